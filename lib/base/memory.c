@@ -1,0 +1,98 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALLEST_BLOCK = 16 << 10, LARGEST_BLOCK = 4 << 20 };
+
+struct arena_block {
+    struct arena_block *older;
+    size_t size;
+    char bytes[];
+};
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        memory_exhausted();
+    return memory;
+}
+
+void *memory_array(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (items && needed <= *capacity)
+        return items;
+    if (needed > SIZE_MAX / 4 / size)
+        memory_exhausted();
+    *capacity = GREATER(GREATER(needed, *capacity * 2), 8);
+    return checked(realloc(items, *capacity * size));
+}
+
+void memory_release(void *holder)
+{
+    void *memory;
+
+    memcpy(&memory, holder, sizeof memory);
+    free(memory);
+}
+
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    const char *bytes = items;
+
+    for (size_t i = 1; i < count; i++) {
+        if (compare(bytes + (i - 1) * size, bytes + i * size) > 0) {
+            qsort(items, count, size, compare);
+            return;
+        }
+    }
+}
+
+void *arena_take(struct arena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (!arena->block || arena->block->size - arena->used < size) {
+        size_t room = GREATER(size, LESSER(GREATER(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK));
+        struct arena_block *block = checked(malloc(sizeof *block + room));
+
+        block->older = arena->block;
+        block->size = room;
+        arena->block = block;
+        arena->used = 0;
+    }
+    arena->used += size;
+    arena->total += size;
+    return arena->block->bytes + arena->used - size;
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    char *copy = arena_take(arena, size + 1);
+
+    if (size)
+        memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+void arena_rewind(struct arena *arena, struct arena mark)
+{
+    while (arena->block != mark.block) {
+        struct arena_block *older = arena->block->older;
+
+        free(arena->block);
+        arena->block = older;
+    }
+    *arena = mark;
+}
+
+void arena_free(struct arena *arena)
+{
+    arena_rewind(arena, (struct arena){0});
+}

@@ -1,0 +1,210 @@
+#include "base/store.h"
+
+#include <stdlib.h>
+
+enum { TRIM_SLACK = 1 << 20 };
+
+struct entry {
+    uint32_t hash, size;
+    char bytes[];
+};
+
+/* A memo's entry is preceded by this. */
+struct memo {
+    const void *topic;
+    union {
+        const void *value;
+        size_t number;
+    };
+};
+
+/* The hash is repeated here so that a probe rarely has to follow the entry's pointer. */
+struct slot {
+    uint32_t hash, entry; /* entry counts from 1; 0 is an empty slot */
+};
+
+struct store {
+    struct arena arena;
+    VECTOR(struct entry *) entries;
+    struct slot *slots;
+    size_t mask;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+uint64_t hash_bytes(const void *bytes, size_t size)
+{
+    const unsigned char *at = bytes;
+    uint64_t hash = size, word = 0;
+
+    for (; size >= 8; size -= 8, at += 8) {
+        memcpy(&word, at, 8);
+        hash = mix(hash, word);
+    }
+    for (word = 0; size; size--)
+        word = word << 8 | *at++;
+    return mix(mix(hash, word), 0);
+}
+
+static void place(struct store *store, struct slot slot)
+{
+    size_t at = (slot.hash >> 1) & store->mask;
+
+    while (store->slots[at].entry)
+        at = (at + 1) & store->mask;
+    store->slots[at] = slot;
+}
+
+/* Moves the slots of the entries that still exist to a table of the right size. */
+static void rehash(struct store *store)
+{
+    struct slot *old = store->slots;
+    size_t old_size = old ? store->mask + 1 : 0, size = 512;
+
+    while (size < store->entries.len * 3)
+        size *= 2;
+    store->slots = memory_array(size, sizeof *store->slots);
+    store->mask = size - 1;
+    for (size_t i = 0; i < old_size; i++)
+        if (old[i].entry && old[i].entry <= store->entries.len)
+            place(store, old[i]);
+    free(old);
+}
+
+struct store *store_create(void)
+{
+    struct store *store = memory_array(1, sizeof *store);
+
+    rehash(store);
+    return store;
+}
+
+void store_destroy(struct store *store)
+{
+    if (!store)
+        return;
+    arena_free(&store->arena);
+    free(store->entries.at);
+    free(store->slots);
+    free(store);
+}
+
+static const struct memo *memo_of(const struct entry *entry)
+{
+    return (const struct memo *)(const void *)entry - 1;
+}
+
+/* The lowest bit tells memos from values. */
+static uint32_t entry_hash(const void *topic, const void *bytes, size_t size)
+{
+    return (uint32_t)hash_bytes(bytes, size) << 1 | (topic != NULL);
+}
+
+static struct entry *find(const struct store *store, const void *topic, uint32_t hash,
+                          const void *bytes, size_t size)
+{
+    for (size_t at = (hash >> 1) & store->mask; store->slots[at].entry;
+         at = (at + 1) & store->mask) {
+        if (store->slots[at].hash != hash)
+            continue;
+        struct entry *entry = store->entries.at[store->slots[at].entry - 1];
+
+        if (entry->size == size && (!size || memcmp(entry->bytes, bytes, size) == 0) &&
+            (!topic || memo_of(entry)->topic == topic))
+            return entry;
+    }
+    return NULL;
+}
+
+static struct entry *add(struct store *store, const struct memo *memo, uint32_t hash,
+                         const void *bytes, size_t size)
+{
+    size_t head = memo ? sizeof *memo : 0;
+
+    if (size >= UINT32_MAX || store->entries.len >= INT32_MAX)
+        memory_exhausted();
+    char *room = arena_take(&store->arena, head + sizeof(struct entry) + size + 1);
+    struct entry *entry = (void *)(room + head);
+
+    if (memo)
+        memcpy(room, memo, head);
+    entry->hash = hash;
+    entry->size = (uint32_t)size;
+    if (size)
+        memcpy(entry->bytes, bytes, size);
+    entry->bytes[size] = '\0';
+    PUSH(store->entries, entry);
+    place(store, (struct slot){hash, (uint32_t)store->entries.len});
+    if (store->entries.len * 3 > store->mask * 2)
+        rehash(store);
+    return entry;
+}
+
+const void *store_intern(struct store *store, const void *bytes, size_t size)
+{
+    uint32_t hash = entry_hash(NULL, bytes, size);
+    const struct entry *entry = find(store, NULL, hash, bytes, size);
+
+    return (entry ? entry : add(store, NULL, hash, bytes, size))->bytes;
+}
+
+size_t interned_size(const void *value)
+{
+    return ((const struct entry *)value - 1)->size;
+}
+
+const void *store_recall(struct store *store, const void *topic, const void *key, size_t size)
+{
+    const struct entry *entry = find(store, topic, entry_hash(topic, key, size), key, size);
+
+    return entry ? memo_of(entry)->value : NULL;
+}
+
+void store_remember(struct store *store, const void *topic, const void *key, size_t size,
+                    const void *value)
+{
+    add(store, &(struct memo){.topic = topic, .value = value}, entry_hash(topic, key, size), key,
+        size);
+}
+
+size_t store_number(struct store *store, struct text key, size_t fresh)
+{
+    uint32_t hash = entry_hash(store, key.at, key.len);
+    const struct entry *entry = find(store, store, hash, key.at, key.len);
+
+    if (entry)
+        return memo_of(entry)->number;
+    add(store, &(struct memo){.topic = store, .number = fresh}, hash, key.at, key.len);
+    return fresh;
+}
+
+void *store_array(struct store *store, size_t count, size_t size)
+{
+    if (count > SIZE_MAX / 2 / size)
+        memory_exhausted();
+    return memset(arena_take(&store->arena, count * size), 0, count * size);
+}
+
+void *store_copy(struct store *store, const void *items, size_t count, size_t size)
+{
+    return arena_copy(&store->arena, items, count * size);
+}
+
+struct store_mark store_mark(const struct store *store)
+{
+    return (struct store_mark){store->arena, store->entries.len};
+}
+
+void store_trim(struct store *store, struct store_mark mark)
+{
+    /* Rebuilding the table costs as much as what stays, so wait for as much garbage. */
+    if (store->arena.total - mark.arena.total < GREATER(TRIM_SLACK, mark.entries * 16))
+        return;
+    store->entries.len = mark.entries;
+    rehash(store);
+    arena_rewind(&store->arena, mark.arena);
+}

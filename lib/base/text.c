@@ -1,0 +1,243 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+bool text_starts(struct text text, const char *prefix)
+{
+    size_t len = strlen(prefix);
+
+    return text.len >= len && text_is((struct text){text.at, len}, prefix);
+}
+
+bool text_ends(struct text text, const char *suffix)
+{
+    size_t len = strlen(suffix);
+
+    return text.len >= len && text_is(text_from(text, text.len - len), suffix);
+}
+
+bool text_contains(struct text text, const char *part)
+{
+    return text.len && memmem(text.at, text.len, part, strlen(part));
+}
+
+bool text_is_nocase(struct text text, const char *string)
+{
+    return text.len == strlen(string) && (!text.len || strncasecmp(text.at, string, text.len) == 0);
+}
+
+bool text_among(struct text text, const char *words)
+{
+    struct text word;
+
+    for (struct text rest = text_of(words); text_word(&rest, &word);)
+        if (text_equal(text, word))
+            return true;
+    return false;
+}
+
+struct text text_trim(struct text text)
+{
+    while (text.len && is_space(text.at[0]))
+        text = text_from(text, 1);
+    while (text.len && is_space(text.at[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+bool text_split(struct text *rest, char separator, struct text *piece)
+{
+    if (!rest->at)
+        return false;
+    const char *end = memchr(rest->at, separator, rest->len);
+
+    *piece = end ? text_between(rest->at, end) : *rest;
+    *rest = end ? text_from(*rest, piece->len + 1) : (struct text){0};
+    return true;
+}
+
+bool text_word(struct text *rest, struct text *word)
+{
+    while (rest->len && is_space(rest->at[0]))
+        *rest = text_from(*rest, 1);
+    if (!rest->len)
+        return false;
+    *word = (struct text){rest->at, 0};
+    while (word->len < rest->len && !is_space(rest->at[word->len]))
+        word->len++;
+    *rest = text_from(*rest, word->len);
+    return true;
+}
+
+bool text_to_u64(struct text text, uint64_t *number)
+{
+    uint64_t value = 0;
+
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_digit(text.at[i]) || __builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, (uint64_t)(text.at[i] - '0'), &value))
+            return false;
+    *number = value;
+    return text.len > 0;
+}
+
+bool text_to_real(struct text text, long double *number)
+{
+    uint64_t whole;
+
+    if (text_to_u64(text, &whole)) {
+        *number = (long double)whole;
+        return true;
+    }
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_digit(text.at[i]) && !is_one_of(text.at[i], "+-.eE"))
+            return false;
+    SCOPED struct buffer copy = {0};
+    char *end;
+
+    put_text(&copy, text);
+    *number = strtold(buffer_string(&copy), &end);
+    return text.len && !*end && isfinite(*number);
+}
+
+int text_compare(struct text a, struct text b)
+{
+    int order = a.len && b.len ? memcmp(a.at, b.at, LESSER(a.len, b.len)) : 0;
+
+    return order ? order : ORDER(a.len, b.len);
+}
+
+int natural_compare(const char *a, const char *b)
+{
+    const char *x = a, *y = b;
+
+    if (a == b)
+        return 0;
+    while (*x || *y) {
+        if (!is_digit(*x) || !is_digit(*y)) {
+            if (*x != *y)
+                return ORDER((unsigned char)*x, (unsigned char)*y);
+            x++, y++;
+            continue;
+        }
+        size_t m = 0, n = 0;
+
+        while (*x == '0')
+            x++;
+        while (*y == '0')
+            y++;
+        while (is_digit(x[m]))
+            m++;
+        while (is_digit(y[n]))
+            n++;
+        int order = m == n ? memcmp(x, y, n) : ORDER(m, n);
+
+        if (order)
+            return order;
+        x += m, y += n;
+    }
+    return strcmp(a, b);
+}
+
+size_t utf8_length(struct text text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *at = (const unsigned char *)text.at;
+
+    if (at[0] < 0x80)
+        return 1;
+    size_t len = at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : 2;
+    uint32_t code = at[0] & (0x7fU >> len);
+
+    if (at[0] < 0xc0 || at[0] > 0xf4 || len > text.len)
+        return 0;
+    for (size_t i = 1; i < len; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    return code < least[len] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : len;
+}
+
+void put_padded(struct buffer *out, uint64_t number, size_t width)
+{
+    char digits[20];
+    size_t at = sizeof digits;
+
+    do {
+        digits[--at] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
+    for (; width > sizeof digits - at; width--)
+        put_char(out, '0');
+    put_bytes(out, digits + at, sizeof digits - at);
+}
+
+void put_u64(struct buffer *out, uint64_t number)
+{
+    put_padded(out, number, 0);
+}
+
+void put_real(struct buffer *out, double number)
+{
+    char digits[32];
+
+    for (int precision = 15; precision <= 17; precision++) {
+        (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if (strtod(digits, NULL) == number)
+            break;
+    }
+    put_string(out, digits);
+}
+
+void put_utf8(struct buffer *out, uint32_t code)
+{
+    static const uint32_t lead[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+
+    put_char(out, (char)(lead[more] | code >> (6 * more)));
+    while (more--)
+        put_char(out, (char)(0x80 | (code >> (6 * more) & 0x3f)));
+}
+
+void put_format(struct buffer *out, const char *format, ...)
+{
+    va_list arguments;
+    char *made;
+
+    va_start(arguments, format);
+    int len = vasprintf(&made, format, arguments);
+    va_end(arguments);
+    if (len < 0)
+        memory_exhausted();
+    put_bytes(out, made, (size_t)len);
+    free(made);
+}
+
+void put_visible(struct buffer *out, struct text text)
+{
+    while (text.len) {
+        unsigned char lead = (unsigned char)text.at[0];
+        size_t len = utf8_length(text);
+        bool c1_control = len == 2 && lead == 0xc2 && (unsigned char)text.at[1] < 0xa0;
+
+        if (!len || lead < 0x20 || lead == 0x7f || c1_control) {
+            put_format(out, "\\x%02x", lead);
+            len = 1;
+        } else {
+            put_bytes(out, text.at, len);
+        }
+        text = text_from(text, len);
+    }
+}
+
+const char *buffer_string(struct buffer *buffer)
+{
+    put_char(buffer, '\0');
+    buffer->len--;
+    return buffer->at;
+}
