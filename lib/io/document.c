@@ -1,0 +1,36 @@
+#include "io/document.h"
+
+void position_advance(size_t *line, size_t *column, struct text text)
+{
+    struct text piece = {0};
+
+    while (text_split(&text, '\n', &piece) && text.at) {
+        ++*line;
+        *column = 1;
+    }
+    *column += piece.len;
+}
+
+bool document_blame(const struct document *document, struct error *err)
+{
+    size_t line = document->line, column = document->column;
+
+    if (err->placed)
+        position_advance(&line, &column,
+                         (struct text){document->text.at, LESSER(err->offset, document->text.len)});
+    if (document->label)
+        error_prefix(err, "%s:%zu: output of %s: ", document->name, line, document->label);
+    else
+        error_prefix(err, "%s:%zu:%zu: ", document->name, line, column);
+    err->placed = false;
+    return false;
+}
+
+bool text_line(struct text *rest, struct text *line)
+{
+    if (!rest->len || !text_split(rest, '\n', line))
+        return false;
+    while (line->len && line->at[line->len - 1] == '\r')
+        line->len--;
+    return true;
+}

@@ -1,0 +1,27 @@
+/* One piece of input that a format reads whole: a JSON value, or a text. */
+#ifndef RSETS_IO_DOCUMENT_H
+#define RSETS_IO_DOCUMENT_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct document {
+    struct text text;
+    const char *name;    /* of the file */
+    const char *label;   /* the launcher's, or NULL */
+    size_t line, column; /* of the first byte, from 1 */
+    bool is_json;
+};
+
+enum step { STEP_FAILED, STEP_END, STEP_MORE };
+
+/* Moves a line and column past text. */
+void position_advance(size_t *line, size_t *column, struct text text);
+
+/* Puts "NAME:LINE:COLUMN: " before the message. False. */
+bool document_blame(const struct document *document, struct error *err);
+
+/* Takes the next line, without its line end, from rest. */
+bool text_line(struct text *rest, struct text *line);
+
+#endif

@@ -1,0 +1,243 @@
+#include "io/input.h"
+
+#include "io/frame.h"
+#include "io/labels.h"
+#include "io/source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct input {
+    const char *name;
+    enum input_kind kind;
+    uint64_t size_limit;
+    struct source *source;
+    struct labels *labels;
+    struct buffer bytes;
+    size_t used;
+    size_t line, column; /* of the first unused byte */
+    bool started, ended;
+    bool (*flush)(void *context, struct error *err);
+    void *context;
+};
+
+const char *input_name(const char *path)
+{
+    return string_is(path, "-") ? "stdin" : path;
+}
+
+struct input *input_open(const char *path, enum input_kind kind, uint64_t size_limit,
+                         struct error *err)
+{
+    struct source *source = source_open(path, err);
+
+    if (!source) {
+        error_prefix(err, "%s: ", path);
+        return NULL;
+    }
+    struct input *input = memory_array(1, sizeof *input);
+
+    *input = (struct input){.name = input_name(path),
+                            .kind = kind,
+                            .size_limit = size_limit,
+                            .source = source,
+                            .line = 1,
+                            .column = 1};
+    return input;
+}
+
+void input_close(struct input *input)
+{
+    if (!input)
+        return;
+    source_close(input->source);
+    labels_destroy(input->labels);
+    free(input->bytes.at);
+    free(input);
+}
+
+void input_before_waiting(struct input *input, bool (*flush)(void *context, struct error *err),
+                          void *context)
+{
+    input->flush = flush;
+    input->context = context;
+}
+
+static struct text unused(const struct input *input)
+{
+    return text_from(buffer_text(&input->bytes), input->used);
+}
+
+static void use(struct input *input, size_t len)
+{
+    position_advance(&input->line, &input->column, (struct text){unused(input).at, len});
+    input->used += len;
+}
+
+static bool within_limit(const struct input *input, size_t len, struct error *err)
+{
+    return len <= input->size_limit ||
+           FAIL(err, "%s:%zu: above the limit of %" PRIu64 " bytes for one set; see --max-size",
+                input->name, input->line, input->size_limit);
+}
+
+static bool fill(struct input *input, struct error *err)
+{
+    struct text rest = unused(input);
+
+    if (!within_limit(input, rest.len, err) || (input->flush && !input->flush(input->context, err)))
+        return false;
+    if (input->used)
+        memmove(input->bytes.at, rest.at, rest.len);
+    input->bytes.len = rest.len;
+    input->used = 0;
+    if (!source_read(input->source, &input->bytes, err))
+        return FAIL_IN(err, "%s: ", input->name);
+    input->ended = input->bytes.len == rest.len;
+    return true;
+}
+
+/* Reads until the unused bytes hold a line end past offset from, or the input ends. */
+static bool fill_line(struct input *input, size_t from, struct error *err)
+{
+    while (!input->ended && !memchr(unused(input).at + from, '\n', unused(input).len - from)) {
+        from = unused(input).len;
+        if (!fill(input, err))
+            return false;
+    }
+    return true;
+}
+
+/* Reads until there is something but white space, and gives its offset. */
+static bool find_content(struct input *input, size_t *offset, struct error *err)
+{
+    for (*offset = 0;;) {
+        struct text rest = unused(input);
+
+        while (*offset < rest.len && is_space(rest.at[*offset]))
+            ++*offset;
+        if (*offset < rest.len || input->ended)
+            return true;
+        if (!fill(input, err))
+            return false;
+    }
+}
+
+static enum step give(struct input *input, size_t len, bool is_json, struct document *document,
+                      struct error *err)
+{
+    *document = (struct document){.text = {unused(input).at, len},
+                                  .name = input->name,
+                                  .line = input->line,
+                                  .column = input->column,
+                                  .is_json = is_json};
+    if (!within_limit(input, len, err))
+        return STEP_FAILED;
+    use(input, len);
+    return STEP_MORE;
+}
+
+static enum step next_json(struct input *input, struct document *document, struct error *err)
+{
+    struct frame frame = {0};
+    size_t len;
+
+    for (;;) {
+        if (!find_content(input, &len, err))
+            return STEP_FAILED;
+        use(input, len);
+        /* Files that each have a byte order mark get joined with cat. */
+        if (!text_starts(unused(input), "\xef\xbb\xbf"))
+            break;
+        use(input, 3);
+    }
+    struct text rest = unused(input), line = {0};
+
+    if (!rest.len)
+        return STEP_END;
+    if (rest.at[0] != '{') {
+        text_line(&rest, &line);
+        error_set(err, ERROR_UNKNOWN, "%s:%zu:%zu: expected a JSON object, found \"%.*s\"%s",
+                  input->name, input->line, input->column, (int)LESSER(line.len, 60), line.at,
+                  text_contains(line, "\":") ? "; if srun mixed its tasks' output, add -l" : "");
+        return STEP_FAILED;
+    }
+    while (!(len = frame_scan(&frame, unused(input))) && !input->ended)
+        if (!fill(input, err))
+            return STEP_FAILED;
+    return give(input, len ? len : unused(input).len, true, document, err);
+}
+
+static enum step next_text(struct input *input, struct document *document, struct error *err)
+{
+    while (!input->ended)
+        if (!fill(input, err))
+            return STEP_FAILED;
+    return unused(input).len ? give(input, unused(input).len, false, document, err) : STEP_END;
+}
+
+static enum step next_labelled(struct input *input, struct document *document, struct error *err)
+{
+    for (;;) {
+        bool ended = input->ended && !unused(input).len;
+        enum step step = labels_next(input->labels, ended, document, err);
+
+        if (step != STEP_END || ended)
+            return step;
+        if (!fill_line(input, 0, err))
+            return STEP_FAILED;
+        struct text rest = unused(input), line;
+
+        if (text_line(&rest, &line) && !labels_add(input->labels, line, input->line, err))
+            return STEP_FAILED;
+        use(input, unused(input).len - rest.len);
+    }
+}
+
+static bool start(struct input *input, struct error *err)
+{
+    size_t offset;
+
+    input->started = true;
+    if (!find_content(input, &offset, err))
+        return false;
+    bool blank = offset == unused(input).len;
+
+    if (blank || unused(input).at[offset] == '{') {
+        if (input->kind == INPUT_ANY)
+            input->kind = INPUT_JSON;
+        return true;
+    }
+    if (!fill_line(input, offset, err))
+        return false;
+    if (looks_labelled(unused(input)))
+        input->labels = labels_create(input->name, input->size_limit);
+    return true;
+}
+
+enum step input_next(struct input *input, struct document *document, struct error *err)
+{
+    if (!input->started && !start(input, err))
+        return STEP_FAILED;
+    if (input->labels)
+        return next_labelled(input, document, err);
+    return input->kind == INPUT_JSON ? next_json(input, document, err)
+                                     : next_text(input, document, err);
+}
+
+bool input_slurp(const char *path, uint64_t size_limit, struct buffer *text,
+                 struct document *document, struct error *err)
+{
+    struct input *input = input_open(path, INPUT_TEXT, size_limit, err);
+
+    if (!input)
+        return false;
+    enum step step = next_text(input, document, err);
+
+    if (step == STEP_END)
+        error_set(err, ERROR_UNKNOWN, "%s: no input", input->name);
+    *text = input->bytes;
+    input->bytes = (struct buffer){0};
+    input_close(input);
+    return step == STEP_MORE;
+}

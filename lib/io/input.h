@@ -1,0 +1,35 @@
+/* Cuts a file or pipe into documents: each JSON object is one, and any other text is one. */
+#ifndef RSETS_IO_INPUT_H
+#define RSETS_IO_INPUT_H
+
+#include "io/document.h"
+
+struct input;
+
+enum input_kind {
+    INPUT_ANY,  /* decided by the first line */
+    INPUT_JSON, /* only JSON objects */
+    INPUT_TEXT, /* one document, whatever it starts with */
+};
+
+/* "-" is standard input. Errors of all these calls name the file. */
+struct input *input_open(const char *path, enum input_kind kind, uint64_t size_limit,
+                         struct error *err);
+void input_close(struct input *input);
+
+/* The name for messages. */
+const char *input_name(const char *path);
+
+/* The document is valid until the next call. One that the input cuts off is handed out as it is,
+ * for its reader to report. */
+enum step input_next(struct input *input, struct document *document, struct error *err);
+
+/* Calls flush whenever the input is about to wait for more. */
+void input_before_waiting(struct input *input, bool (*flush)(void *context, struct error *err),
+                          void *context);
+
+/* Reads a whole file into text, which document then refers to. */
+bool input_slurp(const char *path, uint64_t size_limit, struct buffer *text,
+                 struct document *document, struct error *err);
+
+#endif

@@ -1,0 +1,67 @@
+#include "io/json.h"
+
+void put_quoted(struct buffer *out, struct text text)
+{
+    static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+
+    put_char(out, '"');
+    while (text.len) {
+        size_t len = 0;
+
+        while (len < text.len && (signed char)text.at[len] >= ' ' && text.at[len] != '"' &&
+               text.at[len] != '\\' && text.at[len] != 0x7f)
+            len++;
+        unsigned char c = (unsigned char)text.at[0];
+
+        if (!len && c >= 0x80)
+            len = utf8_length(text);
+        /* The C1 controls are escaped too: a terminal may act on them. */
+        if (c == 0xc2 && len == 2 && (unsigned char)text.at[1] < 0xa0)
+            put_format(out, "\\u%04x", (unsigned char)text.at[1]);
+        else if (len)
+            put_bytes(out, text.at, len);
+        else if (is_one_of(text.at[0], special))
+            put_format(out, "\\%c", letters[strchr(special, c) - special]);
+        else if (c < 0xa0)
+            put_format(out, "\\u%04x", c);
+        else
+            put_utf8(out, c);
+        text = text_from(text, len ? len : 1);
+    }
+    put_char(out, '"');
+}
+
+void put_comma(struct buffer *out)
+{
+    if (!out->len)
+        return;
+    char last = LAST(*out);
+
+    if (last != '{' && last != '[' && last != ':')
+        put_char(out, ',');
+}
+
+void put_key(struct buffer *out, const char *key)
+{
+    put_comma(out);
+    put_quoted(out, text_of(key));
+    put_char(out, ':');
+}
+
+void put_member(struct buffer *out, const char *key, const char *string)
+{
+    put_key(out, key);
+    if (string)
+        put_quoted(out, text_of(string));
+    else
+        put_string(out, "null");
+}
+
+void put_exact(struct buffer *out, uint64_t number)
+{
+    bool quoted = number > UINT64_C(1) << 53;
+
+    put_string(out, quoted ? "\"" : "");
+    put_u64(out, number);
+    put_string(out, quoted ? "\"" : "");
+}

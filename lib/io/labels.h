@@ -1,0 +1,23 @@
+/* Sorts the output of srun -l, pdsh and clush, "LABEL: TEXT", back into each task's documents. */
+#ifndef RSETS_IO_LABELS_H
+#define RSETS_IO_LABELS_H
+
+#include "io/document.h"
+
+struct labels;
+
+/* Whether an input that starts with head is a launcher's output. */
+bool looks_labelled(struct text head);
+
+struct labels *labels_create(const char *file_name, uint64_t size_limit);
+void labels_destroy(struct labels *labels);
+
+/* Takes one line. What the launcher itself says becomes a warning. */
+bool labels_add(struct labels *labels, struct text line, size_t number, struct error *err);
+
+/* Gives a document that the lines so far complete; with ended, also those that only the end of
+ * the input completes. It is valid until the next call of either function. */
+enum step labels_next(struct labels *labels, bool ended, struct document *document,
+                      struct error *err);
+
+#endif

@@ -1,0 +1,111 @@
+#include "io/output.h"
+
+#include "io/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Compression works better on more at a time. */
+enum { PLAIN_BATCH = 64 << 10, COMPRESSED_BATCH = 4 << 20 };
+
+struct output {
+    char *path; /* NULL for standard output */
+    bool append, compress;
+    struct replacement file;
+    struct buffer pending;
+};
+
+static bool blame(const struct output *output, struct error *err)
+{
+    return FAIL_IN(err, "%s: ", output->path ? output->path : "standard output");
+}
+
+static void release(struct output *output)
+{
+    replacement_discard(&output->file);
+    free(output->pending.at);
+    free(output->path);
+    free(output);
+}
+
+struct output *output_open(const char *path, bool append, bool compress, struct error *err)
+{
+    struct output *output = memory_array(1, sizeof *output);
+
+    *output = (struct output){.compress = compress, .file.fd = -1};
+    if (!path || string_is(path, "-"))
+        return output;
+    output->path = memcpy(memory_array(strlen(path) + 1, 1), path, strlen(path) + 1);
+    output->compress = compress || text_ends(text_of(path), ".zst");
+    output->append = append;
+    if (append || replacement_open(&output->file, path, err))
+        return output;
+    blame(output, err);
+    release(output);
+    return NULL;
+}
+
+struct buffer *output_buffer(struct output *output)
+{
+    return &output->pending;
+}
+
+static bool write_pending(struct output *output, struct error *err)
+{
+    struct text records = buffer_text(&output->pending);
+    SCOPED struct buffer frame = {0};
+
+    if (!records.len)
+        return true;
+    output->pending.len = 0;
+    if (output->append)
+        return append_records(output->path, records, output->compress, err) || blame(output, err);
+    if (output->compress) {
+        put_zstd(&frame, records);
+        records = buffer_text(&frame);
+    }
+    return write_all(output->path ? output->file.fd : STDOUT_FILENO, records, err) ||
+           blame(output, err);
+}
+
+bool output_drain(struct output *output, struct error *err)
+{
+    return output->pending.len <
+               (output->compress || output->append ? COMPRESSED_BATCH : PLAIN_BATCH) ||
+           write_pending(output, err);
+}
+
+bool output_flush(struct output *output, struct error *err)
+{
+    /* Nobody reads a replacement before it is complete. */
+    return output->file.target || write_pending(output, err);
+}
+
+bool output_commit(struct output *output, struct error *err)
+{
+    bool ok = write_pending(output, err);
+
+    if (ok && output->path && !output->append) {
+        ok = replacement_commit(&output->file, err) || blame(output, err);
+    } else if (ok && !output->path) {
+        /* NFS reports a failed write when any descriptor of the file is closed. */
+        int copy = dup(STDOUT_FILENO);
+
+        if (copy >= 0 && close(copy) != 0)
+            ok = FAIL(err, "standard output: %s", strerror(errno));
+    }
+    release(output);
+    return ok;
+}
+
+void output_discard(struct output *output)
+{
+    struct error ignored = {0};
+
+    if (!output)
+        return;
+    if (!output->append)
+        output_flush(output, &ignored);
+    release(output);
+}

@@ -1,0 +1,27 @@
+/* Where a command's results go: standard output, a file that is replaced, or one appended to. */
+#ifndef RSETS_IO_OUTPUT_H
+#define RSETS_IO_OUTPUT_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct output;
+
+/* path NULL or "-" is standard output. A name that ends in .zst implies compress. Errors of all
+ * these calls name the file. */
+struct output *output_open(const char *path, bool append, bool compress, struct error *err);
+
+/* Callers write whole records here, and then call output_drain. */
+struct buffer *output_buffer(struct output *output);
+
+/* Writes the buffer out if it has grown large. */
+bool output_drain(struct output *output, struct error *err);
+
+/* Makes all records so far available to whoever reads the pipe. */
+bool output_flush(struct output *output, struct error *err);
+
+/* Both free the output. A discarded file keeps its old content; a pipe gets what was written. */
+bool output_commit(struct output *output, struct error *err);
+void output_discard(struct output *output);
+
+#endif
