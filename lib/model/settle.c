@@ -1,0 +1,204 @@
+/* The one form that held resources have under a given description. */
+#include "model/node.h"
+#include "model/view.h"
+
+struct settling {
+    struct store *store;
+    const struct profile *profile;
+    struct hold_list kept, foreign;
+    bool *containers; /* those named whole; NULL until there is one */
+};
+
+static const struct holds *settle_coarse(struct store *store, const struct holds *holds)
+{
+    SCOPED struct hold_list list = {0};
+
+    if (holds_ids(holds, "node", HOLD_IDS))
+        return holds_whole_host(store);
+    if (!holds_any(holds, HOLD_ALONE))
+        return holds;
+    for (size_t i = 0; i < holds->count; i++) {
+        struct hold hold = holds->at[i];
+
+        if (hold.kind == HOLD_ALONE)
+            hold.ids = string_is(hold.type, "node") && holds->count > 1
+                           ? NULL
+                           : idset_combine(store, SET_SUBTRACT, hold.ids,
+                                           holds_ids(holds, hold.type, HOLD_IDS));
+        hold_add(&list, hold);
+    }
+    return holds_take(store, &list);
+}
+
+static void settle_ids(struct settling *s, struct hold hold, const struct shape_type *type)
+{
+    const struct shape *shape = s->profile->shape;
+    const struct idset *known = type && !(shape->resources[type->by_id[0]].flags & RESOURCE_INSIDE)
+                                    ? idset_combine(s->store, SET_INTERSECT, hold.ids, type->ids)
+                                    : NULL;
+
+    hold.ids = idset_combine(s->store, SET_SUBTRACT, hold.ids, known);
+    hold_add(&s->foreign, hold);
+    if (!known)
+        return;
+    hold_add_ids(&s->kept, hold.type, idset_combine(s->store, SET_INTERSECT, known, type->leaves));
+    hold.ids = idset_combine(s->store, SET_SUBTRACT, known, type->leaves);
+    if (hold.kind == HOLD_ALONE) {
+        hold_add(&s->kept, hold);
+        return;
+    }
+    IDSET_EACH (walk, hold.ids) {
+        if (!s->containers)
+            s->containers = memory_array(shape->count, sizeof *s->containers);
+        s->containers[type->by_id[shape_type_place(shape, type, walk.id)]] = true;
+    }
+}
+
+static void settle_part(struct settling *s, struct hold hold)
+{
+    const struct shape *shape = s->profile->shape;
+    uint32_t index = shape_find(shape, hold.type, hold.pool);
+    bool is_pool =
+        index != NO_ID && shape->resources[index].flags == (RESOURCE_LEAF | RESOURCE_POOL);
+    const struct idset *all =
+        is_pool ? idset_run(s->store, 0, resource_size(s->profile, index)) : NULL;
+    const struct idset *units = idset_combine(s->store, SET_INTERSECT, hold.ids, all);
+
+    hold_add_part(&s->foreign, hold.type, hold.pool,
+                  idset_combine(s->store, SET_SUBTRACT, hold.ids, all));
+    if (units && units == all)
+        hold_add_ids(&s->kept, hold.type, idset_run(s->store, hold.pool, 1));
+    else
+        hold_add_part(&s->kept, hold.type, hold.pool, units);
+}
+
+static void settle_count(struct settling *s, struct hold hold, const struct shape_type *type)
+{
+    const struct shape *shape = s->profile->shape;
+
+    if (type && string_is(hold.type, "core") && shape->threads)
+        hold_add_count(&s->kept, shape_type(shape, "pu")->name,
+                       LESSER(hold.count, type->count) * shape->threads);
+    else if (type || shape->notes.detail == DETAIL_PART ||
+             attrs_get(shape->notes.unseen, hold.type))
+        hold_add(&s->kept, hold);
+    else
+        hold_add(&s->foreign, hold);
+}
+
+/* A count cannot exceed what the machine has left, and a count of all that is left has ids. */
+static void fit_count(struct store *store, struct node node, struct hold hold,
+                      struct hold_list *list)
+{
+    const struct shape *shape = node.profile->shape;
+    const struct shape_type *type = shape_type(shape, hold.type);
+    uint64_t held, total;
+    struct error ignored;
+
+    if (type && shape->notes.detail != DETAIL_PART &&
+        node_amount(store, node, hold.type, &held, &ignored) &&
+        node_amount(store, (struct node){node.profile, shape->all}, hold.type, &total, &ignored) &&
+        held >= total && total)
+        hold_add_ids(list, hold.type, type->ids);
+    else
+        hold_add(list, hold);
+}
+
+/* Drops the entries that others imply. */
+static const struct holds *drop_implied(struct store *store, struct node node)
+{
+    SCOPED struct hold_list list = {0};
+    SCOPED struct ranges alone = {0};
+    struct view view;
+    struct error ignored;
+
+    view_open(store, node, &view, &ignored);
+    for (size_t i = 0; i < holds_count(node.holds); i++) {
+        struct hold hold = node.holds->at[i];
+
+        if (hold.kind == HOLD_ALONE) {
+            IDSET_EACH (walk, hold.ids)
+                if (!(view.marks[shape_find(view.shape, hold.type, walk.id)] & VIEW_BENEATH))
+                    ranges_add(&alone, walk.id, walk.id);
+            hold.ids = idset_take(store, &alone);
+        }
+        if (hold.kind == HOLD_COUNT)
+            fit_count(store, node, hold, &list);
+        else if (hold.kind != HOLD_PART ||
+                 !idset_has(holds_ids(node.holds, hold.type, HOLD_IDS), hold.pool))
+            hold_add(&list, hold);
+    }
+    view_close(&view);
+    return holds_take(store, &list);
+}
+
+const struct holds *holds_settle(struct store *store, const struct profile *profile,
+                                 const struct holds *holds, const struct holds **foreign)
+{
+    struct settling s = {.store = store, .profile = profile};
+    const struct shape *shape = profile->shape;
+
+    if (foreign)
+        *foreign = NULL;
+    if (!shape)
+        return settle_coarse(store, holds);
+    if (holds == shape->all)
+        return holds;
+    for (size_t i = 0; i < holds_count(holds); i++) {
+        struct hold hold = holds->at[i];
+
+        if (hold.kind == HOLD_PART)
+            settle_part(&s, hold);
+        else if (hold.kind == HOLD_COUNT)
+            settle_count(&s, hold, shape_type(shape, hold.type));
+        else
+            settle_ids(&s, hold, shape_type(shape, hold.type));
+    }
+    if (s.containers)
+        shape_add_leaves(store, shape, s.containers, &s.kept);
+    if (foreign)
+        *foreign = holds_take(store, &s.foreign);
+    holds = holds_take(store, &s.kept);
+    memory_release(&s.kept);
+    memory_release(&s.foreign);
+    memory_release(&s.containers);
+    if (holds_only_ids(holds))
+        return holds;
+    const struct holds *tidy = drop_implied(store, (struct node){profile, holds});
+
+    return tidy == holds ? holds : holds_settle(store, profile, tidy, NULL);
+}
+
+const struct holds *holds_by_core(struct store *store, const struct shape *shape,
+                                  const struct holds *holds)
+{
+    const struct shape_type *cores = shape_type(shape, "core"), *pus = shape_type(shape, "pu");
+    const struct idset *held = cores && pus ? holds_ids(holds, "pu", HOLD_IDS) : NULL;
+    SCOPED struct hold_list list = {0};
+    SCOPED struct ranges whole = {0};
+    SCOPED struct ranges threads = {0};
+
+    if (!held)
+        return holds;
+    for (uint32_t i = 0; i < cores->count; i++) {
+        const struct resource *core = &shape->resources[cores->by_id[i]];
+        const struct resource *first = core + 1, *end = shape->resources + core->end, *at = first;
+
+        while (at < end && at->type == pus->name && idset_has(held, at->id))
+            at++;
+        if (at < end || first == end)
+            continue;
+        ranges_add(&whole, core->id, core->id);
+        for (at = first; at < end; at++)
+            ranges_add(&threads, at->id, at->id);
+    }
+    hold_add_ids(&list, cores->name, idset_take(store, &whole));
+    for (size_t i = 0; i < holds->count; i++) {
+        struct hold hold = holds->at[i];
+
+        if (hold.type == pus->name && hold.kind == HOLD_IDS)
+            hold.ids = idset_combine(store, SET_SUBTRACT, held, idset_take(store, &threads));
+        hold_add(&list, hold);
+    }
+    return holds_take(store, &list);
+}
