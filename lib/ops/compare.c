@@ -1,0 +1,365 @@
+#include "ops/compare.h"
+
+#include "base/units.h"
+#include "ops/describe.h"
+#include "ops/shape_merge.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Kernels and firmware move the total by a few tenths of a percent; the smallest share that one
+ * lost DIMM takes, of 48, is 2%. */
+static const double memory_tolerance = 0.01;
+
+enum { MOST_NAMED = 4 };
+
+struct comparer {
+    struct store *store;
+    const struct comparison *comparison;
+    struct node expected, found; /* each holding all of its shape */
+    const struct shape *want, *have;
+    const uint32_t *in_have, *in_want; /* paired devices, from shape_pair_devices */
+    struct findings *findings;
+    bool structure_differs;
+};
+
+bool comparison_tolerate(struct store *store, struct comparison *comparison, const char *text,
+                         struct error *err)
+{
+    struct text item, type = {0};
+
+    for (struct text rest = text_of(text); text_split(&rest, ',', &item);) {
+        struct tolerance tolerance = {0};
+        long double percent = 0;
+
+        text_split(&item, '=', &type);
+        if (!item.len || !type_parse(store, type, &tolerance.type, err) ||
+            (text_ends(item, "%")
+                 ? !text_to_real((struct text){item.at, item.len - 1}, &percent) || percent < 0
+                 : !size_parse(item, &tolerance.amount, err)))
+            return FAIL(
+                err,
+                "--tolerance takes TYPE=PERCENT%% or TYPE=SIZE, such as memory=1%%, not \"%s\"",
+                text);
+        tolerance.share = (double)percent / 100;
+        PUSH(comparison->tolerances, tolerance);
+    }
+    return true;
+}
+
+bool comparison_accepts(const struct comparison *comparison, const char *type, uint64_t expected,
+                        uint64_t found)
+{
+    struct tolerance tolerance = {.share = string_is(type, "memory") ? memory_tolerance : 0};
+    uint64_t gap = GREATER(expected, found) - LESSER(expected, found);
+
+    for (size_t i = 0; i < comparison->tolerances.len; i++)
+        if (string_is(comparison->tolerances.at[i].type, type))
+            tolerance = comparison->tolerances.at[i];
+    return gap <= tolerance.amount || (double)gap <= tolerance.share * (double)expected ||
+           (comparison->allow_extra && found > expected);
+}
+
+void finding_add(struct store *store, struct findings *findings, enum finding_kind kind,
+                 const char *type, const char *format, ...)
+{
+    char message[512];
+    int len = snprintf(message, sizeof message, "%s ", type);
+    va_list arguments;
+
+    va_start(arguments, format);
+    (void)vsnprintf(message + len, sizeof message - (size_t)len, format, arguments);
+    va_end(arguments);
+    PUSH(*findings, (struct finding){kind, atom_of(store, type), atom_of(store, message)});
+}
+
+static bool is_discovered(const char *type)
+{
+    return type_is_structure(type) || text_among(text_of(type), "memory gpu nic disk nvswitch");
+}
+
+/* Whether the shape's count of the type is a statement about the machine. */
+static bool vouches_for(const struct shape *shape, const char *type)
+{
+    if (attrs_get(shape->notes.unseen, type))
+        return false;
+    if (shape_type(shape, type))
+        return true;
+    if (shape->notes.detail == DETAIL_TOPOLOGY)
+        return is_discovered(type);
+    return shape->notes.detail == DETAIL_RECORD && string_is(type, "gpu");
+}
+
+/* Appends " (KEY, KEY)" for the devices of the type that have no partner. */
+static void put_unpaired(struct store *store, struct buffer *out, const struct shape *shape,
+                         const uint32_t *partners, const char *type)
+{
+    const struct shape_type *devices = partners ? shape_type(shape, type) : NULL;
+    const char *last = NULL;
+    size_t named = 0;
+
+    for (uint32_t i = 0; devices && i < devices->count; i++) {
+        const char *key = device_key(&shape->resources[devices->by_id[i]]);
+
+        if (!key || key == last || partners[devices->by_id[i]] != NO_ID)
+            continue;
+        last = key;
+        if (++named <= MOST_NAMED)
+            put_format(out, "%s%s", named > 1 ? ", " : " (", attr_text(store, key));
+    }
+    put_string(out, named > MOST_NAMED ? ", ...)" : named ? ")" : "");
+}
+
+static void report_amount(struct comparer *c, const char *type, uint64_t expected, uint64_t found,
+                          const char *where)
+{
+    const char *unit = node_unit(c->store, c->expected, type);
+    SCOPED struct buffer detail = {0};
+
+    put_amount(&detail, found, unit);
+    put_string(&detail, " found, ");
+    put_amount(&detail, expected, unit);
+    put_format(&detail, " expected%s", where);
+    if (found < expected)
+        put_unpaired(c->store, &detail, c->want, c->in_have, type);
+    else
+        put_unpaired(c->store, &detail, c->have, c->in_want, type);
+    finding_add(c->store, c->findings, found < expected ? FINDING_MISSING : FINDING_EXTRA, type,
+                "%s: %s", found < expected ? "missing" : "extra", buffer_string(&detail));
+}
+
+/* Partitions show only through a GPU library. Without one, each card counts once. */
+static bool partitions_are_hidden(const struct comparer *c)
+{
+    const struct shape_type *want = shape_type(c->want, "gpu"), *have = shape_type(c->have, "gpu");
+    uint32_t cards = 0;
+
+    for (uint32_t i = 0; want && i < want->count; i++) {
+        const char *partition = attrs_get(c->want->resources[want->by_id[i]].attrs, "partition");
+
+        cards += !partition || string_is(partition, "0");
+    }
+    for (uint32_t i = 0; have && i < have->count; i++)
+        if (resource_attr(c->found.profile, c->have, have->by_id[i], "backends") ||
+            !attrs_get(c->have->resources[have->by_id[i]].attrs, "pci"))
+            return false;
+    return want && have && cards < want->count && cards == have->count;
+}
+
+static void compare_pools(struct comparer *c, const struct shape_type *want,
+                          const struct shape_type *have)
+{
+    for (uint32_t i = 0; want->ids == have->ids && want->count > 1 && i < want->count; i++) {
+        uint64_t expected = resource_size(c->expected.profile, want->by_id[i]);
+        uint64_t found = resource_size(c->found.profile, have->by_id[i]);
+        const struct resource *parent =
+            &c->want->resources[c->want->resources[want->by_id[i]].parent];
+        char where[96];
+
+        (void)snprintf(where, sizeof where, " in %s %" PRIu32, parent->type, parent->id);
+        if (!comparison_accepts(c->comparison, want->name, expected, found))
+            report_amount(c, want->name, expected, found, where);
+    }
+}
+
+static uint32_t cpus_beneath(const struct shape *shape, uint32_t index, const char *cpu)
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = index + 1; i < shape->resources[index].end; i++)
+        count += string_is(shape->resources[i].type, cpu);
+    return count;
+}
+
+static void compare_layout(struct comparer *c, const struct shape_type *want,
+                           const struct shape_type *have)
+{
+    const char *cpu = string_is(want->name, "core") ? "pu" : "core";
+
+    if (!shape_type(c->want, cpu) || shape_total(c->want, cpu) != shape_total(c->have, cpu))
+        return;
+    for (uint32_t i = 0; i < want->count; i++) {
+        uint32_t expected = cpus_beneath(c->want, want->by_id[i], cpu);
+        uint32_t found = cpus_beneath(c->have, have->by_id[i], cpu);
+
+        if (expected != found) {
+            finding_add(c->store, c->findings, FINDING_MOVED, want->name,
+                        "rearranged: %s %" PRIu32 " has %" PRIu32 " %ss, %" PRIu32 " expected",
+                        want->name, c->want->resources[want->by_id[i]].id, found, cpu, expected);
+            c->structure_differs = true;
+            return;
+        }
+    }
+}
+
+/* The model of a PCI device is spelt by whichever library is installed; its PCI id is not. */
+static bool compare_model(struct comparer *c, uint32_t want, uint32_t have)
+{
+    const struct resource *a = &c->want->resources[want], *b = &c->have->resources[have];
+    const char *key = attrs_get(a->attrs, "pci_id") ? "pci_id" : "model";
+    const char *expected = attrs_get(a->attrs, key), *found = attrs_get(b->attrs, key);
+
+    if (!expected || !found || expected == found || string_is(a->type, "disk"))
+        return true;
+    finding_add(c->store, c->findings, FINDING_CHANGED, a->type,
+                "model differs: %s %" PRIu32 " is %s, %s expected", a->type, a->id,
+                attr_text(c->store, found), attr_text(c->store, expected));
+    return false;
+}
+
+static bool compare_place(struct comparer *c, uint32_t want, uint32_t have)
+{
+    static const char *const levels[] = {"socket", "numa"};
+    const struct resource *device = &c->want->resources[want];
+
+    for (size_t i = 0; !c->structure_differs && i < COUNT_OF(levels); i++) {
+        uint32_t expected = shape_ancestor(c->want, want, levels[i]);
+        uint32_t found = shape_ancestor(c->have, have, levels[i]);
+
+        if (expected != NO_ID && found != NO_ID &&
+            shape_total(c->want, levels[i]) == shape_total(c->have, levels[i]) &&
+            c->want->resources[expected].id != c->have->resources[found].id) {
+            finding_add(c->store, c->findings, FINDING_MOVED, device->type,
+                        "rearranged: %s %" PRIu32 " is on %s %" PRIu32 ", %" PRIu32 " expected",
+                        device->type, device->id, levels[i], c->have->resources[found].id,
+                        c->want->resources[expected].id);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Reports the first difference among resources of which enough were found. */
+static void compare_each(struct comparer *c, const struct shape_type *want,
+                         const struct shape_type *have)
+{
+    for (uint32_t i = 0; i < want->count; i++) {
+        uint32_t index = want->by_id[i], partner = c->in_have[index];
+        uint32_t by_id = shape_find(c->have, want->name, c->want->resources[index].id);
+
+        if (partner == NO_ID && attrs_get(c->want->resources[index].attrs, "pci") &&
+            attrs_get(c->have->resources[have->by_id[0]].attrs, "pci")) {
+            SCOPED struct buffer keys = {0};
+
+            put_string(&keys, "gone from");
+            put_unpaired(c->store, &keys, c->want, c->in_have, want->name);
+            put_string(&keys, ", new at");
+            put_unpaired(c->store, &keys, c->have, c->in_want, want->name);
+            finding_add(c->store, c->findings, FINDING_MOVED, want->name, "rearranged: %s",
+                        buffer_string(&keys));
+            return;
+        }
+        partner = partner == NO_ID ? by_id : partner;
+        if (partner != NO_ID &&
+            (!compare_model(c, index, partner) ||
+             (!type_is_structure(want->name) && !compare_place(c, index, partner))))
+            return;
+    }
+}
+
+static void compare_type(struct comparer *c, const char *type)
+{
+    const struct shape_type *want = shape_type(c->want, type), *have = shape_type(c->have, type);
+    size_t before = c->findings->len;
+    uint64_t expected = 0, found = 0;
+    struct error ignored;
+
+    if (!vouches_for(c->want, type) || (!want && type_is_structure(type)))
+        return;
+    if (!vouches_for(c->have, type) || (string_is(type, "gpu") && partitions_are_hidden(c))) {
+        /* A scheduler's record is compared in what it has, not doubted for what it lacks. */
+        if (want &&
+            (c->have->notes.detail != DETAIL_RECORD || attrs_get(c->have->notes.unseen, type)))
+            finding_add(c->store, c->findings, FINDING_UNSURE, type,
+                        "not checked: discovery could not see %s",
+                        have && !have->pools ? "the partitions" : "this type");
+        return;
+    }
+    node_amount(c->store, c->expected, type, &expected, &ignored);
+    node_amount(c->store, c->found, type, &found, &ignored);
+    bool open_ended = c->want->notes.detail == DETAIL_PART && found > expected;
+
+    if (!open_ended && !comparison_accepts(c->comparison, type, expected, found))
+        report_amount(c, type, expected, found, "");
+    else if (want && have && want->pools)
+        compare_pools(c, want, have);
+    else if (want && have && have->count >= want->count)
+        compare_each(c, want, have);
+    if (want && have && type_is_structure(type) && want->count == have->count &&
+        before == c->findings->len)
+        compare_layout(c, want, have);
+    c->structure_differs = c->structure_differs || (type_is_structure(type) && expected != found);
+}
+
+static void compare_shapes(struct comparer *c)
+{
+    static const char *const first[] = {"socket", "core", "numa", "pu", "memory", "gpu"};
+    SCOPED uint32_t *in_have = shape_pair_devices(c->want, c->have);
+    SCOPED uint32_t *in_want = shape_pair_devices(c->have, c->want);
+    SCOPED struct type_list types = {0};
+    size_t before = c->findings->len;
+
+    c->in_have = in_have;
+    c->in_want = in_want;
+    /* Lost cores take their threads and caches with them, which is no news. */
+    for (size_t i = 0; i < COUNT_OF(first); i++)
+        if (!string_is(first[i], "pu") || before == c->findings->len)
+            compare_type(c, first[i]);
+    node_add_types(c->expected, &types);
+    node_add_types(c->found, &types);
+    for (size_t i = 0; i < types.len; i++)
+        if (!text_among(text_of(types.at[i]),
+                        "node socket core numa pu memory gpu group filesystem") &&
+            !type_is_inside(types.at[i]) &&
+            !(type_is_structure(types.at[i]) && c->structure_differs))
+            compare_type(c, types.at[i]);
+    c->in_have = c->in_want = NULL;
+}
+
+/* The expected node is coarse: it says nothing of what else the machine has. */
+static void compare_named(struct comparer *c, const struct hold *hold)
+{
+    const struct idset *ids = NULL;
+    SCOPED struct buffer missing = {0};
+    uint64_t amount = 0;
+    struct error ignored;
+
+    if (string_is(hold->type, "node"))
+        return;
+    if ((c->have && !vouches_for(c->have, hold->type)) ||
+        (hold->kind == HOLD_COUNT ? !node_amount(c->store, c->found, hold->type, &amount, &ignored)
+                                  : !node_ids(c->store, c->found, hold->type, &ids, &ignored))) {
+        finding_add(c->store, c->findings, FINDING_UNSURE, hold->type,
+                    "not checked: discovery could not see this type");
+    } else if (amount < hold->count &&
+               !comparison_accepts(c->comparison, hold->type, hold->count, amount)) {
+        report_amount(c, hold->type, hold->count, amount, "");
+    } else if ((ids = idset_combine(c->store, SET_SUBTRACT, hold->ids, ids))) {
+        put_idset(&missing, ids);
+        finding_add(c->store, c->findings, FINDING_MISSING, hold->type, "missing: no %s %.*s",
+                    hold->type, SHOWN(buffer_text(&missing)));
+    }
+}
+
+void compare_hardware(struct store *store, const struct comparison *comparison,
+                      struct node expected, struct node found, struct findings *findings)
+{
+    struct comparer c = {.store = store,
+                         .comparison = comparison,
+                         .expected = expected,
+                         .found = found,
+                         .want = expected.profile->shape,
+                         .have = found.profile->shape,
+                         .findings = findings};
+
+    c.expected.holds = c.want ? c.want->all : expected.holds;
+    c.found.holds = c.have ? c.have->all : found.holds;
+    if (c.want && c.have)
+        compare_shapes(&c);
+    else if (c.want)
+        finding_add(store, findings, FINDING_UNSURE, "node",
+                    "not checked: the input does not describe the machine");
+    for (size_t i = 0; !c.want && i < holds_count(expected.holds); i++)
+        compare_named(&c, &expected.holds->at[i]);
+}

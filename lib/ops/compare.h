@@ -1,0 +1,53 @@
+/* Whether a machine is built as a description says. */
+#ifndef RSETS_OPS_COMPARE_H
+#define RSETS_OPS_COMPARE_H
+
+#include "model/node.h"
+
+enum finding_kind {
+    FINDING_MISSING,
+    FINDING_EXTRA,
+    FINDING_MOVED,
+    FINDING_CHANGED,
+    FINDING_UNSURE, /* could not be looked at */
+};
+
+/* The message names no host, so that like findings fold, and starts with the point. */
+struct finding {
+    enum finding_kind kind;
+    const char *type, *message;
+};
+
+struct findings {
+    struct finding *at;
+    size_t len, cap;
+};
+
+struct tolerance {
+    const char *type;
+    double share;    /* of the expected amount */
+    uint64_t amount; /* or so much */
+};
+
+struct comparison {
+    VECTOR(struct tolerance) tolerances;
+    bool allow_extra;
+};
+
+/* Adds tolerances such as "memory=1%,scratch=2G". Memory has 1% unless it is given one. */
+bool comparison_tolerate(struct store *store, struct comparison *comparison, const char *text,
+                         struct error *err);
+bool comparison_accepts(const struct comparison *comparison, const char *type, uint64_t expected,
+                        uint64_t found);
+
+/* Compares whole shapes, whatever is held of them. Of a node without a shape, what it names must
+ * exist. */
+void compare_hardware(struct store *store, const struct comparison *comparison,
+                      struct node expected, struct node found, struct findings *findings);
+
+/* Adds a finding whose message is "TYPE " and then the format. */
+PRINTF_LIKE(5)
+void finding_add(struct store *store, struct findings *findings, enum finding_kind kind,
+                 const char *type, const char *format, ...);
+
+#endif

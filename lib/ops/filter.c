@@ -1,0 +1,388 @@
+/* Applies a query to a set. Each term is first tried on the node as a whole, which settles most
+ * queries; only if that leaves the answer open is the node's tree walked. */
+#include "model/view.h"
+#include "ops/above.h"
+#include "ops/combine.h"
+#include "ops/query.h"
+
+#include <stdlib.h>
+
+enum verdict {
+    NO,
+    YES,
+    VARIES, /* from resource to resource */
+    UNSURE, /* the description is too coarse */
+};
+
+struct judgement {
+    enum verdict verdict;
+    const char *inherited; /* an attribute's value above the node */
+};
+
+struct filter {
+    struct store *store;
+    const struct rset *set;
+    const struct term *terms;
+    size_t term_count, root;
+    bool only, names_slots;
+    struct judgement *of_node; /* for each term */
+    struct ancestors ancestors;
+    struct node node;
+    struct view view;
+    uint32_t index;      /* of the resource being judged */
+    const char *counted; /* or the type of the count being judged */
+    size_t doubt;        /* a term that made the last answer UNSURE */
+};
+
+static enum verdict verdict_of(bool truth)
+{
+    return truth ? YES : NO;
+}
+
+static bool is_named(const struct filter *f, const struct term *term, uint32_t id, const char *name)
+{
+    struct error ignored;
+    struct span span;
+
+    if (!term->text || (id != NO_ID && idset_has(term->ids, id)) || name == term->text)
+        return true;
+    if (!name)
+        return false;
+    uint64_t number;
+
+    if (id == NO_ID && text_to_u64(atom_text(name), &number) && idset_has(term->ids, number))
+        return true;
+    return term->names.len && host_parse(f->store, atom_text(name), &span, &ignored) &&
+           hostlist_probe(&term->names, &span);
+}
+
+static bool any_ancestor_named(const struct filter *f, const struct term *term)
+{
+    for (size_t i = 0; i < f->ancestors.len; i++) {
+        const struct shared *above = f->ancestors.at[i];
+
+        if (above->type == term->key && is_named(f, term, above->id, above->name))
+            return true;
+    }
+    return false;
+}
+
+static enum verdict judge_has(const struct filter *f, const struct term *term, struct error *err)
+{
+    uint64_t amount;
+
+    if (term->test == TEST_PRESENT && type_is_cpu(term->key) &&
+        (holds_type(f->node.holds, "pu") ||
+         (!f->node.profile->shape && holds_type(f->node.holds, "core"))))
+        return YES;
+    if (!node_amount(f->store, f->node, term->key, &amount, err))
+        return UNSURE;
+    return verdict_of(term_accepts_number(term, (long double)amount));
+}
+
+static enum verdict judge_type(const struct filter *f, const struct term *term, struct error *err)
+{
+    bool inner =
+        shape_type(f->node.profile->shape, term->key) || holds_type(f->node.holds, term->key);
+
+    if (string_is(term->key, "node"))
+        return f->only ? VARIES : YES;
+    if (!f->only && any_ancestor_named(f, term))
+        return YES;
+    if (inner)
+        return VARIES;
+    return rset_type_is_shared(f->set, term->key) || node_describes(f->node, term->key, err)
+               ? NO
+               : UNSURE;
+}
+
+static bool has_property(const struct filter *f, const struct term *term)
+{
+    const char *value = node_attr(f->node.profile, term->key);
+    struct term feature = {.test = TEST_EQUAL, .text = term->key};
+
+    return value ? !string_is(value, "false") && !string_is(value, "null")
+                 : term_accepts(&feature, node_attr(f->node.profile, "features"));
+}
+
+static struct judgement judge_attr(const struct filter *f, const struct term *term)
+{
+    const char *inherited = inherited_attr(f->store, f->set, &f->ancestors, term->key);
+    const char *own = node_attr(f->node.profile, term->key);
+
+    if (node_has_inner_attr(f->store, f->node.profile, term->key) || (f->only && own))
+        return (struct judgement){VARIES, inherited};
+    return (struct judgement){verdict_of(!f->only && term_accepts(term, own ? own : inherited)),
+                              NULL};
+}
+
+/* Judges the terms that depend on the node's description. */
+static void judge_node(struct filter *f)
+{
+    struct error ignored;
+
+    ancestors_find(f->set, f->node.profile->within, &f->ancestors);
+    for (size_t i = 1; i < f->term_count; i++) {
+        const struct term *term = &f->terms[i];
+
+        if (term->kind == TERM_HAS)
+            f->of_node[i].verdict = judge_has(f, term, &ignored);
+        else if (term->kind == TERM_PROPERTY)
+            f->of_node[i].verdict = verdict_of(has_property(f, term));
+        else if (term->kind == TERM_RESOURCE)
+            f->of_node[i].verdict = judge_type(f, term, &ignored);
+        else if (term->kind == TERM_ATTR)
+            f->of_node[i] = judge_attr(f, term);
+    }
+}
+
+/* Judges the host and rank terms, and cuts the run to the nodes for which they are the same.
+ * Returns whether any verdict changed. */
+static bool judge_names(struct filter *f, struct run *run)
+{
+    bool changed = false;
+
+    for (size_t i = 1; i < f->term_count; i++) {
+        const struct term *term = &f->terms[i];
+        struct span span = run_span(run);
+        enum verdict verdict;
+
+        if (term->kind == TERM_HOST)
+            verdict = run->family ? verdict_of(hostlist_probe(&term->names, &span)) : UNSURE;
+        else if (term->kind == TERM_RANK)
+            verdict =
+                verdict_of(run->rank != NO_RANK && idset_probe(term->ids, run->rank, &span.count));
+        else
+            continue;
+        run->count = (uint32_t)span.count;
+        changed = changed || f->of_node[i].verdict != verdict;
+        f->of_node[i].verdict = verdict;
+    }
+    return changed;
+}
+
+static enum verdict judge_count(const struct filter *f, const struct term *term)
+{
+    if (term->kind == TERM_ATTR)
+        return UNSURE;
+    if (term->key == f->counted || (string_is(term->key, "core") && string_is(f->counted, "pu")))
+        return term->text ? UNSURE : YES;
+    bool may_be_above =
+        type_is_structure(term->key) && (type_is_cpu(f->counted) || !type_is_cpu(term->key));
+
+    return may_be_above ? UNSURE : NO;
+}
+
+static enum verdict judge_resource(const struct filter *f, size_t which)
+{
+    const struct term *term = &f->terms[which];
+    const struct shape *shape = f->view.shape;
+    const struct profile *profile = f->node.profile;
+
+    if (f->counted)
+        return judge_count(f, term);
+    if (term->kind == TERM_ATTR) {
+        const char *value =
+            (f->only ? resource_attr : nearest_attr)(profile, shape, f->index, term->key);
+
+        return verdict_of(
+            term_accepts(term, value || f->only ? value : f->of_node[which].inherited));
+    }
+    for (uint32_t at = f->index; at != NO_ID; at = f->only ? NO_ID : shape->resources[at].parent)
+        if (shape->resources[at].type == term->key &&
+            is_named(f, term, shape->resources[at].id,
+                     term->ids ? NULL
+                               : attr_text(f->store, resource_attr(profile, shape, at, "name"))))
+            return YES;
+    return NO;
+}
+
+/* With closely, terms that vary are judged on the resource at hand. */
+static enum verdict evaluate(struct filter *f, size_t which, bool closely)
+{
+    const struct term *term = &f->terms[which];
+
+    if (term->kind > TERM_NOT) {
+        enum verdict verdict = f->of_node[which].verdict;
+
+        verdict = verdict == VARIES && closely ? judge_resource(f, which) : verdict;
+        f->doubt = verdict == UNSURE ? which : f->doubt;
+        return verdict;
+    }
+    enum verdict decisive = term->kind == TERM_OR ? YES : NO, result = decisive == YES ? NO : YES;
+
+    for (size_t child = term->first_child; child && result != decisive;
+         child = f->terms[child].next) {
+        enum verdict verdict = evaluate(f, child, closely);
+
+        if (verdict == decisive || verdict == VARIES || (verdict == UNSURE && result != VARIES))
+            result = verdict;
+    }
+    return term->kind == TERM_NOT && result <= YES ? verdict_of(result == NO) : result;
+}
+
+static bool explain_doubt(const struct filter *f, struct error *err)
+{
+    const struct term *term = &f->terms[f->doubt];
+
+    if (term->kind == TERM_HOST)
+        return FAIL(err, "has no host name to compare");
+    if (f->of_node[f->doubt].verdict == VARIES)
+        return fail_counted(f->counted, err);
+    (term->kind == TERM_HAS ? judge_has : judge_type)(f, term, err);
+    return false;
+}
+
+static bool keep_resources(struct filter *f, struct hold_list *kept, struct error *err)
+{
+    const struct view *view = &f->view;
+    SCOPED bool *keep = memory_array(view->shape->count, sizeof *keep);
+    SCOPED bool *alone = memory_array(view->shape->count, sizeof *alone);
+
+    f->counted = NULL;
+    for (f->index = 0; f->index < view->shape->count; f->index++) {
+        bool held = view_holds(view, f->index) && !(f->only && !f->index);
+
+        if (!held && !(f->only && view->marks[f->index] & (VIEW_HELD | VIEW_BENEATH)))
+            continue;
+        enum verdict verdict = evaluate(f, f->root, true);
+
+        if (verdict == UNSURE)
+            return explain_doubt(f, err);
+        (held ? keep : alone)[f->index] = verdict == YES;
+    }
+    view_add_kept(f->store, view, keep, kept);
+    if (f->only)
+        shape_add_chosen(f->store, view->shape, alone, HOLD_ALONE, kept);
+    for (size_t i = 0; i < view->node.holds->count; i++) {
+        const struct hold *hold = &view->node.holds->at[i];
+
+        f->counted = hold->type;
+        enum verdict verdict = hold->kind == HOLD_COUNT ? evaluate(f, f->root, true) : NO;
+
+        if (verdict == UNSURE)
+            return explain_doubt(f, err);
+        if (verdict == YES)
+            hold_add(kept, *hold);
+    }
+    return true;
+}
+
+/* Filters what one slot holds, or with slot NO_ID what is in none. */
+static bool keep_in_slot(struct filter *f, uint64_t slot, const struct holds *holds,
+                         struct hold_list *kept, struct error *err)
+{
+    for (size_t i = 1; f->names_slots && i < f->term_count; i++)
+        if (f->terms[i].kind == TERM_SLOT)
+            f->of_node[i].verdict = verdict_of(idset_has(f->terms[i].ids, slot));
+    enum verdict verdict = holds ? evaluate(f, f->root, false) : NO;
+
+    if (verdict == YES)
+        hold_add_all(kept, holds);
+    if (verdict != VARIES)
+        return verdict != UNSURE || explain_doubt(f, err);
+    bool ok = view_open(f->store, (struct node){f->node.profile, holds}, &f->view, err) &&
+              keep_resources(f, kept, err);
+
+    view_close(&f->view);
+    return ok;
+}
+
+static bool filter_node(struct filter *f, struct node *result, struct error *err)
+{
+    const struct profile *profile = f->node.profile;
+    const struct slots *slots = f->names_slots ? profile->slots : NULL;
+    const struct holds *unslotted = f->node.holds;
+    SCOPED struct hold_list kept = {0};
+
+    for (size_t i = 0; i < slots_count(slots); i++)
+        if (!keep_in_slot(f, slots->at[i].id, slots->at[i].holds, &kept, err) ||
+            !holds_meet(f->store, SET_SUBTRACT, profile, unslotted, slots->at[i].holds, &unslotted,
+                        err))
+            return false;
+    if (!keep_in_slot(f, NO_ID, unslotted, &kept, err))
+        return false;
+    const struct holds *holds = holds_take(f->store, &kept);
+
+    if (holds && holds != f->node.holds)
+        holds = holds_settle(f->store, profile, holds, NULL);
+    *result = node_narrow(f->store, f->node, holds);
+    return true;
+}
+
+static bool filter_runs(struct filter *f, struct runs *out, struct error *err)
+{
+    struct node result = {0};
+
+    for (const struct run *whole = f->set->runs; whole < f->set->runs + f->set->run_count;
+         whole++) {
+        for (uint32_t done = 0; done < whole->count;) {
+            struct run run = run_slice(*whole, done, whole->count - done);
+            bool changed = judge_names(f, &run);
+
+            if (!node_equal(f->node, run.node)) {
+                f->node = run.node;
+                judge_node(f);
+                changed = true;
+            }
+            if (changed && !filter_node(f, &result, err))
+                return run_blame(&run, err);
+            run.node = result;
+            runs_add(out, run);
+            done += run.count;
+        }
+    }
+    return true;
+}
+
+static bool matches_shared(struct filter *f, const struct shared *shared)
+{
+    ancestors_find(f->set, f->only ? NULL : shared->within, &f->ancestors);
+    for (size_t i = 1; i < f->term_count; i++) {
+        const struct term *term = &f->terms[i];
+        bool truth = false;
+
+        if (term->kind == TERM_RESOURCE) {
+            truth = (shared->type == term->key && is_named(f, term, shared->id, shared->name)) ||
+                    any_ancestor_named(f, term);
+        } else if (term->kind == TERM_ATTR) {
+            const char *value = shared_attr(f->store, shared, term->key);
+
+            truth = term_accepts(term, value || f->only ? value
+                                                        : inherited_attr(f->store, f->set,
+                                                                         &f->ancestors, term->key));
+        }
+        f->of_node[i].verdict = verdict_of(truth);
+    }
+    return evaluate(f, f->root, false) == YES;
+}
+
+const struct rset *rset_filter(struct store *store, const struct rset *set,
+                               const struct query *query, bool only, struct error *err)
+{
+    SCOPED struct judgement *of_node = memory_array(query->terms.len, sizeof *of_node);
+    struct filter f = {.store = store,
+                       .set = set,
+                       .terms = query->terms.at,
+                       .term_count = query->terms.len,
+                       .root = query->root,
+                       .only = only,
+                       .of_node = of_node};
+    struct rset_draft draft = rset_draft_within(set);
+
+    for (size_t i = 1; i < f.term_count; i++)
+        f.names_slots = f.names_slots || f.terms[i].kind == TERM_SLOT;
+    bool ok = filter_runs(&f, &draft.runs, err);
+
+    for (size_t i = 0; i < set->shared_count; i++) {
+        const struct shared *shared = &set->shared[i];
+
+        if ((shared->held || (only && !shared_is_pool(shared))) && matches_shared(&f, shared))
+            draft.shared.at[i].held = shared->held ? shared->held : shared_whole(store, shared);
+    }
+    free(f.ancestors.at);
+    if (ok)
+        return rset_assemble(store, &draft, err);
+    rset_draft_free(&draft);
+    return NULL;
+}

@@ -1,0 +1,43 @@
+/* Cuts a set into disjoint pieces, which are handed over one at a time. */
+#ifndef RSETS_OPS_SPLIT_H
+#define RSETS_OPS_SPLIT_H
+
+#include "model/rset.h"
+
+#define ALL_PIECES UINT64_MAX
+
+struct split {
+    struct store *store;
+    const struct rset *set;
+    uint64_t wanted; /* the one piece to build, or ALL_PIECES */
+    /* The piece is valid only during the call. */
+    bool (*take)(void *context, uint64_t index, const struct rset *piece, struct error *err);
+    void *context;
+
+    uint64_t count;    /* of pieces so far */
+    const char *value; /* during take: the attribute's value, or shared resource's name, as JSON */
+    struct rset_draft rest; /* what belongs to no piece; from split_begin */
+};
+
+/* The caller builds or frees split->rest. */
+void split_begin(struct split *split);
+
+/* by is a type, "rank", "slot" or "attr:KEY". */
+bool split_by(struct split *split, const char *by, struct error *err);
+
+/* Fails with ERROR_NO, before any piece, if there is too little. */
+bool split_parts(struct split *split, uint64_t parts, struct error *err);
+
+/* For the ways of splitting. */
+
+/* Whether any of the next count pieces is wanted. If none is, they are counted as done. */
+bool split_wants(struct split *split, uint64_t count);
+
+/* Hands over the next piece, which is wanted, and frees the draft. */
+bool split_give(struct split *split, struct rset_draft *piece, struct error *err);
+
+/* For each node of the run in turn, one piece for each of the holds. */
+bool split_give_each(struct split *split, const struct run *run, const struct holds *const *pieces,
+                     size_t count, struct error *err);
+
+#endif

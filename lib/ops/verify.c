@@ -1,0 +1,296 @@
+#include "ops/verify.h"
+
+#include "ops/combine.h"
+
+#include <stdlib.h>
+
+/* Something to say of some nodes. */
+struct remark {
+    enum error_kind kind;
+    const char *message;
+    struct hostlist hosts;
+    struct ranges ranks; /* of the nameless ones */
+};
+
+/* Like remarks fold into one line with a host list. */
+struct remarks {
+    const struct verifier *verifier;
+    VECTOR(struct remark) list;
+    struct store *numbers;
+    const char *const *set_names;
+};
+
+static struct remarks remarks_open(const struct verifier *verifier)
+{
+    return (struct remarks){.verifier = verifier, .numbers = store_create()};
+}
+
+static void remark(struct remarks *remarks, enum error_kind kind, const char *message,
+                   const struct run *run)
+{
+    size_t number = store_number(remarks->numbers, text_of(message), remarks->list.len);
+
+    if (number == remarks->list.len)
+        PUSH(remarks->list,
+             (struct remark){.kind = kind, .message = atom_of(remarks->numbers, message)});
+    if (run && run->family)
+        hostlist_add(&remarks->list.at[number].hosts, run_span(run));
+    else if (run)
+        ranges_add(&remarks->list.at[number].ranks, run->rank,
+                   (uint64_t)run->rank + run->count - 1);
+}
+
+static void remarks_close(struct remarks *remarks)
+{
+    SCOPED struct buffer line = {0};
+
+    for (size_t i = 0; i < remarks->list.len; i++) {
+        struct remark *next = &remarks->list.at[i];
+
+        line.len = 0;
+        put_format(&line, "%s%s", next->message, next->hosts.len ? " on " : "");
+        put_hostlist(&line, &next->hosts, DIALECT_FLUX);
+        put_string(&line, next->ranks.len ? " on rank " : "");
+        put_ranges(&line, &next->ranks);
+        remarks->verifier->report(remarks->verifier->context, next->kind, buffer_string(&line));
+        free(next->hosts.at);
+        free(next->ranks.at);
+    }
+    free(remarks->list.at);
+    store_destroy(remarks->numbers);
+}
+
+static void remark_held(struct remarks *remarks, const char *prefix, const struct run *run)
+{
+    SCOPED struct buffer message = {0};
+    const struct shape *shape = run->node.profile->shape;
+
+    put_string(&message, prefix);
+    if (node_is_bare(run->node) || (shape && run->node.holds == shape->all))
+        put_string(&message, "everything");
+    else
+        put_holds_summary(remarks->verifier->store, &message, run->node);
+    remark(remarks, ERROR_NO, buffer_string(&message), run);
+}
+
+static void remark_shared(struct remarks *remarks, const char *prefix, const struct shared *shared)
+{
+    SCOPED struct buffer message = {0};
+
+    put_format(&message, "%s%s", prefix, shared->key);
+    remark(remarks, ERROR_NO, buffer_string(&message), NULL);
+}
+
+bool verify_within(const struct verifier *verifier, const struct rset *set,
+                   const struct operand *parent, struct meeting meeting, struct error *err)
+{
+    static const char prefix[] = "not within the parent: ";
+
+    meeting.keep_foreign = true;
+    const struct rset *outside =
+        rset_combine(verifier->store, SET_SUBTRACT, set, parent, meeting, err);
+
+    if (!outside)
+        return false;
+    struct remarks remarks = remarks_open(verifier);
+
+    for (size_t i = 0; i < outside->run_count; i++)
+        remark_held(&remarks, prefix, &outside->runs[i]);
+    for (size_t i = 0; i < outside->shared_count; i++)
+        if (outside->shared[i].held)
+            remark_shared(&remarks, prefix, &outside->shared[i]);
+    remarks_close(&remarks);
+    return true;
+}
+
+/* What two nodes both hold by id. Counts of cores or devices may or may not overlap; counts of
+ * pools are amounts, which take no particular units. */
+static bool common_part(struct store *store, struct node a, struct node b, struct node *both,
+                        struct error *err)
+{
+    struct node x = {a.profile, holds_identified(store, a.holds)};
+    struct node y = {b.profile, holds_identified(store, b.holds)};
+
+    if (node_is_bare(a) || node_is_bare(b))
+        return node_combine(store, SET_INTERSECT, a, b, false, both, err);
+    if (!node_combine(store, SET_INTERSECT, x, y, false, both, err))
+        return false;
+    if (both->holds || (x.holds == a.holds && y.holds == b.holds))
+        return true;
+    if (!node_combine(store, SET_INTERSECT, a, b, false, &x, err))
+        return false;
+    for (size_t i = 0; i < holds_count(x.holds); i++)
+        if (!node_unit(store, x, x.holds->at[i].type))
+            return fail_counted(x.holds->at[i].type, err);
+    return true;
+}
+
+static bool report_overlaps(struct remarks *remarks, const struct run *stack, size_t later,
+                            struct error *err)
+{
+    for (size_t i = 0; i < later; i++) {
+        SCOPED struct buffer prefix = {0};
+        struct run both = stack[later];
+
+        if (stack[i].order == both.order ||
+            (stack[i].family && both.family && !ranks_meet(&stack[i], &both)))
+            continue;
+        if (!common_part(remarks->verifier->store, stack[i].node, stack[later].node, &both.node,
+                         err))
+            return run_blame(&both, err);
+        if (both.node.holds) {
+            put_format(&prefix, "%s overlaps %s: ", remarks->set_names[both.order],
+                       remarks->set_names[stack[i].order]);
+            remark_held(remarks, buffer_string(&prefix), &both);
+            break;
+        }
+    }
+    return true;
+}
+
+/* Each node is tried against the union of those before it, and only then against each of them. */
+static bool check_stack(void *context, struct run *stack, size_t count, struct runs *out,
+                        struct error *err)
+{
+    struct remarks *remarks = context;
+    struct store *store = remarks->verifier->store;
+    struct node all = stack[0].node, both;
+    struct error ignored = {0};
+    bool united = true;
+
+    (void)out;
+    for (size_t i = 1; i < count; i++) {
+        if ((!united || !common_part(store, all, stack[i].node, &both, &ignored) || both.holds) &&
+            !report_overlaps(remarks, stack, i, err))
+            return false;
+        united =
+            united && node_combine(store, SET_UNION, all, stack[i].node, false, &all, &ignored);
+    }
+    return true;
+}
+
+/* Named nodes have met by name already; here each meets the nameless ones of its rank. */
+static bool check_rank_stack(void *context, struct run *stack, size_t count, struct runs *out,
+                             struct error *err)
+{
+    SCOPED struct runs nameless = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (!stack[i].family)
+            PUSH(nameless, stack[i]);
+    if (nameless.len && !check_stack(context, nameless.at, nameless.len, out, err))
+        return false;
+    for (size_t i = 0; nameless.len && i < count; i++) {
+        PUSH(nameless, stack[i]);
+        if (stack[i].family && !report_overlaps(context, nameless.at, nameless.len - 1, err))
+            return false;
+        nameless.len--;
+    }
+    return true;
+}
+
+static void check_shared(struct remarks *remarks, const struct rset *const *sets, size_t count)
+{
+    struct store *store = remarks->verifier->store, *keys = store_create();
+    SCOPED VECTOR(const struct idset *) taken = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        for (const struct shared *shared = sets[i]->shared;
+             shared < sets[i]->shared + sets[i]->shared_count; shared++) {
+            size_t number = store_number(keys, BYTES_OF(shared->key), taken.len);
+            SCOPED struct buffer prefix = {0};
+
+            if (number == taken.len)
+                PUSH(taken, NULL);
+            put_format(&prefix, "%s overlaps an earlier set: ", remarks->set_names[i]);
+            if (idset_combine(store, SET_INTERSECT, taken.at[number], shared->held))
+                remark_shared(remarks, buffer_string(&prefix), shared);
+            taken.at[number] = idset_combine(store, SET_UNION, taken.at[number], shared->held);
+        }
+    }
+    store_destroy(keys);
+}
+
+bool verify_disjoint(const struct verifier *verifier, const struct rset *const *sets,
+                     const char *const *names, size_t count, struct error *err)
+{
+    struct remarks remarks = remarks_open(verifier);
+    bool ok = true;
+
+    remarks.set_names = names;
+    for (int key = KEY_HOST; ok && key <= KEY_RANK; key++) {
+        SCOPED struct runs runs = {0};
+        bool any_nameless = false;
+
+        for (size_t i = 0; i < count; i++) {
+            for (size_t j = 0; j < sets[i]->run_count; j++) {
+                PUSH(runs, sets[i]->runs[j]);
+                LAST(runs).order = (uint32_t)i;
+                any_nameless = any_nameless || !LAST(runs).family;
+            }
+        }
+        if (key == KEY_HOST || any_nameless)
+            ok = runs_overlay(&runs, (enum run_key)key,
+                              key == KEY_HOST ? check_stack : check_rank_stack, &remarks, err);
+    }
+    check_shared(&remarks, sets, count);
+    remarks_close(&remarks);
+    return ok;
+}
+
+static void remark_findings(struct remarks *remarks, const struct comparison *comparison,
+                            struct node expected, const struct run *found)
+{
+    SCOPED struct findings findings = {0};
+
+    compare_hardware(remarks->verifier->store, comparison, expected, found->node, &findings);
+    for (size_t i = 0; i < findings.len; i++)
+        remark(remarks, findings.at[i].kind == FINDING_UNSURE ? ERROR_UNKNOWN : ERROR_NO,
+               findings.at[i].message, found);
+}
+
+void verify_expected(const struct verifier *verifier, const struct rset *set,
+                     const struct partners *expected, const struct comparison *comparison)
+{
+    struct remarks remarks = remarks_open(verifier);
+    SCOPED struct runs found = {0};
+    bool is_template = rset_node_count(expected->set) == 1;
+
+    if (!set->run_count)
+        remark(&remarks, ERROR_UNKNOWN, "nothing to check: the set has no node", NULL);
+    for (const struct run *whole = set->runs; whole < set->runs + set->run_count; whole++) {
+        for (uint32_t done = 0; done < whole->count;) {
+            struct run run = run_slice(*whole, done, whole->count - done);
+
+            partners_find(expected, MATCH_AUTO, &run, &found);
+            if (is_template && !found.len)
+                PUSH(found, expected->set->runs[0]);
+            if (!found.len)
+                remark(&remarks, ERROR_UNKNOWN, "not checked: nothing is expected", &run);
+            for (size_t i = 0; i < found.len; i++)
+                remark_findings(&remarks, comparison, found.at[i].node, &run);
+            done += run.count;
+        }
+    }
+    remarks_close(&remarks);
+}
+
+void verify_hardware(const struct verifier *verifier, const struct rset *set,
+                     const struct rset *machine, const struct comparison *comparison)
+{
+    struct partners partners = partners_index(verifier->store, set);
+    struct remarks remarks = remarks_open(verifier);
+    struct run here = machine->runs[0];
+    SCOPED struct runs found = {0};
+
+    partners_find(&partners, MATCH_AUTO, &here, &found);
+    if (!partners.named && rset_node_count(set) == 1)
+        PUSH(found, set->runs[0]);
+    if (!found.len && partners.any_nameless)
+        remark(&remarks, ERROR_UNKNOWN, "not checked: the set does not say which rank runs", &here);
+    else if (!found.len)
+        remark(&remarks, ERROR_NO, "wrong host: the set has nothing", &here);
+    for (size_t i = 0; i < found.len; i++)
+        remark_findings(&remarks, comparison, found.at[i].node, &here);
+    remarks_close(&remarks);
+}

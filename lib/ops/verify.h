@@ -1,0 +1,30 @@
+/* The yes-or-no questions of rvalidate. Each hands its reasons to report: ERROR_NO for a fault,
+ * and ERROR_UNKNOWN for what it could not tell. False means that the check itself failed. */
+#ifndef RSETS_OPS_VERIFY_H
+#define RSETS_OPS_VERIFY_H
+
+#include "ops/algebra.h"
+#include "ops/compare.h"
+
+struct verifier {
+    struct store *store;
+    void (*report)(void *context, enum error_kind kind, const char *message);
+    void *context;
+};
+
+bool verify_within(const struct verifier *verifier, const struct rset *set,
+                   const struct operand *parent, struct meeting meeting, struct error *err);
+
+/* names[i] says where sets[i] came from. */
+bool verify_disjoint(const struct verifier *verifier, const struct rset *const *sets,
+                     const char *const *names, size_t count, struct error *err);
+
+/* Whether each machine of the set is built as expected describes that host. */
+void verify_expected(const struct verifier *verifier, const struct rset *set,
+                     const struct partners *expected, const struct comparison *comparison);
+
+/* Whether the machine, a set of one node, has what the set names for its host. */
+void verify_hardware(const struct verifier *verifier, const struct rset *set,
+                     const struct rset *machine, const struct comparison *comparison);
+
+#endif
