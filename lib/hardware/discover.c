@@ -1,0 +1,189 @@
+#include "hardware/isolate.h"
+#include "hardware/machine.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+enum { MOST_CPUS = 1 << 16 };
+
+struct request {
+    struct store *store;
+    const struct discovery *discovery;
+};
+
+static const char *short_name(struct store *store, const char *name)
+{
+    bool address = strspn(name, "0123456789.") == strlen(name);
+
+    return atom(store, (struct text){name, address ? strlen(name) : strcspn(name, ".")});
+}
+
+static const char *own_host_name(struct store *store)
+{
+    struct utsname system;
+
+    return short_name(store, uname(&system) == 0 ? system.nodename : "localhost");
+}
+
+const char *own_node_name(struct store *store)
+{
+    const char *name = getenv("SLURMD_NODENAME");
+
+    return name && name[0] ? atom_of(store, name) : own_host_name(store);
+}
+
+/* Chips of one model have different cores fused off, so the OS's core numbers are the host's own.
+ */
+static const struct attrs *core_numbers(struct machine *machine)
+{
+    SCOPED struct ranges numbers = {0};
+    SCOPED struct buffer list = {0};
+
+    for (hwloc_obj_t core = NULL;
+         (core = hwloc_get_next_obj_by_type(machine->topology, HWLOC_OBJ_CORE, core));) {
+        if (core->os_index == HWLOC_UNKNOWN_INDEX)
+            return NULL;
+        ranges_add(&numbers, core->os_index, core->os_index);
+    }
+    put_ranges(&list, &numbers);
+    return attrs_with(machine->store, NULL, "core",
+                      list.len ? as_string(machine->store, buffer_text(&list)) : NULL);
+}
+
+static bool bound_threads(struct store *store, const struct shape *shape,
+                          const struct idset **threads, struct error *err)
+{
+    size_t size = CPU_ALLOC_SIZE(MOST_CPUS);
+    SCOPED cpu_set_t *mask = memory_array(1, size);
+    SCOPED struct ranges ids = {0};
+
+    if (sched_getaffinity(0, size, mask) != 0)
+        return FAIL(err, "cannot read the CPU affinity: %s", strerror(errno));
+    IDSET_EACH (walk, *threads)
+        if (CPU_ISSET_S(shape->resources[shape_find(shape, "pu", walk.id)].os, size, mask))
+            ranges_add(&ids, walk.id, walk.id);
+    *threads = idset_take(store, &ids);
+    return true;
+}
+
+static bool choose_holds(struct machine *machine, enum extent extent, struct visibility visibility,
+                         struct node *node, struct error *err)
+{
+    struct store *store = machine->store;
+    const struct holds *allowed = holds_take(store, &machine->allowed);
+    SCOPED struct hold_list list = {0};
+
+    node->holds = node->profile->shape->all;
+    if (extent == EXTENT_ALL)
+        return true;
+    for (size_t i = 0; i < holds_count(allowed); i++) {
+        struct hold hold = allowed->at[i];
+        bool gpu = string_is(hold.type, "gpu");
+
+        if (gpu && !machine->source)
+            hold.ids = gpus_allowed(store, node->profile);
+        if (extent == EXTENT_BOUND &&
+            ((gpu && !gpus_visible(store, node->profile, visibility, &hold.ids, err)) ||
+             (string_is(hold.type, "pu") &&
+              !bound_threads(store, node->profile->shape, &hold.ids, err))))
+            return false;
+        hold_add(&list, hold);
+    }
+    node->holds = holds_settle(store, node->profile, holds_take(store, &list), NULL);
+    return true;
+}
+
+/* Containers that hwloc keeps for offline CPUs would be leaves here, and held. */
+static void drop_empty_containers(struct shape_draft *draft)
+{
+    SCOPED uint32_t *places = memory_array(draft->resources.len, sizeof *places);
+    struct resource *resources = draft->resources.at;
+    size_t count = draft->resources.len;
+
+    for (size_t i = count; i-- > 1;) {
+        bool container = type_is_structure(resources[i].type) &&
+                         !text_among(text_of(resources[i].type), "pu numa socket");
+
+        if (places[i] || !container)
+            places[i] = places[resources[i].parent] = 1;
+    }
+    places[0] = 0;
+    draft->resources.len = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (places[i]) {
+            places[i] = (uint32_t)draft->resources.len;
+            resources[i].parent = places[resources[i].parent];
+            resources[draft->resources.len++] = resources[i];
+        }
+    }
+}
+
+static const struct attrs *stamp(struct machine *machine)
+{
+    struct store *store = machine->store;
+    hwloc_obj_t root = hwloc_get_root_obj(machine->topology);
+    SCOPED struct attr_list attrs = {0};
+    time_t now = time(NULL);
+    struct tm utc;
+    char text[32];
+
+    attr_add(store, &attrs, "discovered",
+             as_string(store, (struct text){text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ",
+                                                           gmtime_r(&now, &utc))}));
+    attr_add(store, &attrs, "kernel", machine_info(machine, root, "OSRelease"));
+    attr_add(store, &attrs, "hwloc_version", machine_info(machine, root, "hwlocVersion"));
+    attr_add(store, &attrs, "rsets_version", as_string(store, text_of(PACKAGE_VERSION)));
+    return attrs_take(store, &attrs);
+}
+
+static bool describe(void *context, struct buffer *out, struct error *err)
+{
+    const struct request *request = context;
+    const struct discovery *discovery = request->discovery;
+    struct store *store = request->store;
+    struct machine machine = {.store = store};
+    struct visibility visibility = visibility_take(store);
+    struct rset_draft draft = {0};
+    struct span host;
+
+    if (!machine_load(&machine, discovery, err))
+        return false;
+    machine_add_tree(&machine);
+    machine_add_devices(&machine);
+    machine_add_links(&machine);
+    drop_empty_containers(&machine.draft);
+    const char *recorded =
+        attr_text(store, machine_info(&machine, hwloc_get_root_obj(machine.topology), "HostName"));
+    const char *name = discovery->host ? discovery->host
+                       : recorded      ? short_name(store, recorded)
+                                       : own_host_name(store);
+    struct profile profile = {.shape = shape_build(store, &machine.draft, err),
+                              .attrs = discovery->stamp ? stamp(&machine) : NULL,
+                              .own = facts_take(store, &machine.own),
+                              .os = core_numbers(&machine)};
+    struct node node = {profile_make(store, profile), NULL};
+
+    if (!profile.shape || !choose_holds(&machine, discovery->extent, visibility, &node, err) ||
+        !host_parse(store, text_of(name), &host, err))
+        return false;
+    runs_add(&draft.runs, (struct run){host.family, host.first, node, .count = 1, .rank = NO_RANK});
+    const struct rset *set = rset_assemble(store, &draft, err);
+
+    if (set)
+        put_rset(store, out, set);
+    return set;
+}
+
+const struct rset *discover(struct store *store, const struct discovery *discovery,
+                            struct error *err)
+{
+    SCOPED struct buffer line = {0};
+
+    if (!isolate(describe, &(struct request){store, discovery}, "discovery", discovery->timeout,
+                 &line, err))
+        return NULL;
+    return rset_read(store, buffer_text(&line), err);
+}

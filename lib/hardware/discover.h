@@ -1,0 +1,37 @@
+/* Describes a machine through hwloc. */
+#ifndef RSETS_HARDWARE_DISCOVER_H
+#define RSETS_HARDWARE_DISCOVER_H
+
+#include "io/document.h"
+#include "model/rset.h"
+
+/* Below the 30 s after which NHC gives up on a check. */
+#define DISCOVERY_TIMEOUT 20.0
+
+enum extent {
+    EXTENT_ALLOWED, /* what the cgroup allows */
+    EXTENT_ALL,
+    EXTENT_BOUND, /* of that, the caller's CPUs and visible GPUs */
+};
+
+struct discovery {
+    /* An XML file, a sysfs or CPUID directory, or a synthetic description. NULL is what hwloc's
+     * environment variables name, or else this machine. */
+    const char *input;
+    const struct document *xml; /* in place of input */
+    const char *host;           /* NULL for the recorded name, or else our own */
+    enum extent extent;
+    bool stamp;
+    double timeout; /* in seconds; 0 for none */
+    uint64_t size_limit;
+};
+
+/* A set of one node. hwloc runs in a child process, so that a stuck driver or a crash on a faulty
+ * file becomes an error here. Errors name their file, except those in discovery->xml. */
+const struct rset *discover(struct store *store, const struct discovery *discovery,
+                            struct error *err);
+
+/* SLURMD_NODENAME, or else the short host name. An atom. */
+const char *own_node_name(struct store *store);
+
+#endif

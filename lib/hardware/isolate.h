@@ -1,0 +1,14 @@
+/* Runs work that may hang or crash in a child process. */
+#ifndef RSETS_HARDWARE_ISOLATE_H
+#define RSETS_HARDWARE_ISOLATE_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Gives back what work wrote to its buffer, or its error. The child has neither our standard output
+ * nor our standard error, so it holds no pipe open even if it cannot be killed. what names the work
+ * in messages. A timeout of 0 is none. */
+bool isolate(bool (*work)(void *context, struct buffer *out, struct error *err), void *context,
+             const char *what, double timeout, struct buffer *out, struct error *err);
+
+#endif

@@ -1,0 +1,64 @@
+/* A loaded topology on its way into the model; private to this layer. */
+#ifndef RSETS_HARDWARE_MACHINE_H
+#define RSETS_HARDWARE_MACHINE_H
+
+#include "hardware/discover.h"
+
+#include <hwloc.h>
+
+struct machine {
+    struct store *store;
+    hwloc_topology_t topology;
+    const char *source; /* "xml", "sysfs", "cpuid" or "synthetic"; NULL for this machine */
+    struct shape_draft draft;
+    struct fact_list own;
+    struct hold_list allowed;
+};
+
+/* Where an object is in the draft. An object that stands for no resource has index 0. */
+static inline uint32_t machine_index(const struct hwloc_obj *object)
+{
+    return object->userdata ? *(const uint32_t *)object->userdata : 0;
+}
+
+void machine_place(struct machine *machine, hwloc_obj_t object, uint32_t index);
+
+/* Adds an attribute that may differ between like machines. A NULL value adds nothing. */
+void machine_own(struct machine *machine, uint32_t index, const char *key, const char *value);
+
+/* An object's info as a value, without padding; NULL if it is absent or blank. */
+const char *machine_info(struct machine *machine, hwloc_obj_t object, const char *name);
+
+/* Loads the topology. It changes the environment, so it is for a child process. */
+bool machine_load(struct machine *machine, const struct discovery *discovery, struct error *err);
+
+/* XML as hwloc's own small parser can take it, whoever saved it. */
+bool machine_clean_xml(struct text xml, struct buffer *out, struct error *err);
+
+/* Each adds to the draft, in this order. */
+void machine_add_tree(struct machine *machine);
+void machine_add_devices(struct machine *machine);
+void machine_add_links(struct machine *machine);
+
+/* The resource that a device with this parent in hwloc's tree belongs under. */
+uint32_t machine_home_of(const struct machine *machine, hwloc_obj_t parent);
+
+/* Whether the NUMA node is a GPU's memory. */
+bool machine_is_gpu_memory(const struct machine *machine, hwloc_obj_t numa);
+
+/* The variables that hide GPUs from a process; NULL where unset. */
+struct visibility {
+    const char *cuda, *cuda_order, *rocr, *hip, *level_zero;
+};
+
+/* Reads the variables and clears them, so that GPU libraries show every device. */
+struct visibility visibility_take(struct store *store);
+
+/* The GPUs that the device cgroup lets us open, of this machine's node. */
+const struct idset *gpus_allowed(struct store *store, const struct profile *profile);
+
+/* Narrows *gpus to those that the variables leave visible. */
+bool gpus_visible(struct store *store, const struct profile *profile, struct visibility visibility,
+                  const struct idset **gpus, struct error *err);
+
+#endif
