@@ -1,0 +1,98 @@
+#include "cli/cli.h"
+#include "report/columns.h"
+
+struct settings {
+    const char *rerank, *parent_path, *partial_cores;
+    bool list, sanitize, remap;
+    struct hostlist order;
+    const struct rset *parent;
+};
+
+static bool list_formats(struct cli *cli, struct error *err)
+{
+    SCOPED struct buffer cells = {0};
+
+    if (!cli_output(cli, err))
+        return false;
+    put_string(&cells, "FORMAT\tIN\tOUT\tWHAT\n");
+    for (const struct format *const *format = formats; *format; format++)
+        put_format(&cells, "%s\t%s\t%s\t%s\n", (*format)->name, (*format)->read ? "in" : "",
+                   (*format)->write ? "out" : "", (*format)->summary);
+    put_columns(output_buffer(cli->output), buffer_text(&cells), "llll");
+    return true;
+}
+
+static bool convert(struct cli *cli, void *context, const struct rset *set, struct error *err)
+{
+    const struct settings *settings = context;
+    bool renumber = settings->rerank || settings->remap;
+
+    if (settings->parent)
+        set = rset_ids_from(cli->store, set, settings->parent, err);
+    if (set && settings->remap)
+        set = rset_remap(cli->store, set, cli->writing.partial_cores, err);
+    if (set && renumber)
+        set = rset_rerank(cli->store, set, settings->order.len ? &settings->order : NULL, err);
+    if (set && settings->sanitize)
+        set = rset_sanitize(cli->store, set, renumber, err);
+    return cli_write(cli, set, err);
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    struct settings *settings = context;
+
+    if (settings->list)
+        return list_formats(cli, err);
+    if (settings->remap && settings->parent_path)
+        return cli_misuse(cli, err, "--remap and --ids-from undo each other");
+    if (settings->partial_cores && !text_among(text_of(settings->partial_cores), "keep drop"))
+        return cli_misuse(cli, err, "--partial-cores takes keep or drop");
+    if (settings->partial_cores)
+        cli->writing.partial_cores =
+            string_is(settings->partial_cores, "keep") ? PARTIAL_KEEP : PARTIAL_DROP;
+    if (settings->rerank &&
+        !hostlist_parse(cli->store, text_of(settings->rerank), &settings->order, err))
+        return FAIL_IN(err, "--rerank ");
+    cli->keep_flux_keys = true;
+    if (settings->parent_path &&
+        !(settings->parent = cli_load_set(cli, settings->parent_path, err)))
+        return false;
+    cli->keep_flux_keys =
+        !settings->sanitize && !settings->rerank && !settings->remap && !settings->parent;
+    return cli_each_input(cli, 0, convert, settings, err);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {0};
+    const struct option_spec options[] = {
+        {0, "sanitize", NULL, "drop ranks, slots, the job and + properties",
+         .flag = &settings.sanitize},
+        {0, "rerank", "[=HOSTS]", "number nodes from 0, in their order or in that of HOSTS",
+         .value = &settings.rerank},
+        {0, "remap", NULL, "number ranks and each node's cores from 0, as a Flux instance does",
+         .flag = &settings.remap},
+        {0, "ids-from", "PARENT", "read core k as the k-th core that PARENT holds",
+         .value = &settings.parent_path},
+        {0, "partial-cores", "RULE", "for Flux, keep or drop a core that is only partly held",
+         .value = &settings.partial_cores},
+        {0, "list", NULL, "print the formats", .flag = &settings.list},
+        {0},
+    };
+    const struct command command = {
+        .name = "rconvert",
+        .usage = "[OPTION...] [FILE...]\n--list",
+        .summary = "Change the format of sets, or prepare them for a child instance.",
+        .examples = "rconvert --to yaml fleet.json\n"
+                    "rconvert --sanitize --remap --to flux job.json\n"
+                    "rconvert --to hostlist --dialect slurm fleet.json",
+        .traits = READS_SETS | WRITES_SETS,
+        .options = options,
+        .run = run,
+    };
+    int status = cli_main(&command, &settings, argc, argv);
+
+    memory_release(&settings.order);
+    return status;
+}

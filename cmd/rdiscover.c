@@ -1,0 +1,84 @@
+#include "cli/cli.h"
+#include "hardware/discover.h"
+
+#include <stdlib.h>
+
+struct settings {
+    const char *input, *hosts, *timeout;
+    bool all, bound, stamp;
+};
+
+/* One like node for each name. */
+static const struct rset *copy_to_hosts(struct store *store, const struct rset *one,
+                                        const struct hostlist *hosts, struct error *err)
+{
+    struct rset_draft draft = rset_draft_around(one);
+
+    if (one->run_count)
+        runs_add_group(&draft.runs, hosts, NULL, one->runs[0]);
+    return rset_assemble(store, &draft, err);
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    const struct settings *settings = context;
+    const char *node_name = getenv("SLURMD_NODENAME");
+    struct discovery discovery = {.input = settings->input,
+                                  .host = node_name && node_name[0] ? node_name : NULL,
+                                  .extent = settings->all     ? EXTENT_ALL
+                                            : settings->bound ? EXTENT_BOUND
+                                                              : EXTENT_ALLOWED,
+                                  .stamp = settings->stamp,
+                                  .timeout = DISCOVERY_TIMEOUT,
+                                  .size_limit = cli->size_limit};
+    SCOPED struct hostlist hosts = {0};
+
+    if (cli->operands.len)
+        return cli_misuse(cli, err, "unexpected \"%s\": a recorded machine is named with -i",
+                          cli->operands.at[0]);
+    if (settings->all && settings->bound)
+        return cli_misuse(cli, err, "--all and --bound exclude each other");
+    if (!cli_seconds("--timeout", settings->timeout, &discovery.timeout, err))
+        return false;
+    if (settings->hosts && !hostlist_parse(cli->store, text_of(settings->hosts), &hosts, err))
+        return FAIL_IN(err, "--hosts ");
+    if (settings->hosts && !hosts.len)
+        return cli_misuse(cli, err, "--hosts names no host");
+    hostlist_sort(&hosts);
+    discovery.host = hosts.len ? "unnamed" : discovery.host;
+    const struct rset *set = discover(cli->store, &discovery, err);
+
+    return cli_write(cli, set && hosts.len ? copy_to_hosts(cli->store, set, &hosts, err) : set,
+                     err);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {0};
+    const struct option_spec options[] = {
+        {'i', "input", "SOURCE", "an hwloc XML file, a sysfs dump or a synthetic description",
+         .value = &settings.input},
+        {0, "hosts", "LIST", "name the result: one like node for each host",
+         .value = &settings.hosts},
+        {0, "all", NULL, "hold everything, also what the cgroup hides", .flag = &settings.all},
+        {0, "bound", NULL, "hold only the caller's CPU affinity and visible GPUs",
+         .flag = &settings.bound},
+        {0, "stamp", NULL, "add the time and software versions", .flag = &settings.stamp},
+        {0, "timeout", "SECONDS", "give up after this long (20); 0 waits for ever",
+         .value = &settings.timeout},
+        {0},
+    };
+    const struct command command = {
+        .name = "rdiscover",
+        .usage = "[OPTION...]",
+        .summary = "Describe this machine, or a recorded one, as a resource set.",
+        .examples = "rdiscover | rls --tree\n"
+                    "rdiscover -i node.xml --hosts 'n[001-128]' -o fleet.json\n"
+                    "rdiscover -i 'pack:2 [numa] core:8 pu:2' | rls",
+        .traits = WRITES_SETS,
+        .options = options,
+        .run = run,
+    };
+
+    return cli_main(&command, &settings, argc, argv);
+}

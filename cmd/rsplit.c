@@ -1,0 +1,96 @@
+#include "base/limits.h"
+#include "cli/pattern.h"
+#include "ops/split.h"
+
+#include <inttypes.h>
+
+struct settings {
+    const char *by, *parts_text, *index_text, *rest_path;
+    uint64_t parts, index;
+    struct cli *cli;
+    struct pattern_output files;
+    struct output *rest;
+};
+
+static bool write_piece(void *context, uint64_t index, const struct rset *piece, struct error *err)
+{
+    struct settings *settings = context;
+
+    return is_pattern(settings->cli->output_path)
+               ? pattern_write(settings->cli, &settings->files, index, piece, err)
+               : cli_write(settings->cli, piece, err);
+}
+
+static bool cut(struct cli *cli, void *context, const struct rset *set, struct error *err)
+{
+    struct settings *settings = context;
+    struct split split = {.store = cli->store,
+                          .set = set,
+                          .wanted = settings->index,
+                          .take = write_piece,
+                          .context = settings};
+
+    split_begin(&split);
+    bool ok = settings->by ? split_by(&split, settings->by, err)
+                           : split_parts(&split, settings->parts, err);
+
+    if (ok && !split.count)
+        ok = FAIL_AS(err, ERROR_NO, "nothing to split: the set has no %s", settings->by);
+    if (ok && settings->index != ALL_PIECES && settings->index >= split.count)
+        ok = FAIL_AS(err, ERROR_NO, "no piece %" PRIu64 ": there are %" PRIu64 ", counted from 0",
+                     settings->index, split.count);
+    if (ok && settings->rest)
+        ok = cli_write_to(cli, settings->rest, rset_assemble(cli->store, &split.rest, err), err);
+    rset_draft_free(&split.rest);
+    return ok;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    struct settings *settings = context;
+
+    settings->cli = cli;
+    if (!settings->by == !settings->parts_text)
+        return cli_misuse(cli, err, "give one of --by and --parts");
+    if (!cli_number("--parts", settings->parts_text, 1, LIMIT_ID, &settings->parts, err) ||
+        !cli_number("--index", settings->index_text, 0, LIMIT_SIZE, &settings->index, err) ||
+        (settings->rest_path &&
+         !(settings->rest = output_open(settings->rest_path, false, false, err))))
+        return false;
+    bool ok = pattern_close(&settings->files, cli_each_input(cli, 0, cut, settings, err), err);
+
+    /* The rest may replace the input, so it is kept only once the pieces are safely out. */
+    if (ok && cli->output) {
+        ok = output_commit(cli->output, err);
+        cli->output = NULL;
+    }
+    if (!ok)
+        output_discard(settings->rest);
+    return ok && (!settings->rest || output_commit(settings->rest, err));
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {.index = ALL_PIECES};
+    const struct option_spec options[] = {
+        {0, "by", "KEY", "a piece for each TYPE, rank, slot or attr:KEY", .value = &settings.by},
+        {0, "parts", "N", "N even pieces: whole nodes first, whole cores always",
+         .value = &settings.parts_text},
+        {0, "index", "K", "write only piece K, counted from 0", .value = &settings.index_text},
+        {0, "rest", "FILE", "write what belongs to no piece to FILE", .value = &settings.rest_path},
+        {0},
+    };
+    const struct command command = {
+        .name = "rsplit",
+        .usage = "[OPTION...] --by KEY [FILE...]\n[OPTION...] --parts N [FILE...]",
+        .summary = "Cut each set into disjoint pieces, one a line.\n"
+                   "An -o name with {index}, {host} or {rank} in it gives each piece a file.",
+        .examples = "rsplit --by node -o 'nodes/{host}.json' fleet.json\n"
+                    "rdiscover | rsplit --parts 4 --index 1 | rls --ids pu --os",
+        .traits = READS_SETS | WRITES_SETS,
+        .options = options,
+        .run = run,
+    };
+
+    return cli_main(&command, &settings, argc, argv);
+}

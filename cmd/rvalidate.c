@@ -1,0 +1,234 @@
+#include "cli/meeting.h"
+#include "hardware/discover.h"
+#include "io/yaml_json.h"
+#include "ops/schema.h"
+#include "ops/verify.h"
+
+struct settings {
+    const char *schema_path, *parent_path, *expected_path, *timeout;
+    struct strings tolerances;
+    struct meeting_options meeting_options;
+    bool hardware, disjoint;
+
+    struct meeting meeting;
+    struct comparison comparison;
+    struct verifier verifier;
+    struct schema *schema;
+    struct operand parent;
+    struct partners expected;
+    const struct rset *machine;
+
+    struct reading reading;
+    struct store_mark mark;
+    const struct document *document;
+    VECTOR(size_t) faulty_offsets; /* in the document */
+    struct set_list sets;          /* for --disjoint */
+    struct strings set_names;
+    bool any_set, faulty, unsure, unreadable;
+};
+
+static void report(void *context, enum error_kind kind, const char *message)
+{
+    struct settings *settings = context;
+
+    cli_say(message);
+    *(kind == ERROR_NO || kind == ERROR_INVALID ? &settings->faulty : &settings->unsure) = true;
+}
+
+/* The reader and the schema may find the same fault; it is said once. */
+static void collect(void *context, struct error *err)
+{
+    struct settings *settings = context;
+
+    for (size_t i = 0; !settings->schema && i < LESSER(settings->faulty_offsets.len, 1000); i++)
+        if (err->placed && settings->faulty_offsets.at[i] == err->offset)
+            return;
+    PUSH(settings->faulty_offsets, err->placed ? err->offset : SIZE_MAX);
+    document_blame(settings->document, err);
+    report(settings, ERROR_INVALID, err->message);
+}
+
+static bool check_json(void *context, struct text json, struct error *err)
+{
+    const struct settings *settings = context;
+    struct arena arena = {0};
+    const struct value *value = value_parse(&arena, json, err);
+    bool ok = value && schema_check(settings->schema, value, err);
+
+    arena_free(&arena);
+    return ok;
+}
+
+static bool check_by_schema(struct settings *settings, const struct document *document,
+                            struct error *err)
+{
+    struct text name = text_of(document->name), start = text_trim(document->text);
+    bool yaml = !text_ends(name, ".json") && start.len && !is_one_of(start.at[0], "{[\"") &&
+                (text_contains(start, ":") || text_starts(start, "- "));
+
+    settings->any_set = true;
+    return (yaml ? yaml_each(document->text, check_json, settings, err)
+                 : check_json(settings, document->text, err)) ||
+           (err->placed && document_blame(document, err));
+}
+
+static bool check_set(struct settings *settings, const struct rset *set, struct error *err)
+{
+    SCOPED struct buffer name = {0};
+
+    if (settings->disjoint) {
+        put_format(&name, "%s:%zu", settings->document->name, settings->document->line);
+        PUSH(settings->sets, set);
+        PUSH(settings->set_names, atom(settings->verifier.store, buffer_text(&name)));
+    }
+    if (settings->expected_path)
+        verify_expected(&settings->verifier, set, &settings->expected, &settings->comparison);
+    if (settings->machine) {
+        struct comparison lenient = settings->comparison;
+
+        lenient.allow_extra = true;
+        verify_hardware(&settings->verifier, set, settings->machine, &lenient);
+    }
+    return !settings->parent_path ||
+           verify_within(&settings->verifier, set, &settings->parent, settings->meeting, err);
+}
+
+static bool check_document(struct cli *cli, void *context, const struct document *document,
+                           struct error *err)
+{
+    struct settings *settings = context;
+    struct error lenient = {.warn = err->warn, .collect = collect, .context = settings};
+    bool asks_of_sets =
+        settings->disjoint || settings->expected_path || settings->machine || settings->parent_path;
+
+    settings->document = document;
+    settings->faulty_offsets.len = settings->reading.sets.len = 0;
+    bool ok = (!settings->schema || check_by_schema(settings, document, &lenient)) &&
+              ((settings->schema && !asks_of_sets) ||
+               cli_read_document(cli, document, &settings->reading, &lenient));
+
+    settings->any_set =
+        settings->any_set || !ok || settings->faulty_offsets.len || settings->reading.sets.len;
+    settings->unreadable = settings->unreadable || (!ok && lenient.kind == ERROR_UNKNOWN);
+    for (size_t i = 0; ok && !settings->faulty_offsets.len && i < settings->reading.sets.len; i++)
+        ok = check_set(settings, settings->reading.sets.at[i], &lenient);
+    if (!ok)
+        report(settings, lenient.kind, lenient.message);
+    if (!settings->disjoint)
+        store_trim(cli->store, settings->mark);
+    return true;
+}
+
+static bool load_references(struct cli *cli, struct settings *settings, struct error *err)
+{
+    struct discovery here = {.host = own_node_name(cli->store),
+                             .extent = EXTENT_ALL,
+                             .timeout = DISCOVERY_TIMEOUT,
+                             .size_limit = cli->size_limit};
+    const struct rset *expected;
+
+    for (size_t i = 0; i < settings->tolerances.len; i++)
+        if (!comparison_tolerate(cli->store, &settings->comparison, settings->tolerances.at[i],
+                                 err))
+            return false;
+    if (settings->expected_path) {
+        if (!(expected = cli_load_set(cli, settings->expected_path, err)))
+            return false;
+        settings->expected = partners_index(cli->store, expected);
+    }
+    return meeting_from(&settings->meeting_options, &settings->meeting, err) &&
+           cli_seconds("--timeout", settings->timeout, &here.timeout, err) &&
+           (!settings->schema_path ||
+            (settings->schema = schema_load(settings->schema_path, err))) &&
+           (!settings->parent_path ||
+            cli_load_operand(cli, settings->parent_path, settings->meeting, &settings->parent,
+                             err)) &&
+           (!settings->hardware || (settings->machine = discover(cli->store, &here, err)));
+}
+
+static void check_file(struct cli *cli, struct settings *settings, const char *path,
+                       struct error *err)
+{
+    bool any;
+
+    settings->any_set = cli->allow_empty;
+    if (cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, check_document,
+                          settings, &any, err) &&
+        (settings->any_set ||
+         FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
+              input_name(path))))
+        return;
+    report(settings, ERROR_UNKNOWN, err->message);
+    settings->unreadable = true;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    struct settings *settings = context;
+
+    if (!cli->operands.len && !cli_expect_stdin(cli, err))
+        return false;
+    settings->verifier = (struct verifier){cli->store, report, settings};
+    if (!load_references(cli, settings, err))
+        return false;
+    /* An R without host names is invalid, but other questions about it can be answered. */
+    settings->reading = (struct reading){.store = cli->store,
+                                         .strict = !settings->parent_path && !settings->disjoint &&
+                                                   !settings->expected_path && !settings->hardware};
+    settings->mark = store_mark(cli->store);
+    for (size_t i = 0; i < GREATER(cli->operands.len, 1); i++)
+        check_file(cli, settings, cli->operands.len ? cli->operands.at[i] : "-", err);
+    if (settings->disjoint && !verify_disjoint(&settings->verifier, settings->sets.at,
+                                               settings->set_names.at, settings->sets.len, err))
+        report(settings, err->kind, err->message);
+    /* A fault that is certain outweighs a doubt, but not input that could not be read. */
+    cli->status = settings->faulty && !settings->unreadable ? STATUS_NO
+                  : settings->unsure                        ? STATUS_UNKNOWN
+                                                            : STATUS_YES;
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {0};
+    const struct option_spec options[] = {
+        {0, "schema", "FILE", "check against this JSON Schema, in place of the shipped ones",
+         .value = &settings.schema_path},
+        {0, "hardware", NULL, "this machine has the set's part for this host",
+         .flag = &settings.hardware},
+        {0, "within", "PARENT", "each set is a subset of PARENT", .value = &settings.parent_path},
+        {0, "disjoint", NULL, "no two sets overlap", .flag = &settings.disjoint},
+        {0, "expect", "SET", "each machine is built as SET describes that host",
+         .value = &settings.expected_path},
+        {0, "tolerance", "TYPE=AMOUNT", "accept this much difference (memory=1%)",
+         .list = &settings.tolerances},
+        {0, "allow-extra", NULL, "with --expect, accept more than is expected",
+         .flag = &settings.comparison.allow_extra},
+        {0, "timeout", "SECONDS", "with --hardware, give up after this long (20)",
+         .value = &settings.timeout},
+        match_option(&settings.meeting_options),
+        {0},
+    };
+    const struct command command = {
+        .name = "rvalidate",
+        .usage = "[OPTION...] [FILE...]",
+        .summary =
+            "Check syntax, schema and sense, and whatever else is asked. Silent when all is well.",
+        .examples = "rvalidate fleet.json\n"
+                    "rdiscover | rvalidate --expect gold.json\n"
+                    "rvalidate --disjoint --within fleet.json jobs.json",
+        .traits = READS_SETS,
+        .options = options,
+        .run = run,
+    };
+    int status = cli_main(&command, &settings, argc, argv);
+
+    schema_destroy(settings.schema);
+    memory_release(&settings.tolerances);
+    memory_release(&settings.comparison.tolerances);
+    memory_release(&settings.reading.sets);
+    memory_release(&settings.faulty_offsets);
+    memory_release(&settings.sets);
+    memory_release(&settings.set_names);
+    return status;
+}

@@ -1,0 +1,128 @@
+/* What all commands share: options, help, reading, writing and the exit status. This layer and
+ * cmd/ are the only code that prints or exits. */
+#ifndef RSETS_CLI_CLI_H
+#define RSETS_CLI_CLI_H
+
+#include "formats/format.h"
+#include "io/output.h"
+
+enum status { STATUS_YES, STATUS_NO, STATUS_UNKNOWN };
+
+struct strings {
+    const char **at;
+    size_t len, cap;
+};
+
+/* Exactly one of flag, value and list is set. A table ends with a zeroed row. */
+struct option_spec {
+    char letter; /* 0 for none */
+    const char *name;
+    const char *argument; /* for --help; in square brackets if only --name=ARGUMENT gives it */
+    const char *help;
+    bool *flag;
+    const char **value;   /* an optional argument that is left out gives "" */
+    struct strings *list; /* for an option that may be repeated; the command frees it */
+};
+
+/* Each brings the common options that go with it. */
+enum command_traits {
+    READS_SETS = 1,
+    WRITES_SETS = 2,
+    WRITES_TEXT = 4,
+    DASH_OPERANDS = 8, /* an operand may start with '-' */
+};
+
+struct cli;
+
+struct command {
+    const char *name;
+    const char *usage; /* a line for each form, without the name */
+    const char *summary;
+    const char *examples;
+    unsigned traits;
+    const struct option_spec *options;
+
+    /* False with ERROR_NO is exit 1, and with any other kind exit 2. The message is printed unless
+     * it is empty, and an -o file keeps its old content. */
+    bool (*run)(struct cli *cli, void *settings, struct error *err);
+};
+
+struct cli {
+    const struct command *command;
+    struct store *store;
+    struct strings operands;
+    size_t operands_before_dashes; /* those that came before any "--" */
+
+    const char *output_path;
+    bool append, compress, allow_empty, exit_if_empty, verbose;
+    uint64_t size_limit;
+    const struct format *from, *to;
+    struct writing writing;
+
+    bool keep_flux_keys;             /* the command writes the very set that it read */
+    enum status status;              /* a command may raise it and still have its output kept */
+    const struct document *document; /* that the set at hand came from */
+
+    struct output *output;
+    bool saw_content; /* for -e */
+    bool warned_of_loss, warned_of_scheduling;
+};
+
+/* The whole of main. */
+int cli_main(const struct command *command, void *settings, int argc, char **argv);
+
+/* Prints "NAME: MESSAGE" on standard error, as one line of plain text. */
+void cli_say(const char *message);
+
+/* A usage error, with a pointer to --help. False. */
+PRINTF_LIKE(3) bool cli_misuse(const struct cli *cli, struct error *err, const char *format, ...);
+
+/* Parse the argument of an option. With text NULL they leave the result as it is. */
+bool cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                uint64_t *number, struct error *err);
+bool cli_seconds(const char *option, const char *text, double *seconds, struct error *err);
+
+/* For when no file is named. Prints the usage and fails if standard input is a terminal. */
+bool cli_expect_stdin(const struct cli *cli, struct error *err);
+
+typedef bool set_fn(struct cli *cli, void *context, const struct rset *set, struct error *err);
+
+/* Calls each for every set in the files, or without any in standard input. All that is made in the
+ * store during a call may be freed after it, unless keep. */
+bool cli_each_set(struct cli *cli, const char *const *paths, size_t count, bool keep, set_fn *each,
+                  void *context, struct error *err);
+
+/* The same for the operands from the first-th on. */
+bool cli_each_input(struct cli *cli, size_t first, set_fn *each, void *context, struct error *err);
+
+/* The layer below that, for other kinds of stream: each document of one file. Errors of each get
+ * the document's place if it calls document_blame. *any says whether there was one. */
+bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
+                       bool (*each)(struct cli *cli, void *context, const struct document *document,
+                                    struct error *err),
+                       void *context, bool *any, struct error *err);
+
+/* Reads the document's sets into reading, by --from or by content. Errors name their place. */
+bool cli_read_document(struct cli *cli, const struct document *document, struct reading *reading,
+                       struct error *err);
+
+struct set_list {
+    const struct rset **at;
+    size_t len, cap;
+};
+
+/* All the sets of a file that an option or a later operand names. --from does not apply to it. */
+bool cli_load_sets(struct cli *cli, const char *path, struct set_list *sets, struct error *err);
+
+/* Their union. */
+const struct rset *cli_load_set(struct cli *cli, const char *path, struct error *err);
+
+/* Standard output, or the -o file; opened on first use. */
+struct output *cli_output(struct cli *cli, struct error *err);
+
+/* Write a set in the --to format. set may be the NULL of a failed operation. */
+bool cli_write(struct cli *cli, const struct rset *set, struct error *err);
+bool cli_write_to(struct cli *cli, struct output *output, const struct rset *set,
+                  struct error *err);
+
+#endif

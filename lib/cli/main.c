@@ -1,0 +1,148 @@
+#include "base/limits.h"
+#include "base/units.h"
+#include "cli/options.h"
+#include "io/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The common options, before they are interpreted. */
+struct common {
+    const char *from, *to, *dialect, *max_size;
+    bool help, version;
+};
+
+_Noreturn void memory_exhausted(void)
+{
+    struct error ignored;
+
+    write_all(STDERR_FILENO, text_of(program_invocation_short_name), &ignored);
+    write_all(STDERR_FILENO, text_of(": out of memory\n"), &ignored);
+    _exit(STATUS_UNKNOWN);
+}
+
+void cli_say(const char *message)
+{
+    SCOPED struct buffer line = {0};
+    struct error ignored;
+
+    put_format(&line, "%s: ", program_invocation_short_name);
+    put_visible(&line, text_of(message));
+    put_char(&line, '\n');
+    write_all(STDERR_FILENO, buffer_text(&line), &ignored);
+}
+
+static void print_warning(void *context, const char *message)
+{
+    SCOPED struct buffer line = {0};
+
+    (void)context;
+    put_format(&line, "warning: %s", message);
+    cli_say(buffer_string(&line));
+}
+
+static void list_options(struct cli *cli, struct common *common, struct option_list *options)
+{
+    const unsigned writes = WRITES_SETS | WRITES_TEXT, all = ~0U;
+    const struct {
+        unsigned traits;
+        struct option_spec option;
+    } shared[] = {
+        {READS_SETS,
+         {0, "from", "FORMAT", "read this format, whatever the content looks like",
+          .value = &common->from}},
+        {READS_SETS,
+         {0, "allow-empty", NULL, "take an input of zero bytes for the empty set",
+          .flag = &cli->allow_empty}},
+        {READS_SETS,
+         {0, "max-size", "SIZE", "the most bytes that one set may take (1G)",
+          .value = &common->max_size}},
+        {WRITES_SETS,
+         {0, "to", "FORMAT", "write this format; see rconvert --list", .value = &common->to}},
+        {WRITES_SETS,
+         {0, "dialect", "TOOL", "fold host lists for flux, slurm, clustershell or clustercockpit",
+          .value = &common->dialect}},
+        {writes,
+         {'o', "output", "FILE", "replace FILE, atomically; a name in .zst compresses",
+          .value = &cli->output_path}},
+        {writes, {0, "append", NULL, "add to the -o file, under a lock", .flag = &cli->append}},
+        {writes, {'z', "zstd", NULL, "compress the output", .flag = &cli->compress}},
+        {WRITES_SETS,
+         {'e', "exit-status", NULL, "exit 1 if the result is empty", .flag = &cli->exit_if_empty}},
+        {WRITES_SETS,
+         {'v', "verbose", NULL, "say what the output format cannot hold", .flag = &cli->verbose}},
+        {all, {'h', "help", NULL, "print this help", .flag = &common->help}},
+        {all, {'V', "version", NULL, "print the version", .flag = &common->version}},
+    };
+
+    for (const struct option_spec *option = cli->command->options; option && option->name; option++)
+        PUSH(*options, *option);
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        if (shared[i].traits == all || shared[i].traits & cli->command->traits)
+            PUSH(*options, shared[i].option);
+}
+
+static bool interpret(struct cli *cli, const struct common *common, struct error *err)
+{
+    if (cli->append && !cli->output_path)
+        return cli_misuse(cli, err, "--append needs -o FILE");
+    if (cli->compress && !cli->output_path && isatty(STDOUT_FILENO))
+        return FAIL(err, "compressed data is not written to a terminal; use a pipe or -o FILE");
+    if (common->max_size && !size_parse(text_of(common->max_size), &cli->size_limit, err))
+        return FAIL_IN(err, "--max-size: ");
+    return (!common->from || (cli->from = format_named(common->from, false, err))) &&
+           (!common->to || (cli->to = format_named(common->to, true, err))) &&
+           (!common->dialect || dialect_parse(common->dialect, &cli->writing.dialect, err));
+}
+
+static bool run(struct cli *cli, void *settings, int argc, char **argv, struct error *err)
+{
+    SCOPED struct option_list options = {0};
+    SCOPED struct buffer text = {0};
+    struct common common = {0};
+
+    list_options(cli, &common, &options);
+    if (!options_parse(cli, &options, argc, argv, err))
+        return false;
+    if (common.help)
+        put_help(&text, cli->command, &options);
+    else if (common.version)
+        put_format(&text, "%s (rsets) %s\n", cli->command->name, PACKAGE_VERSION);
+    if (text.len)
+        return write_all(STDOUT_FILENO, buffer_text(&text), err) ||
+               FAIL_IN(err, "standard output: ");
+    return interpret(cli, &common, err) && cli->command->run(cli, settings, err);
+}
+
+int cli_main(const struct command *command, void *settings, int argc, char **argv)
+{
+    struct store *store = store_create();
+    struct cli cli = {.command = command,
+                      .store = store,
+                      .size_limit = LIMIT_DOCUMENT,
+                      .to = &format_rset,
+                      .writing.store = store};
+    struct error err = {.warn = print_warning};
+
+    /* Whatever our parent chose: a closed pipe ends us quietly, and a file size limit is an error.
+     */
+    (void)signal(SIGPIPE, SIG_DFL);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    bool ok = run(&cli, settings, argc, argv, &err);
+
+    if (!ok)
+        output_discard(cli.output);
+    else if (cli.output)
+        ok = output_commit(cli.output, &err);
+    if (!ok && err.message[0])
+        cli_say(err.message);
+    if (!ok)
+        cli.status = err.kind == ERROR_NO ? STATUS_NO : STATUS_UNKNOWN;
+    else if (cli.exit_if_empty && !cli.saw_content && cli.status == STATUS_YES)
+        cli.status = STATUS_NO;
+    free((void *)cli.operands.at);
+    store_destroy(store);
+    return (int)cli.status;
+}

@@ -1,0 +1,18 @@
+/* Parsing and describing option tables; private to this layer. */
+#ifndef RSETS_CLI_OPTIONS_H
+#define RSETS_CLI_OPTIONS_H
+
+#include "cli/cli.h"
+
+struct option_list {
+    struct option_spec *at;
+    size_t len, cap;
+};
+
+/* Long names are never abbreviated, so that a new option cannot break a script. */
+bool options_parse(struct cli *cli, const struct option_list *options, int argc, char **argv,
+                   struct error *err);
+void put_usage(struct buffer *out, const struct command *command);
+void put_help(struct buffer *out, const struct command *command, const struct option_list *options);
+
+#endif

@@ -1,0 +1,24 @@
+/* An -o name with {index}, {host} or {rank} in it: a file for each piece. */
+#ifndef RSETS_CLI_PATTERN_H
+#define RSETS_CLI_PATTERN_H
+
+#include "cli/cli.h"
+
+/* Starts zeroed. */
+struct pattern_output {
+    struct store *names; /* all that were written */
+    size_t count;
+    struct buffer name; /* of the open file */
+    struct output *output;
+};
+
+bool is_pattern(const char *path);
+
+/* Pieces in a row that get the same name share the file. */
+bool pattern_write(struct cli *cli, struct pattern_output *files, uint64_t index,
+                   const struct rset *piece, struct error *err);
+
+/* Keeps the last file if ok, and passes ok on. */
+bool pattern_close(struct pattern_output *files, bool ok, struct error *err);
+
+#endif

@@ -1,0 +1,208 @@
+/* The read-apply-write loop. */
+#include "cli/options.h"
+#include "io/file.h"
+#include "ops/algebra.h"
+
+#include <unistd.h>
+
+struct loop {
+    set_fn *each;
+    void *context;
+    bool keep, any_set;
+    struct store_mark mark;
+    struct reading reading;
+};
+
+static bool flush_output(void *context, struct error *err)
+{
+    const struct cli *cli = context;
+
+    return !cli->output || output_flush(cli->output, err);
+}
+
+bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
+                       bool (*each)(struct cli *cli, void *context, const struct document *document,
+                                    struct error *err),
+                       void *context, bool *any, struct error *err)
+{
+    struct input *input = input_open(path, kind, cli->size_limit, err);
+    struct document document;
+    enum step step = STEP_FAILED;
+
+    *any = false;
+    if (!input)
+        return false;
+    input_before_waiting(input, flush_output, cli);
+    while ((step = input_next(input, &document, err)) == STEP_MORE &&
+           each(cli, context, &document, err))
+        *any = true;
+    input_close(input);
+    return step == STEP_END;
+}
+
+bool cli_read_document(struct cli *cli, const struct document *document, struct reading *reading,
+                       struct error *err)
+{
+    const struct format *format = cli->from ? cli->from : format_of(document, err);
+
+    reading->sets.len = 0;
+    return (format && format->read(reading, document, err)) || document_blame(document, err);
+}
+
+/* Flux's "scheduling" and "nslots" describe one very set, and no other made from it. */
+static const struct rset *without_flux_keys(struct cli *cli, const struct rset *set,
+                                            struct error *err)
+{
+    if (!set->heading.flux || cli->keep_flux_keys)
+        return set;
+    struct rset *copy = store_copy(cli->store, set, 1, sizeof *set);
+
+    if (attrs_get(set->heading.flux, "scheduling") && cli->command->traits & WRITES_SETS &&
+        !cli->warned_of_scheduling) {
+        error_warn(err, "%s: dropped Flux's \"scheduling\" key, which would not fit the result",
+                   cli->document->name);
+        cli->warned_of_scheduling = true;
+    }
+    copy->heading.flux = NULL;
+    return copy;
+}
+
+static bool take_document(struct cli *cli, void *context, const struct document *document,
+                          struct error *err)
+{
+    struct loop *loop = context;
+    bool ok = cli_read_document(cli, document, &loop->reading, err);
+
+    cli->document = document;
+    for (size_t i = 0; ok && i < loop->reading.sets.len; i++) {
+        loop->any_set = true;
+        ok = loop->each(cli, loop->context, without_flux_keys(cli, loop->reading.sets.at[i], err),
+                        err);
+    }
+    cli->document = NULL;
+    if (!loop->keep)
+        store_trim(cli->store, loop->mark);
+    return ok;
+}
+
+static bool read_file(struct cli *cli, const char *path, struct loop *loop, struct error *err)
+{
+    struct rset_draft nothing = {0};
+    bool any;
+
+    loop->any_set = false;
+    if (!cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, take_document, loop,
+                           &any, err))
+        return false;
+    if (loop->any_set)
+        return true;
+    if (!cli->allow_empty)
+        return FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
+                    input_name(path));
+    return loop->each(cli, loop->context, rset_assemble(cli->store, &nothing, err), err);
+}
+
+bool cli_expect_stdin(const struct cli *cli, struct error *err)
+{
+    SCOPED struct buffer usage = {0};
+
+    if (!isatty(STDIN_FILENO))
+        return true;
+    put_usage(&usage, cli->command);
+    write_all(STDERR_FILENO, buffer_text(&usage), err);
+    return cli_misuse(cli, err, "no file is named, and standard input is a terminal");
+}
+
+bool cli_each_set(struct cli *cli, const char *const *paths, size_t count, bool keep, set_fn *each,
+                  void *context, struct error *err)
+{
+    struct loop loop = {each, context, keep, false, store_mark(cli->store), {.store = cli->store}};
+    bool ok = count || cli_expect_stdin(cli, err);
+
+    for (size_t i = 0; ok && i < GREATER(count, 1); i++)
+        ok = read_file(cli, count ? paths[i] : "-", &loop, err);
+    memory_release(&loop.reading.sets);
+    return ok;
+}
+
+bool cli_each_input(struct cli *cli, size_t first, set_fn *each, void *context, struct error *err)
+{
+    size_t count = cli->operands.len - first;
+
+    return cli_each_set(cli, count ? cli->operands.at + first : NULL, count, false, each, context,
+                        err);
+}
+
+static bool add_to_list(struct cli *cli, void *context, const struct rset *set, struct error *err)
+{
+    struct set_list *sets = context;
+
+    (void)cli, (void)err;
+    PUSH(*sets, set);
+    return true;
+}
+
+bool cli_load_sets(struct cli *cli, const char *path, struct set_list *sets, struct error *err)
+{
+    const struct format *from = cli->from;
+
+    cli->from = NULL;
+    bool ok = cli_each_set(cli, &path, 1, true, add_to_list, sets, err);
+
+    cli->from = from;
+    return ok;
+}
+
+const struct rset *cli_load_set(struct cli *cli, const char *path, struct error *err)
+{
+    SCOPED struct set_list sets = {0};
+    struct gather gather = {0};
+
+    if (!cli_load_sets(cli, path, &sets, err))
+        return NULL;
+    if (sets.len == 1)
+        return sets.at[0];
+    for (size_t i = 0; i < sets.len; i++)
+        gather_add(cli->store, &gather, sets.at[i]);
+    const struct rset *all = gather_finish(cli->store, &gather, (struct meeting){0}, err);
+
+    if (!all)
+        error_prefix(err, "%s: ", input_name(path));
+    return all;
+}
+
+struct output *cli_output(struct cli *cli, struct error *err)
+{
+    if (!cli->output)
+        cli->output = output_open(cli->output_path, cli->append, cli->compress, err);
+    return cli->output;
+}
+
+bool cli_write_to(struct cli *cli, struct output *output, const struct rset *set, struct error *err)
+{
+    if (!set || !output)
+        return false;
+    struct buffer *out = output_buffer(output);
+    size_t start = out->len;
+
+    if (!cli->to->write(&cli->writing, set, out, err)) {
+        out->len = start;
+        return false;
+    }
+    if (out->len - start > cli->size_limit) {
+        out->len = start;
+        return FAIL(err,
+                    "the result would be too large to read back; raise the limit with --max-size");
+    }
+    if (cli->verbose && cli->to->loses && !cli->warned_of_loss) {
+        error_warn(err, "the %s format does not hold %s", cli->to->name, cli->to->loses);
+        cli->warned_of_loss = true;
+    }
+    cli->saw_content = cli->saw_content || !rset_is_empty(set);
+    return output_drain(output, err);
+}
+
+bool cli_write(struct cli *cli, const struct rset *set, struct error *err)
+{
+    return set && cli_write_to(cli, cli_output(cli, err), set, err);
+}

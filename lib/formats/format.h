@@ -1,0 +1,62 @@
+/* The table of formats that every command reads and writes. A format is one file here, one
+ * declaration below and one row in table.c. */
+#ifndef RSETS_FORMATS_FORMAT_H
+#define RSETS_FORMATS_FORMAT_H
+
+#include "io/input.h"
+#include "ops/relabel.h"
+
+struct reading {
+    struct store *store;
+    bool strict; /* for rvalidate, with err->collect set: what is only tolerated is a fault */
+    VECTOR(const struct rset *) sets; /* a reader adds what the document holds */
+};
+
+struct writing {
+    struct store *store;
+    enum dialect dialect;
+    enum partial_cores partial_cores;
+};
+
+struct format {
+    const char *name, *summary;
+    enum input_kind input;
+
+    /* Whether the document is in this format, by its content. NULL if it cannot be read. */
+    bool (*recognises)(const struct document *document);
+
+    /* Errors are placed by their offset in the document, and do not name the file. */
+    bool (*read)(struct reading *reading, const struct document *document, struct error *err);
+
+    /* Appends whole lines. NULL if it cannot be written. */
+    bool (*write)(const struct writing *writing, const struct rset *set, struct buffer *out,
+                  struct error *err);
+
+    const char *loses; /* what writing drops, for --verbose; NULL if nothing */
+};
+
+extern const struct format format_rset, format_yaml, format_flux, format_hwloc, format_hostlist;
+
+/* Ends with NULL. Documents are tried in this order. */
+extern const struct format *const formats[];
+
+const struct format *format_named(const char *name, bool to_write, struct error *err);
+const struct format *format_of(const struct document *document, struct error *err);
+
+/* Reads a set in the native form's JSON. */
+bool read_native(struct reading *reading, struct text json, struct error *err);
+
+/* Fails, in strict reading, if the set expires before it starts. */
+bool check_times(const struct reading *reading, const struct heading *heading, struct error *err);
+
+/* Adds the set unless it is NULL, and says whether it did. */
+bool reading_add(struct reading *reading, const struct rset *set);
+
+/* The text of a file in share/schemas, which is built in. Empty if there is none. */
+struct text shipped_schema(const char *name);
+
+/* Hands err->collect each way in which the JSON breaks a shipped schema. False if it is not JSON.
+ */
+bool shipped_schema_check(const char *name, struct text json, struct error *err);
+
+#endif

@@ -1,0 +1,65 @@
+#include "formats/format.h"
+
+#include "ops/schema.h"
+
+/* Almost any word is a host list, so that comes last. */
+const struct format *const formats[] = {
+    &format_rset, &format_flux, &format_yaml, &format_hwloc, &format_hostlist, NULL,
+};
+
+const struct format *format_named(const char *name, bool to_write, struct error *err)
+{
+    for (const struct format *const *format = formats; *format; format++) {
+        if (!string_is(name, (*format)->name))
+            continue;
+        if (to_write ? (*format)->write != NULL : (*format)->read != NULL)
+            return *format;
+        error_set(err, ERROR_UNKNOWN, "the %s format can only be %s", name,
+                  to_write ? "read" : "written");
+        return NULL;
+    }
+    error_set(err, ERROR_UNKNOWN, "unknown format \"%s\"; rconvert --list names them", name);
+    return NULL;
+}
+
+const struct format *format_of(const struct document *document, struct error *err)
+{
+    struct text start = text_trim(document->text), line = {0};
+
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->recognises && ((*format)->input == INPUT_JSON) == document->is_json &&
+            (*format)->recognises(document))
+            return *format;
+    if (document->is_json) {
+        struct json json = json_open(document->text, err);
+
+        json_skip(&json);
+        json_fault(&json, 0,
+                   "JSON, but in no known format: a set has an \"rset\" key; see rconvert --list");
+        json_close(&json);
+        return NULL;
+    }
+    text_line(&start, &line);
+    INVALID_AT(err, 0, "\"%.*s\" starts no known format; name one with --from",
+               (int)LESSER(line.len, 40), line.at ? line.at : "");
+    return NULL;
+}
+
+bool reading_add(struct reading *reading, const struct rset *set)
+{
+    if (set)
+        PUSH(reading->sets, set);
+    return set;
+}
+
+bool shipped_schema_check(const char *name, struct text json, struct error *err)
+{
+    struct arena arena = {0};
+    struct schema *schema = schema_from_text(name, shipped_schema(name), err);
+    const struct value *value = schema ? value_parse(&arena, json, err) : NULL;
+    bool ok = value && schema_check(schema, value, err);
+
+    schema_destroy(schema);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,242 @@
+#include "report/set_metrics.h"
+
+#include "base/units.h"
+#include "ops/measure.h"
+#include "ops/split.h"
+#include "report/columns.h"
+
+#include <inttypes.h>
+
+struct reporter {
+    struct store *store;
+    const struct set_report *report;
+    struct operand held;
+    struct split split;
+    struct buffer rows, blocks; /* the cells of the two tables; for JSON, rows has the groups */
+};
+
+enum column { HELD, CLUSTER, FREE };
+
+static struct figure figure_of(const struct type_figures *type, enum column column)
+{
+    return column == HELD ? type->held : column == CLUSTER ? type->cluster : type->free;
+}
+
+static bool share_of(const struct type_figures *type, double *share)
+{
+    *share = type->cluster.value ? (double)type->held.value / (double)type->cluster.value : 0;
+    return type->held.known && type->cluster.known && type->cluster.value;
+}
+
+static void put_json_figure(struct buffer *out, const char *key, struct figure figure)
+{
+    put_key(out, key);
+    if (figure.known)
+        put_exact(out, figure.value);
+    else
+        put_string(out, "null");
+}
+
+static void put_json_column(struct buffer *out, const char *key, const struct measures *measures,
+                            enum column column)
+{
+    put_key(out, key);
+    put_char(out, '{');
+    for (size_t i = 0; i < measures->types.len; i++)
+        put_json_figure(out, measures->types.at[i].type, figure_of(&measures->types.at[i], column));
+    put_char(out, '}');
+}
+
+static void put_json_members(struct buffer *out, const struct measures *measures, bool against)
+{
+    SCOPED struct buffer hosts = {0};
+    double share;
+
+    put_json_column(out, "totals", measures, HELD);
+    if (!against)
+        return;
+    put_json_column(out, "cluster", measures, CLUSTER);
+    put_json_column(out, "free", measures, FREE);
+    put_string(out, ",\"share\":{");
+    for (size_t i = 0; i < measures->types.len; i++) {
+        put_key(out, measures->types.at[i].type);
+        if (share_of(&measures->types.at[i], &share))
+            put_real(out, share);
+        else
+            put_string(out, "null");
+    }
+    put_char(out, '}');
+    put_json_figure(out, "whole_free_nodes", (struct figure){true, measures->free_nodes});
+    put_json_figure(out, "largest_free_block",
+                    (struct figure){true, measures->largest_block_nodes});
+    put_hostlist(&hosts, &measures->largest_block, DIALECT_FLUX);
+    put_member(out, "largest_free_block_hosts", buffer_string(&hosts));
+    put_json_figure(out, "most_free_cores", measures->most_free_cores);
+}
+
+static void put_cell(struct buffer *out, struct figure figure, const char *unit)
+{
+    put_char(out, '\t');
+    if (figure.known)
+        put_amount(out, figure.value, unit);
+    else
+        put_string(out, "unknown");
+}
+
+static void add_rows(struct reporter *r, const struct measures *measures, struct text label)
+{
+    bool against = r->report->cluster;
+    double share;
+
+    for (const struct type_figures *type = measures->types.at;
+         type < measures->types.at + measures->types.len; type++) {
+        /* Caches follow from the cores, and would bury the rest. */
+        if ((type_is_structure(type->type) && type->type[0] == 'l') ||
+            string_is(type->type, "group"))
+            continue;
+        put_visible(&r->rows, label);
+        put_format(&r->rows, "\t%s", type->type);
+        put_cell(&r->rows, type->held, type->unit);
+        if (against) {
+            put_cell(&r->rows, type->cluster, type->unit);
+            put_char(&r->rows, '\t');
+            if (share_of(type, &share))
+                put_format(&r->rows, "%.1f%%", 100 * share);
+            put_cell(&r->rows, type->free, type->unit);
+        }
+        put_char(&r->rows, '\n');
+    }
+    put_visible(&r->blocks, label);
+    put_format(&r->blocks, "\t%" PRIu64, measures->free_nodes);
+    put_cell(&r->blocks, measures->most_free_cores, NULL);
+    put_format(&r->blocks, "\t%" PRIu64 "\t", measures->largest_block_nodes);
+    put_hostlist(&r->blocks, &measures->largest_block, DIALECT_FLUX);
+    put_char(&r->blocks, '\n');
+}
+
+static bool measure(struct reporter *r, const struct rset *subject, struct measures *measures,
+                    struct error *err)
+{
+    if (r->report->cluster)
+        return measure_against(r->store, subject, &r->held, measures, err);
+    measure_set(r->store, subject, measures);
+    return true;
+}
+
+/* value is JSON, or NULL for what has none. */
+static bool add_group(struct reporter *r, const struct rset *group, const char *value,
+                      struct error *err)
+{
+    struct measures measures;
+
+    if (!measure(r, group, &measures, err))
+        return false;
+    if (r->report->json) {
+        put_format(&r->rows, "%s{\"value\":%s", r->rows.len ? "," : "", value ? value : "null");
+        put_json_members(&r->rows, &measures, r->report->cluster);
+        put_char(&r->rows, '}');
+    } else {
+        add_rows(r, &measures, value ? atom_text(attr_text(r->store, value)) : text_of("(none)"));
+    }
+    measures_free(&measures);
+    return true;
+}
+
+static bool take_group(void *context, uint64_t index, const struct rset *piece, struct error *err)
+{
+    struct reporter *r = context;
+    SCOPED struct buffer name = {0};
+
+    (void)index;
+    if (r->split.value)
+        return add_group(r, piece, r->split.value, err);
+    put_run_name(&name, piece->runs);
+    return add_group(r, piece, as_string(r->store, buffer_text(&name)), err);
+}
+
+static bool add_groups(struct reporter *r, const struct rset *subject, struct error *err)
+{
+    struct text key = text_of(r->report->by);
+    bool is_type = text_among(key, "node host");
+    SCOPED struct buffer by = {0};
+
+    for (size_t i = 0; i < subject->shared_count; i++)
+        is_type = is_type || text_is(key, subject->shared[i].type);
+    put_format(&by, "%s%s", is_type || text_starts(key, "attr:") ? "" : "attr:", key.at);
+    r->split = (struct split){
+        .store = r->store, .set = subject, .wanted = ALL_PIECES, .take = take_group, .context = r};
+    split_begin(&r->split);
+    bool ok = split_by(&r->split, buffer_string(&by), err);
+    const struct rset *rest = rset_assemble(r->store, &r->split.rest, err);
+
+    return ok && rest && (rset_is_empty(rest) || add_group(r, rest, NULL, err));
+}
+
+static void warn_of_outsiders(struct store *store, const struct rset *set,
+                              const struct rset *cluster, struct error *err)
+{
+    struct error quiet = {0};
+    const struct rset *outside = rset_combine_with(store, SET_SUBTRACT, set, cluster,
+                                                   (struct meeting){.keep_foreign = true}, &quiet);
+    SCOPED struct buffer name = {0};
+
+    if (!outside || !outside->run_count)
+        return;
+    put_run_name(&name, outside->runs);
+    error_warn(err, "not counted: what the cluster does not have, on %" PRIu64 " nodes from %s on",
+               rset_node_count(outside), buffer_string(&name));
+}
+
+static void put_report(struct buffer *out, struct reporter *r, const struct rset *set,
+                       const struct measures *whole)
+{
+    const struct set_report *report = r->report;
+
+    if (!report->json) {
+        if (!report->by)
+            add_rows(r, whole, text_of(""));
+        put_columns(out, buffer_text(&r->rows), "llrrrr");
+        if (report->cluster) {
+            put_char(out, '\n');
+            put_columns(out, buffer_text(&r->blocks), "lrrrl");
+        }
+        return;
+    }
+    put_char(out, '{');
+    if (set->heading.job)
+        put_member(out, "job", set->heading.job);
+    put_json_members(out, whole, report->cluster);
+    if (report->by) {
+        put_member(out, "by", report->by);
+        put_format(out, ",\"groups\":[%s]", buffer_string(&r->rows));
+    }
+    put_string(out, "}\n");
+}
+
+bool put_set_metrics(struct store *store, struct buffer *out, const struct rset *set,
+                     const struct set_report *report, struct error *err)
+{
+    struct reporter r = {.store = store, .report = report};
+    const struct rset *subject = report->cluster ? report->cluster : set;
+    struct measures whole = {0};
+
+    if (report->cluster) {
+        if (!operand_make(store, &set, 1, (struct meeting){0}, &r.held, err))
+            return false;
+        warn_of_outsiders(store, set, report->cluster, err);
+    }
+    if (!report->json) {
+        put_format(&r.rows, "GROUP\tTYPE\t%s\n",
+                   report->cluster ? "HELD\tCLUSTER\tSHARE\tFREE" : "TOTAL");
+        put_string(&r.blocks,
+                   "GROUP\tWHOLE-FREE-NODES\tMOST-FREE-CORES\tLARGEST-FREE-BLOCK\tHOSTS\n");
+    }
+    bool ok = measure(&r, subject, &whole, err) && (!report->by || add_groups(&r, subject, err));
+
+    if (ok)
+        put_report(out, &r, set, &whole);
+    measures_free(&whole);
+    memory_release(&r.rows);
+    memory_release(&r.blocks);
+    return ok;
+}

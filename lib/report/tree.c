@@ -1,0 +1,29 @@
+#include "report/listing.h"
+#include "report/outline.h"
+
+static void put_box(struct buffer *out, const struct box *box, size_t depth)
+{
+    put_format(out, "%*s", (int)(2 * depth), "");
+    for (;; box = box->children) {
+        put_format(out, "%s%s%s", box->type, box->which[0] ? " " : "", box->which);
+        if (box->note[0])
+            put_format(out, " (%s)", box->note);
+        /* A chain of caches above each core fits on one line. */
+        if (box->child_count != 1 || box->children->count != box->count ||
+            !type_is_structure(box->type))
+            break;
+        put_string(out, " + ");
+    }
+    put_char(out, '\n');
+    for (size_t i = 0; i < box->child_count; i++)
+        put_box(out, &box->children[i], depth + 1);
+}
+
+bool put_tree(struct store *store, struct buffer *out, const struct rset *set, struct error *err)
+{
+    const struct box *top = outline_make(store, set, err);
+
+    for (size_t i = 0; top && i < top->child_count; i++)
+        put_box(out, &top->children[i], 0);
+    return top;
+}
