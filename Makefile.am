@@ -9,7 +9,8 @@ noinst_LIBRARIES = librsets.a
 librsets_a_SOURCES =
 nodist_librsets_a_SOURCES = shipped_schemas.c
 CLEANFILES = shipped_schemas.c
-EXTRA_DIST = LICENSE README.md build-aux/embed-schemas
+EXTRA_DIST = LICENSE README.md ARCHITECTURE.md build-aux/embed-schemas build-aux/install-packages \
+	build-aux/packages.txt build-aux/quickstart
 
 include lib/base/Makefile.inc
 include lib/io/Makefile.inc

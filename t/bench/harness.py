@@ -1,0 +1,79 @@
+"""Times one of our commands beside a peer, in turns, and prints the ratio."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from typing import List, Optional, Sequence
+
+Command = Sequence[str]
+SECONDS_PER_CASE = 4.0
+
+
+@dataclass
+class Case:
+    """Commands run without a shell, in a scratch folder, with their output discarded."""
+
+    name: str
+    ours: Command
+    peer: Command
+    peer_name: str
+    most: float  # the target, as our time over the peer's
+    most_mib: Optional[float] = None
+    stdin: str = os.devnull  # for both
+
+
+def shell(pipeline: str) -> None:
+    subprocess.run(["bash", "-o", "pipefail", "-c", pipeline], check=True)
+
+
+def seconds(command: Command, stdin: str) -> float:
+    actions = [
+        (os.POSIX_SPAWN_OPEN, 0, stdin, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+    ]
+    program = shutil.which(command[0]) or command[0]
+    environment = dict(os.environ, HWLOC_COMPONENTS="-gl")
+    start = time.perf_counter()
+    child = os.posix_spawn(program, list(command), environment, file_actions=actions)
+    status = os.waitpid(child, 0)[1]
+    elapsed = time.perf_counter() - start
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return elapsed
+
+
+def peak_mib(command: Command, stdin: str) -> float:
+    """Through time(1): a child of this process would start with Python's own peak."""
+    with open(stdin, "rb") as source:
+        report = subprocess.run(
+            ["time", "-f", "%M", *command],
+            stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True,
+        )
+    return int(report.stderr.split()[-1]) / 1024
+
+
+def ratio(value: float) -> str:
+    return f"{value:.2f}x" if value > 0.5 else f"1/{1 / value:.1f}"
+
+
+def measure(case: Case) -> str:
+    """The least time of several runs counts, since noise only ever adds."""
+    if not shutil.which(case.peer[0]):
+        return f"| {case.name} | skipped: {case.peer[0]} is not on PATH |"
+    ours: List[float] = []
+    peer: List[float] = []
+    while len(ours) < 3 or (sum(ours + peer) < SECONDS_PER_CASE and len(ours) < 300):
+        ours.append(seconds(case.ours, case.stdin))
+        if not peer or sum(peer) < 2 * SECONDS_PER_CASE:
+            peer.append(seconds(case.peer, case.stdin))
+    share = min(ours) / min(peer)
+    mib = peak_mib(case.ours, case.stdin)
+    met = share <= case.most and (case.most_mib is None or mib <= case.most_mib)
+    target = ratio(case.most) + (f", {case.most_mib:g} MiB" if case.most_mib else "")
+    return (
+        f"| {case.name} | {min(ours) * 1000:.1f} | {case.peer_name} | {min(peer) * 1000:.1f} "
+        f"| {ratio(share)} | {mib:.1f} | {target}{'' if met else ': MISSED'} |"
+    )
