@@ -44,8 +44,8 @@ void runs_add_group(struct runs *runs, const struct hostlist *hosts, const struc
                     struct run like);
 
 /* For qsort. By host puts the nameless last, and by rank the unranked, in host order. */
-int runs_by_host(const void *a, const void *b);
-int runs_by_rank(const void *a, const void *b);
+int runs_by_host(const void *left, const void *right);
+int runs_by_rank(const void *left, const void *right);
 
 enum run_key { KEY_HOST, KEY_RANK };
 

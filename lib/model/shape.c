@@ -62,7 +62,7 @@ void draft_number(struct shape_draft *draft)
         struct resource *resource = &draft->resources.at[i];
         size_t type = store_number(types, BYTES_OF(resource->type), next.len);
 
-        if (type == next.len)
+        if (type >= next.len)
             PUSH(next, 0);
         if (resource->id == NO_ID)
             resource->id = next.at[type];
