@@ -1,0 +1,94 @@
+rconvert(1)
+
+# NAME
+
+rconvert - change the format of resource sets
+
+# SYNOPSIS
+
+*rconvert* [_OPTION_...] [_FILE_...]
+
+*rconvert* --list
+
+# DESCRIPTION
+
+Reads each set, in any format, and writes it in the native form or the one
+that *--to* names. What that format cannot hold is left out; *-v* says what.
+
+A Flux instance numbers only its own ranks and cores. *--remap* writes a set
+in that numbering, and *--ids-from* translates such a set back to the ids of
+its parent.
+
+# OPTIONS
+
+*--sanitize*
+	Drop ranks, slots, the job and + properties.
+
+*--rerank*[=_HOSTS_]
+	Number nodes from 0, in their order or in that of HOSTS.
+
+*--remap*
+	Number ranks and each node's cores from 0, as a Flux instance does.
+
+*--ids-from* _PARENT_
+	Read core k as the k-th core that PARENT holds.
+
+*--partial-cores* _RULE_
+	For Flux, keep or drop a core that is only partly held.
+
+*--list*
+	Print the formats.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
+input or a failed write.
+
+# EXAMPLES
+
+```
+rconvert --to yaml fleet.json
+rconvert --sanitize --remap --to flux job.json
+rconvert --to hostlist --dialect slurm fleet.json
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.

@@ -1,0 +1,95 @@
+rfilter(1)
+
+# NAME
+
+rfilter - keep the resources that match
+
+# SYNOPSIS
+
+*rfilter* [_OPTION_...] _QUERY_ [_FILE_...]
+
+*rfilter* [_OPTION_...] --jq _EXPR_ [--type _TYPE_] [_FILE_...]
+
+*rfilter* [_OPTION_...] --constraint _JSON_ [_FILE_...]
+
+# DESCRIPTION
+
+Writes, for each set, the part that matches _QUERY_. A match keeps all that is
+beneath it, so *numa:1* keeps that domain's cores, memory and devices, and
+*not type:gpu* drops only the GPUs.
+
+The terms are host:LIST, rank:IDS, slot:IDS, type:T, TYPE:IDS, TYPE:NAME,
+has.TYPE, has.TYPE>=N, KEY, KEY=VALUE, KEY~REGEX, and comparisons such as
+KEY>=N. Join them with *and*, *or*, *not* and parentheses; a space means
+*and*.
+
+# OPTIONS
+
+*--only*
+	Keep what matches by itself, without its other children.
+
+*--jq* _EXPR_
+	Test each node's rls --json object, in place of QUERY.
+
+*--type* _TYPE_
+	With --jq, test each resource of this type.
+
+*--constraint* _JSON_
+	Test nodes by a Flux RFC 31 constraint, in place of QUERY.
+
+*--drop-empty*
+	Leave out the sets of which nothing is left.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
+input or a failed write. Also 2 if the query asks a bare host name for detail.
+
+# EXAMPLES
+
+```
+rfilter 'host:n[1-64] and numa:1' fleet.json
+rfilter 'has.gpu>=2 not partition=debug' fleet.json | rls --hosts
+rdiscover | rfilter --jq '.id % 8 != 0' --type core
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.

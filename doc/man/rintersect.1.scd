@@ -1,0 +1,84 @@
+rintersect(1)
+
+# NAME
+
+rintersect - keep what resource sets have in common
+
+# SYNOPSIS
+
+*rintersect* [_OPTION_...] _A_ _B_...
+
+*rintersect* [_OPTION_...] _B_ < _A_
+
+*rintersect* [_OPTION_...] < _SETS_
+
+# DESCRIPTION
+
+Keeps the resources of _A_ that every _B_ also holds. There is one result for
+each set in _A_. With one file, _A_ is standard input. With none, each set on
+standard input is an operand, and they fold from the left. A later file with
+several sets counts as all that they hold.
+
+Nodes meet by host name, and nameless ones by rank. Ids are never renumbered.
+
+# OPTIONS
+
+*--match* _KEY_
+	Let nodes meet by host alone, or by rank alone.
+
+*--skip-mismatched*
+	Leave out a host that is described in two ways.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
+input or a failed write. Also 2 if two descriptions of a whole host disagree,
+unless *--skip-mismatched* is given.
+
+# EXAMPLES
+
+```
+rintersect fleet.json job.json
+rdiscover | rintersect job.json | rls --ids pu --os
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.

@@ -1,0 +1,86 @@
+rsplit(1)
+
+# NAME
+
+rsplit - cut resource sets into disjoint pieces
+
+# SYNOPSIS
+
+*rsplit* [_OPTION_...] --by _KEY_ [_FILE_...]
+
+*rsplit* [_OPTION_...] --parts _N_ [_FILE_...]
+
+# DESCRIPTION
+
+Writes the pieces of each set, one a line. No two pieces overlap. What belongs
+to no piece is left out, unless *--rest* names a file for it.
+
+If the name after *-o* contains {index}, {host} or {rank}, each piece goes to
+the file that the name expands to.
+
+# OPTIONS
+
+*--by* _KEY_
+	A piece for each TYPE, rank, slot or attr:KEY.
+
+*--parts* _N_
+	N even pieces: whole nodes first, whole cores always.
+
+*--index* _K_
+	Write only piece K, counted from 0.
+
+*--rest* _FILE_
+	Write what belongs to no piece to FILE.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if there is too little to split, or the result is empty under
+*-e*. 2 on bad usage, unreadable input or a failed write.
+
+# EXAMPLES
+
+```
+rsplit --by node -o 'nodes/{host}.json' fleet.json
+rdiscover | rsplit --parts 4 --index 1 | rls --ids pu --os
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.

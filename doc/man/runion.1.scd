@@ -1,0 +1,80 @@
+runion(1)
+
+# NAME
+
+runion - make one resource set of many
+
+# SYNOPSIS
+
+*runion* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Reads every set of every file and writes one set that holds all their
+resources. Labelled output of *srun -l*, *pdsh* and *clush* is read as it is.
+
+Nodes meet by host name, and nameless ones by rank. One host under two ranks
+stays two nodes. One rank on two hosts is refused: for jobs that each count
+from rank 0, use *--match host*.
+
+# OPTIONS
+
+*--match* _KEY_
+	Let nodes meet by host alone, or by rank alone.
+
+*--skip-mismatched*
+	Leave out a host that is described in two ways.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
+input or a failed write. Also 2 if two descriptions of a whole host disagree,
+unless *--skip-mismatched* is given.
+
+# EXAMPLES
+
+```
+srun -l rdiscover --all | runion -o fleet.json.zst
+runion --match host job1.json job2.json
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.

@@ -1,0 +1,81 @@
+rvalidate(1)
+
+# NAME
+
+rvalidate - check resource sets
+
+# SYNOPSIS
+
+*rvalidate* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Checks the syntax, schema and sense of each set, then whatever the options
+ask. Reports the faults, and is silent if there are none.
+
+*--expect* compares how machines are built, whatever a cgroup hides. A _SET_
+of one node is a template for any host. Missing, extra and rearranged parts
+are faults.
+
+# OPTIONS
+
+*--schema* _FILE_
+	Check against this JSON Schema, in place of the shipped ones.
+
+*--hardware*
+	This machine has the set's part for this host.
+
+*--within* _PARENT_
+	Each set is a subset of PARENT.
+
+*--disjoint*
+	No two sets overlap.
+
+*--expect* _SET_
+	Each machine is built as SET describes that host.
+
+*--tolerance* _TYPE_=_AMOUNT_
+	Accept this much difference (memory=1%).
+
+*--allow-extra*
+	With --expect, accept more than is expected.
+
+*--timeout* _SECONDS_
+	With --hardware, give up after this long (20).
+
+*--match* _KEY_
+	Let nodes meet by host alone, or by rank alone.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 if every check passes. 1 if a document is faulty or a check fails. 2 if it
+could not tell: bad usage, no input, cut-off input or a time-out. Drain a node
+on 1 alone.
+
+# EXAMPLES
+
+```
+rvalidate fleet.json
+rdiscover | rvalidate --expect gold.json
+rvalidate --disjoint --within fleet.json jobs.json
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.
