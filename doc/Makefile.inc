@@ -1,0 +1,25 @@
+EXTRA_DIST += doc
+
+manual1dir = $(mandir)/man1
+manual5dir = $(mandir)/man5
+manual7dir = $(mandir)/man7
+manual1_DATA = $(bin_PROGRAMS:cmd/%=man/%.1)
+manual5_DATA =
+manual7_DATA =
+manual_pages = $(manual1_DATA) $(manual5_DATA) $(manual7_DATA)
+CLEANFILES += $(manual_pages)
+
+$(manual_pages): $(manual_pages:%=doc/%.scd)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SCDOC) <$(srcdir)/doc/$@.scd >$@.tmp && mv $@.tmp $@
+
+list_documents = (cd $(srcdir)/doc && find . -type f \( -name '*.md' -o -path './examples/*' \))
+
+install-data-local:
+	$(list_documents) | while read -r file; do \
+		mode=644; test ! -x "$(srcdir)/doc/$$file" || mode=755; \
+		$(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
+		$(INSTALL) -m $$mode "$(srcdir)/doc/$$file" "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
+
+uninstall-local:
+	$(list_documents) | while read -r file; do rm -f "$(DESTDIR)$(docdir)/$$file" || exit; done

@@ -1,4 +1,5 @@
 # The help, the man page and the completions of each command agree.
+# shellcheck disable=SC2154  # helpers.bash sets top
 load helpers
 
 commands() {

@@ -29,7 +29,7 @@ KEY>=N. Join them with *and*, *or*, *not* and parentheses; a space means
 	Keep what matches by itself, without its other children.
 
 *--jq* _EXPR_
-	Test each node's rls --json object, in place of QUERY.
+	Test each node's JSON object, as *rls*(1) prints it, in place of _QUERY_.
 
 *--type* _TYPE_
 	With --jq, test each resource of this type.
