@@ -1,11 +1,12 @@
 EXTRA_DIST += doc
 
+written_pages = $(patsubst $(srcdir)/doc/%.scd,%,$(wildcard $(srcdir)/doc/man/*.scd))
 manual1dir = $(mandir)/man1
 manual5dir = $(mandir)/man5
 manual7dir = $(mandir)/man7
 manual1_DATA = $(bin_PROGRAMS:cmd/%=man/%.1)
-manual5_DATA =
-manual7_DATA =
+manual5_DATA = $(filter %.5,$(written_pages))
+manual7_DATA = $(filter %.7,$(written_pages))
 manual_pages = $(manual1_DATA) $(manual5_DATA) $(manual7_DATA)
 CLEANFILES += $(manual_pages)
 

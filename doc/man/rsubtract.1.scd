@@ -71,8 +71,8 @@ A node whose cores are all taken stays while it holds memory or devices;
 
 0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
 input or a failed write. Also 2 if two descriptions of a whole host disagree,
-unless *--skip-mismatched* is given. Taking a part from a bare host name is 2
-as well.
+unless *--skip-mismatched* is given. So is taking a part from a bare host name,
+if no operand describes the whole machine.
 
 # EXAMPLES
 
