@@ -1,0 +1,273 @@
+rset(5)
+
+# NAME
+
+rset - the formats of resource sets
+
+# DESCRIPTION
+
+In the native format a set is one JSON object on one line, and a stream is any
+number of sets. *rsets*(7) explains the model. The JSON Schema is installed as
+_share/rsets/schemas/rset.schema.json_. This set, here on several lines, holds
+half the cores of 512 nodes:
+
+```
+{"rset":1,
+ "shapes":[{"children":[{"type":"socket","count":2,"children":[
+   {"type":"core","count":8,"children":[{"type":"pu","count":2}]}]}]}],
+ "nodes":[{"hosts":"n[001-512]","shape":0,"holds":{"core":"0-7"}}]}
+```
+
+_IDS_ below is a string of ascending ranges, such as "0-3,7". _NUMBERS_ is the same
+in any order. A type is a lower-case letter followed by such letters, digits,
+underscores, hyphens and dots; one with a dot lies inside a device. A _size_ is a
+whole number or a string such as "64G". An attribute's value is any JSON; a
+quantity is {"unit":"MB/s","value":50000}. Duplicate keys are refused.
+
+# THE SET
+
+Only *rset* is required.
+
+*rset*
+	The format's version, 1.
+
+*job*
+	The job's id, a string.
+
+*starttime*, *expiration*
+	Seconds since 1970; 0 is unset.
+
+*attrs*
+	An object with the set's attributes.
+
+*shapes*, *nodes*, *resources*, *edges*
+	Arrays of shapes, groups of nodes, shared resources, and the edges that
+	leave a node.
+
+*flux*
+	The *nslots* and *scheduling* of a Flux R. They are true only of that very set,
+	and are dropped when it changes.
+
+# A SHAPE
+
+A shape describes one kind of machine. Its root, node:0, is implied.
+
+*children*
+	Required, and not empty: an array of entries. An entry has a *type*, and may
+	have *children*, a *count* that repeats it with its subtree, an *id*, and *attrs*.
+	Any other key of an entry is an attribute. A resource without an id gets
+	the one after the last of its type, from 0.
+
+*ids*
+	{_TYPE_: _NUMBERS_}: other ids for the type's resources, one each, in the order
+	of the ids that the tree gave them.
+
+*os*
+	{_TYPE_: _NUMBERS_}: the operating system's indexes, in id order. The key is
+	_TYPE_:_IDS_ where only some have one.
+
+*attrs*
+	{_TYPE_:_IDS_: {_KEY_: _VALUE_}}. Entries may overlap. The attributes *name*, *size*
+	and *unit* are the resource's own. A leaf with a *unit* is a pool; that of
+	memory is "B" unless given.
+
+*edges*
+	The edges within the machine.
+
+*detail*
+	"topology" (the default): the whole machine, with domains and caches.
+	"record": all its cores, memory and GPUs, as a scheduler knows them.
+	"part": some of its resources; it may have others.
+
+*unseen*
+	An array of the types that discovery could not look at.
+
+# A GROUP OF NODES
+
+A group is any number of like nodes. It needs *hosts*, *ranks* or both.
+
+*hosts*
+	A host list, or an array of them.
+
+*ranks*
+	_IDS_. The i-th host has the i-th smallest rank. No rank may occur twice in a
+	set, and a host only under different ranks.
+
+*multirank*
+	True if the host carries several ranks, also when the others are not in
+	this set. It needs both *hosts* and *ranks*.
+
+*shape*
+	An index into *shapes*, from 0, or a shape itself.
+
+*holds*
+	{_TYPE_: _IDS_}: resources that are held with all beneath them. The key
+	_TYPE_:_ID_ gives units of one pool, as in "memory:0":"0-1073741823"; that needs
+	a shape. "node":"0" is the whole host. A group with none of *holds*, *alone* and
+	*counts* holds everything.
+
+*alone*
+	{_TYPE_: _IDS_}: containers that are held with nothing beneath them.
+
+*counts*
+	{_TYPE_: _size_}: so many more, or so much more, whose ids are not known.
+
+*slots*
+	{_NUMBER_: _SLOT_}, where a slot has *holds*, *alone* and *counts*. The node must hold
+	what its slots name.
+
+*in*
+	The shared resources above the nodes: _TYPE_:_NAME_, or an array of them. One
+	that *resources* does not list is implied.
+
+*attrs*
+	An object with the nodes' attributes.
+
+*os*
+	{_TYPE_: _NUMBERS_}: these hosts' OS indexes, one for each of the type in id
+	order. They override the shape's.
+
+*own*
+	{_TYPE_:_IDS_: {_KEY_: _VALUE_}}: these hosts' attributes of the shape's resources.
+	They override the shape's.
+
+# A SHARED RESOURCE
+
+*type*, *name*, *id*
+	It needs a type, and a name or an id. Without a name, the id is its name.
+
+*in*
+	As for a group.
+
+*held*
+	True for all of it, _IDS_ for some units of a pool, or false for a container
+	that is in the set only for what is within it.
+	The default is true, but only a pool can be both held and a container.
+
+*attrs*
+	Its attributes; with *size* and *unit* it is a pool. Any other key is an
+	attribute too.
+
+# EDGES
+
+One record gives any number of like edges.
+
+*type*
+	Required; spelled as a resource's type is.
+
+*ends*
+	Required: an array of two or more ends, or an array of such arrays. In a
+	shape an end is _TYPE_:_ID_, and the last may name several ids,
+	so ["gpu:0","gpu:1,6"] is two edges. In a set an end is switch:s1, node:n1 or
+	node:n1/gpu:0. A set keeps an edge while it has one of its ends.
+
+*name*
+	Tells apart edges of one type between the same ends.
+
+*directed*
+	True if the order of the ends matters.
+
+*attrs*
+	Its attributes. Any other key is an attribute too.
+
+# CANONICAL FORM
+
+The same content is written as the same bytes. There is no white space, the
+format's keys have a fixed order, and attributes are sorted by key. Keys that
+say nothing are left out, except *nodes*. Like nodes share a group. Groups come in
+rank order, else in natural order of hosts, and shapes in order of first use.
+A shape's tree has only *type*, *count* and *children*; the rest goes in its tables.
+*holds* names leaves, with whole cores in place of their threads. Sizes are plain
+numbers, written as strings past 2^53 so that *jq*(1) does not round them.
+
+# VERSIONS
+
+Version 1 stays readable. Unknown keys of a set, a shape or a group pass through.
+A higher version is refused, with exit status 2.
+
+# WHAT DISCOVERY GIVES
+
+An attribute is present only where hwloc reports it. Those after "own" can differ
+between like machines, and are stored for each host.
+
+*node*
+	arch, product, board. Own: bios, serial, uuid, and source (xml, sysfs, cpuid
+	or synthetic) for a recorded machine.
+
+*socket*
+	vendor, model.
+
+*l3*, *l2*, *l1d*, *l1i*
+	size, line_size, ways.
+
+*core*
+	Own: core_type, max_mhz, and cpukind where there are several kinds.
+
+*numa*, *memory*
+	kind, unless it is ordinary memory. A memory's size is own.
+
+*gpu*, *nic*, *disk*, *nvswitch*
+	vendor, model, pci, pci_id, a disk's size, a GPU's partition. Own: name,
+	serial, firmware, address, rdma, guid, pci_speed, and a GPU's backends, uuid
+	and memory. A GPU may contain gpu.tile and gpu.memory.
+
+*rdiscover --stamp* adds discovered, kernel, hwloc_version and rsets_version.
+The edges are:
+
+*distance*
+	From hwloc's distance matrices, with the attribute distance. Any but the
+	NUMA latency matrix gives its name to the edge.
+
+*nvlink*, *xgmi*, *xelink*
+	GPU links, with bandwidth in MB/s. These and *distance* are directed if the
+	matrix is not symmetric.
+
+*access*
+	Directed, from an initiator to a NUMA domain: bandwidth, read_bandwidth and
+	write_bandwidth in MiB/s; latency, read_latency and write_latency in ns.
+	They need hwloc 2.3.
+
+*local*
+	Ties a NUMA domain that has only memory to what it is near.
+
+# OTHER FORMATS
+
+*--from* and *--to* take these names, and *rset* for the native format.
+
+## yaml
+
+The native format as YAML, one document a set; nothing is lost. It is told by a
+line that starts with "rset:".
+
+## flux
+
+Flux's R, version 1 (RFC 20), told by its *execution* key. It is read as nodes
+without a shape, and a property as a node's attribute that is true.
+
+Writing keeps ranks, hosts, cores, GPUs, times and true attributes, and leaves
+out nodes that have neither cores nor GPUs. A set without ranks is numbered from
+0. It is an error if only some nodes have ranks or names, or if their ids are
+not known. For cores that are partly held, see *--partial-cores* in *rconvert*(1).
+
+## hostlist
+
+Host names, one a line or folded as Flux, Slurm, pdsh and ClusterShell do, with
+comments after #. A whole input is one set of bare hosts, without repeats.
+Writing gives one line a set, with only the names. *--dialect* folds it for flux,
+slurm, clustershell or clustercockpit, and refuses a name that the tool would
+misread.
+
+This format is tried last, and an error message must not pass for it. So without
+*--from hostlist*, names may have only letters, digits, hyphens, underscores and
+dots; on a line of several words each needs a digit or a comma; no line may be
+null, true, false, [] or ---; and the file's name must not end
+in .json, .R, .yaml or .xml, with or without .zst.
+
+## hwloc
+
+hwloc's XML, told by its root element, for reading only: one node, described as by *rdiscover*(1). An XML
+version that the installed hwloc cannot read is an error.
+
+# SEE ALSO
+
+*rsets*(7), *rconvert*(1), *rvalidate*(1)

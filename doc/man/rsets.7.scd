@@ -1,0 +1,219 @@
+rsets(7)
+
+# NAME
+
+rsets - commands that pass sets of HPC resources over pipes
+
+# COMMANDS
+
+*rdiscover*(1) describes a machine. *rfilter*(1) keeps what matches.
+*rintersect*(1), *runion*(1) and *rsubtract*(1) do set algebra. *rsplit*(1) cuts
+a set into disjoint pieces. *rvalidate*(1) answers yes or no. *rmetrics*(1)
+gives figures, *rls*(1) lists, and *rconvert*(1) changes the format.
+
+A set is one line of JSON, and a stream is any number of them; see *rset*(5).
+
+# THE MODEL
+
+*Resources*
+	A resource has a type, an id or a name, and attributes. A type is any
+	lower-case word. The usual ones are cluster, rack, switch, node, socket,
+	die, group, numa, l3, l2, l1d, l1i, core, pu, memory, gpu, nic and disk. A
+	node is a host, and a pu a hardware thread. The names package, thread and
+	hwthread are taken for socket and pu.
+
+*Shapes*
+	A node's shape is the tree of the whole machine, stored once for all like
+	nodes. A NUMA domain contains its memory and the cores and devices local
+	to it. What differs between like machines, such as serial numbers, is kept
+	beside the shape.
+
+*Holding*
+	A set holds some leaves of each node. A container is in the set while
+	something beneath it is held. *rfilter --only* can also leave a container
+	held _alone_: counted, with nothing beneath it. A device is a leaf; its
+	inside (gpu.tile, gpu.memory) comes and goes with it.
+
+*Ids*
+	Ids are logical, and run per type over the whole host, including what a
+	cgroup hides. Filtering, algebra and splitting never renumber them. The
+	operating system's numbers are kept beside them.
+
+*Pools*
+	A pool has a size and a unit: memory, power, licences. Its units are
+	numbered, so its pieces are as disjoint as cores are.
+
+*Shared resources*
+	Racks, switches and licences lie outside any node, and are known by type
+	and name. Nodes can be within them.
+
+*Edges*
+	An edge joins two or more resources beyond the tree. It is known by its
+	type, its ends and an optional name.
+
+*Coarse nodes*
+	A node without a shape stands for all that it names. A bare host name is
+	the whole host, and a core of a Flux R is all of its threads. A question
+	that the description cannot answer is exit 2; intersect with an inventory
+	first.
+
+*Counts*
+	A node can hold a count without ids, such as any 4 cores. Asking for those
+	ids is exit 2.
+
+*Labels*
+	A rank labels a node, and a slot some of what a node holds. A host that
+	carries several ranks is several nodes. A set can have a job, a start time,
+	an expiration and attributes.
+
+# WHEN SETS MEET
+
+*Identity*
+	Nodes meet by host name, and nameless ones by rank. A node of a
+	several-rank host meets only an equal rank or an unranked node.
+	*--match host* drops ranks first; *--match rank* goes by rank alone, as Flux
+	does. Shared resources meet by type and name.
+
+*Ranks*
+	The result has the first operand's. A union keeps one host under two ranks
+	as two nodes, and refuses one rank on two hosts.
+
+*Detail*
+	The result has the more detailed description. Two descriptions of a whole
+	machine that differ in their totals of cores or GPUs are exit 2;
+	*--skip-mismatched* leaves the host out, with a warning. Taking a part from a
+	bare host is exit 2. So is intersecting or subtracting different levels,
+	such as cores and threads, where neither set has a shape.
+
+*Types that are not named*
+	A Flux R names no memory, so it holds none. A fully booked node therefore
+	stays in an inventory minus its jobs, for its memory and NICs.
+	*rfilter has.core* drops it.
+
+*Counts*
+	Counts add under union, intersect to the smaller, and subtract. From a pool
+	a count takes ordinary memory first, nearest to its cores first. From cores
+	or GPUs it leaves a count.
+
+*Attributes and edges*
+	They are merged, and the first operand wins a conflict. A subtraction keeps
+	only the first operand's attributes of the set itself.
+
+*Job and slots*
+	A union keeps them only if the jobs agree. An intersection has the first
+	operand's, or else the second's. A subtraction has the first operand's.
+
+*Time*
+	It never changes what is held. An intersection has the overlap, or no times
+	if there is none; a union the span; a subtraction the first operand's.
+
+On held ids, union and intersection commute, associate and are idempotent, and
+A minus B with A intersect B makes up A. A split's pieces are disjoint, and with
+the rest they make up the input. A query and its negation divide the input.
+
+# QUERIES
+
+*rfilter*(1) keeps each leaf for which the query holds. A term is true of a leaf
+if it is true of the leaf or of anything above it. So a match keeps its
+children, and *not type:gpu* drops just the GPUs. With *--only*, each resource is
+tested by itself and kept without its unmatched children.
+
+## Terms
+
+*host:*_LIST_
+	The node is in the host list. Also *hosts:*, *hostlist:* and *node:*.
+
+*rank:*_IDS_, *slot:*_IDS_
+	The node has one of these ranks (also *ranks:*); the leaf is in one of these
+	slots.
+
+*type:*_TYPE_[,_TYPE_...]
+	It has one of these types.
+
+_TYPE_*:*_IDS_, _TYPE_*:*_NAME_
+	It is one of these: numa:1, core:0-7, nic:ib0. Names fold as hosts do:
+	rack:r[1-4].
+
+*has.*_TYPE_
+	The node holds any of the type. With a comparison, that many or that much:
+	has.gpu>=2, has.memory>=64G.
+
+_KEY_[,_KEY_...]
+	It has these attributes, whatever their values.
+
+_KEY_*=*_VALUE_, _KEY_*~*_REGEX_
+	The attribute equals the value, or matches the POSIX extended regular
+	expression anywhere. Strings are compared as text, so "1.10" is not 1.1.
+	*==* is *=*; *!=* and *!~* negate, and so are true where the key is absent.
+
+_KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
+	The attribute compares so with a number or a size.
+
+*properties:*_NAME_[,_NAME_...]
+	The node has all of these, each as an attribute that is neither false nor
+	null, or among its *features*.
+
+*job:*_ID_
+	The set is this job's.
+
+Of an attribute, the nearest resource that has the key decides: the leaf, its
+containers, the node, the shared resources above it, and then the set, whose
+*job*, *starttime* and *expiration* count as attributes. A list passes a test if
+any item does.
+
+## Operators
+
+The syntax is that of Flux RFC 35. From the tightest: *not* (or *-* directly before
+one term); *and* (*&*, *&&*, or just a space); *or* (*|*, *||*). Parentheses group.
+A term has no spaces around its operator. Single or double quotes protect
+spaces, parentheses and operators.
+
+```
+rfilter 'host:n[1-64] numa:1' fleet.json
+rfilter 'has.gpu>=2 and not partition=debug' fleet.json
+rfilter 'type:gpu model~"A100|H100"' fleet.json
+```
+
+# WHAT EVERY COMMAND DOES
+
+*Input*
+	Files, or standard input for *-* or none. The format and zstd are told by
+	content; *--from* names the format. A byte order mark, CRLF, UTF-16 and
+	pretty-printed JSON are accepted. The labels of *srun -l*, *pdsh* and *clush* are
+	stripped, and each label's fragments rejoined.
+
+*No input*
+	Zero bytes are exit 2, so that a dead producer passes no check.
+	*--allow-empty* takes them for the empty set.
+
+*Streams*
+	Sets are taken one by one and each result is flushed, except where the
+	answer needs them all, as in a union. *--max-size* bounds one set (1G).
+
+*Output*
+	Sets are written in the native format, or that of *--to*; *--verbose* says
+	what that format drops. *-o* _FILE_ replaces the file atomically: the old one
+	survives any failure, and may be an input. *--append* adds whole records
+	under a lock. *-z*, or a name that ends in .zst, compresses.
+
+*Sizes*
+	K, M, G, T, P and E are powers of 1024, as are KiB and its kin; kB is 1000.
+
+*Errors*
+	One line on standard error, with the place and the cause.
+
+# EXIT STATUS
+
+*0*
+	Done, or yes.
+
+*1*
+	No: invalid under *rvalidate*, too little to split, or empty under *-e*.
+
+*2*
+	Could not tell: bad usage, unreadable or cut-off input, too coarse a
+	description, a failed write or a time-out.
+
+# SEE ALSO
+
+*rset*(5), *hwloc*(7), *jq*(1)
