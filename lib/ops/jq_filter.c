@@ -89,6 +89,10 @@ static bool test(struct jq_filter *filter, bool *passes, struct error *err)
     for (*passes = false; jv_is_valid(result = jq_next(filter->jq)); jv_free(result))
         *passes = *passes ||
                   (jv_get_kind(result) != JV_KIND_FALSE && jv_get_kind(result) != JV_KIND_NULL);
+    if (jq_halted(filter->jq)) {
+        jv_free(result);
+        return FAIL(err, "--jq: the expression halted");
+    }
     if (!jv_invalid_has_msg(jv_copy(result))) {
         jv_free(result);
         return true;

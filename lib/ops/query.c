@@ -213,8 +213,6 @@ static size_t test_term(struct parser *parser, struct text key, struct text sign
 
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         term.test = text_among(sign, signs[i]) ? (enum test)i : term.test;
-    if (sign.len && term.test == TEST_PRESENT)
-        return refuse(parser, "'!' is no operator; negate with not, or compare with !=");
     if (text_starts(key, "has.")) {
         term.kind = TERM_HAS;
         if (!type_parse(parser->store, text_from(key, strlen("has.")), &term.key, parser->err))
@@ -241,6 +239,12 @@ static size_t parse_term(struct parser *parser)
     struct text sign = {text.at + key.len, word.operator_len};
     struct text operand = text_from(text, key.len + sign.len);
 
+    if (text_is(sign, "!"))
+        return refuse(parser, "'!' is no operator; negate with not, or compare with !=");
+    /* These are no attributes, so the comparison would quietly match nothing. */
+    if (sign.len && !text_is(sign, ":") && text_among(key, "host rank"))
+        return refuse(parser, "hosts and ranks take a colon and a list, as in host:n[1-4] or "
+                              "rank:0-3; for other tests use --jq");
     if (!key.len)
         return refuse(parser, sign.len
                                   ? "a key must come before the operator, with no space between"
