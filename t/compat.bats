@@ -3,7 +3,7 @@ load helpers
 
 setup() {
     common_setup
-    cp "$top/t/samples/rset-1.json" all.json
+    cp "${top:?}/t/samples/rset-1.json" all.json
     sed -n 1p all.json >detailed.json
     sed -n 2p all.json >multirank.json
     sed -n 3p all.json >nameless.json
@@ -59,6 +59,7 @@ setup() {
     is 'a[1-3]' 'rfilter cluster:sample detailed.json | rls --hosts'
     is 'a[1-3]' 'rfilter rack:7 detailed.json | rls --hosts'
     is 5 'rfilter license:solver detailed.json | rls --count license'
+    is 1 'rfilter filesystem:scratch detailed.json | rls --count filesystem'
 }
 
 @test "unknown keys pass through a filter" {

@@ -36,7 +36,7 @@ replay() {
 check_page() {
     local work
     work=$(mktemp -d "$BATS_TEST_TMPDIR/page.XXXXXX")
-    cp -R "$top/doc/examples" "$work/examples"
+    cp -R "${top:?}/doc/examples" "$work/examples"
     chmod -R u+w "$work"
     transcript_of "$1" >"$work/written"
     (cd "$work/examples" && bash -o pipefail -c "$(declare -f replay); replay") <"$work/written" >"$work/actual"
