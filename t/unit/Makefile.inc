@@ -1,0 +1,7 @@
+check_PROGRAMS += t/unit/idset_test t/unit/units_test
+
+t_unit_idset_test_SOURCES = t/unit/idset_test.c t/unit/unit.c t/unit/unit.h
+t_unit_idset_test_LDADD = librsets.a -lcmocka
+
+t_unit_units_test_SOURCES = t/unit/units_test.c t/unit/unit.c t/unit/unit.h
+t_unit_units_test_LDADD = librsets.a -lcmocka

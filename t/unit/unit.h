@@ -1,0 +1,12 @@
+/* cmocka, after the headers that it needs and does not include. */
+#ifndef RSETS_T_UNIT_H
+#define RSETS_T_UNIT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#endif
