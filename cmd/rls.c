@@ -6,12 +6,30 @@ struct settings {
     bool hosts, expand, ranks, os, json, tree, exit_if_empty;
 };
 
+/* Any word is a type, so "gpus" would count as none on a machine that is full of them. */
+static bool check_spelling(struct store *store, const struct rset *set, const char *type,
+                           struct error *err)
+{
+    struct text word = text_of(type);
+    struct error ignored = {0};
+    uint64_t amount;
+
+    if (text_among(word, "cpu cpus"))
+        return FAIL(err, "no type \"%s\" in the set; ask for core or pu", type);
+    if (!text_ends(word, "s") ||
+        !type_parse(store, (struct text){word.at, word.len - 1}, &type, &ignored) ||
+        !rset_amount(store, set, type, &amount, &ignored) || !amount)
+        return true;
+    return FAIL(err, "no type \"%s\" in the set; ask for %s", word.at, type);
+}
+
 static bool put_count(struct cli *cli, struct buffer *out, const struct rset *set, const char *type,
                       struct error *err)
 {
     uint64_t amount;
 
-    if (!rset_amount(cli->store, set, type, &amount, err))
+    if (!rset_amount(cli->store, set, type, &amount, err) ||
+        (!amount && !check_spelling(cli->store, set, type, err)))
         return false;
     put_u64(out, amount);
     put_char(out, '\n');

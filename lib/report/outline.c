@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_NAMES = 4 };
+enum { MOST_NAMES = 4, LIKE_WITHIN_ONE_IN = 100 };
 
 struct boxes {
     struct box *at;
@@ -29,6 +29,7 @@ struct node_outliner {
     struct store *store;
     struct view view;
     const char **notes, **looks;
+    VECTOR(uint64_t) memory_sizes; /* one for each size that is told apart */
 };
 
 struct set_outliner {
@@ -82,6 +83,13 @@ static void put_note(struct store *store, struct buffer *out, const char *value)
     }
 }
 
+static void put_traits(struct store *store, struct buffer *out, const struct attrs *attrs)
+{
+    put_note(store, out, attrs_get(attrs, "kind"));
+    put_note(store, out, attrs_get(attrs, "core_type"));
+    put_note(store, out, attrs_get(attrs, "model"));
+}
+
 static const char *note_of(struct store *store, const struct attrs *attrs, const uint64_t *held)
 {
     const char *unit = attr_text(store, attrs_get(attrs, "unit"));
@@ -95,10 +103,21 @@ static const char *note_of(struct store *store, const struct attrs *attrs, const
         }
         put_amount(&note, size, unit ? unit : "B");
     }
-    put_note(store, &note, attrs_get(attrs, "kind"));
-    put_note(store, &note, attrs_get(attrs, "core_type"));
-    put_note(store, &note, attrs_get(attrs, "model"));
+    put_traits(store, &note, attrs);
     return atom(store, buffer_text(&note));
+}
+
+/* Firmware and the kernel keep back a little of some NUMA domains, which are alike all the same. */
+static uint64_t like_size(struct node_outliner *o, uint64_t size)
+{
+    for (size_t i = 0; i < o->memory_sizes.len; i++) {
+        uint64_t seen = o->memory_sizes.at[i];
+
+        if (GREATER(seen, size) - LESSER(seen, size) <= seen / LIKE_WITHIN_ONE_IN)
+            return seen;
+    }
+    PUSH(o->memory_sizes, size);
+    return size;
 }
 
 static bool outliner_open(struct node_outliner *o, struct node node, struct error *err)
@@ -117,13 +136,19 @@ static bool outliner_open(struct node_outliner *o, struct node node, struct erro
         if (!view_has(&o->view, i))
             continue;
         bool pool = resource->flags == (RESOURCE_LEAF | RESOURCE_POOL);
-        uint64_t held = pool ? idset_count(pool_held(o->store, node, i)) : 0;
+        uint64_t held = pool ? idset_count(pool_held(o->store, node, i)) : 0, size;
+        const struct attrs *attrs = resource_attrs(o->store, node.profile, shape, i);
 
-        o->notes[i] = note_of(o->store, resource_attrs(o->store, node.profile, shape, i),
-                              pool ? &held : NULL);
+        o->notes[i] = note_of(o->store, attrs, pool ? &held : NULL);
         look.len = 0;
         put_text(&look, BYTES_OF(resource->type));
-        put_text(&look, BYTES_OF(o->notes[i]));
+        if (string_is(resource->type, "memory") && attr_unsigned(attrs_get(attrs, "size"), &size) &&
+            held == size) {
+            put_u64(&look, like_size(o, size));
+            put_traits(o->store, &look, attrs);
+        } else {
+            put_text(&look, BYTES_OF(o->notes[i]));
+        }
         for (uint32_t child = i + 1; child < resource->end; child = shape->resources[child].end)
             if (o->looks[child])
                 put_text(&look, BYTES_OF(o->looks[child]));
@@ -137,6 +162,7 @@ static void outliner_close(struct node_outliner *o)
     view_close(&o->view);
     free((void *)o->notes);
     free((void *)o->looks);
+    free(o->memory_sizes.at);
 }
 
 /* The box for like resources of a node. */
@@ -148,10 +174,12 @@ static struct box inner_box(struct node_outliner *o, const struct item *members,
     SCOPED struct buffer which = {0};
     SCOPED struct buffer note = {0};
     struct boxes boxes = {0};
+    bool exact = true;
 
     for (size_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)members[i].index;
 
+        exact = exact && o->notes[index] == o->notes[members->index];
         ranges_add(&ids, shape->resources[index].id, shape->resources[index].id);
         if (index && count <= MOST_NAMES)
             put_note(o->store, &note, resource_attr(o->view.node.profile, shape, index, "name"));
@@ -161,8 +189,8 @@ static struct box inner_box(struct node_outliner *o, const struct item *members,
                 PUSH(children, (struct item){.look = o->looks[child], .index = child});
     }
     put_idset(&which, idset_take(o->store, &ids));
-    put_format(&note, "%s%s", note.len && o->notes[members->index][0] ? "; " : "",
-               o->notes[members->index]);
+    put_format(&note, "%s%s%s", note.len && o->notes[members->index][0] ? "; " : "",
+               exact ? "" : "about ", o->notes[members->index]);
     struct box box = {.type = shape->resources[members->index].type,
                       .which = atom(o->store, buffer_text(&which)),
                       .note = atom(o->store, buffer_text(&note)),

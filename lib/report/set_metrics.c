@@ -13,6 +13,7 @@ struct reporter {
     struct operand held;
     struct split split;
     struct buffer rows, blocks; /* the cells of the two tables; for JSON, rows has the groups */
+    bool overlap;               /* some row's held and free add up to more than the cluster has */
 };
 
 enum column { HELD, CLUSTER, FREE };
@@ -103,6 +104,9 @@ static void add_rows(struct reporter *r, const struct measures *measures, struct
             if (share_of(type, &share))
                 put_format(&r->rows, "%.1f%%", 100 * share);
             put_cell(&r->rows, type->free, type->unit);
+            r->overlap =
+                r->overlap || (type->held.known && type->free.known && type->cluster.known &&
+                               type->held.value + type->free.value > type->cluster.value);
         }
         put_char(&r->rows, '\n');
     }
@@ -162,6 +166,9 @@ static bool add_groups(struct reporter *r, const struct rset *subject, struct er
 
     for (size_t i = 0; i < subject->shared_count; i++)
         is_type = is_type || text_is(key, subject->shared[i].type);
+    if (!is_type && text_among(key, "socket die numa l3 core pu gpu"))
+        return FAIL(err, "--by %s: groups are not parts of a node; use rsplit --by %s | rmetrics",
+                    key.at, key.at);
     put_format(&by, "%s%s", is_type || text_starts(key, "attr:") ? "" : "attr:", key.at);
     r->split = (struct split){
         .store = r->store, .set = subject, .wanted = ALL_PIECES, .take = take_group, .context = r};
@@ -196,6 +203,8 @@ static void put_report(struct buffer *out, struct reporter *r, const struct rset
         if (!report->by)
             add_rows(r, whole, text_of(""));
         put_columns(out, buffer_text(&r->rows), "llrrrr");
+        if (r->overlap)
+            put_string(out, "A partly held node, socket or the like is both HELD and FREE.\n");
         if (report->cluster) {
             put_char(out, '\n');
             put_columns(out, buffer_text(&r->blocks), "lrrrl");
