@@ -154,6 +154,7 @@ static bool cut_node(struct cutter *c, struct node node, const struct holds **pi
 struct stock {
     const char *unit;
     uint64_t units;
+    bool unknown; /* the description does not tell, so the node is one unit */
 };
 
 struct dealer {
@@ -174,7 +175,7 @@ static struct stock stock_of(struct store *store, struct node node, const char *
         /* A job that names only threads is cut by those. */
         stock = (struct stock){"pu", 0};
         if (!node_amount(store, node, "pu", &stock.units, &ignored))
-            stock.units = 1;
+            stock = (struct stock){unit, 1, true};
     }
     return stock;
 }
@@ -302,6 +303,25 @@ static bool deal_cut_run(struct dealer *dealer, size_t index, uint64_t size, uin
     return true;
 }
 
+/* The answer is "no" only if every node's units are known. */
+static bool fail_too_little(const struct dealer *dealer, struct error *err)
+{
+    const struct rset *set = dealer->split->set;
+    uint64_t total = total_of_size(dealer, 1);
+
+    for (size_t i = 0; i < set->run_count; i++) {
+        if (dealer->stocks[i].unknown) {
+            error_set(err, ERROR_UNKNOWN,
+                      "its %ss are not known; intersect the set with an inventory first",
+                      dealer->stocks[i].unit);
+            return run_blame(&set->runs[i], err);
+        }
+    }
+    return FAIL_AS(err, ERROR_NO, "too little to split: %" PRIu64 " %s%s for --parts %" PRIu64,
+                   total, set->run_count ? dealer->stocks[0].unit : "node", total == 1 ? "" : "s",
+                   dealer->parts);
+}
+
 static bool deal_cut_nodes(struct dealer *dealer, struct error *err)
 {
     const struct rset *set = dealer->split->set;
@@ -311,9 +331,7 @@ static bool deal_cut_nodes(struct dealer *dealer, struct error *err)
         if (node_is_bare(set->runs[i].node))
             return fail_bare(err) || run_blame(&set->runs[i], err);
     if (total_of_size(dealer, 1) < dealer->parts)
-        return FAIL_AS(err, ERROR_NO, "too little to split: %" PRIu64 " parts of %" PRIu64 " %ss",
-                       dealer->parts, total_of_size(dealer, 1),
-                       set->run_count ? dealer->stocks[0].unit : "node");
+        return fail_too_little(dealer, err);
     /* The largest size of piece that still gives enough pieces. */
     for (uint64_t step = UINT64_C(1) << 62; step; step /= 2)
         size += total_of_size(dealer, size + step) >= dealer->parts ? step : 0;
