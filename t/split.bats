@@ -93,6 +93,11 @@ each() {
     each a '--parts 1 domain' --hosts
 }
 
+@test "a type that was not looked for is unknown, not absent" {
+    fails 2 'n1: discovery could not look' 'rsplit --by gpu node'
+    fails 1 'no l3' 'rsplit --by l3 node'
+}
+
 @test "bad options are exit 2" {
     fails 2 'one of' 'rsplit node'
     fails 2 'one of' 'rsplit --by core --parts 2 node'

@@ -191,6 +191,20 @@ static const char *nearest_of_type(struct store *store, const struct rset *set,
     return NULL;
 }
 
+/* "None" is an answer only where discovery could look for the type. */
+static bool check_looked_for(const struct rset *set, const char *type, struct error *err)
+{
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
+        const struct shape *shape = run->node.profile->shape;
+
+        if (shape && attrs_get(shape->notes.unseen, type)) {
+            error_set(err, ERROR_UNKNOWN, "discovery could not look for any %s", type);
+            return run_blame(run, err);
+        }
+    }
+    return true;
+}
+
 static bool split_by_type(struct split *split, const char *type, struct error *err)
 {
     const struct rset *set = split->set;
@@ -226,7 +240,7 @@ static bool split_by_type(struct split *split, const char *type, struct error *e
                           ? as_string(split->store, atom_text(set->shared[i].name))
                           : nearest_of_type(split->store, set, set->shared[i].within, type),
                       i);
-    return give_members(split, &members, err);
+    return give_members(split, &members, err) && (split->count || check_looked_for(set, type, err));
 }
 
 /* The label is the index of the resource that has the key. */
