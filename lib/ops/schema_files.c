@@ -18,47 +18,113 @@ static const char others[] =
     "type const uniqueItems dependencies dependentRequired $schema $id $comment title "
     "description default examples deprecated readOnly writeOnly format";
 
-/* Rewrites an ECMAScript pattern as a POSIX one. False for what POSIX cannot say. */
-static bool translate_pattern(struct text pattern, struct buffer *out)
+/* What one character of a pattern may be. Beyond ASCII, it is everything or nothing. */
+struct characters {
+    bool ascii[128], beyond;
+};
+
+static void add_characters(struct characters *set, const char *ranges, bool negated)
 {
-    static const char classes[] = "dws", controls[] = "nrt";
-    static const char *const members[] = {"0-9", "A-Za-z0-9_", "[:space:]"};
-    bool in_class = false, dash = false;
+    for (int c = 1; c < 128; c++) {
+        bool member = false;
 
-    for (size_t i = 0; i < pattern.len; i++) {
-        char c = pattern.at[i], next = i + 1 < pattern.len ? pattern.at[i + 1] : (char)'\0';
+        for (const char *range = ranges; *range; range += 2)
+            member = member || (c >= range[0] && c <= range[1]);
+        set->ascii[c] = set->ascii[c] || member != negated;
+    }
+    set->beyond = set->beyond || negated;
+}
 
-        if (c == '\\' && is_letter(next) && is_one_of((char)(next | 0x20), classes) &&
-            (!in_class || next >= 'a')) {
-            put_format(out, "%s%s%s",
-                       in_class      ? ""
-                       : next >= 'a' ? "["
-                                     : "[^",
-                       members[strchr(classes, next | 0x20) - classes], in_class ? "" : "]");
-        } else if (c == '\\' && is_one_of(next, controls)) {
-            put_char(out, "\n\r\t"[strchr(controls, next) - controls]);
-        } else if (c == '\\' && (is_letter(next) || is_digit(next) || !next)) {
+/* Adds the character or escape at *at to the set. Gives the character, 0 for a class such as \d,
+ * and -1 for what is not supported. */
+static int take_character(const char **at, struct characters *set)
+{
+    static const char classes[] = "dws", controls[] = "nrtfv";
+    static const char *const members[] = {"09", "09AZ__az", "\t\r  "};
+    bool escaped = **at == '\\';
+    char c = (*at)[escaped];
+
+    if (!c || c & 0x80)
+        return -1;
+    *at += 1 + escaped;
+    if (escaped && is_letter(c) && is_one_of((char)(c | 0x20), classes)) {
+        add_characters(set, members[strchr(classes, c | 0x20) - classes], c < 'a');
+        return 0;
+    }
+    if (escaped && is_one_of(c, controls))
+        c = "\n\r\t\f\v"[strchr(controls, c) - controls];
+    else if (escaped && (is_letter(c) || is_digit(c)))
+        return -1;
+    set->ascii[(int)c] = true;
+    return c;
+}
+
+static bool take_brackets(const char **at, struct characters *set)
+{
+    bool negated = *++*at == '^';
+
+    for (*at += negated; **at != ']';) {
+        int first = take_character(at, set);
+
+        if (first < 0)
             return false;
-        } else if (c == '\\') {
-            dash = dash || (in_class && next == '-');
-            if (!in_class || next != '-')
-                put_format(out, "%s%c%s",
-                           in_class                             ? "[."
-                           : is_one_of(next, ".[]()*+?{}|^$\\") ? "\\"
-                                                                : "",
-                           next, in_class ? ".]" : "");
-        } else if (!in_class && c == '(' && next == '?') {
-            if (!text_starts(text_from(pattern, i), "(?:"))
+        if (first && **at == '-' && (*at)[1] != ']') {
+            ++*at;
+            int last = take_character(at, set);
+
+            if (last < first)
                 return false;
-            put_char(out, c);
-            i += 2;
-        } else {
-            put_string(out, in_class && c == ']' && dash ? "-" : "");
-            put_char(out, c);
-            in_class = c == '[' || (in_class && c != ']');
-            dash = dash && in_class;
+            add_characters(set, (char[]){(char)first, (char)last, 0}, false);
         }
-        i += c == '\\';
+    }
+    ++*at;
+    for (int c = 1; c < 128; c++)
+        set->ascii[c] = set->ascii[c] != negated;
+    set->beyond = set->beyond != negated;
+    return true;
+}
+
+/* The matcher works on bytes, so a character beyond ASCII is spelt out as UTF-8. No text has the
+ * byte 0xff, which keeps the brackets from being empty. */
+static void put_characters(struct buffer *out, const struct characters *set)
+{
+    put_string(out, set->beyond ? "([\xc0-\xf7][\x80-\xbf]+|[\xff" : "[\xff");
+    for (int c = 1; c < 128; c++)
+        if (set->ascii[c])
+            put_format(out, is_one_of((char)c, "[]-") ? "[.%c.]" : "%c", c);
+    put_string(out, set->beyond ? "])" : "]");
+}
+
+/* Rewrites an ECMAScript pattern as a POSIX one. False for what POSIX cannot say. */
+static bool translate_pattern(const char *at, struct buffer *out)
+{
+    while (*at) {
+        struct characters set = {0};
+
+        if (*at == '(' && at[1] == '?') {
+            if (at[2] != ':')
+                return false;
+            put_char(out, '(');
+            at += 3;
+        } else if (*at & 0x80) {
+            put_char(out, '(');
+            do
+                put_char(out, *at++);
+            while ((*at & 0xc0) == 0x80);
+            put_char(out, ')');
+        } else if (is_one_of(*at, ".[\\")) {
+            if (*at == '.') {
+                add_characters(&set, "\n\n\r\r", true);
+                at++;
+            } else if (*at == '[' ? !take_brackets(&at, &set) : take_character(&at, &set) < 0) {
+                return false;
+            }
+            put_characters(out, &set);
+        } else {
+            put_char(out, *at);
+            /* Whether a repeat is lazy does not change what matches. */
+            at += 1 + (is_one_of(*at, "*+?}") && at[1] == '?');
+        }
     }
     return true;
 }
@@ -66,12 +132,15 @@ static bool translate_pattern(struct text pattern, struct buffer *out)
 static bool add_pattern(struct schema *schema, struct text pattern, size_t offset,
                         struct error *err)
 {
+    SCOPED struct buffer source = {0};
     SCOPED struct buffer posix = {0};
-    regex_t *regex = arena_take(&schema->arena, sizeof *regex);
 
     if (store_number(schema->numbers, pattern, schema->patterns.len) < schema->patterns.len)
         return true;
-    if (!translate_pattern(pattern, &posix) ||
+    regex_t *regex = arena_take(&schema->arena, sizeof *regex);
+
+    put_text(&source, pattern);
+    if (!translate_pattern(buffer_string(&source), &posix) ||
         regcomp(regex, buffer_string(&posix), REG_EXTENDED | REG_NOSUB))
         return INVALID_AT(err, offset, "unsupported pattern \"%.*s\"", SHOWN(pattern));
     PUSH(schema->patterns, regex);
@@ -90,6 +159,16 @@ bool schema_matches(struct schema *schema, struct text pattern, struct text text
 
 static bool vet(struct schema *schema, const struct value *value, struct error *err);
 
+static bool names_types(const struct value *keyword)
+{
+    for (size_t i = 0; keyword->kind == JSON_ARRAY && i < keyword->count; i++)
+        if (keyword->items[i].kind != JSON_STRING || !names_types(&keyword->items[i]))
+            return false;
+    return keyword->kind == JSON_ARRAY ||
+           (keyword->kind == JSON_STRING &&
+            text_among(keyword->text, "null boolean integer number string array object"));
+}
+
 static bool vet_keyword(struct schema *schema, const struct value *keyword, struct error *err)
 {
     struct text key = keyword->key;
@@ -104,6 +183,9 @@ static bool vet_keyword(struct schema *schema, const struct value *keyword, stru
         return vet(schema, keyword, err);
     if ((!kind || text_starts(key, "depend")) && !text_among(key, others))
         return INVALID_AT(err, keyword->offset, "unsupported schema keyword \"%.*s\"", SHOWN(key));
+    if (text_is(key, "type") && !names_types(keyword))
+        return INVALID_AT(err, keyword->offset,
+                          "schema keyword \"type\" takes names of JSON types");
     if (kind && keyword->kind != kind)
         return INVALID_AT(err, keyword->offset, "schema keyword \"%.*s\" takes %s", SHOWN(key),
                           json_kind_name(kind));
@@ -207,6 +289,7 @@ void schema_destroy(struct schema *schema)
         regfree(schema->patterns.at[i]);
     free(schema->patterns.at);
     free(schema->files.at);
+    free(schema->targets.at);
     store_destroy(schema->numbers);
     arena_free(&schema->arena);
     free(schema);
@@ -249,10 +332,31 @@ static const struct value *step_into(const struct value *value, struct text toke
 
     if (value_is(value, JSON_ARRAY))
         return text_to_u64(token, &index) && index < value->count ? &value->items[index] : NULL;
-    for (size_t i = 0; i < token.len; i++)
-        put_char(&key, token.at[i] == '~' && i + 1 < token.len ? "~/"[token.at[++i] == '1']
-                                                               : token.at[i]);
+    for (size_t i = 0; i < token.len; i++) {
+        char c = token.at[i];
+
+        if (c == '~' && i + 1 < token.len) {
+            c = "~/"[token.at[++i] == '1'];
+        } else if (c == '%' && i + 2 < token.len) {
+            c = (char)strtoul((char[]){token.at[i + 1], token.at[i + 2], 0}, NULL, 16);
+            i += 2;
+        }
+        put_char(&key, c);
+    }
     return value_find(value, buffer_text(&key));
+}
+
+/* A reference may lead where loading did not look, such as into an example. */
+static bool vet_target(struct schema *schema, const struct schema_file *file,
+                       const struct value *target, struct error *err)
+{
+    for (size_t i = 0; i < schema->targets.len; i++)
+        if (schema->targets.at[i] == target)
+            return true;
+    if (!vet(schema, target, err))
+        return blame(file, err);
+    PUSH(schema->targets, target);
+    return true;
 }
 
 const struct value *schema_follow(struct schema *schema, const struct schema_file **file,
@@ -271,7 +375,7 @@ const struct value *schema_follow(struct schema *schema, const struct schema_fil
     while (text_split(&pointer, '/', &token))
         target = step_into(target, token);
     if (value_is(target, JSON_OBJECT) || value_is(target, JSON_BOOL))
-        return target;
+        return vet_target(schema, *file, target, err) ? target : NULL;
     INVALID_AT(err, reference->offset, "\"%.*s\" refers to no schema", SHOWN(reference->text));
     blame(from, err);
     return NULL;

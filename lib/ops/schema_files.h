@@ -19,6 +19,7 @@ struct schema {
     struct store *numbers; /* of patterns, by their text */
     VECTOR(const struct schema_file *) files;
     VECTOR(regex_t *) patterns;
+    VECTOR(const struct value *) targets; /* of references, once vetted */
 };
 
 /* Follows a "$ref" that stands in *file, which becomes the file of the target. */
