@@ -3,8 +3,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { SMALLEST_BLOCK = 16 << 10, LARGEST_BLOCK = 4 << 20 };
+enum { SMALLEST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -19,9 +21,20 @@ static void *checked(void *memory)
     return memory;
 }
 
+/* Page faults and TLB misses are a third of the time on large sets, unless pages are huge. */
+static void *advised(void *memory, size_t size)
+{
+    if (size >= HUGE_PAGE) {
+        size_t into_page = (uintptr_t)memory % (uintptr_t)getpagesize();
+
+        madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *memory_array(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return advised(checked(calloc(count ? count : 1, size)), count * size);
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
@@ -31,7 +44,7 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
     if (needed > SIZE_MAX / 4 / size)
         memory_exhausted();
     *capacity = GREATER(GREATER(needed, *capacity * 2), 8);
-    return checked(realloc(items, *capacity * size));
+    return advised(checked(realloc(items, *capacity * size)), *capacity * size);
 }
 
 void memory_release(void *holder)
@@ -58,11 +71,16 @@ void *arena_take(struct arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
     if (!arena->block || arena->block->size - arena->used < size) {
-        size_t room = GREATER(size, LESSER(GREATER(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK));
-        struct arena_block *block = checked(malloc(sizeof *block + room));
+        size_t room = GREATER(size + sizeof *arena->block,
+                              LESSER(GREATER(arena->total, SMALLEST_BLOCK), HUGE_PAGE));
+        struct arena_block *block;
 
+        if (room >= HUGE_PAGE)
+            room = (room + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+        block = advised(checked(room < HUGE_PAGE ? malloc(room) : aligned_alloc(HUGE_PAGE, room)),
+                        room);
         block->older = arena->block;
-        block->size = room;
+        block->size = room - sizeof *block;
         arena->block = block;
         arena->used = 0;
     }

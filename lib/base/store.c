@@ -5,7 +5,8 @@
 enum { TRIM_SLACK = 1 << 20 };
 
 struct entry {
-    uint32_t hash, size;
+    uint32_t size;
+    uint32_t dependent; /* the number of the first entry that was anchored here; may be stale */
     char bytes[];
 };
 
@@ -27,7 +28,7 @@ struct store {
     struct arena arena;
     VECTOR(struct entry *) entries;
     struct slot *slots;
-    size_t mask;
+    size_t mask, filled;
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -57,18 +58,20 @@ static void place(struct store *store, struct slot slot)
     while (store->slots[at].entry)
         at = (at + 1) & store->mask;
     store->slots[at] = slot;
+    store->filled++;
 }
 
 /* Moves the slots of the entries that still exist to a table of the right size. */
-static void rehash(struct store *store)
+static void rehash(struct store *store, size_t expected)
 {
     struct slot *old = store->slots;
     size_t old_size = old ? store->mask + 1 : 0, size = 512;
 
-    while (size < store->entries.len * 3)
+    while (size < expected * 2)
         size *= 2;
     store->slots = memory_array(size, sizeof *store->slots);
     store->mask = size - 1;
+    store->filled = 0;
     for (size_t i = 0; i < old_size; i++)
         if (old[i].entry && old[i].entry <= store->entries.len)
             place(store, old[i]);
@@ -79,7 +82,7 @@ struct store *store_create(void)
 {
     struct store *store = memory_array(1, sizeof *store);
 
-    rehash(store);
+    rehash(store, 0);
     return store;
 }
 
@@ -120,8 +123,8 @@ static struct entry *find(const struct store *store, const void *topic, uint32_t
     return NULL;
 }
 
-static struct entry *add(struct store *store, const struct memo *memo, uint32_t hash,
-                         const void *bytes, size_t size)
+static struct entry *create(struct store *store, const struct memo *memo, const void *bytes,
+                            size_t size)
 {
     size_t head = memo ? sizeof *memo : 0;
 
@@ -132,16 +135,30 @@ static struct entry *add(struct store *store, const struct memo *memo, uint32_t 
 
     if (memo)
         memcpy(room, memo, head);
-    entry->hash = hash;
+    entry->dependent = 0;
     entry->size = (uint32_t)size;
     if (size)
         memcpy(entry->bytes, bytes, size);
     entry->bytes[size] = '\0';
     PUSH(store->entries, entry);
-    place(store, (struct slot){hash, (uint32_t)store->entries.len});
-    if (store->entries.len * 3 > store->mask * 2)
-        rehash(store);
     return entry;
+}
+
+static struct entry *add(struct store *store, const struct memo *memo, uint32_t hash,
+                         const void *bytes, size_t size)
+{
+    struct entry *entry = create(store, memo, bytes, size);
+
+    place(store, (struct slot){hash, (uint32_t)store->entries.len});
+    if (store->filled * 3 > store->mask * 2)
+        rehash(store, store->filled * 2);
+    return entry;
+}
+
+void store_expect(struct store *store, size_t count)
+{
+    if ((store->filled + count) * 3 > store->mask * 2)
+        rehash(store, store->filled + count);
 }
 
 const void *store_intern(struct store *store, const void *bytes, size_t size)
@@ -150,6 +167,29 @@ const void *store_intern(struct store *store, const void *bytes, size_t size)
     const struct entry *entry = find(store, NULL, hash, bytes, size);
 
     return (entry ? entry : add(store, NULL, hash, bytes, size))->bytes;
+}
+
+const void *store_intern_at(struct store *store, const void *anchor, const void *bytes, size_t size)
+{
+    union {
+        const struct entry *given;
+        struct entry *ours;
+    } host = {(const struct entry *)anchor - 1};
+    uint32_t number = host.ours->dependent;
+
+    /* After a trim the number may name some other entry. Then the value goes to the table, and a
+     * trim that frees that entry frees the value too, which came later. */
+    if (!number || number > store->entries.len) {
+        const struct entry *entry = create(store, NULL, bytes, size);
+
+        host.ours->dependent = (uint32_t)store->entries.len;
+        return entry->bytes;
+    }
+    const struct entry *first = store->entries.at[number - 1];
+
+    return first->size == size && memcmp(first->bytes, bytes, size) == 0
+               ? first->bytes
+               : store_intern(store, bytes, size);
 }
 
 size_t interned_size(const void *value)
@@ -205,6 +245,6 @@ void store_trim(struct store *store, struct store_mark mark)
     if (store->arena.total - mark.arena.total < GREATER(TRIM_SLACK, mark.entries * 16))
         return;
     store->entries.len = mark.entries;
-    rehash(store);
+    rehash(store, LESSER(store->filled, mark.entries));
     arena_rewind(&store->arena, mark.arena);
 }

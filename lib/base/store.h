@@ -20,6 +20,14 @@ void store_destroy(struct store *store);
 __attribute__((returns_nonnull)) const void *store_intern(struct store *store, const void *bytes,
                                                           size_t size);
 
+/* The same for a value that is made around the interned value anchor, and always interned with it.
+ * The first such value is found through its anchor, which spares a look-up in a large table. */
+__attribute__((returns_nonnull)) const void *
+store_intern_at(struct store *store, const void *anchor, const void *bytes, size_t size);
+
+/* Makes room for so many more values, so that the table need not grow step by step. */
+void store_expect(struct store *store, size_t count);
+
 /* Zeroed room that is not interned. */
 __attribute__((returns_nonnull)) void *store_array(struct store *store, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *store_copy(struct store *store, const void *items,

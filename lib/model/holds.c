@@ -52,7 +52,8 @@ static const struct holds *intern(struct store *store, const struct hold *entrie
         return NULL;
     memcpy(bytes, &count, sizeof count);
     memcpy(bytes + sizeof(struct holds), entries, count * sizeof *entries);
-    return store_intern(store, bytes, size);
+    return entries->ids ? store_intern_at(store, entries->ids, bytes, size)
+                        : store_intern(store, bytes, size);
 }
 
 const struct holds *holds_take(struct store *store, struct hold_list *list)

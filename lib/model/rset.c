@@ -201,6 +201,8 @@ void runs_group(const struct run *runs, size_t count,
     SCOPED struct buffer key = {0};
     struct store *keys = count > 1 ? store_create() : NULL;
 
+    if (keys)
+        store_expect(keys, count);
     *groups = (struct groups){.next = memory_array(count, sizeof *groups->next)};
     for (size_t i = 0; i < count; i++) {
         key.len = 0;
