@@ -120,3 +120,11 @@ many_sets() {
     run -1 rfilter -e host:b a.json -o dir/out
     is 0 'rls --count node dir/out'
 }
+
+@test "--append does not mix JSON and YAML" {
+    fails 2 'cannot share a file' 'rconvert --to yaml b.json --append -o dir/out'
+    untouched
+    rconvert --to yaml a.json -o log
+    fails 2 'cannot share a file' 'rconvert b.json --append -o log'
+    is $'a\nb' 'rconvert --to yaml b.json --append -o log && rls --hosts log'
+}

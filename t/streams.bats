@@ -160,3 +160,8 @@ setup() {
     [ "${PIPESTATUS[0]}" = 141 ]
     is n1 'cat out err'
 }
+
+@test "a count after a host name is not taken for a labelled host" {
+    fails 2 'stdin:1: a number after "n1: " is no host name' 'echo "n1: 4" | rls'
+    is $'n1\nn2' 'printf "0: n1\n1: n2\n" | rls --hosts'
+}

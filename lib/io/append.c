@@ -66,7 +66,13 @@ static void find_plain_tail(struct text file, struct tail *tail)
     tail->needs_newline = last.len && !torn;
 }
 
-static bool find_tail(int fd, size_t size, struct tail *tail, struct error *err)
+static bool is_yaml(struct text text)
+{
+    return text_starts(text, "---") || text_starts(text, "rset:");
+}
+
+static bool find_tail(int fd, size_t size, struct text records, struct tail *tail,
+                      struct error *err)
 {
     void *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     struct text file = {mapped, size};
@@ -79,6 +85,9 @@ static bool find_tail(int fd, size_t size, struct tail *tail, struct error *err)
         ok = find_zstd_tail(file, tail, err);
     else if (text_starts(file, "\xff\xfe") || text_starts(file, "\xfe\xff"))
         ok = FAIL(err, "cannot append to UTF-16 text; rewrite it with rconvert first");
+    else if ((is_yaml(file) && text_starts(records, "{")) ||
+             (text_starts(file, "{") && is_yaml(records)))
+        ok = FAIL(err, "JSON and YAML cannot share a file; choose its format with --to");
     else
         find_plain_tail(file, tail);
     munmap(mapped, size);
@@ -118,7 +127,7 @@ static bool append_locked(int fd, const struct stat *status, struct text records
     struct tail tail = {.compressed = compress};
     SCOPED struct buffer bytes = {0};
 
-    if (size && !find_tail(fd, size, &tail, err))
+    if (size && !find_tail(fd, size, records, &tail, err))
         return false;
     if (tail.sound < size) {
         if (ftruncate(fd, (off_t)tail.sound) != 0)

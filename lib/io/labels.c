@@ -173,6 +173,13 @@ enum step labels_next(struct labels *labels, bool ended, struct document *docume
         /* The reader of an unfinished document says where it is cut off. */
         if (task->json.len)
             return give(labels, task, buffer_text(&task->json), true, document);
+        if (!labels->any_json && text_to_u64(text_trim(text), &(uint64_t){0})) {
+            error_set(
+                err, ERROR_UNKNOWN,
+                "%s:%zu: a number after \"%s: \" is no host name; a count goes without the space",
+                labels->file_name, task->text_line, task->label);
+            return STEP_FAILED;
+        }
         if (!labels->any_json && text_trim(text).len)
             return give(labels, task, text, false, document);
         while (text_line(&text, &line))
