@@ -5,7 +5,7 @@ load helpers
 
 law() {
     need python3
-    python3 "$top/t/laws.py" "$1" "${RSETS_TEST_SEED:-1}"
+    python3 "$BATS_TEST_DIRNAME/laws.py" "$1" "${RSETS_TEST_SEED:-1}"
 }
 
 @test "intersection, subtraction and union hold what plain sets do" {

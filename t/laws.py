@@ -140,7 +140,6 @@ def stream(sets: Iterable[Json]) -> str:
 def run_text(text: str, *command: str) -> str:
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     if done.returncode or done.stderr:
-        Path("input.json").write_text(text)
         sys.exit(f"{command}: exit {done.returncode}: {done.stderr}")
     return done.stdout
 
