@@ -87,7 +87,8 @@ static bool check_set(struct settings *settings, const struct rset *set, struct 
         struct comparison lenient = settings->comparison;
 
         lenient.allow_extra = true;
-        verify_hardware(&settings->verifier, set, settings->machine, &lenient);
+        verify_hardware(&settings->verifier, set, settings->machine,
+                        own_full_name(settings->verifier.store), &lenient);
     }
     return !settings->parent_path ||
            verify_within(&settings->verifier, set, &settings->parent, settings->meeting, err);
@@ -109,6 +110,9 @@ static bool check_document(struct cli *cli, void *context, const struct document
 
     settings->any_set =
         settings->any_set || !ok || settings->faulty_offsets.len || settings->reading.sets.len;
+    /* What a failed discovery printed in place of a set says nothing about the machine. */
+    if (!ok && settings->expected_path)
+        lenient.kind = ERROR_UNKNOWN;
     settings->unreadable = settings->unreadable || (!ok && lenient.kind == ERROR_UNKNOWN);
     for (size_t i = 0; ok && !settings->faulty_offsets.len && i < settings->reading.sets.len; i++)
         ok = check_set(settings, settings->reading.sets.at[i], &lenient);

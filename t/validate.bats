@@ -151,3 +151,25 @@ export -f edited holding
     need_data
     fails 1 "gpu extra: 24 found, 4 expected" "rvalidate --expect '$data/hwloc/mi300a-spx.xml' '$data/hwloc/mi300a-cpx.xml'"
 }
+
+@test "an error message in place of a set, or a bare name to expect, is no verdict" {
+    fails 2 "no known format" "echo 'Segmentation fault' | rvalidate --expect gold.json"
+    echo gpu1 >bare.txt
+    fails 2 "nothing is expected" "rvalidate --expect bare.txt gold.json"
+}
+
+@test "a core with no thread online is missing" {
+    fails 1 "core missing: 3 found" "edited '/PU\" os_index=\"[37]\"/d' | rvalidate --expect gold.json"
+}
+
+@test "--hardware knows this host by its full name too" {
+    unshare -Uru hostname n1.example.org || skip "there are no private host names here"
+    holding n1.example.org '"core":"0"' >job.json
+    is "" "unshare -Uru sh -c 'hostname n1.example.org && rvalidate --hardware job.json'"
+}
+
+@test "POWER chips of one model may differ in their number of caches" {
+    need_data
+    run -1 rvalidate --expect "$data/hwloc/sierra-flux.xml" "$data/hwloc/butte-p9-nobackend-v1.xml"
+    [[ $output = *"disk missing"* && $output != *l[23]* ]]
+}

@@ -21,11 +21,16 @@ static const char *short_name(struct store *store, const char *name)
     return atom(store, (struct text){name, address ? strlen(name) : strcspn(name, ".")});
 }
 
-static const char *own_host_name(struct store *store)
+const char *own_full_name(struct store *store)
 {
     struct utsname system;
 
-    return short_name(store, uname(&system) == 0 ? system.nodename : "localhost");
+    return atom_of(store, uname(&system) == 0 ? system.nodename : "localhost");
+}
+
+static const char *own_host_name(struct store *store)
+{
+    return short_name(store, own_full_name(store));
 }
 
 const char *own_node_name(struct store *store)
@@ -46,7 +51,8 @@ static const struct attrs *core_numbers(struct machine *machine)
          (core = hwloc_get_next_obj_by_type(machine->topology, HWLOC_OBJ_CORE, core));) {
         if (core->os_index == HWLOC_UNKNOWN_INDEX)
             return NULL;
-        ranges_add(&numbers, core->os_index, core->os_index);
+        if (core->arity) /* one with no thread online is not in the shape */
+            ranges_add(&numbers, core->os_index, core->os_index);
     }
     put_ranges(&list, &numbers);
     return attrs_with(machine->store, NULL, "core",

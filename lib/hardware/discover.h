@@ -34,4 +34,7 @@ const struct rset *discover(struct store *store, const struct discovery *discove
 /* SLURMD_NODENAME, or else the short host name. An atom. */
 const char *own_node_name(struct store *store);
 
+/* The kernel's name for this host, with its domain if it has one. */
+const char *own_full_name(struct store *store);
+
 #endif

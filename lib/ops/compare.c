@@ -292,6 +292,14 @@ static void compare_type(struct comparer *c, const char *type)
     c->structure_differs = c->structure_differs || (type_is_structure(type) && expected != found);
 }
 
+/* On POWER, pairs of cores share caches, so their number depends on which cores were fused off. */
+static bool varies_by_chip(const struct comparer *c, const char *type)
+{
+    const char *arch = attr_text(c->store, attrs_get(c->want->resources[0].attrs, "arch"));
+
+    return arch && text_starts(text_of(arch), "ppc") && text_among(text_of(type), "l2 l3");
+}
+
 static void compare_shapes(struct comparer *c)
 {
     static const char *const first[] = {"socket", "core", "numa", "pu", "memory", "gpu"};
@@ -311,7 +319,7 @@ static void compare_shapes(struct comparer *c)
     for (size_t i = 0; i < types.len; i++)
         if (!text_among(text_of(types.at[i]),
                         "node socket core numa pu memory gpu group filesystem") &&
-            !type_is_inside(types.at[i]) &&
+            !type_is_inside(types.at[i]) && !varies_by_chip(c, types.at[i]) &&
             !(type_is_structure(types.at[i]) && c->structure_differs))
             compare_type(c, types.at[i]);
     c->in_have = c->in_want = NULL;

@@ -265,7 +265,7 @@ void verify_expected(const struct verifier *verifier, const struct rset *set,
             partners_find(expected, MATCH_AUTO, &run, &found);
             if (is_template && !found.len)
                 PUSH(found, expected->set->runs[0]);
-            if (!found.len)
+            if (!found.len || node_is_bare(found.at[0].node))
                 remark(&remarks, ERROR_UNKNOWN, "not checked: nothing is expected", &run);
             for (size_t i = 0; i < found.len; i++)
                 remark_findings(&remarks, comparison, found.at[i].node, &run);
@@ -276,14 +276,22 @@ void verify_expected(const struct verifier *verifier, const struct rset *set,
 }
 
 void verify_hardware(const struct verifier *verifier, const struct rset *set,
-                     const struct rset *machine, const struct comparison *comparison)
+                     const struct rset *machine, const char *alias,
+                     const struct comparison *comparison)
 {
     struct partners partners = partners_index(verifier->store, set);
     struct remarks remarks = remarks_open(verifier);
     struct run here = machine->runs[0];
     SCOPED struct runs found = {0};
+    struct error ignored = {0};
+    struct span host;
 
     partners_find(&partners, MATCH_AUTO, &here, &found);
+    if (!found.len && host_parse(verifier->store, text_of(alias), &host, &ignored)) {
+        struct run renamed = {host.family, host.first, here.node, .count = 1, .rank = NO_RANK};
+
+        partners_find(&partners, MATCH_AUTO, &renamed, &found);
+    }
     if (!partners.named && rset_node_count(set) == 1)
         PUSH(found, set->runs[0]);
     if (!found.len && partners.any_nameless)

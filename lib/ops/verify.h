@@ -23,8 +23,10 @@ bool verify_disjoint(const struct verifier *verifier, const struct rset *const *
 void verify_expected(const struct verifier *verifier, const struct rset *set,
                      const struct partners *expected, const struct comparison *comparison);
 
-/* Whether the machine, a set of one node, has what the set names for its host. */
+/* Whether the machine, a set of one node, has what the set names for its host, or failing
+ * that for its alias. */
 void verify_hardware(const struct verifier *verifier, const struct rset *set,
-                     const struct rset *machine, const struct comparison *comparison);
+                     const struct rset *machine, const char *alias,
+                     const struct comparison *comparison);
 
 #endif
