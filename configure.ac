@@ -1,5 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([rsets], [0.1.0])
+m4_syscmd([build-aux/list-sources])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_SRCDIR([cmd/rdiscover.c])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])

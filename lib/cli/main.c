@@ -4,6 +4,7 @@
 #include "io/file.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -130,6 +131,9 @@ int cli_main(const struct command *command, void *settings, int argc, char **arg
      */
     (void)signal(SIGPIPE, SIG_DFL);
     (void)signal(SIGXFSZ, SIG_IGN);
+    /* Left to itself, glibc moves ever larger buffers to the heap, and keeps them when they are
+     * freed. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     bool ok = run(&cli, settings, argc, argv, &err);
 
     if (!ok)
