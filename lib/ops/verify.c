@@ -200,7 +200,7 @@ static void check_shared(struct remarks *remarks, const struct rset *const *sets
             size_t number = store_number(keys, BYTES_OF(shared->key), taken.len);
             SCOPED struct buffer prefix = {0};
 
-            if (number == taken.len)
+            while (number >= taken.len)
                 PUSH(taken, NULL);
             put_format(&prefix, "%s overlaps an earlier set: ", remarks->set_names[i]);
             if (idset_combine(store, SET_INTERSECT, taken.at[number], shared->held))
