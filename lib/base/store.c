@@ -28,6 +28,7 @@ struct store {
     struct arena arena;
     VECTOR(struct entry *) entries;
     struct slot *slots;
+    uint8_t *tags; /* a byte of each slot's hash, or 0: small enough to stay in the cache */
     size_t mask, filled;
 };
 
@@ -51,13 +52,19 @@ uint64_t hash_bytes(const void *bytes, size_t size)
     return mix(mix(hash, word), 0);
 }
 
+static uint8_t tag_of(uint32_t hash)
+{
+    return (uint8_t)(hash >> 24 | 1);
+}
+
 static void place(struct store *store, struct slot slot)
 {
     size_t at = (slot.hash >> 1) & store->mask;
 
-    while (store->slots[at].entry)
+    while (store->tags[at])
         at = (at + 1) & store->mask;
     store->slots[at] = slot;
+    store->tags[at] = tag_of(slot.hash);
     store->filled++;
 }
 
@@ -70,6 +77,8 @@ static void rehash(struct store *store, size_t expected)
     while (size < expected * 2)
         size *= 2;
     store->slots = memory_array(size, sizeof *store->slots);
+    free(store->tags);
+    store->tags = memory_array(size, sizeof *store->tags);
     store->mask = size - 1;
     store->filled = 0;
     for (size_t i = 0; i < old_size; i++)
@@ -93,6 +102,7 @@ void store_destroy(struct store *store)
     arena_free(&store->arena);
     free(store->entries.at);
     free(store->slots);
+    free(store->tags);
     free(store);
 }
 
@@ -110,9 +120,8 @@ static uint32_t entry_hash(const void *topic, const void *bytes, size_t size)
 static struct entry *find(const struct store *store, const void *topic, uint32_t hash,
                           const void *bytes, size_t size)
 {
-    for (size_t at = (hash >> 1) & store->mask; store->slots[at].entry;
-         at = (at + 1) & store->mask) {
-        if (store->slots[at].hash != hash)
+    for (size_t at = (hash >> 1) & store->mask; store->tags[at]; at = (at + 1) & store->mask) {
+        if (store->tags[at] != tag_of(hash) || store->slots[at].hash != hash)
             continue;
         struct entry *entry = store->entries.at[store->slots[at].entry - 1];
 

@@ -207,6 +207,7 @@ static void give_names(struct r_reader *reader)
     struct span span = {0};
     size_t next = 0;
 
+    RESERVE(named, reader->draft.runs.len);
     for (size_t i = 0; i < reader->draft.runs.len; i++) {
         for (struct run rest = reader->draft.runs.at[i]; rest.count;) {
             if (!span.count && next < reader->hosts.len)

@@ -128,6 +128,7 @@ static bool combine_runs(struct combining *c, const struct rset *a, const struct
 {
     SCOPED struct runs found = {0};
 
+    RESERVE(*out, a->run_count);
     for (const struct run *whole = a->runs; whole < a->runs + a->run_count; whole++) {
         for (uint32_t done = 0; done < whole->count;) {
             struct run run = run_slice(*whole, done, whole->count - done);
