@@ -200,11 +200,10 @@ bool ranges_parse(struct text text, uint64_t largest, struct ranges *ranges, str
 static bool parse_small(struct text text, struct bitmap *map)
 {
     const char *at = text.at, *end = text.at + text.len;
-    uint64_t edges[BITMAP_WORDS + 1] = {0};
-    unsigned least = 0, in_range = 0, previous = 0;
+    unsigned least = 0, word = 0;
+    uint64_t bits = 0, in_range = 0; /* all ones after a dash */
 
-    if (!text.len)
-        return false;
+    *map = (struct bitmap){0};
     for (;; at++) {
         if (at == end || !is_digit(*at))
             return false;
@@ -214,32 +213,22 @@ static bool parse_small(struct text text, struct bitmap *map)
             id = id * 10 + (unsigned)(*at - '0');
         if (id < least || id >= BITMAP_IDS)
             return false;
-        /* Each range flips the bit of its first id and the one past its last. No branch depends
-         * on the separator, which cannot be predicted. */
-        unsigned from = in_range ? previous + 1 : id;
+        for (; word < id / 64; word++, bits = in_range)
+            map->words[word] = bits;
+        /* An open range sets every bit above its start, and its end clears those above itself.
+         * No branch depends on the separator, which cannot be predicted. */
+        uint64_t bit = UINT64_C(1) << id % 64, above = 0 - (bit << 1);
+        uint64_t dash = 0 - (uint64_t)(at < end && *at == '-');
 
-        edges[from / 64] ^= UINT64_C(1) << (from % 64);
-        edges[(id + 1) / 64] ^= UINT64_C(1) << ((id + 1) % 64);
+        bits = ((bits | bit) & ~above) | (above & dash);
         if (at == end)
             break;
-        unsigned dash = *at == '-';
-
         if (((*at != ',') & !dash) | (dash & in_range))
             return false;
         in_range = dash;
-        previous = id;
         least = id + 1;
     }
-    uint64_t carry = 0;
-
-    for (size_t word = 0; word < BITMAP_WORDS; word++) {
-        uint64_t bits = edges[word];
-
-        for (unsigned shift = 1; bits && shift < 64; shift *= 2)
-            bits ^= bits << shift;
-        map->words[word] = bits ^ carry;
-        carry = 0 - (map->words[word] >> 63);
-    }
+    map->words[word] = bits;
     return true;
 }
 

@@ -14,6 +14,11 @@ struct arena_block {
     char bytes[];
 };
 
+struct arena_adopted {
+    struct arena_adopted *older;
+    void *memory;
+};
+
 static void *checked(void *memory)
 {
     if (!memory)
@@ -99,8 +104,19 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t size)
     return copy;
 }
 
+void arena_adopt(struct arena *arena, void *memory, size_t size)
+{
+    struct arena_adopted *adopted = arena_take(arena, sizeof *adopted);
+
+    *adopted = (struct arena_adopted){arena->adopted, memory};
+    arena->adopted = adopted;
+    arena->total += size;
+}
+
 void arena_rewind(struct arena *arena, struct arena mark)
 {
+    for (; arena->adopted != mark.adopted; arena->adopted = arena->adopted->older)
+        free(arena->adopted->memory);
     while (arena->block != mark.block) {
         struct arena_block *older = arena->block->older;
 

@@ -52,6 +52,7 @@ void sort_items(void *items, size_t count, size_t size, int (*compare)(const voi
 /* Memory that is freed all at once. Starts zeroed. */
 struct arena {
     struct arena_block *block;
+    struct arena_adopted *adopted;
     size_t used;  /* of the newest block */
     size_t total; /* handed out so far */
 };
@@ -62,6 +63,9 @@ __attribute__((returns_nonnull)) void *arena_take(struct arena *arena, size_t si
 /* A copy of the bytes with a NUL after them. */
 __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *bytes,
                                                   size_t size);
+
+/* Makes heap memory of this size the arena's to free. */
+void arena_adopt(struct arena *arena, void *memory, size_t size);
 
 /* Frees all that was taken since the arena had the value mark. */
 void arena_rewind(struct arena *arena, struct arena mark);

@@ -243,6 +243,18 @@ void *store_copy(struct store *store, const void *items, size_t count, size_t si
     return arena_copy(&store->arena, items, count * size);
 }
 
+void *store_take(struct store *store, void *items, size_t count, size_t size)
+{
+    if (items && count * size >= TRIM_SLACK) {
+        arena_adopt(&store->arena, items, count * size);
+        return items;
+    }
+    void *copy = store_copy(store, items, count, size);
+
+    free(items);
+    return copy;
+}
+
 struct store_mark store_mark(const struct store *store)
 {
     return (struct store_mark){store->arena, store->entries.len};

@@ -33,6 +33,10 @@ __attribute__((returns_nonnull)) void *store_array(struct store *store, size_t c
 __attribute__((returns_nonnull)) void *store_copy(struct store *store, const void *items,
                                                   size_t count, size_t size);
 
+/* The same for items on the heap, which the store takes over. */
+__attribute__((returns_nonnull)) void *store_take(struct store *store, void *items, size_t count,
+                                                  size_t size);
+
 /* A cache of derived values. topic is the address of any static object that names the cache. */
 const void *store_recall(struct store *store, const void *topic, const void *key, size_t size);
 void store_remember(struct store *store, const void *topic, const void *key, size_t size,

@@ -203,31 +203,30 @@ static bool merge_entries(void *context, struct run *stack, size_t count, struct
 /* The i-th name belongs to the i-th smallest rank, whatever the order of the entries. */
 static void give_names(struct r_reader *reader)
 {
-    struct runs named = {0};
+    struct runs *runs = &reader->draft.runs;
     struct span span = {0};
-    size_t next = 0;
 
-    RESERVE(named, reader->draft.runs.len);
-    for (size_t i = 0; i < reader->draft.runs.len; i++) {
-        for (struct run rest = reader->draft.runs.at[i]; rest.count;) {
-            if (!span.count && next < reader->hosts.len)
-                span = reader->hosts.at[next++];
-            struct run run =
-                run_slice(rest, 0, span.count ? LESSER(span.count, rest.count) : rest.count);
+    /* Where a run's names do not follow on, its later parts go to the end of the list. */
+    for (size_t i = 0, count = runs->len, next = 0; i < count; i++) {
+        struct run whole = runs->at[i];
 
-            rest = run_slice(rest, run.count, rest.count - run.count);
-            if (span.count) {
-                run.family = span.family;
-                run.first = span.first;
-                span.first += run.count;
-                span.count -= run.count;
-            }
-            if (run.node.holds != reader->nothing)
-                runs_add(&named, run);
+        if (whole.node.holds == reader->nothing)
+            whole.node.holds = runs->at[i].node.holds = NULL;
+        for (uint32_t done = 0; reader->hosts.len && done < whole.count;) {
+            span = span.count ? span : reader->hosts.at[next++];
+            struct run run = run_slice(whole, done, LESSER(span.count, whole.count - done));
+
+            run.family = span.family;
+            run.first = span.first;
+            span.first += run.count;
+            span.count -= run.count;
+            if (done)
+                PUSH(*runs, run);
+            else
+                runs->at[i] = run;
+            done += run.count;
         }
     }
-    memory_release(&reader->draft.runs);
-    reader->draft.runs = named;
 }
 
 static bool finish(struct r_reader *reader, struct error *err)
@@ -266,6 +265,8 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
                               .plain = profile_make(store, (struct profile){0})};
     struct json *json = &reader.json;
 
+    /* In a fragmented R each entry, of about this size, brings a new id set; so will a result. */
+    store_expect(store, 2 * (document->text.len / 160));
     hold_add(&reader.holds, (struct hold){.type = atom_of(store, "node"),
                                           .kind = HOLD_ALONE,
                                           .ids = idset_run(store, 0, 1)});

@@ -119,11 +119,12 @@ const struct rset *rset_assemble(struct store *store, struct rset_draft *draft, 
     if (shared_settle(store, &draft->shared, runs, err)) {
         set = store_array(store, 1, sizeof *set);
         *set = (struct rset){
-            .runs = store_copy(store, runs->at, runs->len, sizeof *runs->at),
+            .runs = store_take(store, runs->at, runs->len, sizeof *runs->at),
             .run_count = runs->len,
             .shared = store_copy(store, draft->shared.at, draft->shared.len, sizeof *set->shared),
             .shared_count = draft->shared.len,
             .heading = draft->heading};
+        runs->at = NULL;
         set->edges = settle_edges(store, set, &draft->edges);
     }
     rset_draft_free(draft);
