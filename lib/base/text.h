@@ -103,7 +103,7 @@ struct buffer {
 
 static inline void put_bytes(struct buffer *out, const void *bytes, size_t len)
 {
-    if (!len)
+    if (!len || !bytes)
         return;
     if (!out->at || out->len + len > out->cap)
         out->at = memory_grow(out->at, &out->cap, GREATER(out->len + len, 128), 1);

@@ -165,7 +165,7 @@ static bool load_source(struct machine *machine, const struct discovery *discove
     choose_components();
     choose_plugins(!input && !discovery->xml);
     set_variable("HWLOC_KEEP_NVIDIA_GPU_NUMA_NODES", "1");
-    if (kind == SOURCE_DIRECTORY && !use_directory(machine, input, err))
+    if (input && kind == SOURCE_DIRECTORY && !use_directory(machine, input, err))
         return false;
     if (hwloc_topology_init(&machine->topology) != 0)
         return FAIL(err, "cannot start hwloc: %s", strerror(errno));
@@ -173,7 +173,7 @@ static bool load_source(struct machine *machine, const struct discovery *discove
         return load_xml(machine, discovery->xml->text, err);
     if (kind == SOURCE_XML)
         return load_xml_file(machine, input, discovery->size_limit, err);
-    if (kind == SOURCE_SYNTHETIC && !use_synthetic(machine, input, err))
+    if (input && kind == SOURCE_SYNTHETIC && !use_synthetic(machine, input, err))
         return false;
     return load(machine) || FAIL(err, "hwloc cannot describe %s: %s",
                                  input ? input : "this machine", strerror(errno));

@@ -122,20 +122,16 @@ static uint32_t add_numa(struct machine *machine, hwloc_obj_t numa, uint32_t par
 
 static const char *type_of(struct machine *machine, hwloc_obj_t object)
 {
-    char name[32];
-
     if (object->type == HWLOC_OBJ_PACKAGE)
         return "socket";
     if (object->type == HWLOC_OBJ_L1CACHE)
         return "l1d";
     if (object->type == HWLOC_OBJ_GROUP)
         return "group";
-    const char *full = hwloc_obj_type_string(object->type);
-    size_t len = LESSER(
-        strlen(full) - (hwloc_obj_type_is_cache(object->type) ? strlen("Cache") : 0), sizeof name);
+    struct text name = text_of(hwloc_obj_type_string(object->type));
 
-    memcpy(name, full, len);
-    return type_from_name(machine->store, (struct text){name, len});
+    name.len -= text_ends(name, "Cache") ? strlen("Cache") : 0;
+    return type_from_name(machine->store, name);
 }
 
 /* hwloc learns of CPU kinds in 2.4. Speeds vary from chip to chip, so they are the host's own. */

@@ -198,7 +198,7 @@ const struct rset *rset_remap(struct store *store, const struct rset *set,
 static bool take_parent_ids(struct store *store, struct run *run, const struct runs *found,
                             struct error *err)
 {
-    const struct holds *holds;
+    const struct holds *holds = NULL;
     const struct idset *theirs;
     SCOPED struct ranges ids = {0};
     struct node parent;

@@ -109,11 +109,10 @@ static void pair_type(struct merging *m, const struct shape_type *type)
             *place = m->memory_by_amount ? NO_ID : by_id;
         else if (type_is_structure(type->name))
             *place = partial || type->count == other->count ? by_id : NO_ID;
-        else if (string_is(type->name, "gpu") && !all_paired)
-            *place = by_id;
-        else if (*place == NO_ID && by_id != NO_ID &&
-                 (!device_key(&m->lesser->resources[index]) ||
-                  !device_key(&m->greater->resources[by_id])))
+        else if ((string_is(type->name, "gpu") && !all_paired) ||
+                 (*place == NO_ID && by_id != NO_ID &&
+                  (!device_key(&m->lesser->resources[index]) ||
+                   !device_key(&m->greater->resources[by_id]))))
             *place = by_id;
     }
 }

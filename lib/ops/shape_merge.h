@@ -31,7 +31,8 @@ const struct shape *shape_graft(struct store *store, const struct shape *shape,
 /* For each resource of from, the index of the device of into with the same type and PCI address,
  * or else name; NO_ID if there is none. Partitions of one device pair up in order. The caller
  * frees the result. */
-uint32_t *shape_pair_devices(const struct shape *from, const struct shape *into);
+__attribute__((returns_nonnull)) uint32_t *shape_pair_devices(const struct shape *from,
+                                                              const struct shape *into);
 
 /* What shape_pair_devices goes by; NULL if the resource has neither. */
 const char *device_key(const struct resource *resource);
