@@ -202,11 +202,13 @@ const struct merged_shape *shape_merge(struct store *store, const struct shape *
     if (!check_totals(lesser_is_first ? lesser : greater, lesser_is_first ? greater : lesser, err))
         return NULL;
     SCOPED uint32_t *place = shape_pair_devices(lesser, greater);
-    struct merging m = {store, greater, lesser, lesser_is_first, .place = place};
+    struct merging m = {
+        .store = store, .greater = greater, .lesser = lesser, .lesser_is_first = lesser_is_first};
     struct merged_shape *merged = store_array(store, 1, sizeof *merged);
     uint32_t *ids = store_array(store, lesser->count, sizeof *ids);
 
     m.draft = draft_from(greater);
+    m.place = place;
     merge_resources(&m);
     for (uint32_t i = 0; i < lesser->count; i++)
         ids[i] = place[i] == NO_ID ? NO_ID : m.draft.resources.at[place[i]].id;
