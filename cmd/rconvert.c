@@ -2,7 +2,7 @@
 #include "report/columns.h"
 
 struct settings {
-    const char *rerank, *parent_path, *partial_cores;
+    const char *rerank, *parent_path, *partial_cores, *template_path;
     bool list, sanitize, remap;
     struct hostlist order;
     const struct rset *parent;
@@ -54,6 +54,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
     if (settings->rerank &&
         !hostlist_parse(cli->store, text_of(settings->rerank), &settings->order, err))
         return FAIL_IN(err, "--rerank ");
+    cli->writing.template_path = settings->template_path;
     cli->keep_flux_keys = true;
     if (settings->parent_path &&
         !(settings->parent = cli_load_set(cli, settings->parent_path, err)))
@@ -77,6 +78,8 @@ int main(int argc, char **argv)
          .value = &settings.parent_path},
         {0, "partial-cores", "RULE", "for Flux, keep or drop a core that is only partly held",
          .value = &settings.partial_cores},
+        {0, "template", "FILE", "for clustercockpit, YAML with the name, rates and metrics",
+         .value = &settings.template_path},
         {0, "list", NULL, "print the formats", .flag = &settings.list},
         {0},
     };

@@ -36,6 +36,10 @@ its parent.
 *--partial-cores* _RULE_
 	For Flux, keep or drop a core that is only partly held.
 
+*--template* _FILE_
+	With *--to clustercockpit*, take what a set cannot know from this YAML file:
+	the cluster's name, peak rates and metrics.
+
 *--list*
 	Print the formats.
 

@@ -16,6 +16,7 @@ struct writing {
     struct store *store;
     enum dialect dialect;
     enum partial_cores partial_cores;
+    const char *template_path; /* what a format needs beyond the set; may be NULL */
 };
 
 struct format {
@@ -36,6 +37,18 @@ struct format {
 };
 
 extern const struct format format_rset, format_yaml, format_flux, format_hwloc, format_hostlist;
+extern const struct format format_jgf;
+extern const struct format format_flux_jgf;
+extern const struct format format_treepool;
+extern const struct format format_clustercockpit;
+extern const struct format format_mt4g;
+extern const struct format format_iqm;
+extern const struct format format_sys_sage;
+extern const struct format format_mt4g_csv;
+extern const struct format format_caps_numa_benchmark;
+extern const struct format format_cccbench;
+extern const struct format format_dot;
+extern const struct format format_csv;
 
 /* Ends with NULL. Documents are tried in this order. */
 extern const struct format *const formats[];

@@ -4,7 +4,24 @@
 
 /* Almost any word is a host list, so that comes last. */
 const struct format *const formats[] = {
-    &format_rset, &format_flux, &format_yaml, &format_hwloc, &format_hostlist, NULL,
+    &format_rset,
+    &format_flux,
+    &format_jgf,
+    &format_flux_jgf,
+    &format_treepool,
+    &format_clustercockpit,
+    &format_mt4g,
+    &format_iqm,
+    &format_yaml,
+    &format_hwloc,
+    &format_sys_sage,
+    &format_mt4g_csv,
+    &format_caps_numa_benchmark,
+    &format_cccbench,
+    &format_dot,
+    &format_csv,
+    &format_hostlist,
+    NULL,
 };
 
 const struct format *format_named(const char *name, bool to_write, struct error *err)
