@@ -211,6 +211,11 @@ between like machines, and are stored for each host.
 	serial, firmware, address, rdma, guid, pci_speed, and a GPU's backends, uuid
 	and memory. A GPU may contain gpu.tile and gpu.memory.
 
+*filesystem*
+	name (the mount point), fstype, and a network file system's source and
+	transport. Own: a local one's device, and that device's size. Pseudo file
+	systems, bind mounts and mounts beneath /home and /run are left out.
+
 *rdiscover --stamp* adds discovered, kernel, hwloc_version and rsets_version.
 The edges are:
 
@@ -265,8 +270,12 @@ in .json, .R, .yaml or .xml, with or without .zst.
 
 ## hwloc
 
-hwloc's XML, told by its root element, for reading only: one node, described as by *rdiscover*(1). An XML
+hwloc's XML, told by its root element: one node, described as by *rdiscover*(1). An XML
 version that the installed hwloc cannot read is an error.
+
+Writing takes one node. Threads and NUMA domains that are not held become
+disallowed, and such devices are left out. Edges, CPU kinds, PCI speeds, the
+inside of GPUs and file systems are lost.
 
 # SEE ALSO
 

@@ -1,5 +1,6 @@
 #include "formats/format.h"
 #include "hardware/discover.h"
+#include "hardware/export.h"
 #include "io/xml.h"
 
 static bool recognises(const struct document *document)
@@ -13,10 +14,25 @@ static bool read_hwloc(struct reading *reading, const struct document *document,
                        discover(reading->store, &(struct discovery){.xml = document}, err));
 }
 
+static bool write_hwloc(const struct writing *writing, const struct rset *set, struct buffer *out,
+                        struct error *err)
+{
+    SCOPED struct buffer host = {0};
+
+    if (rset_node_count(set) != 1)
+        return FAIL(err, "hwloc's XML describes one node, and the set has %llu",
+                    (unsigned long long)rset_node_count(set));
+    put_run_name(&host, set->runs);
+    return put_hwloc_xml(writing->store, set->runs->node,
+                         set->runs->family ? buffer_string(&host) : NULL, out, err);
+}
+
 const struct format format_hwloc = {
     .name = "hwloc",
     .summary = "hwloc's XML, for one node",
     .input = INPUT_TEXT,
     .recognises = recognises,
     .read = read_hwloc,
+    .write = write_hwloc,
+    .loses = "edges, CPU kinds, PCI speeds, the inside of GPUs, other types and attributes",
 };

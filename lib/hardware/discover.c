@@ -160,6 +160,7 @@ static bool describe(void *context, struct buffer *out, struct error *err)
     machine_add_tree(&machine);
     machine_add_devices(&machine);
     machine_add_links(&machine);
+    machine_add_mounts(&machine);
     drop_empty_containers(&machine.draft);
     const char *recorded =
         attr_text(store, machine_info(&machine, hwloc_get_root_obj(machine.topology), "HostName"));

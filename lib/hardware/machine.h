@@ -39,6 +39,7 @@ bool machine_clean_xml(struct text xml, struct buffer *out, struct error *err);
 void machine_add_tree(struct machine *machine);
 void machine_add_devices(struct machine *machine);
 void machine_add_links(struct machine *machine);
+void machine_add_mounts(struct machine *machine);
 
 /* The resource that a device with this parent in hwloc's tree belongs under. */
 uint32_t machine_home_of(const struct machine *machine, hwloc_obj_t parent);

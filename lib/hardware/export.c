@@ -1,0 +1,277 @@
+#include "hardware/export.h"
+
+#include "io/xml.h"
+#include "model/view.h"
+
+#include <hwloc.h>
+#include <stdlib.h>
+
+enum { LARGEST_OS_INDEX = 1 << 20 };
+
+struct exporter {
+    struct store *store;
+    struct view view;
+    const struct resource *at;
+    struct buffer *out;
+    const char *thread, *host; /* thread is the type that stands for a PU */
+};
+
+static const char *attr(const struct exporter *x, uint32_t i, const char *key)
+{
+    return attr_text(x->store, resource_attr(x->view.node.profile, x->view.shape, i, key));
+}
+
+static uint32_t os_of(const struct exporter *x, uint32_t i)
+{
+    uint32_t os = resource_os(x->store, x->view.node.profile, x->view.shape, i);
+
+    return os == NO_ID ? x->at[i].id : os;
+}
+
+/* The OS indexes of a type at and beneath i, as a mask. An atom. */
+static const char *mask(const struct exporter *x, uint32_t i, const char *type, bool held)
+{
+    hwloc_bitmap_t bits = hwloc_bitmap_alloc();
+    bool sole_numa = string_is(type, "numa") && !shape_type(x->view.shape, type);
+    char *text;
+
+    for (uint32_t j = i; bits && j < x->at[i].end; j++)
+        if (string_is(x->at[j].type, type) && (!held || view_has(&x->view, j)))
+            hwloc_bitmap_set(bits, os_of(x, j));
+    if (!bits || (sole_numa && hwloc_bitmap_set(bits, 0)) || hwloc_bitmap_asprintf(&text, bits) < 0)
+        memory_exhausted();
+    const char *result = atom_of(x->store, text);
+
+    free(text);
+    hwloc_bitmap_free(bits);
+    return result;
+}
+
+/* names has an attribute of ours and hwloc's name for it, in turn. */
+static void put_mapped(const struct exporter *x, uint32_t i, const char *names, bool as_info)
+{
+    struct text ours, theirs;
+
+    for (struct text rest = text_of(names); text_word(&rest, &ours) && text_word(&rest, &theirs);) {
+        const char *value = attr(x, i, atom(x->store, ours));
+
+        if (value && as_info)
+            put_format(x->out, "<info name=\"%.*s\"", SHOWN(theirs));
+        if (value)
+            put_xml_attribute(x->out, as_info ? "value" : atom(x->store, theirs), text_of(value));
+        put_string(x->out, value && as_info ? "/>\n" : "");
+    }
+}
+
+static void put_kibibytes(const struct exporter *x, uint32_t i, const char *key, const char *name)
+{
+    uint64_t size;
+
+    if (attr_unsigned(attr(x, i, key), &size))
+        put_format(x->out, "<info name=\"%s\" value=\"%llu\"/>\n", name,
+                   (unsigned long long)size / 1024);
+}
+
+static void open_object(const struct exporter *x, const char *type, uint32_t i, uint32_t cpus_of)
+{
+    const char *cpus = mask(x, cpus_of, x->thread, false), *nodes = mask(x, i, "numa", false);
+
+    put_format(x->out,
+               "<object type=\"%s\" os_index=\"%u\" cpuset=\"%s\" complete_cpuset=\"%s\" "
+               "nodeset=\"%s\" complete_nodeset=\"%s\"",
+               type, os_of(x, i), cpus, cpus, nodes, nodes);
+}
+
+static void put_numa(const struct exporter *x, uint32_t i, uint32_t cpus_of)
+{
+    const char *kind = attr(x, i, "kind");
+    uint64_t size = 0;
+
+    for (uint32_t j = i; j < x->at[i].end; j++)
+        if (string_is(x->at[j].type, "memory"))
+            size += resource_size(x->view.node.profile, j);
+    open_object(x, "NUMANode", i, cpus_of);
+    if (kind && !string_is(kind, "other"))
+        put_xml_attribute(x->out, "subtype", text_of(string_is(kind, "gpu") ? "GPUMemory" : kind));
+    put_format(x->out, " local_memory=\"%llu\"/>\n", (unsigned long long)size);
+}
+
+static void put_os_device(const struct exporter *x, uint32_t i, const char *name, int type,
+                          const char *infos)
+{
+    put_format(x->out, "<object type=\"OSDev\" osdev_type=\"%d\"", type);
+    put_xml_attribute(x->out, "name", text_of(name ? name : x->at[i].type));
+    put_string(x->out, ">\n");
+    put_mapped(x, i, infos, true);
+    put_kibibytes(x, i, "size", "Size");
+    put_kibibytes(x, i, "memory", name && name[0] == 'r' ? "RSMIVRAMSize" : "CUDAGlobalMemorySize");
+    put_string(x->out, "</object>\n");
+}
+
+static void put_os_devices(const struct exporter *x, uint32_t i)
+{
+    const char *backends = attr(x, i, "backends"), *name = attr(x, i, "name");
+    struct text piece;
+
+    if (string_is(x->at[i].type, "disk"))
+        put_os_device(x, i, name, HWLOC_OBJ_OSDEV_BLOCK,
+                      "model Model vendor Vendor serial SerialNumber firmware Revision");
+    if (string_is(x->at[i].type, "nic") && (name ? name != attr(x, i, "rdma") : !attr(x, i, "pci")))
+        put_os_device(x, i, name, HWLOC_OBJ_OSDEV_NETWORK, "address Address");
+    if (attr(x, i, "rdma"))
+        put_os_device(x, i, attr(x, i, "rdma"), HWLOC_OBJ_OSDEV_OPENFABRICS, "guid NodeGUID");
+    for (struct text rest = text_of(backends ? backends : ""); text_split(&rest, '"', &piece);)
+        if (piece.len && is_letter(piece.at[0]))
+            put_os_device(
+                x, i, atom(x->store, piece),
+                text_starts(piece, "nvml") || text_starts(piece, "rsmi") ? HWLOC_OBJ_OSDEV_GPU
+                                                                         : HWLOC_OBJ_OSDEV_COPROC,
+                text_starts(piece, "rsmi")
+                    ? "model GPUModel vendor GPUVendor uuid AMDUUID serial AMDSerial"
+                    : "model GPUModel vendor GPUVendor uuid NVIDIAUUID serial NVIDIASerial");
+    if (string_is(x->at[i].type, "gpu") && !backends && !attr(x, i, "pci")) {
+        SCOPED struct buffer made = {0};
+
+        put_format(&made, "opencl0d%u", x->at[i].id);
+        put_os_device(x, i, buffer_string(&made), HWLOC_OBJ_OSDEV_COPROC, "model GPUModel");
+    }
+}
+
+/* The first held device at a PCI address writes all that share it. */
+static void put_device(const struct exporter *x, uint32_t i)
+{
+    const char *pci = attr(x, i, "pci"), *id = attr(x, i, "pci_id"), *type = x->at[i].type;
+
+    if (!pci) {
+        put_os_devices(x, i);
+        return;
+    }
+    for (uint32_t j = 0; j < i; j++)
+        if (view_has(&x->view, j) && attr(x, j, "pci") == pci)
+            return;
+    put_string(x->out, "<object type=\"PCIDev\"");
+    put_mapped(x, i, "pci pci_busid", false);
+    put_format(x->out, " pci_type=\"%s [",
+               string_is(type, "gpu")    ? "0302"
+               : string_is(type, "nic")  ? "0200"
+               : string_is(type, "disk") ? "0180"
+                                         : "0680");
+    put_xml(x->out, text_of(id ? id : "0000:0000"));
+    put_string(x->out, "] [0000:0000] 00\">\n");
+    put_mapped(x, i, "vendor PCIVendor model PCIDevice", true);
+    for (uint32_t j = i; j < x->view.shape->count; j++)
+        if (view_has(&x->view, j) && attr(x, j, "pci") == pci)
+            put_os_devices(x, j);
+    put_string(x->out, "</object>\n");
+}
+
+static void put_resource(const struct exporter *x, uint32_t i);
+
+static void put_children(const struct exporter *x, uint32_t i)
+{
+    for (uint32_t j = i + 1; j < x->at[i].end; j = x->at[j].end)
+        put_resource(x, j);
+}
+
+/* hwloc hangs a NUMA node beside its cores, so one with only some of its parent's needs a group. */
+static void put_domain(const struct exporter *x, uint32_t i)
+{
+    const char *cpus = mask(x, i, x->thread, false);
+    bool group = !string_is(cpus, "0x0") && cpus != mask(x, x->at[i].parent, x->thread, false);
+
+    if (group) {
+        open_object(x, "Group", i, i);
+        put_string(x->out, ">\n");
+    }
+    put_numa(x, i, group ? i : x->at[i].parent);
+    put_children(x, i);
+    put_string(x->out, group ? "</object>\n" : "");
+}
+
+static const char *hwloc_name(const char *type)
+{
+    static const char *const names[][2] = {
+        {"socket", "Package"}, {"die", "Die"},     {"group", "Group"},  {"core", "Core"},
+        {"pu", "PU"},          {"l1d", "L1Cache"}, {"l1i", "L1iCache"}, {"l2", "L2Cache"},
+        {"l2i", "L2iCache"},   {"l3", "L3Cache"},  {"l4", "L4Cache"},   {"l5", "L5Cache"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_is(type, names[i][0]))
+            return names[i][1];
+    return NULL;
+}
+
+static void put_resource(const struct exporter *x, uint32_t i)
+{
+    const char *type = x->at[i].type, *name = hwloc_name(type);
+
+    if (name) {
+        open_object(x, name, i, i);
+        if (type[0] == 'l') {
+            put_format(x->out, " depth=\"%c\" cache_type=\"%d\"", type[1],
+                       (type[2] == 'd') + 2 * (type[2] == 'i'));
+            put_mapped(x, i, "size cache_size line_size cache_linesize ways cache_associativity",
+                       false);
+        }
+        put_string(x->out, ">\n");
+        put_mapped(x, i, "vendor CPUVendor model CPUModel", true);
+        if (string_is(type, "core") && string_is(x->thread, type)) {
+            open_object(x, "PU", i, i);
+            put_string(x->out, "/>\n");
+        }
+        put_children(x, i);
+        put_string(x->out, "</object>\n");
+    } else if (string_is(type, "numa")) {
+        put_domain(x, i);
+    } else if (!text_among(text_of(type), "gpu nic disk nvswitch")) {
+        put_children(x, i);
+    } else if (view_has(&x->view, i)) {
+        put_device(x, i);
+    }
+}
+
+static void put_machine(const struct exporter *x)
+{
+    const char *nodes = mask(x, 0, "numa", true);
+
+    put_string(x->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE topology SYSTEM \"hwloc2.dtd\">\n<topology version=\"2.0\">\n");
+    open_object(x, "Machine", 0, 0);
+    put_format(x->out, " allowed_cpuset=\"%s\" allowed_nodeset=\"%s\">\n",
+               mask(x, 0, x->thread, true), nodes);
+    if (x->host) {
+        put_string(x->out, "<info name=\"HostName\"");
+        put_xml_attribute(x->out, "value", text_of(x->host));
+        put_string(x->out, "/>\n");
+    }
+    put_mapped(x, 0,
+               "arch Architecture product DMIProductName board DMIBoardName bios DMIBIOSVersion "
+               "serial DMIProductSerial uuid DMIProductUUID",
+               true);
+    if (!shape_type(x->view.shape, "numa"))
+        put_numa(x, 0, 0);
+    put_children(x, 0);
+    put_string(x->out, "</object>\n</topology>\n");
+}
+
+bool put_hwloc_xml(struct store *store, struct node node, const char *host, struct buffer *out,
+                   struct error *err)
+{
+    struct exporter x = {.store = store, .out = out, .host = host};
+    bool ok = true;
+
+    if (!view_open(store, node, &x.view, err))
+        return false;
+    x.at = x.view.shape->resources;
+    x.thread = shape_type(x.view.shape, "pu") ? "pu" : "core";
+    for (uint32_t i = 0; ok && i < x.view.shape->count; i++)
+        ok = os_of(&x, i) <= LARGEST_OS_INDEX ||
+             !text_among(text_of(x.at[i].type), "pu core numa") ||
+             FAIL(err, "%s %u has too large an index for hwloc", x.at[i].type, x.at[i].id);
+    ok = ok && (!string_is(mask(&x, 0, x.thread, true), "0x0") ||
+                FAIL(err, "hwloc's XML needs a core, and the node holds none with a known id"));
+    if (ok)
+        put_machine(&x);
+    view_close(&x.view);
+    return ok;
+}

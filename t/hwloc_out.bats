@@ -1,0 +1,22 @@
+#!/usr/bin/env bats
+# Writing hwloc's XML.
+# shellcheck disable=SC2154  # helpers.bash sets fixtures
+
+load helpers
+
+@test "a node comes back with its parts" {
+    rdiscover -i "$fixtures/gpu-node.xml" --to hwloc >out.xml
+    is 2 "rls --count gpu out.xml"
+    is 137438953472 "rls --count memory out.xml"
+}
+
+@test "hwloc loads a hand-written shape, and sees only the held cores" {
+    need hwloc-calc
+    echo '{"rset":1,"nodes":[{"hosts":"a","shape":{"children":[{"type":"core","count":4}]},"holds":{"core":"1-2"}}]}' |
+        rconvert --to hwloc >out.xml
+    is 0x00000006 "hwloc-calc --if xml -i out.xml all"
+}
+
+@test "several nodes are refused" {
+    fails 2 "one node, and the set has 2" "rdiscover -i 'core:2 pu:1' --hosts a,b --to hwloc"
+}
