@@ -20,3 +20,12 @@ load helpers
 @test "several nodes are refused" {
     fails 2 "one node, and the set has 2" "rdiscover -i 'core:2 pu:1' --hosts a,b --to hwloc"
 }
+
+@test "real machines come back byte for byte" {
+    need_data
+    for name in tioga-mi250x ipa20 raptorlake-hybrid mi300a-cpx knl-snc4-flat-v1 cgroup2-restricted; do
+        rdiscover -i "$data/hwloc/$name.xml" >set.json
+        rconvert --to hwloc set.json >out.xml
+        rdiscover -i out.xml | cmp - set.json
+    done
+}

@@ -18,6 +18,10 @@ core has the same id inside a job and outside it. The node is named by
 *--hosts*, else by SLURMD\_NODENAME, else by the recorded or own short host
 name.
 
+Local and network file systems come from the mount table, or from
+_proc/mounts_ in a sysfs dump. No mount point is touched, so a dead one cannot
+block.
+
 # OPTIONS
 
 *-i*, *--input* _SOURCE_

@@ -274,8 +274,9 @@ hwloc's XML, told by its root element: one node, described as by *rdiscover*(1).
 version that the installed hwloc cannot read is an error.
 
 Writing takes one node. Threads and NUMA domains that are not held become
-disallowed, and such devices are left out. Edges, CPU kinds, PCI speeds, the
-inside of GPUs and file systems are lost.
+disallowed, and such devices are left out. GPU tiles, file systems, and the types,
+edges and attributes that hwloc lacks are lost. hwloc drops a group that adds
+no structure, and numbers siblings by their first threads.
 
 # SEE ALSO
 

@@ -34,5 +34,5 @@ const struct format format_hwloc = {
     .recognises = recognises,
     .read = read_hwloc,
     .write = write_hwloc,
-    .loses = "edges, CPU kinds, PCI speeds, the inside of GPUs, other types and attributes",
+    .loses = "GPU tiles, file systems, and the types, edges and attributes that hwloc lacks",
 };

@@ -21,11 +21,28 @@ static const char *attr(const struct exporter *x, uint32_t i, const char *key)
     return attr_text(x->store, resource_attr(x->view.node.profile, x->view.shape, i, key));
 }
 
+/* Of a plain number or a quantity. */
+static double number_of(const char *value)
+{
+    const char *colon = value ? strrchr(value, ':') : NULL;
+
+    return value ? strtod(colon ? colon + 1 : value, NULL) : 0;
+}
+
 static uint32_t os_of(const struct exporter *x, uint32_t i)
 {
     uint32_t os = resource_os(x->store, x->view.node.profile, x->view.shape, i);
 
     return os == NO_ID ? x->at[i].id : os;
+}
+
+/* A domain is allowed for its memory, not for its cores. */
+static bool is_allowed(const struct exporter *x, uint32_t i)
+{
+    for (uint32_t j = i + 1; j < x->at[i].end; j = x->at[j].end)
+        if (string_is(x->at[j].type, "memory") && holds_type(x->view.node.holds, "memory"))
+            return view_has(&x->view, j);
+    return view_has(&x->view, i);
 }
 
 /* The OS indexes of a type at and beneath i, as a mask. An atom. */
@@ -36,7 +53,7 @@ static const char *mask(const struct exporter *x, uint32_t i, const char *type, 
     char *text;
 
     for (uint32_t j = i; bits && j < x->at[i].end; j++)
-        if (string_is(x->at[j].type, type) && (!held || view_has(&x->view, j)))
+        if (string_is(x->at[j].type, type) && (!held || is_allowed(x, j)))
             hwloc_bitmap_set(bits, os_of(x, j));
     if (!bits || (sole_numa && hwloc_bitmap_set(bits, 0)) || hwloc_bitmap_asprintf(&text, bits) < 0)
         memory_exhausted();
@@ -72,6 +89,20 @@ static void put_kibibytes(const struct exporter *x, uint32_t i, const char *key,
                    (unsigned long long)size / 1024);
 }
 
+static const char *hwloc_name(const char *type)
+{
+    static const char *const names[][2] = {
+        {"socket", "Package"}, {"die", "Die"},     {"group", "Group"},  {"core", "Core"},
+        {"pu", "PU"},          {"l1d", "L1Cache"}, {"l1i", "L1iCache"}, {"l2", "L2Cache"},
+        {"l2i", "L2iCache"},   {"l3", "L3Cache"},  {"l4", "L4Cache"},   {"l5", "L5Cache"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_is(type, names[i][0]))
+            return names[i][1];
+    return NULL;
+}
+
 static void open_object(const struct exporter *x, const char *type, uint32_t i, uint32_t cpus_of)
 {
     const char *cpus = mask(x, cpus_of, x->thread, false), *nodes = mask(x, i, "numa", false);
@@ -80,12 +111,17 @@ static void open_object(const struct exporter *x, const char *type, uint32_t i, 
                "<object type=\"%s\" os_index=\"%u\" cpuset=\"%s\" complete_cpuset=\"%s\" "
                "nodeset=\"%s\" complete_nodeset=\"%s\"",
                type, os_of(x, i), cpus, cpus, nodes, nodes);
+    /* Links name objects by gp_index. hwloc numbers the rest from the highest, so that is first. */
+    if (!i ? string_is(type, "Machine")
+           : string_is(type, hwloc_name(x->at[i].type) ? hwloc_name(x->at[i].type) : "NUMANode"))
+        put_format(x->out, " gp_index=\"%u\"", i ? i : x->view.shape->count);
 }
 
 static void put_numa(const struct exporter *x, uint32_t i, uint32_t cpus_of)
 {
     const char *kind = attr(x, i, "kind");
     uint64_t size = 0;
+    uint32_t memory = 0;
 
     for (uint32_t j = i; j < x->at[i].end; j++)
         if (string_is(x->at[j].type, "memory"))
@@ -93,7 +129,14 @@ static void put_numa(const struct exporter *x, uint32_t i, uint32_t cpus_of)
     open_object(x, "NUMANode", i, cpus_of);
     if (kind && !string_is(kind, "other"))
         put_xml_attribute(x->out, "subtype", text_of(string_is(kind, "gpu") ? "GPUMemory" : kind));
-    put_format(x->out, " local_memory=\"%llu\"/>\n", (unsigned long long)size);
+    for (uint32_t j = 0; string_is(kind, "gpu") && j < x->view.shape->count; j++)
+        if (string_is(x->at[j].type, "gpu.memory") && x->at[j].os == os_of(x, i))
+            memory = j;
+    size += memory ? resource_size(x->view.node.profile, memory) : 0;
+    put_format(x->out, " local_memory=\"%llu\">\n", (unsigned long long)size);
+    if (memory)
+        put_mapped(x, x->at[memory].parent, "pci PCIBusID", true);
+    put_string(x->out, "</object>\n");
 }
 
 static void put_os_device(const struct exporter *x, uint32_t i, const char *name, int type,
@@ -101,6 +144,9 @@ static void put_os_device(const struct exporter *x, uint32_t i, const char *name
 {
     put_format(x->out, "<object type=\"OSDev\" osdev_type=\"%d\"", type);
     put_xml_attribute(x->out, "name", text_of(name ? name : x->at[i].type));
+    if (name && attr(x, i, "backends") &&
+        text_starts(text_from(text_of(attr(x, i, "backends")), 2), name))
+        put_format(x->out, " gp_index=\"%u\"", i);
     put_string(x->out, ">\n");
     put_mapped(x, i, infos, true);
     put_kibibytes(x, i, "size", "Size");
@@ -151,6 +197,10 @@ static void put_device(const struct exporter *x, uint32_t i)
             return;
     put_string(x->out, "<object type=\"PCIDev\"");
     put_mapped(x, i, "pci pci_busid", false);
+    if (!attr(x, i, "backends"))
+        put_format(x->out, " gp_index=\"%u\"", i);
+    if (attr(x, i, "pci_speed"))
+        put_format(x->out, " pci_link_speed=\"%f\"", number_of(attr(x, i, "pci_speed")) / 1000);
     put_format(x->out, " pci_type=\"%s [",
                string_is(type, "gpu")    ? "0302"
                : string_is(type, "nic")  ? "0200"
@@ -167,10 +217,27 @@ static void put_device(const struct exporter *x, uint32_t i)
 
 static void put_resource(const struct exporter *x, uint32_t i);
 
+static int by_value(const void *a, const void *b)
+{
+    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* hwloc wants siblings in the order of their first threads. */
 static void put_children(const struct exporter *x, uint32_t i)
 {
-    for (uint32_t j = i + 1; j < x->at[i].end; j = x->at[j].end)
-        put_resource(x, j);
+    SCOPED VECTOR(uint64_t) order = {0};
+
+    for (uint32_t j = i + 1; j < x->at[i].end; j = x->at[j].end) {
+        uint64_t first = NO_ID;
+
+        for (uint32_t k = j; k < x->at[j].end; k++)
+            if (string_is(x->at[k].type, x->thread))
+                first = LESSER(first, os_of(x, k));
+        PUSH(order, first << 32 | j);
+    }
+    SORT(order, by_value);
+    for (size_t j = 0; j < order.len; j++)
+        put_resource(x, (uint32_t)order.at[j]);
 }
 
 /* hwloc hangs a NUMA node beside its cores, so one with only some of its parent's needs a group. */
@@ -186,20 +253,6 @@ static void put_domain(const struct exporter *x, uint32_t i)
     put_numa(x, i, group ? i : x->at[i].parent);
     put_children(x, i);
     put_string(x->out, group ? "</object>\n" : "");
-}
-
-static const char *hwloc_name(const char *type)
-{
-    static const char *const names[][2] = {
-        {"socket", "Package"}, {"die", "Die"},     {"group", "Group"},  {"core", "Core"},
-        {"pu", "PU"},          {"l1d", "L1Cache"}, {"l1i", "L1iCache"}, {"l2", "L2Cache"},
-        {"l2i", "L2iCache"},   {"l3", "L3Cache"},  {"l4", "L4Cache"},   {"l5", "L5Cache"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_is(type, names[i][0]))
-            return names[i][1];
-    return NULL;
 }
 
 static void put_resource(const struct exporter *x, uint32_t i)
@@ -231,11 +284,160 @@ static void put_resource(const struct exporter *x, uint32_t i)
     }
 }
 
+static uint32_t end_index(const struct exporter *x, const struct edge *edge, size_t end)
+{
+    return shape_find(x->view.shape, edge->ends[end].type, edge->ends[end].id);
+}
+
+/* The type of the object that has the resource's gp_index; NULL if none was written. */
+static const char *linked_type(const struct exporter *x, uint32_t i)
+{
+    if (!text_among(text_of(x->at[i].type), "gpu nic disk nvswitch"))
+        return string_is(x->at[i].type, "numa") ? "NUMANode" : hwloc_name(x->at[i].type);
+    return !view_has(&x->view, i)   ? NULL
+           : attr(x, i, "backends") ? "OSDev"
+           : attr(x, i, "pci")      ? "PCIDev"
+                                    : NULL;
+}
+
+static bool is_in_matrix(const struct exporter *x, const struct edge *edge, const struct edge *like)
+{
+    return edge->type == like->type && edge->name == like->name && edge->end_count == 2 &&
+           linked_type(x, end_index(x, edge, 0)) && linked_type(x, end_index(x, edge, 1));
+}
+
+static void put_matrix(const struct exporter *x, const struct edge *like, const char *name)
+{
+    const struct edges *edges = x->view.shape->edges;
+    bool distance = string_is(like->type, "distance"), numa = true;
+    SCOPED uint32_t *places = memory_array(x->view.shape->count, sizeof *places);
+    SCOPED struct buffer list = {0};
+    size_t size = 0;
+
+    for (size_t i = 0; i < edges->count; i++)
+        if (is_in_matrix(x, edges->at[i], like))
+            places[end_index(x, edges->at[i], 0)] = places[end_index(x, edges->at[i], 1)] = 1;
+    for (uint32_t i = 0; i < x->view.shape->count; i++)
+        numa = numa && (!places[i] || string_is(x->at[i].type, "numa"));
+    for (uint32_t i = 0; i < x->view.shape->count; i++) {
+        if (!places[i])
+            continue;
+        places[i] = (uint32_t)size++;
+        put_format(&list, "%s%s%u ", numa ? "" : linked_type(x, i), numa ? "" : ":",
+                   numa ? os_of(x, i) : i);
+    }
+    if (size < 2)
+        return;
+    SCOPED double *values = memory_array(size * size, sizeof *values);
+
+    for (size_t i = 0; i < edges->count; i++) {
+        const struct edge *edge = edges->at[i];
+
+        if (!is_in_matrix(x, edge, like))
+            continue;
+        size_t from = places[end_index(x, edge, 0)], to = places[end_index(x, edge, 1)];
+
+        values[from * size + to] =
+            number_of(attrs_get(edge->attrs, distance ? "distance" : "bandwidth"));
+        if (!edge->directed)
+            values[to * size + from] = values[from * size + to];
+    }
+    put_format(x->out, "<distances2%s nbobjs=\"%zu\" kind=\"%d\"",
+               numa ? " type=\"NUMANode\" indexing=\"os\"" : "hetero", size,
+               HWLOC_DISTANCES_KIND_FROM_OS | (distance ? HWLOC_DISTANCES_KIND_MEANS_LATENCY
+                                                        : HWLOC_DISTANCES_KIND_MEANS_BANDWIDTH));
+    put_xml_attribute(x->out, "name", text_of(like->name ? like->name : name));
+    put_format(x->out, ">\n<indexes length=\"%zu\">%s</indexes>\n", list.len, buffer_string(&list));
+    list.len = 0;
+    for (size_t i = 0; i < size * size; i++)
+        put_format(&list, "%.0f ", values[i]);
+    put_format(x->out, "<u64values length=\"%zu\">%s</u64values>\n</distances2%s>\n", list.len,
+               buffer_string(&list), numa ? "" : "hetero");
+}
+
+static void put_matrices(const struct exporter *x)
+{
+    static const char *const names[][2] = {{"distance", "NUMALatency"},
+                                           {"nvlink", "NVLinkBandwidth"},
+                                           {"xgmi", "XGMIBandwidth"},
+                                           {"xelink", "XeLinkBandwidth"}};
+    const struct edges *edges = x->view.shape->edges;
+
+    for (size_t i = 0; i < edges_count(edges); i++) {
+        const struct edge *edge = edges->at[i];
+
+        if (i && edges->at[i - 1]->type == edge->type && edges->at[i - 1]->name == edge->name)
+            continue;
+        for (size_t j = 0; j < COUNT_OF(names); j++)
+            if (string_is(edge->type, names[j][0]))
+                put_matrix(x, edge, names[j][1]);
+    }
+}
+
+static void put_access(const struct exporter *x, const struct edge *edge)
+{
+    static const char *const names[][2] = {{"bandwidth", "Bandwidth"},
+                                           {"read_bandwidth", "ReadBandwidth"},
+                                           {"write_bandwidth", "WriteBandwidth"},
+                                           {"latency", "Latency"},
+                                           {"read_latency", "ReadLatency"},
+                                           {"write_latency", "WriteLatency"}};
+    const char *cpus = mask(x, end_index(x, edge, 0), x->thread, false);
+
+    for (size_t i = 0; !string_is(cpus, "0x0") && i < COUNT_OF(names); i++)
+        if (attrs_get(edge->attrs, names[i][0]))
+            put_format(
+                x->out,
+                "<memattr name=\"%s\" flags=\"%d\">\n<memattr_value target_obj_type=\"NUMANode\" "
+                "target_obj_gp_index=\"%u\" value=\"%.0f\" initiator_cpuset=\"%s\"/>\n</memattr>\n",
+                names[i][1], i < 3 ? 5 : 6, /* needs an initiator; higher or lower is better */
+                end_index(x, edge, 1), number_of(attrs_get(edge->attrs, names[i][0])), cpus);
+}
+
+static bool same_kind(const struct exporter *x, uint32_t a, uint32_t b)
+{
+    return attr(x, a, "cpukind") == attr(x, b, "cpukind") &&
+           attr(x, a, "core_type") == attr(x, b, "core_type") &&
+           attr(x, a, "max_mhz") == attr(x, b, "max_mhz");
+}
+
+static void put_cpu_kinds(const struct exporter *x)
+{
+    const struct shape_type *cores = shape_type(x->view.shape, "core");
+    SCOPED bool *done = memory_array(x->view.shape->count, sizeof *done);
+
+    for (uint32_t i = 0; cores && i < cores->count; i++) {
+        uint32_t core = cores->by_id[i];
+
+        if (done[i] || same_kind(x, core, 0))
+            continue;
+        hwloc_bitmap_t all = hwloc_bitmap_alloc();
+        char *text;
+
+        for (uint32_t j = i; all && j < cores->count; j++) {
+            done[j] = done[j] || same_kind(x, core, cores->by_id[j]);
+            for (uint32_t k = cores->by_id[j]; k < x->at[cores->by_id[j]].end; k++)
+                if (string_is(x->at[k].type, x->thread) && same_kind(x, core, cores->by_id[j]))
+                    hwloc_bitmap_set(all, os_of(x, k));
+        }
+        if (!all || hwloc_bitmap_asprintf(&text, all) < 0)
+            memory_exhausted();
+        put_format(x->out, "<cpukind cpuset=\"%s\"", text);
+        put_mapped(x, core, "cpukind forced_efficiency", false);
+        put_string(x->out, ">\n");
+        put_mapped(x, core, "core_type CoreType max_mhz FrequencyMaxMHz", true);
+        put_string(x->out, "</cpukind>\n");
+        free(text);
+        hwloc_bitmap_free(all);
+    }
+}
+
 static void put_machine(const struct exporter *x)
 {
     const char *nodes = mask(x, 0, "numa", true);
 
-    put_string(x->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE topology SYSTEM \"hwloc2.dtd\">\n<topology version=\"2.0\">\n");
+    put_string(x->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE topology SYSTEM "
+                       "\"hwloc2.dtd\">\n<topology version=\"2.0\">\n");
     open_object(x, "Machine", 0, 0);
     put_format(x->out, " allowed_cpuset=\"%s\" allowed_nodeset=\"%s\">\n",
                mask(x, 0, x->thread, true), nodes);
@@ -251,7 +453,16 @@ static void put_machine(const struct exporter *x)
     if (!shape_type(x->view.shape, "numa"))
         put_numa(x, 0, 0);
     put_children(x, 0);
-    put_string(x->out, "</object>\n</topology>\n");
+    put_string(x->out, "</object>\n");
+    put_matrices(x);
+    for (size_t i = 0; i < edges_count(x->view.shape->edges); i++) {
+        const struct edge *edge = x->view.shape->edges->at[i];
+
+        if (string_is(edge->type, "access") && string_is(edge->ends[1].type, "numa"))
+            put_access(x, edge);
+    }
+    put_cpu_kinds(x);
+    put_string(x->out, "</topology>\n");
 }
 
 bool put_hwloc_xml(struct store *store, struct node node, const char *host, struct buffer *out,
