@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_NAMES = 4, LIKE_WITHIN_ONE_IN = 100 };
+enum { MOST_NAMES = 4, LIKE_WITHIN_ONE_IN = 100, SCREEN_BOXES = 48, FEW_KINDS = 4 };
 
 struct boxes {
     struct box *at;
@@ -38,6 +38,7 @@ struct set_outliner {
     /* Items count the shared resources first and then the runs. The last entry is the top. */
     struct items *children;
     struct error *err;
+    bool loose; /* nodes of one shape are alike, whatever they hold */
     bool failed;
 };
 
@@ -215,11 +216,12 @@ static struct box inner_box(struct node_outliner *o, const struct item *members,
 
 /* Nodes look alike when they have one shape and hold the same of it. Their own values, such as the
  * last bytes of memory, are drawn as the first node has them. */
-static const char *run_look(struct store *store, const struct run *run)
+static const char *run_look(const struct set_outliner *o, const struct run *run)
 {
-    const void *key[] = {run->node.profile->shape, run->node.holds};
+    const void *key[] = {run->node.profile->shape,
+                         o->loose && !node_is_bare(run->node) ? NULL : run->node.holds};
 
-    return atom(store, BYTES_OF(key));
+    return atom(o->store, BYTES_OF(key));
 }
 
 static const char *set_look(struct set_outliner *o, size_t index)
@@ -228,7 +230,7 @@ static const char *set_look(struct set_outliner *o, size_t index)
     SCOPED struct buffer look = {0};
 
     if (index >= set->shared_count)
-        return run_look(o->store, &set->runs[index - set->shared_count]);
+        return run_look(o, &set->runs[index - set->shared_count]);
     const struct shared *shared = &set->shared[index];
     uint64_t held = shared_amount(shared);
     const char *last = NULL;
@@ -239,11 +241,41 @@ static const char *set_look(struct set_outliner *o, size_t index)
         struct item *child = &o->children[index].at[i];
 
         child->look = set_look(o, child->index);
-        if (child->look != last)
+        if (!o->loose && child->look != last)
             put_text(&look, BYTES_OF(child->look));
         last = child->look;
     }
     return atom(o->store, buffer_text(&look));
+}
+
+/* A node that holds what any of the members does. Says whether they differ. */
+static bool envelope(struct set_outliner *o, const struct item *members, size_t count,
+                     struct node *node)
+{
+    SCOPED struct hold_list list = {0};
+    const struct run *runs = o->set->runs;
+    const struct node first = runs[members->index - o->set->shared_count].node;
+    bool differ = false;
+
+    *node = first;
+    for (size_t i = 1; i < count; i++) {
+        const struct holds *holds = runs[members[i].index - o->set->shared_count].node.holds;
+
+        if (holds == first.holds)
+            continue;
+        differ = true;
+        hold_add_all(&list, node->holds);
+        for (size_t j = 0; j < holds->count; j++) {
+            struct hold hold = holds->at[j];
+
+            hold.count -= LESSER(hold.count, holds_counted(node->holds, hold.type));
+            hold_add(&list, hold);
+        }
+        node->holds = holds_take(o->store, &list);
+    }
+    if (differ)
+        node->holds = holds_settle(o->store, node->profile, node->holds, NULL);
+    return differ;
 }
 
 static struct box nodes_box(struct set_outliner *o, const struct item *members, size_t count)
@@ -254,14 +286,18 @@ static struct box nodes_box(struct set_outliner *o, const struct item *members, 
     SCOPED struct ranges ranks = {0};
     SCOPED struct buffer which = {0};
     struct box box = {0};
+    struct node node;
+    bool differ = envelope(o, members, count, &node);
 
-    if (!outliner_open(&inner, runs[members->index - o->set->shared_count].node, o->err)) {
+    if (!outliner_open(&inner, node, o->err)) {
         o->failed = true;
         return box;
     }
     box = inner_box(&inner, &(struct item){0}, 1);
     outliner_close(&inner);
     box.count = 0;
+    if (differ)
+        box.note = atom_of(o->store, "each holds some of this");
     for (size_t i = 0; i < count; i++) {
         const struct run *run = &runs[members[i].index - o->set->shared_count];
 
@@ -324,6 +360,33 @@ static void add_boxes(struct set_outliner *o, struct items *items, struct box *p
     adopt(o->store, parent, &boxes);
 }
 
+static size_t count_boxes(const struct box *box)
+{
+    size_t count = 1;
+
+    for (size_t i = 0; i < box->child_count; i++)
+        count += count_boxes(&box->children[i]);
+    return count;
+}
+
+static size_t count_node_boxes(const struct box *box)
+{
+    size_t count = string_is(box->type, "node");
+
+    for (size_t i = 0; i < box->child_count; i++)
+        count += count_node_boxes(&box->children[i]);
+    return count;
+}
+
+static void fill_root(struct set_outliner *o, struct box *root)
+{
+    struct items *tops = &o->children[o->set->shared_count];
+
+    for (size_t i = 0; i < tops->len; i++)
+        tops->at[i].look = set_look(o, tops->at[i].index);
+    add_boxes(o, tops, root);
+}
+
 const struct box *outline_make(struct store *store, const struct rset *set, struct error *err)
 {
     size_t top = set->shared_count;
@@ -340,9 +403,10 @@ const struct box *outline_make(struct store *store, const struct rset *set, stru
 
         PUSH(children[parent], (struct item){.index = i});
     }
-    for (size_t i = 0; i < children[top].len; i++)
-        children[top].at[i].look = set_look(&o, children[top].at[i].index);
-    add_boxes(&o, &children[top], root);
+    fill_root(&o, root);
+    o.loose = count_boxes(root) > SCREEN_BOXES && count_node_boxes(root) > FEW_KINDS;
+    if (o.loose && !o.failed)
+        fill_root(&o, root);
     for (size_t i = 0; i <= top; i++)
         free(children[i].at);
     return o.failed ? NULL : root;

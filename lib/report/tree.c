@@ -1,11 +1,26 @@
 #include "report/listing.h"
 #include "report/outline.h"
 
+enum { MOST_CHARS = 100 };
+
+/* A list that would fill lines is cut after a comma. */
+static void put_which(struct buffer *out, const struct box *box)
+{
+    size_t len = strlen(box->which), cut = len > MOST_CHARS ? MOST_CHARS / 2 : 0;
+
+    while (cut && box->which[cut - 1] != ',')
+        cut--;
+    put_bytes(out, box->which, cut ? cut : len);
+    if (cut)
+        put_format(out, "... %llu in all", (unsigned long long)box->count);
+}
+
 static void put_box(struct buffer *out, const struct box *box, size_t depth)
 {
     put_format(out, "%*s", (int)(2 * depth), "");
     for (;; box = box->children) {
-        put_format(out, "%s%s%s", box->type, box->which[0] ? " " : "", box->which);
+        put_format(out, "%s%s", box->type, box->which[0] ? " " : "");
+        put_which(out, box);
         if (box->note[0])
             put_format(out, " (%s)", box->note);
         /* A chain of caches above each core fits on one line. */
