@@ -3,7 +3,7 @@
 #include "io/xml.h"
 #include "report/outline.h"
 
-enum { ROW_WIDTH = 1100, MOST_CHARS = 60 };
+enum { ROW_WIDTH = 1100, MOST_CHARS = 60, LEAF_CHARS = 22 };
 
 struct extent {
     size_t width, height;
@@ -68,6 +68,35 @@ static void add_line(struct buffer *out, struct text line, struct extent *size)
     size->height += SVG_LINE;
 }
 
+static bool is_cache(const struct box *box)
+{
+    return box->type[0] == 'l' && is_digit(box->type[1]);
+}
+
+/* A cache's size follows its name; other notes are wrapped beneath it. */
+static void add_heading(struct buffer *out, const struct box *box, struct extent *size)
+{
+    SCOPED struct buffer line = {0};
+    struct text rest = text_of(box->note), word;
+
+    if (box->count > 1)
+        put_format(&line, "%llu × ", (unsigned long long)box->count);
+    put_format(&line, "%s %s", box->type, box->which);
+    if (is_cache(box) && rest.len) {
+        put_format(&line, " (%s)", box->note);
+        rest.len = 0;
+    }
+    add_line(out, buffer_text(&line), size);
+    for (line.len = 0; text_word(&rest, &word); put_text(&line, word)) {
+        if (line.len + word.len >= (box->child_count ? MOST_CHARS : LEAF_CHARS)) {
+            add_line(out, buffer_text(&line), size);
+            line.len = 0;
+        }
+        put_string(&line, line.len ? " " : "");
+    }
+    add_line(out, buffer_text(&line), size);
+}
+
 /* Draws at the origin; the parent moves the drawing once it knows its size. */
 static struct extent draw_box(struct buffer *out, const struct box *box)
 {
@@ -76,11 +105,12 @@ static struct extent draw_box(struct buffer *out, const struct box *box)
     struct extent size = {SVG_GAP, SVG_GAP};
 
     if (box->type) {
-        if (box->count > 1)
-            put_format(&part, "%llu × ", (unsigned long long)box->count);
-        put_format(&part, "%s %s", box->type, box->which);
-        add_line(&inside, buffer_text(&part), &size);
-        add_line(&inside, text_of(box->note), &size);
+        add_heading(&inside, box, &size);
+        /* A chain of caches above each core shares one box. */
+        while (is_cache(box) && box->child_count == 1 && is_cache(box->children)) {
+            box = box->children;
+            add_heading(&inside, box, &size);
+        }
         size.height += SVG_GAP;
     }
     for (size_t i = 0, x = SVG_GAP, y = size.height; i < box->child_count; i++) {
