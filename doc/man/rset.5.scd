@@ -275,8 +275,8 @@ version that the installed hwloc cannot read is an error.
 
 Writing takes one node. Threads and NUMA domains that are not held become
 disallowed, and such devices are left out. GPU tiles, file systems, and the types,
-edges and attributes that hwloc lacks are lost. hwloc drops a group that adds
-no structure, and numbers siblings by their first threads.
+edges and attributes that hwloc lacks are lost. hwloc numbers siblings by their first
+online threads.
 
 # SEE ALSO
 

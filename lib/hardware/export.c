@@ -197,6 +197,7 @@ static void put_device(const struct exporter *x, uint32_t i)
             return;
     put_string(x->out, "<object type=\"PCIDev\"");
     put_mapped(x, i, "pci pci_busid", false);
+    put_string(x->out, string_is(type, "nvswitch") ? " subtype=\"NVSwitch\"" : "");
     if (!attr(x, i, "backends"))
         put_format(x->out, " gp_index=\"%u\"", i);
     if (attr(x, i, "pci_speed"))
@@ -261,6 +262,7 @@ static void put_resource(const struct exporter *x, uint32_t i)
 
     if (name) {
         open_object(x, name, i, i);
+        put_string(x->out, string_is(type, "group") ? " dont_merge=\"1\"" : "");
         if (type[0] == 'l') {
             put_format(x->out, " depth=\"%c\" cache_type=\"%d\"", type[1],
                        (type[2] == 'd') + 2 * (type[2] == 'i'));
