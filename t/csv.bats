@@ -1,3 +1,4 @@
+# shellcheck disable=SC2154  # helpers.bash sets top
 load helpers
 
 @test "there is a row for each resource of each host" {

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2154  # helpers.bash sets top
 load helpers
 
 setup() {

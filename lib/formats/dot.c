@@ -215,6 +215,8 @@ static bool put_groups(struct graph *g, struct error *err)
     bool ok = true;
 
     cut_runs(g, &runs);
+    if (!runs.len)
+        return true;
     runs_group(runs.at, runs.len, put_likeness, g, &groups);
     for (size_t i = 0; ok && i < groups.first.len; i++) {
         group_members(runs.at, &groups, groups.first.at[i], &hosts, &ranks);
