@@ -14,6 +14,12 @@ Prints the totals of each set. With *--cluster*, the set is taken for the part
 of that cluster that is in use. To measure several jobs together, pass them
 through *runion*(1) first.
 
+Where nodes have the attributes _flopRateScalar_, _flopRateSimd_ or
+_memoryBandwidth_, as those of a ClusterCockpit cluster.json do, each is summed,
+scaled by the share of the node's cores that is held. The sum is unknown if a
+node with held cores lacks the rate. *--json* gives them in F/s and B/s under
+_peak_, and with *--cluster* also _cluster_peak_ and _free_peak_.
+
 # OPTIONS
 
 *--cluster* _SET_

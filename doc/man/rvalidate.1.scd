@@ -17,6 +17,11 @@ ask. Reports the faults, and is silent if there are none.
 of one node is a template for any host. Missing, extra and rearranged parts
 are faults.
 
+A ClusterCockpit cluster.json is checked against a schema with the same rules
+as ClusterCockpit's, and for what no schema sees: stray or repeated threads,
+counts that contradict the topology, hosts in two subclusters, unreadable node
+lists, unusable rates and thresholds, and unknown keys.
+
 # OPTIONS
 
 *--schema* _FILE_

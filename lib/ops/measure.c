@@ -25,12 +25,94 @@ static const char *unit_of(struct store *store, const struct rset *set, const ch
     return unit;
 }
 
+const struct rate_kind rate_kinds[RATE_COUNT] = {
+    {"flopRateScalar", "F/s"}, {"flopRateSimd", "F/s"}, {"memoryBandwidth", "B/s"}};
+
+double rate_scale(enum rate rate, struct text unit)
+{
+    double scale = 1;
+
+    if (text_is(unit, rate_kinds[rate].unit))
+        return scale;
+    for (const char *prefix = "KMGTPE"; unit.len && *prefix; prefix++) {
+        scale *= 1000;
+        if (unit.at[0] == *prefix && text_is(text_from(unit, 1), rate_kinds[rate].unit))
+            return scale;
+    }
+    return 0;
+}
+
+bool rate_read(struct store *store, enum rate rate, const struct value *value, double *number,
+               const char **unit)
+{
+    const struct value *given = value_get(value, "unit");
+    SCOPED struct buffer word = {0};
+    long double amount = 0;
+
+    if (value_is(value, JSON_STRING)) {
+        size_t digits = strspn(atom(store, value->text), "0123456789.e+");
+
+        text_to_real((struct text){value->text.at, digits}, &amount);
+        put_text(&word, text_trim(text_from(value->text, digits)));
+    } else if (value_number(value, &amount)) {
+        put_text(&word, value_text(given));
+        put_text(&word, value_text(value_get(given, "prefix")));
+        put_text(&word, value_text(value_get(given, "base")));
+    }
+    if (amount <= 0 || amount > 1e30L)
+        return false;
+    *number = (double)amount;
+    *unit = atom(store, buffer_text(&word));
+    return rate_scale(rate, buffer_text(&word)) > 0;
+}
+
+static bool core_share(struct store *store, struct node node, double *share)
+{
+    const struct shape *shape = node.profile->shape;
+    uint32_t all = shape && shape->notes.detail != DETAIL_PART ? shape_total(shape, "core") : 0;
+    struct error ignored;
+    uint64_t held = 0;
+
+    *share = 1;
+    if (node_is_bare(node))
+        return true;
+    if (!node_amount(store, node, "core", &held, &ignored))
+        return false;
+    *share = all ? (double)held / all : 0;
+    return all || !held;
+}
+
+static struct peaks peaks_of(struct store *store, const struct rset *set)
+{
+    struct peaks peaks = {0};
+
+    for (size_t i = 0; i < set->run_count; i++) {
+        const struct run *run = &set->runs[i];
+        struct arena arena = {0};
+        double share, number;
+        bool known = core_share(store, run->node, &share);
+
+        for (enum rate rate = 0; rate < RATE_COUNT; rate++) {
+            const char *attr = node_attr(run->node.profile, rate_kinds[rate].key), *unit;
+            struct peak *peak = &peaks.of[rate];
+
+            peak->given = peak->given || attr;
+            if (known && attr && rate_read(store, rate, value_of(&arena, attr), &number, &unit))
+                peak->value += number * rate_scale(rate, atom_text(unit)) * share * run->count;
+            else if (!known || share > 0)
+                peak->unknown = true;
+        }
+        arena_free(&arena);
+    }
+    return peaks;
+}
+
 void measure_set(struct store *store, const struct rset *set, struct measures *measures)
 {
     static const char *const always[] = {"node", "core", "memory", "gpu"};
     SCOPED struct type_list types = {0};
 
-    *measures = (struct measures){0};
+    *measures = (struct measures){.held_peaks = peaks_of(store, set)};
     for (size_t i = 0; i < COUNT_OF(always); i++)
         type_list_add(&types, atom_of(store, always[i]));
     for (size_t i = 0; i < set->run_count; i++)
@@ -100,6 +182,9 @@ bool measure_against(struct store *store, const struct rset *cluster, const stru
         type->held = total_of(store, taken, type->type);
         type->free = total_of(store, rest, type->type);
     }
+    measures->cluster_peaks = measures->held_peaks;
+    measures->held_peaks = peaks_of(store, taken);
+    measures->free_peaks = peaks_of(store, rest);
     find_free_blocks(store, cluster, taken, measures);
     measures->most_free_cores.known = true;
     for (size_t i = 0; i < rest->run_count; i++) {

@@ -15,7 +15,36 @@ struct type_figures {
     struct figure held, cluster, free;
 };
 
+/* The peak rates that a node may have as attributes. */
+enum rate { RATE_SCALAR, RATE_SIMD, RATE_MEMORY, RATE_COUNT };
+
+struct rate_kind {
+    const char *key, *unit;
+};
+
+extern const struct rate_kind rate_kinds[RATE_COUNT];
+
+/* How many of the rate's own unit make one of this: 1e9 for "GF/s". 0 if it is of another kind. */
+double rate_scale(enum rate rate, struct text unit);
+
+/* Reads "9.2 TF/s", or a quantity whose unit is a word or a prefix and a base. False unless it is
+ * positive and has a unit of the rate's kind. *unit is an atom. */
+bool rate_read(struct store *store, enum rate rate, const struct value *value, double *number,
+               const char **unit);
+
+/* The sum of a rate over nodes, each by the share of its cores that is held. */
+struct peak {
+    bool given;   /* some node has the attribute */
+    bool unknown; /* some node's part cannot be told */
+    double value; /* in the rate's own unit */
+};
+
+struct peaks {
+    struct peak of[RATE_COUNT];
+};
+
 struct measures {
+    struct peaks held_peaks, cluster_peaks, free_peaks;
     VECTOR(struct type_figures) types;
     uint64_t free_nodes;           /* of which nothing is held */
     struct hostlist largest_block; /* the most such nodes in a row, in the cluster's order */

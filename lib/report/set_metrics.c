@@ -48,14 +48,43 @@ static void put_json_column(struct buffer *out, const char *key, const struct me
     put_char(out, '}');
 }
 
+static bool has_rate(const struct measures *measures, enum rate rate)
+{
+    return measures->held_peaks.of[rate].given || measures->cluster_peaks.of[rate].given;
+}
+
+static void put_json_peaks(struct buffer *out, const char *key, const struct measures *measures,
+                           const struct peaks *peaks)
+{
+    SCOPED struct buffer members = {0};
+
+    put_char(&members, '{');
+    for (enum rate rate = 0; rate < RATE_COUNT; rate++) {
+        if (!has_rate(measures, rate))
+            continue;
+        put_key(&members, rate_kinds[rate].key);
+        if (peaks->of[rate].unknown)
+            put_string(&members, "null");
+        else
+            put_format(&members, "%.15g", peaks->of[rate].value);
+    }
+    if (members.len > 1) {
+        put_key(out, key);
+        put_format(out, "%s}", buffer_string(&members));
+    }
+}
+
 static void put_json_members(struct buffer *out, const struct measures *measures, bool against)
 {
     SCOPED struct buffer hosts = {0};
     double share;
 
     put_json_column(out, "totals", measures, HELD);
+    put_json_peaks(out, "peak", measures, &measures->held_peaks);
     if (!against)
         return;
+    put_json_peaks(out, "cluster_peak", measures, &measures->cluster_peaks);
+    put_json_peaks(out, "free_peak", measures, &measures->free_peaks);
     put_json_column(out, "cluster", measures, CLUSTER);
     put_json_column(out, "free", measures, FREE);
     put_string(out, ",\"share\":{");
@@ -84,6 +113,37 @@ static void put_cell(struct buffer *out, struct figure figure, const char *unit)
         put_string(out, "unknown");
 }
 
+static void put_peak_cell(struct buffer *out, struct peak peak, enum rate rate)
+{
+    static const char *const prefixes[] = {"", "K", "M", "G", "T", "P", "E"};
+    size_t prefix = 0;
+
+    for (; peak.value >= 1000 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        peak.value /= 1000;
+    if (peak.unknown)
+        put_string(out, "\tunknown");
+    else
+        put_format(out, "\t%.4g%s%s", peak.value, prefixes[prefix], rate_kinds[rate].unit);
+}
+
+static void add_peak_row(struct reporter *r, const struct measures *measures, enum rate rate,
+                         struct text label)
+{
+    struct peak held = measures->held_peaks.of[rate], all = measures->cluster_peaks.of[rate];
+
+    put_visible(&r->rows, label);
+    put_format(&r->rows, "\t%s", rate_kinds[rate].key);
+    put_peak_cell(&r->rows, held, rate);
+    if (r->report->cluster) {
+        put_peak_cell(&r->rows, all, rate);
+        put_char(&r->rows, '\t');
+        if (!held.unknown && !all.unknown && all.value > 0)
+            put_format(&r->rows, "%.1f%%", 100 * held.value / all.value);
+        put_peak_cell(&r->rows, measures->free_peaks.of[rate], rate);
+    }
+    put_char(&r->rows, '\n');
+}
+
 static void add_rows(struct reporter *r, const struct measures *measures, struct text label)
 {
     bool against = r->report->cluster;
@@ -110,6 +170,9 @@ static void add_rows(struct reporter *r, const struct measures *measures, struct
         }
         put_char(&r->rows, '\n');
     }
+    for (enum rate rate = 0; rate < RATE_COUNT; rate++)
+        if (has_rate(measures, rate))
+            add_peak_row(r, measures, rate, label);
     put_visible(&r->blocks, label);
     put_format(&r->blocks, "\t%" PRIu64, measures->free_nodes);
     put_cell(&r->blocks, measures->most_free_cores, NULL);
