@@ -1,3 +1,4 @@
+# shellcheck disable=SC2154  # helpers.bash sets top and data
 load helpers
 
 setup() {
@@ -68,4 +69,18 @@ edit() {
     run -1 rvalidate "$cc/backend-fritz.json" "$cc/backend-alex.json"
     [[ $output = *"thread 5152"* && $output = *"16 hosts are in two"* ]]
     [[ $output = *"thread 72 is in no core"* ]]
+}
+
+@test "memory is unknown, not zero" {
+    is null 'rmetrics --json c.json | jq .totals.memory'
+}
+
+@test "the shipped schema finds as many faults in each real file as the upstream one" {
+    need_data
+    cp "$cc/schemas/cclib-unit.schema.json" unit.schema.json
+    cp "$cc/schemas/cclib-cluster.schema.json" cluster.schema.json
+    for file in "$cc"/*.json; do
+        ours=$(rvalidate --schema "$top/share/schemas/clustercockpit.schema.json" "$file" 2>&1 | wc -l)
+        [ "$ours" = "$(rvalidate --schema cluster.schema.json "$file" 2>&1 | wc -l)" ]
+    done
 }

@@ -10,6 +10,13 @@ static struct figure total_of(struct store *store, const struct rset *set, const
     struct error ignored;
 
     figure.known = rset_amount(store, set, type, &figure.value, &ignored);
+    /* Every machine has memory, so a description that is silent on it does not mean none. */
+    for (size_t i = 0; string_is(type, "memory") && i < set->run_count; i++) {
+        const struct shape *shape = set->runs[i].node.profile->shape;
+
+        if (shape && attrs_get(shape->notes.unseen, type) && !shape_type(shape, type))
+            figure.known = false;
+    }
     return figure;
 }
 

@@ -46,7 +46,7 @@ static void read_group(struct topology *t, enum level level, const struct value 
         }
         size_t place = store_number(t->index, BYTES_OF(os), t->threads.len);
 
-        if (place == t->threads.len)
+        if (!t->threads.at || place == t->threads.len)
             PUSH(t->threads,
                  (struct thread){item, (uint32_t)os, {NO_ID, NO_ID, NO_ID, NO_ID, NO_ID}, 0});
         struct thread *thread = &t->threads.at[place];
