@@ -13,9 +13,8 @@ static bool recognises(const struct document *document)
     return json_find(document->text, "execution", &key, &offset);
 }
 
-/* The nodes that have something Flux knows, with ranks, holding that. */
-static bool convert_runs(const struct writing *writing, const struct rset *set, struct runs *runs,
-                         struct error *err)
+bool flux_convert_runs(const struct writing *writing, const struct rset *set, struct runs *runs,
+                       struct error *err)
 {
     uint32_t next_rank = 0;
 
@@ -143,7 +142,7 @@ static bool write_flux(const struct writing *writing, const struct rset *set, st
 {
     SCOPED struct runs runs = {0};
 
-    if (!convert_runs(writing, set, &runs, err))
+    if (!flux_convert_runs(writing, set, &runs, err))
         return false;
     put_string(out, "{\"version\":1,\"execution\":{");
     put_entries(out, &runs);
