@@ -137,8 +137,8 @@ static void put_kept(struct buffer *out, const struct rset *set, const char *key
     }
 }
 
-static bool write_flux(const struct writing *writing, const struct rset *set, struct buffer *out,
-                       struct error *err)
+bool flux_write_with(const struct writing *writing, const struct rset *set, struct text scheduling,
+                     struct buffer *out, struct error *err)
 {
     SCOPED struct runs runs = {0};
 
@@ -154,9 +154,20 @@ static bool write_flux(const struct writing *writing, const struct rset *set, st
     put_key(out, "expiration");
     put_real(out, set->heading.expiration);
     put_char(out, '}');
-    put_kept(out, set, "scheduling");
+    if (scheduling.len) {
+        put_key(out, "scheduling");
+        put_text(out, scheduling);
+    }
     put_string(out, "}\n");
     return true;
+}
+
+static bool write_flux(const struct writing *writing, const struct rset *set, struct buffer *out,
+                       struct error *err)
+{
+    const char *kept = attrs_get(set->heading.flux, "scheduling");
+
+    return flux_write_with(writing, set, kept ? atom_text(kept) : (struct text){0}, out, err);
 }
 
 const struct format format_flux = {
