@@ -13,6 +13,29 @@ static bool recognises(const struct document *document)
     return json_find(document->text, "execution", &key, &offset);
 }
 
+/* A child of R_lite such as an FPGA lies, with nothing known of it, directly under the node in the
+ * partial shape that a scheduling key gives. Adds those that the node holds. */
+static const struct holds *with_other_children(struct store *store, struct node node,
+                                               const struct holds *holds)
+{
+    const struct shape *shape = node.profile->shape;
+    SCOPED struct hold_list list = {0};
+
+    if (!shape || shape->notes.detail != DETAIL_PART)
+        return holds;
+    hold_add_all(&list, holds);
+    for (size_t i = 0; i < holds_count(node.holds); i++) {
+        const struct hold *hold = &node.holds->at[i];
+        const struct shape_type *type = shape_type(shape, hold->type);
+        const struct resource *first = type ? &shape->resources[type->by_id[0]] : NULL;
+
+        if (hold->kind == HOLD_IDS && first && first->parent == 0 && !first->attrs &&
+            !type_is_structure(hold->type))
+            hold_add(&list, *hold);
+    }
+    return holds_take(store, &list);
+}
+
 bool flux_convert_runs(const struct writing *writing, const struct rset *set, struct runs *runs,
                        struct error *err)
 {
@@ -24,6 +47,7 @@ bool flux_convert_runs(const struct writing *writing, const struct rset *set, st
         if (!node_as_ids(writing->store, run->node, writing->partial_cores, &converted.node.holds,
                          err))
             return run_blame(run, err);
+        converted.node.holds = with_other_children(writing->store, run->node, converted.node.holds);
         if (!converted.node.holds)
             continue;
         if (run->rank == NO_RANK && set->runs[0].rank != NO_RANK)

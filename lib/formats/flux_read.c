@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "formats/flux.h"
+#include "formats/treepool.h"
 
 #include <inttypes.h>
 
@@ -15,6 +16,8 @@ struct r_reader {
         *nothing; /* stands in for a rank without resources, which still takes a name */
     bool has_version, has_entries, has_nodelist;
     size_t nodelist_offset;
+    enum scheduling_kind scheduling;
+    const struct rset *described; /* by the scheduling key; may be NULL */
 };
 
 bool flux_is_property(struct text name)
@@ -25,14 +28,13 @@ bool flux_is_property(struct text name)
     return name.len;
 }
 
-static const struct idset *read_ids(struct r_reader *reader, struct text what)
+const struct idset *flux_read_ids(struct store *store, struct json *json, struct text what)
 {
-    struct json *json = &reader->json;
     size_t offset = json_offset(json);
     struct text list = json_string(json);
     const struct idset *ids = NULL;
 
-    if (!json->failed && !idset_parse(reader->store, list, LIMIT_ID, &ids, json->err)) {
+    if (!json->failed && !idset_parse(store, list, LIMIT_ID, &ids, json->err)) {
         error_prefix(json->err, "%.*s ", SHOWN(what));
         json_blame(json, offset);
     }
@@ -55,7 +57,7 @@ static void read_children(struct r_reader *reader)
 
     JSON_MEMBERS (child, json) {
         size_t offset = json_offset(json);
-        const struct idset *ids = read_ids(reader, child.key);
+        const struct idset *ids = flux_read_ids(reader->store, json, child.key);
         const char *type;
 
         if (json->failed)
@@ -79,7 +81,7 @@ static void read_entry(struct r_reader *reader)
     JSON_MEMBERS (member, json) {
         if (text_is(member.key, "rank")) {
             has_rank = true;
-            ranks = read_ids(reader, member.key);
+            ranks = flux_read_ids(reader->store, json, member.key);
         } else if (text_is(member.key, "children")) {
             has_children = true;
             read_children(reader);
@@ -107,7 +109,7 @@ static void read_properties(struct r_reader *reader)
         if (reader->reading->strict && !flux_is_property(property.key))
             json_fault(json, offset, "\"%.*s\" is not allowed as a property's name",
                        SHOWN(property.key));
-        add_ranks(reader, read_ids(reader, property.key),
+        add_ranks(reader, flux_read_ids(reader->store, json, property.key),
                   (struct node){profile_make(reader->store, profile), NULL}, offset);
     }
 }
@@ -171,6 +173,20 @@ static void read_execution(struct r_reader *reader)
         } else {
             json_skip(json);
         }
+    }
+}
+
+static void read_scheduling(struct r_reader *reader, struct text document)
+{
+    struct json *json = &reader->json;
+    size_t graph = 0;
+
+    reader->scheduling = flux_scheduling_kind(document, json_offset(json), &graph);
+    if (reader->scheduling == SCHEDULING_TREEPOOL) {
+        /* An instance may own part of a machine, so an R never vouches for the whole. */
+        reader->described = treepool_read_value(reader->store, json, DETAIL_PART);
+    } else {
+        keep_for_flux(reader, "scheduling", attr_value_read(reader->store, json));
     }
 }
 
@@ -252,8 +268,13 @@ static bool finish(struct r_reader *reader, struct error *err)
         return INVALID_AT(err, reader->nodelist_offset,
                           "nodelist has %" PRIu64 " hosts for %" PRIu64 " ranks", hosts, ranks);
     give_names(reader);
-    return check_times(reader->reading, &reader->draft.heading, err) &&
-           reading_add(reader->reading, rset_build(reader->store, &reader->draft, true, err));
+    if (!check_times(reader->reading, &reader->draft.heading, err))
+        return false;
+    const struct rset *set = rset_build(reader->store, &reader->draft, true, err);
+
+    if (set && reader->described)
+        set = flux_describe(reader->store, set, reader->scheduling, reader->described, err);
+    return reading_add(reader->reading, set);
 }
 
 bool flux_read(struct reading *reading, const struct document *document, struct error *err)
@@ -284,7 +305,7 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
         } else if (text_is(member.key, "execution")) {
             read_execution(&reader);
         } else if (text_is(member.key, "scheduling")) {
-            keep_for_flux(&reader, "scheduling", attr_value_read(store, json));
+            read_scheduling(&reader, document->text);
         } else {
             json_skip(json);
         }
