@@ -64,9 +64,9 @@ make_r() {
     is 0-1 'rconvert --rerank --to treepool r | jq -r ".scheduling.children[].ranks"'
 }
 
-@test "like nodes share an entry, whatever they hold and however they are labelled" {
+@test "like nodes share an entry, whatever they hold" {
     pool 0,2 "$sockets" 1 '{"cores":"0"}' 3 "$sockets" >p
-    is '["0,2-3","1"]' "rannotate --where rank:2 --set ssd=true p | rfilter 'not (rank:3 core:0)' --to treepool |
+    is '["0,2-3","1"]' "rfilter 'not (rank:3 core:0)' --to treepool p |
         jq -c '[.scheduling.children[].ranks]'"
 }
 

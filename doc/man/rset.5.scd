@@ -45,8 +45,8 @@ Only *rset* is required.
 	leave a node.
 
 *flux*
-	The *nslots* and *scheduling* of a Flux R. They are true only of that very set,
-	and are dropped when it changes.
+	The *nslots* of a Flux R, and a *scheduling* key that is neither a TreePool nor
+	a graph. They are true only of that very set, and are dropped when it changes.
 
 # A SHAPE
 
@@ -249,10 +249,27 @@ line that starts with "rset:".
 Flux's R, version 1 (RFC 20), told by its *execution* key. It is read as nodes
 without a shape, and a property as a node's attribute that is true.
 
+A *scheduling* key that is a TreePool or Fluxion's graph gives the nodes their
+shapes, and a graph also what lies above and between them. *R_lite* alone says
+which nodes, cores and GPUs are held. Any other writer's key is kept unread.
+
 Writing keeps ranks, hosts, cores, GPUs, times and true attributes, and leaves
 out nodes that have neither cores nor GPUs. A set without ranks is numbered from
 0. It is an error if only some nodes have ranks or names, or if their ids are
 not known. For cores that are partly held, see *--partial-cores* in *rconvert*(1).
+A key that was read into shapes is written by *treepool* or *flux-jgf*, not by
+*flux*.
+
+## treepool
+
+Flux's TreePool (RFC 49), told by its *writer*: as the *scheduling* key of an R,
+or alone, when its nodes have only ranks and hold everything. Domains become
+containers, *memory* a pool, and *storage* pools that are named by their paths.
+In an R, a pool is held when all the cores of its domain are.
+
+Writing gives an R as *flux* does, with the whole of each node's sockets, dies,
+groups, NUMA domains and site-named domains in the key. Memory is rounded down
+to GiB.
 
 ## hostlist
 

@@ -1,4 +1,5 @@
-/* TreePool (RFC 49): a value for the "scheduling" key of an R, with the domains inside each node. */
+/* TreePool (RFC 49): a value for the "scheduling" key of an R, with the domains inside each node.
+ */
 #ifndef RSETS_FORMATS_TREEPOOL_H
 #define RSETS_FORMATS_TREEPOOL_H
 
