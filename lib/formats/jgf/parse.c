@@ -258,10 +258,9 @@ static bool join(struct parser *p, const struct raw_edge *edge)
     uint32_t parent = edge->reverse ? target : source;
 
     if (child->parent != NO_ID && child->parent != parent)
-        return json_fault(p->json, edge->offset,
-                          "vertex \"%.*s\" is contained by both \"%.*s\" and \"%.*s\"",
-                          SHOWN(child->key), SHOWN(vertices[child->parent].key),
-                          SHOWN(vertices[parent].key));
+        return json_fault(
+            p->json, edge->offset, "vertex \"%.*s\" is contained by both \"%.*s\" and \"%.*s\"",
+            SHOWN(child->key), SHOWN(vertices[child->parent].key), SHOWN(vertices[parent].key));
     child->parent = parent;
     child->edge_offset = edge->offset;
     return true;
