@@ -195,3 +195,53 @@ export -f brief
         is null 'jq .scheduling out'
     done
 }
+
+# graph PATH...: a scheduling key with a vertex for each path, whose last part is TYPE=NAME_OR_ID.
+graph() {
+    jq -nc '$ARGS.positional | {graph: {
+        nodes: map(. as $path | (split("/")[-1] | split("=")) as [$type, $word] | {id: $path, metadata: (
+            {type: $type, uniq_id: 0, paths: {containment: $path}}
+            + (if $word | test("^[0-9]+$") then {id: ($word | tonumber)} else {name: $word} end)
+            + (if $type == "memory" then {size: 4, unit: "GiB"} else {} end))}),
+        edges: map({source: sub("/[^/]*$"; ""), target: .} | select(.source != ""))}}' --args "$@"
+}
+
+two_racks() {
+    local host
+    for host in /rack=r1/node=a /rack=r2/node=b; do
+        printf '%s\n' "${host%/*}" $host $host/{memory=0,gpu=0,socket=0,socket=1} \
+            $host/socket=0/core={0,1} $host/socket=1/core={2,3}
+    done | { mapfile -t paths && graph "${paths[@]}"; }
+}
+
+@test "a graph describes the nodes, and R_lite says what is held" {
+    make_r "$(entry 7 1-2)" b '"properties":{"ssd":"7"}' "\"scheduling\":$(two_racks)" >r
+    is 'b 7/1-2' 'rconvert --to flux r | brief'
+    is 2 'rfilter "rack:r2 ssd socket:1" r | rls --ids core'
+    is 1 'rls --count rack r'
+    is $((4 << 30)) 'rls --count memory r'
+    is null 'rconvert r | jq .flux'
+}
+
+@test "hosts, cores and GPUs that a graph lacks are kept" {
+    make_r "$(entry 0-1 2-5 0-1)" a,c '' "\"scheduling\":$(two_racks)" >r
+    is 'a,c 0-1/2-5/0-1' 'rconvert r | rconvert --to flux | brief'
+    is a 'rfilter rack:r1 r | rls --hosts'
+}
+
+@test "a fault in a graph is placed in the R, unless the graph is another writer's" {
+    local broken='"graph":{"nodes":[],"edges":[{"source":"1","target":"2"}]}'
+    make_r "$(entry 0 0)" a '' "\"scheduling\":{$broken}" >r
+    fails 2 'r:1:1[0-9][0-9]: ' 'rconvert r'
+    make_r "$(entry 0 0)" a '' "\"scheduling\":{\"writer\":\"other\",$broken}" >r
+    is "$(jq -cS .scheduling r)" 'rconvert --to flux r | jq -cS .scheduling'
+}
+
+@test "real graphs in an R give their pools, and R_lite the cores that shorthand leaves out" {
+    need_data
+    is 10 "rls --count core '$data/flux/jgf/issue1284.json'"
+    is 72 "rls --json --type ssd '$data/flux/jgf/issue1284.json' | wc -l"
+    make_r "$(entry 0-9 0-7 0-1)" 'compute[1-10]' '' "\"scheduling\":$(<"$data/flux/jgf/shorthand.json")" >r
+    is 80 'rls --count core r'
+    is 'compute[1-10] 0-9/0-7/0-1' 'rconvert --to flux r | brief'
+}

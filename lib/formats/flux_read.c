@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "formats/flux.h"
+#include "formats/jgf/jgf.h"
 #include "formats/treepool.h"
 
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 struct r_reader {
     struct reading *reading;
     struct store *store;
+    struct text document;
     struct json json;
     struct rset_draft draft; /* its runs have ranks only, until the names are known */
     struct hostlist hosts;
@@ -15,7 +17,7 @@ struct r_reader {
     const struct holds
         *nothing; /* stands in for a rank without resources, which still takes a name */
     bool has_version, has_entries, has_nodelist;
-    size_t nodelist_offset;
+    size_t nodelist_offset, graph_offset;
     enum scheduling_kind scheduling;
     const struct rset *described; /* by the scheduling key; may be NULL */
 };
@@ -176,15 +178,17 @@ static void read_execution(struct r_reader *reader)
     }
 }
 
-static void read_scheduling(struct r_reader *reader, struct text document)
+static void read_scheduling(struct r_reader *reader)
 {
     struct json *json = &reader->json;
-    size_t graph = 0;
 
-    reader->scheduling = flux_scheduling_kind(document, json_offset(json), &graph);
+    reader->scheduling =
+        flux_scheduling_kind(reader->document, json_offset(json), &reader->graph_offset);
     if (reader->scheduling == SCHEDULING_TREEPOOL) {
         /* An instance may own part of a machine, so an R never vouches for the whole. */
         reader->described = treepool_read_value(reader->store, json, DETAIL_PART);
+    } else if (reader->scheduling == SCHEDULING_JGF) {
+        json_skip(json);
     } else {
         keep_for_flux(reader, "scheduling", attr_value_read(reader->store, json));
     }
@@ -270,6 +274,10 @@ static bool finish(struct r_reader *reader, struct error *err)
     give_names(reader);
     if (!check_times(reader->reading, &reader->draft.heading, err))
         return false;
+    if (reader->scheduling == SCHEDULING_JGF &&
+        !(reader->described =
+              jgf_read_graph(reader->store, reader->document, reader->graph_offset, err)))
+        return false;
     const struct rset *set = rset_build(reader->store, &reader->draft, true, err);
 
     if (set && reader->described)
@@ -282,6 +290,7 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
     struct store *store = reading->store;
     struct r_reader reader = {.reading = reading,
                               .store = store,
+                              .document = document->text,
                               .json = json_open(document->text, err),
                               .plain = profile_make(store, (struct profile){0})};
     struct json *json = &reader.json;
@@ -305,7 +314,7 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
         } else if (text_is(member.key, "execution")) {
             read_execution(&reader);
         } else if (text_is(member.key, "scheduling")) {
-            read_scheduling(&reader, document->text);
+            read_scheduling(&reader);
         } else {
             json_skip(json);
         }
