@@ -1,31 +1,131 @@
-#include "formats/format.h"
+/* The sources of measurements, as formats and as something to attach. */
+#include "formats/measurements/measured.h"
+#include "formats/measurements/measurements.h"
+#include "hardware/discover.h"
+
+/* By themselves, measurements are a part of this host. */
+static bool read_alone(measured_reader *read, struct reading *reading,
+                       const struct document *document, struct error *err)
+{
+    struct store *store = reading->store;
+    struct rset_draft draft = {0};
+    struct measured measured;
+    struct span host;
+
+    if (!read(store, document->text, &measured, err) ||
+        !host_parse(store, text_of(own_node_name(store)), &host, err))
+        return false;
+    struct node node = {profile_make(store, (struct profile){.shape = measured.shape}),
+                        measured.shape->all};
+
+    runs_add(
+        &draft.runs,
+        (struct run){
+            .family = host.family, .first = host.first, .node = node, .count = 1, .rank = NO_RANK});
+    return reading_add(reading, rset_assemble(store, &draft, err));
+}
+
+static bool read_mt4g(struct reading *reading, const struct document *document, struct error *err)
+{
+    return read_alone(mt4g_json_read, reading, document, err);
+}
+
+static bool read_iqm(struct reading *reading, const struct document *document, struct error *err)
+{
+    return read_alone(iqm_read, reading, document, err);
+}
+
+static bool read_mt4g_csv(struct reading *reading, const struct document *document,
+                          struct error *err)
+{
+    return read_alone(mt4g_csv_read, reading, document, err);
+}
+
+static bool read_caps_numa_benchmark(struct reading *reading, const struct document *document,
+                                     struct error *err)
+{
+    return read_alone(caps_numa_read, reading, document, err);
+}
+
+static bool read_cccbench(struct reading *reading, const struct document *document,
+                          struct error *err)
+{
+    return read_alone(cccbench_read, reading, document, err);
+}
 
 const struct format format_mt4g = {
     .name = "mt4g",
     .summary = "a GPU's inside, as mt4g 1.x measures it",
     .input = INPUT_JSON,
+    .recognises = mt4g_json_recognises,
+    .read = read_mt4g,
 };
 
 const struct format format_iqm = {
     .name = "iqm",
     .summary = "the calibration of an IQM quantum computer",
     .input = INPUT_JSON,
+    .recognises = iqm_recognises,
+    .read = read_iqm,
 };
 
 const struct format format_mt4g_csv = {
     .name = "mt4g-csv",
     .summary = "a GPU's inside, as mt4g 0.1 measures it",
     .input = INPUT_TEXT,
+    .recognises = mt4g_csv_recognises,
+    .read = read_mt4g_csv,
 };
 
 const struct format format_caps_numa_benchmark = {
     .name = "caps-numa-benchmark",
     .summary = "latency and bandwidth between NUMA domains",
     .input = INPUT_TEXT,
+    .recognises = caps_numa_recognises,
+    .read = read_caps_numa_benchmark,
 };
 
 const struct format format_cccbench = {
     .name = "cccbench",
     .summary = "latency between cores",
     .input = INPUT_TEXT,
+    .recognises = cccbench_recognises,
+    .read = read_cccbench,
 };
+
+static const struct {
+    const struct format *format;
+    measured_reader *read;
+} sources[] = {
+    {&format_mt4g, mt4g_json_read},    {&format_iqm, iqm_read},
+    {&format_mt4g_csv, mt4g_csv_read}, {&format_caps_numa_benchmark, caps_numa_read},
+    {&format_cccbench, cccbench_read},
+};
+
+const struct rset *measurements_attach(struct store *store, const struct rset *set,
+                                       const struct rset *selected, const struct document *document,
+                                       struct error *err)
+{
+    struct measured measured;
+
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        const struct format *format = sources[i].format;
+
+        if ((format->input == INPUT_JSON) != document->is_json || !format->recognises(document))
+            continue;
+        return sources[i].read(store, document->text, &measured, err)
+                   ? measured_attach(store, set, selected, &measured, err)
+                   : NULL;
+    }
+    struct arena arena = {0};
+
+    /* A fault of syntax is the likelier reason, and has a place. */
+    if (!document->is_json || value_parse(&arena, document->text, err)) {
+        error_set(
+            err, ERROR_INVALID,
+            "not the output of mt4g, caps-numa-benchmark or cccbench, nor an IQM calibration");
+        error_place(err, 0);
+    }
+    arena_free(&arena);
+    return NULL;
+}
