@@ -106,12 +106,13 @@ const struct rset *measurements_attach(struct store *store, const struct rset *s
                                        const struct rset *selected, const struct document *document,
                                        struct error *err)
 {
+    bool is_json = text_starts(text_trim(document->text), "{");
     struct measured measured;
 
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         const struct format *format = sources[i].format;
 
-        if ((format->input == INPUT_JSON) != document->is_json || !format->recognises(document))
+        if ((format->input == INPUT_JSON) != is_json || !format->recognises(document))
             continue;
         return sources[i].read(store, document->text, &measured, err)
                    ? measured_attach(store, set, selected, &measured, err)
@@ -120,7 +121,7 @@ const struct rset *measurements_attach(struct store *store, const struct rset *s
     struct arena arena = {0};
 
     /* A fault of syntax is the likelier reason, and has a place. */
-    if (!document->is_json || value_parse(&arena, document->text, err)) {
+    if (!is_json || value_parse(&arena, document->text, err)) {
         error_set(
             err, ERROR_INVALID,
             "not the output of mt4g, caps-numa-benchmark or cccbench, nor an IQM calibration");

@@ -112,9 +112,10 @@ static const char *take_value(struct parser *p, struct word key, enum field_kind
 
 static bool read_field(struct parser *p, struct word key, const struct field *field)
 {
-    struct level *level =
-        text_starts(key.text, "Memory_") ? &p->gpu.levels[LEVEL_MEMORY] : p->level;
-    const struct attrs **attrs = level ? &level->attrs : &p->gpu.attrs;
+    const struct attrs **attrs = text_starts(key.text, "Memory_")
+                                     ? &p->gpu.levels[LEVEL_MEMORY].attrs
+                                 : p->level ? &p->level->attrs
+                                            : &p->gpu.attrs;
     struct word unit = {0};
     const char *value = take_value(p, key, field->kind, &unit);
 
