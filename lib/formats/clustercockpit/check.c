@@ -74,8 +74,7 @@ static void check_names(struct cockpit *c, const struct value *list, const char 
 {
     struct store *seen = store_create();
 
-    EACH_ITEM(item, list)
-    {
+    EACH_ITEM (item, list) {
         struct text name = member_text(item, "name");
 
         if (name.len && store_number(seen, name, item->offset) != item->offset)
@@ -106,8 +105,7 @@ static void check_thresholds(struct cockpit *c, const struct value *limits, stru
 static void check_metrics(struct cockpit *c, const struct value *metrics, struct store *subclusters)
 {
     check_names(c, metrics, "metric");
-    EACH_ITEM(metric, metrics)
-    {
+    EACH_ITEM (metric, metrics) {
         const struct value *overrides = value_get(metric, "subClusters");
         const struct value *timestep = value_get(metric, "timestep");
         struct text name = member_text(metric, "name");
@@ -120,8 +118,7 @@ static void check_metrics(struct cockpit *c, const struct value *metrics, struct
         if (value_number(timestep, &seconds) && seconds <= 0)
             oddity(c, timestep, "metric %.*s: timestep is not positive", SHOWN(name));
         check_names(c, overrides, "override");
-        EACH_ITEM(override, overrides)
-        {
+        EACH_ITEM (override, overrides) {
             struct text target = member_text(override, "name");
 
             cockpit_check_keys(c, override, THRESHOLD_KEYS " remove unit");
@@ -144,11 +141,10 @@ bool cockpit_check(struct cockpit *c, const struct value *root)
 
     cockpit_check_keys(c, root, "name metricConfig subClusters $schema");
     check_names(c, subclusters, "subcluster");
-    EACH_ITEM(subcluster, subclusters)
-    store_number(names, member_text(subcluster, "name"), 1);
+    EACH_ITEM (subcluster, subclusters)
+        store_number(names, member_text(subcluster, "name"), 1);
     check_metrics(c, value_get(root, "metricConfig"), names);
-    EACH_ITEM(subcluster, subclusters)
-    {
+    EACH_ITEM (subcluster, subclusters) {
         cockpit_check_keys(c, subcluster,
                            "name nodes processorType socketsPerNode coresPerSocket threadsPerCore "
                            "flopRateScalar flopRateSimd memoryBandwidth topology metricConfig "

@@ -158,8 +158,7 @@ static bool read_subclusters(struct cockpit *c, const struct value *list, struct
     uint64_t rank = 0;
     bool ok = true;
 
-    EACH_ITEM(source, list)
-    {
+    EACH_ITEM (source, list) {
         struct subcluster sub = {.source = source};
 
         ok = ok && read_hosts(c, &sub) && read_node(c, &sub) && add_nameless(c, &sub, &rank, runs);
@@ -181,8 +180,7 @@ static const char *outline(struct store *store, const struct value *list)
     SCOPED struct buffer out = {0};
 
     put_char(&out, '[');
-    EACH_ITEM(source, list)
-    {
+    EACH_ITEM (source, list) {
         put_comma(&out);
         if (text_is(member_text(source, "nodes"), "*"))
             put_value(&out, source, VALUE_CANONICAL);

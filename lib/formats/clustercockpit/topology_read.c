@@ -36,8 +36,7 @@ static void read_group(struct topology *t, enum level level, const struct value 
 {
     if (value_is(list, JSON_ARRAY) && !list->count)
         oddity(t->c, list, "%.*s: empty %s list", SHOWN(t->name), levels[level].key);
-    EACH_ITEM(item, list)
-    {
+    EACH_ITEM (item, list) {
         uint64_t os;
 
         if (!text_to_u64(value_text(item), &os) || os > LIMIT_ID) {
@@ -72,8 +71,8 @@ static void read_level(struct topology *t, enum level level)
             oddity(t->c, t->source, "%.*s: the topology has no core list", SHOWN(t->name));
         return;
     }
-    EACH_ITEM(list, lists)
-    read_group(t, level, list, (uint32_t)(list - lists->items));
+    EACH_ITEM (list, lists)
+        read_group(t, level, list, (uint32_t)(list - lists->items));
 }
 
 /* Any one list may have a slip, so the levels vote; the cores break a tie. */
@@ -230,8 +229,7 @@ static void add_accelerators(struct topology *t)
     struct store *store = t->c->store, *seen = store_create();
     SCOPED struct attr_list attrs = {0};
 
-    EACH_ITEM(item, list)
-    {
+    EACH_ITEM (item, list) {
         struct text id = member_text(item, "id"), model = member_text(item, "model");
         struct text type = member_text(item, "type");
         const char *pci = pci_of(store, id);

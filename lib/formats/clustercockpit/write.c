@@ -64,13 +64,13 @@ static bool take_template(void *context, struct text json, struct error *err)
 
     if (rules && rules->kind != JSON_ARRAY)
         return INVALID_AT(err, rules->offset, "subClusters must be a list");
-    EACH_ITEM(source, rules)
-    if (!check_keys(source,
-                    "name nodes processorType flopRateScalar flopRateSimd memoryBandwidth "
-                    "metricConfig footprint energyFootprint",
-                    err) ||
-        !add_rule(w, source))
-        return false;
+    EACH_ITEM (source, rules)
+        if (!check_keys(source,
+                        "name nodes processorType flopRateScalar flopRateSimd memoryBandwidth "
+                        "metricConfig footprint energyFootprint",
+                        err) ||
+            !add_rule(w, source))
+            return false;
     return true;
 }
 
@@ -247,8 +247,7 @@ static void put_subclusters(struct writer *w, struct buffer *out)
         setting(w, NULL, "subClusters", attrs_get(w->set->heading.attrs, "subClusters"));
 
     put_string(out, ",\"subClusters\":[");
-    EACH_ITEM(item, order)
-    {
+    EACH_ITEM (item, order) {
         if (item->kind == JSON_OBJECT) {
             put_comma(out);
             put_value(out, item, VALUE_AS_READ);
@@ -293,11 +292,11 @@ static void put_starting_metrics(const struct writer *w, struct buffer *out)
 static void put_overrides(struct writer *w, struct buffer *out, const struct value *overrides)
 {
     put_char(out, '[');
-    EACH_ITEM(override, overrides)
-    if (store_number(w->names, member_text(override, "name"), 0)) {
-        put_comma(out);
-        put_value(out, override, VALUE_AS_READ);
-    }
+    EACH_ITEM (override, overrides)
+        if (store_number(w->names, member_text(override, "name"), 0)) {
+            put_comma(out);
+            put_value(out, override, VALUE_AS_READ);
+        }
     put_char(out, ']');
 }
 
@@ -338,8 +337,8 @@ static void put_cluster(struct writer *w, struct buffer *out)
     put_string(out, ",\"metricConfig\":[");
     if (!metrics)
         put_starting_metrics(w, out);
-    EACH_ITEM(metric, metrics)
-    put_metric(w, out, metric);
+    EACH_ITEM (metric, metrics)
+        put_metric(w, out, metric);
     put_string(out, "]}");
 }
 

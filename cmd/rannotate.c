@@ -1,0 +1,153 @@
+#include "cli/cli.h"
+#include "formats/measurements/measurements.h"
+#include "ops/annotate.h"
+
+/* In the order in which they are applied. */
+enum edit { TABLE, ATTACH, ADD, EDGE, SET, UNSET, REMOVE_EDGE, REMOVE, EDITS };
+
+static const char *const edit_names[] = {"table", "attach", "add",         "edge",
+                                         "set",   "unset",  "remove-edge", "remove"};
+
+struct settings {
+    const char *where;
+    struct strings edits[EDITS];
+    bool remove, on_set;
+    struct query query;
+    VECTOR(struct document) files; /* the tables, then the measurements */
+};
+
+static const struct rset *assign(const struct settings *settings, const struct targets *targets,
+                                 enum edit edit, const char *text, struct error *err)
+{
+    struct attr attr = {atom_of(targets->store, text), NULL};
+
+    if (edit == SET && !assignment_parse(targets->store, text, &attr, err))
+        return NULL;
+    return settings->on_set ? annotate_heading(targets->store, targets->set, attr, err)
+                            : annotate_attr(targets, attr, err);
+}
+
+static const struct rset *apply(const struct settings *settings, const struct targets *targets,
+                                enum edit edit, size_t number, struct error *err)
+{
+    const char *text = settings->edits[edit].at[number];
+    const struct rset *set;
+
+    if (edit == TABLE)
+        return annotate_table(targets, &settings->files.at[number], err);
+    if (edit == ATTACH) {
+        const struct document *file = &settings->files.at[settings->edits[TABLE].len + number];
+
+        if (!(set =
+                  measurements_attach(targets->store, targets->set, targets->selected, file, err)))
+            document_blame(file, err);
+        return set;
+    }
+    set = edit == ADD                    ? annotate_add(targets, text, err)
+          : edit == REMOVE               ? annotate_remove(targets, err)
+          : edit == SET || edit == UNSET ? assign(settings, targets, edit, text, err)
+                                         : annotate_edge(targets, text, edit == REMOVE_EDGE, err);
+    if (!set)
+        error_prefix(err, "--%s: ", edit_names[edit]);
+    return set;
+}
+
+static bool annotate(struct cli *cli, void *context, const struct rset *set, struct error *err)
+{
+    const struct settings *settings = context;
+    struct targets targets;
+
+    if (!targets_find(cli->store, set, settings->where ? &settings->query : NULL, &targets, err))
+        return false;
+    if (settings->where && rset_is_empty(targets.selected))
+        error_warn(err, "--where selects nothing");
+    for (int edit = 0; edit < EDITS; edit++)
+        for (size_t i = 0; i < settings->edits[edit].len; i++) {
+            if (!(set = apply(settings, &targets, (enum edit)edit, i, err)))
+                return false;
+            targets_carry(&targets, set);
+        }
+    return cli_write(cli, set, err);
+}
+
+static bool load_files(struct cli *cli, struct settings *settings, const struct strings *paths,
+                       struct error *err)
+{
+    for (size_t i = 0; i < paths->len; i++) {
+        SCOPED struct buffer text = {0};
+        struct document file;
+
+        if (!input_slurp(paths->at[i], cli->size_limit, &text, &file, err))
+            return false;
+        file.text.at = store_copy(cli->store, file.text.at, file.text.len, 1);
+        PUSH(settings->files, file);
+    }
+    return true;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    struct settings *settings = context;
+    size_t edits = 0;
+
+    if (settings->remove)
+        PUSH(settings->edits[REMOVE], "");
+    for (int edit = 0; edit < EDITS; edit++)
+        edits += settings->edits[edit].len;
+    if (!edits)
+        return cli_misuse(cli, err, "nothing to do");
+    if (settings->remove && (!settings->where || edits > 1))
+        return cli_misuse(cli, err, "--remove goes with --where, and with no other edit");
+    if (settings->on_set &&
+        (settings->where || edits > settings->edits[SET].len + settings->edits[UNSET].len))
+        return cli_misuse(cli, err, "--on-set goes with --set and --unset alone");
+    return (!settings->where || query_parse(cli->store, settings->where, &settings->query, err)) &&
+           load_files(cli, settings, &settings->edits[TABLE], err) &&
+           load_files(cli, settings, &settings->edits[ATTACH], err) &&
+           cli_each_input(cli, 0, annotate, settings, err);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {0};
+    const struct option_spec options[] = {
+        {0, "where", "QUERY", "edit what the query names, in place of every node",
+         .value = &settings.where},
+        {0, "set", "KEY=VALUE", "set an attribute; VALUE is JSON, or else text",
+         .list = &settings.edits[SET]},
+        {0, "unset", "KEY", "remove an attribute", .list = &settings.edits[UNSET]},
+        {0, "on-set", NULL, "let --set and --unset edit the set itself, such as its job",
+         .flag = &settings.on_set},
+        {0, "add", "WHAT", "TYPE=COUNT or TYPE=SIZE in a node; TYPE:NAME[=AMOUNT] above",
+         .list = &settings.edits[ADD]},
+        {0, "remove", NULL, "remove what --where names from the description",
+         .flag = &settings.remove},
+        {0, "edge", "EDGE", "add 'TYPE[:NAME] END [->] END... [KEY=VALUE...]'",
+         .list = &settings.edits[EDGE]},
+        {0, "remove-edge", "EDGE", "remove the edges that fit 'TYPE[:NAME] [END...]'",
+         .list = &settings.edits[REMOVE_EDGE]},
+        {0, "table", "FILE", "set the columns of a CSV or TSV file that has a host column",
+         .list = &settings.edits[TABLE]},
+        {0, "attach", "FILE", "attach results of mt4g, caps-numa-benchmark, cccbench or IQM",
+         .list = &settings.edits[ATTACH]},
+        {0},
+    };
+    const struct command command = {
+        .name = "rannotate",
+        .usage = "[--where QUERY] EDIT... [FILE...]",
+        .summary = "Add and remove attributes, resources and edges. Each set is written whole.",
+        .examples = "rannotate --where 'host:n7 gpu:2' --set health=bad fleet.json\n"
+                    "rannotate --where 'host:n[1-32]' --add rack:r1 --add fpga=2 fleet.json\n"
+                    "rannotate --table assets.csv -o fleet.json fleet.json",
+        .traits = READS_SETS | WRITES_SETS,
+        .options = options,
+        .run = run,
+    };
+    int status = cli_main(&command, &settings, argc, argv);
+
+    for (int edit = 0; edit < EDITS; edit++)
+        memory_release(&settings.edits[edit]);
+    memory_release(&settings.files);
+    query_free(&settings.query);
+    return status;
+}

@@ -1,0 +1,126 @@
+rannotate(1)
+
+# NAME
+
+rannotate - add and remove attributes, resources and edges
+
+# SYNOPSIS
+
+*rannotate* [--where _QUERY_] _EDIT_... [_FILE_...]
+
+# DESCRIPTION
+
+*rannotate* edits each set and writes all of it. Edits may be repeated, and are
+applied in the order of the list below. The targets are chosen before the first.
+
+Without *--where*, the targets are the nodes. With it they are what the query
+names: for each leaf that it selects, the nearest resource at or above it whose
+type, or one of whose attributes, is in the query; otherwise its node. So
+_host:n1_ and _not type:gpu_ mean nodes, _numa:1 and type:core_ means cores,
+_rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
+
+# OPTIONS
+
+*--where* _QUERY_
+	Choose the targets, in the language of *rsets*(7). If nothing matches, that
+	is a warning.
+
+*--table* _FILE_
+	Set the columns of a table as attributes of the selected nodes. The header
+	is the first row with a column named host, hostname, node, nodename or name.
+	Keys are its cells in lower case, with underscores for spaces. Cells are
+	separated by commas, semicolons, tabs or bars. A host may be a host list, in
+	capitals, or have its domain. An empty cell sets nothing. Only a plain
+	decimal is a number, so 007 stays text. A host that the set lacks is a
+	warning; two rows that disagree are an error.
+
+*--attach* _FILE_
+	Attach the results of mt4g, caps-numa-benchmark, cccbench or IQM to the
+	selected nodes or GPUs.
+
+*--add* _TYPE_[=_COUNT_|_AMOUNT_]
+	Add resources, or one pool, under each target, and hold them. An amount is a
+	size such as 2T, or a number with any other unit, such as 300W.
+
+*--add* _TYPE_:_NAME_[=_AMOUNT_]
+	Add a resource above the nodes. Without an amount it contains the targets,
+	which leave any other resource of that type. With one it is a pool, and lies
+	within the target if that is itself above the nodes.
+
+*--edge* '_TYPE_[:_NAME_] _END_ [->] _END_... [_KEY_=_VALUE_...]'
+	Add an edge, or change its attributes. The arrow makes it directed. An end
+	is _switch:s1_, _node:n1_ or _node:n1/gpu:0_; or _gpu:0_ or _node_, which
+	give an edge for each selected node. A value such as 50GB/s keeps its unit.
+
+*--set* _KEY_[=_VALUE_]
+	Set an attribute. _VALUE_ is JSON, or else text; without it, true.
+
+*--unset* _KEY_
+	Remove an attribute.
+
+*--on-set*
+	Let *--set* and *--unset* edit the set itself. The keys job, starttime and
+	expiration are its job and times.
+
+*--remove-edge* '_TYPE_[:_NAME_] [_END_...]'
+	Remove the edges of that type that have all those ends.
+
+*--remove*
+	Remove the targets from the description, with what is inside them; other ids
+	stay as they are. Removing a rack or switch leaves its nodes. To stop holding
+	a resource and keep it in the description, use *rfilter*(1).
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
+input or a failed write.
+
+# EXAMPLES
+
+```
+rannotate --where 'host:n7 gpu:2' --set health=bad fleet.json
+rannotate --where 'host:n[1-32]' --add rack:r1 --add fpga=2 fleet.json
+rannotate --where rack:r1 --edge 'uplink node -> switch:s1 latency=1us' fleet.json
+rannotate --table assets.csv -o fleet.json fleet.json
+```
+
+# SEE ALSO
+
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
+the formats.
