@@ -76,9 +76,11 @@ int main(int argc, char **argv)
                    "Terms:  host:LIST  rank:IDS  slot:IDS  type:T[,T]  TYPE:IDS  TYPE:NAME  "
                    "has.TYPE[>=N]\n"
                    "        KEY  KEY=VALUE  KEY~REGEX  KEY>=N (and <, <=, >, !=)\n"
+                   "        edge:T[,T]  linked[.T]:RESOURCE  near:RESOURCE\n"
                    "Join them with and, or, not and parentheses; a space is and.",
         .examples = "rfilter 'host:n[1-64] and numa:1' fleet.json\n"
                     "rfilter 'has.gpu>=2 not partition=debug' fleet.json | rls --hosts\n"
+                    "rdiscover | rfilter 'type:core and near:gpu:2'\n"
                     "rdiscover | rfilter --jq '.id % 8 != 0' --type core",
         .traits = READS_SETS | WRITES_SETS | DASH_OPERANDS,
         .options = options,

@@ -1,9 +1,18 @@
 #include "cli/cli.h"
+#include "report/edges.h"
 #include "report/listing.h"
+#include "report/path.h"
+#include "report/svg.h"
 
 struct settings {
     const char *count, *ids, *type, *dialect;
     bool hosts, expand, ranks, os, json, tree, exit_if_empty;
+    const char *cluster_path, *edge_type, *end, *direction, *ancestors, *descendants;
+    bool svg, edges, path;
+    const struct rset *cluster;
+    struct edge_request wanted;
+    struct kin_request kin;
+    struct reference from, to;
 };
 
 /* Any word is a type, so "gpus" would count as none on a machine that is full of them. */
@@ -48,6 +57,26 @@ static bool put_folded_hosts(struct cli *cli, struct buffer *out, const struct r
     return true;
 }
 
+static bool walk(struct graph *graph, struct output *output, const struct settings *settings,
+                 struct error *err)
+{
+    SCOPED struct path path = {0};
+
+    if (settings->edges)
+        return list_edges(graph, output, &settings->wanted, err);
+    if (!settings->path)
+        return list_kin(graph, output, &settings->kin, err);
+    if (!path_find(graph, &settings->from, &settings->to, settings->wanted.types, &path, err))
+        return false;
+    put_path(graph, output_buffer(output), &path, settings->json);
+    return true;
+}
+
+static int count_walks(const struct settings *settings)
+{
+    return settings->edges + settings->path + !!settings->ancestors + !!settings->descendants;
+}
+
 static bool list(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
     const struct settings *settings = context;
@@ -58,6 +87,15 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
     struct buffer *out = output_buffer(output);
 
     cli->saw_content = cli->saw_content || !rset_is_empty(set);
+    if (count_walks(settings)) {
+        struct graph graph = graph_open(cli->store, set);
+        bool ok = walk(&graph, output, settings, err);
+
+        graph_close(&graph);
+        return ok;
+    }
+    if (settings->svg)
+        return put_svg(cli->store, out, set, settings->cluster, err);
     if (settings->count)
         return put_count(cli, out, set, settings->type, err);
     if (settings->hosts)
@@ -75,6 +113,51 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
     return true;
 }
 
+static bool check_usage(const struct cli *cli, const struct settings *s, struct error *err)
+{
+    int walks = count_walks(s);
+
+    if (!!s->count + s->hosts + s->ranks + !!s->ids + s->tree + s->svg + (walks ? walks : s->json) >
+        1)
+        return cli_misuse(cli, err,
+                          "give only one of --count, --hosts, --ranks, --ids, --json, --tree, "
+                          "--svg, --edges, --path, --ancestors and --descendants");
+    if (s->os && !s->ids)
+        return cli_misuse(cli, err, "--os goes with --ids");
+    if (s->type && s->edges)
+        return cli_misuse(cli, err, "--edges takes --edge-type, not --type");
+    if (s->type && (s->path || !(s->json || walks)))
+        return cli_misuse(cli, err, "--type goes with --json, --ancestors or --descendants");
+    if (s->cluster_path && !s->svg)
+        return cli_misuse(cli, err, "--cluster goes with --svg");
+    if (s->edge_type && !s->edges && !s->path)
+        return cli_misuse(cli, err, "--edge-type goes with --edges or --path");
+    if ((s->end || s->direction) && !s->edges)
+        return cli_misuse(cli, err, "--end and --direction go with --edges");
+    if (!s->end && (string_is(s->direction, "in") || string_is(s->direction, "out")))
+        return cli_misuse(cli, err, "--direction %s needs --end", s->direction);
+    if (s->path && cli->operands.len < 2)
+        return cli_misuse(cli, err, "--path needs two resources, as in --path gpu:0 core:3");
+    return true;
+}
+
+static bool parse_walk(struct cli *cli, struct settings *s, struct error *err)
+{
+    struct store *store = cli->store;
+    const char *of = s->ancestors ? s->ancestors : s->descendants;
+
+    s->wanted.json = s->kin.json = s->json;
+    s->kin.ancestors = s->ancestors;
+    return (!s->edge_type ||
+            edge_types_parse(store, text_of(s->edge_type), &s->wanted.types, err)) &&
+           (!s->direction || direction_parse(s->direction, &s->wanted.direction, err)) &&
+           (!s->end || reference_parse(store, text_of(s->end), &s->wanted.end, err)) &&
+           (!of || reference_parse(store, text_of(of), &s->kin.of, err)) &&
+           (!s->type || type_parse(store, text_of(s->type), &s->kin.type, err)) &&
+           (!s->path || (reference_parse(store, text_of(cli->operands.at[0]), &s->from, err) &&
+                         reference_parse(store, text_of(cli->operands.at[1]), &s->to, err)));
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
@@ -83,19 +166,13 @@ static bool run(struct cli *cli, void *context, struct error *err)
                                        : settings->type;
 
     settings->hosts = settings->hosts || settings->expand;
-    if (!!settings->count + settings->hosts + settings->ranks + !!settings->ids + settings->json +
-            settings->tree >
-        1)
-        return cli_misuse(cli, err,
-                          "give only one of --count, --hosts, --ranks, --ids, --json and --tree");
-    if (settings->os && !settings->ids)
-        return cli_misuse(cli, err, "--os goes with --ids");
-    if (settings->type && !settings->json)
-        return cli_misuse(cli, err, "--type goes with --json");
     cli->exit_if_empty = settings->exit_if_empty;
-    return type_parse(cli->store, text_of(type ? type : "node"), &settings->type, err) &&
+    return check_usage(cli, settings, err) && parse_walk(cli, settings, err) &&
+           type_parse(cli->store, text_of(type ? type : "node"), &settings->type, err) &&
            (!settings->dialect || dialect_parse(settings->dialect, &cli->writing.dialect, err)) &&
-           cli_each_input(cli, 0, list, settings, err);
+           (!settings->cluster_path ||
+            (settings->cluster = cli_load_set(cli, settings->cluster_path, err))) &&
+           cli_each_input(cli, settings->path ? 2 : 0, list, settings, err);
 }
 
 int main(int argc, char **argv)
@@ -111,18 +188,35 @@ int main(int argc, char **argv)
         {0, "ranks", NULL, "the ranks, as an id list", .flag = &settings.ranks},
         {0, "ids", "TYPE", "the id list that all nodes share", .value = &settings.ids},
         {0, "os", NULL, "with --ids, the operating system's numbers", .flag = &settings.os},
-        {0, "json", NULL, "an object a line for each node", .flag = &settings.json},
-        {0, "type", "TYPE", "with --json, for each resource of this type", .value = &settings.type},
+        {0, "json", NULL, "an object a line for each node, edge or path", .flag = &settings.json},
+        {0, "type", "TYPE", "with --json, --ancestors or --descendants, resources of this type",
+         .value = &settings.type},
         {0, "tree", NULL, "the tree, with like parts folded", .flag = &settings.tree},
+        {0, "svg", NULL, "the tree as a picture", .flag = &settings.svg},
+        {0, "cluster", "SET", "with --svg, draw how much of SET is held",
+         .value = &settings.cluster_path},
+        {0, "edges", NULL, "the edges that have all their ends in the set",
+         .flag = &settings.edges},
+        {0, "edge-type", "LIST", "with --edges or --path, only edges of these types",
+         .value = &settings.edge_type},
+        {0, "end", "RESOURCE", "with --edges, only those that end here", .value = &settings.end},
+        {0, "direction", "WAY", "with --edges: directed, undirected, or out or in at the end",
+         .value = &settings.direction},
+        {0, "path", NULL, "the way from A to B, with its latency and bandwidth",
+         .flag = &settings.path},
+        {0, "ancestors", "RESOURCE", "what contains it, nearest first",
+         .value = &settings.ancestors},
+        {0, "descendants", "RESOURCE", "what it contains", .value = &settings.descendants},
         {'e', "exit-status", NULL, "exit 1 if the input is empty", .flag = &settings.exit_if_empty},
         {0},
     };
     const struct command command = {
         .name = "rls",
-        .usage = "[OPTION...] [FILE...]",
+        .usage = "[OPTION...] [FILE...]\n[OPTION...] --path A B [FILE...]",
         .summary = "List what each set holds: by default a table, with like nodes in one row.",
         .examples = "rls fleet.json\n"
                     "rls --count gpu fleet.json\n"
+                    "rls --path node:n1/gpu:0 node:n2/gpu:3 fleet.json\n"
                     "rdiscover | rfilter numa:0 | rls --ids pu --os",
         .traits = READS_SETS | WRITES_TEXT,
         .options = options,

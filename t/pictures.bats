@@ -49,3 +49,22 @@ END
     odd_names
     is 1 "rconvert --to dot odd.json | dot -Tsvg | xmllint --nonet --xpath 'string(/)' - | grep -cF 'rack:<script>\"&\\x1b'"
 }
+
+@test "the manual's pictures are current" {
+    rfilter host:gpu1 cluster.yaml | rls --svg | cmp - "$top/doc/node.svg"
+    rls --svg --cluster cluster.yaml job.json | cmp - "$top/doc/occupancy.svg"
+}
+
+@test "occupancy has a cell for each node, with its share" {
+    rls --svg --cluster cluster.yaml job.json >all.svg
+    is 16 'grep -c "<title>" all.svg'
+    grep -F '>gpu1, 24 of 48 cores, 2 of 4 GPUs<' all.svg
+    grep -F '>176 of 576 cores held<' all.svg
+}
+
+@test "SVG shows odd names as text" {
+    need xmllint
+    odd_names
+    is 2 "rls --svg odd.json | xmllint --xpath 'string(/)' - | grep -cF '<script>\"&\\x1b'"
+    is 1 "rls --svg --cluster odd.json odd.json | xmllint --xpath 'string(/)' - | grep -cF '<script>\"&\\x1b'"
+}

@@ -20,7 +20,8 @@ beneath it, so *numa:1* keeps that domain's cores, memory and devices, and
 
 The terms are host:LIST, rank:IDS, slot:IDS, type:T, TYPE:IDS, TYPE:NAME,
 has.TYPE, has.TYPE>=N, KEY, KEY=VALUE, KEY~REGEX, and comparisons such as
-KEY>=N. Join them with *and*, *or*, *not* and parentheses; a space means
+KEY>=N. On the graph there are edge:TYPE, linked:RESOURCE and near:RESOURCE.
+Join them with *and*, *or*, *not* and parentheses; a space means
 *and*.
 
 # OPTIONS
@@ -86,6 +87,7 @@ input or a failed write. Also 2 if the query asks a bare host name for detail.
 ```
 rfilter 'host:n[1-64] and numa:1' fleet.json
 rfilter 'has.gpu>=2 not partition=debug' fleet.json | rls --hosts
+rdiscover | rfilter 'type:core and near:gpu:2'
 rdiscover | rfilter --jq '.id % 8 != 0' --type core
 ```
 

@@ -8,6 +8,8 @@ rls - list and count what resource sets hold
 
 *rls* [_OPTION_...] [_FILE_...]
 
+*rls* [_OPTION_...] --path _A_ _B_ [_FILE_...]
+
 # DESCRIPTION
 
 Prints a table for each set, with like nodes in one row. The options choose
@@ -15,6 +17,10 @@ another view, for people or for scripts.
 
 Ids are logical and count over the whole machine. Tools such as *taskset*(1)
 want the numbers of the operating system, which *--ids pu --os* prints.
+
+A _RESOURCE_, _A_ or _B_ is written gpu:0, nic:ib0, switch:s1, node:n1 or
+node:n1/gpu:0. In a set of several nodes, all but *--end* need the host for what
+lies inside a node.
 
 # OPTIONS
 
@@ -40,13 +46,46 @@ want the numbers of the operating system, which *--ids pu --os* prints.
 	With --ids, the operating system's numbers.
 
 *--json*
-	An object a line for each node.
+	An object a line for each node; or for each edge, path, ancestor or
+	descendant.
 
 *--type* _TYPE_
-	With --json, for each resource of this type.
+	With --json, for each resource of this type. With --ancestors or
+	with --descendants, only those of this type.
 
 *--tree*
 	The tree, with like parts folded.
+
+*--svg*
+	The tree as a picture.
+
+*--cluster* _SET_
+	With --svg, draw how much of each node of _SET_ is held.
+
+*--edges*
+	The edges that have all their ends in the set, with like nodes together.
+
+*--edge-type* _LIST_
+	With --edges or --path, only edges of these comma-separated types.
+
+*--end* _RESOURCE_
+	With --edges, only those that end here. A node stands for all that is in it.
+
+*--direction* _WAY_
+	With --edges, only the *directed* or the *undirected* ones; or those that
+	lead *out* of or *in* to the --end, which an undirected edge always does.
+
+*--path*
+	The steps from _A_ to _B_, which are the first two operands, with the sum of
+	their latencies and the narrowest of their bandwidths where known. Edges are
+	preferred to the tree, and a directed one is followed only from its first
+	end. Units that do not convert give no total.
+
+*--ancestors* _RESOURCE_
+	What contains it, nearest first.
+
+*--descendants* _RESOURCE_
+	What it contains, as far as that is in the set.
 
 *-e*, *--exit-status*
 	Exit 1 if the input is empty.
@@ -77,15 +116,16 @@ want the numbers of the operating system, which *--ids pu --os* prints.
 
 # EXIT STATUS
 
-0 on success. 1 if the input is empty under *-e*. 2 on bad usage, unreadable
-input or a failed write. Also 2 if the nodes differ in the ids that *--ids*
-asks for.
+0 on success. 1 if the input is empty under *-e*, or if there is no path. 2 on bad
+usage, unreadable input or a failed write. Also 2 if the nodes differ in the ids
+that *--ids* asks for, or if a walk starts or ends at what is not in the set.
 
 # EXAMPLES
 
 ```
 rls fleet.json
 rls --count gpu fleet.json
+rls --path node:n1/gpu:0 node:n2/gpu:3 fleet.json
 rdiscover | rfilter numa:0 | rls --ids pu --os
 ```
 

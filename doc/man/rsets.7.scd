@@ -156,6 +156,20 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 *job:*_ID_
 	The set is this job's.
 
+*edge:*_TYPE_[,_TYPE_...]
+	It is an end of such an edge, and the edge's other ends are in the set too.
+
+*linked:*_RESOURCE_, *linked.*_TYPE_[,_TYPE_...]*:*_RESOURCE_
+	Such an edge joins it to the resource, in either direction: linked:switch:s1,
+	linked.nvlink:gpu:0.
+
+*near:*_RESOURCE_
+	It lies under the lowest resource at or above that one that has cores,
+	judged on the whole shape: near:gpu:2, near:nic:ib0.
+
+A _RESOURCE_ is _TYPE_:_IDS_ or _TYPE_:_NAME_, in each node or above them; or
+node:n1, or node:n1/gpu:0.
+
 Of an attribute, the nearest resource that has the key decides: the leaf, its
 containers, the node, the shared resources above it, and then the set, whose
 *job*, *starttime* and *expiration* count as attributes. A list passes a test if

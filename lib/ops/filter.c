@@ -3,7 +3,7 @@
 #include "model/view.h"
 #include "ops/above.h"
 #include "ops/combine.h"
-#include "ops/query.h"
+#include "ops/graph_terms.h"
 
 #include <stdlib.h>
 
@@ -17,6 +17,8 @@ enum verdict {
 struct judgement {
     enum verdict verdict;
     const char *inherited; /* an attribute's value above the node */
+    struct marker *marker; /* for a term on the graph */
+    const struct holds *marks;
 };
 
 struct filter {
@@ -27,6 +29,7 @@ struct filter {
     bool only, names_slots;
     struct judgement *of_node; /* for each term */
     struct ancestors ancestors;
+    struct run run;
     struct node node;
     struct view view;
     uint32_t index;      /* of the resource being judged */
@@ -111,9 +114,9 @@ static struct judgement judge_attr(const struct filter *f, const struct term *te
     const char *own = node_attr(f->node.profile, term->key);
 
     if (node_has_inner_attr(f->store, f->node.profile, term->key) || (f->only && own))
-        return (struct judgement){VARIES, inherited};
-    return (struct judgement){verdict_of(!f->only && term_accepts(term, own ? own : inherited)),
-                              NULL};
+        return (struct judgement){.verdict = VARIES, .inherited = inherited};
+    return (struct judgement){
+        .verdict = verdict_of(!f->only && term_accepts(term, own ? own : inherited))};
 }
 
 /* Judges the terms that depend on the node's description. */
@@ -136,10 +139,23 @@ static void judge_node(struct filter *f)
     }
 }
 
-/* Judges the host and rank terms, and cuts the run to the nodes for which they are the same.
+static enum verdict judge_marks(const struct filter *f, size_t which, struct run *run,
+                                struct error *err)
+{
+    struct judgement *judgement = &f->of_node[which];
+
+    if (!marker_in_node(judgement->marker, run, &judgement->marks, err))
+        return UNSURE;
+    if (!f->only && marks_have(judgement->marks, "node", 0))
+        return YES;
+    return judgement->marks ? VARIES : NO;
+}
+
+/* Judges the host, rank and graph terms, and cuts the run to the nodes for which they are the same.
  * Returns whether any verdict changed. */
 static bool judge_names(struct filter *f, struct run *run)
 {
+    struct error ignored = {0};
     bool changed = false;
 
     for (size_t i = 1; i < f->term_count; i++) {
@@ -147,7 +163,13 @@ static bool judge_names(struct filter *f, struct run *run)
         struct span span = run_span(run);
         enum verdict verdict;
 
-        if (term->kind == TERM_HOST)
+        if (term->kind >= TERM_EDGE) {
+            const struct holds *before = f->of_node[i].marks;
+
+            verdict = judge_marks(f, i, run, &ignored);
+            span.count = run->count;
+            changed = changed || f->of_node[i].marks != before;
+        } else if (term->kind == TERM_HOST)
             verdict = run->family ? verdict_of(hostlist_probe(&term->names, &span)) : UNSURE;
         else if (term->kind == TERM_RANK)
             verdict =
@@ -178,7 +200,10 @@ static enum verdict judge_resource(const struct filter *f, size_t which)
     const struct term *term = &f->terms[which];
     const struct shape *shape = f->view.shape;
     const struct profile *profile = f->node.profile;
+    const struct holds *marks = f->of_node[which].marks;
 
+    if (f->counted && marks)
+        return marks_may_cover(marks, f->counted) ? UNSURE : NO;
     if (f->counted)
         return judge_count(f, term);
     if (term->kind == TERM_ATTR) {
@@ -189,10 +214,12 @@ static enum verdict judge_resource(const struct filter *f, size_t which)
             term_accepts(term, value || f->only ? value : f->of_node[which].inherited));
     }
     for (uint32_t at = f->index; at != NO_ID; at = f->only ? NO_ID : shape->resources[at].parent)
-        if (shape->resources[at].type == term->key &&
-            is_named(f, term, shape->resources[at].id,
-                     term->ids ? NULL
-                               : attr_text(f->store, resource_attr(profile, shape, at, "name"))))
+        if (marks ? marks_have(marks, shape->resources[at].type, shape->resources[at].id)
+                  : shape->resources[at].type == term->key &&
+                        is_named(f, term, shape->resources[at].id,
+                                 term->ids ? NULL
+                                           : attr_text(f->store,
+                                                       resource_attr(profile, shape, at, "name"))))
             return YES;
     return NO;
 }
@@ -229,7 +256,12 @@ static bool explain_doubt(const struct filter *f, struct error *err)
         return FAIL(err, "has no host name to compare");
     if (f->of_node[f->doubt].verdict == VARIES)
         return fail_counted(f->counted, err);
-    (term->kind == TERM_HAS ? judge_has : judge_type)(f, term, err);
+    struct run run = f->run;
+
+    if (term->kind >= TERM_EDGE)
+        judge_marks(f, f->doubt, &run, err);
+    else
+        (term->kind == TERM_HAS ? judge_has : judge_type)(f, term, err);
     return false;
 }
 
@@ -320,6 +352,7 @@ static bool filter_runs(struct filter *f, struct runs *out, struct error *err)
             struct run run = run_slice(*whole, done, whole->count - done);
             bool changed = judge_names(f, &run);
 
+            f->run = run;
             if (!node_equal(f->node, run.node)) {
                 f->node = run.node;
                 judge_node(f);
@@ -351,6 +384,8 @@ static bool matches_shared(struct filter *f, const struct shared *shared)
             truth = term_accepts(term, value || f->only ? value
                                                         : inherited_attr(f->store, f->set,
                                                                          &f->ancestors, term->key));
+        } else if (term->kind >= TERM_EDGE) {
+            truth = marker_has_shared(f->of_node[i].marker, shared);
         }
         f->of_node[i].verdict = verdict_of(truth);
     }
@@ -370,8 +405,11 @@ const struct rset *rset_filter(struct store *store, const struct rset *set,
                        .of_node = of_node};
     struct rset_draft draft = rset_draft_within(set);
 
-    for (size_t i = 1; i < f.term_count; i++)
+    for (size_t i = 1; i < f.term_count; i++) {
         f.names_slots = f.names_slots || f.terms[i].kind == TERM_SLOT;
+        if (f.terms[i].kind >= TERM_EDGE)
+            of_node[i].marker = marker_create(store, set, &f.terms[i], only);
+    }
     bool ok = filter_runs(&f, &draft.runs, err);
 
     for (size_t i = 0; i < set->shared_count; i++) {
@@ -380,6 +418,8 @@ const struct rset *rset_filter(struct store *store, const struct rset *set,
         if ((shared->held || (only && !shared_is_pool(shared))) && matches_shared(&f, shared))
             draft.shared.at[i].held = shared->held ? shared->held : shared_whole(store, shared);
     }
+    for (size_t i = 1; i < f.term_count; i++)
+        marker_destroy(of_node[i].marker);
     free(f.ancestors.at);
     if (ok)
         return rset_assemble(store, &draft, err);

@@ -168,6 +168,24 @@ static size_t resource_term(struct parser *parser, struct text type, struct text
     return query_add(parser->query, term);
 }
 
+/* edge:TYPES, linked:RESOURCE, linked.TYPES:RESOURCE or near:RESOURCE */
+static size_t graph_term(struct parser *parser, struct text key, struct text operand)
+{
+    struct term term = {.kind = text_is(key, "near") ? TERM_NEAR : TERM_LINKED};
+    bool ok;
+
+    if (text_is(key, "edge")) {
+        term.kind = TERM_EDGE;
+        ok = edge_types_parse(parser->store, operand, &term.edge_types, parser->err);
+    } else {
+        ok = reference_parse(parser->store, operand, &term.reference, parser->err) &&
+             (!text_starts(key, "linked.") ||
+              edge_types_parse(parser->store, text_from(key, strlen("linked.")), &term.edge_types,
+                               parser->err));
+    }
+    return ok ? query_add(parser->query, term) : 0;
+}
+
 static size_t colon_term(struct parser *parser, struct text key, struct text operand)
 {
     if (!operand.len)
@@ -179,6 +197,8 @@ static size_t colon_term(struct parser *parser, struct text key, struct text ope
                        operand);
     if (text_is(key, "type"))
         return list_term(parser, TERM_RESOURCE, operand);
+    if (text_among(key, "edge linked near") || text_starts(key, "linked."))
+        return graph_term(parser, key, operand);
     if (text_is(key, "properties"))
         return list_term(parser, TERM_PROPERTY, operand);
     if (text_is(key, "job"))

@@ -2,7 +2,7 @@
 #ifndef RSETS_OPS_QUERY_H
 #define RSETS_OPS_QUERY_H
 
-#include "model/rset.h"
+#include "ops/graph.h"
 
 #include <regex.h>
 
@@ -17,6 +17,9 @@ enum term_kind {
     TERM_PROPERTY, /* a node's, as RFC 31 means it */
     TERM_RESOURCE, /* of a type; with ids or names, only those */
     TERM_ATTR,
+    TERM_EDGE, /* this and the rest are judged on the graph */
+    TERM_LINKED,
+    TERM_NEAR,
 };
 
 enum test {
@@ -40,6 +43,8 @@ struct term {
     bool numeric;
     long double number;
     regex_t *regex;
+    const struct attrs *edge_types; /* NULL for any */
+    struct reference reference;
 };
 
 /* Its atoms live in the store that parsed it. Starts zeroed. */
