@@ -203,3 +203,9 @@ EOF
     rannotate --attach ampere*.csv nodes.yaml >a100.json
     [ "$(wc -c <a100.json)" -lt 4000 ]
 }
+
+@test "a union is refused where OS indexes are not the ids" {
+    rdiscover -i 'pack:1 core:2(indexes=1,0) pu:1' >here.json
+    printf 'xcore,ycore,xylat\n0,1,40\n' >pair.csv
+    fails 2 '--attach' 'runion here.json pair.csv'
+}

@@ -213,6 +213,29 @@ static void adopt(struct store *store, struct profile common, struct node *node)
     node->profile = profile_make(store, common);
 }
 
+/* A benchmark's results have only OS indexes, which stand in for their ids. */
+static bool check_os(struct store *store, const struct profile *part, const struct profile *whole,
+                     struct error *err)
+{
+    const struct shape *shape = part->shape;
+
+    for (uint32_t i = 1; shape->notes.detail == DETAIL_PART && i < shape->count; i++) {
+        const struct resource *resource = &shape->resources[i];
+        uint32_t index = shape_find(whole->shape, resource->type, resource->id);
+
+        if (resource->os == NO_ID || index == NO_ID || !type_is_structure(resource->type))
+            continue;
+        uint32_t os = resource_os(store, whole, whole->shape, index);
+
+        if (os != NO_ID && os != resource_os(store, part, shape, i))
+            return FAIL_AS(err, ERROR_MISMATCH,
+                           "%s %u is described with two OS indexes; for measurements, use "
+                           "rannotate --attach",
+                           resource->type, (unsigned)resource->id);
+    }
+    return true;
+}
+
 bool nodes_align(struct store *store, struct node *a, struct node *b,
                  const enum foreign_rule rules[2], struct error *err)
 {
@@ -222,6 +245,9 @@ bool nodes_align(struct store *store, struct node *a, struct node *b,
         return true;
     if (first && second && first != second) {
         bool swap = shape_is_lesser(first, second);
+
+        if (!check_os(store, (swap ? a : b)->profile, (swap ? b : a)->profile, err))
+            return false;
         const struct merged_shape *merged =
             shape_merge(store, swap ? second : first, swap ? first : second, swap, err);
 
