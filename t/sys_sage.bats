@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154  # pipelines are quoted; helpers.bash sets $data and $fixtures
 
 load helpers
 

@@ -494,7 +494,7 @@ static bool put_components(struct writer *w, struct error *err)
     size_t top = w->set->shared_count, first = w->first_member[top];
     struct element e = {.type = "topology", .hidden = heading->attrs, .depth = 2};
 
-    if (first + 1 == w->members.len && w->members.at[first].index < top &&
+    if (w->members.at && first + 1 == w->members.len && w->members.at[first].index < top &&
         string_is(w->set->shared[w->members.at[first].index].type, "topology") && !heading->job &&
         !heading->attrs && heading->starttime <= 0 && heading->expiration <= 0)
         return put_members(w, top, 2, false, err);
