@@ -49,6 +49,15 @@ extern const struct format format_caps_numa_benchmark;
 extern const struct format format_cccbench;
 extern const struct format format_dot;
 extern const struct format format_csv;
+extern const struct format format_slurm_nodes_json;
+extern const struct format format_slurm_jobs_json;
+extern const struct format format_slurm_nodes;
+extern const struct format format_slurm_jobs;
+extern const struct format format_slurm_conf;
+extern const struct format format_gres_conf;
+extern const struct format format_topology_conf;
+extern const struct format format_pbsnodes;
+extern const struct format format_hostfile;
 
 /* Ends with NULL. Documents are tried in this order. */
 extern const struct format *const formats[];
