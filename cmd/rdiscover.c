@@ -1,11 +1,12 @@
 #include "cli/cli.h"
+#include "formats/job_env.h"
 #include "hardware/discover.h"
 
 #include <stdlib.h>
 
 struct settings {
     const char *input, *hosts, *timeout;
-    bool all, bound, stamp;
+    bool all, bound, job, stamp;
 };
 
 /* One like node for each name. */
@@ -17,6 +18,22 @@ static const struct rset *copy_to_hosts(struct store *store, const struct rset *
     if (one->run_count)
         runs_add_group(&draft.runs, hosts, NULL, one->runs[0]);
     return rset_assemble(store, &draft, err);
+}
+
+static bool write_job(struct cli *cli, const struct settings *settings, double timeout,
+                      struct error *err)
+{
+    struct reading reading = {.store = cli->store};
+    const struct job_env env = {&reading, cli->store, timeout, cli->size_limit};
+
+    if (settings->input || settings->hosts || settings->all || settings->bound || settings->stamp)
+        return cli_misuse(cli, err, "--job excludes -i, --hosts, --all, --bound and --stamp");
+    bool ok = job_env_read(&env, err);
+
+    for (size_t i = 0; ok && i < reading.sets.len; i++)
+        ok = cli_write(cli, reading.sets.at[i], err);
+    memory_release(&reading.sets);
+    return ok;
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
@@ -40,6 +57,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return cli_misuse(cli, err, "--all and --bound exclude each other");
     if (!cli_seconds("--timeout", settings->timeout, &discovery.timeout, err))
         return false;
+    if (settings->job)
+        return write_job(cli, settings, discovery.timeout, err);
     if (settings->hosts && !hostlist_parse(cli->store, text_of(settings->hosts), &hosts, err))
         return FAIL_IN(err, "--hosts ");
     if (settings->hosts && !hosts.len)
@@ -63,6 +82,7 @@ int main(int argc, char **argv)
         {0, "all", NULL, "hold everything, also what the cgroup hides", .flag = &settings.all},
         {0, "bound", NULL, "hold only the caller's CPU affinity and visible GPUs",
          .flag = &settings.bound},
+        {0, "job", NULL, "describe the present Slurm, PBS, LSF or Flux job", .flag = &settings.job},
         {0, "stamp", NULL, "add the time and software versions", .flag = &settings.stamp},
         {0, "timeout", "SECONDS", "give up after this long (20); 0 waits for ever",
          .value = &settings.timeout},
@@ -71,8 +91,9 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "rdiscover",
         .usage = "[OPTION...]",
-        .summary = "Describe this machine, or a recorded one, as a resource set.",
+        .summary = "Describe this machine, a recorded one or the present job as a resource set.",
         .examples = "rdiscover | rls --tree\n"
+                    "rdiscover --job | rls --hosts\n"
                     "rdiscover -i node.xml --hosts 'n[001-128]' -o fleet.json\n"
                     "rdiscover -i 'pack:2 [numa] core:8 pu:2' | rls",
         .traits = WRITES_SETS,

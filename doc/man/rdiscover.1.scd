@@ -36,6 +36,9 @@ block.
 *--bound*
 	Hold only the caller's CPU affinity and visible GPUs.
 
+*--job*
+	Describe the present Slurm, PBS, LSF or Flux job.
+
 *--stamp*
 	Add the time and software versions.
 
