@@ -1,8 +1,9 @@
+#include "base/units.h"
 #include "cli/cli.h"
 #include "report/columns.h"
 
 struct settings {
-    const char *rerank, *parent_path, *partial_cores, *template_path;
+    const char *rerank, *parent_path, *partial_cores, *template_path, *memory_margin;
     bool list, sanitize, remap;
     struct hostlist order;
     const struct rset *parent;
@@ -38,6 +39,23 @@ static bool convert(struct cli *cli, void *context, const struct rset *set, stru
     return cli_write(cli, set, err);
 }
 
+static bool parse_margin(struct text text, struct memory_margin *margin, struct error *err)
+{
+    long double percent;
+
+    margin->given = true;
+    if (text_ends(text, "%")) {
+        text.len--;
+        if (!text_to_real(text, &percent) || percent < 0 || percent >= 100)
+            return false;
+        margin->percent = (double)percent;
+        return true;
+    }
+    /* A bare number could mean bytes, as elsewhere here, or MiB, as in Slurm. */
+    return size_parse(text, &margin->bytes, err) &&
+           (!margin->bytes || !is_digit(text.at[text.len - 1]));
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
@@ -51,6 +69,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
     if (settings->partial_cores)
         cli->writing.partial_cores =
             string_is(settings->partial_cores, "keep") ? PARTIAL_KEEP : PARTIAL_DROP;
+    if (settings->memory_margin &&
+        !parse_margin(text_of(settings->memory_margin), &cli->writing.memory_margin, err))
+        return cli_misuse(cli, err,
+                          "--memory-margin takes a share such as 2%% or a size such as 512M");
     if (settings->rerank &&
         !hostlist_parse(cli->store, text_of(settings->rerank), &settings->order, err))
         return FAIL_IN(err, "--rerank ");
@@ -80,6 +102,8 @@ int main(int argc, char **argv)
          .value = &settings.partial_cores},
         {0, "template", "FILE", "for clustercockpit, YAML with the name, rates and metrics",
          .value = &settings.template_path},
+        {0, "memory-margin", "AMOUNT", "for slurm.conf, take this percentage or size off (1%)",
+         .value = &settings.memory_margin},
         {0, "list", NULL, "print the formats", .flag = &settings.list},
         {0},
     };

@@ -40,6 +40,11 @@ its parent.
 	With *--to clustercockpit*, take what a set cannot know from this YAML file:
 	the cluster's name, peak rates and metrics.
 
+*--memory-margin* _AMOUNT_
+	With *--to slurm.conf*, take this off each node's memory: a percentage such
+	as 2%, a size with its unit such as 512M, or 0. The default is 1%, and
+	nothing where the figure came from Slurm.
+
 *--list*
 	Print the formats.
 
@@ -90,6 +95,7 @@ input or a failed write.
 rconvert --to yaml fleet.json
 rconvert --sanitize --remap --to flux job.json
 rconvert --to hostlist --dialect slurm fleet.json
+rconvert --to slurm.conf --memory-margin 2G fleet.json
 ```
 
 # SEE ALSO

@@ -12,10 +12,18 @@ struct reading {
     VECTOR(const struct rset *) sets; /* a reader adds what the document holds */
 };
 
+/* What to take off a node's memory before a scheduler is promised it. */
+struct memory_margin {
+    bool given; /* else the format has its default */
+    double percent;
+    uint64_t bytes;
+};
+
 struct writing {
     struct store *store;
     enum dialect dialect;
     enum partial_cores partial_cores;
+    struct memory_margin memory_margin;
     const char *template_path; /* what a format needs beyond the set; may be NULL */
 };
 

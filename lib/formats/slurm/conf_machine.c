@@ -1,0 +1,189 @@
+/* What the writers of Slurm's configuration share: a machine and its names, as Slurm sees them. */
+#include "formats/slurm/conf.h"
+
+#include <inttypes.h>
+
+#define UNPROVED "Slurm's CPU numbers cannot be proved: "
+
+/* Slurm counts through the tree, so the ids must ascend with it and have no gaps. */
+static bool check_order(const struct shape *shape, const char *name, struct error *err)
+{
+    const struct shape_type *type = shape_type(shape, name);
+
+    for (uint32_t i = 0; type && i < type->count; i++)
+        if (shape->resources[type->by_id[i]].id != i || (i && type->by_id[i] < type->by_id[i - 1]))
+            return FAIL(err, UNPROVED "its %ss are not numbered in order from 0", name);
+    return true;
+}
+
+static bool count_sockets(const struct shape *shape, struct conf_layout *layout, struct error *err)
+{
+    const struct shape_type *cores = shape_type(shape, "core");
+    SCOPED VECTOR(uint32_t) sizes = {0};
+    uint32_t last = NO_ID;
+
+    for (uint32_t i = 0; i < cores->count; i++) {
+        uint32_t socket = shape_ancestor(shape, cores->by_id[i], "socket");
+
+        if (!i || socket != last)
+            PUSH(sizes, 0);
+        LAST(sizes)++;
+        last = socket;
+    }
+    for (size_t i = 0; i < sizes.len; i++) {
+        if (sizes.at[i] != sizes.at[0])
+            return FAIL(err, UNPROVED "one socket has %" PRIu32 " cores and another %" PRIu32,
+                        sizes.at[0], sizes.at[i]);
+        layout->cores_per_socket = sizes.at[i];
+    }
+    layout->sockets = (uint32_t)sizes.len;
+    return true;
+}
+
+/* slurmd leaves a CPU out of its table if the OS index is not below the number of CPUs. */
+static bool check_os_indexes(struct store *store, const struct profile *profile, struct error *err)
+{
+    const struct shape_type *pus = shape_type(profile->shape, "pu");
+
+    for (uint32_t i = 0; pus && i < pus->count; i++) {
+        uint32_t os = resource_os(store, profile, profile->shape, pus->by_id[i]);
+
+        if (os != NO_ID && os >= pus->count)
+            return FAIL(err, UNPROVED "it has %" PRIu32 " CPUs, but one with OS index %" PRIu32,
+                        pus->count, os);
+    }
+    return true;
+}
+
+/* Whether Slurm counts Intel's efficiency cores beside others depends on version and settings. */
+static bool check_core_kinds(const struct profile *profile, struct error *err)
+{
+    const struct shape_type *cores = shape_type(profile->shape, "core");
+    uint32_t efficient = 0;
+
+    for (uint32_t i = 0; i < cores->count; i++)
+        efficient += string_is(resource_attr(profile, profile->shape, cores->by_id[i], "core_type"),
+                               "\"IntelAtom\"");
+    return !efficient || efficient == cores->count ||
+           FAIL(err, UNPROVED "only some versions count its efficiency cores");
+}
+
+bool conf_layout_of(struct store *store, struct node node, struct conf_layout *layout,
+                    struct error *err)
+{
+    const struct shape *shape = node.profile->shape;
+
+    if (!shape || shape->notes.detail == DETAIL_PART || !shape_total(shape, "core"))
+        return FAIL(err, "Slurm needs the whole machine, which this set does not describe; "
+                         "intersect with an inventory first");
+    layout->threads = shape_total(shape, "pu") ? shape->threads : 1;
+    if (!layout->threads)
+        return FAIL(err, UNPROVED "its cores differ in their number of threads");
+    return check_order(shape, "core", err) && check_order(shape, "pu", err) &&
+           count_sockets(shape, layout, err) && check_os_indexes(store, node.profile, err) &&
+           check_core_kinds(node.profile, err);
+}
+
+/* A driver's name for a GPU is spelt as Slurm's own detection spells it; a scheduler's is kept. */
+static const char *gpu_type(struct store *store, const struct profile *profile, uint32_t index)
+{
+    const char *model = attr_text(store, resource_attr(profile, profile->shape, index, "model"));
+    bool lower = profile->shape->notes.detail == DETAIL_TOPOLOGY;
+    SCOPED struct buffer type = {0};
+
+    for (const char *c = model; c && *c; c++) {
+        if (lower && *c >= 'A' && *c <= 'Z')
+            put_char(&type, (char)(*c - 'A' + 'a'));
+        else if (is_letter(*c) || is_digit(*c) || is_one_of(*c, "-._+"))
+            put_char(&type, *c);
+        else
+            put_char(&type, '_');
+    }
+    return type.len ? atom(store, buffer_text(&type)) : NULL;
+}
+
+bool conf_gpus_of(struct store *store, struct node node, struct conf_gpus *gpus, struct error *err)
+{
+    const struct idset *ids;
+    bool all_typed = true;
+
+    if (!node_ids(store, node, "gpu", &ids, err))
+        return false;
+    IDSET_EACH (walk, ids) {
+        uint32_t index = shape_find(node.profile->shape, "gpu", walk.id);
+
+        PUSH(*gpus, (struct conf_gpu){index, gpu_type(store, node.profile, index)});
+        all_typed = all_typed && LAST(*gpus).type;
+    }
+    /* Slurm refuses a node on which only some GPUs have a type. */
+    for (size_t i = 0; !all_typed && i < gpus->len; i++)
+        gpus->at[i].type = NULL;
+    return true;
+}
+
+bool conf_check_word(const char *what, struct text word, struct error *err)
+{
+    bool plain = word.len > 0;
+
+    for (size_t i = 0; i < word.len; i++)
+        plain =
+            plain && word.at[i] > ' ' && word.at[i] <= '~' && !is_one_of(word.at[i], "#\"\\,[]");
+    return plain || FAIL(err, "Slurm would misread the %s \"%.*s\"", what, SHOWN(word));
+}
+
+bool conf_check_hosts(const struct rset *set, struct error *err)
+{
+    SCOPED struct hostlist hosts = {0};
+    SCOPED struct buffer name = {0};
+
+    if (!rset_hosts(set, &hosts, err) || !hostlist_check(&hosts, DIALECT_SLURM, err))
+        return false;
+    for (size_t i = 0; i < set->run_count; i++) {
+        name.len = 0;
+        put_run_name(&name, &set->runs[i]);
+        if (set->runs[i].multirank)
+            return FAIL(err, "%s has several ranks; join them with runion --match host",
+                        buffer_string(&name));
+        if (text_is_nocase(buffer_text(&name), "default") ||
+            text_is_nocase(buffer_text(&name), "all"))
+            return FAIL(err, "Slurm reserves the name \"%s\"", buffer_string(&name));
+        if (!conf_check_word("host name", buffer_text(&name), err))
+            return false;
+    }
+    return true;
+}
+
+struct run_texts {
+    const struct run *runs;
+    const char **texts;
+};
+
+static void text_key(void *context, const struct run *run, struct buffer *key)
+{
+    const struct run_texts *of = context;
+
+    put_string(key, of->texts[run - of->runs]);
+}
+
+void put_conf_nodes(struct buffer *out, const struct rset *set, const char **texts)
+{
+    struct run_texts context = {set->runs, texts};
+    SCOPED struct hostlist hosts = {0};
+    SCOPED struct ranges ranks = {0};
+    struct groups groups = {0};
+    struct text line;
+
+    runs_group(set->runs, set->run_count, text_key, &context, &groups);
+    for (size_t i = 0; i < groups.first.len; i++) {
+        group_members(set->runs, &groups, groups.first.at[i], &hosts, &ranks);
+        hostlist_sort(&hosts);
+        for (struct text rest = atom_text(texts[groups.first.at[i]]); text_line(&rest, &line);) {
+            put_string(out, "NodeName=");
+            put_hostlist(out, &hosts, DIALECT_SLURM);
+            put_char(out, ' ');
+            put_text(out, line);
+            put_char(out, '\n');
+        }
+    }
+    groups_free(&groups);
+}

@@ -1,0 +1,143 @@
+/* gres.conf: each GPU's type, device file and nearest cores. */
+#include "formats/slurm/conf.h"
+
+#include <inttypes.h>
+
+enum { FIRST_RENDER_NODE = 128 };
+
+struct device {
+    const char *type;
+    const struct idset *cores;
+    struct span file;
+};
+
+static bool put_usual_file(struct store *store, struct buffer *out, const struct profile *profile,
+                           uint32_t index, struct error *err)
+{
+    const struct shape *shape = profile->shape;
+    const char *name = attr_text(store, resource_attr(profile, shape, index, "vendor"));
+    struct text vendor = text_of(name ? name : "");
+    uint32_t id = shape->resources[index].id;
+
+    if (resource_attr(profile, shape, index, "partition"))
+        vendor.len = 0;
+    if (text_starts(vendor, "NVIDIA") || text_is_nocase(vendor, "nvidia"))
+        put_format(out, "/dev/nvidia%" PRIu32, id);
+    else if (text_starts(vendor, "Advanced Micro") || text_is_nocase(vendor, "amd") ||
+             text_starts(vendor, "Intel") || text_is_nocase(vendor, "intel"))
+        put_format(out, "/dev/dri/renderD%" PRIu32, FIRST_RENDER_NODE + id);
+    else
+        return FAIL(err,
+                    "the device file of gpu %" PRIu32
+                    " is not known; set its \"file\" or \"vendor\" with rannotate",
+                    id);
+    return true;
+}
+
+static bool find_file(struct store *store, const struct profile *profile, uint32_t index,
+                      struct span *file, struct error *err)
+{
+    const char *given = attr_text(store, resource_attr(profile, profile->shape, index, "file"));
+    SCOPED struct buffer path = {0};
+
+    if (given)
+        put_text(&path, atom_text(given));
+    else if (!put_usual_file(store, &path, profile, index, err))
+        return false;
+    return conf_check_word("device file", buffer_text(&path), err) &&
+           host_parse(store, buffer_text(&path), file, err);
+}
+
+/* The cores of the sockets that the GPU is near: Slurm refuses part of a socket. NULL if it is
+ * no nearer to some than to others. */
+static const struct idset *near_cores(struct store *store, const struct shape *shape,
+                                      uint32_t index, uint32_t per_socket)
+{
+    const struct shape_type *cores = shape_type(shape, "core");
+    SCOPED struct ranges near = {0};
+
+    for (uint32_t above = shape->resources[index].parent; above && !near.len;
+         above = shape->resources[above].parent)
+        for (uint32_t i = 0; i < cores->count; i++)
+            if (shape_contains(shape, above, cores->by_id[i]))
+                ranges_add(&near, i - i % per_socket, i - i % per_socket + per_socket - 1);
+    return idset_take(store, &near);
+}
+
+static void put_devices(struct buffer *out, const struct device *like)
+{
+    SCOPED struct hostlist files = {0};
+
+    hostlist_add(&files, like->file);
+    put_string(out, "Name=gpu");
+    if (like->type)
+        put_format(out, " Type=%s", like->type);
+    put_string(out, " File=");
+    put_hostlist(out, &files, DIALECT_SLURM);
+    if (like->cores) {
+        put_string(out, " Cores=");
+        put_idset(out, like->cores);
+    }
+    put_char(out, '\n');
+}
+
+static bool follows(const struct device *last, const struct device *next)
+{
+    return last->type == next->type && last->cores == next->cores &&
+           last->file.family == next->file.family && !*next->file.family->suffix &&
+           last->file.first + last->file.count == next->file.first;
+}
+
+static bool put_node(struct store *store, struct buffer *out, struct node node, struct error *err)
+{
+    const struct shape *shape = node.profile->shape;
+    SCOPED VECTOR(struct device) devices = {0};
+    SCOPED struct hostlist files = {0};
+    SCOPED struct conf_gpus gpus = {0};
+    struct conf_layout layout;
+    uint64_t count;
+
+    if (!node_amount(store, node, "gpu", &count, err))
+        return false;
+    if (!count)
+        return true;
+    if (!conf_layout_of(store, node, &layout, err) || !conf_gpus_of(store, node, &gpus, err))
+        return false;
+    for (size_t i = 0; i < gpus.len; i++) {
+        struct device next = {
+            .type = gpus.at[i].type,
+            .cores = near_cores(store, shape, gpus.at[i].index, layout.cores_per_socket)};
+
+        if (!find_file(store, node.profile, gpus.at[i].index, &next.file, err))
+            return false;
+        hostlist_add(&files, next.file);
+        if (devices.len && follows(&LAST(devices), &next))
+            LAST(devices).file.count++;
+        else
+            PUSH(devices, next);
+    }
+    hostlist_sort(&files);
+    if (hostlist_count(&files) < gpus.len)
+        return FAIL(err, "two of its GPUs have the same device file");
+    for (size_t i = 0; i < devices.len; i++)
+        put_devices(out, &devices.at[i]);
+    return true;
+}
+
+bool conf_write_gres(const struct writing *writing, const struct rset *set, struct buffer *out,
+                     struct error *err)
+{
+    SCOPED const char **texts = memory_array(set->run_count, sizeof *texts);
+    SCOPED struct buffer lines = {0};
+
+    if (!conf_check_hosts(set, err))
+        return false;
+    for (size_t i = 0; i < set->run_count; i++) {
+        lines.len = 0;
+        if (!put_node(writing->store, &lines, set->runs[i].node, err))
+            return run_blame(&set->runs[i], err);
+        texts[i] = atom(writing->store, buffer_text(&lines));
+    }
+    put_conf_nodes(out, set, texts);
+    return true;
+}
