@@ -77,9 +77,11 @@ int main(int argc, char **argv)
                    "has.TYPE[>=N]\n"
                    "        KEY  KEY=VALUE  KEY~REGEX  KEY>=N (and <, <=, >, !=)\n"
                    "        edge:T[,T]  linked[.T]:RESOURCE  near:RESOURCE\n"
+                   "        job:ID  at:TIME  since:TIME  until:TIME\n"
                    "Join them with and, or, not and parentheses; a space is and.",
         .examples = "rfilter 'host:n[1-64] and numa:1' fleet.json\n"
                     "rfilter 'has.gpu>=2 not partition=debug' fleet.json | rls --hosts\n"
+                    "rfilter --drop-empty 'host:n7 gpu:2 at:2026-03-17' history.json.zst\n"
                     "rdiscover | rfilter 'type:core and near:gpu:2'\n"
                     "rdiscover | rfilter --jq '.id % 8 != 0' --type core",
         .traits = READS_SETS | WRITES_SETS | DASH_OPERANDS,

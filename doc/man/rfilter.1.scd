@@ -21,6 +21,7 @@ beneath it, so *numa:1* keeps that domain's cores, memory and devices, and
 The terms are host:LIST, rank:IDS, slot:IDS, type:T, TYPE:IDS, TYPE:NAME,
 has.TYPE, has.TYPE>=N, KEY, KEY=VALUE, KEY~REGEX, and comparisons such as
 KEY>=N. On the graph there are edge:TYPE, linked:RESOURCE and near:RESOURCE.
+A history is searched with job:ID, at:TIME, since:TIME and until:TIME.
 Join them with *and*, *or*, *not* and parentheses; a space means
 *and*.
 
@@ -87,6 +88,7 @@ input or a failed write. Also 2 if the query asks a bare host name for detail.
 ```
 rfilter 'host:n[1-64] and numa:1' fleet.json
 rfilter 'has.gpu>=2 not partition=debug' fleet.json | rls --hosts
+rfilter --drop-empty 'host:n7 gpu:2 at:2026-03-17' history.json.zst
 rdiscover | rfilter 'type:core and near:gpu:2'
 rdiscover | rfilter --jq '.id % 8 != 0' --type core
 ```

@@ -8,7 +8,8 @@ rsets - commands that pass sets of HPC resources over pipes
 
 *rdiscover*(1) describes a machine. *rfilter*(1) keeps what matches.
 *rintersect*(1), *runion*(1) and *rsubtract*(1) do set algebra. *rsplit*(1) cuts
-a set into disjoint pieces. *rvalidate*(1) answers yes or no. *rmetrics*(1)
+a set into disjoint pieces. *rvalidate*(1) answers yes or no. *rcompare*(1)
+reports what changed, and *rannotate*(1) edits. *rmetrics*(1)
 gives figures, *rls*(1) lists, and *rconvert*(1) changes the format.
 
 A set is one line of JSON, and a stream is any number of them; see *rset*(5).
@@ -156,6 +157,17 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 *job:*_ID_
 	The set is this job's.
 
+*at:*_TIME_, *since:*_TIME_, *until:*_TIME_
+	The set was held at that time; then or later; then or earlier. So *since:*
+	with *until:* keeps each job that overlaps the span. _TIME_ is seconds since
+	1970, a date (2026-03-17), which means that whole day, or a date and time
+	(2026-03-17T14:30, with seconds if wanted). It is local time unless Z or an
+	offset such as +01:00 follows.
+
+	A set lasts from its start time to just before its expiration. Without an
+	expiration it lasts for ever; without a start time it counts only at its
+	expiration; with neither it matches no time.
+
 *edge:*_TYPE_[,_TYPE_...]
 	It is an end of such an edge, and the edge's other ends are in the set too.
 
@@ -222,7 +234,8 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 	Done, or yes.
 
 *1*
-	No: invalid under *rvalidate*, too little to split, or empty under *-e*.
+	No: invalid under *rvalidate*, different under *rcompare*, too little to
+	split, or empty under *-e*.
 
 *2*
 	Could not tell: bad usage, unreadable or cut-off input, too coarse a

@@ -41,6 +41,12 @@ static bool yields_whole_line(struct text frame)
     return more;
 }
 
+/* What a power cut leaves where the file's new length reached the disk and its data did not. */
+static bool is_all_zeros(struct text bytes)
+{
+    return !bytes.at[0] && memcmp(bytes.at, bytes.at + 1, bytes.len - 1) == 0;
+}
+
 static bool find_zstd_tail(struct text file, struct tail *tail, struct error *err)
 {
     for (tail->sound = 0; tail->sound < file.len;) {
@@ -50,6 +56,7 @@ static bool find_zstd_tail(struct text file, struct tail *tail, struct error *er
         if (ZSTD_isError(len))
             return (ZSTD_getErrorCode(len) == ZSTD_error_srcSize_wrong && starts_like_zstd(rest) &&
                     !yields_whole_line(rest)) ||
+                   is_all_zeros(rest) ||
                    FAIL(err, "zstd data is damaged at byte %zu; not appending", tail->sound);
         tail->sound += len;
     }

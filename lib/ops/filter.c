@@ -119,6 +119,24 @@ static struct judgement judge_attr(const struct filter *f, const struct term *te
         .verdict = verdict_of(!f->only && term_accepts(term, own ? own : inherited))};
 }
 
+static bool is_on_time(const struct term *term)
+{
+    return term->kind == TERM_SINCE || term->kind == TERM_UNTIL;
+}
+
+/* A set lasts from its start to just before its expiration, so jobs that follow each other never
+ * both match an instant. Without a start, only its last instant is known. */
+static bool lasts_into(const struct heading *heading, const struct term *term)
+{
+    double start = heading->starttime > 0 ? heading->starttime : heading->expiration;
+
+    if (start <= 0)
+        return false;
+    if (term->kind == TERM_UNTIL)
+        return term_accepts_number(term, start);
+    return heading->expiration <= 0 || heading->expiration > term->number || start >= term->number;
+}
+
 /* Judges the terms that depend on the node's description. */
 static void judge_node(struct filter *f)
 {
@@ -136,6 +154,8 @@ static void judge_node(struct filter *f)
             f->of_node[i].verdict = judge_type(f, term, &ignored);
         else if (term->kind == TERM_ATTR)
             f->of_node[i] = judge_attr(f, term);
+        else if (is_on_time(term))
+            f->of_node[i].verdict = verdict_of(lasts_into(&f->set->heading, term));
     }
 }
 
@@ -384,6 +404,8 @@ static bool matches_shared(struct filter *f, const struct shared *shared)
             truth = term_accepts(term, value || f->only ? value
                                                         : inherited_attr(f->store, f->set,
                                                                          &f->ancestors, term->key));
+        } else if (is_on_time(term)) {
+            truth = lasts_into(&f->set->heading, term);
         } else if (term->kind >= TERM_EDGE) {
             truth = marker_has_shared(f->of_node[i].marker, shared);
         }

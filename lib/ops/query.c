@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/units.h"
+#include "ops/period.h"
 
 #include <stdlib.h>
 
@@ -186,6 +187,23 @@ static size_t graph_term(struct parser *parser, struct text key, struct text ope
     return ok ? query_add(parser->query, term) : 0;
 }
 
+/* at:TIME is since:TIME and until:TIME together. */
+static size_t time_term(struct parser *parser, struct text key, struct text operand)
+{
+    struct period period;
+
+    if (!period_parse(operand, &period, parser->err))
+        return 0;
+    struct term since = {.kind = TERM_SINCE, .number = period.from};
+    struct term until = {.kind = TERM_UNTIL,
+                         .test = period.to > period.from ? TEST_LESS : TEST_AT_MOST,
+                         .number = period.to};
+    size_t first = text_is(key, "until") ? 0 : query_add(parser->query, since);
+
+    return query_join(parser->query, TERM_AND, first,
+                      text_is(key, "since") ? 0 : query_add(parser->query, until));
+}
+
 static size_t colon_term(struct parser *parser, struct text key, struct text operand)
 {
     if (!operand.len)
@@ -201,6 +219,8 @@ static size_t colon_term(struct parser *parser, struct text key, struct text ope
         return graph_term(parser, key, operand);
     if (text_is(key, "properties"))
         return list_term(parser, TERM_PROPERTY, operand);
+    if (text_among(key, "at since until"))
+        return time_term(parser, key, operand);
     if (text_is(key, "job"))
         return query_add(parser->query, (struct term){.kind = TERM_ATTR,
                                                       .key = atom(parser->store, key),

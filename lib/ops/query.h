@@ -17,7 +17,9 @@ enum term_kind {
     TERM_PROPERTY, /* a node's, as RFC 31 means it */
     TERM_RESOURCE, /* of a type; with ids or names, only those */
     TERM_ATTR,
-    TERM_EDGE, /* this and the rest are judged on the graph */
+    TERM_SINCE, /* the set's time reaches past the number */
+    TERM_UNTIL, /* the set's start passes the test */
+    TERM_EDGE,  /* this and the rest are judged on the graph */
     TERM_LINKED,
     TERM_NEAR,
 };
