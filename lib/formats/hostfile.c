@@ -1,7 +1,157 @@
+/* Hosts with numbers of slots, one a line: HOST (repeats add up), HOST slots=N, HOST:N or N/HOST.
+ * A slot is a pu whose id is not known. */
+#include "base/limits.h"
 #include "formats/format.h"
+
+#include <inttypes.h>
+
+struct entry {
+    struct text hosts;
+    struct text count;   /* at is NULL if the line has none */
+    struct text unknown; /* the first word that has no meaning here */
+};
+
+static void split_count(struct text word, struct entry *entry)
+{
+    struct text rest = word, first = {0};
+
+    text_split(&rest, '/', &first);
+    if (rest.at && text_to_u64(first, &(uint64_t){0}))
+        *entry = (struct entry){.hosts = rest, .count = first};
+    else if (text_split(&word, ':', &entry->hosts))
+        entry->count = word;
+}
+
+/* False for a line that is blank or all comment. */
+static bool split_entry(struct text line, struct entry *entry)
+{
+    struct text content = {0}, word, key;
+
+    *entry = (struct entry){0};
+    text_split(&line, '#', &content);
+    if (!text_word(&content, &word))
+        return false;
+    split_count(word, entry);
+    while (!entry->unknown.len && text_word(&content, &word)) {
+        struct text value = word;
+
+        text_split(&value, '=', &key);
+        if (value.at && text_is(key, "slots") && !entry->count.at)
+            entry->count = value;
+        else if (!value.at || !text_among(key, "max_slots max-slots"))
+            entry->unknown = word;
+    }
+    return true;
+}
+
+/* A time of day or a fraction is no host with a count. */
+static bool looks_like_host(struct text name)
+{
+    bool named = false;
+
+    for (size_t i = 0; i < name.len; i++) {
+        if (!is_letter(name.at[i]) && !is_digit(name.at[i]) && !is_one_of(name.at[i], "-_.[,]"))
+            return false;
+        named = named || is_letter(name.at[i]) || name.at[i] == '.';
+    }
+    return named;
+}
+
+static bool repeats_a_line(struct text text)
+{
+    struct store *seen = store_create();
+    struct entry entry;
+    struct text line;
+    bool repeats = false;
+
+    for (size_t i = 0; !repeats && text_line(&text, &line); i++)
+        repeats = split_entry(line, &entry) && store_number(seen, entry.hosts, i) != i;
+    store_destroy(seen);
+    return repeats;
+}
+
+/* Names that have neither counts nor repeats are a host list. */
+static bool recognises(const struct document *document)
+{
+    struct entry entry;
+    struct text line;
+    bool counted = false, folded = false;
+
+    for (struct text rest = document->text; text_line(&rest, &line);) {
+        if (!split_entry(line, &entry))
+            continue;
+        if (entry.unknown.len || !looks_like_host(entry.hosts) ||
+            (entry.count.at && !entry.count.len))
+            return false;
+        counted = counted || text_to_u64(entry.count, &(uint64_t){0});
+        folded = folded || text_contains(entry.hosts, "[") || text_contains(entry.hosts, ",");
+    }
+    return counted ||
+           (!folded && repeats_a_line(document->text) && format_hostlist.recognises(document));
+}
+
+static struct node node_of_slots(struct store *store, uint64_t slots)
+{
+    SCOPED struct hold_list holds = {0};
+
+    hold_add_count(&holds, atom_of(store, "pu"), slots);
+    return (struct node){profile_make(store, (struct profile){0}), holds_take(store, &holds)};
+}
+
+static bool add_entry(struct store *store, const struct entry *entry, struct runs *runs,
+                      struct error *err)
+{
+    SCOPED struct hostlist hosts = {0};
+    uint64_t slots = 1;
+
+    if (entry->unknown.len)
+        return INVALID(err, "\"%.*s\": a line is HOST, HOST slots=N, HOST:N or N/HOST",
+                       SHOWN(entry->unknown));
+    if (entry->count.at && (!text_to_u64(entry->count, &slots) || slots > LIMIT_RESOURCES))
+        return INVALID(err, "\"%.*s\" is not a number of slots up to %" PRIu32, SHOWN(entry->count),
+                       LIMIT_RESOURCES);
+    if (!hostlist_parse(store, entry->hosts, &hosts, err))
+        return false;
+    if (!hosts.len)
+        return INVALID(err, "a number of slots has no host");
+    runs_add_group(runs, &hosts, NULL, (struct run){.node = node_of_slots(store, slots)});
+    return true;
+}
+
+static bool add_up(void *store, struct run *stack, size_t count, struct runs *out,
+                   struct error *err)
+{
+    uint64_t slots = 0;
+
+    (void)err;
+    for (size_t i = 0; i < count; i++)
+        slots += holds_counted(stack[i].node.holds, "pu");
+    stack->node = node_of_slots(store, slots);
+    runs_add(out, *stack);
+    return true;
+}
+
+static bool read_hostfile(struct reading *reading, const struct document *document,
+                          struct error *err)
+{
+    struct rset_draft draft = {0};
+    struct entry entry;
+    struct text line;
+    bool ok = true;
+
+    for (struct text rest = document->text; ok && text_line(&rest, &line);)
+        ok = !split_entry(line, &entry) || add_entry(reading->store, &entry, &draft.runs, err) ||
+             error_place(err, (size_t)(line.at - document->text.at));
+    if (ok && runs_overlay(&draft.runs, KEY_HOST, add_up, reading->store, err))
+        return reading_add(reading, rset_assemble(reading->store, &draft, err));
+    rset_draft_free(&draft);
+    return false;
+}
 
 const struct format format_hostfile = {
     .name = "hostfile",
     .summary = "hosts with numbers of slots, as PBS, LSF and MPI launchers list them",
     .input = INPUT_TEXT,
+    .recognises = recognises,
+    .read = read_hostfile,
 };
