@@ -111,6 +111,50 @@ static void put_unpaired(struct store *store, struct buffer *out, const struct s
     put_string(out, named > MOST_NAMED ? ", ...)" : named ? ")" : "");
 }
 
+/* The OS indexes of the node's threads; NULL unless they are known. */
+static const struct idset *os_cpus(struct store *store, struct node node)
+{
+    const struct shape *shape = node.profile->shape;
+    const struct shape_type *threads = shape ? shape_type(shape, "pu") : NULL;
+    SCOPED struct ranges indexes = {0};
+
+    for (uint32_t i = 0; threads && i < threads->count; i++) {
+        uint32_t os = resource_os(store, node.profile, shape, threads->by_id[i]);
+
+        if (os == NO_ID)
+            return NULL;
+        ranges_add(&indexes, os, os);
+    }
+    return idset_take(store, &indexes);
+}
+
+/* Appends " (CPU 3,7)" for the threads that only the first node has. False if there are none. */
+static bool put_own_cpus(struct store *store, struct buffer *out, struct node a, struct node b)
+{
+    const struct idset *others = os_cpus(store, b);
+    const struct idset *own =
+        others ? idset_combine(store, SET_SUBTRACT, os_cpus(store, a), others) : NULL;
+
+    if (own) {
+        put_string(out, " (CPU ");
+        put_idset(out, own);
+        put_char(out, ')');
+    }
+    return own;
+}
+
+/* One CPU may come back as another goes, which no count shows. */
+static void compare_cpus(struct comparer *c)
+{
+    SCOPED struct buffer gone = {0};
+    SCOPED struct buffer come = {0};
+
+    if (c->want != c->have && put_own_cpus(c->store, &gone, c->expected, c->found) &&
+        put_own_cpus(c->store, &come, c->found, c->expected))
+        finding_add(c->store, c->findings, FINDING_MOVED, "pu", "rearranged: gone%s, new%s",
+                    buffer_string(&gone), buffer_string(&come));
+}
+
 static void report_amount(struct comparer *c, const char *type, uint64_t expected, uint64_t found,
                           const char *where)
 {
@@ -121,6 +165,9 @@ static void report_amount(struct comparer *c, const char *type, uint64_t expecte
     put_string(&detail, " found, ");
     put_amount(&detail, expected, unit);
     put_format(&detail, " expected%s", where);
+    if (c->comparison->name_cpus && type_is_cpu(type))
+        put_own_cpus(c->store, &detail, found < expected ? c->expected : c->found,
+                     found < expected ? c->found : c->expected);
     if (found < expected)
         put_unpaired(c->store, &detail, c->want, c->in_have, type);
     else
@@ -201,6 +248,9 @@ static bool compare_model(struct comparer *c, uint32_t want, uint32_t have)
     const char *expected = attrs_get(a->attrs, key), *found = attrs_get(b->attrs, key);
 
     if (!expected || !found || expected == found || string_is(a->type, "disk"))
+        return true;
+    /* A scheduler has the site's own word for a model, such as "a100". */
+    if (c->want->notes.detail == DETAIL_RECORD && c->have->notes.detail == DETAIL_TOPOLOGY)
         return true;
     finding_add(c->store, c->findings, FINDING_CHANGED, a->type,
                 "model differs: %s %" PRIu32 " is %s, %s expected", a->type, a->id,
@@ -314,6 +364,8 @@ static void compare_shapes(struct comparer *c)
     for (size_t i = 0; i < COUNT_OF(first); i++)
         if (!string_is(first[i], "pu") || before == c->findings->len)
             compare_type(c, first[i]);
+    if (c->comparison->name_cpus && !c->structure_differs)
+        compare_cpus(c);
     node_add_types(c->expected, &types);
     node_add_types(c->found, &types);
     for (size_t i = 0; i < types.len; i++)

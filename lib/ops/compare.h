@@ -9,6 +9,10 @@ enum finding_kind {
     FINDING_EXTRA,
     FINDING_MOVED,
     FINDING_CHANGED,
+    FINDING_SWAPPED, /* another part of the same kind took its place */
+    FINDING_SLOWER,
+    FINDING_FASTER,
+    FINDING_STATE,  /* of use, not of hardware */
     FINDING_UNSURE, /* could not be looked at */
 };
 
@@ -32,6 +36,7 @@ struct tolerance {
 struct comparison {
     VECTOR(struct tolerance) tolerances;
     bool allow_extra;
+    bool name_cpus; /* say which CPUs, by OS index, are lost or new */
 };
 
 /* Adds tolerances such as "memory=1%,scratch=2G". Memory has 1% unless it is given one. */

@@ -1,66 +1,41 @@
 #include "ops/verify.h"
 
 #include "ops/combine.h"
+#include "ops/remarks.h"
 
-#include <stdlib.h>
-
-/* Something to say of some nodes. */
-struct remark {
-    enum error_kind kind;
-    const char *message;
-    struct hostlist hosts;
-    struct ranges ranks; /* of the nameless ones */
-};
-
-/* Like remarks fold into one line with a host list. */
-struct remarks {
+/* One question on its way to an answer. */
+struct check {
     const struct verifier *verifier;
-    VECTOR(struct remark) list;
-    struct store *numbers;
+    struct remarks remarks;
     const char *const *set_names;
 };
 
-static struct remarks remarks_open(const struct verifier *verifier)
-{
-    return (struct remarks){.verifier = verifier, .numbers = store_create()};
-}
-
-static void remark(struct remarks *remarks, enum error_kind kind, const char *message,
+static void remark(struct check *check, enum error_kind kind, const char *message,
                    const struct run *run)
 {
-    size_t number = store_number(remarks->numbers, text_of(message), remarks->list.len);
-
-    if (number == remarks->list.len)
-        PUSH(remarks->list,
-             (struct remark){.kind = kind, .message = atom_of(remarks->numbers, message)});
-    if (run && run->family)
-        hostlist_add(&remarks->list.at[number].hosts, run_span(run));
-    else if (run)
-        ranges_add(&remarks->list.at[number].ranks, run->rank,
-                   (uint64_t)run->rank + run->count - 1);
+    remarks_add(
+        &check->remarks,
+        (struct finding){kind == ERROR_NO ? FINDING_CHANGED : FINDING_UNSURE, "node", message},
+        run);
 }
 
-static void remarks_close(struct remarks *remarks)
+static void check_close(struct check *check)
 {
     SCOPED struct buffer line = {0};
 
-    for (size_t i = 0; i < remarks->list.len; i++) {
-        struct remark *next = &remarks->list.at[i];
+    for (size_t i = 0; i < check->remarks.list.len; i++) {
+        const struct remark *next = &check->remarks.list.at[i];
 
         line.len = 0;
-        put_format(&line, "%s%s", next->message, next->hosts.len ? " on " : "");
-        put_hostlist(&line, &next->hosts, DIALECT_FLUX);
-        put_string(&line, next->ranks.len ? " on rank " : "");
-        put_ranges(&line, &next->ranks);
-        remarks->verifier->report(remarks->verifier->context, next->kind, buffer_string(&line));
-        free(next->hosts.at);
-        free(next->ranks.at);
+        put_remark(&line, next);
+        check->verifier->report(check->verifier->context,
+                                next->finding.kind == FINDING_UNSURE ? ERROR_UNKNOWN : ERROR_NO,
+                                buffer_string(&line));
     }
-    free(remarks->list.at);
-    store_destroy(remarks->numbers);
+    remarks_free(&check->remarks);
 }
 
-static void remark_held(struct remarks *remarks, const char *prefix, const struct run *run)
+static void remark_held(struct check *check, const char *prefix, const struct run *run)
 {
     SCOPED struct buffer message = {0};
     const struct shape *shape = run->node.profile->shape;
@@ -69,16 +44,16 @@ static void remark_held(struct remarks *remarks, const char *prefix, const struc
     if (node_is_bare(run->node) || (shape && run->node.holds == shape->all))
         put_string(&message, "everything");
     else
-        put_holds_summary(remarks->verifier->store, &message, run->node);
-    remark(remarks, ERROR_NO, buffer_string(&message), run);
+        put_holds_summary(check->verifier->store, &message, run->node);
+    remark(check, ERROR_NO, buffer_string(&message), run);
 }
 
-static void remark_shared(struct remarks *remarks, const char *prefix, const struct shared *shared)
+static void remark_shared(struct check *check, const char *prefix, const struct shared *shared)
 {
     SCOPED struct buffer message = {0};
 
     put_format(&message, "%s%s", prefix, shared->key);
-    remark(remarks, ERROR_NO, buffer_string(&message), NULL);
+    remark(check, ERROR_NO, buffer_string(&message), NULL);
 }
 
 bool verify_within(const struct verifier *verifier, const struct rset *set,
@@ -92,14 +67,14 @@ bool verify_within(const struct verifier *verifier, const struct rset *set,
 
     if (!outside)
         return false;
-    struct remarks remarks = remarks_open(verifier);
+    struct check check = {.verifier = verifier};
 
     for (size_t i = 0; i < outside->run_count; i++)
-        remark_held(&remarks, prefix, &outside->runs[i]);
+        remark_held(&check, prefix, &outside->runs[i]);
     for (size_t i = 0; i < outside->shared_count; i++)
         if (outside->shared[i].held)
-            remark_shared(&remarks, prefix, &outside->shared[i]);
-    remarks_close(&remarks);
+            remark_shared(&check, prefix, &outside->shared[i]);
+    check_close(&check);
     return true;
 }
 
@@ -125,7 +100,7 @@ static bool common_part(struct store *store, struct node a, struct node b, struc
     return true;
 }
 
-static bool report_overlaps(struct remarks *remarks, const struct run *stack, size_t later,
+static bool report_overlaps(struct check *check, const struct run *stack, size_t later,
                             struct error *err)
 {
     for (size_t i = 0; i < later; i++) {
@@ -135,13 +110,12 @@ static bool report_overlaps(struct remarks *remarks, const struct run *stack, si
         if (stack[i].order == both.order ||
             (stack[i].family && both.family && !ranks_meet(&stack[i], &both)))
             continue;
-        if (!common_part(remarks->verifier->store, stack[i].node, stack[later].node, &both.node,
-                         err))
+        if (!common_part(check->verifier->store, stack[i].node, stack[later].node, &both.node, err))
             return run_blame(&both, err);
         if (both.node.holds) {
-            put_format(&prefix, "%s overlaps %s: ", remarks->set_names[both.order],
-                       remarks->set_names[stack[i].order]);
-            remark_held(remarks, buffer_string(&prefix), &both);
+            put_format(&prefix, "%s overlaps %s: ", check->set_names[both.order],
+                       check->set_names[stack[i].order]);
+            remark_held(check, buffer_string(&prefix), &both);
             break;
         }
     }
@@ -152,8 +126,8 @@ static bool report_overlaps(struct remarks *remarks, const struct run *stack, si
 static bool check_stack(void *context, struct run *stack, size_t count, struct runs *out,
                         struct error *err)
 {
-    struct remarks *remarks = context;
-    struct store *store = remarks->verifier->store;
+    struct check *check = context;
+    struct store *store = check->verifier->store;
     struct node all = stack[0].node, both;
     struct error ignored = {0};
     bool united = true;
@@ -161,7 +135,7 @@ static bool check_stack(void *context, struct run *stack, size_t count, struct r
     (void)out;
     for (size_t i = 1; i < count; i++) {
         if ((!united || !common_part(store, all, stack[i].node, &both, &ignored) || both.holds) &&
-            !report_overlaps(remarks, stack, i, err))
+            !report_overlaps(check, stack, i, err))
             return false;
         united =
             united && node_combine(store, SET_UNION, all, stack[i].node, false, &all, &ignored);
@@ -189,9 +163,9 @@ static bool check_rank_stack(void *context, struct run *stack, size_t count, str
     return true;
 }
 
-static void check_shared(struct remarks *remarks, const struct rset *const *sets, size_t count)
+static void check_shared(struct check *check, const struct rset *const *sets, size_t count)
 {
-    struct store *store = remarks->verifier->store, *keys = store_create();
+    struct store *store = check->verifier->store, *keys = store_create();
     SCOPED VECTOR(const struct idset *) taken = {0};
 
     for (size_t i = 0; i < count; i++) {
@@ -202,9 +176,9 @@ static void check_shared(struct remarks *remarks, const struct rset *const *sets
 
             while (number >= taken.len)
                 PUSH(taken, NULL);
-            put_format(&prefix, "%s overlaps an earlier set: ", remarks->set_names[i]);
+            put_format(&prefix, "%s overlaps an earlier set: ", check->set_names[i]);
             if (idset_combine(store, SET_INTERSECT, taken.at[number], shared->held))
-                remark_shared(remarks, buffer_string(&prefix), shared);
+                remark_shared(check, buffer_string(&prefix), shared);
             taken.at[number] = idset_combine(store, SET_UNION, taken.at[number], shared->held);
         }
     }
@@ -214,10 +188,10 @@ static void check_shared(struct remarks *remarks, const struct rset *const *sets
 bool verify_disjoint(const struct verifier *verifier, const struct rset *const *sets,
                      const char *const *names, size_t count, struct error *err)
 {
-    struct remarks remarks = remarks_open(verifier);
+    struct check check = {.verifier = verifier};
     bool ok = true;
 
-    remarks.set_names = names;
+    check.set_names = names;
     for (int key = KEY_HOST; ok && key <= KEY_RANK; key++) {
         SCOPED struct runs runs = {0};
         bool any_nameless = false;
@@ -231,33 +205,31 @@ bool verify_disjoint(const struct verifier *verifier, const struct rset *const *
         }
         if (key == KEY_HOST || any_nameless)
             ok = runs_overlay(&runs, (enum run_key)key,
-                              key == KEY_HOST ? check_stack : check_rank_stack, &remarks, err);
+                              key == KEY_HOST ? check_stack : check_rank_stack, &check, err);
     }
-    check_shared(&remarks, sets, count);
-    remarks_close(&remarks);
+    check_shared(&check, sets, count);
+    check_close(&check);
     return ok;
 }
 
-static void remark_findings(struct remarks *remarks, const struct comparison *comparison,
+static void remark_findings(struct check *check, const struct comparison *comparison,
                             struct node expected, const struct run *found)
 {
     SCOPED struct findings findings = {0};
 
-    compare_hardware(remarks->verifier->store, comparison, expected, found->node, &findings);
-    for (size_t i = 0; i < findings.len; i++)
-        remark(remarks, findings.at[i].kind == FINDING_UNSURE ? ERROR_UNKNOWN : ERROR_NO,
-               findings.at[i].message, found);
+    compare_hardware(check->verifier->store, comparison, expected, found->node, &findings);
+    remarks_add_all(&check->remarks, &findings, found);
 }
 
 void verify_expected(const struct verifier *verifier, const struct rset *set,
                      const struct partners *expected, const struct comparison *comparison)
 {
-    struct remarks remarks = remarks_open(verifier);
+    struct check check = {.verifier = verifier};
     SCOPED struct runs found = {0};
     bool is_template = rset_node_count(expected->set) == 1;
 
     if (!set->run_count)
-        remark(&remarks, ERROR_UNKNOWN, "nothing to check: the set has no node", NULL);
+        remark(&check, ERROR_UNKNOWN, "nothing to check: the set has no node", NULL);
     for (const struct run *whole = set->runs; whole < set->runs + set->run_count; whole++) {
         for (uint32_t done = 0; done < whole->count;) {
             struct run run = run_slice(*whole, done, whole->count - done);
@@ -266,13 +238,13 @@ void verify_expected(const struct verifier *verifier, const struct rset *set,
             if (is_template && !found.len)
                 PUSH(found, expected->set->runs[0]);
             if (!found.len || node_is_bare(found.at[0].node))
-                remark(&remarks, ERROR_UNKNOWN, "not checked: nothing is expected", &run);
+                remark(&check, ERROR_UNKNOWN, "not checked: nothing is expected", &run);
             for (size_t i = 0; i < found.len; i++)
-                remark_findings(&remarks, comparison, found.at[i].node, &run);
+                remark_findings(&check, comparison, found.at[i].node, &run);
             done += run.count;
         }
     }
-    remarks_close(&remarks);
+    check_close(&check);
 }
 
 void verify_hardware(const struct verifier *verifier, const struct rset *set,
@@ -280,7 +252,7 @@ void verify_hardware(const struct verifier *verifier, const struct rset *set,
                      const struct comparison *comparison)
 {
     struct partners partners = partners_index(verifier->store, set);
-    struct remarks remarks = remarks_open(verifier);
+    struct check check = {.verifier = verifier};
     struct run here = machine->runs[0];
     SCOPED struct runs found = {0};
     struct error ignored = {0};
@@ -295,10 +267,10 @@ void verify_hardware(const struct verifier *verifier, const struct rset *set,
     if (!partners.named && rset_node_count(set) == 1)
         PUSH(found, set->runs[0]);
     if (!found.len && partners.any_nameless)
-        remark(&remarks, ERROR_UNKNOWN, "not checked: the set does not say which rank runs", &here);
+        remark(&check, ERROR_UNKNOWN, "not checked: the set does not say which rank runs", &here);
     else if (!found.len)
-        remark(&remarks, ERROR_NO, "wrong host: the set has nothing", &here);
+        remark(&check, ERROR_NO, "wrong host: the set has nothing", &here);
     for (size_t i = 0; i < found.len; i++)
-        remark_findings(&remarks, comparison, found.at[i].node, &here);
-    remarks_close(&remarks);
+        remark_findings(&check, comparison, found.at[i].node, &here);
+    check_close(&check);
 }

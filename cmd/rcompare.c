@@ -1,0 +1,147 @@
+#include "cli/cli.h"
+#include "io/input.h"
+#include "ops/algebra.h"
+#include "ops/drift.h"
+#include "ops/outliers.h"
+
+struct settings {
+    struct strings tolerances;
+    const char *peer_key;
+    bool outliers, state, json;
+
+    struct comparison comparison;
+    struct remarks remarks;
+};
+
+static bool check_usage(struct cli *cli, const struct settings *settings, struct error *err)
+{
+    const struct strings *files = &cli->operands;
+
+    if (settings->outliers && settings->state)
+        return cli_misuse(cli, err, "--outliers and --state exclude each other");
+    if (settings->outliers && files->len > 1)
+        return cli_misuse(cli, err, "--outliers takes one set; runion makes one of many");
+    if (settings->outliers)
+        return files->len || cli_expect_stdin(cli, err);
+    if (settings->peer_key)
+        return cli_misuse(cli, err, "--by goes with --outliers");
+    if (files->len < 1 || files->len > 2)
+        return cli_misuse(cli, err, "give two sets, OLD and NEW, or --outliers");
+    if (string_is(files->at[0], "-") && (files->len == 1 || string_is(files->at[1], "-")))
+        return cli_misuse(cli, err, "only one of OLD and NEW can be standard input");
+    return files->len == 2 || cli_expect_stdin(cli, err);
+}
+
+static bool collect(struct cli *cli, void *context, const struct rset *set, struct error *err)
+{
+    (void)err;
+    gather_add(cli->store, context, set);
+    return true;
+}
+
+/* All the sets of an operand as one; past the last operand, those of standard input. */
+static const struct rset *load(struct cli *cli, size_t operand, struct error *err)
+{
+    const char *path = operand < cli->operands.len ? cli->operands.at[operand] : "-";
+    struct gather gather = {0};
+    struct error ignored = {0};
+    bool ok = cli_each_set(cli, &path, 1, true, collect, &gather, err);
+    const struct rset *all =
+        gather_finish(cli->store, &gather, (struct meeting){0}, ok ? err : &ignored);
+
+    if (ok && !all)
+        error_prefix(err, "%s: ", input_name(path));
+    return ok ? all : NULL;
+}
+
+static bool find(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct rset *first = load(cli, 0, err), *second;
+
+    if (!first)
+        return false;
+    if (settings->outliers)
+        return outliers_find(cli->store, &settings->comparison, settings->peer_key, first,
+                             &settings->remarks, err);
+    return (second = load(cli, 1, err)) &&
+           drift_sets(cli->store, &settings->comparison, settings->state, first, second,
+                      &settings->remarks, err);
+}
+
+/* Doubts go to standard error, and a finding that is certain outweighs them. */
+static bool report(struct cli *cli, const struct settings *settings, struct error *err)
+{
+    struct output *output = cli_output(cli, err);
+    SCOPED struct buffer line = {0};
+    bool differs = false, unsure = false;
+
+    for (size_t i = 0; output && i < settings->remarks.list.len; i++) {
+        const struct remark *remark = &settings->remarks.list.at[i];
+        struct buffer *out = output_buffer(output);
+
+        line.len = 0;
+        put_remark(&line, remark);
+        if (remark->finding.kind == FINDING_UNSURE) {
+            cli_say(buffer_string(&line));
+            unsure = true;
+            continue;
+        }
+        if (settings->json)
+            put_remark_object(out, remark);
+        else
+            put_visible(out, buffer_text(&line));
+        put_char(out, '\n');
+        differs = true;
+        if (!output_drain(output, err))
+            return false;
+    }
+    cli->status = differs ? STATUS_NO : unsure ? STATUS_UNKNOWN : STATUS_YES;
+    return output;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    struct settings *settings = context;
+
+    for (size_t i = 0; i < settings->tolerances.len; i++)
+        if (!comparison_tolerate(cli->store, &settings->comparison, settings->tolerances.at[i],
+                                 err))
+            return false;
+    return check_usage(cli, settings, err) && find(cli, settings, err) &&
+           report(cli, settings, err);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {.comparison.name_cpus = true};
+    const struct option_spec options[] = {
+        {0, "outliers", NULL, "find the nodes of one set that differ from their peers",
+         .flag = &settings.outliers},
+        {0, "by", "KEY", "with --outliers, peers are nodes with one value of this attribute",
+         .value = &settings.peer_key},
+        {0, "tolerance", "TYPE=AMOUNT", "accept this much difference (memory=1%)",
+         .list = &settings.tolerances},
+        {0, "state", NULL, "also report node attributes, what is held, and file systems",
+         .flag = &settings.state},
+        {0, "json", NULL, "print an object for each finding", .flag = &settings.json},
+        {0},
+    };
+    const struct command command = {
+        .name = "rcompare",
+        .usage = "[OPTION...] OLD [NEW]\n"
+                 "--outliers [OPTION...] [SET]",
+        .summary = "Say what hardware changed, or which nodes are odd. Silent when all is well.",
+        .examples = "rcompare yesterday.json.zst fleet.json.zst\n"
+                    "rdiscover --all | rcompare before-repair.json\n"
+                    "pbsnodes -a | rcompare --outliers",
+        .traits = READS_SETS | WRITES_TEXT,
+        .options = options,
+        .run = run,
+    };
+    int status = cli_main(&command, &settings, argc, argv);
+
+    remarks_free(&settings.remarks);
+    memory_release(&settings.tolerances);
+    memory_release(&settings.comparison.tolerances);
+    return status;
+}

@@ -1,0 +1,112 @@
+rcompare(1)
+
+# NAME
+
+rcompare - say what hardware changed, or which nodes are odd
+
+# SYNOPSIS
+
+*rcompare* [_OPTION_...] _OLD_ [_NEW_]
+
+*rcompare* *--outliers* [_OPTION_...] [_SET_]
+
+# DESCRIPTION
+
+Prints a line for each finding, with the hosts that it is true of, and nothing
+when all is well. _NEW_ and _SET_ default to standard input. A file with
+several sets counts as their union.
+
+Between _OLD_ and _NEW_, nodes meet by host name, devices by PCI address and
+CPUs by OS index. The findings are:
+
+- lost and new nodes, and nodes that moved to another switch or rack;
+- missing, extra and rearranged cores, memory, GPUs, NICs and disks;
+- slower and faster links: *pci_speed*, a NIC's *rate*, and the *bandwidth* of
+  nvlink, xgmi and xelink edges;
+- another *firmware*, *bios*, *board*, *driver* or *driver_version*;
+- swapped parts: another *serial*, *uuid*, *guid* or *address* in one place.
+
+Whole machines are compared, whatever is held of them. A value that only one
+side has is no finding, since root sees more than a user does.
+
+# OUTLIERS
+
+Peers are nodes of one product whose names differ only in their digits. A node
+is odd if, among the 16 peers on each side of it in name order, another build
+is three times as common as its own; a lone node is odd beside two like ones.
+It is reported against the most similar such build. These count as models of
+their own, and are not reported:
+
+- eight like nodes in a row, or three unless they interrupt another model;
+- nodes with more cores, or with fewer cores of another processor;
+- two or more nearby nodes that have more than the others and lack nothing.
+
+A firmware, driver or link speed is odd if two thirds of the like parts of all
+peers agree on another. Nodes with fewer than two peers are passed over.
+
+# OPTIONS
+
+*--outliers*
+	Find the nodes of one set that differ from their peers.
+
+*--by* _KEY_
+	With --outliers, peers are nodes with one value of this attribute, such
+	as *partition* or *features*, whatever their names and products.
+
+*--tolerance* _TYPE_=_AMOUNT_
+	Accept this much difference: a percentage, a size or a count. Memory has
+	1% unless it is given another. *pci_speed*, *rate* and *bandwidth* take a
+	percentage. May be repeated.
+
+*--state*
+	Also report what passes: node attributes (a scheduler's state and reason,
+	stamps), what is held, and mounted file systems.
+
+*--json*
+	Print an object a line, with *kind*, *type*, *message*, *hosts*, *nodes*
+	(their number) and, for nameless nodes, *ranks*. The kinds are missing,
+	extra, moved, changed, swapped, slower, faster and state.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 if there is no finding. 1 if there is one. 2 on bad usage or unreadable
+input, and if there is no finding but something could not be compared: a
+topology with a bare host name or a Flux R, a type that discovery could not
+see, or a set in which no node has two peers. Standard error says what.
+
+# EXAMPLES
+
+```
+rcompare yesterday.json.zst fleet.json.zst
+rdiscover --all | rcompare before-repair.json
+pbsnodes -a | rcompare --outliers
+```
+
+# SEE ALSO
+
+*rvalidate*(1) to check a machine against a template; *rsets*(7) for the model
+and what all commands share.

@@ -1,0 +1,368 @@
+#include "ops/drift_parts.h"
+
+#include "ops/shape_merge.h"
+
+#include <inttypes.h>
+
+const struct trait part_traits[] = {
+    {"pci_speed", true}, {"rate", true},    {"firmware", false},       {"bios", false},
+    {"board", false},    {"driver", false}, {"driver_version", false}, {0},
+};
+
+static const struct trait link_bandwidth = {"bandwidth", true};
+static const char link_types[] = "nvlink xgmi xelink";
+
+/* The most telling comes first. */
+static const char *const identities[] = {"serial", "uuid", "guid", "address"};
+
+enum {
+    MOST_NAMED = 4,
+    IPOIB_ADDRESS_LEN = 59, /* 20 bytes with colons */
+    GUID_LEN = 23,
+};
+
+bool is_part(const struct resource *resource)
+{
+    return resource->parent == NO_ID ||
+           (!(resource->flags & RESOURCE_INSIDE) && !type_is_structure(resource->type) &&
+            !text_among(text_of(resource->type), "memory filesystem"));
+}
+
+const char *part_value(const struct profile *profile, uint32_t index, const char *key)
+{
+    return index ? resource_attr(profile, profile->shape, index, key) : node_attr(profile, key);
+}
+
+/* By PCI address where there is one, since ids shift. Empty for the node itself. */
+static const char *part_name(struct store *store, const struct profile *profile, uint32_t index)
+{
+    const struct resource *resource = &profile->shape->resources[index];
+    const char *key = device_key(resource);
+    SCOPED struct buffer name = {0};
+
+    key = key ? key : part_value(profile, index, "name");
+    if (index && key)
+        return attr_text(store, key);
+    if (index)
+        put_format(&name, "%s:%" PRIu32, resource->type, resource->id);
+    return atom(store, buffer_text(&name));
+}
+
+/* In thousandths, so that a tolerance can be applied to 2.5 as to 2500. */
+static bool speed_of(const char *json, uint64_t *speed)
+{
+    struct arena arena = {0};
+    long double number = 0;
+    bool ok = value_number(value_of(&arena, json), &number) && number >= 0 && number < 1e15L;
+
+    arena_free(&arena);
+    *speed = ok ? (uint64_t)(number * 1000) : 0;
+    return ok;
+}
+
+static void put_trait_value(struct store *store, struct buffer *out, const char *json)
+{
+    struct arena arena = {0};
+    const struct value *value = value_of(&arena, json);
+    const struct value *unit = value_is(value, JSON_OBJECT) ? value_get(value, "unit") : NULL;
+
+    if (unit)
+        put_format(out, "%.*s %.*s", SHOWN(value_text(value_get(value, "value"))),
+                   SHOWN(value_text(unit)));
+    else
+        put_string(out, attr_text(store, json));
+    arena_free(&arena);
+}
+
+static bool deviates(const struct comparison *comparison, const struct trait *trait,
+                     const char *expected, const char *found)
+{
+    uint64_t a, b;
+
+    if (!expected || !found || expected == found)
+        return false;
+    return !trait->is_speed || !speed_of(expected, &a) || !speed_of(found, &b) ||
+           !comparison_accepts(comparison, trait->key, a, b);
+}
+
+void deviation_check(struct store *store, const struct comparison *comparison,
+                     const struct profile *profile, uint32_t index, const struct trait *trait,
+                     const char *expected, struct deviations *deviations)
+{
+    const char *found = part_value(profile, index, trait->key);
+
+    if (deviates(comparison, trait, expected, found))
+        PUSH(*deviations, (struct deviation){trait, profile->shape->resources[index].type,
+                                             part_name(store, profile, index), expected, found});
+}
+
+/* A link that only one side has is a deviation with no value on the other. */
+static enum finding_kind put_deviation(struct store *store, struct buffer *out,
+                                       const struct deviation *deviation)
+{
+    enum finding_kind kind = FINDING_CHANGED;
+    uint64_t expected, found;
+
+    if (!deviation->expected || !deviation->found) {
+        put_string(out, deviation->found ? "extra" : "missing");
+        return deviation->found ? FINDING_EXTRA : FINDING_MISSING;
+    }
+    if (deviation->trait->is_speed && speed_of(deviation->expected, &expected) &&
+        speed_of(deviation->found, &found)) {
+        kind = found < expected ? FINDING_SLOWER : FINDING_FASTER;
+        put_format(out, "%s: %s ", found < expected ? "slower" : "faster", deviation->trait->key);
+    } else {
+        put_format(out, "%s differs: ", deviation->trait->key);
+    }
+    put_trait_value(store, out, deviation->found);
+    put_string(out, " found, ");
+    put_trait_value(store, out, deviation->expected);
+    put_string(out, " expected");
+    return kind;
+}
+
+static bool deviate_alike(const struct deviation *a, const struct deviation *b)
+{
+    return a->trait == b->trait && a->type == b->type && a->expected == b->expected &&
+           a->found == b->found;
+}
+
+void deviations_report(struct store *store, struct deviations *deviations,
+                       struct findings *findings)
+{
+    while (deviations->len) {
+        const struct deviation first = deviations->at[0];
+        SCOPED struct buffer message = {0};
+        enum finding_kind kind = put_deviation(store, &message, &first);
+        size_t count = deviations->len, named = 0;
+        const char *last = NULL;
+
+        deviations->len = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct deviation next = deviations->at[i];
+
+            if (!deviate_alike(&first, &next)) {
+                deviations->at[deviations->len++] = next;
+            } else if (next.part[0] && next.part != last) {
+                last = next.part; /* the partitions of a GPU share its address */
+                if (++named <= MOST_NAMED)
+                    put_format(&message, "%s%s", named > 1 ? ", " : " (", next.part);
+            }
+        }
+        if (named > MOST_NAMED)
+            put_format(&message, " and %zu more", named - MOST_NAMED);
+        finding_add(store, findings, kind, first.type, "%s%s", buffer_string(&message),
+                    named ? ")" : "");
+    }
+}
+
+/* The start of an IPoIB address is a queue number, which changes with each boot. */
+static const char *identity_of(struct store *store, const struct profile *profile, uint32_t index,
+                               const char *key)
+{
+    const char *text = attr_text(store, part_value(profile, index, key));
+
+    return text && string_is(key, "address") && strlen(text) == IPOIB_ADDRESS_LEN
+               ? atom_of(store, text + IPOIB_ADDRESS_LEN - GUID_LEN)
+               : text;
+}
+
+/* The part of into that has the type, place and value of key that from's part has; or NO_ID. */
+static uint32_t find_same(const struct profile *from, uint32_t index, const struct profile *into,
+                          const char *key)
+{
+    const struct resource *part = &from->shape->resources[index];
+    const struct shape_type *type = shape_type(into->shape, part->type);
+    const char *value = part_value(from, index, key);
+
+    for (uint32_t i = 0; value && type && i < type->count; i++)
+        if (part_value(into, type->by_id[i], key) == value &&
+            device_key(&into->shape->resources[type->by_id[i]]) == device_key(part))
+            return type->by_id[i];
+    return NO_ID;
+}
+
+/* For each resource of before, the part of after that is in its place, or NO_ID. */
+static uint32_t *pair_parts(const struct profile *before, const struct profile *after)
+{
+    uint32_t *partners = shape_pair_devices(before->shape, after->shape);
+
+    partners[0] = 0;
+    for (uint32_t i = 1; i < before->shape->count; i++) {
+        const struct resource *part = &before->shape->resources[i];
+
+        if (!is_part(part)) {
+            partners[i] = NO_ID;
+            continue;
+        }
+        if (!device_key(part) && part_value(before, i, "name"))
+            partners[i] = find_same(before, i, after, "name");
+        else if (!device_key(part) &&
+                 shape_total(before->shape, part->type) == shape_total(after->shape, part->type))
+            partners[i] = shape_find(after->shape, part->type, part->id);
+        if (!string_is(part->type, "disk"))
+            continue;
+        /* The disks of one controller change order and names, so there the serial decides. */
+        uint32_t same = find_same(before, i, after, "serial");
+
+        if (same != NO_ID ||
+            (partners[i] != NO_ID && find_same(after, partners[i], before, "serial") != NO_ID))
+            partners[i] = same;
+    }
+    return partners;
+}
+
+static void check_identity(struct store *store, const struct profile *before, uint32_t index,
+                           const struct profile *after, uint32_t partner, struct findings *findings)
+{
+    for (size_t i = 0; i < COUNT_OF(identities); i++) {
+        const char *expected = identity_of(store, before, index, identities[i]);
+        const char *found = identity_of(store, after, partner, identities[i]);
+
+        if (expected && found && expected != found) {
+            finding_add(store, findings, FINDING_SWAPPED, before->shape->resources[index].type,
+                        "swapped: %s %s found, %s expected%s%s%s", identities[i], found, expected,
+                        index ? " (" : "", part_name(store, after, partner), index ? ")" : "");
+            return;
+        }
+    }
+}
+
+static bool has_gpu_library(const struct profile *profile)
+{
+    const struct shape_type *gpus = shape_type(profile->shape, "gpu");
+
+    for (uint32_t i = 0; gpus && i < gpus->count; i++)
+        if (part_value(profile, gpus->by_id[i], "backends"))
+            return true;
+    return false;
+}
+
+void drift_parts(struct store *store, const struct comparison *comparison,
+                 const struct profile *before, const struct profile *after,
+                 struct findings *findings)
+{
+    SCOPED uint32_t *partners = pair_parts(before, after);
+    SCOPED struct deviations deviations = {0};
+
+    for (uint32_t i = 0; i < before->shape->count; i++) {
+        if (partners[i] == NO_ID)
+            continue;
+        if (part_value(before, i, "backends") && !part_value(after, partners[i], "backends") &&
+            has_gpu_library(after))
+            finding_add(store, findings, FINDING_MISSING, "gpu",
+                        "missing: on the bus, but unknown to its driver (%s)",
+                        part_name(store, after, partners[i]));
+        check_identity(store, before, i, after, partners[i], findings);
+        for (const struct trait *trait = part_traits; trait->key; trait++)
+            deviation_check(store, comparison, after, partners[i], trait,
+                            part_value(before, i, trait->key), &deviations);
+    }
+    deviations_report(store, &deviations, findings);
+}
+
+/* A link between two resources of a shape, by their indexes. It has no padding. */
+struct link {
+    const char *type;
+    uint32_t from, to;
+};
+
+static bool link_of(const struct shape *shape, const struct edge *edge, struct link *link)
+{
+    if (edge->end_count != 2 || !text_among(text_of(edge->type), link_types))
+        return false;
+    *link = (struct link){edge->type, shape_find(shape, edge->ends[0].type, edge->ends[0].id),
+                          shape_find(shape, edge->ends[1].type, edge->ends[1].id)};
+    return true;
+}
+
+/* Numbers each link by its place among the shape's edges. A one-way fault makes a symmetric matrix
+ * directed, so a link without direction is entered both ways. False if there is no link. */
+static bool index_links(const struct shape *shape, struct store *table)
+{
+    struct link link;
+    bool any = false;
+
+    for (size_t i = 0; i < edges_count(shape->edges); i++) {
+        if (!link_of(shape, shape->edges->at[i], &link))
+            continue;
+        struct link back = {link.type, link.to, link.from};
+
+        any = true;
+        store_number(table, BYTES_OF(link), i);
+        if (!shape->edges->at[i]->directed)
+            store_number(table, BYTES_OF(back), i);
+    }
+    return any;
+}
+
+static const char *link_name(struct store *store, const struct profile *profile, struct link link)
+{
+    SCOPED struct buffer name = {0};
+
+    put_format(&name, "%s to %s", part_name(store, profile, link.from),
+               part_name(store, profile, link.to));
+    return atom(store, buffer_text(&name));
+}
+
+static const char *bandwidth_of(struct store *store, const struct edge *edge)
+{
+    const char *bandwidth = attrs_get(edge->attrs, link_bandwidth.key);
+
+    return bandwidth ? bandwidth : as_string(store, text_of("unknown"));
+}
+
+/* Each link of from whose ends into has too, with its bandwidth in from as the expected one. */
+static void pair_links(struct store *store, const struct profile *from, const struct profile *into,
+                       struct deviations *pairs)
+{
+    SCOPED uint32_t *partners = pair_parts(from, into);
+    struct store *table = store_create();
+    /* Links show only through a GPU library. */
+    bool visible = index_links(into->shape, table) || has_gpu_library(into);
+    struct link link;
+
+    for (size_t i = 0; visible && i < edges_count(from->shape->edges); i++) {
+        const struct edge *edge = from->shape->edges->at[i];
+
+        if (!link_of(from->shape, edge, &link))
+            continue;
+        for (int way = 0; way < (edge->directed ? 1 : 2); way++) {
+            struct link there = {link.type, partners[way ? link.to : link.from],
+                                 partners[way ? link.from : link.to]};
+            size_t found = store_number(table, BYTES_OF(there), SIZE_MAX);
+
+            if (there.from != NO_ID && there.to != NO_ID)
+                PUSH(*pairs,
+                     (struct deviation){&link_bandwidth, link.type, link_name(store, from, link),
+                                        bandwidth_of(store, edge),
+                                        found == SIZE_MAX
+                                            ? NULL
+                                            : bandwidth_of(store, into->shape->edges->at[found])});
+        }
+    }
+    store_destroy(table);
+}
+
+void drift_links(struct store *store, const struct comparison *comparison,
+                 const struct profile *before, const struct profile *after,
+                 struct findings *findings)
+{
+    SCOPED struct deviations pairs = {0};
+    SCOPED struct deviations deviations = {0};
+
+    if (before->shape->edges == after->shape->edges)
+        return;
+    pair_links(store, before, after, &pairs);
+    for (size_t i = 0; i < pairs.len; i++)
+        if (!pairs.at[i].found ||
+            deviates(comparison, &link_bandwidth, pairs.at[i].expected, pairs.at[i].found))
+            PUSH(deviations, pairs.at[i]);
+    pairs.len = 0;
+    pair_links(store, after, before, &pairs);
+    for (size_t i = 0; i < pairs.len; i++)
+        if (!pairs.at[i].found)
+            PUSH(deviations, (struct deviation){&link_bandwidth, pairs.at[i].type, pairs.at[i].part,
+                                                NULL, pairs.at[i].expected});
+    deviations_report(store, &deviations, findings);
+}

@@ -1,0 +1,13 @@
+/* The nodes of one set that differ from their peers. */
+#ifndef RSETS_OPS_OUTLIERS_H
+#define RSETS_OPS_OUTLIERS_H
+
+#include "model/rset.h"
+#include "ops/remarks.h"
+
+/* Peers have one product name, and host names that differ only in their digits; or, unless
+ * peer_key is NULL, one value of that attribute. Fails if no node has enough of them. */
+bool outliers_find(struct store *store, const struct comparison *comparison, const char *peer_key,
+                   const struct rset *set, struct remarks *remarks, struct error *err);
+
+#endif
