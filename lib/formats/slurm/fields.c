@@ -12,7 +12,7 @@ bool fields_next_record(struct text *rest, const char *opener, struct text *reco
         return false;
     text_line(&ahead, &line);
     while (text_line(&ahead, &line))
-        if (text_starts(line, opener)) {
+        if (text_starts(text_trim(line), opener)) {
             *record = text_between(rest->at, line.at);
             break;
         }

@@ -15,8 +15,8 @@ struct fields {
     size_t len, cap;
 };
 
-/* Takes from rest what precedes the next line that starts, in its first column, with opener,
- * such as "NodeName=". False once only white space is left. */
+/* Takes from rest what precedes the next line whose first word starts with opener, such as
+ * "NodeName=". False once only white space is left. */
 bool fields_next_record(struct text *rest, const char *opener, struct text *record);
 
 /* Replaces the contents of fields by those of the record, in order and with any repeats. A key

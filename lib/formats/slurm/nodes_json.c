@@ -1,0 +1,299 @@
+/* Slurm's nodes as JSON. slurmrestd, scontrol and sinfo before 23.02 give "nodes", an object for
+ * each. Later sinfo gives "sinfo", a row for each group of like nodes in each partition. */
+#include "formats/format.h"
+#include "formats/slurm/nodes.h"
+#include "formats/slurm/record.h"
+
+#include <stdlib.h>
+
+/* A node of a row. It may be in several rows. */
+struct member {
+    const char *name, *partition;
+    struct node node;
+    size_t offset;
+};
+
+struct reader {
+    struct store *store;
+    struct error *err;
+    struct buffer state, features, partitions; /* behind the texts of the present report */
+    VECTOR(struct member) members;
+    struct rset_draft draft;
+};
+
+static bool has_member(struct text object, const char *keys)
+{
+    struct text key;
+    size_t offset;
+
+    return json_find(object, keys, &key, &offset);
+}
+
+static bool recognises(const struct document *document)
+{
+    struct text key, list;
+    size_t offset;
+
+    if (!json_find(document->text, "nodes sinfo", &key, &offset))
+        return false;
+    list = text_trim(text_from(document->text, offset));
+    if (!text_starts(list, "["))
+        return false;
+    list = text_trim(text_from(list, 1));
+    if (text_starts(list, "]"))
+        return has_member(document->text, "meta errors");
+    return has_member(list, text_is(key, "nodes") ? "real_memory" : "sockets");
+}
+
+/* A number, or {"set":true,"infinite":false,"number":N}. What is absent or not set is 0. */
+static bool read_number(const struct value *value, uint64_t *number, struct error *err)
+{
+    const struct value *plain = value;
+
+    *number = 0;
+    if (!value || value_is(value, JSON_NULL))
+        return true;
+    if (value_get(value, "set")) {
+        if (!value_is_true(value_get(value, "set")) || value_is_true(value_get(value, "infinite")))
+            return true;
+        plain = value_get(value, "number");
+    }
+    if (text_to_u64(value_text(plain), number))
+        return true;
+    return INVALID_AT(err, value->offset, "\"%.*s\" is not a whole number", SHOWN(value->key));
+}
+
+/* Lists are arrays in some versions, and comma-separated strings in others. */
+static struct text add_list(struct buffer *list, const struct value *value)
+{
+    bool array = value_is(value, JSON_ARRAY);
+
+    for (size_t i = 0; i < (array ? value->count : 1); i++) {
+        if (list->len)
+            put_char(list, ',');
+        put_text(list, value_text(array ? &value->items[i] : value));
+    }
+    return buffer_text(list);
+}
+
+/* Before 23.02, only "tres" shows that some CPUs are reserved. */
+static uint64_t tres_cpus(struct text tres)
+{
+    struct text item;
+    uint64_t cpus;
+
+    while (text_split(&tres, ',', &item))
+        if (text_starts(item, "cpu=") && text_to_u64(text_from(item, strlen("cpu=")), &cpus))
+            return cpus;
+    return 0;
+}
+
+struct figure {
+    const char *key;
+    uint64_t *number;
+};
+
+static bool report_node(struct reader *reader, const struct value *node, struct node_report *report)
+{
+    const struct figure figures[] = {
+        {"boards", &report->boards},
+        {"sockets", &report->sockets},
+        {"cores", &report->cores},
+        {"threads", &report->threads},
+        {"cpus", &report->cpus},
+        {"effective_cpus", &report->usable_cpus},
+        {"real_memory", &report->memory},
+        {"specialized_memory", &report->reserved_memory},
+        {"specialized_cores", &report->reserved_cores},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        if (!read_number(value_get(node, figures[i].key), figures[i].number, reader->err))
+            return false;
+    if (!report->usable_cpus)
+        report->usable_cpus = tres_cpus(value_text(value_get(node, "tres")));
+    add_list(&reader->state, value_get(node, "state"));
+    report->state = add_list(&reader->state, value_get(node, "state_flags"));
+    report->features = add_list(&reader->features, value_get(node, "features"));
+    report->partitions = add_list(&reader->partitions, value_get(node, "partitions"));
+    report->reserved_cpus = value_text(value_get(node, "specialized_cpus"));
+    report->gres = value_text(value_get(node, "gres"));
+    report->reason = value_text(value_get(node, "reason"));
+    return true;
+}
+
+static bool read_node(struct reader *reader, const struct value *object)
+{
+    struct text name = value_text(value_get(object, "name"));
+    struct node_report report = {0};
+    struct node node;
+
+    if (!name.len)
+        return INVALID(reader->err, "a node has no \"name\"");
+    if (!report_node(reader, object, &report) ||
+        !node_report_build(reader->store, &report, &node, reader->err))
+        return FAIL_IN(reader->err, "node %.*s: ", SHOWN(name));
+    return node_report_add(reader->store, name, node, object->offset, &reader->draft.runs,
+                           reader->err);
+}
+
+static const struct value *inner(const struct value *row, const char *outer, const char *key)
+{
+    return value_get(value_get(row, outer), key);
+}
+
+static bool report_row(struct reader *reader, const struct value *row, struct node_report *report)
+{
+    const struct figure figures[] = {
+        {"sockets", &report->sockets}, {"cores", &report->cores},   {"threads", &report->threads},
+        {"cpus", &report->cpus},       {"memory", &report->memory},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        uint64_t most;
+
+        if (!read_number(inner(row, figures[i].key, "minimum"), figures[i].number, reader->err) ||
+            !read_number(inner(row, figures[i].key, "maximum"), &most, reader->err))
+            return false;
+        if (most != *figures[i].number)
+            return FAIL(reader->err, "the nodes of its row differ in %s; use scontrol show node",
+                        figures[i].key);
+    }
+    report->state = add_list(&reader->state, inner(row, "node", "state"));
+    report->features = add_list(&reader->features, inner(row, "features", "total"));
+    report->gres = value_text(inner(row, "gres", "total"));
+    report->reason = value_text(inner(row, "reason", "description"));
+    return true;
+}
+
+static bool read_row(struct reader *reader, const struct value *row)
+{
+    const struct value *names = inner(row, "nodes", "nodes");
+    struct member member = {.offset = row->offset};
+    struct node_report report = {0};
+
+    if (!value_is(names, JSON_ARRAY))
+        return INVALID(reader->err, "a row has no list of nodes");
+    if (!names->count)
+        return true;
+    if (!report_row(reader, row, &report) ||
+        !node_report_build(reader->store, &report, &member.node, reader->err))
+        return FAIL_IN(reader->err, "node %.*s: ", SHOWN(value_text(names->items)));
+    member.partition = atom(reader->store, value_text(inner(row, "partition", "name")));
+    for (size_t i = 0; i < names->count; i++) {
+        member.name = atom(reader->store, value_text(&names->items[i]));
+        PUSH(reader->members, member);
+    }
+    return true;
+}
+
+static int by_name_and_place(const void *left, const void *right)
+{
+    const struct member *a = left, *b = right;
+
+    return a->name == b->name ? ORDER(a->offset, b->offset)
+                              : text_compare(atom_text(a->name), atom_text(b->name));
+}
+
+/* Makes one node of its rows, which differ in nothing but the partition. */
+static bool add_member(struct reader *reader, const struct member *rows, size_t count)
+{
+    struct store *store = reader->store;
+    struct profile profile = *rows->node.profile;
+    SCOPED struct buffer partitions = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (!node_equal(rows[i].node, rows->node))
+            return INVALID_AT(reader->err, rows[i].offset, "node %.80s: its rows disagree",
+                              rows->name);
+        put_format(&partitions, "%s,", rows[i].partition);
+    }
+    profile.attrs =
+        attrs_with(store, profile.attrs, "partition", record_list(store, buffer_text(&partitions)));
+    return node_report_add(store, atom_text(rows->name),
+                           (struct node){profile_make(store, profile), rows->node.holds},
+                           rows->offset, &reader->draft.runs, reader->err);
+}
+
+static bool add_members(struct reader *reader)
+{
+    SORT(reader->members, by_name_and_place);
+    for (size_t first = 0, end = 0; first < reader->members.len; first = end) {
+        const struct member *members = reader->members.at;
+
+        while (end < reader->members.len && members[end].name == members[first].name)
+            end++;
+        if (!add_member(reader, members + first, end - first))
+            return false;
+    }
+    return true;
+}
+
+/* An answer with errors may lack nodes, and must not pass for a smaller cluster. */
+static bool read_error(struct reader *reader, const struct value *error)
+{
+    struct text text = value_text(value_get(error, "description"));
+
+    if (!text.len)
+        text = value_text(value_get(error, "error"));
+    return FAIL(reader->err, "Slurm reports an error: %.*s", SHOWN(text));
+}
+
+/* Only one item is a tree at a time. */
+static void read_items(struct reader *reader, struct json *json,
+                       bool (*read_item)(struct reader *, const struct value *))
+{
+    JSON_ITEMS (items, json) {
+        struct arena mark = json->arena;
+        const struct value *item = value_read(json);
+
+        reader->state.len = reader->features.len = reader->partitions.len = 0;
+        if (item && !read_item(reader, item))
+            json_blame(json, item->offset);
+        arena_rewind(&json->arena, mark);
+    }
+}
+
+static bool read_answer(struct reader *reader, struct json *json)
+{
+    bool listed = false;
+
+    JSON_MEMBERS (member, json) {
+        if (text_among(member.key, "nodes sinfo")) {
+            listed = true;
+            read_items(reader, json, text_is(member.key, "nodes") ? read_node : read_row);
+        } else if (text_is(member.key, "errors") && json_peek(json) == JSON_ARRAY) {
+            read_items(reader, json, read_error);
+        } else {
+            json_skip(json);
+        }
+    }
+    if (!listed)
+        json_fault(json, 0, "expected a list of \"nodes\" or of \"sinfo\" rows");
+    return json_finish(json) && add_members(reader);
+}
+
+static bool read_nodes(struct reading *reading, const struct document *document, struct error *err)
+{
+    struct reader reader = {.store = reading->store, .err = err};
+    struct json json = json_open(document->text, err);
+    bool ok = read_answer(&reader, &json);
+
+    json_close(&json);
+    free(reader.state.at);
+    free(reader.features.at);
+    free(reader.partitions.at);
+    free(reader.members.at);
+    if (ok)
+        return reading_add(reading, rset_build(reading->store, &reader.draft, true, err));
+    rset_draft_free(&reader.draft);
+    return false;
+}
+
+const struct format format_slurm_nodes_json = {
+    .name = "slurm-nodes-json",
+    .summary = "nodes, from sinfo --json or slurmrestd",
+    .input = INPUT_JSON,
+    .recognises = recognises,
+    .read = read_nodes,
+};

@@ -1,0 +1,162 @@
+/* scontrol show node, with or without -o and -d. A whole input is one set. */
+#include "formats/format.h"
+#include "formats/slurm/fields.h"
+#include "formats/slurm/nodes.h"
+
+#define OPENER "NodeName="
+
+struct reader {
+    struct store *store;
+    const char *start; /* of the document */
+    struct fields fields;
+    struct error *err;
+};
+
+/* slurm.conf has the same opener, but never a CPUTot. */
+static bool recognises(const struct document *document)
+{
+    struct text rest = text_trim(document->text), record;
+
+    return text_starts(rest, OPENER) && fields_next_record(&rest, OPENER, &record) &&
+           text_contains(record, " CPUTot=");
+}
+
+static size_t offset_of(const struct reader *reader, struct text text)
+{
+    return (size_t)(text.at - reader->start);
+}
+
+/* Whether text starts with the "[USER@TIME]" that follows a reason. */
+static bool is_stamp(struct text text)
+{
+    struct text inside, user;
+
+    return text.at[0] == '[' && text_split(&text, ']', &inside) && text.at &&
+           text_split(&inside, '@', &user) && !text_contains(user, " ") && inside.len &&
+           (is_digit(inside.at[0]) || text_among(inside, "Unknown None"));
+}
+
+/* On one line, only its stamp shows where a reason such as "bad DIMM Slot=A3" ends. */
+static struct text reason_of(struct text value, struct text record)
+{
+    struct text rest = text_between(value.at, record.at + record.len), line = {0};
+
+    if (text_line(&rest, &line))
+        for (size_t i = 0; i < line.len; i++)
+            if (is_stamp(text_from(line, i)))
+                return text_trim((struct text){line.at, i});
+    return value;
+}
+
+/* What people write comes after all the figures, and must not pass for one of them. */
+static void cut_free_text(struct fields *fields)
+{
+    for (size_t i = 0; i < fields->len; i++) {
+        struct text key = fields->at[i].key;
+
+        if (text_is(key, "Reason") || text_is(key, "Comment") || text_is(key, "Extra"))
+            fields->len = i + 1;
+    }
+}
+
+static bool read_figures(struct reader *reader, struct node_report *report)
+{
+    const struct {
+        const char *key;
+        uint64_t *number;
+        bool required;
+    } figures[] = {
+        {"CoresPerSocket", &report->cores, true},
+        {"CPUTot", &report->cpus, true},
+        {"RealMemory", &report->memory, true},
+        {"Sockets", &report->sockets, true},
+        {"ThreadsPerCore", &report->threads, true},
+        {"Boards", &report->boards, false},
+        {"CPUEfctv", &report->usable_cpus, false},
+        {"CoreSpecCount", &report->reserved_cores, false},
+        {"MemSpecLimit", &report->reserved_memory, false},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        struct text value = fields_get(&reader->fields, figures[i].key);
+
+        if (!value.at && figures[i].required)
+            return FAIL(reader->err, "it has no %s; is the input cut off?", figures[i].key);
+        if (value.at && !text_to_u64(value, figures[i].number))
+            return INVALID_AT(reader->err, offset_of(reader, value), "%s \"%.*s\" is not a number",
+                              figures[i].key, SHOWN(value));
+    }
+    return true;
+}
+
+/* scontrol reports an unknown name on standard output, between the records of the others. */
+static bool check_found(struct reader *reader, struct text record)
+{
+    struct text line;
+
+    while (text_line(&record, &line))
+        if (text_starts(line, "Node ") && text_ends(line, " not found")) {
+            error_set(reader->err, ERROR_UNKNOWN, "scontrol says: %.*s", SHOWN(line));
+            return error_place(reader->err, offset_of(reader, line));
+        }
+    return true;
+}
+
+static bool read_record(struct reader *reader, struct text record, struct runs *runs)
+{
+    struct fields *fields = &reader->fields;
+    size_t offset = offset_of(reader, record);
+    struct node_report report;
+    struct text name;
+    struct node node;
+
+    if (!check_found(reader, record))
+        return false;
+    if (!text_starts(record, OPENER))
+        return INVALID_AT(reader->err, offset, "expected " OPENER);
+    fields_parse(record, "Reason Comment Extra", fields);
+    cut_free_text(fields);
+    name = fields->at[0].value;
+    report = (struct node_report){
+        .reserved_cpus = fields_get(fields, "CPUSpecList"),
+        .gres = fields_get(fields, "Gres"),
+        .state = fields_get(fields, "State"),
+        .features = fields_get(fields, "AvailableFeatures"),
+        .partitions = fields_get(fields, "Partitions"),
+        .reason = fields_get(fields, "Reason"),
+    };
+    if (!report.features.at)
+        report.features = fields_get(fields, "Features");
+    if (report.reason.at)
+        report.reason = reason_of(report.reason, record);
+    if (!read_figures(reader, &report) ||
+        !node_report_build(reader->store, &report, &node, reader->err)) {
+        error_prefix(reader->err, "node %.*s: ", SHOWN(name));
+        return error_place(reader->err, offset);
+    }
+    return node_report_add(reader->store, name, node, offset, runs, reader->err);
+}
+
+static bool read_nodes(struct reading *reading, const struct document *document, struct error *err)
+{
+    struct reader reader = {.store = reading->store, .start = document->text.at, .err = err};
+    struct text rest = document->text, record;
+    struct rset_draft draft = {0};
+    bool ok = true;
+
+    while (ok && fields_next_record(&rest, OPENER, &record))
+        ok = read_record(&reader, record, &draft.runs);
+    memory_release(&reader.fields);
+    if (ok)
+        return reading_add(reading, rset_build(reading->store, &draft, true, err));
+    rset_draft_free(&draft);
+    return false;
+}
+
+const struct format format_slurm_nodes = {
+    .name = "slurm-nodes",
+    .summary = "scontrol show node",
+    .input = INPUT_TEXT,
+    .recognises = recognises,
+    .read = read_nodes,
+};
