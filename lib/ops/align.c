@@ -1,6 +1,7 @@
 #include "ops/align.h"
 
 #include "model/shared.h"
+#include "ops/numbering.h"
 #include "ops/shape_merge.h"
 
 /* Memory that is held in one shape's pools, as the same stretch of the other's laid end to end. */
@@ -243,6 +244,9 @@ bool nodes_align(struct store *store, struct node *a, struct node *b,
 
     if (a->profile == b->profile)
         return true;
+    if (!numbering_check(store, *a, b->profile, err) ||
+        !numbering_check(store, *b, a->profile, err))
+        return false;
     if (first && second && first != second) {
         bool swap = shape_is_lesser(first, second);
 
@@ -258,6 +262,8 @@ bool nodes_align(struct store *store, struct node *a, struct node *b,
     struct profile common = merge_profiles(store, a->profile, b->profile);
 
     common.shape = shape ? shape : common.shape;
+    if (common.extra && numbering_is_settled_by(common.shape))
+        common.extra = numbering_mark(store, common.extra, false);
     /* The side that may add to the shape goes first, so that the other finds it complete. */
     bool b_first = rules[1] > rules[0];
 

@@ -1,13 +1,108 @@
-#include "formats/format.h"
+#include "formats/slurm/jobs.h"
 
-const struct format format_slurm_jobs_json = {
-    .name = "slurm-jobs-json",
-    .summary = "running jobs, from squeue --json or slurmrestd",
-    .input = INPUT_JSON,
-};
+#include "base/limits.h"
+#include "formats/slurm/fields.h"
+#include "formats/slurm/gres.h"
+#include "ops/numbering.h"
 
-const struct format format_slurm_jobs = {
-    .name = "slurm-jobs",
-    .summary = "scontrol -d show job: a set for each running job",
-    .input = INPUT_TEXT,
-};
+#include <inttypes.h>
+
+enum { MEBIBYTE = 1 << 20 };
+
+enum tenure tenure_of(struct text state)
+{
+    if (text_among(state, "RUNNING CONFIGURING COMPLETING RESIZING SIGNALING STOPPED"))
+        return TENURE_FULL;
+    return text_is(state, "SUSPENDED") ? TENURE_SUSPENDED : TENURE_NONE;
+}
+
+void slurm_job_describe(struct slurm_job *job, const char *key, struct text value)
+{
+    if (!field_is_unset(value))
+        attr_add(job->store, &job->attrs, key, as_string(job->store, value));
+}
+
+void slurm_job_set_state(struct slurm_job *job, struct text state)
+{
+    SCOPED struct buffer word = {0};
+
+    for (size_t i = 0; i < state.len; i++)
+        put_char(&word, is_letter(state.at[i]) ? (char)(state.at[i] | 0x20) : state.at[i]);
+    job->tenure = tenure_of(state);
+    slurm_job_describe(job, "job_state", buffer_text(&word));
+}
+
+static bool hold_gpus(struct store *store, struct text text, struct hold_list *holds,
+                      struct error *err)
+{
+    SCOPED struct gres_list list = {0};
+
+    if (!gres_parse(store, text, &list, err))
+        return false;
+    for (size_t i = 0; i < list.len; i++) {
+        const struct gres *gres = &list.at[i];
+
+        if (!gres_is_gpu(gres))
+            continue;
+        if (gres->count > LIMIT_ID)
+            return INVALID(err, "%" PRIu64 " GPUs are too many for a node", gres->count);
+        if (gres->indexes)
+            hold_add_ids(holds, atom_of(store, "gpu"), gres->indexes);
+        else
+            hold_add_count(holds, atom_of(store, "gpu"), gres->count);
+    }
+    return true;
+}
+
+bool slurm_job_place(struct slurm_job *job, const struct hostlist *hosts,
+                     const struct placement *placement, struct error *err)
+{
+    struct store *store = job->store;
+    SCOPED struct hold_list holds = {0};
+    struct profile profile = {0};
+
+    if (placement->mebibytes > LIMIT_SIZE / MEBIBYTE)
+        return INVALID(err, "%" PRIu64 " MiB of memory are too many", placement->mebibytes);
+    if (placement->cpu_count > LIMIT_ID)
+        return INVALID(err, "%" PRIu64 " CPUs are too many for a node", placement->cpu_count);
+    if (!hold_gpus(store, placement->gres, &holds, err))
+        return false;
+    hold_add_count(&holds, atom_of(store, "memory"), placement->mebibytes * MEBIBYTE);
+    if (job->tenure == TENURE_FULL) {
+        hold_add_ids(&holds, atom_of(store, placement->cpu_type), placement->cpus);
+        hold_add_count(&holds, atom_of(store, placement->cpu_type), placement->cpu_count);
+        profile.extra = numbering_mark(store, NULL, placement->cpus != NULL);
+    }
+    runs_add_group(&job->draft.runs, hosts, NULL,
+                   (struct run){.node = {profile_make(store, profile), holds_take(store, &holds)}});
+    return true;
+}
+
+bool slurm_job_finish(struct slurm_job *job, struct reading *reading, struct error *err)
+{
+    struct rset_draft draft = job->draft;
+    struct heading *heading = &draft.heading;
+
+    if (!draft.runs.len)
+        return true;
+    job->draft = (struct rset_draft){0};
+    heading->attrs = attrs_take(job->store, &job->attrs);
+    /* Slurm counts whole seconds, and a job can end within its first. */
+    if (heading->expiration > 0 && heading->expiration <= heading->starttime)
+        heading->expiration = heading->starttime + 1;
+    return reading_add(reading, rset_build(job->store, &draft, false, err));
+}
+
+void slurm_job_free(struct slurm_job *job)
+{
+    rset_draft_free(&job->draft);
+    memory_release(&job->attrs);
+}
+
+bool slurm_jobs_end(struct reading *reading, size_t sets_before, struct error *err)
+{
+    struct rset_draft empty = {0};
+
+    return reading->sets.len > sets_before ||
+           reading_add(reading, rset_assemble(reading->store, &empty, err));
+}

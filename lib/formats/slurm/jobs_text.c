@@ -1,0 +1,247 @@
+/* scontrol -d show job, with or without -o. Users write a job's name, comment and paths, and
+ * nothing in them is escaped, so only the stretch between the name and the comment is read. */
+#include "base/limits.h"
+#include "formats/slurm/fields.h"
+#include "formats/slurm/jobs.h"
+
+#include <time.h>
+
+#define NO_JOBS "No jobs in the system"
+
+struct job_reader {
+    struct slurm_job job;
+    const struct document *document;
+    struct fields fields;
+    struct error *err;
+};
+
+static bool recognises(const struct document *document)
+{
+    struct text text = text_trim(document->text), id, next;
+
+    if (text_is(text, NO_JOBS))
+        return true;
+    /* A line of the job completion log starts with JobId too, and goes on with UserId. */
+    return text_starts(text, "JobId=") && text_word(&text, &id) && text_word(&text, &next) &&
+           !text_starts(next, "UserId=");
+}
+
+static bool blame(const struct job_reader *r, struct text place)
+{
+    if (r->job.draft.heading.job)
+        error_prefix(r->err, "job %s: ", r->job.draft.heading.job);
+    return error_place(r->err, (size_t)(place.at - r->document->text.at));
+}
+
+/* The text from the first word that starts with key; empty, at the end, if there is none. */
+static struct text from_key(struct text text, const char *key)
+{
+    const char *end = text.at + text.len;
+
+    for (const char *at = text.at; (at = memchr(at, key[0], (size_t)(end - at))); at++)
+        if ((at == text.at || is_space(at[-1])) && text_starts(text_between(at, end), key))
+            return text_between(at, end);
+    return text_between(end, end);
+}
+
+/* The text from the first "UserId=... GroupId=", which is what follows a job's name. */
+static struct text from_owner(struct text text)
+{
+    struct text word;
+
+    while ((text = from_key(text, "UserId=")).len) {
+        struct text start = text;
+
+        text_word(&text, &word);
+        if (text_starts(text_trim(text), "GroupId="))
+            return start;
+    }
+    return text;
+}
+
+static bool parse_local_time(struct text text, double *seconds)
+{
+    static const char pattern[] = "0000-00-00T00:00:00";
+    int parts[6] = {0}, *part = parts;
+
+    if (text.len != strlen(pattern))
+        return false;
+    for (size_t i = 0; i < text.len; i++) {
+        if (pattern[i] == '0' ? !is_digit(text.at[i]) : text.at[i] != pattern[i])
+            return false;
+        if (pattern[i] == '0')
+            *part = *part * 10 + (text.at[i] - '0');
+        else
+            part++;
+    }
+    struct tm tm = {.tm_year = parts[0] - 1900,
+                    .tm_mon = parts[1] - 1,
+                    .tm_mday = parts[2],
+                    .tm_hour = parts[3],
+                    .tm_min = parts[4],
+                    .tm_sec = parts[5],
+                    .tm_isdst = -1};
+
+    *seconds = (double)mktime(&tm);
+    /* mktime carries a field that is out of range into the next. */
+    return *seconds >= 0 && tm.tm_mon == parts[1] - 1 && tm.tm_mday == parts[2] &&
+           tm.tm_sec == parts[5] && parts[4] < 60;
+}
+
+static bool read_time(struct job_reader *r, const char *key, double *seconds)
+{
+    struct text text = fields_get(&r->fields, key);
+    uint64_t number;
+
+    if (field_is_unset(text) || text_among(text, "Unknown NONE"))
+        return true;
+    if (text_to_u64(text, &number) && number <= UINT32_MAX) {
+        *seconds = (double)number;
+        return true;
+    }
+    return parse_local_time(text, seconds) ||
+           INVALID(r->err, "%s \"%.*s\" is not a full date and time; unset SLURM_TIME_FORMAT", key,
+                   SHOWN(text)) ||
+           blame(r, text);
+}
+
+static bool read_detail(struct job_reader *r, struct field field, struct placement *placement)
+{
+    SCOPED struct ranges ids = {0};
+
+    if (text_is(field.key, "CPU_IDs")) {
+        if (field.value.len && !ranges_parse(field.value, LIMIT_ID, &ids, r->err))
+            return FAIL_IN(r->err, "CPU_IDs ");
+        placement->cpus = idset_take(r->job.store, &ids);
+    } else if (text_is(field.key, "Mem")) {
+        return text_to_u64(field.value, &placement->mebibytes) ||
+               INVALID(r->err, "Mem \"%.*s\" is not a number of MiB", SHOWN(field.value));
+    } else {
+        placement->gres = field.value;
+    }
+    return true;
+}
+
+/* Reads "Nodes=... CPU_IDs=... Mem=... GRES=...", which starts at the field with this index. */
+static bool read_placement(struct job_reader *r, size_t index, uint64_t *placed)
+{
+    struct text names = r->fields.at[index].value;
+    struct placement placement = {.cpu_type = "pu", .gres = text_of("")};
+    SCOPED struct hostlist hosts = {0};
+    size_t next = index + 1;
+
+    if (!hostlist_parse(r->job.store, names, &hosts, r->err))
+        return blame(r, names);
+    for (; next < r->fields.len && text_among(r->fields.at[next].key, "CPU_IDs Mem GRES GRES_IDX");
+         next++)
+        if (!read_detail(r, r->fields.at[next], &placement))
+            return blame(r, r->fields.at[next].value);
+    if (next < index + 3 || !text_is(r->fields.at[index + 1].key, "CPU_IDs"))
+        return FAIL(r->err, "Nodes is not followed by CPU_IDs and Mem") || blame(r, names);
+    *placed += hostlist_count(&hosts);
+    return slurm_job_place(&r->job, &hosts, &placement, r->err) || blame(r, names);
+}
+
+static bool read_placements(struct job_reader *r, struct text record)
+{
+    struct text listed = fields_get(&r->fields, "NodeList");
+    SCOPED struct hostlist hosts = {0};
+    uint64_t placed = 0;
+
+    for (size_t i = 0; i < r->fields.len; i++)
+        if (text_is(r->fields.at[i].key, "Nodes") && !read_placement(r, i, &placed))
+            return false;
+    if (!field_is_unset(listed) && !hostlist_parse(r->job.store, listed, &hosts, r->err))
+        return blame(r, listed);
+    /* A completing job lists only the nodes that it has not yet left. */
+    if (!placed && (hosts.len || !text_is(fields_get(&r->fields, "JobState"), "COMPLETING")))
+        return FAIL(r->err, "it has no CPU_IDs; add -d: scontrol -d show job") || blame(r, record);
+    return placed >= hostlist_count(&hosts) ||
+           FAIL(r->err, "some nodes of its NodeList have no CPU_IDs") || blame(r, listed);
+}
+
+static void describe(struct job_reader *r, struct text name)
+{
+    static const struct attr names[] = {
+        {"partition", "Partition"},  {"account", "Account"},        {"qos", "QOS"},
+        {"array_job", "ArrayJobId"}, {"array_task", "ArrayTaskId"}, {"het_job", "HetJobId"}};
+    struct text owner = fields_get(&r->fields, "UserId"), user;
+
+    if (name.len)
+        slurm_job_describe(&r->job, "name", text_trim(text_from(name, strlen("JobName="))));
+    if (text_split(&owner, '(', &user))
+        slurm_job_describe(&r->job, "user", user);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        slurm_job_describe(&r->job, names[i].key, fields_get(&r->fields, names[i].value));
+}
+
+/* Parses the fields that Slurm itself wrote, and gives the name's apart. */
+static bool split_record(struct job_reader *r, struct text record, struct text *name)
+{
+    struct text named = from_key(record, "JobName="), body = from_owner(named), rest = named;
+    SCOPED struct fields more = {0};
+
+    if (body.len && from_owner(text_from(body, 1)).len)
+        return FAIL(r->err, "a name or comment imitates the fields of a job; use squeue --json");
+    *name = text_between(named.at, body.at);
+    if (!body.len && text_line(&rest, name))
+        body = text_between(name->at + name->len, record.at + record.len);
+    struct text tail = from_key(body, "MinCPUsNode="), all = r->document->text;
+
+    if (!tail.len && tail.at >= text_trim(all).at + text_trim(all).len && !text_ends(all, "\n"))
+        return FAIL(r->err, "the input ends in the middle of a job");
+    fields_parse(text_between(record.at, named.at), NULL, &r->fields);
+    fields_parse(text_between(body.at, tail.at), NULL, &more);
+    for (size_t i = 0; i < more.len; i++)
+        PUSH(r->fields, more.at[i]);
+    return true;
+}
+
+static bool read_job(struct job_reader *r, struct reading *reading, struct text record)
+{
+    struct heading *heading = &r->job.draft.heading;
+    struct text name = {0}, rest = record, id = {0};
+
+    if (!text_word(&rest, &id) || !text_starts(id, "JobId=") || text_is(id, "JobId="))
+        return INVALID(r->err, "expected JobId= and a job's id") || blame(r, record);
+    heading->job = atom(r->job.store, text_from(id, strlen("JobId=")));
+    if (!split_record(r, record, &name))
+        return blame(r, record);
+    struct text state = fields_get(&r->fields, "JobState");
+
+    if (!state.len)
+        return FAIL(r->err, "it has no JobState") || blame(r, record);
+    slurm_job_set_state(&r->job, state);
+    if (r->job.tenure == TENURE_NONE)
+        return true;
+    describe(r, name);
+    return read_time(r, "StartTime", &heading->starttime) &&
+           read_time(r, "EndTime", &heading->expiration) && read_placements(r, record) &&
+           (slurm_job_finish(&r->job, reading, r->err) || blame(r, record));
+}
+
+static bool read_jobs(struct reading *reading, const struct document *document, struct error *err)
+{
+    struct text rest = document->text, record;
+    size_t before = reading->sets.len;
+
+    while (!text_is(text_trim(document->text), NO_JOBS) &&
+           fields_next_record(&rest, "JobId=", &record)) {
+        struct job_reader r = {.job = {.store = reading->store}, .document = document, .err = err};
+        bool ok = read_job(&r, reading, record);
+
+        slurm_job_free(&r.job);
+        memory_release(&r.fields);
+        if (!ok)
+            return false;
+    }
+    return slurm_jobs_end(reading, before, err);
+}
+
+const struct format format_slurm_jobs = {
+    .name = "slurm-jobs",
+    .summary = "scontrol -d show job: a set for each running job",
+    .input = INPUT_TEXT,
+    .recognises = recognises,
+    .read = read_jobs,
+};
