@@ -2,11 +2,13 @@ rdiscover(1)
 
 # NAME
 
-rdiscover - describe a machine as a resource set
+rdiscover - describe a machine or the present job as a resource set
 
 # SYNOPSIS
 
 *rdiscover* [_OPTION_...]
+
+*rdiscover* *--job* [_OPTION_...]
 
 # DESCRIPTION
 
@@ -37,7 +39,7 @@ block.
 	Hold only the caller's CPU affinity and visible GPUs.
 
 *--job*
-	Describe the present Slurm, PBS, LSF or Flux job.
+	Describe the present Slurm, PBS, LSF or Flux job; see *JOBS*.
 
 *--stamp*
 	Add the time and software versions.
@@ -72,15 +74,98 @@ block.
 *-V*, *--version*
 	Print the version.
 
+# JOBS
+
+With *--job* the set is the allocation that the environment describes. No
+controller is asked and no program is run. Where the scheduler gives no ids the
+set has counts, and what it does not mention is left out. Hosts have ranks from
+0, in the scheduler's order. The set carries the job's id and, where they are
+given, its times and the attributes _user_, _name_, _account_ and _partition_
+(or queue).
+
+Schedulers are tried in the order Flux, Slurm, PBS, LSF, so a Flux job inside a
+Slurm job describes itself.
+
+Every node of a job is told of all its hosts, and counts add under *runion*(1).
+So keep only each node's own part, with *rfilter host:*_NAME_, before uniting
+what several nodes wrote.
+
+## Slurm
+
+Works in a batch script, *salloc*, a step, and the Prolog and Epilog of both
+slurmd and slurmctld. In a step the set is still the whole job. A heterogeneous
+job gives one set for each component, and its hooks one set each.
+
+Hosts and CPUs
+	SLURM\_JOB\_NODELIST or SLURM\_NODELIST, and SLURM\_JOB\_CPUS\_PER\_NODE
+	as a count of _pu_. Slurm gives no CPU ids. They are in *scontrol -d show
+	job*, and under a cgroup plain *rdiscover* holds this node's.
+
+Memory
+	SLURM\_MEM\_PER\_NODE, \_PER\_CPU or \_PER\_GPU. It is left out in hooks,
+	which are not told, in a job that asked for all memory, and for memory per CPU in a job that
+	leaves threads idle.
+
+GPUs of this node
+	Ids from SLURM\_JOB\_GPUS, which no cgroup renumbers. A step of a job with
+	several nodes inherits that from another node, so it has the ids in
+	SLURM\_STEP\_GPUS and the rest of SLURM\_GPUS\_ON\_NODE as a count.
+
+GPUs of other nodes
+	A count, where the job has SLURM\_GPUS\_PER\_NODE, or
+	SLURM\_GPUS\_PER\_TASK with the same number of tasks on each node. An exclusive
+	job may have more. Otherwise they are left out, as they are in hooks.
+
+Times
+	SLURM\_JOB\_START\_TIME and SLURM\_JOB\_END\_TIME, which Slurm 22.05 does
+	not set.
+
+## PBS and Torque
+
+Each line of PBS\_NODEFILE is a slot, and counts as one _pu_. PBS Professional
+writes a line for each MPI process, so a job with fewer _mpiprocs_ than _ncpus_
+has more CPUs than the set says. Torque's PBS\_GPUFILE gives the GPU ids of
+every host. Without that file, this host has as many GPUs as
+CUDA\_VISIBLE\_DEVICES lists, as a count. Memory and times are not known.
+
+## LSF
+
+Each slot in LSB\_MCPU\_HOSTS, or else in LSB\_DJOB\_HOSTFILE, counts as one
+_pu_. For the hosts in LSB\_AFFINITY\_HOSTFILE its CPUs take their place. Those
+are the OS's numbers: this host's are turned into ids through its topology, and
+other hosts have a count. This host has as many GPUs as CUDA\_VISIBLE\_DEVICES
+lists, as a count. Memory and times are not known.
+
+## Flux
+
+Flux tells a task the job's id and number of nodes. It does not tell the host
+names, ranks, cores, times or user, in the environment or in FLUX\_JOB\_TMPDIR.
+
+For a job of one node, the set has the cores and GPUs that the task is bound
+to. By default those are the job's. With _cpu-affinity=per-task_ they are the
+task's, and with _cpu-affinity=off_ all that the broker may use; a task cannot
+tell which applies. Core ids count over the whole machine, while those in an R
+count over the instance's cores.
+
+A job of several nodes, and the script of *flux batch* or *flux alloc*, are exit
+2. These give the exact allocation of a job, and of such a script:
+
+```
+flux job info $FLUX_JOB_ID R | rconvert
+flux resource R | rconvert
+```
+
 # EXIT STATUS
 
 0 on success. 1 if the result is empty under *-e*. 2 on bad usage, an
-unreadable source, a time-out or a failed write.
+unreadable source, a time-out or a failed write, and with *--job* outside a job
+or where its environment is faulty or does not tell.
 
 # EXAMPLES
 
 ```
 rdiscover | rls --tree
+rdiscover --job | rls --hosts
 rdiscover -i node.xml --hosts 'n[001-128]' -o fleet.json
 rdiscover -i 'pack:2 [numa] core:8 pu:2' | rls
 ```

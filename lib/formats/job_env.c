@@ -30,9 +30,45 @@ struct node coarse_node(struct store *store, struct hold_list *holds)
     return (struct node){profile_make(store, (struct profile){0}), holds_take(store, holds)};
 }
 
+uint64_t visible_gpu_count(void)
+{
+    const char *list = env_value("CUDA_VISIBLE_DEVICES");
+    uint64_t count = 0, number;
+    struct text item;
+
+    /* As in CUDA, the list ends at the first entry that is no device, such as -1 or NoDevFiles. */
+    for (struct text rest = text_of(list ? list : ""); text_split(&rest, ',', &item); count++)
+        if (!text_to_u64(text_trim(item), &number) && !text_starts(item, "GPU-") &&
+            !text_starts(item, "MIG-"))
+            break;
+    return count;
+}
+
+const struct rset *own_machine(const struct job_env *env, enum extent extent, struct error *err)
+{
+    const struct discovery discovery = {.host = own_node_name(env->store),
+                                        .extent = extent,
+                                        .timeout = env->timeout,
+                                        .size_limit = env->size_limit};
+    const struct rset *set = discover(env->store, &discovery, err);
+
+    return !set || set->run_count || FAIL(err, "this process may use nothing of this machine")
+               ? set
+               : NULL;
+}
+
+/* Flux goes first since it runs inside the others' jobs, and Slurm next since it can also set the
+ * variables of PBS. */
 bool job_env_read(const struct job_env *env, struct error *err)
 {
+    if (env_value("FLUX_JOB_ID") || env_value("FLUX_ENCLOSING_ID"))
+        return job_env_flux(env, err);
     if (env_value("SLURM_JOB_ID") || env_value("SLURM_JOBID"))
         return job_env_slurm(env, err);
-    return FAIL(err, "not in a job: SLURM_JOB_ID is not set");
+    if (env_value("PBS_JOBID") || env_value("PBS_NODEFILE"))
+        return job_env_pbs(env, err);
+    if (env_value("LSB_JOBID"))
+        return job_env_lsf(env, err);
+    return FAIL(err,
+                "not in a job: none of SLURM_JOB_ID, PBS_JOBID, LSB_JOBID and FLUX_JOB_ID is set");
 }

@@ -3,6 +3,7 @@
 #define RSETS_FORMATS_JOB_ENV_H
 
 #include "formats/format.h"
+#include "hardware/discover.h"
 
 struct job_env {
     struct reading *reading;
@@ -17,7 +18,10 @@ bool job_env_read(const struct job_env *env, struct error *err);
 
 /* For the schedulers' files. */
 
+bool job_env_flux(const struct job_env *env, struct error *err);
 bool job_env_slurm(const struct job_env *env, struct error *err);
+bool job_env_pbs(const struct job_env *env, struct error *err);
+bool job_env_lsf(const struct job_env *env, struct error *err);
 
 /* NULL if the variable is unset or empty. */
 const char *env_value(const char *name);
@@ -28,6 +32,12 @@ bool env_number(const char *name, const char *value, uint64_t largest, uint64_t 
 
 /* Sets an attribute of the set, unless value is NULL. */
 void heading_note(struct store *store, struct heading *heading, const char *key, const char *value);
+
+/* How many devices CUDA_VISIBLE_DEVICES lists. Its numbers are not ids: a cgroup renumbers them. */
+uint64_t visible_gpu_count(void);
+
+/* This machine, as a set of one node. */
+const struct rset *own_machine(const struct job_env *env, enum extent extent, struct error *err);
 
 /* A node without a shape. Leaves the list empty. */
 struct node coarse_node(struct store *store, struct hold_list *holds);
