@@ -1,0 +1,133 @@
+# A real Slurm of a test's own, with several nodes on this host.
+#
+# It has no authentication, so every daemon and client runs in a network namespace that has only
+# the loopback device. Reach it through `slurm COMMAND`, and in no other way.
+# shellcheck disable=SC2016  # the shell in the namespace expands its own variables
+
+PATH=$PATH:/usr/sbin
+
+need_slurm() {
+    need slurmctld slurmd srun sbatch scancel scontrol sinfo squeue unshare nsenter ip ss
+    [ "$(id -u)" = 0 ] || skip "a private Slurm needs root"
+    unshare -n -u sh -c 'ip link set lo up && hostname localhost' 2>/dev/null ||
+        skip "network namespaces are not allowed here"
+}
+
+# eventually COMMAND...: tries until it succeeds, for a minute at most.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        if ((SECONDS > deadline)); then
+            echo "gave up waiting for: $*"
+            return 1
+        fi
+        sleep 0.1
+    done
+}
+
+# prints EXPECTED COMMAND...
+prints() {
+    local got
+    got=$("${@:2}" 2>/dev/null) && [ "$got" = "$1" ]
+}
+
+# Makes the namespace, and the folder $cluster with the settings that every test shares.
+cluster_create() {
+    export cluster=$BATS_TEST_TMPDIR/cluster
+    daemons=()
+    mkdir -p "$cluster"/{state,dev}
+
+    unshare -n -u sh -ec 'ip link set lo up; ip address add 127.0.0.2/8 dev lo; hostname localhost
+                          touch "$cluster/isolated"; exec sleep 900' </dev/null &>"$cluster/namespace.log" 3>&- &
+    holder=$!
+    # Until then the holder may still be in the host's namespace.
+    eventually test -e "$cluster/isolated"
+    enter=(nsenter -t "$holder" -n -u env "SLURM_CONF=$cluster/slurm.conf")
+    export namespace_holder=$holder
+
+    cat >"$cluster/slurm.conf" <<END
+ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+AuthType=auth/none
+CredType=cred/none
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+StateSaveLocation=$cluster/state
+SlurmctldPidFile=$cluster/slurmctld.pid
+SlurmdSpoolDir=$cluster/spool-%n
+SlurmdPidFile=$cluster/%n.pid
+SlurmdLogFile=$cluster/%n.log
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
+DefMemPerCPU=100
+GresTypes=gpu
+MessageTimeout=30
+KillWait=1
+END
+    ln -s /dev/null "$cluster/dev/nvidia0"
+    ln -s /dev/zero "$cluster/dev/nvidia1"
+}
+
+# slurm COMMAND...: runs a client in the namespace.
+slurm() {
+    timeout -k 5 90 nsenter -t "${namespace_holder:?}" -n -u env "SLURM_CONF=$cluster/slurm.conf" "$@" </dev/null 3>&-
+}
+export -f slurm
+
+# configure LINE...: adds to slurm.conf.
+configure() {
+    printf '%s\n' "$@" >>"$cluster/slurm.conf"
+}
+
+# start_daemon NAME COMMAND...
+start_daemon() {
+    "${enter[@]}" "${@:2}" </dev/null &>"$cluster/$1.out" 3>&- &
+    daemons+=($!)
+}
+
+node_states() {
+    slurm sinfo -h -N -o '%N %T' | sort | paste -sd ' '
+}
+
+# cluster_start NODE...: starts the controller and these nodes, and waits until all are idle.
+# A node has the hardware in $cluster/NODE.xml. With HWLOC_COMPONENTS set, hwloc reads such a file
+# only if xml is in the list.
+cluster_start() {
+    local node idle=()
+    configure 'PartitionName=all Nodes=ALL Default=YES'
+    start_daemon slurmctld slurmctld -D
+    eventually controller_listens
+    for node; do
+        mkdir "$cluster/spool-$node"
+        start_daemon "$node" HWLOC_COMPONENTS=xml,stop "HWLOC_XMLFILE=$cluster/$node.xml" slurmd -D -N "$node"
+        idle+=("$node idle")
+    done
+    eventually prints "${idle[*]}" node_states
+}
+
+# A client or a node that comes too early waits for seconds before it tries again.
+controller_listens() {
+    [ -n "$(slurm ss -Hltn 'sport = 6817')" ]
+}
+
+no_jobs() {
+    prints '' slurm squeue -h
+}
+
+# Ends the jobs and then the daemons. What it prints is shown only if the test has failed.
+cluster_stop() {
+    [ -n "${holder-}" ] || return 0
+    if [ ${#daemons[@]} -gt 0 ]; then
+        grep -hviE 'pmix|state file|state save' "$cluster"/*.out | tail -n 80
+        if controller_listens; then
+            node_states
+            slurm scancel --user=root && eventually no_jobs
+        fi
+    fi
+    kill -KILL "${daemons[@]}" "$holder"
+    wait "${daemons[@]}" "$holder" 2>/dev/null || true
+}
