@@ -1,5 +1,10 @@
 #include "cli/meeting.h"
 
+struct settings {
+    struct meeting_options meeting;
+    const char *hosts;
+};
+
 static bool add(struct cli *cli, void *gather, const struct rset *set, struct error *err)
 {
     (void)err;
@@ -7,28 +12,81 @@ static bool add(struct cli *cli, void *gather, const struct rset *set, struct er
     return true;
 }
 
-static bool run(struct cli *cli, void *options, struct error *err)
+static bool parse_expected(struct cli *cli, const char *list, struct hostlist *expected,
+                           struct error *err)
 {
+    if (!list)
+        return true;
+    if (!hostlist_parse(cli->store, text_of(list), expected, err))
+        return FAIL_IN(err, "--hosts: ");
+    hostlist_sort(expected);
+    return expected->len || cli_misuse(cli, err, "--hosts names no host");
+}
+
+static void find_silent(const struct hostlist *expected, const struct runs *runs,
+                        struct hostlist *silent)
+{
+    SCOPED struct hostlist answered = {0};
+
+    for (size_t i = 0; expected->len && i < runs->len; i++)
+        if (runs->at[i].family)
+            hostlist_add(&answered, run_span(&runs->at[i]));
+    hostlist_sort(&answered);
+    for (size_t i = 0; i < expected->len; i++)
+        for (struct span rest = expected->at[i], part = rest; rest.count; part = rest) {
+            if (!hostlist_probe(&answered, &part))
+                hostlist_add(silent, part);
+            rest.first += part.count;
+            rest.count -= part.count;
+        }
+}
+
+static void report_silent(struct cli *cli, const struct hostlist *silent)
+{
+    SCOPED struct buffer message = {0};
+
+    put_string(&message, "no answer from ");
+    put_hostlist(&message, silent, cli->writing.dialect);
+    cli_say(buffer_string(&message));
+    cli->status = STATUS_NO;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    const struct settings *settings = context;
+    SCOPED struct hostlist expected = {0}, silent = {0};
     struct gather gather = {0};
     struct meeting meeting;
 
-    if (meeting_from(options, &meeting, err) &&
-        cli_each_set(cli, cli->operands.at, cli->operands.len, true, add, &gather, err))
-        return cli_write(cli, gather_finish(cli->store, &gather, meeting, err), err);
-    rset_draft_free(&gather.draft);
-    return false;
+    if (!meeting_from(&settings->meeting, &meeting, err) ||
+        !parse_expected(cli, settings->hosts, &expected, err) ||
+        !cli_each_set(cli, cli->operands.at, cli->operands.len, true, add, &gather, err)) {
+        rset_draft_free(&gather.draft);
+        return false;
+    }
+    find_silent(&expected, &gather.draft.runs, &silent);
+    if (!cli_write(cli, gather_finish(cli->store, &gather, meeting, err), err))
+        return false;
+    if (silent.len)
+        report_silent(cli, &silent);
+    return true;
 }
 
 int main(int argc, char **argv)
 {
-    struct meeting_options settings = {0};
+    struct settings settings = {0};
     const struct option_spec options[] = {
-        match_option(&settings), skip_mismatched_option(&settings), {0}};
+        {0, "hosts", "LIST", "name those of these hosts that did not answer, and exit 1",
+         .value = &settings.hosts},
+        match_option(&settings.meeting),
+        skip_mismatched_option(&settings.meeting),
+        {0}};
     const struct command command = {
         .name = "runion",
         .usage = "[OPTION...] [FILE...]",
         .summary = "Make one set of all that the input holds.",
         .examples = "srun -l rdiscover --all | runion -o fleet.json.zst\n"
+                    "pdsh -w 'n[1-64]' rdiscover --all | runion --hosts 'n[1-64]' -o rack1.json\n"
                     "runion --match host job1.json job2.json",
         .traits = READS_SETS | WRITES_SETS,
         .options = options,

@@ -11,13 +11,22 @@ runion - make one resource set of many
 # DESCRIPTION
 
 Reads every set of every file and writes one set that holds all their
-resources. Labelled output of *srun -l*, *pdsh* and *clush* is read as it is.
+resources. The same sets give the same bytes in any order or grouping, as long as
+they do not contradict each other, so a cluster can be gathered a rack at a time.
+
+The output of *srun -l*, *pdsh*, *clush*, *clush -b* and *flux exec -l* is read
+as it is. What the launcher says, and what a task says beside its sets, is passed
+on as a warning. Without *-l*, *srun* mixes its tasks' lines, which is an error.
 
 Nodes meet by host name, and nameless ones by rank. One host under two ranks
 stays two nodes. One rank on two hosts is refused: for jobs that each count
 from rank 0, use *--match host*.
 
 # OPTIONS
+
+*--hosts* _LIST_
+	The hosts that were asked. Those that the input lacks are named on standard
+	error and the exit status is 1; the result is written all the same.
 
 *--match* _KEY_
 	Let nodes meet by host alone, or by rank alone.
@@ -63,14 +72,15 @@ from rank 0, use *--match host*.
 
 # EXIT STATUS
 
-0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
-input or a failed write. Also 2 if two descriptions of a whole host disagree,
+0 on success. 1 if one of *--hosts* did not answer, or the result is empty under
+*-e*. 2 on bad usage, unreadable input or a failed write. Also 2 if two descriptions of a whole host disagree,
 unless *--skip-mismatched* is given.
 
 # EXAMPLES
 
 ```
 srun -l rdiscover --all | runion -o fleet.json.zst
+pdsh -w 'n[1-64]' rdiscover --all | runion --hosts 'n[1-64]' -o rack1.json
 runion --match host job1.json job2.json
 ```
 

@@ -1,5 +1,6 @@
 /* Host names: folded in any dialect, or one a line. A whole input is one set of bare hosts. */
 #include "formats/format.h"
+#include "io/labels.h"
 
 static struct text without_comment(struct text line)
 {
@@ -44,7 +45,8 @@ static bool recognises(const struct document *document)
         return false;
     for (struct text rest = document->text; text_line(&rest, &line);) {
         line = without_comment(line);
-        if (!looks_like_hosts(line) || text_among(line, "null true false [] ---"))
+        if (!looks_like_hosts(line) || is_last_word(line) ||
+            text_among(line, "null true false [] ---"))
             return false;
         any = any || line.len;
     }

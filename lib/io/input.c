@@ -137,31 +137,49 @@ static enum step give(struct input *input, size_t len, bool is_json, struct docu
     return STEP_MORE;
 }
 
+static bool looks_like_fragment(struct text line)
+{
+    return text_contains(line, "\":") || text_ends(line, "}");
+}
+
+/* Steps past white space, byte order marks and what a launcher said. */
+static bool skip_to_json(struct input *input, struct error *err)
+{
+    for (size_t len;;) {
+        if (!find_content(input, &len, err))
+            return false;
+        use(input, len);
+        if (!unused(input).len || unused(input).at[0] == '{')
+            return true;
+        /* Files that each have a byte order mark get joined with cat. */
+        if (text_starts(unused(input), "\xef\xbb\xbf")) {
+            use(input, 3);
+            continue;
+        }
+        if (!fill_line(input, 0, err))
+            return false;
+        struct text rest = unused(input), line = {0};
+
+        text_line(&rest, &line);
+        if (!is_launcher_message(line) || text_contains(line, "{"))
+            return FAIL(err, "%s:%zu:%zu: expected a JSON object, found \"%.*s\"%s", input->name,
+                        input->line, input->column, (int)LESSER(line.len, 60), line.at,
+                        looks_like_fragment(line) ? "; if srun mixed its tasks' output, add -l"
+                                                  : "");
+        warn_of_line(input->name, input->line, line, err);
+        use(input, unused(input).len - rest.len);
+    }
+}
+
 static enum step next_json(struct input *input, struct document *document, struct error *err)
 {
     struct frame frame = {0};
     size_t len;
 
-    for (;;) {
-        if (!find_content(input, &len, err))
-            return STEP_FAILED;
-        use(input, len);
-        /* Files that each have a byte order mark get joined with cat. */
-        if (!text_starts(unused(input), "\xef\xbb\xbf"))
-            break;
-        use(input, 3);
-    }
-    struct text rest = unused(input), line = {0};
-
-    if (!rest.len)
-        return STEP_END;
-    if (rest.at[0] != '{') {
-        text_line(&rest, &line);
-        error_set(err, ERROR_UNKNOWN, "%s:%zu:%zu: expected a JSON object, found \"%.*s\"%s",
-                  input->name, input->line, input->column, (int)LESSER(line.len, 60), line.at,
-                  text_contains(line, "\":") ? "; if srun mixed its tasks' output, add -l" : "");
+    if (!skip_to_json(input, err))
         return STEP_FAILED;
-    }
+    if (!unused(input).len)
+        return STEP_END;
     while (!(len = frame_scan(&frame, unused(input))) && !input->ended)
         if (!fill(input, err))
             return STEP_FAILED;
@@ -188,6 +206,13 @@ static enum step next_labelled(struct input *input, struct document *document, s
             return STEP_FAILED;
         struct text rest = unused(input), line;
 
+        /* srun says that a job is queued even where it labels nothing. */
+        if (labels_unused(input->labels) && text_starts(rest, "{")) {
+            labels_destroy(input->labels);
+            input->labels = NULL;
+            input->kind = INPUT_JSON;
+            return next_json(input, document, err);
+        }
         if (text_line(&rest, &line) && !labels_add(input->labels, line, input->line, err))
             return STEP_FAILED;
         use(input, unused(input).len - rest.len);

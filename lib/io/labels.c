@@ -8,13 +8,19 @@
 /* srun cuts lines at this length, so a label's pieces are rejoined. */
 enum { SRUN_FRAGMENT = 1024 };
 
+enum { MESSAGE_SHOWN = 400 };
+
 struct task {
     const char *label;
     struct buffer json, text;
     struct frame frame;
     size_t json_line, text_line;
     size_t given; /* the length of the document handed out last */
+    bool cut;     /* its last line was as long as srun lets it be, so the next goes on from it */
 };
+
+/* clush -b and dshbak put the label between two rules, above the output. */
+enum block { BLOCK_NONE, BLOCK_OPENED, BLOCK_NAMED, BLOCK_BODY };
 
 struct labels {
     const char *file_name;
@@ -23,20 +29,27 @@ struct labels {
     VECTOR(struct task) tasks;
     size_t current; /* the task of the last line */
     size_t drained;
-    bool any_json;
+    enum block block;
+    bool any_json, any_given;
 };
+
+/* A rank, a host, or a folded list of either. */
+static bool is_label_char(char c, bool folded)
+{
+    return is_letter(c) || is_digit(c) || is_one_of(c, folded ? "._-@+[,/]" : "._-@+[,");
+}
 
 static bool split_label(struct text line, struct text *label, struct text *rest)
 {
     size_t start = 0;
+    bool folded = false;
 
     while (start < line.len && line.at[start] == ' ')
         start++;
     size_t end = start;
 
-    while (end < line.len &&
-           (is_letter(line.at[end]) || is_digit(line.at[end]) || is_one_of(line.at[end], "._-@+")))
-        end++;
+    for (; end < line.len && is_label_char(line.at[end], folded); end++)
+        folded = folded || line.at[end] == '[';
     if (end == start || end == line.len || line.at[end] != ':' ||
         (end + 1 < line.len && line.at[end + 1] != ' '))
         return false;
@@ -47,9 +60,27 @@ static bool split_label(struct text line, struct text *label, struct text *rest)
 
 static bool is_launcher(struct text label)
 {
-    return text_among(label,
-                      "srun salloc sbatch slurmstepd clush flux-exec flux-job ssh Warning") ||
-           text_starts(label, "pdsh@") || text_starts(label, "slurmstepd-");
+    return !is_digit(label.at[0]) &&
+           (text_among(label, "srun salloc sbatch slurmstepd clush flux-exec flux-job flux-run "
+                              "flux-shell ssh Warning") ||
+            text_starts(label, "pdsh@") || text_starts(label, "slurmstepd-"));
+}
+
+bool is_launcher_message(struct text line)
+{
+    struct text label, payload;
+
+    return split_label(line, &label, &payload) && is_launcher(label);
+}
+
+bool is_last_word(struct text line)
+{
+    return text_among(text_trim(line), "Killed Terminated Aborted Hangup Interrupt Quit Stopped");
+}
+
+static bool is_rule(struct text line)
+{
+    return text_is(line, "---------------") || text_is(line, "----------------");
 }
 
 bool looks_labelled(struct text head)
@@ -58,6 +89,8 @@ bool looks_labelled(struct text head)
 
     while (text_line(&rest, &line) && !text_trim(line).len)
         continue;
+    if (is_rule(line))
+        return true;
     /* YAML has the same look, but names its format. */
     return split_label(line, &label, &payload) && payload.len &&
            !text_among(label, "rset version") && !text_contains(head, "\nrset:") &&
@@ -95,25 +128,25 @@ static struct task *find_task(struct labels *labels, struct text label)
     return &labels->tasks.at[labels->current];
 }
 
-bool labels_add(struct labels *labels, struct text line, size_t number, struct error *err)
+/* A task's standard error may come between the fragments of its standard output. The rest of a
+ * line of JSON fills a fragment or has a quote or a brace in it; "NAME: words" does not. */
+static bool interrupts(const struct task *task, struct text payload)
 {
-    struct text label, payload;
+    struct text name, words;
 
-    if (!text_trim(line).len)
-        return true;
-    bool labelled = split_label(line, &label, &payload);
+    return task->cut && payload.len != SRUN_FRAGMENT && !text_ends(payload, "}") &&
+           split_label(payload, &name, &words) &&
+           (!text_contains(payload, "\"") || text_among(name, "rdiscover slurmstepd"));
+}
 
-    if (!labelled && (text_contains(line, "\":") || text_contains(line, "{")))
-        return FAIL(err, "%s:%zu: a line without a label among labelled ones", labels->file_name,
-                    number);
-    if (!labelled || is_launcher(label)) {
-        error_warn(err, "%s:%zu: %.*s", labels->file_name, number, (int)LESSER(line.len, 400),
-                   line.at);
-        return true;
-    }
-    struct task *task = find_task(labels, label);
+static bool add_payload(struct labels *labels, struct task *task, struct text payload,
+                        size_t number, struct error *err)
+{
+    bool is_message = task->json.len && interrupts(task, payload);
 
-    if (task->json.len || text_starts(payload, "{")) {
+    if (!is_message)
+        task->cut = payload.len == SRUN_FRAGMENT && is_digit(task->label[0]);
+    if (!is_message && (task->json.len || text_starts(payload, "{"))) {
         if (!task->json.len)
             task->json_line = number;
         /* JSON needs no line ends, so its fragments join wherever they were cut. */
@@ -123,7 +156,7 @@ bool labels_add(struct labels *labels, struct text line, size_t number, struct e
         if (!task->text.len)
             task->text_line = number;
         put_text(&task->text, payload);
-        if (payload.len != SRUN_FRAGMENT)
+        if (is_message || !task->cut)
             put_char(&task->text, '\n');
     }
     if (task->json.len + task->text.len > labels->size_limit)
@@ -132,9 +165,58 @@ bool labels_add(struct labels *labels, struct text line, size_t number, struct e
     return true;
 }
 
-static enum step give(const struct labels *labels, const struct task *task, struct text text,
+static bool add_to_block(struct labels *labels, struct text line, size_t number, struct error *err)
+{
+    struct text label;
+
+    if (labels->block == BLOCK_OPENED && !is_rule(line) && text_word(&line, &label)) {
+        find_task(labels, label);
+        labels->block = BLOCK_NAMED;
+    } else if (labels->block != BLOCK_OPENED && is_rule(line)) {
+        labels->block = labels->block == BLOCK_NAMED ? BLOCK_BODY : BLOCK_OPENED;
+    } else if (labels->block == BLOCK_BODY) {
+        return add_payload(labels, &labels->tasks.at[labels->current], line, number, err);
+    } else {
+        return FAIL(err, "%s:%zu: expected host names between two rules, as clush -b writes them",
+                    labels->file_name, number);
+    }
+    return true;
+}
+
+bool labels_unused(const struct labels *labels)
+{
+    return !labels->tasks.len && labels->block == BLOCK_NONE;
+}
+
+bool labels_add(struct labels *labels, struct text line, size_t number, struct error *err)
+{
+    struct text label, payload;
+    bool labelled = split_label(line, &label, &payload);
+
+    if (!labelled || !is_launcher(label)) {
+        if (labels->block != BLOCK_NONE || is_rule(line))
+            return add_to_block(labels, line, number, err);
+        if (labelled)
+            return add_payload(labels, find_task(labels, label), payload, number, err);
+        if (text_contains(line, "\":") || text_contains(line, "{"))
+            return FAIL(err, "%s:%zu: a line without a label among labelled ones",
+                        labels->file_name, number);
+    }
+    if (text_trim(line).len)
+        warn_of_line(labels->file_name, number, line, err);
+    return true;
+}
+
+void warn_of_line(const char *file_name, size_t number, struct text line, struct error *err)
+{
+    error_warn(err, "%s:%zu: %.*s", file_name, number, (int)LESSER(line.len, MESSAGE_SHOWN),
+               line.at);
+}
+
+static enum step give(struct labels *labels, const struct task *task, struct text text,
                       bool is_json, struct document *document)
 {
+    labels->any_given = true;
     *document = (struct document){.text = text,
                                   .name = labels->file_name,
                                   .label = task->label,
@@ -161,31 +243,73 @@ static enum step next_json(struct labels *labels, struct document *document)
     return give(labels, task, (struct text){task->json.at, task->given}, true, document);
 }
 
+/* Whether a task's text is what a shell or a program says as it fails: "NAME: words". */
+static bool is_complaint(struct text text)
+{
+    struct text line, name, words;
+    bool any = false;
+
+    if (text_starts(text, "rset:") || text_contains(text, "\nrset:") ||
+        text_starts(text, "version:"))
+        return false;
+    while (text_line(&text, &line)) {
+        if (!text_trim(line).len)
+            continue;
+        if (!is_last_word(line) && !(split_label(line, &name, &words) && words.len))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+static void warn_of_text(const struct labels *labels, const struct task *task, struct error *err)
+{
+    struct text line;
+
+    for (struct text rest = buffer_text(&task->text); text_line(&rest, &line);)
+        if (line.len)
+            error_warn(err, "%s:%zu: %s said: %.*s", labels->file_name, task->text_line,
+                       task->label, (int)LESSER(line.len, MESSAGE_SHOWN), line.at);
+}
+
+/* Gives what is left of a task's output when the input ends. */
+static enum step drain(struct labels *labels, const struct task *task, struct document *document,
+                       struct error *err)
+{
+    struct text text = text_trim(buffer_text(&task->text)), line = {0};
+    bool is_last = labels->drained == labels->tasks.len;
+
+    if (!labels->any_json && text_to_u64(text, &(uint64_t){0})) {
+        error_set(err, ERROR_UNKNOWN,
+                  "%s:%zu: a number after \"%s: \" is no host name; a count goes without the space",
+                  labels->file_name, task->text_line, task->label);
+        return STEP_FAILED;
+    }
+    if (!labels->any_json && text.len && !is_complaint(text))
+        return give(labels, task, buffer_text(&task->text), false, document);
+    if (is_last && !labels->any_given && !task->json.len && text_line(&text, &line)) {
+        error_set(err, ERROR_UNKNOWN, "%s:%zu: no task wrote a set; %s said: %.*s",
+                  labels->file_name, task->text_line, task->label,
+                  (int)LESSER(line.len, MESSAGE_SHOWN), line.at);
+        return STEP_FAILED;
+    }
+    warn_of_text(labels, task, err);
+    /* The reader of an unfinished document says where it is cut off. */
+    return task->json.len ? give(labels, task, buffer_text(&task->json), true, document) : STEP_END;
+}
+
 enum step labels_next(struct labels *labels, bool ended, struct document *document,
                       struct error *err)
 {
-    if (labels->tasks.len && next_json(labels, document) == STEP_MORE)
-        return STEP_MORE;
-    while (ended && labels->drained < labels->tasks.len) {
-        const struct task *task = &labels->tasks.at[labels->drained++];
-        struct text text = buffer_text(&task->text), line;
+    enum step step = labels->tasks.len ? next_json(labels, document) : STEP_END;
 
-        /* The reader of an unfinished document says where it is cut off. */
-        if (task->json.len)
-            return give(labels, task, buffer_text(&task->json), true, document);
-        if (!labels->any_json && text_to_u64(text_trim(text), &(uint64_t){0})) {
-            error_set(
-                err, ERROR_UNKNOWN,
-                "%s:%zu: a number after \"%s: \" is no host name; a count goes without the space",
-                labels->file_name, task->text_line, task->label);
-            return STEP_FAILED;
-        }
-        if (!labels->any_json && text_trim(text).len)
-            return give(labels, task, text, false, document);
-        while (text_line(&text, &line))
-            if (line.len)
-                error_warn(err, "%s:%zu: %s said: %.*s", labels->file_name, task->text_line,
-                           task->label, (int)LESSER(line.len, 400), line.at);
+    if (step == STEP_END && ended &&
+        (labels->block == BLOCK_OPENED || labels->block == BLOCK_NAMED)) {
+        error_set(err, ERROR_UNKNOWN, "%s: cut off in the heading of a host's output",
+                  labels->file_name);
+        return STEP_FAILED;
     }
-    return STEP_END;
+    while (step == STEP_END && ended && labels->drained < labels->tasks.len)
+        step = drain(labels, &labels->tasks.at[labels->drained++], document, err);
+    return step;
 }

@@ -1,4 +1,5 @@
-/* Sorts the output of srun -l, pdsh and clush, "LABEL: TEXT", back into each task's documents. */
+/* Sorts the output of srun -l, pdsh and clush, "LABEL: TEXT" or in blocks, back into each task's
+ * documents. */
 #ifndef RSETS_IO_LABELS_H
 #define RSETS_IO_LABELS_H
 
@@ -9,8 +10,20 @@ struct labels;
 /* Whether an input that starts with head is a launcher's output. */
 bool looks_labelled(struct text head);
 
+/* Whether the launcher itself wrote the line, and not one of its tasks. */
+bool is_launcher_message(struct text line);
+
+/* Whether the line is all that a shell says of a process that a signal ended: "Killed". */
+bool is_last_word(struct text line);
+
+/* Passes a line of the input on as a warning. */
+void warn_of_line(const char *file_name, size_t number, struct text line, struct error *err);
+
 struct labels *labels_create(const char *file_name, uint64_t size_limit);
 void labels_destroy(struct labels *labels);
+
+/* Whether no task has spoken yet, so that the input may have no labels after all. */
+bool labels_unused(const struct labels *labels);
 
 /* Takes one line. What the launcher itself says becomes a warning. */
 bool labels_add(struct labels *labels, struct text line, size_t number, struct error *err);
