@@ -22,6 +22,44 @@ static const char *other_gres(struct store *store, const struct gres_list *gres)
     return record_list(store, buffer_text(&names));
 }
 
+/* Whether the GPUs in use have ids that their type gets when the list is numbered in order. */
+static bool fits_order(struct store *store, const struct gres_list *gres, const struct gres *used)
+{
+    const struct idset *stray = used->indexes;
+    uint64_t first = 0;
+
+    for (size_t i = 0; i < gres->len; i++) {
+        const struct gres *item = &gres->at[i];
+
+        if (!gres_is_gpu(item))
+            continue;
+        if (!item->type.len || text_equal(item->type, used->type))
+            stray = idset_combine(store, SET_SUBTRACT, stray, idset_run(store, first, item->count));
+        first += item->count;
+    }
+    return !stray;
+}
+
+/* Types can alternate among the ids, which the list does not show. Where the GPUs in use prove
+ * that, no GPU is given a model or a socket, since any of them might be wrong. */
+static bool read_gres(struct store *store, const struct node_report *report, struct gres_list *gres,
+                      struct error *err)
+{
+    SCOPED struct gres_list used = {0};
+    bool in_order = true;
+
+    if (!gres_parse(store, report->gres, gres, err) ||
+        !gres_parse(store, report->gres_used, &used, err))
+        return false;
+    for (size_t i = 0; i < used.len; i++)
+        if (gres_is_gpu(&used.at[i]) && used.at[i].type.len)
+            in_order = in_order && fits_order(store, gres, &used.at[i]);
+    for (size_t i = 0; i < gres->len && !in_order; i++)
+        if (gres_is_gpu(&gres->at[i]))
+            gres->at[i] = (struct gres){.name = gres->at[i].name, .count = gres->at[i].count};
+    return true;
+}
+
 static const struct attrs *attrs_of(struct store *store, const struct node_report *report,
                                     const struct gres_list *gres)
 {
@@ -85,7 +123,7 @@ bool node_report_build(struct store *store, const struct node_report *report, st
         .gres = &gres,
     };
 
-    if (!check_figures(report, err) || !gres_parse(store, report->gres, &gres, err))
+    if (!check_figures(report, err) || !read_gres(store, report, &gres, err))
         return false;
     if (!field_is_unset(report->reserved_cpus) &&
         !ranges_parse(report->reserved_cpus, LIMIT_ID, &reserved, err))

@@ -10,7 +10,7 @@ struct node_report {
     uint64_t cpus, usable_cpus;
     uint64_t memory, reserved_memory; /* in MiB */
     uint64_t reserved_cores;
-    struct text reserved_cpus, gres;
+    struct text reserved_cpus, gres, gres_used;
     struct text state, features, partitions, reason;
 };
 

@@ -118,6 +118,7 @@ static bool report_node(struct reader *reader, const struct value *node, struct 
     report->partitions = add_list(&reader->partitions, value_get(node, "partitions"));
     report->reserved_cpus = value_text(value_get(node, "specialized_cpus"));
     report->gres = value_text(value_get(node, "gres"));
+    report->gres_used = value_text(value_get(node, "gres_used"));
     report->reason = value_text(value_get(node, "reason"));
     return true;
 }
@@ -162,6 +163,7 @@ static bool report_row(struct reader *reader, const struct value *row, struct no
     report->state = add_list(&reader->state, inner(row, "node", "state"));
     report->features = add_list(&reader->features, inner(row, "features", "total"));
     report->gres = value_text(inner(row, "gres", "total"));
+    report->gres_used = value_text(inner(row, "gres", "used"));
     report->reason = value_text(inner(row, "reason", "description"));
     return true;
 }

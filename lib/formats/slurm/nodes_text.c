@@ -120,6 +120,7 @@ static bool read_record(struct reader *reader, struct text record, struct runs *
     report = (struct node_report){
         .reserved_cpus = fields_get(fields, "CPUSpecList"),
         .gres = fields_get(fields, "Gres"),
+        .gres_used = fields_get(fields, "GresUsed"),
         .state = fields_get(fields, "State"),
         .features = fields_get(fields, "AvailableFeatures"),
         .partitions = fields_get(fields, "Partitions"),

@@ -26,7 +26,7 @@ static uint64_t threads_each(const struct record *record)
 }
 
 /* Slurm may count a node's cores or sockets as its CPUs. A job's CPU_IDs still count threads
- * then, but what CpuSpecList counts depends on the version. */
+ * then. CpuSpecList is known to count them only where CoreSpecCount bears that out. */
 static bool check_cpus(const struct record *record, struct error *err)
 {
     uint64_t cores = total_cores(record), threads = cores * threads_each(record);
@@ -41,7 +41,8 @@ static bool check_cpus(const struct record *record, struct error *err)
                     "%" PRIu64 " CPUs do not fit %" PRIu64 " sockets x %" PRIu64 " cores x %" PRIu64
                     " threads, so its CPU ids have no sure meaning",
                     record->cpus, record->sockets, record->cores, record->threads);
-    if (record->reserved_cpus)
+    if (record->reserved_cpus &&
+        idset_count(record->reserved_cpus) != record->reserved_cores * threads_each(record))
         return FAIL(err,
                     "it counts %" PRIu64 " CPUs on %" PRIu64
                     " threads, so its CpuSpecList has no sure meaning",
