@@ -113,7 +113,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
 int main(int argc, char **argv)
 {
-    struct settings settings = {.comparison.name_cpus = true};
+    struct settings settings = {.comparison = {.name_cpus = true, .excuse_down = true}};
     const struct option_spec options[] = {
         {0, "outliers", NULL, "find the nodes of one set that differ from their peers",
          .flag = &settings.outliers},

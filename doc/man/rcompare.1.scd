@@ -27,7 +27,8 @@ CPUs by OS index. The findings are:
 - swapped parts: another *serial*, *uuid*, *guid* or *address* in one place.
 
 Whole machines are compared, whatever is held of them. A value that only one
-side has is no finding, since root sees more than a user does.
+side has is no finding, since root sees more than a user does. Nor is the
+memory that a scheduler leaves out for a node that is down.
 
 # OUTLIERS
 

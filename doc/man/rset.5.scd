@@ -209,7 +209,11 @@ between like machines, and are stored for each host.
 *gpu*, *nic*, *disk*, *nvswitch*
 	vendor, model, pci, pci_id, a disk's size, a GPU's partition. Own: name,
 	serial, firmware, address, rdma, guid, pci_speed, and a GPU's backends, uuid
-	and memory. A GPU may contain gpu.tile and gpu.memory.
+	and memory. From a live machine or a sysfs dump, also driver (none, if none
+	is bound), driver_version, and a NIC's rate: the sum of its ports that are
+	up. A GPU's firmware is its VBIOS, and its pci_speed the most that card and
+	slot can do at the present width; a NIC's firmware is known only for RDMA
+	adapters. A GPU may contain gpu.tile and gpu.memory.
 
 *filesystem*
 	name (the mount point), fstype, and a network file system's source and

@@ -350,16 +350,16 @@ static void add_device(struct machine *machine, const struct device *device, uin
             machine_place(machine, device->names[i], index);
     if (device->pci && !device->pci->userdata)
         machine_place(machine, device->pci, index);
-    if (device->pci && device->pci->attr->pcidev.linkspeed > 0)
-        machine_own(
-            machine, index, "pci_speed",
-            as_quantity(store,
-                        (double)(uint64_t)(device->pci->attr->pcidev.linkspeed * 1000 + 0.5F),
-                        "MB/s"));
+    double speed = device->pci ? machine_link_speed(machine, index, device->pci) : 0;
+
+    if (speed > 0)
+        machine_own(machine, index, "pci_speed",
+                    as_quantity(store, (double)(uint64_t)(speed + 0.5), "MB/s"));
     if (string_is(device->type, "gpu"))
         describe_gpu(machine, device, index, tiles);
     else
         describe_other(machine, device, index);
+    machine_add_driver_facts(machine, index);
     hold_add_ids(&machine->allowed, atom_of(store, device->type), idset_run(store, id, 1));
 }
 

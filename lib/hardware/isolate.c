@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -26,6 +27,22 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* A child that is stuck in a driver cannot be killed, and would keep the caller's pipes open and
+ * its locks held. What is open for reading stays, since the input may be /dev/fd/N. */
+static void close_outputs(int except)
+{
+    DIR *open_files = opendir("/proc/self/fd");
+    uint64_t fd;
+
+    if (!open_files)
+        return;
+    for (const struct dirent *entry; (entry = readdir(open_files));)
+        if (text_to_u64(text_of(entry->d_name), &fd) && fd > STDERR_FILENO && (int)fd != except &&
+            (fcntl((int)fd, F_GETFL) & O_ACCMODE) == O_WRONLY)
+            close((int)fd);
+    closedir(open_files);
+}
+
 static _Noreturn void run_child(bool (*work)(void *, struct buffer *, struct error *),
                                 void *context, int pipe_end)
 {
@@ -38,6 +55,7 @@ static _Noreturn void run_child(bool (*work)(void *, struct buffer *, struct err
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
         if (null < 0 || dup2(null, stream) < 0)
             close(stream);
+    close_outputs(fd);
     outcome.ok = work(context, &out, &outcome.err);
     outcome.len = out.len;
     _exit(!write_all(fd, (struct text){(const char *)&outcome, sizeof outcome}, &outcome.err) ||

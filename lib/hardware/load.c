@@ -77,6 +77,11 @@ static bool use_directory(struct machine *machine, const char *path, struct erro
     return true;
 }
 
+const char *machine_root(const struct machine *machine)
+{
+    return machine->source ? getenv("HWLOC_FSROOT") : "";
+}
+
 /* The product of the arities, which hwloc would spend minutes on before we could refuse it. */
 static bool is_too_large(const char *description)
 {

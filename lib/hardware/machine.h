@@ -32,6 +32,9 @@ const char *machine_info(struct machine *machine, hwloc_obj_t object, const char
 /* Loads the topology. It changes the environment, so it is for a child process. */
 bool machine_load(struct machine *machine, const struct discovery *discovery, struct error *err);
 
+/* The folder that has the machine's sys and proc, "" for this one; NULL if the source has none. */
+const char *machine_root(const struct machine *machine);
+
 /* XML as hwloc's own small parser can take it, whoever saved it. */
 bool machine_clean_xml(struct text xml, struct buffer *out, struct error *err);
 
@@ -40,6 +43,12 @@ void machine_add_tree(struct machine *machine);
 void machine_add_devices(struct machine *machine);
 void machine_add_links(struct machine *machine);
 void machine_add_mounts(struct machine *machine);
+
+/* Adds the driver, firmware and rate of the device at index, where sysfs tells them. */
+void machine_add_driver_facts(struct machine *machine, uint32_t index);
+
+/* Of the PCIe link of the device at index, in MB/s; 0 if it is not known. */
+double machine_link_speed(const struct machine *machine, uint32_t index, hwloc_obj_t pci);
 
 /* The resource that a device with this parent in hwloc's tree belongs under. */
 uint32_t machine_home_of(const struct machine *machine, hwloc_obj_t parent);

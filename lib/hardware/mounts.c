@@ -128,7 +128,7 @@ static int by_point(const void *a, const void *b)
 
 void machine_add_mounts(struct machine *machine)
 {
-    const char *root = machine->source ? getenv("HWLOC_FSROOT") : "";
+    const char *root = machine_root(machine);
     SCOPED VECTOR(struct mount) mounts = {0};
     SCOPED struct buffer path = {0};
     SCOPED struct buffer table = {0};

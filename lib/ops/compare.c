@@ -318,6 +318,9 @@ static void compare_type(struct comparer *c, const char *type)
     if (!vouches_for(c->want, type) || (!want && type_is_structure(type)))
         return;
     if (!vouches_for(c->have, type) || (string_is(type, "gpu") && partitions_are_hidden(c))) {
+        if (c->comparison->excuse_down &&
+            string_is(node_attr(c->found.profile, "available"), "false"))
+            return;
         /* A scheduler's record is compared in what it has, not doubted for what it lacks. */
         if (want &&
             (c->have->notes.detail != DETAIL_RECORD || attrs_get(c->have->notes.unseen, type)))

@@ -36,7 +36,8 @@ struct tolerance {
 struct comparison {
     VECTOR(struct tolerance) tolerances;
     bool allow_extra;
-    bool name_cpus; /* say which CPUs, by OS index, are lost or new */
+    bool name_cpus;   /* say which CPUs, by OS index, are lost or new */
+    bool excuse_down; /* what a node that is not available leaves unsaid is no doubt */
 };
 
 /* Adds tolerances such as "memory=1%,scratch=2G". Memory has 1% unless it is given one. */
