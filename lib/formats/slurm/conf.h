@@ -25,7 +25,7 @@ struct conf_gpus {
     size_t len, cap;
 };
 
-/* Appends the held GPUs of a node that has a layout, in the order of their ids. */
+/* Appends the held GPUs of a node that has a shape, in the order of their ids. */
 bool conf_gpus_of(struct store *store, struct node node, struct conf_gpus *gpus, struct error *err);
 
 /* Fails unless every node has a name of its own that Slurm can read. */
@@ -37,6 +37,9 @@ bool conf_check_word(const char *what, struct text word, struct error *err);
 /* texts has an atom for each run. For each distinct one, writes its lines, each behind the
  * NodeName of all the hosts that have it. */
 void put_conf_nodes(struct buffer *out, const struct rset *set, const char **texts);
+
+/* Reads any of the three files, or several of them as one. */
+bool conf_read(struct reading *reading, const struct document *document, struct error *err);
 
 bool conf_write_nodes(const struct writing *writing, const struct rset *set, struct buffer *out,
                       struct error *err);

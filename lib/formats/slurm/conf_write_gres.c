@@ -1,6 +1,8 @@
 /* gres.conf: each GPU's type, device file and nearest cores. */
 #include "formats/slurm/conf.h"
 
+#include "base/limits.h"
+
 #include <inttypes.h>
 
 enum { FIRST_RENDER_NODE = 128 };
@@ -48,20 +50,38 @@ static bool find_file(struct store *store, const struct profile *profile, uint32
            host_parse(store, buffer_text(&path), file, err);
 }
 
-/* The cores of the sockets that the GPU is near: Slurm refuses part of a socket. NULL if it is
- * no nearer to some than to others. */
-static const struct idset *near_cores(struct store *store, const struct shape *shape,
-                                      uint32_t index, uint32_t per_socket)
+/* The cores beneath the lowest container that has the GPU and any. NULL if that is the node. */
+static const struct idset *cores_around(struct store *store, const struct shape *shape,
+                                        uint32_t index)
 {
     const struct shape_type *cores = shape_type(shape, "core");
     SCOPED struct ranges near = {0};
 
-    for (uint32_t above = shape->resources[index].parent; above && !near.len;
+    for (uint32_t above = shape->resources[index].parent; cores && above && !near.len;
          above = shape->resources[above].parent)
         for (uint32_t i = 0; i < cores->count; i++)
             if (shape_contains(shape, above, cores->by_id[i]))
-                ranges_add(&near, i - i % per_socket, i - i % per_socket + per_socket - 1);
+                ranges_add(&near, i, i);
     return idset_take(store, &near);
+}
+
+/* The tree decides, or else what an earlier gres.conf said. Slurm refuses part of a socket. */
+static bool find_cores(struct store *store, const struct profile *profile, uint32_t index,
+                       uint32_t per_socket, const struct idset **cores, struct error *err)
+{
+    const char *said = attr_text(store, resource_attr(profile, profile->shape, index, "cores"));
+    const struct idset *near = cores_around(store, profile->shape, index);
+    uint32_t total = shape_total(profile->shape, "core");
+    SCOPED struct ranges widened = {0};
+
+    if (!near && said && profile->shape->notes.detail != DETAIL_TOPOLOGY &&
+        !idset_parse(store, atom_text(said), total ? total - 1 : LIMIT_ID, &near, err))
+        return FAIL_IN(err, "a GPU's cores ");
+    IDSET_RANGES (walk, near)
+        ranges_add(&widened, walk.first - walk.first % per_socket,
+                   walk.last - walk.last % per_socket + per_socket - 1);
+    *cores = idset_take(store, &widened);
+    return true;
 }
 
 static void put_devices(struct buffer *out, const struct device *like)
@@ -94,21 +114,24 @@ static bool put_node(struct store *store, struct buffer *out, struct node node, 
     SCOPED VECTOR(struct device) devices = {0};
     SCOPED struct hostlist files = {0};
     SCOPED struct conf_gpus gpus = {0};
-    struct conf_layout layout;
+    struct conf_layout layout = {.cores_per_socket = 1};
     uint64_t count;
 
     if (!node_amount(store, node, "gpu", &count, err))
         return false;
     if (!count)
         return true;
-    if (!conf_layout_of(store, node, &layout, err) || !conf_gpus_of(store, node, &gpus, err))
+    /* GPUs without any cores, as gres.conf itself gives them, need no numbering. */
+    if ((!shape || shape_total(shape, "core")) && !conf_layout_of(store, node, &layout, err))
+        return false;
+    if (!conf_gpus_of(store, node, &gpus, err))
         return false;
     for (size_t i = 0; i < gpus.len; i++) {
-        struct device next = {
-            .type = gpus.at[i].type,
-            .cores = near_cores(store, shape, gpus.at[i].index, layout.cores_per_socket)};
+        struct device next = {.type = gpus.at[i].type};
+        uint32_t index = gpus.at[i].index;
 
-        if (!find_file(store, node.profile, gpus.at[i].index, &next.file, err))
+        if (!find_file(store, node.profile, index, &next.file, err) ||
+            !find_cores(store, node.profile, index, layout.cores_per_socket, &next.cores, err))
             return false;
         hostlist_add(&files, next.file);
         if (devices.len && follows(&LAST(devices), &next))

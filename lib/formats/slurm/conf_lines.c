@@ -1,0 +1,372 @@
+#include "formats/slurm/conf_lines.h"
+
+#include "base/limits.h"
+
+#include <inttypes.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { MAX_INCLUDE_DEPTH = 16, MAX_FILES = 4096 };
+
+struct loader {
+    struct store *store;
+    struct statements *list;
+    struct text folder; /* of the document, with its slash; `at` is NULL unless that is a file */
+    bool from_launcher;
+    const struct statement *node_defaults, *partition_defaults;
+    size_t depth, files;
+};
+
+/* Takes a line and those that continue it, without comments and escapes. */
+static bool next_line(struct text *rest, struct buffer *out, size_t *lines)
+{
+    struct text line;
+    bool any = false, continued = true;
+
+    out->len = 0;
+    while (continued && text_line(rest, &line)) {
+        size_t len = 0;
+
+        while (len < line.len && line.at[len] != '#')
+            len += line.at[len] == '\\' && len + 1 < line.len ? 2 : 1;
+        while (len && is_space(line.at[len - 1]))
+            len--;
+        continued = false;
+        for (size_t i = 0; i < len; i++) {
+            if (line.at[i] == '\\' && ++i == len)
+                continued = true;
+            else
+                put_char(out, line.at[i]);
+        }
+        any = true;
+        ++*lines;
+    }
+    return any;
+}
+
+static struct text take_value(struct text *rest)
+{
+    const char *close = text_starts(*rest, "\"") ? memchr(rest->at + 1, '"', rest->len - 1) : NULL;
+    struct text value = {rest->at, 0};
+
+    if (close) {
+        value = text_between(rest->at + 1, close);
+        *rest = text_from(*rest, value.len + 2);
+        return value;
+    }
+    while (value.len < rest->len && !is_space(rest->at[value.len]))
+        value.len++;
+    *rest = text_from(*rest, value.len);
+    return value;
+}
+
+/* Returns what is left of the line where it stops being KEY=VALUE pairs. */
+static struct text split_fields(struct text line, struct fields *fields)
+{
+    fields->len = 0;
+    while ((line = text_trim(line)).len) {
+        struct text key = {line.at, 0};
+
+        while (key.len < line.len && (is_letter(line.at[key.len]) || is_digit(line.at[key.len]) ||
+                                      is_one_of(line.at[key.len], "_.")))
+            key.len++;
+        struct text rest = text_trim(text_from(line, key.len));
+
+        if (!key.len || !text_starts(rest, "="))
+            break;
+        line = text_trim(text_from(rest, 1));
+        PUSH(*fields, (struct field){key, take_value(&line)});
+    }
+    return line;
+}
+
+static bool key_among(struct text key, const char *keys)
+{
+    struct text word;
+
+    for (struct text rest = text_of(keys); text_word(&rest, &word);)
+        if (word.len == key.len && strncasecmp(word.at, key.at, key.len) == 0)
+            return true;
+    return false;
+}
+
+/* Its `at` is NULL unless the line is an Include. */
+static struct text included_path(struct text line)
+{
+    struct text word;
+
+    if (!text_word(&line, &word) || !text_is_nocase(word, "include") || !text_trim(line).len)
+        return (struct text){0};
+    return text_trim(line);
+}
+
+static enum statement_kind kind_of(const struct fields *fields)
+{
+    const struct statement statement = {.fields = fields->at, .count = fields->len};
+    static const char *const openers[] = {
+        [STATEMENT_NODE] = "NodeName",           [STATEMENT_DOWN] = "DownNodes",
+        [STATEMENT_PARTITION] = "PartitionName", [STATEMENT_NODE_SET] = "NodeSet",
+        [STATEMENT_GRES] = "Name AutoDetect",    [STATEMENT_SWITCH] = "SwitchName",
+        [STATEMENT_BLOCK] = "BlockName",         [STATEMENT_BLOCK_SIZES] = "BlockSizes",
+    };
+
+    for (enum statement_kind kind = STATEMENT_NODE; fields->len && kind < COUNT_OF(openers); kind++)
+        if (key_among(fields->at[0].key, openers[kind]))
+            return kind == STATEMENT_NODE && statement_get(&statement, openers[STATEMENT_GRES]).at
+                       ? STATEMENT_GRES
+                       : kind;
+    return STATEMENT_OTHER;
+}
+
+enum statement_kind conf_first_kind(struct text text)
+{
+    SCOPED struct buffer line = {0};
+    SCOPED struct fields fields = {0};
+    size_t lines = 0;
+
+    while (next_line(&text, &line, &lines)) {
+        if (!split_fields(buffer_text(&line), &fields).len && !fields.len)
+            continue;
+        if (included_path(buffer_text(&line)).at)
+            continue;
+        const struct statement first = {kind_of(&fields), fields.at, .count = fields.len};
+
+        /* What scontrol prints starts with the same keys. */
+        if (!fields.len || statement_get(&first, "Arch CPUAlloc CPUTot JobId Level TotalCPUs").at)
+            break;
+        if (key_among(fields.at[0].key, "ClusterName SlurmctldHost ControlMachine"))
+            return STATEMENT_NODE;
+        if (first.kind == STATEMENT_GRES && text_is_nocase(fields.at[0].key, "name") &&
+            !statement_get(&first, "File Files MultipleFiles Count Type").at)
+            break;
+        if (first.kind != STATEMENT_OTHER)
+            return first.kind;
+    }
+    return STATEMENT_OTHER;
+}
+
+struct text statement_get(const struct statement *statement, const char *keys)
+{
+    for (; statement; statement = statement->defaults)
+        for (size_t i = statement->count; i-- > 0;)
+            if (key_among(statement->fields[i].key, keys))
+                return statement->fields[i].value;
+    return (struct text){0};
+}
+
+bool statement_number(const struct statement *statement, const char *keys, uint64_t largest,
+                      uint64_t *number, struct error *err)
+{
+    struct text value = statement_get(statement, keys);
+
+    return !value.at || (text_to_u64(value, number) && *number <= largest) ||
+           INVALID(err, "%.*s is \"%.*s\", not a whole number up to %" PRIu64,
+                   (int)strcspn(keys, " "), keys, SHOWN(value), largest);
+}
+
+bool statement_ids(struct store *store, const struct statement *statement, const char *key,
+                   const struct idset **ids, struct error *err)
+{
+    struct text value = statement_get(statement, key);
+    SCOPED struct ranges ranges = {0};
+
+    if (text_starts(value, "[") && text_ends(value, "]"))
+        value = (struct text){value.at + 1, value.len - 2};
+    if (value.len && !ranges_parse(value, LIMIT_ID, &ranges, err))
+        return FAIL_IN(err, "%s ", key);
+    *ids = idset_take(store, &ranges);
+    return true;
+}
+
+bool statement_blame(const struct statement *statement, struct error *err)
+{
+    if (statement->file && !err->placed)
+        error_prefix(err, "%s:%zu: ", statement->file, statement->line);
+    return error_place(err, statement->offset);
+}
+
+const struct statement *statements_find(const struct statements *list, const char *key)
+{
+    for (size_t i = list->len; i-- > 0;)
+        if (key_among(list->at[i]->fields[0].key, key))
+            return list->at[i];
+    return NULL;
+}
+
+bool statements_have(const struct statements *list, enum statement_kind kind)
+{
+    for (size_t i = 0; i < list->len; i++)
+        if (list->at[i]->kind == kind)
+            return true;
+    return false;
+}
+
+static bool add_statement(struct loader *loader, struct text line, struct statement statement,
+                          struct error *err)
+{
+    SCOPED struct fields fields = {0};
+    struct text left = split_fields(atom_text(atom(loader->store, line)), &fields);
+    const struct statement **defaults = NULL;
+
+    statement.kind = kind_of(&fields);
+    if (!fields.len || (left.len && statement.kind != STATEMENT_OTHER))
+        return INVALID(err, "\"%.*s\" is not KEY=VALUE", SHOWN(left));
+    statement.fields = store_copy(loader->store, fields.at, fields.len, sizeof *fields.at);
+    statement.count = fields.len;
+    if (statement.kind == STATEMENT_NODE)
+        defaults = &loader->node_defaults;
+    else if (statement.kind == STATEMENT_PARTITION)
+        defaults = &loader->partition_defaults;
+    statement.defaults = defaults ? *defaults : NULL;
+    const struct statement *kept = store_copy(loader->store, &statement, 1, sizeof statement);
+
+    if (defaults && text_is_nocase(statement_name(kept), "default"))
+        *defaults = kept;
+    else
+        PUSH(*loader->list, kept);
+    return true;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static struct text base_name(struct text path)
+{
+    size_t start = path.len;
+
+    while (start && path.at[start - 1] != '/')
+        start--;
+    return text_from(path, start);
+}
+
+/* NULL unless there is such a file. */
+static const char *file_beside(const struct loader *loader, struct text name)
+{
+    SCOPED struct buffer path = {0};
+
+    put_text(&path, loader->folder);
+    put_text(&path, name);
+    return loader->folder.at && is_file(buffer_string(&path))
+               ? atom(loader->store, buffer_text(&path))
+               : NULL;
+}
+
+static bool load_text(struct loader *loader, struct text text, struct statement place,
+                      struct error *err);
+
+static bool load_file(struct loader *loader, const char *path, size_t offset, struct error *err)
+{
+    SCOPED struct buffer text = {0};
+    struct document document;
+
+    if (loader->depth == MAX_INCLUDE_DEPTH || ++loader->files > MAX_FILES)
+        return INVALID(err, "too many files are included; does %s include itself?", path);
+    loader->depth++;
+    bool ok =
+        input_slurp(path, LIMIT_DOCUMENT, &text, &document, err) &&
+        load_text(loader, document.text, (struct statement){.file = path, .offset = offset}, err);
+
+    loader->depth--;
+    return ok;
+}
+
+/* In a path, %c is the cluster's name in lower case. */
+static void put_expanded(struct buffer *out, struct text path, const struct statement *cluster)
+{
+    struct text name = cluster ? statement_name(cluster) : text_of("%c");
+
+    for (size_t i = 0; i < path.len; i++) {
+        if (!text_starts(text_from(path, i), "%c")) {
+            put_char(out, path.at[i]);
+            continue;
+        }
+        for (const char *c = name.at; c < name.at + name.len; c++)
+            put_char(out, *c >= 'A' && *c <= 'Z' ? (char)(*c - 'A' + 'a') : *c);
+        i++;
+    }
+}
+
+/* A copy of a configuration still names the paths of the original, so the file beside the
+ * document stands in for one that is not at its full path. */
+static bool include(struct loader *loader, struct text written, size_t offset, struct error *err)
+{
+    SCOPED struct buffer name = {0};
+    const char *path;
+
+    if (loader->from_launcher)
+        return FAIL(err, "an Include in a launcher's output names a file of another host");
+    put_expanded(&name, written, statements_find(loader->list, "ClusterName"));
+    if (!text_starts(written, "/"))
+        path = file_beside(loader, buffer_text(&name));
+    else if (is_file(buffer_string(&name)))
+        path = atom(loader->store, buffer_text(&name));
+    else
+        path = file_beside(loader, base_name(buffer_text(&name)));
+    if (!path)
+        return FAIL(err, "cannot find the included file %s%s", buffer_string(&name),
+                    loader->folder.at ? ""
+                                      : "; name the file that includes it, in place of a pipe");
+    return load_file(loader, path, offset, err);
+}
+
+static bool load_text(struct loader *loader, struct text text, struct statement place,
+                      struct error *err)
+{
+    SCOPED struct buffer line = {0};
+    struct text rest = text;
+
+    for (size_t lines = 0; rest.len;) {
+        place.line = lines + 1;
+        if (!place.file)
+            place.offset = (size_t)(rest.at - text.at);
+        if (!next_line(&rest, &line, &lines))
+            break;
+        struct text content = text_trim(buffer_text(&line)), path = included_path(content);
+
+        if (content.len && !(path.at ? include(loader, path, place.offset, err)
+                                     : add_statement(loader, content, place, err)))
+            return statement_blame(&place, err);
+    }
+    return true;
+}
+
+static bool load_companion(struct loader *loader, const char *name, const struct statement *cause,
+                           struct error *err)
+{
+    const char *path = file_beside(loader, text_of(name));
+
+    return !path || load_file(loader, path, cause->offset, err) || statement_blame(cause, err);
+}
+
+/* Slurm reads each of the other files only if slurm.conf calls for it. */
+static bool load_companions(struct loader *loader, struct error *err)
+{
+    const struct statements *list = loader->list;
+    const struct statement *plugin = statements_find(list, "TopologyPlugin"), *gres = NULL;
+
+    for (size_t i = 0; i < list->len && !gres; i++)
+        if (list->at[i]->kind == STATEMENT_NODE && statement_get(list->at[i], "Gres").len)
+            gres = list->at[i];
+    if (gres && !statements_have(list, STATEMENT_GRES) &&
+        !load_companion(loader, "gres.conf", gres, err))
+        return false;
+    return !plugin || !key_among(statement_name(plugin), "topology/tree topology/block") ||
+           statements_have(list, STATEMENT_SWITCH) || statements_have(list, STATEMENT_BLOCK) ||
+           load_companion(loader, "topology.conf", plugin, err);
+}
+
+bool conf_load(struct store *store, const struct document *document, struct statements *list,
+               struct error *err)
+{
+    struct text path = text_of(document->name), name = base_name(path);
+    struct loader loader = {.store = store, .list = list, .from_launcher = document->label};
+
+    if (!document->label && !string_is(document->name, input_name("-")) && is_file(document->name))
+        loader.folder = text_between(path.at, name.at);
+    return load_text(&loader, document->text, (struct statement){0}, err) &&
+           (!text_is(name, "slurm.conf") || load_companions(&loader, err));
+}

@@ -1,0 +1,69 @@
+/* The statements of Slurm's configuration files, which share one syntax. Each is known by its
+ * keys, so the files may be read as one. */
+#ifndef RSETS_FORMATS_SLURM_CONF_LINES_H
+#define RSETS_FORMATS_SLURM_CONF_LINES_H
+
+#include "formats/slurm/conf.h"
+#include "formats/slurm/fields.h"
+
+enum statement_kind {
+    STATEMENT_OTHER,
+    STATEMENT_NODE,
+    STATEMENT_DOWN,
+    STATEMENT_PARTITION,
+    STATEMENT_NODE_SET,
+    STATEMENT_GRES,
+    STATEMENT_SWITCH,
+    STATEMENT_BLOCK,
+    STATEMENT_BLOCK_SIZES,
+};
+
+struct statement {
+    enum statement_kind kind;
+    const struct field *fields; /* at least one */
+    size_t count;
+    const struct statement *defaults; /* the DEFAULT line of its kind before it, or NULL */
+    const char *file;                 /* NULL in the document itself */
+    size_t line;                      /* in that file */
+    size_t offset; /* in the document, of the statement or of what led to its file */
+};
+
+/* DEFAULT lines are not among the statements, which live in the store. */
+struct statements {
+    const struct statement **at;
+    size_t len, cap;
+};
+
+/* The kind of the first statement that only Slurm's files have. STATEMENT_OTHER if the text has
+ * none, or has another syntax. */
+enum statement_kind conf_first_kind(struct text text);
+
+/* Appends the statements of the document, of what it includes, and of the files that Slurm would
+ * read beside it. */
+bool conf_load(struct store *store, const struct document *document, struct statements *list,
+               struct error *err);
+
+/* The last statement that starts with key; NULL if there is none. */
+const struct statement *statements_find(const struct statements *list, const char *key);
+bool statements_have(const struct statements *list, enum statement_kind kind);
+
+/* The value of one of the space-separated keys, in any case, or else its default. Its `at` is
+ * NULL if there is none. */
+struct text statement_get(const struct statement *statement, const char *keys);
+
+/* Leaves number as it is if there is no such value. */
+bool statement_number(const struct statement *statement, const char *keys, uint64_t largest,
+                      uint64_t *number, struct error *err);
+bool statement_ids(struct store *store, const struct statement *statement, const char *key,
+                   const struct idset **ids, struct error *err);
+
+/* Places the error at the statement. False. */
+bool statement_blame(const struct statement *statement, struct error *err);
+
+/* What the statement is about: the value of its first key. */
+static inline struct text statement_name(const struct statement *statement)
+{
+    return statement->fields[0].value;
+}
+
+#endif

@@ -1,0 +1,259 @@
+#include "formats/slurm/conf_node.h"
+
+#include "base/limits.h"
+#include "formats/slurm/record.h"
+
+#include <inttypes.h>
+
+/* A GPU of gres.conf. */
+struct device {
+    const struct statement *source;
+    struct text type;
+    const char *file; /* an attribute's value, or NULL */
+    const struct idset *cores;
+};
+
+struct devices {
+    struct device *at;
+    size_t len, cap;
+};
+
+static bool add_devices(struct store *store, const struct statement *line, struct devices *devices,
+                        struct error *err)
+{
+    struct device device = {.source = line, .type = statement_get(line, "Type")};
+    struct text paths = statement_get(line, "File Files");
+    SCOPED struct hostlist files = {0};
+    SCOPED struct buffer path = {0};
+
+    if (!statement_ids(store, line, "Cores", &device.cores, err) ||
+        (paths.len && !hostlist_parse(store, paths, &files, err)))
+        return false;
+    uint64_t listed = hostlist_count(&files), count = GREATER(listed, 1);
+
+    if (!statement_number(line, "Count", LIMIT_RESOURCES, &count, err))
+        return false;
+    if (listed && count != listed)
+        return INVALID(err, "Count is %" PRIu64 ", but File names %" PRIu64, count, listed);
+    if (count >= LIMIT_RESOURCES - devices->len)
+        return INVALID(err, "more than %" PRIu32 " GPUs", LIMIT_RESOURCES - 1);
+    for (uint64_t i = 0; !listed && i < count; i++)
+        PUSH(*devices, device);
+    for (size_t i = 0; i < files.len; i++) {
+        for (uint64_t j = 0; j < files.at[i].count; j++) {
+            path.len = 0;
+            put_host(&path, files.at[i].family, files.at[i].first + j);
+            device.file = as_string(store, buffer_text(&path));
+            PUSH(*devices, device);
+        }
+    }
+    return true;
+}
+
+/* Each is a fact of the host, so that it overrides the guess of a record made without gres.conf. */
+static const struct facts *describe_devices(struct store *store, const struct facts *own,
+                                            const struct devices *devices)
+{
+    SCOPED struct fact_list facts = {0};
+    SCOPED struct attr_list attrs = {0};
+    SCOPED struct buffer cores = {0};
+
+    fact_add_all(&facts, own);
+    for (size_t i = 0; i < devices->len; i++) {
+        const struct device *device = &devices->at[i];
+
+        cores.len = 0;
+        put_idset(&cores, device->cores);
+        attr_add(store, &attrs, "model", device->type.len ? as_string(store, device->type) : NULL);
+        attr_add(store, &attrs, "file", device->file);
+        attr_add(store, &attrs, "cores", cores.len ? as_string(store, buffer_text(&cores)) : NULL);
+        fact_add(&facts, atom_of(store, "gpu"), idset_run(store, i, 1), attrs_take(store, &attrs));
+    }
+    return facts_take(store, &facts);
+}
+
+/* What is not said follows from the rest as it does in Slurm, which makes each CPU a socket if it
+ * knows no more. */
+static bool read_figures(struct store *store, const struct statement *line, struct record *record,
+                         struct error *err)
+{
+    uint64_t boards = 1, per_board = 0;
+
+    record->cores = record->threads = 1;
+    if (!statement_number(line, "Boards", LIMIT_RESOURCES, &boards, err) ||
+        !statement_number(line, "SocketsPerBoard", LIMIT_RESOURCES, &per_board, err) ||
+        !statement_number(line, "Sockets", LIMIT_RESOURCES, &record->sockets, err) ||
+        !statement_number(line, "CoresPerSocket", LIMIT_RESOURCES, &record->cores, err) ||
+        !statement_number(line, "ThreadsPerCore", LIMIT_RESOURCES, &record->threads, err) ||
+        !statement_number(line, "CPUs Procs", LIMIT_RESOURCES, &record->cpus, err) ||
+        !statement_number(line, "CoreSpecCount", LIMIT_RESOURCES, &record->reserved_cores, err) ||
+        !statement_number(line, "RealMemory", LIMIT_SIZE / CONF_MIB, &record->memory, err) ||
+        !statement_number(line, "MemSpecLimit", LIMIT_SIZE / CONF_MIB, &record->reserved_memory,
+                          err) ||
+        !statement_ids(store, line, "CpuSpecList", &record->reserved_cpus, err))
+        return false;
+    if (!boards || !record->cores || !record->threads)
+        return INVALID(err, "Boards, CoresPerSocket and ThreadsPerCore cannot be 0");
+    if (per_board)
+        record->sockets = boards * per_board;
+    else if (!record->sockets)
+        record->sockets = GREATER(record->cpus / (record->cores * record->threads), boards);
+    record->memory *= CONF_MIB;
+    record->reserved_memory *= CONF_MIB;
+    return true;
+}
+
+/* The item of slurm.conf's Gres that still has room for a GPU of the type; NULL if none has. */
+static struct gres *room_for(struct gres_list *wanted, struct text type)
+{
+    struct gres *untyped = NULL;
+
+    for (size_t i = 0; i < wanted->len; i++) {
+        struct gres *item = &wanted->at[i];
+
+        if (!gres_is_gpu(item) || !item->count)
+            continue;
+        if (text_equal(item->type, type))
+            return item;
+        untyped = item->type.len ? untyped : item;
+    }
+    return untyped;
+}
+
+/* slurm.conf says how many GPUs there are, and gres.conf in which order and where. Devices beyond
+ * that number are dropped, as Slurm drops them. */
+static bool place_gpus(struct store *store, const struct record *record, struct gres_list *wanted,
+                       struct devices *devices, struct gres_list *placed, struct error *err)
+{
+    size_t count = devices->len;
+
+    devices->len = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct device device = devices->at[i];
+        struct gres *item = room_for(wanted, device.type);
+        SCOPED struct ranges sockets = {0};
+
+        if (!item)
+            continue;
+        if (device.cores && idset_last(device.cores) >= record->sockets * record->cores) {
+            error_set(err, ERROR_INVALID,
+                      "Cores names core %" PRIu64 " of a node that has %" PRIu64
+                      "; it counts cores, not threads",
+                      idset_last(device.cores), record->sockets * record->cores);
+            return statement_blame(device.source, err);
+        }
+        IDSET_RANGES (walk, device.cores)
+            ranges_add(&sockets, walk.first / record->cores, walk.last / record->cores);
+        PUSH(*placed, (struct gres){item->name, device.type, 1, idset_take(store, &sockets), NULL});
+        item->count--;
+        devices->at[devices->len++] = device;
+    }
+    for (size_t i = 0; i < wanted->len; i++)
+        if (wanted->at[i].count)
+            PUSH(*placed, wanted->at[i]);
+    return true;
+}
+
+/* UNKNOWN, which is Slurm's default, only leaves the state to be found out. */
+static void add_state(struct store *store, const struct statement *line, struct attr_list *attrs)
+{
+    struct text state = statement_get(line, "State"), reason = statement_get(line, "Reason");
+
+    if (!state.len && line->kind == STATEMENT_DOWN)
+        state = text_of("down");
+    if (state.len && !text_is_nocase(state, "unknown"))
+        record_add_state(store, state, attrs);
+    attr_add(store, attrs, "reason", reason.len ? as_string(store, reason) : NULL);
+}
+
+static const struct attrs *node_attrs(struct store *store, const struct statements *about,
+                                      const struct statement *line)
+{
+    SCOPED struct attr_list attrs = {0};
+    SCOPED struct buffer partitions = {0};
+    struct text features = statement_get(line, "Features Feature");
+
+    for (size_t i = 0; i < about->len; i++) {
+        if (about->at[i]->kind == STATEMENT_DOWN)
+            add_state(store, about->at[i], &attrs);
+        if (about->at[i]->kind == STATEMENT_PARTITION) {
+            put_text(&partitions, statement_name(about->at[i]));
+            put_char(&partitions, ',');
+        }
+    }
+    add_state(store, line, &attrs);
+    attr_add(store, &attrs, "partition", record_list(store, buffer_text(&partitions)));
+    attr_add(store, &attrs, "features", features.len ? record_list(store, features) : NULL);
+    return attrs_take(store, &attrs);
+}
+
+static bool build_record(struct store *store, const struct statements *about,
+                         const struct statement *line, struct devices *devices, struct node *node,
+                         struct error *err)
+{
+    SCOPED struct gres_list wanted = {0};
+    SCOPED struct gres_list placed = {0};
+    struct record record = {.gres = &placed, .attrs = node_attrs(store, about, line)};
+    struct text gres = statement_get(line, "Gres");
+
+    return (read_figures(store, line, &record, err) &&
+            (!gres.len || gres_parse(store, gres, &wanted, err)) &&
+            place_gpus(store, &record, &wanted, devices, &placed, err) &&
+            record_build(store, &record, node, err)) ||
+           statement_blame(line, err);
+}
+
+static bool build_part(struct store *store, size_t gpus, struct node *node, struct error *err)
+{
+    struct profile profile = {0};
+    SCOPED struct hold_list alone = {0};
+
+    if (gpus) {
+        struct shape_draft draft = draft_create(store, DETAIL_PART);
+
+        for (size_t i = 0; i < gpus; i++)
+            draft_add(&draft, 0, atom_of(store, "gpu"), NO_ID, NULL);
+        if (!(profile.shape = shape_build(store, &draft, err)))
+            return false;
+    }
+    hold_add(&alone, (struct hold){.type = atom_of(store, "node"),
+                                   .kind = HOLD_ALONE,
+                                   .ids = idset_run(store, 0, 1)});
+    node->profile = profile_make(store, profile);
+    node->holds = profile.shape ? profile.shape->all : holds_take(store, &alone);
+    return true;
+}
+
+bool conf_node_build(struct store *store, const struct statements *about, struct node *node,
+                     struct error *err)
+{
+    SCOPED struct devices devices = {0};
+    const struct statement *definition = NULL;
+    const struct attrs *within = NULL;
+
+    for (size_t i = 0; i < about->len; i++) {
+        const struct statement *line = about->at[i];
+
+        if (line->kind == STATEMENT_NODE)
+            definition = line;
+        if (line->kind == STATEMENT_GRES && !add_devices(store, line, &devices, err))
+            return statement_blame(line, err);
+        if (line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK)
+            within = names_with(store, within, conf_container(store, line).key);
+    }
+    if (definition ? !build_record(store, about, definition, &devices, node, err)
+                   : !build_part(store, devices.len, node, err))
+        return false;
+    struct profile profile = *node->profile;
+
+    profile.own = describe_devices(store, profile.own, &devices);
+    profile.within = within;
+    node->profile = profile_make(store, profile);
+    return true;
+}
+
+struct shared conf_container(struct store *store, const struct statement *line)
+{
+    return shared_make(store, line->kind == STATEMENT_BLOCK ? "block" : "switch",
+                       atom(store, statement_name(line)));
+}

@@ -1,0 +1,318 @@
+/* Reads any of Slurm's configuration files, or several as one, into one set.
+ *
+ * Each statement claims the hosts that it names: a run whose holds are the statement's number.
+ * Laying the claims over one another cuts the hosts into runs that the same statements describe,
+ * so the cost follows the lines and not the hosts. */
+#include "formats/slurm/conf_node.h"
+
+#include "base/limits.h"
+
+#define CLAIM "statement"
+
+struct reader {
+    struct store *store;
+    struct statements list;
+    struct runs claims;
+    struct rset_draft draft;
+    bool has_records; /* slurm.conf is there, and decides which nodes there are */
+};
+
+static void claim(struct reader *reader, size_t number, const struct hostlist *hosts)
+{
+    struct store *store = reader->store;
+    SCOPED struct hold_list list = {0};
+
+    hold_add_ids(&list, atom_of(store, CLAIM), idset_run(store, number, 1));
+    runs_add_group(&reader->claims, hosts, NULL,
+                   (struct run){.node = {node_bare(store).profile, holds_take(store, &list)}});
+}
+
+static bool add_hosts(struct reader *reader, struct text list, struct hostlist *hosts,
+                      struct error *err)
+{
+    return !text_trim(list).len || hostlist_parse(reader->store, list, hosts, err);
+}
+
+static bool list_has(struct text list, struct text name)
+{
+    struct text item;
+
+    while (list.len && text_split(&list, ',', &item))
+        if (text_equal(item, name))
+            return true;
+    return false;
+}
+
+/* The nodes that slurm.conf defines; with a feature, only those that have it. */
+static bool add_defined(struct reader *reader, struct text feature, struct hostlist *hosts,
+                        struct error *err)
+{
+    for (size_t i = 0; i < reader->list.len; i++) {
+        const struct statement *line = reader->list.at[i];
+
+        if (line->kind == STATEMENT_NODE &&
+            (!feature.len || list_has(statement_get(line, "Features Feature"), feature)) &&
+            !add_hosts(reader, statement_name(line), hosts, err))
+            return statement_blame(line, err);
+    }
+    return true;
+}
+
+static bool add_listed(struct reader *reader, struct text list, struct hostlist *hosts,
+                       struct error *err)
+{
+    return text_is_nocase(list, "all") ? add_defined(reader, (struct text){0}, hosts, err)
+                                       : add_hosts(reader, list, hosts, err);
+}
+
+/* The name of a node set stays among the hosts, where it is dropped as no node's. */
+static bool add_partition(struct reader *reader, const struct statement *partition,
+                          struct hostlist *hosts, struct error *err)
+{
+    struct text nodes = statement_get(partition, "Nodes");
+
+    if (!add_listed(reader, nodes, hosts, err))
+        return false;
+    for (size_t i = 0; i < reader->list.len; i++) {
+        const struct statement *set = reader->list.at[i];
+
+        if (set->kind != STATEMENT_NODE_SET || !list_has(nodes, statement_name(set)))
+            continue;
+        struct text feature = statement_get(set, "Feature");
+
+        if (!add_listed(reader, statement_get(set, "Nodes"), hosts, err) ||
+            (feature.len && !add_defined(reader, feature, hosts, err)))
+            return statement_blame(set, err);
+    }
+    return true;
+}
+
+/* A line without NodeName is about whichever node reads it. */
+static bool add_gres_hosts(struct reader *reader, const struct statement *line,
+                           struct hostlist *hosts, struct error *err)
+{
+    struct text nodes = statement_get(line, "NodeName");
+
+    if (!text_is_nocase(statement_get(line, "Name"), "gpu"))
+        return true;
+    if (nodes.at)
+        return add_hosts(reader, nodes, hosts, err);
+    return add_defined(reader, (struct text){0}, hosts, err);
+}
+
+static bool add_named(struct reader *reader, const struct statement *line, struct hostlist *hosts,
+                      struct error *err)
+{
+    switch (line->kind) {
+    case STATEMENT_NODE:
+        return add_hosts(reader, statement_name(line), hosts, err) &&
+               (hosts->len || INVALID(err, "NodeName names no host"));
+    case STATEMENT_DOWN:
+        return add_listed(reader, statement_name(line), hosts, err);
+    case STATEMENT_PARTITION:
+        return add_partition(reader, line, hosts, err);
+    case STATEMENT_GRES:
+        return add_gres_hosts(reader, line, hosts, err);
+    case STATEMENT_SWITCH:
+    case STATEMENT_BLOCK:
+        return add_hosts(reader, statement_get(line, "Nodes"), hosts, err);
+    default:
+        return true;
+    }
+}
+
+static bool unite_claims(void *context, struct run *stack, size_t count, struct runs *out,
+                         struct error *err)
+{
+    SCOPED struct hold_list list = {0};
+    struct run united = *stack;
+
+    (void)err;
+    for (size_t i = 0; i < count; i++)
+        hold_add_all(&list, stack[i].node.holds);
+    united.node.holds = holds_take(context, &list);
+    runs_add(out, united);
+    return true;
+}
+
+static bool gather_claims(struct reader *reader, struct error *err)
+{
+    SCOPED struct hostlist hosts = {0};
+
+    for (size_t i = 0; i < reader->list.len; i++) {
+        const struct statement *line = reader->list.at[i];
+
+        hosts.len = 0;
+        if (!add_named(reader, line, &hosts, err))
+            return statement_blame(line, err);
+        uint64_t named = hostlist_count(&hosts);
+
+        hostlist_sort(&hosts);
+        if (line->kind == STATEMENT_NODE && hostlist_count(&hosts) < named)
+            return INVALID(err, "NodeName names a host twice") || statement_blame(line, err);
+        if (hosts.len)
+            claim(reader, i, &hosts);
+    }
+    return runs_overlay(&reader->claims, KEY_HOST, unite_claims, reader->store, err);
+}
+
+static bool add_nodes(struct reader *reader, struct run run, struct hostlist *undefined,
+                      struct error *err)
+{
+    SCOPED struct statements about = {0};
+    bool defined = false, described = false;
+
+    IDSET_EACH (walk, holds_ids(run.node.holds, CLAIM, HOLD_IDS)) {
+        const struct statement *line = reader->list.at[walk.id];
+
+        if (defined && line->kind == STATEMENT_NODE)
+            return INVALID(err, "defined twice") || run_blame(&run, err) ||
+                   statement_blame(line, err);
+        defined = defined || line->kind == STATEMENT_NODE;
+        described = described || line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK;
+        PUSH(about, line);
+    }
+    if (reader->has_records && !defined) {
+        if (described)
+            hostlist_add(undefined, run_span(&run));
+        return true;
+    }
+    if (!conf_node_build(reader->store, &about, &run.node, err))
+        return run_blame(&run, err);
+    runs_add(&reader->draft.runs, run);
+    return true;
+}
+
+static bool add_all_nodes(struct reader *reader, struct error *err)
+{
+    SCOPED struct hostlist undefined = {0};
+    SCOPED struct buffer names = {0};
+
+    for (size_t i = 0; i < reader->claims.len; i++)
+        if (!add_nodes(reader, reader->claims.at[i], &undefined, err))
+            return false;
+    hostlist_sort(&undefined);
+    put_hostlist(&names, &undefined, DIALECT_SLURM);
+    if (names.len)
+        error_warn(err, "in topology.conf but not in slurm.conf, and so left out: %s",
+                   buffer_string(&names));
+    return true;
+}
+
+static bool add_container(struct reader *reader, const struct statement *line, struct error *err)
+{
+    struct store *store = reader->store;
+    struct shared shared = conf_container(store, line);
+    uint64_t speed = 0;
+
+    if (!shared_parse(store, atom_text(shared.key), &shared, err) ||
+        !statement_number(line, "LinkSpeed", UINT32_MAX, &speed, err))
+        return false;
+    if (line->kind == STATEMENT_SWITCH && !statement_get(line, "Nodes Switches").at)
+        return INVALID(err, "switch %s has neither Nodes nor Switches", shared.name);
+    if (speed)
+        shared.attrs = attrs_with(store, NULL, "link_speed", as_unsigned(store, speed));
+    PUSH(reader->draft.shared, shared);
+    return true;
+}
+
+/* The shared resources are sorted. */
+static bool adopt_switches(struct reader *reader, const struct statement *line, struct error *err)
+{
+    struct store *store = reader->store;
+    struct shared_list *list = &reader->draft.shared;
+    SCOPED struct hostlist names = {0};
+    SCOPED struct buffer key = {0};
+
+    if (!add_hosts(reader, statement_get(line, "Switches"), &names, err))
+        return false;
+    for (size_t i = 0; i < names.len; i++) {
+        for (uint64_t j = 0; j < names.at[i].count; j++) {
+            key.len = 0;
+            put_string(&key, "switch:");
+            put_host(&key, names.at[i].family, names.at[i].first + j);
+            const struct shared *child = shared_find(list->at, list->len, buffer_string(&key));
+
+            if (!child)
+                return INVALID(err, "%s is not defined", buffer_string(&key));
+            list->at[child - list->at].within =
+                names_with(store, child->within, conf_container(store, line).key);
+        }
+    }
+    return true;
+}
+
+static bool add_block_sizes(struct reader *reader, const struct statement *line, struct error *err)
+{
+    SCOPED struct buffer sizes = {0};
+    struct text item;
+    uint64_t size;
+
+    for (struct text rest = statement_name(line); text_split(&rest, ',', &item);) {
+        if (!text_to_u64(item, &size) || size > LIMIT_HOSTS)
+            return INVALID(err, "\"%.*s\" is no size of a block", SHOWN(item));
+        put_char(&sizes, sizes.len ? ',' : '[');
+        put_u64(&sizes, size);
+    }
+    put_char(&sizes, ']');
+    reader->draft.heading.attrs =
+        attrs_with(reader->store, NULL, "block_sizes", atom(reader->store, buffer_text(&sizes)));
+    return true;
+}
+
+static bool add_fabric(struct reader *reader, struct error *err)
+{
+    for (size_t i = 0; i < reader->list.len; i++) {
+        const struct statement *line = reader->list.at[i];
+        bool is_container = line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK;
+
+        if ((is_container && !add_container(reader, line, err)) ||
+            (line->kind == STATEMENT_BLOCK_SIZES && !add_block_sizes(reader, line, err)))
+            return statement_blame(line, err);
+    }
+    SORT(reader->draft.shared, shared_by_key);
+    for (size_t i = 0; i < reader->list.len; i++)
+        if (reader->list.at[i]->kind == STATEMENT_SWITCH &&
+            !adopt_switches(reader, reader->list.at[i], err))
+            return statement_blame(reader->list.at[i], err);
+    return true;
+}
+
+/* A file that says nothing of any host must not pass for an empty cluster unnoticed. */
+static bool check_content(struct reader *reader, const struct document *document, struct error *err)
+{
+    const struct statements *list = &reader->list;
+
+    reader->has_records = statements_have(list, STATEMENT_NODE);
+    if (reader->has_records)
+        return true;
+    if (statements_have(list, STATEMENT_PARTITION) || statements_have(list, STATEMENT_DOWN) ||
+        !(statements_have(list, STATEMENT_GRES) || statements_have(list, STATEMENT_SWITCH) ||
+          statements_have(list, STATEMENT_BLOCK)))
+        return FAIL(err, "no NodeName line defines a node");
+    for (size_t i = 0; i < list->len; i++) {
+        if (list->at[i]->kind == STATEMENT_GRES && !statement_get(list->at[i], "NodeName").at &&
+            text_is_nocase(statement_get(list->at[i], "Name"), "gpu")) {
+            error_warn(err,
+                       "%s: lines without NodeName count only where read as part of slurm.conf",
+                       document->name);
+            break;
+        }
+    }
+    return true;
+}
+
+bool conf_read(struct reading *reading, const struct document *document, struct error *err)
+{
+    struct reader reader = {.store = reading->store};
+    bool ok = conf_load(reader.store, document, &reader.list, err) &&
+              check_content(&reader, document, err) && add_fabric(&reader, err) &&
+              gather_claims(&reader, err) && add_all_nodes(&reader, err);
+
+    memory_release(&reader.list);
+    memory_release(&reader.claims);
+    if (ok)
+        return reading_add(reading, rset_assemble(reader.store, &reader.draft, err));
+    rset_draft_free(&reader.draft);
+    return false;
+}
