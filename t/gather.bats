@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Gathering through a cluster's launcher.
+# shellcheck disable=SC2016,SC2154  # pipelines expand in their own shell; helpers sets the paths
 
 load helpers
 
@@ -153,7 +154,8 @@ for prepare in None, ignore, block:
 PYTHON
     mkfifo fifo
     echo old >kept
-    for command in 'runion -o kept' rls rconvert rvalidate 'rfilter type:gpu' 'rsubtract n2.json'; do
+    for command in 'runion -o kept' rls rconvert rvalidate rmetrics 'rfilter type:gpu' \
+        'rsubtract n2.json' 'rintersect n2.json' 'rsplit --by gpu' 'rannotate --set a=1' 'rdiscover -i'; do
         is '-15 -15 -15 ' "python3 terminate.py $command fifo"
     done
     is old 'cat kept'

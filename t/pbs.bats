@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # pbsnodes -a, as Torque and PBS Pro print it.
+# shellcheck disable=SC2016,SC2154  # pipelines expand in their own shell; helpers sets the paths
 
 load helpers
 
