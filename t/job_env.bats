@@ -133,7 +133,6 @@ END
     is 400 "SLURM_MEM_PER_CPU=100 $memory"
     is 200 "SLURM_MEM_PER_GPU=100 SLURM_GPUS_PER_NODE=2 $memory"
     is null "SLURM_MEM_PER_NODE=0 $memory"
-    is null "SLURM_MEM_PER_CPU=100 SLURM_THREADS_PER_CORE=1 $memory"
     is null "SLURM_MEM_PER_CPU=100 SLURM_MEM_PER_NODE=100 $memory"
 }
 

@@ -99,12 +99,13 @@ job gives one set for each component, and its hooks one set each.
 Hosts and CPUs
 	SLURM\_JOB\_NODELIST or SLURM\_NODELIST, and SLURM\_JOB\_CPUS\_PER\_NODE
 	as a count of _pu_. Slurm gives no CPU ids. They are in *scontrol -d show
-	job*, and under a cgroup plain *rdiscover* holds this node's.
+	job*, and under a cgroup plain *rdiscover* holds this node's. A job that
+	runs one thread on each core is told only of those threads, though it keeps
+	whole cores.
 
 Memory
-	SLURM\_MEM\_PER\_NODE, \_PER\_CPU or \_PER\_GPU. It is left out in hooks,
-	which are not told, in a job that asked for all memory, and for memory per CPU in a job that
-	leaves threads idle.
+	SLURM\_MEM\_PER\_NODE, \_PER\_CPU or \_PER\_GPU. It is left out where none is
+	set, as in hooks, and in a job that asked for all memory.
 
 GPUs of this node
 	Ids from SLURM\_JOB\_GPUS, which no cgroup renumbers. A step of a job with

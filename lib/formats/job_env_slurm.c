@@ -118,10 +118,6 @@ static bool read_memory(struct component *job, struct error *err)
         !number_of(job, "SLURM_MEM_PER_CPU", LARGEST_MIB, &job->mib_per_cpu, err) ||
         !number_of(job, "SLURM_MEM_PER_GPU", LARGEST_MIB, &job->mib_per_gpu, err))
         return false;
-    /* A job that idles threads is given them, but no memory for them. */
-    if (variable(job, "SLURM_THREADS_PER_CORE") ||
-        string_is(variable(job, "SLURM_HINT"), "nomultithread"))
-        job->mib_per_cpu = 0;
     /* A job has one kind of limit. Any other was inherited from the job that submitted it. */
     if (!!variable(job, "SLURM_MEM_PER_NODE") + !!variable(job, "SLURM_MEM_PER_CPU") +
             !!variable(job, "SLURM_MEM_PER_GPU") >
