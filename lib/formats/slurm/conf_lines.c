@@ -80,12 +80,17 @@ static struct text split_fields(struct text line, struct fields *fields)
     return line;
 }
 
+static bool same_key(struct text a, struct text b)
+{
+    return a.len == b.len && strncasecmp(a.at, b.at, a.len) == 0;
+}
+
 static bool key_among(struct text key, const char *keys)
 {
     struct text word;
 
     for (struct text rest = text_of(keys); text_word(&rest, &word);)
-        if (word.len == key.len && strncasecmp(word.at, key.at, key.len) == 0)
+        if (same_key(word, key))
             return true;
     return false;
 }
@@ -201,6 +206,25 @@ bool statements_have(const struct statements *list, enum statement_kind kind)
     return false;
 }
 
+/* Each DEFAULT line takes over what the one before it said, so that they form no long chain. */
+static void inherit_defaults(const struct statement *earlier, struct fields *fields)
+{
+    SCOPED struct fields own = *fields;
+
+    *fields = (struct fields){0};
+    for (size_t i = 0; i < earlier->count; i++) {
+        struct text key = earlier->fields[i].key;
+        bool replaced = false;
+
+        for (size_t j = 1; j < own.len; j++)
+            replaced = replaced || same_key(key, own.at[j].key);
+        if (!i || !replaced)
+            PUSH(*fields, earlier->fields[i]);
+    }
+    for (size_t j = 1; j < own.len; j++)
+        PUSH(*fields, own.at[j]);
+}
+
 static bool add_statement(struct loader *loader, struct text line, struct statement statement,
                           struct error *err)
 {
@@ -211,16 +235,21 @@ static bool add_statement(struct loader *loader, struct text line, struct statem
     statement.kind = kind_of(&fields);
     if (!fields.len || (left.len && statement.kind != STATEMENT_OTHER))
         return INVALID(err, "\"%.*s\" is not KEY=VALUE", SHOWN(left));
-    statement.fields = store_copy(loader->store, fields.at, fields.len, sizeof *fields.at);
-    statement.count = fields.len;
     if (statement.kind == STATEMENT_NODE)
         defaults = &loader->node_defaults;
     else if (statement.kind == STATEMENT_PARTITION)
         defaults = &loader->partition_defaults;
-    statement.defaults = defaults ? *defaults : NULL;
+    bool is_default = defaults && text_is_nocase(fields.at[0].value, "default");
+
+    if (is_default && *defaults)
+        inherit_defaults(*defaults, &fields);
+    else if (defaults)
+        statement.defaults = *defaults;
+    statement.fields = store_copy(loader->store, fields.at, fields.len, sizeof *fields.at);
+    statement.count = fields.len;
     const struct statement *kept = store_copy(loader->store, &statement, 1, sizeof statement);
 
-    if (defaults && text_is_nocase(statement_name(kept), "default"))
+    if (is_default)
         *defaults = kept;
     else
         PUSH(*loader->list, kept);
