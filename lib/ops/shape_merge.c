@@ -1,6 +1,7 @@
 #include "ops/shape_merge.h"
 
 #include "base/limits.h"
+#include "ops/enclose.h"
 
 #include <inttypes.h>
 
@@ -117,12 +118,21 @@ static void pair_type(struct merging *m, const struct shape_type *type)
     }
 }
 
+/* The draft's indexes of what the two shapes share beneath a container of the lesser one. */
+static void list_members(const struct merging *m, uint32_t container, struct members *members)
+{
+    for (uint32_t i = container + 1; i < m->lesser->resources[container].end; i++)
+        if (m->lesser->resources[i].flags & RESOURCE_LEAF && m->place[i] != NO_ID)
+            PUSH(*members, m->place[i]);
+}
+
 static void graft(struct merging *m, uint32_t index, uint32_t *spare_ids)
 {
     const struct resource *resource = &m->lesser->resources[index];
     const struct shape_type *theirs = shape_type(m->greater, resource->type);
     const struct shape_type *ours = shape_type(m->lesser, resource->type);
     uint32_t parent = resource->parent, id = resource->id;
+    SCOPED struct members members = {0};
 
     if (!shape_may_lack(m->greater, resource->type) ||
         (m->memory_by_amount && string_is(resource->type, "memory")) ||
@@ -130,10 +140,19 @@ static void graft(struct merging *m, uint32_t index, uint32_t *spare_ids)
         return;
     while (m->place[parent] == NO_ID)
         parent = m->lesser->resources[parent].parent;
+    parent = m->place[parent];
+    /* A site's own container goes around its members, and is left out where the tree forbids. */
+    if (!(resource->flags & (RESOURCE_LEAF | RESOURCE_INSIDE)) &&
+        !type_is_structure(resource->type))
+        list_members(m, index, &members);
+    if (members.len && (parent = enclosure_find(&m->draft, &members)) == NO_ID)
+        return;
     if (theirs && idset_has(theirs->ids, id))
         id = (uint32_t)GREATER(idset_last(theirs->ids), idset_last(ours->ids)) +
              ++spare_ids[ours - m->lesser->types];
-    m->place[index] = draft_add(&m->draft, m->place[parent], resource->type, id, resource->attrs);
+    m->place[index] = draft_add(&m->draft, parent, resource->type, id, resource->attrs);
+    for (size_t i = 0; i < members.len; i++)
+        m->draft.resources.at[members.at[i]].parent = m->place[index];
     LAST(m->draft.resources).os = resource->os;
     m->draft.notes.unseen = attrs_with(m->store, m->draft.notes.unseen, resource->type, NULL);
 }

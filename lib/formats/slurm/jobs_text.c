@@ -184,6 +184,7 @@ static bool split_record(struct job_reader *r, struct text record, struct text *
     if (body.len && from_owner(text_from(body, 1)).len)
         return FAIL(r->err, "a name or comment imitates the fields of a job; use squeue --json");
     *name = text_between(named.at, body.at);
+    *name = text_between(name->at, from_key(*name, "HetJobIdSet=").at);
     if (!body.len && text_line(&rest, name))
         body = text_between(name->at + name->len, record.at + record.len);
     struct text tail = from_key(body, "MinCPUsNode="), all = r->document->text;
