@@ -99,6 +99,9 @@ write_free_set() {
 @test "the free set has Slurm's counts, and is what further jobs are given" {
     start_three_nodes
     local ended node cpus gpus bytes job
+    write_free_set
+    is 24 'rls --count pu free.json'
+
     allocate -w n1 -c1 --mem=1000 --gres=gpu:1
     ended=$(allocate -w n1,n2 -N2 -c2 --mem=500)
     allocate -w n1,n2 -N2 -c2 --mem=700
@@ -108,6 +111,7 @@ write_free_set() {
 
     write_free_set
     is 'n[1-2]' 'rls --hosts free.json'
+    is "$(cat unused.json)" 'rsubtract <(slurm scontrol -o -d show node) <(slurm scontrol -o -d show job)'
     for node in n1 n2; do
         rfilter "host:$node" free.json -o node.json
         cpus=$(rls --count pu node.json) gpus=$(rls --count gpu node.json) bytes=$(rls --count memory node.json)
@@ -139,10 +143,12 @@ write_free_set() {
 @test "rdiscover --job in a step has each node's own GPU" {
     start_three_nodes
     allocate -w n1 -c2 --gres=gpu:1
-    slurm srun -l -w n1,n2 -N2 -c2 --gres=gpu:1 "$cluster/on-node" rdiscover --job >labelled
+    # Each task is told of the whole job, and counts add in a union.
+    slurm srun -l -w n1,n2 -N2 -c2 --gres=gpu:1 sh -c 'rdiscover --job | rfilter "host:$SLURMD_NODENAME"' >labelled
     runion labelled -o job.json
     is 1 'rfilter host:n1 job.json | rls --ids gpu'
     is 0 'rfilter host:n2 job.json | rls --ids gpu'
+    is 4 'rls --count pu job.json'
 }
 
 @test "Slurm boots from the node lines, gres.conf and topology.conf written for an inventory" {
@@ -167,6 +173,8 @@ write_free_set() {
     is 'gpu:2(S:0-1)' 'slurm sinfo -h -o %G'
     is $'SwitchName=leaf1 Level=0 Nodes=n[1-2]\nSwitchName=leaf2 Level=0 Nodes=n3\nSwitchName=spine Level=1 Nodes=n[1-3]' \
         "slurm scontrol show topology | awk '{ print \$1, \$2, \$4 }'"
+
+    is "$(cat nodes.conf)" 'slurm scontrol show node | rconvert --to slurm.conf'
 
     local job gpu
     for gpu in 0 1; do
@@ -245,4 +253,25 @@ END
     is '' 'cat hooks.log'
     is "$(sed -n 's/.*CPU_IDs=\([^ ]*\).*/\1/p' running.txt)" 'rfilter job:2 history.json.zst | rls --ids pu'
     is $((300 << 20)) 'rls --count memory history.json.zst'
+}
+
+@test "a task that fails in a gather is named, and the other nodes are kept" {
+    start_three_nodes
+    run -1 --separate-stderr bash -c 'slurm srun -l -N3 "$cluster/on-node" sh -c "[ \$SLURMD_NODENAME != n2 ] && rdiscover --all" 2>&1 |
+                                      runion --hosts "n[1-3]" -o fleet.json'
+    [[ $stderr = *n2* ]]
+    is "$(inventory n1 n3)" 'cat fleet.json'
+}
+
+@test "the nightly hook gathers with srun, and is silent until a GPU goes" {
+    start_three_nodes
+    export RSETS_HOOKS_CONF=$PWD/none RSETS_SNAPSHOTS=$PWD/snapshots RSETS_HOSTS='n[1-3]'
+    export RSETS_BINDIR RSETS_GATHER="srun -l -N3 '$cluster/on-node' rdiscover --all"
+    RSETS_BINDIR=$(dirname "$(command -v rdiscover)")
+    is '' "slurm '$top/doc/examples/hooks/nightly'"
+    is '' "slurm '$top/doc/examples/hooks/nightly'"
+
+    sed -i '/name="cuda1"/d' "$cluster/n3.xml"
+    run -1 slurm "$top/doc/examples/hooks/nightly"
+    [ "$output" = 'gpu missing: 1 found, 2 expected (0000:11:00.0) on n3' ]
 }
