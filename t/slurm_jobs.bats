@@ -3,6 +3,7 @@
 
 load helpers
 
+# shellcheck disable=SC2154  # helpers.bash sets it
 captures=$data/slurm/captures
 
 # job ID STATE NODES DETAIL [NAME [COMMENT]]
