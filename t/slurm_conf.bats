@@ -52,7 +52,7 @@ with_memory() {
 
 @test "only the machine that slurmd maps in full is written" {
     need_data
-    local maps=$data/slurm/captures/cpumap
+    local maps=${data:?}/slurm/captures/cpumap
     is 'CPUs=8 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2' \
         "rdiscover -i $maps/a-interleaved.xml --to slurm.conf | cut -d' ' -f2-5"
     fails 2 'cannot be proved: one socket has' "rdiscover -i $maps/b-core-missing.xml --to slurm.conf"
@@ -70,7 +70,7 @@ with_memory() {
 
 @test "gres.conf has abstract cores, not the OS's threads" {
     is $'NodeName=g1 Name=gpu File=/dev/nvidia0 Cores=2-3\nNodeName=g1 Name=gpu File=/dev/nvidia1 Cores=0-1' \
-        "rdiscover -i $fixtures/gpu-node.xml --hosts g1 --to gres.conf"
+        "rdiscover -i ${fixtures:?}/gpu-node.xml --hosts g1 --to gres.conf"
     rdiscover -i 'pack:2 [numa] core:2 pu:2(indexes=0,4,1,5,2,6,3,7)' --hosts n1 |
         rannotate --where socket:1 --add gpu=1 | rannotate --where gpu:0 --set vendor=NVIDIA -o set.json
     is 'NodeName=n1 Name=gpu File=/dev/nvidia0 Cores=2-3' 'rconvert --to gres.conf set.json'
@@ -200,7 +200,7 @@ END
 }
 
 @test "slurm.conf brings in its neighbours only where Slurm would" {
-    cp "$top"/doc/examples/slurm/*.conf .
+    cp "${top:?}"/doc/examples/slurm/*.conf .
     is 3 'rls --count switch slurm.conf'
     is 2-3 "rfilter 'host:g1 socket:1' slurm.conf | rls --ids gpu"
     is 0 'rls --count switch <slurm.conf'
