@@ -97,6 +97,10 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	True if the host carries several ranks, also when the others are not in
 	this set. It needs both *hosts* and *ranks*.
 
+*numbering*
+	"slurm" if the node's _pu_ ids are Slurm's CPU ids. They meet a topology only
+	where the two numberings provably agree.
+
 *shape*
 	An index into *shapes*, from 0, or a shape itself.
 
