@@ -1,5 +1,8 @@
 #include "model/attrs.h"
 
+#include "base/limits.h"
+#include "io/frame.h"
+
 struct numbered_attr {
     struct attr attr;
     size_t order;
@@ -166,6 +169,29 @@ static bool is_canonical(struct text source)
     return true;
 }
 
+/* Short lists and quantities recur in every node of a cluster, so each is made canonical once. */
+static const char *read_short_value(struct store *store, struct json *json)
+{
+    enum { SHORT_VALUE = 64 };
+    static const char values_by_source;
+    struct text source = {json->at, LESSER((size_t)(json->end - json->at), SHORT_VALUE)};
+
+    source.len = frame_scan(&(struct frame){0}, source);
+    if (!source.len || json->depth + source.len >= LIMIT_NESTING)
+        return NULL;
+    const char *value = store_recall(store, &values_by_source, source.at, source.len);
+    size_t faults = json->faults;
+
+    if (value) {
+        json->at += source.len;
+        return value;
+    }
+    value = as_json(store, value_read(json));
+    if (json_clean(json, faults))
+        store_remember(store, &values_by_source, source.at, source.len, value);
+    return value;
+}
+
 const char *attr_value_read(struct store *store, struct json *json)
 {
     if (json_peek(json) < JSON_ARRAY) {
@@ -175,6 +201,11 @@ const char *attr_value_read(struct store *store, struct json *json)
         if (json->failed || is_canonical(source))
             return atom(store, source);
         json->at = start;
+    } else {
+        const char *value = read_short_value(store, json);
+
+        if (value)
+            return value;
     }
     return as_json(store, value_read(json));
 }

@@ -115,9 +115,34 @@ static void join_items(struct store *store, struct fact_list *list)
     }
 }
 
+/* Whether it is plain that join_items would change nothing, as in what put_facts wrote. For one
+ * machine's few items, trying every pair is quicker than sorting them. */
+static bool is_joined(const struct fact_list *list)
+{
+    enum { FEW_ITEMS = 192 };
+    uint64_t last[FEW_ITEMS];
+
+    if (list->len > FEW_ITEMS)
+        return false;
+    for (size_t i = 0; i < list->len; i++) {
+        const struct fact_item *item = &list->at[i];
+        uint64_t first = idset_first(item->ids);
+
+        if (!item->attr.value)
+            return false;
+        last[i] = idset_last(item->ids);
+        for (size_t j = 0; j < i; j++)
+            if (list->at[j].attr.key == item->attr.key && list->at[j].type == item->type &&
+                (list->at[j].attr.value == item->attr.value || last[j] >= first))
+                return false;
+    }
+    return true;
+}
+
 const struct facts *facts_take(struct store *store, struct fact_list *list)
 {
-    join_items(store, list);
+    if (!is_joined(list))
+        join_items(store, list);
     if (!list->len)
         return NULL;
     SCOPED struct facts *facts = memory_array(list->len + 1, sizeof(struct fact));
