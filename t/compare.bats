@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # rcompare, and the facts that discovery records for it.
+# shellcheck disable=SC2154  # helpers.bash sets data and fixtures
 
 load helpers
 
@@ -189,6 +190,26 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
     run -1 rcompare --state old new
     [ "${lines[0]}" = 'node reason: now "fan", was unset on n2' ]
     [[ ${lines[1]} = "node held: now "*"; was everything on n3" ]]
+}
+
+@test "three minutes of a busy Slurm change state and no hardware" {
+    need_data
+    local dump=$data/slurm/captures/scontrol-o-d-show-node
+    is "" "rcompare '$dump.txt' '$dump.later.txt'"
+    run -1 rcompare --state "$dump.txt" "$dump.later.txt"
+    [[ $output = *"node available: now false, was true on gpu[01-02]"* ]]
+}
+
+@test "a PBS node that goes down and reports no memory is no change" {
+    printf 'n1\n     state = free\n     np = 8\n     ntype = cluster\n     status = physmem=16438604kb\n' >old
+    printf 'n1\n     state = down\n     np = 8\n     ntype = cluster\n' >new
+    is "" "rcompare old new && rcompare new old"
+}
+
+@test "a node that moved to another switch" {
+    printf 'SwitchName=s1 Nodes=n[1-2]\nSwitchName=s2 Nodes=n[3-4]\n' >old
+    printf 'SwitchName=s1 Nodes=n1\nSwitchName=s2 Nodes=n[2-4]\n' >new
+    finds "node moved: in switch:s2, switch:s1 expected on n2" old new
 }
 
 @test "an unmounted file system is state" {

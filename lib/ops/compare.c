@@ -149,7 +149,7 @@ static void compare_cpus(struct comparer *c)
     SCOPED struct buffer gone = {0};
     SCOPED struct buffer come = {0};
 
-    if (c->want != c->have && put_own_cpus(c->store, &gone, c->expected, c->found) &&
+    if (put_own_cpus(c->store, &gone, c->expected, c->found) &&
         put_own_cpus(c->store, &come, c->found, c->expected))
         finding_add(c->store, c->findings, FINDING_MOVED, "pu", "rearranged: gone%s, new%s",
                     buffer_string(&gone), buffer_string(&come));
@@ -380,6 +380,15 @@ static void compare_shapes(struct comparer *c)
     c->in_have = c->in_want = NULL;
 }
 
+/* Machines of one shape can differ only in the sizes of their pools. */
+static void compare_sizes(struct comparer *c)
+{
+    for (uint32_t i = 0; i < c->want->type_count; i++)
+        if (c->want->types[i].pools && !type_is_inside(c->want->types[i].name) &&
+            !string_is(c->want->types[i].name, "filesystem"))
+            compare_type(c, c->want->types[i].name);
+}
+
 /* The expected node is coarse: it says nothing of what else the machine has. */
 static void compare_named(struct comparer *c, const struct hold *hold)
 {
@@ -418,7 +427,9 @@ void compare_hardware(struct store *store, const struct comparison *comparison,
 
     c.expected.holds = c.want ? c.want->all : expected.holds;
     c.found.holds = c.have ? c.have->all : found.holds;
-    if (c.want && c.have)
+    if (c.want && c.want == c.have)
+        compare_sizes(&c);
+    else if (c.want && c.have)
         compare_shapes(&c);
     else if (c.want)
         finding_add(store, findings, FINDING_UNSURE, "node",

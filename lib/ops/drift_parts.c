@@ -182,32 +182,46 @@ static uint32_t find_same(const struct profile *from, uint32_t index, const stru
     return NO_ID;
 }
 
+/* by_key is the partner that shape_pair_devices gave it. */
+static uint32_t partner_of(const struct profile *before, uint32_t index,
+                           const struct profile *after, uint32_t by_key)
+{
+    const struct resource *part = &before->shape->resources[index];
+    uint32_t partner = NO_ID;
+
+    if (device_key(part))
+        partner = by_key;
+    else if (index && part_value(before, index, "name"))
+        partner = find_same(before, index, after, "name");
+    else if (shape_total(before->shape, part->type) == shape_total(after->shape, part->type))
+        partner = shape_find(after->shape, part->type, part->id);
+    if (!string_is(part->type, "disk"))
+        return partner;
+    /* The disks of one controller change order and names, so there the serial decides. */
+    uint32_t same = find_same(before, index, after, "serial");
+
+    return same != NO_ID ||
+                   (partner != NO_ID && find_same(after, partner, before, "serial") != NO_ID)
+               ? same
+               : partner;
+}
+
 /* For each resource of before, the part of after that is in its place, or NO_ID. */
 static uint32_t *pair_parts(const struct profile *before, const struct profile *after)
 {
-    uint32_t *partners = shape_pair_devices(before->shape, after->shape);
+    const struct shape *shape = before->shape;
+    uint32_t *partners = memory_array(shape->count, sizeof *partners);
+    SCOPED uint32_t *by_key =
+        shape == after->shape ? NULL : shape_pair_devices(shape, after->shape);
 
-    partners[0] = 0;
-    for (uint32_t i = 1; i < before->shape->count; i++) {
-        const struct resource *part = &before->shape->resources[i];
+    for (const struct shape_type *type = shape->types; type < shape->types + shape->type_count;
+         type++) {
+        bool are_parts = is_part(&shape->resources[type->by_id[0]]);
 
-        if (!is_part(part)) {
-            partners[i] = NO_ID;
-            continue;
-        }
-        if (!device_key(part) && part_value(before, i, "name"))
-            partners[i] = find_same(before, i, after, "name");
-        else if (!device_key(part) &&
-                 shape_total(before->shape, part->type) == shape_total(after->shape, part->type))
-            partners[i] = shape_find(after->shape, part->type, part->id);
-        if (!string_is(part->type, "disk"))
-            continue;
-        /* The disks of one controller change order and names, so there the serial decides. */
-        uint32_t same = find_same(before, i, after, "serial");
-
-        if (same != NO_ID ||
-            (partners[i] != NO_ID && find_same(after, partners[i], before, "serial") != NO_ID))
-            partners[i] = same;
+        for (const uint32_t *index = type->by_id; index < type->by_id + type->count; index++)
+            partners[*index] =
+                are_parts ? partner_of(before, *index, after, by_key ? by_key[*index] : *index)
+                          : NO_ID;
     }
     return partners;
 }
