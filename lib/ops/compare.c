@@ -19,7 +19,7 @@ struct comparer {
     const struct comparison *comparison;
     struct node expected, found; /* each holding all of its shape */
     const struct shape *want, *have;
-    const uint32_t *in_have, *in_want; /* paired devices, from shape_pair_devices */
+    const uint32_t *in_have, *in_want; /* from shape_pair_devices; NULL if want is have */
     struct findings *findings;
     bool structure_differs;
 };
@@ -285,7 +285,7 @@ static void compare_each(struct comparer *c, const struct shape_type *want,
                          const struct shape_type *have)
 {
     for (uint32_t i = 0; i < want->count; i++) {
-        uint32_t index = want->by_id[i], partner = c->in_have[index];
+        uint32_t index = want->by_id[i], partner = c->in_have ? c->in_have[index] : index;
         uint32_t by_id = shape_find(c->have, want->name, c->want->resources[index].id);
 
         if (partner == NO_ID && attrs_get(c->want->resources[index].attrs, "pci") &&
