@@ -24,7 +24,8 @@ const char *machine_info(struct machine *machine, hwloc_obj_t object, const char
     const char *info = object ? hwloc_obj_get_info_by_name(object, name) : NULL;
     struct text text = text_trim(text_of(info ? info : ""));
 
-    return text.len ? as_string(machine->store, text) : NULL;
+    /* udev gives a volume's UUID as the model of its disk, which would keep shapes apart. */
+    return text.len && !text_starts(text, "LVM PV ") ? as_string(machine->store, text) : NULL;
 }
 
 bool machine_is_gpu_memory(const struct machine *machine, hwloc_obj_t numa)
