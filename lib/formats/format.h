@@ -66,6 +66,13 @@ extern const struct format format_gres_conf;
 extern const struct format format_topology_conf;
 extern const struct format format_pbsnodes;
 extern const struct format format_hostfile;
+extern const struct format format_machinefile;
+extern const struct format format_sshloginfile;
+extern const struct format format_taskmap;
+extern const struct format format_rankfile;
+extern const struct format format_mask_cpu;
+extern const struct format format_taskset;
+extern const struct format format_env;
 
 /* Ends with NULL. Documents are tried in this order. */
 extern const struct format *const formats[];

@@ -29,6 +29,13 @@ const struct format *const formats[] = {
     &format_dot,
     &format_csv,
     &format_hostfile,
+    &format_machinefile,
+    &format_sshloginfile,
+    &format_taskmap,
+    &format_rankfile,
+    &format_mask_cpu,
+    &format_taskset,
+    &format_env,
     &format_hostlist,
     NULL,
 };

@@ -1,0 +1,22 @@
+/* Takes resources from one node, each slot from the smallest domain that fits it. */
+#ifndef RSETS_OPS_PLACER_H
+#define RSETS_OPS_PLACER_H
+
+#include "ops/request.h"
+
+struct placer;
+
+/* Fails where the node's ids are not known: a bare host, or counts. */
+struct placer *placer_open(struct store *store, struct node node, struct error *err);
+void placer_close(struct placer *placer);
+
+/* Takes all that the vertices ask for, or nothing. Each slot vertex among them adds slots,
+ * numbered from *next_slot on; slots may be NULL. *holds is what was taken, and is NULL if it did
+ * not fit. Cores are taken whole. */
+void placer_take(struct placer *placer, const struct vertex *vertices, size_t count,
+                 const struct holds **holds, struct slot_list *slots, uint64_t *next_slot);
+
+/* What has not been taken. */
+const struct holds *placer_left(struct placer *placer);
+
+#endif
