@@ -5,3 +5,7 @@ t_unit_idset_test_LDADD = librsets.a -lcmocka
 
 t_unit_units_test_SOURCES = t/unit/units_test.c t/unit/unit.c t/unit/unit.h
 t_unit_units_test_LDADD = librsets.a -lcmocka
+
+check_PROGRAMS += t/unit/request_test
+t_unit_request_test_SOURCES = t/unit/request_test.c t/unit/unit.c t/unit/unit.h
+t_unit_request_test_LDADD = librsets.a -lyaml -lcmocka

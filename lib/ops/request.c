@@ -1,0 +1,179 @@
+/* Counts, and the rules for a vertex however it was spelt. */
+#include "ops/request_build.h"
+
+#include "base/limits.h"
+#include "base/units.h"
+#include "model/types.h"
+
+enum { MOST_SCALED_CHOICES = 65536 };
+
+/* The count after this one in a '*' or '^' series; 0 if 64 bits are too few. */
+static uint64_t count_after(const struct count *count, uint64_t current)
+{
+    uint64_t next = current;
+
+    if (count->step == '*')
+        return __builtin_mul_overflow(current, count->operand, &next) ? 0 : next;
+    for (uint64_t power = 1; power < count->operand; power++)
+        if (__builtin_mul_overflow(next, current, &next))
+            return 0;
+    return next;
+}
+
+uint64_t count_at_most(const struct count *count, uint64_t limit)
+{
+    uint64_t best = count->min;
+
+    limit = LESSER(limit, count->max);
+    if (limit < best)
+        return 0;
+    if (count->choices) {
+        IDSET_RANGES (walk, count->choices)
+            if (walk.first <= limit)
+                best = LESSER(walk.last, limit);
+        return best;
+    }
+    if (!is_one_of(count->step, "*^"))
+        return limit - (limit - best) % GREATER(count->operand, 1);
+    for (uint64_t next; (next = count_after(count, best)) > best && next <= limit;)
+        best = next;
+    return best;
+}
+
+bool count_check(const struct count *count, struct error *err)
+{
+    if (!count->min)
+        return INVALID(err, "a count must be at least 1");
+    if (count->max < count->min)
+        return INVALID(err, "a count's maximum is below its minimum");
+    if (!is_one_of(count->step, "+*^"))
+        return INVALID(err, "a count's operator must be +, * or ^");
+    if (count->operand < (count->step == '+' ? 1U : 2U))
+        return INVALID(err, "the operator %c needs an operand of at least %d", count->step,
+                       count->step == '+' ? 1 : 2);
+    if (count->step == '^' && count->min < 2)
+        return INVALID(err, "the operator ^ needs a minimum of at least 2");
+    return true;
+}
+
+static bool number_parse(struct text text, uint64_t *number, bool *sized, struct error *err)
+{
+    if (!text.len || !is_digit(text.at[0]))
+        return INVALID(err, "expected a count, such as 4, 2-8, 2+ or 8G");
+    if (is_letter(text.at[text.len - 1])) {
+        *sized = true;
+        return size_parse(text, number, err);
+    }
+    if (text.len > 1 && text.at[0] == '0')
+        return INVALID(err, "the count \"%.*s\" has a leading zero", SHOWN(text));
+    if (!text_to_u64(text, number) || *number > LIMIT_SIZE)
+        return INVALID(err, "\"%.*s\" is not a whole number below 2^63", SHOWN(text));
+    return true;
+}
+
+static void count_choose(struct count *count, const struct idset *choices)
+{
+    *count = count_exactly(idset_first(choices));
+    count->max = idset_last(choices);
+    count->choices = choices;
+}
+
+/* "MIN", "MIN+" or "MIN-MAX" */
+static bool bounds_parse(struct text text, struct count *count, bool *sized, struct error *err)
+{
+    struct text first;
+
+    if (text_ends(text, "+")) {
+        count->max = UINT64_MAX;
+        return number_parse((struct text){text.at, text.len - 1}, &count->min, sized, err);
+    }
+    text_split(&text, '-', &first);
+    return number_parse(first, &count->min, sized, err) &&
+           number_parse(text.at ? text : first, &count->max, sized, err);
+}
+
+bool count_parse(struct store *store, struct text text, struct count *count, bool *sized,
+                 struct error *err)
+{
+    struct text piece;
+
+    *count = count_exactly(1);
+    *sized = false;
+    if (text_starts(text, "[") && text_ends(text, "]"))
+        text = (struct text){text.at + 1, text.len - 2};
+    if (!text.len)
+        return INVALID(err, "a count is missing");
+    if (text_contains(text, ",")) {
+        const struct idset *choices;
+
+        if (!idset_parse(store, text, LIMIT_SIZE, &choices, err))
+            return false;
+        if (!choices)
+            return INVALID(err, "a count is missing");
+        count_choose(count, choices);
+        return count_check(count, err);
+    }
+    text_split(&text, ':', &piece);
+    if (!bounds_parse(piece, count, sized, err))
+        return false;
+    if (text.at && !text_contains(piece, "-") && !text_ends(piece, "+"))
+        return INVALID(err, "a step needs a range, such as 2-8:2");
+    if (text_split(&text, ':', &piece) && !number_parse(piece, &count->operand, sized, err))
+        return false;
+    if (text.at)
+        count->step = (char)(text.len == 1 ? text.at[0] : '?');
+    return count_check(count, err);
+}
+
+/* Lists and powers do not survive multiplication as they are, so each count is scaled by itself. */
+static bool scale_choices(struct store *store, struct count *count, uint64_t scale,
+                          struct error *err)
+{
+    SCOPED struct ranges scaled = {0};
+
+    if (count->choices && idset_count(count->choices) > MOST_SCALED_CHOICES)
+        return INVALID(err, "a list of sizes may have at most %d entries", MOST_SCALED_CHOICES);
+    for (uint64_t at = count_at_most(count, LIMIT_SIZE / scale); at;
+         at = count_at_most(count, at - 1))
+        PUSH(scaled, (struct range){at * scale, at * scale});
+    count_choose(count, idset_take(store, &scaled));
+    return true;
+}
+
+static bool count_scale(struct store *store, struct count *count, uint64_t scale, struct error *err)
+{
+    uint64_t most = LIMIT_SIZE / scale;
+    bool bounded = count->max != UINT64_MAX, adds = count->step == '+';
+
+    if ((bounded ? count->max : count->min) > most || (adds && count->operand > most))
+        return INVALID(err, "the size is above the limit of 2^63-1 bytes");
+    if (count->choices || count->step == '^')
+        return scale_choices(store, count, scale, err);
+    count->min *= scale;
+    if (bounded)
+        count->max *= scale;
+    if (adds)
+        count->operand *= scale;
+    return true;
+}
+
+bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struct text unit,
+                   bool sized)
+{
+    struct error *err = builder->err;
+    uint64_t scale = unit.len ? unit_bytes(unit) : 0;
+
+    if (string_is(vertex->type, "slot") && !vertex->with_count)
+        return INVALID(err, "a slot must hold resources");
+    if (vertex->label) {
+        size_t fresh = builder->label_count++;
+
+        if (store_number(builder->labels, text_of(vertex->label), fresh) != fresh)
+            return INVALID(err, "the label \"%.*s\" is used twice", SHOWN(text_of(vertex->label)));
+    }
+    if (sized && unit.len)
+        return INVALID(err, "a count with a suffix takes no unit");
+    if ((sized || scale) && text_among(text_of(vertex->type), "slot node socket core pu gpu"))
+        return INVALID(err, "a %s is counted, and takes no size", vertex->type);
+    return scale <= 1 || count_scale(builder->store, &vertex->count, scale, err);
+}

@@ -1,0 +1,32 @@
+/* What the readers of shapes and of jobspecs share. Errors are left for them to place. */
+#ifndef RSETS_OPS_REQUEST_BUILD_H
+#define RSETS_OPS_REQUEST_BUILD_H
+
+#include "ops/request.h"
+
+struct request_builder {
+    struct store *store;
+    struct store *labels; /* a table of those seen; the owner destroys it */
+    size_t label_count;
+    struct error *err;
+};
+
+static inline struct count count_exactly(uint64_t number)
+{
+    return (struct count){.min = number, .max = number, .step = '+', .operand = 1};
+}
+
+/* A number, an idset or an RFC 45 string. Numbers outside an idset may be sizes, such as 8G;
+ * *sized says whether one was. */
+bool count_parse(struct store *store, struct text text, struct count *count, bool *sized,
+                 struct error *err);
+
+/* Holds a range to RFC 14's rules. */
+bool count_check(const struct count *count, struct error *err);
+
+/* Checks a vertex that has been read, and turns its count into bytes if unit, which may be empty,
+ * is a unit of size. sized is as count_parse gave it. */
+bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struct text unit,
+                   bool sized);
+
+#endif
