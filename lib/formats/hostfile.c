@@ -1,7 +1,7 @@
 /* Hosts with numbers of slots, one a line: HOST (repeats add up), HOST slots=N, HOST:N or N/HOST.
  * A slot is a pu whose id is not known. */
 #include "base/limits.h"
-#include "formats/format.h"
+#include "formats/launchers/tasks.h"
 
 #include <inttypes.h>
 
@@ -148,10 +148,26 @@ static bool read_hostfile(struct reading *reading, const struct document *docume
     return false;
 }
 
+static void put_entry(struct buffer *out, struct text host, uint64_t tasks)
+{
+    put_text(out, host);
+    put_string(out, " slots=");
+    put_u64(out, tasks);
+    put_char(out, '\n');
+}
+
+static bool write_hostfile(const struct writing *writing, const struct rset *set,
+                           struct buffer *out, struct error *err)
+{
+    return write_counted_hosts(writing->store, set, OPEN_MPI_KEYWORDS, put_entry, out, err);
+}
+
 const struct format format_hostfile = {
     .name = "hostfile",
     .summary = "hosts with numbers of slots, as PBS, LSF and MPI launchers list them",
     .input = INPUT_TEXT,
     .recognises = recognises,
     .read = read_hostfile,
+    .write = write_hostfile,
+    .loses = "anything but host names and numbers of tasks",
 };
