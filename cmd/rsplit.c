@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 struct settings {
-    const char *by, *parts_text, *index_text, *rest_path;
+    const char *by, *per, *parts_text, *index_text, *rest_path;
     uint64_t parts, index;
     struct cli *cli;
     struct pattern_output files;
@@ -21,6 +21,16 @@ static bool write_piece(void *context, uint64_t index, const struct rset *piece,
                : cli_write(settings->cli, piece, err);
 }
 
+static bool make_pieces(struct split *split, const struct settings *settings, struct error *err)
+{
+    const char *key = settings->by ? settings->by : settings->per;
+
+    if (!key)
+        return split_parts(split, settings->parts, err);
+    return (settings->by ? split_by : split_per)(split, key, err) &&
+           (split->count || FAIL_AS(err, ERROR_NO, "nothing to split: the set has no %s", key));
+}
+
 static bool cut(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
     struct settings *settings = context;
@@ -31,11 +41,8 @@ static bool cut(struct cli *cli, void *context, const struct rset *set, struct e
                           .context = settings};
 
     split_begin(&split);
-    bool ok = settings->by ? split_by(&split, settings->by, err)
-                           : split_parts(&split, settings->parts, err);
+    bool ok = make_pieces(&split, settings, err);
 
-    if (ok && !split.count)
-        ok = FAIL_AS(err, ERROR_NO, "nothing to split: the set has no %s", settings->by);
     if (ok && settings->index != ALL_PIECES && settings->index >= split.count)
         ok = FAIL_AS(err, ERROR_NO, "no piece %" PRIu64 ": there are %" PRIu64 ", counted from 0",
                      settings->index, split.count);
@@ -50,8 +57,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
     struct settings *settings = context;
 
     settings->cli = cli;
-    if (!settings->by == !settings->parts_text)
-        return cli_misuse(cli, err, "give one of --by and --parts");
+    if (!!settings->by + !!settings->per + !!settings->parts_text != 1)
+        return cli_misuse(cli, err, "give one of --by, --per and --parts");
     if (!cli_number("--parts", settings->parts_text, 1, LIMIT_ID, &settings->parts, err) ||
         !cli_number("--index", settings->index_text, 0, LIMIT_SIZE, &settings->index, err) ||
         (settings->rest_path &&
@@ -74,6 +81,8 @@ int main(int argc, char **argv)
     struct settings settings = {.index = ALL_PIECES};
     const struct option_spec options[] = {
         {0, "by", "KEY", "a piece for each TYPE, rank, slot or attr:KEY", .value = &settings.by},
+        {0, "per", "TYPE", "a piece for each TYPE, with its nearest cores and memory",
+         .value = &settings.per},
         {0, "parts", "N", "N even pieces: whole nodes first, whole cores always",
          .value = &settings.parts_text},
         {0, "index", "K", "write only piece K, counted from 0", .value = &settings.index_text},
@@ -82,11 +91,12 @@ int main(int argc, char **argv)
     };
     const struct command command = {
         .name = "rsplit",
-        .usage = "[OPTION...] --by KEY [FILE...]\n[OPTION...] --parts N [FILE...]",
+        .usage = "[OPTION...] --by KEY [FILE...]\n[OPTION...] --per TYPE [FILE...]\n"
+                 "[OPTION...] --parts N [FILE...]",
         .summary = "Cut each set into disjoint pieces, one a line.\n"
                    "An -o name with {index}, {host} or {rank} in it gives each piece a file.",
         .examples = "rsplit --by node -o 'nodes/{host}.json' fleet.json\n"
-                    "rdiscover | rsplit --parts 4 --index 1 | rls --ids pu --os",
+                    "rdiscover | rsplit --per gpu --index 1 | rls --ids pu --os",
         .traits = READS_SETS | WRITES_SETS,
         .options = options,
         .run = run,

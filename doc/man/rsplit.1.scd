@@ -8,6 +8,8 @@ rsplit - cut resource sets into disjoint pieces
 
 *rsplit* [_OPTION_...] --by _KEY_ [_FILE_...]
 
+*rsplit* [_OPTION_...] --per _TYPE_ [_FILE_...]
+
 *rsplit* [_OPTION_...] --parts _N_ [_FILE_...]
 
 # DESCRIPTION
@@ -18,10 +20,28 @@ to no piece is left out, unless *--rest* names a file for it.
 If the name after *-o* contains {index}, {host} or {rank}, each piece goes to
 the file that the name expands to.
 
+## Pieces by locality
+
+With *--per*, pieces come node by node, in the order of the type's ids. Each has
+its resource, the devices that the resource contains, and an even share of the
+nearest cores and memory in the set. It gets far ones only if no near one is
+left for it. A node with fewer cores than such resources is too little to split.
+
+Cores stay whole, and so do L3 groups where the shares allow it. Each kind of
+core, and each kind of memory, is shared evenly by itself.
+
+A NUMA domain that has only memory, such as MCDRAM, gets a piece too: its own
+memory, and an even share of the cores beside it. To keep such memory with the
+ordinary domain, split by what contains both, as in *--by group*. A domain that
+stands for a GPU's memory gets no piece.
+
 # OPTIONS
 
 *--by* _KEY_
 	A piece for each TYPE, rank, slot or attr:KEY.
+
+*--per* _TYPE_
+	A piece for each TYPE, with its nearest cores and memory.
 
 *--parts* _N_
 	N even pieces: whole nodes first, whole cores always.
@@ -78,6 +98,7 @@ the file that the name expands to.
 ```
 rsplit --by node -o 'nodes/{host}.json' fleet.json
 rdiscover | rsplit --parts 4 --index 1 | rls --ids pu --os
+rdiscover | rsplit --per gpu --index 1 | rls --ids pu --os
 ```
 
 # SEE ALSO

@@ -191,8 +191,7 @@ static const char *nearest_of_type(struct store *store, const struct rset *set,
     return NULL;
 }
 
-/* "None" is an answer only where discovery could look for the type. */
-static bool check_looked_for(const struct rset *set, const char *type, struct error *err)
+bool split_check_looked_for(const struct rset *set, const char *type, struct error *err)
 {
     for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
         const struct shape *shape = run->node.profile->shape;
@@ -240,7 +239,8 @@ static bool split_by_type(struct split *split, const char *type, struct error *e
                           ? as_string(split->store, atom_text(set->shared[i].name))
                           : nearest_of_type(split->store, set, set->shared[i].within, type),
                       i);
-    return give_members(split, &members, err) && (split->count || check_looked_for(set, type, err));
+    return give_members(split, &members, err) &&
+           (split->count || split_check_looked_for(set, type, err));
 }
 
 /* The label is the index of the resource that has the key. */

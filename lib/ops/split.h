@@ -28,7 +28,20 @@ bool split_by(struct split *split, const char *by, struct error *err);
 /* Fails with ERROR_NO, before any piece, if there is too little. */
 bool split_parts(struct split *split, uint64_t parts, struct error *err);
 
+/* A piece for each resource of the type, node by node and in the order of their ids. Fails with
+ * ERROR_NO, before any piece, if a node has fewer cores than such resources. */
+bool split_per(struct split *split, const char *name, struct error *err);
+
 /* For the ways of splitting. */
+
+/* floor(amount * numerator / denominator), for a small fraction of at most 1. */
+static inline uint64_t split_share(uint64_t amount, uint64_t numerator, uint64_t denominator)
+{
+    return amount / denominator * numerator + amount % denominator * numerator / denominator;
+}
+
+/* Fails if discovery could not look for the type, so that "none" is no answer. */
+bool split_check_looked_for(const struct rset *set, const char *type, struct error *err);
 
 /* Whether any of the next count pieces is wanted. If none is, they are counted as done. */
 bool split_wants(struct split *split, uint64_t count);

@@ -22,12 +22,6 @@ struct sibling_key {
     uint64_t anchor;
 };
 
-/* floor(amount * numerator / denominator), for a small fraction of at most 1. */
-static uint64_t share(uint64_t amount, uint64_t numerator, uint64_t denominator)
-{
-    return amount / denominator * numerator + amount % denominator * numerator / denominator;
-}
-
 /* The first of count things that goes to the part. */
 static uint64_t first_of_part(uint64_t part, uint64_t count, uint64_t parts)
 {
@@ -60,7 +54,7 @@ static void cut_pool(struct cutter *c, uint32_t index, const struct idset *held,
 
     for (uint64_t part = owner(c, first); part <= owner(c, end - 1); part++) {
         uint64_t upto = LESSER(first_of_part(part + 1, c->units, c->parts), end) - first;
-        uint64_t total = share(amount, upto, end - first);
+        uint64_t total = split_share(amount, upto, end - first);
 
         hold_add_units(&c->lists[part], c->view.shape, index,
                        idset_slice(c->store, held, given, total - given));
@@ -113,7 +107,7 @@ static void cut_count(struct cutter *c, const struct hold *hold)
 
     for (uint64_t part = 0; part < c->parts; part++) {
         uint64_t upto = GREATER(first_of_part(part + 1, c->units, c->parts), skipped) - skipped;
-        uint64_t total = share(hold->count, upto, c->units - skipped);
+        uint64_t total = split_share(hold->count, upto, c->units - skipped);
 
         hold_add_count(&c->lists[part], hold->type, total - given);
         given = total;
@@ -209,12 +203,12 @@ static bool close_piece(struct dealer *dealer, struct error *err)
     dealer->piece.runs = (struct runs){0};
     for (size_t i = 0; i < piece.shared.len; i++) {
         const struct idset *held = split->set->shared[i].held;
-        uint64_t first = share(idset_count(held), split->count, dealer->parts);
+        uint64_t first = split_share(idset_count(held), split->count, dealer->parts);
 
         if (shared_is_pool(&split->set->shared[i]))
-            piece.shared.at[i].held =
-                idset_slice(split->store, held, first,
-                            share(idset_count(held), split->count + 1, dealer->parts) - first);
+            piece.shared.at[i].held = idset_slice(
+                split->store, held, first,
+                split_share(idset_count(held), split->count + 1, dealer->parts) - first);
     }
     return split_give(split, &piece, err);
 }
