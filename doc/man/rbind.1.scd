@@ -1,0 +1,95 @@
+rbind(1)
+
+# NAME
+
+rbind - run a command on the resources of a set
+
+# SYNOPSIS
+
+*rbind* [_OPTION_...] -- _COMMAND_ [_ARGUMENT_...]
+
+*rbind* [_OPTION_...] --dry-run
+
+# DESCRIPTION
+
+Takes this host's part of a set, checks it against the machine, binds CPUs and
+memory, sets the variables below, and becomes COMMAND.
+
+The set comes from *--set*, else from the variable *RSET* (one line of JSON),
+else from the file that *RSET_FILE* names, else from standard input. In the first
+three cases standard input is left to the command. Under *ralloc*(1), which sets
+one of these variables, a set from a pipe needs *--set -*.
+
+The host is SLURMD_NODENAME, else the short or the full host name. A set of one
+nameless node is for any host. Just one set, and one rank, may be for this host.
+
+The command is bound to the held threads, and its memory strictly to the NUMA
+domains whose memory is held. An amount of memory is taken from the domains
+nearest the cores; the amount itself is not enforced. A set with no CPU, or with
+no memory, leaves that binding as it is.
+
+# VARIABLES
+
+*OMP_PLACES*, *OMP_NUM_THREADS*
+	A place and a thread for each held core.
+
+*CUDA_VISIBLE_DEVICES*, *ROCR_VISIBLE_DEVICES*, *ZE_AFFINITY_MASK*
+	The held GPUs, numbered among those that the cgroup allows. Earlier values
+	are replaced. A set with no GPU hides them all: the first two are empty, and
+	the third, set only where there are Intel GPUs, names a card past the last.
+
+*CUDA_DEVICE_ORDER*, *ZE_FLAT_DEVICE_HIERARCHY*
+	PCI_BUS_ID and COMPOSITE, so that the numbers mean the right cards.
+
+*HIP_VISIBLE_DEVICES*, *GPU_DEVICE_ORDINAL*
+	With AMD GPUs these and CUDA_VISIBLE_DEVICES are unset, since they would
+	narrow the list again. Where there are NVIDIA GPUs too, HIP_VISIBLE_DEVICES
+	lists all that ROCR_VISIBLE_DEVICES leaves.
+
+*RSET_NIC*, *RSET_RDMA*
+	The interface and the RDMA device of the NIC nearest the first GPU, or else
+	the first CPU; unset if there is none. Held NICs come first, then RDMA and
+	Slingshot cards. Whether the link is up is not checked, so pass the name to
+	a library yourself, as in the examples.
+
+*rconvert --to env* prints the same variables for a set of one node that
+describes its machine. For another host it takes all GPUs to be allowed.
+
+# OPTIONS
+
+*--set* _FILE_
+	Read the set here; - is standard input.
+
+*-n*, *--dry-run*
+	Print the binding as comments and the variables as shell, and run nothing.
+	This works on a recorded machine that HWLOC_XMLFILE names. Running a
+	command with a recording takes HWLOC_THISSYSTEM=1.
+
+*--timeout* _SECONDS_
+	Give up discovery after this long (20).
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+That of the command; 126 if it cannot be run, and 127 if it is not found. 1 if
+the set holds nothing of this host, or names what the machine lacks or the cgroup
+forbids. 2 on bad usage, unreadable input, a set that describes another machine,
+a count of CPUs or GPUs without ids, or a binding that the kernel refuses.
+
+# EXAMPLES
+
+```
+rdiscover | rsplit --per gpu --index "$SLURM_LOCALID" | rbind -- ./solver
+rbind --set piece.json -- sh -c 'UCX_NET_DEVICES=$RSET_RDMA:1 exec ./solver'
+HWLOC_XMLFILE=node.xml rbind --set piece.json --dry-run
+eval "$(rconvert --to env piece.json)"
+```
+
+# SEE ALSO
+
+*ralloc*(1), *rsplit*(1); *rsets*(7) for the model and what all commands share.

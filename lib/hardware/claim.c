@@ -1,0 +1,162 @@
+#include "hardware/claim.h"
+
+#include "hardware/machine.h"
+#include "ops/combine.h"
+#include "ops/partners.h"
+
+#include <inttypes.h>
+
+void claim_find(struct store *store, const struct rset *set, struct run machine, const char *alias,
+                struct runs *parts)
+{
+    struct partners partners = partners_index(store, set);
+    SCOPED struct runs found = {0};
+    struct error ignored = {0};
+    struct span host;
+
+    partners_find(&partners, MATCH_AUTO, &machine, &found);
+    if (!found.len && host_parse(store, text_of(alias), &host, &ignored)) {
+        machine.family = host.family;
+        machine.first = host.first;
+        partners_find(&partners, MATCH_AUTO, &machine, &found);
+    }
+    if (!partners.named && rset_node_count(set) == 1)
+        PUSH(found, set->runs[0]);
+    for (size_t i = 0; i < found.len; i++)
+        PUSH(*parts, found.at[i]);
+}
+
+bool claim_check_counts(struct node part, struct error *err)
+{
+    for (size_t i = 0; i < holds_count(part.holds); i++) {
+        const struct hold *hold = &part.holds->at[i];
+
+        if (hold->kind == HOLD_COUNT &&
+            (type_is_structure(hold->type) || string_is(hold->type, "gpu")))
+            return fail_counted(hold->type, err);
+    }
+    return true;
+}
+
+/* Licences, power and the like are not the machine's to have, so discovery cannot miss them. */
+static const struct holds *hardware_only(struct store *store, const struct holds *holds)
+{
+    SCOPED struct hold_list list = {0};
+
+    for (size_t i = 0; i < holds_count(holds); i++)
+        if (type_is_structure(holds->at[i].type) ||
+            text_among(text_of(holds->at[i].type), "node memory gpu nic"))
+            hold_add(&list, holds->at[i]);
+    return holds_take(store, &list);
+}
+
+static bool check_within(struct store *store, struct node part, struct node whole,
+                         const char *reason, struct error *err)
+{
+    SCOPED struct buffer summary = {0};
+    struct node outside;
+
+    if (!node_combine(store, SET_SUBTRACT, part, whole, true, &outside, err))
+        return false;
+    if (!(outside.holds = hardware_only(store, outside.holds)))
+        return true;
+    put_holds_summary(store, &summary, outside);
+    return FAIL_AS(err, ERROR_NO, "%s %s", reason, buffer_string(&summary));
+}
+
+static const char *device_key(const struct shape *shape, uint32_t index, const char *key)
+{
+    return attrs_get(shape->resources[index].attrs, key);
+}
+
+/* Two descriptions may number a device differently; its PCI address is the same in both. */
+static uint32_t device_id_in(const struct shape *to, const struct shape *from, const char *type,
+                             uint64_t id)
+{
+    const struct shape_type *devices = shape_type(to, type);
+    uint32_t index = shape_find(from, type, id);
+    const char *pci = device_key(from, index, "pci");
+
+    for (uint32_t i = 0; pci && devices && i < devices->count; i++)
+        if (device_key(to, devices->by_id[i], "pci") == pci &&
+            device_key(to, devices->by_id[i], "partition") == device_key(from, index, "partition"))
+            return to->resources[devices->by_id[i]].id;
+    return (uint32_t)id;
+}
+
+static const struct holds *restate(struct store *store, struct node node, const struct profile *to)
+{
+    SCOPED struct hold_list list = {0};
+
+    for (size_t i = 0; i < holds_count(node.holds); i++) {
+        struct hold hold = node.holds->at[i];
+
+        if (hold.kind == HOLD_IDS && text_among(text_of(hold.type), "gpu nic")) {
+            SCOPED struct ranges ids = {0};
+
+            IDSET_EACH (walk, hold.ids) {
+                uint32_t id = device_id_in(to->shape, node.profile->shape, hold.type, walk.id);
+
+                ranges_add(&ids, id, id);
+            }
+            hold.ids = idset_take(store, &ids);
+        }
+        hold_add(&list, hold);
+    }
+    return holds_settle(store, to, holds_take(store, &list), NULL);
+}
+
+static bool add_memory(struct store *store, struct node machine, uint64_t amount,
+                       struct node *claim, struct error *err)
+{
+    SCOPED struct hold_list list = {0};
+    struct node spare = {machine.profile, NULL};
+
+    if (!holds_meet(store, SET_SUBTRACT, machine.profile, machine.holds, claim->holds, &spare.holds,
+                    err))
+        return false;
+    uint64_t taken =
+        pools_take(store, spare, atom_of(store, "memory"), amount, claim->holds, &list);
+
+    if (taken < amount)
+        return FAIL_AS(err, ERROR_NO,
+                       "the set counts %" PRIu64 " bytes of memory, and %" PRIu64 " can be had",
+                       amount, taken);
+    hold_add_all(&list, claim->holds);
+    claim->holds = holds_settle(store, machine.profile, holds_take(store, &list), NULL);
+    return true;
+}
+
+bool claim_resolve(struct store *store, struct node part, struct node machine, struct node *claim,
+                   struct error *err)
+{
+    struct node whole = {machine.profile, machine.profile->shape->all}, both;
+    uint64_t memory = holds_counted(part.holds, "memory");
+
+    if (!claim_check_counts(part, err))
+        return false;
+    part = node_unslotted(store, (struct node){part.profile, holds_identified(store, part.holds)});
+    *claim = (struct node){machine.profile, NULL};
+    if (part.holds) {
+        if (!check_within(store, part, whole, "this machine lacks", err) ||
+            !check_within(store, part, machine, "the cgroup forbids", err) ||
+            !node_combine(store, SET_INTERSECT, machine, part, false, &both, err))
+            return false;
+        claim->holds = restate(store, both, machine.profile);
+    }
+    return !memory || add_memory(store, machine, memory, claim, err);
+}
+
+const struct idset *claim_usable_gpus(struct store *store, const struct run *run)
+{
+    const struct profile *profile = run->node.profile;
+    const struct shape_type *gpus = profile->shape ? shape_type(profile->shape, "gpu") : NULL;
+    SCOPED struct buffer name = {0};
+
+    if (!gpus)
+        return NULL;
+    put_run_name(&name, run);
+    return string_is(buffer_string(&name), own_node_name(store)) && !node_attr(profile, "source")
+               ? gpus_allowed(store, profile)
+               : gpus->ids;
+}
