@@ -101,6 +101,18 @@ unset RSET_RDMA" ]
     fails 2 '2 sets or ranks' 'rdiscover | rsplit --by numa | rbind -n'
 }
 
+@test "a set that describes another machine is refused" {
+    recorded
+    run -2 sh -c 'rdiscover -i "pack:2 core:8 pu:2" --hosts gpu1 | rbind -n'
+    [[ $output = *'16 cores and with 4; see rcompare' ]]
+}
+
+@test "a GPU is found by its address when the set numbers it otherwise" {
+    recorded
+    sed s/nvml/other/ "$HWLOC_XMLFILE" >by-address.xml
+    is 1 'eval "$(rdiscover -i by-address.xml | rfilter gpu:1 | rbind -n)"; echo "$CUDA_VISIBLE_DEVICES"'
+}
+
 @test "Tioga's fourth domain has GPUs 0 and 1, for ROCm alone" {
     need_data
     recorded "$data/hwloc/tioga-mi250x.xml"

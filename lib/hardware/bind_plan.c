@@ -238,7 +238,8 @@ static void plan_nic(struct plan *plan)
         if (!nic.name)
             continue;
         /* Slingshot cards have no RDMA device, and are known by their name. */
-        nic.fabric = nic.rdma || text_starts(text_of(nic.name), "hsn");
+        nic.fabric = nic.rdma || text_starts(text_of(nic.name), "hsn") ||
+                     text_starts(text_of(nic.name), "hsi");
         if (!best.name || is_better(nic, best))
             best = nic;
     }

@@ -50,6 +50,17 @@ static const struct holds *hardware_only(struct store *store, const struct holds
     return holds_take(store, &list);
 }
 
+/* The one host that a process runs on cannot be left out, as the algebra's message offers. False.
+ */
+static bool drop_skip_advice(struct error *err)
+{
+    char *advice = strstr(err->message, ", or leave it out");
+
+    if (advice)
+        *advice = '\0';
+    return false;
+}
+
 static bool check_within(struct store *store, struct node part, struct node whole,
                          const char *reason, struct error *err)
 {
@@ -57,7 +68,7 @@ static bool check_within(struct store *store, struct node part, struct node whol
     struct node outside;
 
     if (!node_combine(store, SET_SUBTRACT, part, whole, true, &outside, err))
-        return false;
+        return drop_skip_advice(err);
     if (!(outside.holds = hardware_only(store, outside.holds)))
         return true;
     put_holds_summary(store, &summary, outside);
