@@ -1,0 +1,162 @@
+ralloc(1)
+
+# NAME
+
+ralloc - choose resources for a request, from a set or from a shared pool
+
+# SYNOPSIS
+
+*ralloc* [_OPTION_...] _REQUEST_ [_FILE_...] [-- _COMMAND_...]
+
+*ralloc* [_OPTION_...] --pool _FILE_ [--wait] _REQUEST_ [-- _COMMAND_...]
+
+*ralloc* --pool _FILE_ --release [_FILE_...]
+
+# DESCRIPTION
+
+Writes the part of each set that the request gets, with its slots numbered from
+zero. Each slot lies in the smallest domain that fits it.
+
+_REQUEST_ is a shape as in Flux's RFC 46, or a list. *core=4,gpu=1,memory=8G* is
+one slot with those. With *node=N* in the list it is N nodes with one such slot
+each, and with *slot=N* it is N such slots. *node=N* alone is N whole nodes.
+*--jobspec* takes the place of _REQUEST_.
+
+What does not fit is exit 1, with a reason that starts in one of two ways.
+*not now:* says that it would fit if the set's nodes were idle or, for a pool,
+if all that is lent came back. *never:* says that even then it would not.
+
+With a duration or a pool, the result starts now. It expires when the duration
+is over, or with the set that it is from if that comes sooner and is still
+ahead. The times are labels: nothing is ended or taken back by them.
+
+# POOLS
+
+A pool is a file with the set that is free. Any set will do to start one, and
+any command can read it at any time. While something is lent, its key "pool"
+lists the leases and the queue. Every change replaces the file in one step,
+under a lock in _FILE_.lock, so no kill can tear it. Its users must be able to
+write both files and their folder. While the pool is in use, do not edit it or
+remove the lock file. A copy of a pool that has leases is refused as a pool.
+
+A set that is taken carries a random number under the key "lease", which is also
+its job unless *--job* names one. *--release* gives back all of its sets or
+none. It refuses a set that was released before, is from elsewhere, holds more
+or less than was lent, or is lent to a running command. Such a lease lasts until
+it is released; if its set is lost, the pool has a copy in .pool.leases[].set.
+
+*--wait* serves first come, first served: while a request waits, no later one is
+served, even if it would fit. So a large request is not starved, and a process
+that holds a lease should not wait for another. Waiters sleep. One that is killed
+leaves the queue; one that is stopped holds it up. A request that can never fit
+does not wait.
+
+On NFS, all of this holds between hosts if locks reach the server: version 4, or
+3 with its lock manager, mounted without *nolock* or *local_lock*. With locks
+that are local to a host (also Lustre's *localflock*), use a pool from one host
+only; *ralloc* cannot detect them. A release on another host is noticed within
+about a second, and a queue may move as slowly as the client retries its locks.
+If the server gives up on a host, that host's commands lose their leases even
+if they still run. The tests cover local file systems only.
+
+# COMMANDS
+
+With *--* _COMMAND_, the set is not written. The command finds it in the variable
+*RSET* or, if it is longer than 64 KiB, in the file that *RSET_FILE* names, which
+lasts as long as the command and is only on this host. *rbind*(1) reads both.
+
+HUP, INT, QUIT, TERM, USR1, USR2, ALRM and WINCH are passed on to the command.
+When it ends, *ralloc* gives the lease back, and ends in the same way.
+
+If *ralloc* itself is killed, the lease lasts while the command, or any process
+that it started, keeps an inherited descriptor of the lock file open. After
+that, the next *ralloc* that takes, waits or releases frees it. Releasing the
+empty set does only that.
+
+# OPTIONS
+
+*--jobspec* _FILE_
+	Take the request from a Flux jobspec (RFC 14 or 25), in YAML or JSON, with
+	its constraints and duration.
+
+*--policy* _POLICY_
+	*best*, the default, takes the fullest nodes that serve, under the fewest
+	switches. *first* goes in the set's order. *spread* takes the emptiest nodes.
+
+*--job* _ID_
+	Name the result's job.
+
+*--duration* _SECONDS_
+	Stamp the result as starting now and lasting so long, whatever a jobspec says.
+
+*--rest* _FILE_
+	Write what is left to FILE, which may be the input. It takes no lock.
+
+*--pool* _FILE_
+	Take from FILE, which other processes share.
+
+*--wait*
+	Wait in line until the request fits the pool.
+
+*--release*
+	Give the sets back to the pool.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--allow-empty*
+	Take an input of zero bytes for the empty set.
+
+*--max-size* _SIZE_
+	The most bytes that one set may take (1G).
+
+*--to* _FORMAT_
+	Write this format; *rconvert*(1) lists them.
+
+*--dialect* _TOOL_
+	Fold host lists for flux, slurm, clustershell or clustercockpit.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-e*, *--exit-status*
+	Exit 1 if the result is empty.
+
+*-v*, *--verbose*
+	Say what the output format cannot hold.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if the request does not fit, or a release is refused. 2 on bad
+usage, unreadable input or a failed write. Once a command is started, its own
+status; 127 if it is not found, and 126 if it cannot be run.
+
+# EXAMPLES
+
+```
+rdiscover | ralloc core=4,gpu=1
+ralloc --jobspec job.yaml --rest free.json free.json
+
+rdiscover -o free.json
+parallel ralloc --pool free.json --wait gpu=1,core=8 -- rbind -- ./member ::: *.in
+
+ralloc --pool free.json core=2 -o mine.json
+ralloc --pool free.json --release mine.json
+```
+
+# SEE ALSO
+
+*rbind*(1), *rsplit*(1); *rsets*(7) for the model and what all commands share;
+*rset*(5) for the formats.

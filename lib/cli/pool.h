@@ -1,0 +1,45 @@
+/* A file of free resources that processes take from and give back to, with no daemon. */
+#ifndef RSETS_CLI_POOL_H
+#define RSETS_CLI_POOL_H
+
+#include "cli/pool_ledger.h"
+#include "cli/pool_lock.h"
+#include "ops/allocate.h"
+
+/* A request, and how its result is chosen and labelled. */
+struct order {
+    struct request request;
+    enum policy policy;
+    const char *job; /* an atom, or NULL */
+};
+
+/* The order's part of a set that is no pool. Where it does not fit, fails with ERROR_NO and a
+ * reason that starts "not now: " or "never: ". */
+const struct rset *order_fill(struct store *store, const struct order *order,
+                              const struct rset *set, struct error *err);
+
+struct pool {
+    struct cli *cli;
+    char *path; /* with links resolved, so that all its names share one lock */
+    struct pool_lock lock;
+    uint64_t ticket; /* ours, whose locks do not show to us as held; 0 before pool_take */
+};
+
+/* The caller closes the pool, also after a failure. */
+bool pool_open(struct pool *pool, struct cli *cli, const char *path, struct error *err);
+void pool_close(struct pool *pool);
+
+struct taking {
+    bool wait;        /* in the queue, in place of "not now" */
+    bool for_command; /* the lease ends once every copy of pool->lock.fd is closed */
+};
+
+/* As order_fill; nobody passes those who wait. Once for each pool_open. */
+const struct rset *pool_take(struct pool *pool, const struct order *order, struct taking how,
+                             struct error *err);
+
+/* Gives back all of the sets, or none. Empty ones are passed over. */
+bool pool_release(struct pool *pool, const struct rset *const *sets, size_t count, bool for_command,
+                  struct error *err);
+
+#endif
