@@ -73,7 +73,9 @@ struct placer *placer_open(struct store *store, struct node node, struct error *
     for (size_t i = 0; i < holds_count(node.holds); i++)
         if (node.holds->at[i].kind == HOLD_COUNT && !fail_counted(node.holds->at[i].type, err))
             return NULL;
-    if (node_is_bare(node) ? !fail_bare(err) : !view_open(store, node, &view, err))
+    if (node_is_bare(node))
+        fail_bare(err);
+    if (node_is_bare(node) || !view_open(store, node, &view, err))
         return NULL;
     struct placer *p = memory_array(1, sizeof *p);
 
