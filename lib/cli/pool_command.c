@@ -59,16 +59,14 @@ static bool export_set(struct store *store, const struct rset *set, struct error
 static _Noreturn void become(struct store *store, const char *const *argv, const struct rset *set,
                              int keep, struct error *err)
 {
-    /* exec changes no word, though its type does not say so. */
-    const union {
-        const char *const *constant;
-        char *const *plain;
-    } words = {argv};
+    char *const *words;
     int status = STATUS_UNKNOWN;
 
+    /* exec changes no word, though its type does not say so. */
+    memcpy((void *)&words, (const void *)&argv, sizeof words);
     (void)signal(SIGXFSZ, SIG_DFL);
     if ((keep < 0 || inheritable(keep, err) >= 0) && export_set(store, set, err)) {
-        execvp(argv[0], words.plain);
+        execvp(argv[0], words);
         status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
         error_set(err, ERROR_UNKNOWN, "%s: %s", argv[0], strerror(errno));
     }
