@@ -5,8 +5,9 @@
 #include <inttypes.h>
 
 struct settings {
-    const char *by, *per, *parts_text, *index_text, *rest_path;
+    const char *by, *per, *each, *parts_text, *index_text, *rest_path;
     uint64_t parts, index;
+    struct request request;
     struct cli *cli;
     struct pattern_output files;
     struct output *rest;
@@ -25,6 +26,10 @@ static bool make_pieces(struct split *split, const struct settings *settings, st
 {
     const char *key = settings->by ? settings->by : settings->per;
 
+    if (settings->each)
+        return split_each(split, &settings->request, err) &&
+               (split->count ||
+                FAIL_AS(err, ERROR_NO, "too little to split: no node has %s", settings->each));
     if (!key)
         return split_parts(split, settings->parts, err);
     return (settings->by ? split_by : split_per)(split, key, err) &&
@@ -37,6 +42,7 @@ static bool cut(struct cli *cli, void *context, const struct rset *set, struct e
     struct split split = {.store = cli->store,
                           .set = set,
                           .wanted = settings->index,
+                          .wants_rest = settings->rest,
                           .take = write_piece,
                           .context = settings};
 
@@ -57,8 +63,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
     struct settings *settings = context;
 
     settings->cli = cli;
-    if (!!settings->by + !!settings->per + !!settings->parts_text != 1)
-        return cli_misuse(cli, err, "give one of --by, --per and --parts");
+    if (!!settings->by + !!settings->per + !!settings->each + !!settings->parts_text != 1)
+        return cli_misuse(cli, err, "give one of --by, --per, --each and --parts");
+    if (settings->each && !request_parse(cli->store, settings->each, &settings->request, err))
+        return FAIL_IN(err, "--each: ");
     if (!cli_number("--parts", settings->parts_text, 1, LIMIT_ID, &settings->parts, err) ||
         !cli_number("--index", settings->index_text, 0, LIMIT_SIZE, &settings->index, err) ||
         (settings->rest_path &&
@@ -83,6 +91,8 @@ int main(int argc, char **argv)
         {0, "by", "KEY", "a piece for each TYPE, rank, slot or attr:KEY", .value = &settings.by},
         {0, "per", "TYPE", "a piece for each TYPE, with its nearest cores and memory",
          .value = &settings.per},
+        {0, "each", "REQUEST", "as many slots as fit, such as core=4,gpu=1,memory=8G",
+         .value = &settings.each},
         {0, "parts", "N", "N even pieces: whole nodes first, whole cores always",
          .value = &settings.parts_text},
         {0, "index", "K", "write only piece K, counted from 0", .value = &settings.index_text},
@@ -92,7 +102,7 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "rsplit",
         .usage = "[OPTION...] --by KEY [FILE...]\n[OPTION...] --per TYPE [FILE...]\n"
-                 "[OPTION...] --parts N [FILE...]",
+                 "[OPTION...] --each REQUEST [FILE...]\n[OPTION...] --parts N [FILE...]",
         .summary = "Cut each set into disjoint pieces, one a line.\n"
                    "An -o name with {index}, {host} or {rank} in it gives each piece a file.",
         .examples = "rsplit --by node -o 'nodes/{host}.json' fleet.json\n"

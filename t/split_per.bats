@@ -102,3 +102,39 @@ coarse() {
         is "$(cat whole.json)" 'runion pieces.json rest.json'
     done
 }
+
+@test "--each keeps slots within a domain while it can" {
+    is '0-3 4-7 8-11 12-15' 'shares core --each core=4 node.json'
+    is '0 0 1 1' 'shares numa --each core=3,memory=4G node.json'
+    is '4294967296 4294967296 4294967296 4294967296' 'amounts memory --each core=3,memory=4G node.json'
+}
+
+@test "--each numbers its slots across nodes, and leaves the rest" {
+    coarse 'n[1-2]' '"core":"0-4","gpu":"0-2"' >set.json
+    is '0-1 2-3 0-1 2-3' 'shares core --each core=2,gpu=1 --rest rest.json set.json'
+    is '2 2' '{ rls --count core rest.json; rls --count gpu rest.json; } | xargs'
+    rsplit --each core=2,gpu=1 set.json >slots.json
+    is "$(cat slots.json)" 'runion slots.json | rsplit --by slot'
+    is "$(sed -n 3p slots.json)" 'rsplit --each core=2,gpu=1 --index 2 set.json'
+}
+
+@test "--each --index reaches the last of a hundred million slots" {
+    coarse 'n[1-1000000]' '"core":"0-99"' >set.json
+    is n1000000 'rsplit --each core=1 --index 99999999 set.json | rls --hosts'
+    is 99 'shares core --each core=1 --index 99999999 set.json'
+    fails 1 'there are 100000000' 'rsplit --each core=1 --index 100000000 set.json'
+}
+
+@test "--each says why it gives no slot" {
+    fails 1 'too little to split: no node has core=17' 'rsplit --each core=17 node.json'
+    fails 2 'within one node' 'rsplit --each node=2 node.json'
+    fails 2 'limit of 65536 slots' 'rsplit --each memory=8 node.json'
+    fails 2 '--each: ' 'rsplit --each core= node.json'
+    fails 2 'give one of' 'rsplit --each core=1 --per numa node.json'
+}
+
+@test "--each writes many slots in little memory" {
+    [ -z "${RSETS_TEST_SANITIZED:-}" ] || skip "the sanitizers need address space"
+    coarse 'n[1-2000]' '"core":"0-99"' >set.json
+    is 200000 'ulimit -d 32768; rsplit --each core=1 set.json | wc -l'
+}

@@ -10,6 +10,8 @@ rsplit - cut resource sets into disjoint pieces
 
 *rsplit* [_OPTION_...] --per _TYPE_ [_FILE_...]
 
+*rsplit* [_OPTION_...] --each _REQUEST_ [_FILE_...]
+
 *rsplit* [_OPTION_...] --parts _N_ [_FILE_...]
 
 # DESCRIPTION
@@ -35,6 +37,14 @@ memory, and an even share of the cores beside it. To keep such memory with the
 ordinary domain, split by what contains both, as in *--by group*. A domain that
 stands for a GPU's memory gets no piece.
 
+## Slots
+
+*--each* takes a request as *ralloc*(1) does, and fills node after node with it.
+Each piece lies in the smallest domain that still fits it, and is labelled as a
+slot whose number is the piece's index; that replaces any earlier label. The
+request cannot name nodes, or resources outside them. A node takes at most 65,536
+slots.
+
 # OPTIONS
 
 *--by* _KEY_
@@ -42,6 +52,9 @@ stands for a GPU's memory gets no piece.
 
 *--per* _TYPE_
 	A piece for each TYPE, with its nearest cores and memory.
+
+*--each* _REQUEST_
+	As many slots as fit, such as core=4,gpu=1,memory=8G.
 
 *--parts* _N_
 	N even pieces: whole nodes first, whole cores always.
@@ -98,6 +111,7 @@ stands for a GPU's memory gets no piece.
 ```
 rsplit --by node -o 'nodes/{host}.json' fleet.json
 rdiscover | rsplit --parts 4 --index 1 | rls --ids pu --os
+rsplit --each core=4,gpu=1 --rest spare.json job.json
 rdiscover | rsplit --per gpu --index 1 | rls --ids pu --os
 ```
 

@@ -3,6 +3,7 @@
 #define RSETS_OPS_SPLIT_H
 
 #include "model/rset.h"
+#include "ops/request.h"
 
 #define ALL_PIECES UINT64_MAX
 
@@ -10,6 +11,7 @@ struct split {
     struct store *store;
     const struct rset *set;
     uint64_t wanted; /* the one piece to build, or ALL_PIECES */
+    bool wants_rest; /* without it, split_each leaves rest alone and stops at the wanted piece */
     /* The piece is valid only during the call. */
     bool (*take)(void *context, uint64_t index, const struct rset *piece, struct error *err);
     void *context;
@@ -31,6 +33,10 @@ bool split_parts(struct split *split, uint64_t parts, struct error *err);
 /* A piece for each resource of the type, node by node and in the order of their ids. Fails with
  * ERROR_NO, before any piece, if a node has fewer cores than such resources. */
 bool split_per(struct split *split, const char *name, struct error *err);
+
+/* As many pieces as fit, each within one node and labelled as the slot of its index. The request's
+ * constraint is not looked at. */
+bool split_each(struct split *split, const struct request *request, struct error *err);
 
 /* For the ways of splitting. */
 
