@@ -207,3 +207,7 @@ END
         done
     done
 }
+
+@test "under PCI_BUS_ID, a visible GPU is counted by its address" {
+    is 1 "CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=0 rdiscover -i '$fixtures/gpu-node.xml' --bound | rls --ids gpu"
+}

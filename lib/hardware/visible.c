@@ -153,6 +153,21 @@ static bool check_cuda_order(struct store *store, const struct profile *profile,
     return true;
 }
 
+static void order_by_address(struct store *store, const struct profile *profile,
+                             struct gpu_list *list)
+{
+    for (size_t i = 1; i < list->len; i++) {
+        for (size_t j = i; j && strcmp(gpu_attr(store, profile, list->at[j - 1], "pci"),
+                                       gpu_attr(store, profile, list->at[j], "pci")) > 0;
+             j--) {
+            uint32_t later = list->at[j - 1];
+
+            list->at[j - 1] = list->at[j];
+            list->at[j] = later;
+        }
+    }
+}
+
 bool gpus_visible(struct store *store, const struct profile *profile, struct visibility visibility,
                   const struct idset **gpus, struct error *err)
 {
@@ -169,6 +184,8 @@ bool gpus_visible(struct store *store, const struct profile *profile, struct vis
 
         PUSH(*list, index);
     }
+    if (string_is(visibility.cuda_order, "PCI_BUS_ID"))
+        order_by_address(store, profile, &lists[NVIDIA]);
     bool ok =
         check_cuda_order(store, profile, visibility, &lists[NVIDIA], err) &&
         narrow(store, profile, "CUDA_VISIBLE_DEVICES", visibility.cuda, &lists[NVIDIA], err) &&
