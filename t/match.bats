@@ -73,3 +73,23 @@ setup() {
     is 18 'wc -l <granted'
     rvalidate --disjoint --within all granted
 }
+
+@test "a live Flux loads an allocation as its R, and runs a job on it" {
+    need flux ip
+    unshare -n true 2>/dev/null || skip "no network namespace is to be had"
+    rdiscover -i 'core:2 pu:1' --hosts 'fake[0-3]' | ralloc --duration 600 node=2,core=1 |
+        rconvert --rerank --to flux >R.json
+    printf '[resource]\npath = "%s/R.json"\nnoverify = true\n' "$PWD" >flux.toml
+    run -0 unshare -n sh -c 'ip link set lo up &&
+        flux start --test-size=2 -Stbon.interface-hint=lo --config-path=flux.toml \
+            sh -c "flux run -N2 true && flux resource list -s free -no {ncores}:{nodelist}"'
+    [ "${lines[-1]}" = '2:fake[0-1]' ]
+}
+
+@test "an ensemble under GNU parallel runs each member on a core of its own" {
+    need parallel
+    rdiscover | tee all >free
+    HOME=$PWD parallel -q ralloc --pool free --wait core=1 -- rbind -- sh -c 'rdiscover --bound | rls --count core' {} ::: 1 2 3 4 >seen
+    is '1 1 1 1' 'paste -sd " " seen'
+    is "$(rls --count core all)" 'rls --count core free'
+}

@@ -48,6 +48,10 @@ Only *rset* is required.
 	The *nslots* of a Flux R, and a *scheduling* key that is neither a TreePool nor
 	a graph. They are true only of that very set, and are dropped when it changes.
 
+*pool*, *lease*
+	The leases and waiters of a pool, and the number of the lease on a set that
+	was taken from one. *ralloc*(1) maintains them.
+
 # A SHAPE
 
 A shape describes one kind of machine. Its root, node:0, is implied.
