@@ -44,6 +44,6 @@ two_and_one='{"rset":1,"nodes":[{"hosts":"n1","counts":{"pu":2}},{"hosts":"n2","
     done
 }
 
-@test "a host file is only read" {
-    fails 2 'can only be read' 'echo n1:2 | rconvert --to hostfile'
+@test "a host file is written as it was read" {
+    is 'n1 slots=2' 'echo n1:2 | rconvert --to hostfile'
 }
