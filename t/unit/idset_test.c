@@ -140,18 +140,6 @@ static void faulty_lists_are_refused(void **state)
     }
 }
 
-static int open_store(void **state)
-{
-    *state = store_create();
-    return 0;
-}
-
-static int close_store(void **state)
-{
-    store_destroy(*state);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {

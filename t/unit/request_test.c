@@ -217,18 +217,6 @@ static void a_bad_jobspec_gets_its_offset_and_cause(void **state)
     }
 }
 
-static int open_store(void **state)
-{
-    *state = store_create();
-    return 0;
-}
-
-static int close_store(void **state)
-{
-    store_destroy(*state);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -1,9 +1,23 @@
-/* What the library asks of any program that links it. */
-#include "base/memory.h"
+/* What the library asks of any program that links it, and what the tests share. */
+#include "unit.h"
+
+#include "base/store.h"
 
 #include <stdlib.h>
 
 _Noreturn void memory_exhausted(void)
 {
     abort();
+}
+
+int open_store(void **state)
+{
+    *state = store_create();
+    return 0;
+}
+
+int close_store(void **state)
+{
+    store_destroy(*state);
+    return 0;
 }

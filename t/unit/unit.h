@@ -9,4 +9,8 @@
 
 #include <cmocka.h>
 
+/* Set-up and teardown for a group whose state is a store. */
+int open_store(void **state);
+int close_store(void **state);
+
 #endif
