@@ -145,14 +145,15 @@ def block() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
 
 for prepare in None, ignore, block:
+    os.mkfifo("fifo")  # a new one, since the last command's own child may still have the old one open
     child = subprocess.Popen(sys.argv[1:], preexec_fn=prepare, stdout=subprocess.DEVNULL)
     with open("fifo", "w") as fifo:  # returns once the command has opened it
         fifo.write(open("n1.json").read())
         fifo.flush()
         child.terminate()
     print(child.wait(), end=" ")
+    os.unlink("fifo")
 PYTHON
-    mkfifo fifo
     echo old >kept
     for command in 'runion -o kept' rls rconvert rvalidate rmetrics 'rfilter type:gpu' \
         'rsubtract n2.json' 'rintersect n2.json' 'rsplit --by gpu' 'rannotate --set a=1' 'rdiscover -i'; do

@@ -44,7 +44,7 @@ static void close_outputs(int except)
 }
 
 static _Noreturn void run_child(bool (*work)(void *, struct buffer *, struct error *),
-                                void *context, int pipe_end)
+                                void *context, int pipe_end, pid_t parent)
 {
     int fd = fcntl(pipe_end, F_DUPFD_CLOEXEC, 3), null = open("/dev/null", O_WRONLY);
     struct outcome outcome;
@@ -52,6 +52,8 @@ static _Noreturn void run_child(bool (*work)(void *, struct buffer *, struct err
 
     memset(&outcome, 0, sizeof outcome);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) /* it died before that took effect */
+        _exit(1);
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
         if (null < 0 || dup2(null, stream) < 0)
             close(stream);
@@ -93,11 +95,11 @@ bool isolate(bool (*work)(void *context, struct buffer *out, struct error *err),
 
     if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL(err, "cannot start %s: %s", what, strerror(errno));
-    pid_t child = fork();
+    pid_t parent = getpid(), child = fork();
     int cause = errno;
 
     if (child == 0)
-        run_child(work, context, ends[1]);
+        run_child(work, context, ends[1], parent);
     close(ends[1]);
     bool in_time = child > 0 && read_until(ends[0], timeout > 0 ? now() + timeout : 0, &reply);
 
