@@ -3,7 +3,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib
 AM_CFLAGS = $(RSETS_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
-LDADD = librsets.a -lhwloc -lyaml -lzstd -lexpat
+LDADD = librsets.a -lhwloc -lyaml -lzstd -lexpat -lm
 cmd_rfilter_LDADD = $(LDADD) -ljq
 
 noinst_LIBRARIES = librsets.a

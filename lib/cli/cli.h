@@ -30,6 +30,8 @@ enum command_traits {
     WRITES_SETS = 2,
     WRITES_TEXT = 4,
     DASH_OPERANDS = 8, /* an operand may start with '-' */
+    READS_JOBS = 16,
+    WRITES_JOBS = 32,
 };
 
 struct cli;

@@ -4,6 +4,7 @@
 #define RSETS_FORMATS_FORMAT_H
 
 #include "io/input.h"
+#include "jobs/trace.h"
 #include "ops/relabel.h"
 
 struct reading {
@@ -27,11 +28,34 @@ struct writing {
     const char *template_path; /* what a format needs beyond the set; may be NULL */
 };
 
+/* How a format of jobs is read and written. Each file read, and each output, has a zeroed state of
+ * its own, of the size given. */
+struct job_format {
+    size_t reader_size;
+
+    /* Gets each JSON object of the file, or its text in parts of whole lines. Errors are placed by
+     * their offset in the document, and do not name the file. */
+    bool (*read)(void *state, struct job_reading *reading, const struct document *document,
+                 struct error *err);
+
+    /* At the end of the file, hands over the jobs held back. An error's message gives its line. */
+    bool (*finish)(void *state, struct job_reading *reading, struct error *err);
+    void (*release)(void *state); /* frees what the reader's state holds */
+
+    size_t writer_size;
+
+    /* Appends whole lines, or holds the job back. Called once more at the end, with job NULL, when
+     * it must free what its state holds. */
+    bool (*write)(void *state, const struct trace *trace, const struct job *job, struct buffer *out,
+                  struct error *err);
+};
+
 struct format {
     const char *name, *summary;
     enum input_kind input;
 
-    /* Whether the document is in this format, by its content. NULL if it cannot be read. */
+    /* Whether the document is in this format, by its content. NULL if it cannot be read. With
+     * INPUT_LINES it is given the first part, which is 64 kB or the whole file. */
     bool (*recognises)(const struct document *document);
 
     /* Errors are placed by their offset in the document, and do not name the file. */
@@ -42,6 +66,9 @@ struct format {
                   struct error *err);
 
     const char *loses; /* what writing drops, for --verbose; NULL if nothing */
+
+    /* read and write are for sets. This is NULL unless the format holds jobs. */
+    const struct job_format *jobs;
 };
 
 extern const struct format format_rset, format_yaml, format_flux, format_hwloc, format_hostlist;
@@ -73,6 +100,15 @@ extern const struct format format_rankfile;
 extern const struct format format_mask_cpu;
 extern const struct format format_taskset;
 extern const struct format format_env;
+extern const struct format format_rjob;
+extern const struct format format_swf;
+extern const struct format format_sacct;
+extern const struct format format_sacct_json;
+extern const struct format format_jobcomp;
+extern const struct format format_pbs_log;
+extern const struct format format_batsim;
+extern const struct format format_clustercockpit_job;
+extern const struct format format_flux_jobs;
 
 /* Ends with NULL. Documents are tried in this order. */
 extern const struct format *const formats[];

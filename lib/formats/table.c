@@ -5,6 +5,7 @@
 /* Almost any word is a host list, so that comes last. */
 const struct format *const formats[] = {
     &format_rset,
+    &format_rjob,
     &format_flux,
     &format_jgf,
     &format_flux_jgf,
@@ -14,6 +15,14 @@ const struct format *const formats[] = {
     &format_iqm,
     &format_slurm_nodes_json,
     &format_slurm_jobs_json,
+    &format_sacct_json,
+    &format_flux_jobs,
+    &format_clustercockpit_job,
+    &format_swf,
+    &format_sacct,
+    &format_jobcomp,
+    &format_pbs_log,
+    &format_batsim,
     &format_yaml,
     &format_hwloc,
     &format_slurm_nodes,

@@ -1,0 +1,102 @@
+/* One attempt at running a job, as an accounting record gives it. */
+#ifndef RSETS_JOBS_JOB_H
+#define RSETS_JOBS_JOB_H
+
+#include "base/error.h"
+#include "base/store.h"
+
+#include <math.h>
+
+/* Every number that the source does not give. It fails every comparison. */
+#define UNKNOWN ((double)NAN)
+
+static inline bool is_known(double number)
+{
+    return !isnan(number);
+}
+
+enum job_state {
+    JOB_STATE_UNKNOWN,
+    JOB_PENDING,
+    JOB_RUNNING,
+    JOB_SUSPENDED,
+    JOB_COMPLETED,
+    JOB_FAILED,
+    JOB_CANCELLED,
+    JOB_TIMEOUT,
+    JOB_OUT_OF_MEMORY,
+    JOB_NODE_FAIL,
+    JOB_PREEMPTED,
+    JOB_REQUEUED,
+    JOB_REJECTED,
+    JOB_STATE_COUNT
+};
+
+/* "completed", "out_of_memory": the spelling in the job stream and in reports. */
+extern const char *const job_state_names[JOB_STATE_COUNT];
+
+/* Takes those names and Slurm's, long or short, in any case: "CANCELLED by 1007", "TO". */
+enum job_state job_state_parse(struct text text);
+
+/* An empty text is unknown. Texts are borrowed. Times are seconds since 1970, or since its own
+ * zero in a trace that has no date.
+ *
+ * A job that never started has neither start nor runtime. One that ran at an unknown time has a
+ * runtime alone. */
+struct job {
+    struct text id;     /* as people know it: 123, 123_4, 123+0 */
+    struct text raw_id; /* what its processes are told, if that differs */
+    struct text cluster, user, group, account, partition, qos, name;
+    struct text hosts; /* a host list */
+    struct text set;   /* exactly what it held, as a native set in JSON */
+    struct text extra; /* the job stream's unknown members, as JSON without the braces */
+
+    double submit, eligible, start, end;
+    double runtime; /* without any time that it was suspended */
+    double limit;
+
+    /* What it held, or if it never started what it asked for. A core is whatever the scheduler
+     * counts as one processor. memory is bytes, over all nodes. */
+    double cores, nodes, gpus, memory;
+    double requested_cores;
+
+    double cpu_time;    /* used, over all cores */
+    double memory_used; /* bytes at the peak, over all tasks */
+    double energy;      /* joules */
+    double exit_code;
+    double predicted; /* the run time that a predictor expected */
+
+    enum job_state state;
+};
+
+/* Nothing is known of it. */
+extern const struct job job_blank;
+
+/* Fills in what follows from the rest: any one of start, runtime and end, and cores. */
+void job_infer(struct job *job);
+
+/* Whether it ran and is over. */
+static inline bool job_finished(const struct job *job)
+{
+    return is_known(job->runtime) && (job->state < JOB_PENDING || job->state > JOB_SUSPENDED);
+}
+
+/* The texts and numbers, for code that treats them alike. name is the key in the job stream. */
+struct job_field {
+    const char *name;
+    size_t offset;
+};
+
+enum { JOB_TEXTS = 10, JOB_NUMBERS = 16 };
+extern const struct job_field job_texts[JOB_TEXTS], job_numbers[JOB_NUMBERS];
+
+/* Jobs that are kept. Their texts are atoms, so equal texts have one address. */
+struct job_list {
+    struct job *at;
+    size_t len, cap;
+};
+
+/* The same job with its texts in store. */
+struct job job_keep(struct store *store, const struct job *job);
+
+#endif

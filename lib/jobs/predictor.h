@@ -1,0 +1,49 @@
+/* Guesses how long a job will run, from the jobs that have ended. */
+#ifndef RSETS_JOBS_PREDICTOR_H
+#define RSETS_JOBS_PREDICTOR_H
+
+#include "jobs/job.h"
+
+enum predictor_kind {
+    PREDICT_REQUESTED,
+    PREDICT_EXACT,
+    PREDICT_LAST2,
+    PREDICT_MEAN,
+    PREDICT_TOP_PERCENT,
+};
+
+/* What becomes of an estimate that a running job outlives. */
+enum correction { CORRECT_TO_LIMIT, CORRECT_BY_DOUBLING, CORRECT_BY_STEPS };
+
+struct prediction_rules {
+    enum predictor_kind kind;
+    enum correction correction;
+    double quantile, decay, multiplier;
+    bool hierarchy, unit_weights;
+};
+
+/* The published settings of each kind. */
+struct prediction_rules prediction_defaults(enum predictor_kind kind);
+
+struct predictor;
+
+/* The other calls name a job by its index. jobs must outlive the predictor. */
+struct predictor *predictor_create(const struct prediction_rules *rules,
+                                   const struct job_list *jobs);
+void predictor_destroy(struct predictor *predictor);
+
+/* Whether learning can change what it predicts. */
+bool predictor_learns(const struct predictor *predictor);
+
+/* At most the job's limit. UNKNOWN if it has neither a limit nor a history. */
+double predictor_predict(struct predictor *predictor, size_t job);
+
+/* Says that the job has ended, after its runtime. */
+void predictor_learn(struct predictor *predictor, size_t job);
+
+/* A longer estimate for a job that has outlived current, for the times-th time (from 1). first is
+ * the estimate that it started with. */
+double predictor_correct(const struct predictor *predictor, size_t job, double first,
+                         double current, unsigned times);
+
+#endif

@@ -1,0 +1,67 @@
+/* What a file of jobs says beside the jobs, and how a reader hands both over. */
+#ifndef RSETS_JOBS_TRACE_H
+#define RSETS_JOBS_TRACE_H
+
+#include "jobs/job.h"
+
+/* Why a record of the file became no job. */
+enum omission { OMITTED_STEP, OMITTED_REPEAT, OMITTED_PART, OMISSION_COUNT };
+
+/* "steps", "repeats", "parts" */
+extern const char *const omission_names[OMISSION_COUNT];
+
+/* What a figure may need of every job. */
+enum job_need {
+    NEED_SUBMIT,
+    NEED_START,
+    NEED_RUNTIME,
+    NEED_CORES,
+    NEED_NODES,
+    NEED_GPUS,
+    NEED_LIMIT,
+    NEED_CPU_TIME,
+    NEED_STATE,
+    NEED_USER,
+    NEED_ACCOUNT,
+    NEED_PARTITION,
+    NEED_HOSTS,
+    NEED_COUNT
+};
+
+/* A reader sets what it can before the first job. */
+struct trace {
+    const char *name;          /* of the file */
+    double cores, nodes, gpus; /* of the machine */
+    double epoch;              /* the trace's own zero, which its jobs' times already include */
+    const char *zone;          /* the machine's, such as Europe/Stockholm; an atom or NULL */
+    uint64_t omitted[OMISSION_COUNT];
+
+    /* Set where the file has no such column: a sentence that names it and says how to get it. */
+    const char *lacks[NEED_COUNT];
+};
+
+struct trace trace_blank(const char *name);
+
+/* Fails with the reader's sentence if the file lacks that. */
+bool trace_has(const struct trace *trace, enum job_need need, struct error *err);
+
+/* The job's texts last only for the call. */
+typedef bool job_fn(void *context, const struct trace *trace, const struct job *job,
+                    struct error *err);
+
+struct job_reading {
+    struct store *store; /* not trimmed while the file is read */
+    const char *fields;  /* the columns of a table without a header, or NULL */
+    struct trace trace;
+    job_fn *take;
+    void *context;
+};
+
+/* Hands a job over, after job_infer. */
+static inline bool job_reading_add(struct job_reading *reading, struct job *job, struct error *err)
+{
+    job_infer(job);
+    return reading->take(reading->context, &reading->trace, job, err);
+}
+
+#endif
