@@ -1,5 +1,6 @@
 #include "base/units.h"
-#include "cli/cli.h"
+#include "cli/jobs.h"
+#include "cli/records.h"
 #include "report/columns.h"
 
 struct settings {
@@ -7,6 +8,7 @@ struct settings {
     bool list, sanitize, remap;
     struct hostlist order;
     const struct rset *parent;
+    struct cli *cli;
 };
 
 static bool list_formats(struct cli *cli, struct error *err)
@@ -15,11 +17,13 @@ static bool list_formats(struct cli *cli, struct error *err)
 
     if (!cli_output(cli, err))
         return false;
-    put_string(&cells, "FORMAT\tIN\tOUT\tWHAT\n");
+    put_string(&cells, "FORMAT\tIN\tOUT\tHOLDS\tWHAT\n");
     for (const struct format *const *format = formats; *format; format++)
-        put_format(&cells, "%s\t%s\t%s\t%s\n", (*format)->name, (*format)->read ? "in" : "",
-                   (*format)->write ? "out" : "", (*format)->summary);
-    put_columns(output_buffer(cli->output), buffer_text(&cells), "llll");
+        put_format(&cells, "%s\t%s\t%s\t%s%s\t%s\n", (*format)->name,
+                   format_reads(*format) ? "in" : "-", format_writes(*format) ? "out" : "-",
+                   format_holds(*format), (*format)->write && (*format)->jobs ? ",jobs" : "",
+                   (*format)->summary);
+    put_columns(output_buffer(cli->output), buffer_text(&cells), "lllll");
     return true;
 }
 
@@ -37,6 +41,31 @@ static bool convert(struct cli *cli, void *context, const struct rset *set, stru
     if (set && settings->sanitize)
         set = rset_sanitize(cli->store, set, renumber, err);
     return cli_write(cli, set, err);
+}
+
+static bool convert_job(void *context, const struct trace *trace, const struct job *job,
+                        struct error *err)
+{
+    const struct settings *settings = context;
+
+    if (!settings->cli->keep_flux_keys)
+        return FAIL(err, "%s: --sanitize, --rerank, --remap and --ids-from are for sets, not jobs",
+                    trace->name);
+    return cli_write_job(settings->cli, trace, job, err);
+}
+
+static bool convert_files(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct takers takers = {
+        .set = cli->to->write ? convert : NULL, .job = convert_job, .context = settings};
+    struct file_facts facts;
+    bool ok = cli->operands.len || cli_expect_stdin(cli, err);
+
+    settings->cli = cli;
+    for (size_t i = 0; ok && i < GREATER(cli->operands.len, 1); i++)
+        ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", &takers, &facts,
+                             err);
+    return ok && cli_output(cli, err);
 }
 
 static bool parse_margin(struct text text, struct memory_margin *margin, struct error *err)
@@ -83,7 +112,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     cli->keep_flux_keys =
         !settings->sanitize && !settings->rerank && !settings->remap && !settings->parent;
-    return cli_each_input(cli, 0, convert, settings, err);
+    return convert_files(cli, settings, err);
 }
 
 int main(int argc, char **argv)
@@ -110,11 +139,11 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "rconvert",
         .usage = "[OPTION...] [FILE...]\n--list",
-        .summary = "Change the format of sets, or prepare them for a child instance.",
+        .summary = "Change the format of sets or jobs, or prepare sets for a child instance.",
         .examples = "rconvert --to yaml fleet.json\n"
                     "rconvert --sanitize --remap --to flux job.json\n"
                     "rconvert --to hostlist --dialect slurm fleet.json",
-        .traits = READS_SETS | WRITES_SETS,
+        .traits = READS_SETS | WRITES_SETS | READS_JOBS | WRITES_JOBS,
         .options = options,
         .run = run,
     };

@@ -99,6 +99,7 @@ static bool check_document(struct cli *cli, void *context, const struct document
 {
     struct settings *settings = context;
     struct error lenient = {.warn = err->warn, .collect = collect, .context = settings};
+    const struct format *format;
     bool asks_of_sets =
         settings->disjoint || settings->expected_path || settings->machine || settings->parent_path;
 
@@ -106,7 +107,8 @@ static bool check_document(struct cli *cli, void *context, const struct document
     settings->faulty_offsets.len = settings->reading.sets.len = 0;
     bool ok = (!settings->schema || check_by_schema(settings, document, &lenient)) &&
               ((settings->schema && !asks_of_sets) ||
-               cli_read_document(cli, document, &settings->reading, &lenient));
+               ((format = cli_format_of(cli, document, NULL, &lenient)) &&
+                cli_read_document(format, document, &settings->reading, &lenient)));
 
     settings->any_set =
         settings->any_set || !ok || settings->faulty_offsets.len || settings->reading.sets.len;

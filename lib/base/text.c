@@ -104,6 +104,46 @@ bool text_to_real(struct text text, long double *number)
     return text.len && !*end && isfinite(*number);
 }
 
+/* Below 2^53 the digits and the power of ten are exact, so one division rounds rightly. */
+static bool is_short_decimal(struct text text, double *number)
+{
+    const bool negative = text.len && text.at[0] == '-';
+    uint64_t digits = 0, scale = 0;
+    size_t count = 0;
+
+    if (text.len > 18)
+        return false;
+    for (size_t i = negative; i < text.len; i++) {
+        if (is_digit(text.at[i])) {
+            digits = digits * 10 + (uint64_t)(text.at[i] - '0');
+            scale *= 10;
+            count++;
+        } else if (text.at[i] == '.' && !scale) {
+            scale = 1;
+        } else {
+            return false;
+        }
+    }
+    *number = scale ? (double)digits / (double)scale : (double)digits;
+    *number = negative ? -*number : *number;
+    return count && digits >> 53 == 0;
+}
+
+bool text_to_double(struct text text, double *number)
+{
+    long double checked;
+
+    if (is_short_decimal(text, number))
+        return true;
+    if (!text_to_real(text, &checked))
+        return false;
+    SCOPED struct buffer copy = {0};
+
+    put_text(&copy, text);
+    *number = strtod(buffer_string(&copy), NULL);
+    return isfinite(*number);
+}
+
 int text_compare(struct text a, struct text b)
 {
     int order = a.len && b.len ? memcmp(a.at, b.at, LESSER(a.len, b.len)) : 0;
@@ -186,6 +226,11 @@ void put_real(struct buffer *out, double number)
 {
     char digits[32];
 
+    if (number > -1e15 && number < 1e15 && number == (double)(int64_t)number) {
+        put_string(out, number < 0 ? "-" : "");
+        put_u64(out, (uint64_t)(number < 0 ? -number : number));
+        return;
+    }
     for (int precision = 15; precision <= 17; precision++) {
         (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
         if (strtod(digits, NULL) == number)

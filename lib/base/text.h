@@ -88,6 +88,9 @@ bool text_to_u64(struct text text, uint64_t *number);
 /* A finite decimal number and nothing else. */
 bool text_to_real(struct text text, long double *number);
 
+/* The same, and fast for the numbers that logs are full of. */
+bool text_to_double(struct text text, double *number);
+
 int text_compare(struct text a, struct text b);
 
 /* Orders runs of digits by value, so n9 precedes n10. Zero only for equal strings. */

@@ -59,6 +59,8 @@ struct cli {
     bool append, compress, allow_empty, exit_if_empty, verbose;
     uint64_t size_limit;
     const struct format *from, *to;
+    bool to_given;
+    const char *fields;
     struct writing writing;
 
     bool keep_flux_keys;             /* the command writes the very set that it read */
@@ -66,6 +68,7 @@ struct cli {
     const struct document *document; /* that the set at hand came from */
 
     struct output *output;
+    struct job_output *job_output;
     bool saw_content; /* for -e */
     bool warned_of_loss, warned_of_scheduling;
 };
@@ -104,9 +107,14 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
                                     struct error *err),
                        void *context, bool *any, struct error *err);
 
-/* Reads the document's sets into reading, by --from or by content. Errors name their place. */
-bool cli_read_document(struct cli *cli, const struct document *document, struct reading *reading,
-                       struct error *err);
+/* By --from or by content. last is the format of the file's document before. The errors of both
+ * calls name their place. */
+const struct format *cli_format_of(const struct cli *cli, const struct document *document,
+                                   const struct format *last, struct error *err);
+
+/* Reads the document's sets into reading. */
+bool cli_read_document(const struct format *format, const struct document *document,
+                       struct reading *reading, struct error *err);
 
 struct set_list {
     const struct rset **at;

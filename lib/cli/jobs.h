@@ -17,4 +17,7 @@ bool cli_load_jobs(struct cli *cli, const char *const *paths, size_t count, stru
 bool cli_write_job(struct cli *cli, const struct trace *trace, const struct job *job,
                    struct error *err);
 
+/* For cli_main: writes what the format held back, if ok. Says whether all is still well. */
+bool cli_end_jobs(struct cli *cli, bool ok, struct error *err);
+
 #endif

@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "base/units.h"
+#include "cli/jobs.h"
 #include "cli/options.h"
 #include "io/file.h"
 
@@ -46,21 +47,25 @@ static void print_warning(void *context, const char *message)
 
 static void list_options(struct cli *cli, struct common *common, struct option_list *options)
 {
-    const unsigned writes = WRITES_SETS | WRITES_TEXT, all = ~0U;
+    const unsigned reads = READS_SETS | READS_JOBS, writes_records = WRITES_SETS | WRITES_JOBS;
+    const unsigned writes = writes_records | WRITES_TEXT, all = ~0U;
     const struct {
         unsigned traits;
         struct option_spec option;
     } shared[] = {
-        {READS_SETS,
+        {reads,
          {0, "from", "FORMAT", "read this format, whatever the content looks like",
           .value = &common->from}},
+        {READS_JOBS,
+         {0, "fields", "LIST", "the columns of sacct output that has no header",
+          .value = &cli->fields}},
         {READS_SETS,
          {0, "allow-empty", NULL, "take an input of zero bytes for the empty set",
           .flag = &cli->allow_empty}},
-        {READS_SETS,
+        {reads,
          {0, "max-size", "SIZE", "the most bytes that one set may take (1G)",
           .value = &common->max_size}},
-        {WRITES_SETS,
+        {writes_records,
          {0, "to", "FORMAT", "write this format; see rconvert --list", .value = &common->to}},
         {WRITES_SETS,
          {0, "dialect", "TOOL", "fold host lists for flux, slurm, clustershell or clustercockpit",
@@ -85,6 +90,17 @@ static void list_options(struct cli *cli, struct common *common, struct option_l
             PUSH(*options, shared[i].option);
 }
 
+static bool choose_output(struct cli *cli, const char *name, struct error *err)
+{
+    const unsigned traits = cli->command->traits;
+
+    if (!(cli->to = format_named(name, true, err)))
+        return false;
+    return (traits & WRITES_SETS && cli->to->write) || (traits & WRITES_JOBS && cli->to->jobs) ||
+           FAIL(err, "the %s format holds %s, which %s does not write; see rconvert --list", name,
+                format_holds(cli->to), cli->command->name);
+}
+
 static bool interpret(struct cli *cli, const struct common *common, struct error *err)
 {
     if (cli->append && !cli->output_path)
@@ -93,8 +109,11 @@ static bool interpret(struct cli *cli, const struct common *common, struct error
         return FAIL(err, "compressed data is not written to a terminal; use a pipe or -o FILE");
     if (common->max_size && !size_parse(text_of(common->max_size), &cli->size_limit, err))
         return FAIL_IN(err, "--max-size: ");
+    if (cli->fields && !common->from)
+        cli->from = &format_sacct;
+    cli->to_given = common->to;
     return (!common->from || (cli->from = format_named(common->from, false, err))) &&
-           (!common->to || (cli->to = format_named(common->to, true, err))) &&
+           (!common->to || choose_output(cli, common->to, err)) &&
            (!common->dialect || dialect_parse(common->dialect, &cli->writing.dialect, err));
 }
 
@@ -157,6 +176,7 @@ int cli_main(const struct command *command, void *settings, int argc, char **arg
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     bool ok = run(&cli, settings, argc, argv, &err);
 
+    ok = cli_end_jobs(&cli, ok, &err);
     if (!ok)
         output_discard(cli.output);
     else if (cli.output)

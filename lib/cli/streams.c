@@ -1,16 +1,21 @@
 /* The read-apply-write loop. */
+#include "cli/job_feed.h"
 #include "cli/options.h"
+#include "cli/records.h"
 #include "io/file.h"
 #include "ops/algebra.h"
 
 #include <unistd.h>
 
+/* The reading of one file. */
 struct loop {
-    set_fn *each;
-    void *context;
-    bool keep, any_set;
+    const struct takers *takers;
+    bool keep;
     struct store_mark mark;
     struct reading reading;
+    const struct format *format; /* of the last document */
+    enum record_kind kind;
+    struct job_feed jobs;
 };
 
 static bool flush_output(void *context, struct error *err)
@@ -33,6 +38,7 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
     if (!input)
         return false;
     input_before_waiting(input, flush_output, cli);
+    input_in_parts_if(input, format_in_parts);
     while ((step = input_next(input, &document, err)) == STEP_MORE &&
            each(cli, context, &document, err))
         *any = true;
@@ -40,13 +46,32 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
     return step == STEP_END;
 }
 
-bool cli_read_document(struct cli *cli, const struct document *document, struct reading *reading,
-                       struct error *err)
+const struct format *cli_format_of(const struct cli *cli, const struct document *document,
+                                   const struct format *last, struct error *err)
 {
-    const struct format *format = cli->from ? cli->from : format_of(document, err);
+    const struct format *format = cli->from                     ? cli->from
+                                  : document->continues && last ? last
+                                                                : format_of(document, err);
 
+    if (!format)
+        document_blame(document, err);
+    return format;
+}
+
+static bool wrong_kind(const struct document *document, const struct format *format,
+                       const char *wanted, struct error *err)
+{
+    return FAIL(err, "%s:%zu: expected %s, found %s (the %s format)", document->name,
+                document->line, wanted, format_holds(format), format->name);
+}
+
+bool cli_read_document(const struct format *format, const struct document *document,
+                       struct reading *reading, struct error *err)
+{
     reading->sets.len = 0;
-    return (format && format->read(reading, document, err)) || document_blame(document, err);
+    if (!format->read)
+        return wrong_kind(document, format, "sets", err);
+    return format->read(reading, document, err) || document_blame(document, err);
 }
 
 /* Flux's "scheduling" and "nslots" describe one very set, and no other made from it. */
@@ -67,39 +92,101 @@ static const struct rset *without_flux_keys(struct cli *cli, const struct rset *
     return copy;
 }
 
+static bool take_set(struct cli *cli, struct loop *loop, const struct rset *set, struct error *err)
+{
+    const struct takers *takers = loop->takers;
+
+    if (loop->kind == RECORDS_NONE)
+        loop->kind = !takers->set || (takers->past_sets_are_jobs && set_is_past_job(set))
+                         ? RECORDS_JOBS
+                         : RECORDS_SETS;
+    if (loop->kind == RECORDS_JOBS)
+        return job_feed_set(&loop->jobs, set, cli->document, err);
+    return takers->set(cli, takers->context, without_flux_keys(cli, set, err), err);
+}
+
+static bool take_sets(struct cli *cli, struct loop *loop, const struct document *document,
+                      struct error *err)
+{
+    bool ok = cli_read_document(loop->format, document, &loop->reading, err);
+
+    for (size_t i = 0; ok && i < loop->reading.sets.len; i++)
+        ok = take_set(cli, loop, loop->reading.sets.at[i], err);
+    /* Whoever takes jobs keeps their texts in the command's store, so that is not trimmed. */
+    if (loop->kind == RECORDS_JOBS && loop->reading.store == cli->store) {
+        loop->reading.store = store_create();
+        loop->mark = store_mark(loop->reading.store);
+    } else if (!loop->keep) {
+        store_trim(loop->reading.store, loop->mark);
+    }
+    return ok;
+}
+
+static bool take_jobs(struct loop *loop, const struct document *document, struct error *err)
+{
+    if (!loop->takers->job || loop->kind == RECORDS_SETS)
+        return wrong_kind(document, loop->format, "sets", err);
+    if (loop->kind == RECORDS_NONE) {
+        loop->reading.store = store_create();
+        loop->mark = store_mark(loop->reading.store);
+    }
+    loop->kind = RECORDS_JOBS;
+    return job_feed_document(&loop->jobs, loop->format, document, err);
+}
+
 static bool take_document(struct cli *cli, void *context, const struct document *document,
                           struct error *err)
 {
     struct loop *loop = context;
-    bool ok = cli_read_document(cli, document, &loop->reading, err);
 
+    if (!(loop->format = cli_format_of(cli, document, loop->format, err)))
+        return false;
     cli->document = document;
-    for (size_t i = 0; ok && i < loop->reading.sets.len; i++) {
-        loop->any_set = true;
-        ok = loop->each(cli, loop->context, without_flux_keys(cli, loop->reading.sets.at[i], err),
-                        err);
-    }
+    bool ok =
+        loop->format->read ? take_sets(cli, loop, document, err) : take_jobs(loop, document, err);
+
     cli->document = NULL;
-    if (!loop->keep)
-        store_trim(cli->store, loop->mark);
     return ok;
 }
 
-static bool read_file(struct cli *cli, const char *path, struct loop *loop, struct error *err)
+static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, struct error *err)
 {
     struct rset_draft nothing = {0};
-    bool any;
 
-    loop->any_set = false;
-    if (!cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, take_document, loop,
-                           &any, err))
-        return false;
-    if (loop->any_set)
-        return true;
     if (!cli->allow_empty)
-        return FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
-                    input_name(path));
-    return loop->each(cli, loop->context, rset_assemble(cli->store, &nothing, err), err);
+        return FAIL(err, "%s: no input%s", input_name(path),
+                    loop->takers->set ? "; if that means the empty set, add --allow-empty" : "");
+    loop->kind = loop->takers->set ? RECORDS_SETS : RECORDS_JOBS;
+    return !loop->takers->set || loop->takers->set(cli, loop->takers->context,
+                                                   rset_assemble(cli->store, &nothing, err), err);
+}
+
+static bool read_file(struct cli *cli, const char *path, const struct takers *takers, bool keep,
+                      struct file_facts *facts, struct error *err)
+{
+    struct loop loop = {.takers = takers,
+                        .keep = keep,
+                        .mark = store_mark(cli->store),
+                        .reading.store = cli->store,
+                        .jobs = job_feed_open(cli, path, takers->job, takers->context)};
+    bool any;
+    bool ok = cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, take_document,
+                                &loop, &any, err) &&
+              (loop.kind != RECORDS_NONE || take_nothing(cli, path, &loop, err)) &&
+              job_feed_finish(&loop.jobs, err);
+
+    *facts = (struct file_facts){loop.kind, loop.jobs.reading.trace};
+    job_feed_close(&loop.jobs);
+    memory_release(&loop.reading.sets);
+    if (loop.reading.store != cli->store)
+        store_destroy(loop.reading.store);
+    return ok;
+}
+
+bool cli_each_record(struct cli *cli, const char *path, const struct takers *takers,
+                     struct file_facts *facts, struct error *err)
+{
+    return read_file(cli, path, takers, false, facts, err);
 }
 
 bool cli_expect_stdin(const struct cli *cli, struct error *err)
@@ -116,12 +203,12 @@ bool cli_expect_stdin(const struct cli *cli, struct error *err)
 bool cli_each_set(struct cli *cli, const char *const *paths, size_t count, bool keep, set_fn *each,
                   void *context, struct error *err)
 {
-    struct loop loop = {each, context, keep, false, store_mark(cli->store), {.store = cli->store}};
+    const struct takers takers = {.set = each, .context = context};
+    struct file_facts facts;
     bool ok = count || cli_expect_stdin(cli, err);
 
     for (size_t i = 0; ok && i < GREATER(count, 1); i++)
-        ok = read_file(cli, count ? paths[i] : "-", &loop, err);
-    memory_release(&loop.reading.sets);
+        ok = read_file(cli, count ? paths[i] : "-", &takers, keep, &facts, err);
     return ok;
 }
 

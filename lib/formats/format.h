@@ -55,7 +55,7 @@ struct format {
     enum input_kind input;
 
     /* Whether the document is in this format, by its content. NULL if it cannot be read. With
-     * INPUT_LINES it is given the first part, which is 64 kB or the whole file. */
+     * INPUT_LINES it is given the first part, which is 64 kB or more, or the whole file. */
     bool (*recognises)(const struct document *document);
 
     /* Errors are placed by their offset in the document, and do not name the file. */
@@ -112,6 +112,16 @@ extern const struct format format_flux_jobs;
 
 /* Ends with NULL. Documents are tried in this order. */
 extern const struct format *const formats[];
+
+/* Whether it can be read, or written, as any kind of record. */
+bool format_reads(const struct format *format);
+bool format_writes(const struct format *format);
+
+/* "sets" or "jobs": what reading it gives. */
+const char *format_holds(const struct format *format);
+
+/* Whether a text that starts so is in a format that is read in parts. */
+bool format_in_parts(const struct document *head);
 
 const struct format *format_named(const char *name, bool to_write, struct error *err);
 const struct format *format_of(const struct document *document, struct error *err);

@@ -49,12 +49,35 @@ const struct format *const formats[] = {
     NULL,
 };
 
+bool format_reads(const struct format *format)
+{
+    return format->read || (format->jobs && format->jobs->read);
+}
+
+bool format_writes(const struct format *format)
+{
+    return format->write || (format->jobs && format->jobs->write);
+}
+
+const char *format_holds(const struct format *format)
+{
+    return format->read || format->write ? "sets" : "jobs";
+}
+
+bool format_in_parts(const struct document *head)
+{
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->input == INPUT_LINES && (*format)->recognises && (*format)->recognises(head))
+            return true;
+    return false;
+}
+
 const struct format *format_named(const char *name, bool to_write, struct error *err)
 {
     for (const struct format *const *format = formats; *format; format++) {
         if (!string_is(name, (*format)->name))
             continue;
-        if (to_write ? (*format)->write != NULL : (*format)->read != NULL)
+        if (to_write ? format_writes(*format) : format_reads(*format))
             return *format;
         error_set(err, ERROR_UNKNOWN, "the %s format can only be %s", name,
                   to_write ? "read" : "written");

@@ -11,6 +11,7 @@ struct document {
     const char *label;   /* the launcher's, or NULL */
     size_t line, column; /* of the first byte, from 1 */
     bool is_json;
+    bool continues; /* a later part of a text that comes in parts */
 };
 
 enum step { STEP_FAILED, STEP_END, STEP_MORE };

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum { FIRST_PART = 1 << 16 };
+
 struct input {
     const char *name;
     enum input_kind kind;
@@ -16,7 +18,8 @@ struct input {
     struct buffer bytes;
     size_t used;
     size_t line, column; /* of the first unused byte */
-    bool started, ended;
+    bool started, ended, gave_part;
+    bool (*wanted_in_parts)(const struct document *head);
     bool (*flush)(void *context, struct error *err);
     void *context;
 };
@@ -61,6 +64,11 @@ void input_before_waiting(struct input *input, bool (*flush)(void *context, stru
 {
     input->flush = flush;
     input->context = context;
+}
+
+void input_in_parts_if(struct input *input, bool (*wanted)(const struct document *head))
+{
+    input->wanted_in_parts = wanted;
 }
 
 static struct text unused(const struct input *input)
@@ -194,6 +202,37 @@ static enum step next_text(struct input *input, struct document *document, struc
     return unused(input).len ? give(input, unused(input).len, false, document, err) : STEP_END;
 }
 
+/* Reads on, and gives the length of the whole lines at hand. The first part is long enough to tell
+ * the format by, however slowly it arrives. */
+static bool fill_part(struct input *input, size_t *len, struct error *err)
+{
+    while (!input->gave_part && !input->ended && unused(input).len < FIRST_PART)
+        if (!fill(input, err))
+            return false;
+    if (!fill_line(input, 0, err))
+        return false;
+    struct text rest = unused(input);
+
+    *len = input->ended ? rest.len
+                        : (size_t)((const char *)memrchr(rest.at, '\n', rest.len) - rest.at) + 1;
+    return true;
+}
+
+static enum step next_part(struct input *input, struct document *document, struct error *err)
+{
+    size_t len;
+
+    if (!fill_part(input, &len, err))
+        return STEP_FAILED;
+    if (!len)
+        return STEP_END;
+    enum step step = give(input, len, false, document, err);
+
+    document->continues = input->gave_part;
+    input->gave_part = true;
+    return step;
+}
+
 static enum step next_labelled(struct input *input, struct document *document, struct error *err)
 {
     for (;;) {
@@ -235,8 +274,17 @@ static bool start(struct input *input, struct error *err)
     }
     if (!fill_line(input, offset, err))
         return false;
-    if (looks_labelled(unused(input)))
+    if (looks_labelled(unused(input))) {
         input->labels = labels_create(input->name, input->size_limit);
+    } else if (input->kind == INPUT_ANY && input->wanted_in_parts) {
+        struct document head = {.name = input->name, .line = 1, .column = 1};
+
+        if (!fill_part(input, &head.text.len, err))
+            return false;
+        head.text.at = unused(input).at;
+        if (input->wanted_in_parts(&head))
+            input->kind = INPUT_LINES;
+    }
     return true;
 }
 
@@ -246,6 +294,8 @@ enum step input_next(struct input *input, struct document *document, struct erro
         return STEP_FAILED;
     if (input->labels)
         return next_labelled(input, document, err);
+    if (input->kind == INPUT_LINES)
+        return next_part(input, document, err);
     return input->kind == INPUT_JSON ? next_json(input, document, err)
                                      : next_text(input, document, err);
 }

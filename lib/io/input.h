@@ -29,6 +29,9 @@ enum step input_next(struct input *input, struct document *document, struct erro
 void input_before_waiting(struct input *input, bool (*flush)(void *context, struct error *err),
                           void *context);
 
+/* Makes a text of INPUT_ANY come as INPUT_LINES if wanted says so of its first part. */
+void input_in_parts_if(struct input *input, bool (*wanted)(const struct document *head));
+
 /* Reads a whole file into text, which document then refers to. */
 bool input_slurp(const char *path, uint64_t size_limit, struct buffer *text,
                  struct document *document, struct error *err);

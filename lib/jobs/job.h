@@ -10,6 +10,9 @@
 /* Every number that the source does not give. It fails every comparison. */
 #define UNKNOWN ((double)NAN)
 
+/* No reader lets a larger number in, so that sums of their powers stay finite. */
+#define JOB_NUMBER_LIMIT 1e18
+
 static inline bool is_known(double number)
 {
     return !isnan(number);
@@ -89,6 +92,16 @@ struct job_field {
 
 enum { JOB_TEXTS = 10, JOB_NUMBERS = 16 };
 extern const struct job_field job_texts[JOB_TEXTS], job_numbers[JOB_NUMBERS];
+
+static inline struct text job_text(const struct job *job, const struct job_field *field)
+{
+    return *(const struct text *)((const char *)job + field->offset);
+}
+
+static inline double job_number(const struct job *job, const struct job_field *field)
+{
+    return *(const double *)((const char *)job + field->offset);
+}
 
 /* Jobs that are kept. Their texts are atoms, so equal texts have one address. */
 struct job_list {

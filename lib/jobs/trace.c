@@ -8,6 +8,19 @@ struct trace trace_blank(const char *name)
         .name = name, .cores = UNKNOWN, .nodes = UNKNOWN, .gpus = UNKNOWN, .epoch = UNKNOWN};
 }
 
+void trace_join(struct trace *trace, const struct trace *other)
+{
+    trace->cores = fmax(trace->cores, other->cores);
+    trace->nodes = fmax(trace->nodes, other->nodes);
+    trace->gpus = fmax(trace->gpus, other->gpus);
+    trace->epoch = fmin(trace->epoch, other->epoch);
+    trace->zone = trace->zone ? trace->zone : other->zone;
+    for (size_t i = 0; i < OMISSION_COUNT; i++)
+        trace->omitted[i] += other->omitted[i];
+    for (size_t i = 0; i < NEED_COUNT; i++)
+        trace->lacks[i] = trace->lacks[i] ? trace->lacks[i] : other->lacks[i];
+}
+
 bool trace_has(const struct trace *trace, enum job_need need, struct error *err)
 {
     return !trace->lacks[need] || FAIL(err, "%s: %s", trace->name, trace->lacks[need]);

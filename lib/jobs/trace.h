@@ -42,6 +42,9 @@ struct trace {
 
 struct trace trace_blank(const char *name);
 
+/* Makes trace speak of both files. The machine is the larger one. */
+void trace_join(struct trace *trace, const struct trace *other);
+
 /* Fails with the reader's sentence if the file lacks that. */
 bool trace_has(const struct trace *trace, enum job_need need, struct error *err);
 
@@ -55,13 +58,15 @@ struct job_reading {
     struct trace trace;
     job_fn *take;
     void *context;
+    bool refused; /* take failed, so the error is none of the reader's */
 };
 
 /* Hands a job over, after job_infer. */
 static inline bool job_reading_add(struct job_reading *reading, struct job *job, struct error *err)
 {
     job_infer(job);
-    return reading->take(reading->context, &reading->trace, job, err);
+    reading->refused = !reading->take(reading->context, &reading->trace, job, err);
+    return !reading->refused;
 }
 
 #endif

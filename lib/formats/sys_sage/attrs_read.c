@@ -247,7 +247,7 @@ static bool read_field(struct store *store, const struct xml *element,
     return true;
 }
 
-static bool is_known(const struct sage_class *class, const char *name)
+static bool class_knows(const struct sage_class *class, const char *name)
 {
     for (const struct sage_field *field = class->fields; field->name; field++)
         if (string_is(field->name, name))
@@ -277,7 +277,7 @@ bool sage_attrs_read(struct store *store, const struct xml *element, const struc
             return false;
     }
     for (const char **at = element->attributes; *at; at += 2)
-        if (!is_known(class, at[0]))
+        if (!class_knows(class, at[0]))
             attr_add(store, &list, sage_attribute_key(store, class, at[0]),
                      sage_plain_value(store, text_of(at[1])));
     *attrs = attrs_take(store, &list);

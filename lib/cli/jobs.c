@@ -1,0 +1,94 @@
+#include "cli/jobs.h"
+
+#include "cli/records.h"
+
+#include <stdlib.h>
+
+bool cli_each_job(struct cli *cli, const char *path, job_fn *each, void *context,
+                  struct trace *trace, struct error *err)
+{
+    const struct takers takers = {.job = each, .context = context};
+    struct file_facts facts;
+    bool ok = cli_each_record(cli, path, &takers, &facts, err);
+
+    *trace = facts.trace;
+    return ok;
+}
+
+struct keeper {
+    struct store *store;
+    struct job_list *jobs;
+};
+
+static bool keep(void *context, const struct trace *trace, const struct job *job, struct error *err)
+{
+    const struct keeper *keeper = context;
+
+    (void)trace, (void)err;
+    PUSH(*keeper->jobs, job_keep(keeper->store, job));
+    return true;
+}
+
+bool cli_load_jobs(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,
+                   struct trace *trace, struct error *err)
+{
+    struct keeper keeper = {cli->store, jobs};
+
+    if ((!count && !cli_expect_stdin(cli, err)) ||
+        !cli_each_job(cli, count ? paths[0] : "-", keep, &keeper, trace, err))
+        return false;
+    for (size_t i = 1; i < count; i++) {
+        struct trace next;
+
+        if (!cli_each_job(cli, paths[i], keep, &keeper, &next, err))
+            return false;
+        trace_join(trace, &next);
+    }
+    return true;
+}
+
+struct job_output {
+    const struct job_format *format;
+    struct trace trace;
+    void *state;
+};
+
+bool cli_write_job(struct cli *cli, const struct trace *trace, const struct job *job,
+                   struct error *err)
+{
+    if (!cli->job_output) {
+        const struct format *format = cli->to_given ? cli->to : &format_rjob;
+
+        if (!format->jobs)
+            return FAIL(err, "%s holds jobs, and the %s format cannot; see rconvert --list",
+                        trace->name, format->name);
+        if (!cli_output(cli, err))
+            return false;
+        cli->job_output = memory_array(1, sizeof *cli->job_output);
+        cli->job_output->format = format->jobs;
+        cli->job_output->state = memory_array(1, GREATER(format->jobs->writer_size, 1));
+    }
+    struct job_output *jobs = cli->job_output;
+
+    jobs->trace = *trace;
+    cli->saw_content = true;
+    return jobs->format->write(jobs->state, trace, job, output_buffer(cli->output), err) &&
+           output_drain(cli->output, err);
+}
+
+bool cli_end_jobs(struct cli *cli, bool ok, struct error *err)
+{
+    const struct job_output *jobs = cli->job_output;
+
+    if (!jobs)
+        return ok;
+    SCOPED struct buffer unwanted = {0};
+    struct error ignored = {0};
+    bool ended =
+        jobs->format->write(jobs->state, &jobs->trace, NULL,
+                            ok ? output_buffer(cli->output) : &unwanted, ok ? err : &ignored);
+
+    free(jobs->state);
+    free(cli->job_output);
+    return ok && ended;
+}

@@ -1,0 +1,28 @@
+/* For the commands that take more than one kind of record. */
+#ifndef RSETS_CLI_RECORDS_H
+#define RSETS_CLI_RECORDS_H
+
+#include "cli/cli.h"
+
+/* A file holds one kind, and its first record says which. */
+enum record_kind { RECORDS_NONE, RECORDS_SETS, RECORDS_JOBS };
+
+/* A kind whose taker is NULL is an error, except that without set the sets are read as jobs. */
+struct takers {
+    set_fn *set;
+    job_fn *job;
+    void *context;
+    bool past_sets_are_jobs; /* so is a file that starts with the set of a job that is over */
+};
+
+struct file_facts {
+    enum record_kind kind;
+    struct trace trace;
+};
+
+/* Hands each record of one file to its taker. What is made in the store for a set may be freed
+ * after the call; what is made for a job stays. */
+bool cli_each_record(struct cli *cli, const char *path, const struct takers *takers,
+                     struct file_facts *facts, struct error *err);
+
+#endif
