@@ -12,6 +12,10 @@ enum predictor_kind {
     PREDICT_TOP_PERCENT,
 };
 
+/* "requested", "top-percent" */
+enum { PREDICTOR_KINDS = PREDICT_TOP_PERCENT + 1 };
+extern const char *const predictor_names[PREDICTOR_KINDS];
+
 /* What becomes of an estimate that a running job outlives. */
 enum correction { CORRECT_TO_LIMIT, CORRECT_BY_DOUBLING, CORRECT_BY_STEPS };
 
@@ -20,6 +24,7 @@ struct prediction_rules {
     enum correction correction;
     double quantile, decay, multiplier;
     bool hierarchy, unit_weights;
+    bool skip_failed; /* learns nothing from jobs that failed or were cancelled */
 };
 
 /* The published settings of each kind. */
@@ -35,8 +40,19 @@ void predictor_destroy(struct predictor *predictor);
 /* Whether learning can change what it predicts. */
 bool predictor_learns(const struct predictor *predictor);
 
-/* At most the job's limit. UNKNOWN if it has neither a limit nor a history. */
+/* At most the job's limit, unless it is the limit that is multiplied. UNKNOWN if it has no limit,
+ * and no history or one of time-outs. Takes constant time until its class learns something. */
 double predictor_predict(struct predictor *predictor, size_t job);
+
+/* What the jobs of a class have in common. Classes are tried in falling order of these bits. */
+enum job_trait { SAME_CORES = 1, SAME_LIMIT = 2, SAME_USER = 4, SAME_NAME = 8, SAME_ALL = 15 };
+
+struct prediction_basis {
+    unsigned traits; /* without those that the job lacks */
+    size_t jobs;     /* 0 if the prediction rests on no history */
+};
+
+struct prediction_basis predictor_basis(struct predictor *predictor, size_t job);
 
 /* Says that the job has ended, after its runtime. */
 void predictor_learn(struct predictor *predictor, size_t job);

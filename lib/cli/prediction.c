@@ -1,0 +1,148 @@
+#include "cli/prediction.h"
+
+struct option_spec predictor_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "predictor", "NAME",
+                                "requested, exact, last2, mean or top-percent",
+                                .value = &options->predictor};
+}
+
+struct option_spec quantile_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "quantile", "Q",
+                                "the share of past run time that top-percent covers (0.97)",
+                                .value = &options->quantile};
+}
+
+struct option_spec decay_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "decay", "D",
+                                "what each new run leaves of older weights (0.9; for mean 0.8)",
+                                .value = &options->decay};
+}
+
+struct option_spec multiplier_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "multiplier", "X", "multiply each prediction by X",
+                                .value = &options->multiplier};
+}
+
+struct option_spec no_hierarchy_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "no-hierarchy", NULL,
+                                "learn only from jobs of the same name, user, limit and cores",
+                                .flag = &options->no_hierarchy};
+}
+
+struct option_spec unit_weights_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "unit-weights", NULL,
+                                "let top-percent weigh all runs alike, not by their length",
+                                .flag = &options->unit_weights};
+}
+
+struct option_spec skip_failed_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "skip-failed", NULL,
+                                "learn nothing from jobs that failed or were cancelled",
+                                .flag = &options->skip_failed};
+}
+
+struct option_spec correction_option(struct prediction_options *options)
+{
+    return (struct option_spec){0, "correction", "RULE",
+                                "raise an outlived estimate by limit, double or steps",
+                                .value = &options->correction};
+}
+
+static bool correction_parse(const char *name, enum correction *correction, struct error *err)
+{
+    if (string_is(name, "limit"))
+        *correction = CORRECT_TO_LIMIT;
+    else if (string_is(name, "double"))
+        *correction = CORRECT_BY_DOUBLING;
+    else if (string_is(name, "steps"))
+        *correction = CORRECT_BY_STEPS;
+    else if (name)
+        return FAIL(err, "--correction takes limit, double or steps, not \"%s\"", name);
+    return true;
+}
+
+static bool kind_parse(struct text name, enum predictor_kind *kind, struct error *err)
+{
+    for (size_t i = 0; i < PREDICTOR_KINDS; i++)
+        if (text_is(name, predictor_names[i])) {
+            *kind = (enum predictor_kind)i;
+            return true;
+        }
+    return FAIL(err, "--predictor takes requested, exact, last2, mean or top-percent, not \"%.*s\"",
+                SHOWN(name));
+}
+
+/* With text NULL the number stays as it is. */
+static bool positive(const char *text, double *number)
+{
+    return !text || (text_to_double(text_of(text), number) && *number > 0);
+}
+
+static bool rules_from(const struct prediction_options *options, enum predictor_kind kind,
+                       struct prediction_rules *rules, struct error *err)
+{
+    *rules = prediction_defaults(kind);
+    rules->hierarchy = !options->no_hierarchy;
+    rules->unit_weights = options->unit_weights;
+    rules->skip_failed = options->skip_failed;
+    if (!positive(options->quantile, &rules->quantile) || rules->quantile >= 1)
+        return FAIL(err, "--quantile takes a number between 0 and 1, such as 0.97, not \"%s\"",
+                    options->quantile);
+    if (!positive(options->decay, &rules->decay) || rules->decay > 1)
+        return FAIL(err, "--decay takes a number above 0 and at most 1, not \"%s\"",
+                    options->decay);
+    if (!positive(options->multiplier, &rules->multiplier) || rules->multiplier > 1000)
+        return FAIL(err, "--multiplier takes a number above 0 and at most 1000, not \"%s\"",
+                    options->multiplier);
+    return correction_parse(options->correction, &rules->correction, err);
+}
+
+/* Each kind of predictor takes all the options of the kinds before it. */
+static bool all_used(const struct prediction_options *options, enum predictor_kind richest,
+                     struct error *err)
+{
+    if (richest < PREDICT_TOP_PERCENT && (options->quantile || options->unit_weights))
+        return FAIL(err, "%s needs --predictor top-percent",
+                    options->quantile ? "--quantile" : "--unit-weights");
+    if (richest < PREDICT_MEAN && (options->decay || options->no_hierarchy))
+        return FAIL(err, "%s needs --predictor mean or top-percent",
+                    options->decay ? "--decay" : "--no-hierarchy");
+    return richest >= PREDICT_LAST2 || !options->skip_failed ||
+           FAIL(err, "--skip-failed needs --predictor last2, mean or top-percent");
+}
+
+bool prediction_from(const struct prediction_options *options, enum predictor_kind usual,
+                     struct prediction_rules *rules, struct error *err)
+{
+    enum predictor_kind kind = usual;
+
+    return (!options->predictor || kind_parse(text_of(options->predictor), &kind, err)) &&
+           rules_from(options, kind, rules, err) && all_used(options, kind, err);
+}
+
+bool predictions_from(const struct prediction_options *options, enum predictor_kind usual,
+                      struct prediction_choice *choice, struct error *err)
+{
+    struct text rest = text_of(options->predictor ? options->predictor : predictor_names[usual]);
+    enum predictor_kind kind = usual, richest = PREDICT_REQUESTED;
+
+    choice->len = 0;
+    for (struct text name; text_split(&rest, ',', &name);) {
+        if (!kind_parse(name, &kind, err))
+            return false;
+        for (size_t i = 0; i < choice->len; i++)
+            if (choice->at[i].kind == kind)
+                return FAIL(err, "--predictor names %s twice", predictor_names[kind]);
+        if (!rules_from(options, kind, &choice->at[choice->len++], err))
+            return false;
+        richest = GREATER(richest, kind);
+    }
+    return all_used(options, richest, err);
+}

@@ -1,0 +1,287 @@
+#include "jobs/predictor.h"
+
+#include "jobs/predictor_runs.h"
+
+#include <stdlib.h>
+
+/* Top Percent's made-up run at the limit weighs this much of a real one. */
+#define DOUBT 0.1
+
+const char *const predictor_names[PREDICTOR_KINDS] = {"requested", "exact", "last2", "mean",
+                                                      "top-percent"};
+
+struct job_class {
+    size_t jobs; /* learnt from */
+    union {
+        struct {
+            double last, before;
+        } two;
+        struct {
+            double sum, weight;
+        } mean;
+        struct {
+            struct past_runs runs;
+            double answer, limit; /* answer holds for that limit, which is 0 once it is stale */
+        } top;
+    };
+};
+
+/* Traits that are left out or unknown are zero. */
+struct class_key {
+    const char *name, *user;
+    double limit, cores;
+    uint64_t traits;
+};
+
+struct predictor {
+    struct prediction_rules rules;
+    const struct job_list *jobs;
+    struct fading fading;
+
+    /* The traits of the classes that a job is in, narrowest first. */
+    unsigned levels[SAME_ALL];
+    size_t depth;
+
+    /* Like jobs share a lineage: the index of their class on each level. */
+    struct store *keys;
+    VECTOR(struct job_class) classes;
+    VECTOR(size_t) lineages;
+    size_t *lineage_of; /* for each job, one more than its offset in lineages; 0 until needed */
+};
+
+struct prediction_rules prediction_defaults(enum predictor_kind kind)
+{
+    return (struct prediction_rules){
+        .kind = kind,
+        .correction =
+            kind == PREDICT_LAST2 || kind == PREDICT_MEAN ? CORRECT_BY_STEPS : CORRECT_TO_LIMIT,
+        .quantile = 0.97,
+        .decay = kind == PREDICT_MEAN ? 0.8 : 0.9,
+        .multiplier = 1,
+        .hierarchy = true,
+    };
+}
+
+bool predictor_learns(const struct predictor *predictor)
+{
+    return predictor->rules.kind >= PREDICT_LAST2;
+}
+
+struct predictor *predictor_create(const struct prediction_rules *rules,
+                                   const struct job_list *jobs)
+{
+    struct predictor *predictor = memory_array(1, sizeof *predictor);
+
+    predictor->rules = *rules;
+    predictor->jobs = jobs;
+    if (!predictor_learns(predictor))
+        return predictor;
+    fading_init(&predictor->fading, rules->decay);
+    predictor->depth = rules->hierarchy && rules->kind != PREDICT_LAST2 ? SAME_ALL : 1;
+    for (unsigned level = 0; level < predictor->depth; level++)
+        predictor->levels[level] = rules->kind == PREDICT_LAST2 ? SAME_USER : SAME_ALL - level;
+    predictor->keys = store_create();
+    predictor->lineage_of = memory_array(jobs->len + 1, sizeof *predictor->lineage_of);
+    return predictor;
+}
+
+void predictor_destroy(struct predictor *predictor)
+{
+    if (!predictor)
+        return;
+    if (predictor->rules.kind == PREDICT_TOP_PERCENT)
+        for (size_t i = 0; i < predictor->classes.len; i++)
+            free(predictor->classes.at[i].top.runs.at);
+    if (predictor->keys)
+        store_destroy(predictor->keys);
+    free(predictor->classes.at);
+    free(predictor->lineages.at);
+    free(predictor->lineage_of);
+    free(predictor);
+}
+
+/* To schedulers a limit of 0 is none. */
+static double limit_of(const struct job *job)
+{
+    return job->limit > 0 ? job->limit : INFINITY;
+}
+
+static struct class_key key_of(const struct job *job, unsigned traits)
+{
+    /* A job that waits has only what it asked for, and may be given more. */
+    double cores = job->requested_cores > 0 ? job->requested_cores : job->cores;
+
+    return (struct class_key){
+        .name = traits & SAME_NAME ? job->name.at : NULL,
+        .user = traits & SAME_USER ? job->user.at : NULL,
+        .limit = traits & SAME_LIMIT && job->limit > 0 ? job->limit : 0,
+        .cores = traits & SAME_CORES && cores > 0 ? cores : 0,
+        .traits = traits,
+    };
+}
+
+static size_t find_lineage(struct predictor *predictor, const struct job *job)
+{
+    struct class_key key = key_of(job, predictor->levels[0]);
+    size_t lineage = store_number(predictor->keys, BYTES_OF(key), predictor->lineages.len);
+
+    if (lineage < predictor->lineages.len)
+        return lineage;
+    for (size_t level = 0; level < predictor->depth; level++) {
+        size_t index = predictor->classes.len;
+
+        key = key_of(job, predictor->levels[level]);
+        if (level)
+            index = store_number(predictor->keys, BYTES_OF(key), index);
+        if (index == predictor->classes.len)
+            PUSH(predictor->classes, (struct job_class){.top = {.answer = 0}});
+        PUSH(predictor->lineages, index);
+    }
+    return lineage;
+}
+
+static struct job_class *class_of(struct predictor *predictor, size_t job, size_t level)
+{
+    if (!predictor->lineage_of[job])
+        predictor->lineage_of[job] = find_lineage(predictor, &predictor->jobs->at[job]) + 1;
+    return &predictor->classes.at[predictor->lineages.at[predictor->lineage_of[job] - 1 + level]];
+}
+
+/* The narrowest level with enough history, or depth if there is none. */
+static size_t level_of(struct predictor *predictor, size_t job)
+{
+    size_t level = 0, enough = predictor->rules.kind == PREDICT_LAST2 ? 2 : 1;
+
+    while (level < predictor->depth && class_of(predictor, job, level)->jobs < enough)
+        level++;
+    return level;
+}
+
+/* A run of no time still counts for something. */
+static double weight_of(const struct predictor *predictor, double seconds)
+{
+    return predictor->rules.unit_weights ? 1 : fmax(seconds, 1);
+}
+
+static double top_percent(const struct predictor *predictor, struct job_class *class, double limit)
+{
+    if (class->top.limit != limit) {
+        double doubt = isinf(limit) ? 0 : DOUBT * weight_of(predictor, limit);
+
+        class->top.answer = past_runs_quantile(&class->top.runs, &predictor->fading,
+                                               predictor->rules.quantile, doubt);
+        class->top.limit = limit;
+    }
+    return class->top.answer;
+}
+
+/* Infinite if history sets no bound. */
+static double from_history(struct predictor *predictor, size_t job)
+{
+    size_t level = level_of(predictor, job);
+
+    if (level == predictor->depth)
+        return INFINITY;
+    struct job_class *class = class_of(predictor, job, level);
+
+    if (predictor->rules.kind == PREDICT_LAST2)
+        return floor((class->two.last + class->two.before) / 2);
+    if (predictor->rules.kind == PREDICT_MEAN)
+        return round(class->mean.sum / class->mean.weight);
+    return top_percent(predictor, class, limit_of(&predictor->jobs->at[job]));
+}
+
+double predictor_predict(struct predictor *predictor, size_t job)
+{
+    const struct job *record = &predictor->jobs->at[job];
+    double multiplier = predictor->rules.multiplier, seconds = limit_of(record);
+
+    if (predictor->rules.kind == PREDICT_REQUESTED)
+        seconds *= multiplier;
+    else if (predictor->rules.kind == PREDICT_EXACT)
+        seconds = fmin(record->runtime * multiplier, seconds);
+    else
+        seconds = fmin(fmax(from_history(predictor, job) * multiplier, 1), seconds);
+    return isinf(seconds) ? UNKNOWN : fmin(seconds, JOB_NUMBER_LIMIT);
+}
+
+struct prediction_basis predictor_basis(struct predictor *predictor, size_t job)
+{
+    size_t level = level_of(predictor, job);
+
+    if (level == predictor->depth)
+        return (struct prediction_basis){0};
+    struct class_key key = key_of(&predictor->jobs->at[job], predictor->levels[level]);
+
+    return (struct prediction_basis){
+        .traits = (key.name ? SAME_NAME : 0U) | (key.user ? SAME_USER : 0U) |
+                  (key.limit > 0 ? SAME_LIMIT : 0U) | (key.cores > 0 ? SAME_CORES : 0U),
+        .jobs = predictor->rules.kind == PREDICT_LAST2 ? 2 : class_of(predictor, job, level)->jobs,
+    };
+}
+
+static bool teaches(const struct predictor *predictor, const struct job *job)
+{
+    switch (job->state) {
+    case JOB_NODE_FAIL:
+    case JOB_PREEMPTED:
+    case JOB_REQUEUED:
+    case JOB_REJECTED:
+        return false; /* the machine ended it, so its length says nothing of the job */
+    case JOB_FAILED:
+    case JOB_CANCELLED:
+    case JOB_OUT_OF_MEMORY:
+        return !predictor->rules.skip_failed || job->runtime >= limit_of(job);
+    default:
+        return true;
+    }
+}
+
+/* Such a job needed more than it got, so it must not shorten a later one that asks for more. */
+static bool timed_out(const struct job *job)
+{
+    return job->state == JOB_TIMEOUT ||
+           (job->state != JOB_COMPLETED && job->runtime >= limit_of(job));
+}
+
+static void teach(const struct predictor *predictor, struct job_class *class, const struct job *job)
+{
+    class->jobs++;
+    if (predictor->rules.kind == PREDICT_LAST2) {
+        class->two.before = class->two.last;
+        class->two.last = job->runtime;
+    } else if (predictor->rules.kind == PREDICT_MEAN) {
+        class->mean.sum = class->mean.sum * predictor->rules.decay + job->runtime;
+        class->mean.weight = class->mean.weight * predictor->rules.decay + 1;
+    } else {
+        past_runs_add(&class->top.runs, &predictor->fading,
+                      timed_out(job) ? INFINITY : job->runtime, weight_of(predictor, job->runtime));
+        class->top.limit = 0;
+    }
+}
+
+void predictor_learn(struct predictor *predictor, size_t job)
+{
+    const struct job *record = &predictor->jobs->at[job];
+
+    if (record->runtime >= 0 && teaches(predictor, record))
+        for (size_t level = 0; level < predictor->depth; level++)
+            teach(predictor, class_of(predictor, job, level), record);
+}
+
+double predictor_correct(const struct predictor *predictor, size_t job, double first,
+                         double current, unsigned times)
+{
+    static const double minutes[] = {1, 5, 15, 30, 60, 120, 300, 600, 1200, 3000, 6000};
+    enum correction correction = predictor->rules.correction;
+    double limit = limit_of(&predictor->jobs->at[job]), next = 0;
+
+    if (correction == CORRECT_TO_LIMIT && !isinf(limit))
+        next = limit;
+    else if (correction == CORRECT_BY_STEPS && times - 1 < COUNT_OF(minutes))
+        next = first + 60 * minutes[times - 1];
+    /* Doubling also takes over where the other rules have run out. */
+    if (!(next > current))
+        next = fmax(2 * current, 1);
+    return current < limit ? fmin(next, limit) : next;
+}
