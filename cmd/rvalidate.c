@@ -1,6 +1,8 @@
+#include "cli/job_feed.h"
 #include "cli/meeting.h"
 #include "hardware/discover.h"
 #include "io/yaml_json.h"
+#include "jobs/sense.h"
 #include "ops/schema.h"
 #include "ops/verify.h"
 
@@ -19,12 +21,14 @@ struct settings {
     const struct rset *machine;
 
     struct reading reading;
+    struct job_feed jobs;
+    const struct format *format; /* of the last document */
     struct store_mark mark;
     const struct document *document;
     VECTOR(size_t) faulty_offsets; /* in the document */
     struct set_list sets;          /* for --disjoint */
     struct strings set_names;
-    bool any_set, faulty, unsure, unreadable;
+    bool any_set, keep_store, faulty, unsure, unreadable;
 };
 
 static void report(void *context, enum error_kind kind, const char *message)
@@ -94,12 +98,43 @@ static bool check_set(struct settings *settings, const struct rset *set, struct 
            verify_within(&settings->verifier, set, &settings->parent, settings->meeting, err);
 }
 
+static bool check_job(void *context, const struct trace *trace, const struct job *job,
+                      struct error *err)
+{
+    struct settings *settings = context;
+    const struct document *document = settings->document;
+
+    if (job_makes_sense(trace, job, err))
+        return true;
+    if (document && document->is_json)
+        error_prefix(err, "%s:%zu: ", trace->name, document->line);
+    else
+        error_prefix(err, "%s: ", trace->name);
+    report(settings, ERROR_INVALID, err->message);
+    return true;
+}
+
+static bool check_records(struct cli *cli, struct settings *settings, bool asks_of_sets,
+                          struct error *err)
+{
+    const struct document *document = settings->document;
+    const struct format *format = cli_format_of(cli, document, settings->format, err);
+
+    settings->format = format;
+    if (!format)
+        return false;
+    if (format->read || asks_of_sets)
+        return cli_read_document(format, document, &settings->reading, err);
+    settings->any_set = settings->keep_store = true;
+    return job_feed_document(&settings->jobs, format, document, err) &&
+           (!format->schema || shipped_schema_check(format->schema, document->text, err));
+}
+
 static bool check_document(struct cli *cli, void *context, const struct document *document,
                            struct error *err)
 {
     struct settings *settings = context;
     struct error lenient = {.warn = err->warn, .collect = collect, .context = settings};
-    const struct format *format;
     bool asks_of_sets =
         settings->disjoint || settings->expected_path || settings->machine || settings->parent_path;
 
@@ -107,8 +142,7 @@ static bool check_document(struct cli *cli, void *context, const struct document
     settings->faulty_offsets.len = settings->reading.sets.len = 0;
     bool ok = (!settings->schema || check_by_schema(settings, document, &lenient)) &&
               ((settings->schema && !asks_of_sets) ||
-               ((format = cli_format_of(cli, document, NULL, &lenient)) &&
-                cli_read_document(format, document, &settings->reading, &lenient)));
+               check_records(cli, settings, asks_of_sets, &lenient));
 
     settings->any_set =
         settings->any_set || !ok || settings->faulty_offsets.len || settings->reading.sets.len;
@@ -120,7 +154,8 @@ static bool check_document(struct cli *cli, void *context, const struct document
         ok = check_set(settings, settings->reading.sets.at[i], &lenient);
     if (!ok)
         report(settings, lenient.kind, lenient.message);
-    if (!settings->disjoint)
+    settings->document = NULL;
+    if (!settings->disjoint && !settings->keep_store)
         store_trim(cli->store, settings->mark);
     return true;
 }
@@ -158,14 +193,18 @@ static void check_file(struct cli *cli, struct settings *settings, const char *p
     bool any;
 
     settings->any_set = cli->allow_empty;
-    if (cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, check_document,
-                          settings, &any, err) &&
-        (settings->any_set ||
-         FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
-              input_name(path))))
-        return;
-    report(settings, ERROR_UNKNOWN, err->message);
-    settings->unreadable = true;
+    settings->jobs = job_feed_open(cli, path, check_job, settings);
+    if (!cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, check_document,
+                           settings, &any, err) ||
+        !(settings->any_set ||
+          FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
+               input_name(path)))) {
+        report(settings, ERROR_UNKNOWN, err->message);
+        settings->unreadable = true;
+    } else if (!job_feed_finish(&settings->jobs, err)) {
+        report(settings, err->kind, err->message);
+    }
+    job_feed_close(&settings->jobs);
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
@@ -223,7 +262,7 @@ int main(int argc, char **argv)
         .examples = "rvalidate fleet.json\n"
                     "rdiscover | rvalidate --expect gold.json\n"
                     "rvalidate --disjoint --within fleet.json jobs.json",
-        .traits = READS_SETS,
+        .traits = READS_SETS | READS_JOBS,
         .options = options,
         .run = run,
     };

@@ -77,3 +77,13 @@ setup() {
 @test "a later version is refused by name" {
     fails 2 'rset version 2 needs a newer rsets' "sed 's/^{\"rset\":1/{\"rset\":2/' all.json | rconvert"
 }
+
+@test "a version 1 job stream reads back byte for byte, and validates" {
+    rconvert "$top/t/samples/rjob-1.json" | cmp - "$top/t/samples/rjob-1.json"
+    is '' "rvalidate $top/t/samples/rjob-1.json"
+}
+
+@test "its figures are as stated" {
+    need jq
+    is '[2,29000,300]' "rmetrics --json $top/t/samples/rjob-1.json | jq -c '[.jobs, .cpu_seconds, .wait_mean]'"
+}

@@ -2,7 +2,7 @@ rconvert(1)
 
 # NAME
 
-rconvert - change the format of resource sets
+rconvert - change the format of resource sets and jobs
 
 # SYNOPSIS
 
@@ -14,6 +14,9 @@ rconvert - change the format of resource sets
 
 Reads each set, in any format, and writes it in the native form or the one
 that *--to* names. What that format cannot hold is left out; *-v* says what.
+
+Jobs in any format become the job stream, or *swf* or *csv*. With *--to rjob* or
+*--to swf*, sets that carry a job and times are read as jobs.
 
 A Flux instance numbers only its own ranks and cores. *--remap* writes a set
 in that numbering, and *--ids-from* translates such a set back to the ids of
@@ -50,6 +53,9 @@ its parent.
 
 *--from* _FORMAT_
 	Read this format, whatever the content looks like.
+
+*--fields* _LIST_
+	The columns of *sacct* output that has no header.
 
 *--allow-empty*
 	Take an input of zero bytes for the empty set.
@@ -96,6 +102,7 @@ rconvert --to yaml fleet.json
 rconvert --sanitize --remap --to flux job.json
 rconvert --to hostlist --dialect slurm fleet.json
 rconvert --to slurm.conf --memory-margin 2G fleet.json
+sacct -a -D -P -o ALL | rconvert --to swf
 ```
 
 # SEE ALSO

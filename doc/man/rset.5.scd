@@ -2,7 +2,7 @@ rset(5)
 
 # NAME
 
-rset - the formats of resource sets
+rset - the formats of resource sets, jobs and samples
 
 # DESCRIPTION
 
@@ -246,6 +246,53 @@ The edges are:
 
 *local*
 	Ties a NUMA domain that has only memory to what it is near.
+
+# THE JOB STREAM
+
+The format *rjob* has one line of JSON for each attempt at running a job. Its schema is
+_rjob.schema.json_. Only *rjob* is required; what is unknown is absent or null, and other keys
+pass through. Version 1 stays readable, and a higher one is refused.
+
+```
+{"rjob":1,"id":"812","user":"u1","state":"completed","submit":1767225600,
+ "start":1767225900,"end":1767229500,"runtime":3600,"limit":7200,"cores":32}
+```
+
+*rjob*
+	The format's version, 1.
+
+*id*, *raw_id*
+	The id as people know it (123, 123_4, 123+0), and as its processes are told, if
+	that differs.
+
+*cluster*, *user*, *group*, *account*, *partition*, *qos*, *name*, *hosts*
+	Strings; *hosts* is a host list.
+
+*state*
+	pending, running, suspended, completed, failed, cancelled, timeout, out_of_memory,
+	node_fail, preempted, requeued or rejected.
+
+*submit*, *eligible*, *start*, *end*
+	Seconds since 1970, or since the zero of a trace that has no date.
+
+*runtime*, *limit*, *predicted*
+	Seconds: those it ran, without any time suspended; those it was allowed; and
+	those that a predictor expected. Any two of *start*, *runtime* and *end* give the third.
+	A job that never started has neither *start* nor *runtime*.
+
+*cores*, *nodes*, *gpus*, *memory*, *requested_cores*
+	What it held, or if it never started what it asked for. A core is what the
+	scheduler counts as one processor. *memory* is bytes, over all nodes.
+
+*cpu_time*, *memory_used*, *energy*, *exit_code*
+	Seconds used over all cores, bytes at the peak over all tasks, and joules.
+
+*machine*
+	The machine's *cores*, *nodes*, *gpus* and time *zone*, and the trace's own zero, *epoch*,
+	which the times already include. It is on every line, so that any selection of lines keeps it.
+
+*set*
+	Exactly what it held, as a set in the native form.
 
 # OTHER FORMATS
 

@@ -2,7 +2,7 @@ rvalidate(1)
 
 # NAME
 
-rvalidate - check resource sets
+rvalidate - check resource sets and jobs
 
 # SYNOPSIS
 
@@ -16,6 +16,9 @@ ask. Reports the faults, and is silent if there are none.
 *--expect* compares how machines are built, whatever a cgroup hides. A _SET_
 of one node is a template for any host. Missing, extra and rearranged parts
 are faults.
+
+Jobs are checked too: for syntax, the job stream also against its schema, and for
+figures that contradict each other, such as a start before the submission.
 
 A ClusterCockpit cluster.json is checked against a schema with the same rules
 as ClusterCockpit's, and for what no schema sees: stray or repeated threads,
@@ -53,6 +56,9 @@ lists, unusable rates and thresholds, and unknown keys.
 
 *--from* _FORMAT_
 	Read this format, whatever the content looks like.
+
+*--fields* _LIST_
+	The columns of *sacct* output that has no header.
 
 *--allow-empty*
 	Take an input of zero bytes for the empty set.

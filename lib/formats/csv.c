@@ -180,8 +180,9 @@ static bool write_csv(const struct writing *writing, const struct rset *set, str
 
 const struct format format_csv = {
     .name = "csv",
-    .summary = "a row for each resource",
+    .summary = "a row for each resource or job",
     .input = INPUT_TEXT,
     .write = write_csv,
     .loses = "edges, slots, what is not held, and the set's job, times and attributes",
+    .jobs = &jobs_as_csv,
 };

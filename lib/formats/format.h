@@ -67,6 +67,8 @@ struct format {
 
     const char *loses; /* what writing drops, for --verbose; NULL if nothing */
 
+    const char *schema; /* the shipped one for each document, unless read applies it */
+
     /* read and write are for sets. This is NULL unless the format holds jobs. */
     const struct job_format *jobs;
 };
@@ -100,6 +102,7 @@ extern const struct format format_rankfile;
 extern const struct format format_mask_cpu;
 extern const struct format format_taskset;
 extern const struct format format_env;
+extern const struct job_format jobs_as_csv;
 extern const struct format format_rjob;
 extern const struct format format_swf;
 extern const struct format format_sacct;

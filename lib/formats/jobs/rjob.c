@@ -227,6 +227,7 @@ const struct format format_rjob = {
     .summary = "the native job stream: one line of JSON for each job",
     .input = INPUT_JSON,
     .recognises = recognises,
+    .schema = "rjob.schema.json",
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_job,
                                        .release = release,
