@@ -248,6 +248,10 @@ static bool explain_shortage(const struct allocator *a, const struct vertex *all
 bool explain_misfit(const struct allocator *a, struct error *err)
 {
     const struct vertex *v = a->failed;
+    /* A slot that is just one node, as "node=3" makes them, is called a node. */
+    bool one_node = string_is(v->type, "slot") && v->with_count == 1 &&
+                    string_is(v->with->type, "node") && v->with->count.max == 1;
+    const struct vertex *named = one_node ? v->with : v;
     bool per_node =
         text_among(text_of(v->type), "node slot") && !least_needed(v->with, v->with_count, "node");
 
@@ -256,6 +260,7 @@ bool explain_misfit(const struct allocator *a, struct error *err)
     if (per_node && explain_shortage(a, v->with, v->with_count, v->with, v->with_count, err))
         return false;
     return FAIL_AS(err, ERROR_NO, "needs %" PRIu64 " %s; %" PRIu64 " can be had", v->count.min,
-                   string_is(v->type, "node") && !v->with_count ? "whole node" : v->type,
+                   string_is(named->type, "node") && !named->with_count ? "whole node"
+                                                                        : named->type,
                    a->fitted);
 }
