@@ -100,10 +100,15 @@ void predictor_destroy(struct predictor *predictor)
     free(predictor);
 }
 
-/* To schedulers a limit of 0 is none. */
-static double limit_of(const struct job *job)
+double time_allowed(const struct job *job)
 {
     return job->limit > 0 ? job->limit : INFINITY;
+}
+
+bool ran_out_of_time(const struct job *job)
+{
+    return job->state == JOB_TIMEOUT ||
+           (job->state != JOB_COMPLETED && job->runtime >= time_allowed(job));
 }
 
 static struct class_key key_of(const struct job *job, unsigned traits)
@@ -188,13 +193,13 @@ static double from_history(struct predictor *predictor, size_t job)
         return floor((class->two.last + class->two.before) / 2);
     if (predictor->rules.kind == PREDICT_MEAN)
         return round(class->mean.sum / class->mean.weight);
-    return top_percent(predictor, class, limit_of(&predictor->jobs->at[job]));
+    return top_percent(predictor, class, time_allowed(&predictor->jobs->at[job]));
 }
 
 double predictor_predict(struct predictor *predictor, size_t job)
 {
     const struct job *record = &predictor->jobs->at[job];
-    double multiplier = predictor->rules.multiplier, seconds = limit_of(record);
+    double multiplier = predictor->rules.multiplier, seconds = time_allowed(record);
 
     if (predictor->rules.kind == PREDICT_REQUESTED)
         seconds *= multiplier;
@@ -231,17 +236,10 @@ static bool teaches(const struct predictor *predictor, const struct job *job)
     case JOB_FAILED:
     case JOB_CANCELLED:
     case JOB_OUT_OF_MEMORY:
-        return !predictor->rules.skip_failed || job->runtime >= limit_of(job);
+        return !predictor->rules.skip_failed || ran_out_of_time(job);
     default:
         return true;
     }
-}
-
-/* Such a job needed more than it got, so it must not shorten a later one that asks for more. */
-static bool timed_out(const struct job *job)
-{
-    return job->state == JOB_TIMEOUT ||
-           (job->state != JOB_COMPLETED && job->runtime >= limit_of(job));
 }
 
 static void teach(const struct predictor *predictor, struct job_class *class, const struct job *job)
@@ -254,8 +252,10 @@ static void teach(const struct predictor *predictor, struct job_class *class, co
         class->mean.sum = class->mean.sum * predictor->rules.decay + job->runtime;
         class->mean.weight = class->mean.weight * predictor->rules.decay + 1;
     } else {
+        /* A time-out needed more than it got, so must not shorten a job that asks for more. */
         past_runs_add(&class->top.runs, &predictor->fading,
-                      timed_out(job) ? INFINITY : job->runtime, weight_of(predictor, job->runtime));
+                      ran_out_of_time(job) ? INFINITY : job->runtime,
+                      weight_of(predictor, job->runtime));
         class->top.limit = 0;
     }
 }
@@ -274,7 +274,7 @@ double predictor_correct(const struct predictor *predictor, size_t job, double f
 {
     static const double minutes[] = {1, 5, 15, 30, 60, 120, 300, 600, 1200, 3000, 6000};
     enum correction correction = predictor->rules.correction;
-    double limit = limit_of(&predictor->jobs->at[job]), next = 0;
+    double limit = time_allowed(&predictor->jobs->at[job]), next = 0;
 
     if (correction == CORRECT_TO_LIMIT && !isinf(limit))
         next = limit;

@@ -30,6 +30,12 @@ struct prediction_rules {
 /* The published settings of each kind. */
 struct prediction_rules prediction_defaults(enum predictor_kind kind);
 
+/* The job's limit; infinite if it has none, or has 0, which to schedulers is none. */
+double time_allowed(const struct job *job);
+
+/* Also where the trace has no state for that, and the job reached its limit without completing. */
+bool ran_out_of_time(const struct job *job);
+
 struct predictor;
 
 /* The other calls name a job by its index. jobs must outlive the predictor. */

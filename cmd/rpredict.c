@@ -1,0 +1,186 @@
+#include "cli/jobs.h"
+#include "cli/prediction.h"
+#include "report/forecasts.h"
+
+struct settings {
+    struct prediction_options options;
+    struct strings history_paths;
+    bool backtest, table, json;
+
+    struct prediction_choice choice;
+    struct job_list jobs;
+    size_t history; /* how many of the jobs came from --history */
+    struct trace trace, history_trace;
+};
+
+static size_t stdin_uses(const struct strings *paths)
+{
+    size_t uses = 0;
+
+    for (size_t i = 0; i < paths->len; i++)
+        uses += string_is(paths->at[i], "-");
+    return uses;
+}
+
+static bool check_usage(const struct cli *cli, const struct settings *settings, struct error *err)
+{
+    if (settings->table + settings->json + cli->to_given > 1)
+        return cli_misuse(cli, err, "give only one of --table, --json and --to");
+    if (settings->choice.len > 1 && (!settings->backtest || cli->to_given))
+        return cli_misuse(cli, err, "only the scores of --backtest can compare predictors");
+    if (settings->choice.at[0].kind == PREDICT_EXACT && !settings->backtest)
+        return cli_misuse(cli, err, "--predictor exact knows only the past, so needs --backtest");
+    return stdin_uses(&settings->history_paths) + stdin_uses(&cli->operands) + !cli->operands.len <=
+               1 ||
+           cli_misuse(cli, err, "standard input can be read only once");
+}
+
+static bool load(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct strings *paths = &settings->history_paths;
+    struct cli by_content = *cli;
+
+    by_content.from = NULL;
+    if (paths->len && !cli_load_jobs(&by_content, paths->at, paths->len, &settings->jobs,
+                                     &settings->history_trace, err))
+        return false;
+    settings->history = settings->jobs.len;
+    return cli_load_jobs(cli, cli->operands.at, cli->operands.len, &settings->jobs,
+                         &settings->trace, err);
+}
+
+static struct forecast_request request_of(const struct settings *settings, size_t choice)
+{
+    return (struct forecast_request){&settings->choice.at[choice], &settings->jobs,
+                                     settings->history};
+}
+
+static bool write_jobs(struct cli *cli, const struct trace *trace,
+                       const struct forecasts *forecasts, struct error *err)
+{
+    for (size_t i = 0; i < forecasts->len; i++) {
+        struct job job = *forecasts->at[i].job;
+
+        job.predicted = forecasts->at[i].seconds;
+        if (!cli_write_job(cli, trace, &job, err))
+            return false;
+    }
+    return true;
+}
+
+static bool check_history(const struct settings *settings, struct error *err)
+{
+    bool apart = settings->history_paths.len;
+    const struct trace *trace = apart ? &settings->history_trace : &settings->trace;
+
+    for (size_t i = 0; i < (apart ? settings->history : settings->jobs.len); i++)
+        if (job_finished(&settings->jobs.at[i]))
+            return true;
+    if (apart && !trace_has(trace, NEED_RUNTIME, err))
+        return false;
+    error_warn(err, "%s has no finished job to learn from%s", trace->name,
+               apart ? "" : "; name a file of them with --history");
+    return true;
+}
+
+static bool suggest(struct cli *cli, const struct settings *settings, struct error *err)
+{
+    const struct forecast_request request = request_of(settings, 0);
+    SCOPED struct forecasts forecasts =
+        settings->history_paths.len ? forecast_input(&request) : forecast_pending(&request);
+
+    if (!forecasts.len)
+        return FAIL_AS(err, ERROR_NO,
+                       "%s has no pending job; --backtest scores predictions of finished ones",
+                       settings->trace.name);
+    if (!check_history(settings, err))
+        return false;
+    if (!settings->table)
+        return write_jobs(cli, &settings->trace, &forecasts, err);
+    if (!cli_output(cli, err))
+        return false;
+    put_suggestions(output_buffer(cli->output), &forecasts);
+    return true;
+}
+
+static bool check_scored(const struct cli *cli, const struct trace *trace,
+                         const struct backtest *test, struct error *err)
+{
+    if (!test->jobs)
+        return trace_has(trace, test->undated ? NEED_SUBMIT : NEED_RUNTIME, err) &&
+               FAIL(err, "%s has no finished job%s, so there is nothing to test", trace->name,
+                    test->undated ? " with a submit or start time" : "");
+    if (test->without_end)
+        error_warn(err, "%s: %zu of the jobs have no end time, and are taken not to have waited",
+                   trace->name, test->without_end);
+    if (test->undated && cli->to_given)
+        error_warn(err, "%s: left out %zu with no submit or start time", trace->name,
+                   test->undated);
+    return true;
+}
+
+static bool backtest(struct cli *cli, const struct settings *settings, struct error *err)
+{
+    struct backtest tests[PREDICTOR_KINDS];
+
+    for (size_t i = 0; i < settings->choice.len; i++) {
+        const struct forecast_request request = request_of(settings, i);
+        SCOPED struct forecasts forecasts = forecast_past(&request);
+
+        tests[i] = backtest_score(&request, &forecasts);
+        if (!i && !check_scored(cli, &settings->trace, &tests[i], err))
+            return false;
+        if (cli->to_given)
+            return write_jobs(cli, &settings->trace, &forecasts, err);
+    }
+    if (!cli_output(cli, err))
+        return false;
+    if (!settings->json)
+        put_backtests(output_buffer(cli->output), tests, settings->choice.len);
+    for (size_t i = 0; settings->json && i < settings->choice.len; i++)
+        put_backtest_json(output_buffer(cli->output), &tests[i]);
+    return true;
+}
+
+static bool run(struct cli *cli, void *context, struct error *err)
+{
+    struct settings *settings = context;
+
+    return predictions_from(&settings->options, PREDICT_TOP_PERCENT, &settings->choice, err) &&
+           check_usage(cli, settings, err) && load(cli, settings, err) &&
+           (settings->backtest ? backtest : suggest)(cli, settings, err);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = {0};
+    const struct option_spec options[] = {
+        {0, "history", "FILE", "learn from FILE, and predict every job of the input",
+         .list = &settings.history_paths},
+        {0, "backtest", NULL, "score the predictions that the finished jobs would have had",
+         .flag = &settings.backtest},
+        {0, "table", NULL, "print a table of suggested limits", .flag = &settings.table},
+        {0, "json", NULL, "print the scores as one object for each predictor",
+         .flag = &settings.json},
+        PREDICTION_OPTIONS(&settings.options),
+        {0},
+    };
+    const struct command command = {
+        .name = "rpredict",
+        .usage = "[OPTION...] [FILE...]\n[OPTION...] --history FILE [FILE...]\n"
+                 "[OPTION...] --backtest [FILE...]",
+        .summary = "Predict the run times of pending jobs from the finished ones.\n"
+                   "The predictor is top-percent, unless --predictor names another.",
+        .examples = "rpredict --table sacct.txt\n"
+                    "rpredict --history march.txt pending.txt | jq .predicted\n"
+                    "rpredict --backtest --predictor last2,mean,top-percent trace.swf",
+        .traits = READS_JOBS | WRITES_JOBS | WRITES_TEXT,
+        .options = options,
+        .run = run,
+    };
+    int status = cli_main(&command, &settings, argc, argv);
+
+    memory_release(&settings.history_paths);
+    memory_release(&settings.jobs);
+    return status;
+}

@@ -1,0 +1,214 @@
+rpredict(1)
+
+# NAME
+
+rpredict - predict the run times of jobs, and suggest their limits
+
+# SYNOPSIS
+
+*rpredict* [_OPTION_...] [_FILE_...]
+
+*rpredict* [_OPTION_...] --history _FILE_ [_FILE_...]
+
+*rpredict* [_OPTION_...] --backtest [_FILE_...]
+
+# DESCRIPTION
+
+Learns from the finished jobs of the input, in the order of their ends, and
+writes each pending job with *predicted*, in seconds. A job with no state, start,
+end or run time counts as pending. The input is any format of jobs; see *rset*(5).
+
+With *--history*, it learns from that file alone, and predicts every job of the
+input, whatever its state.
+
+A prediction is at most the job's limit, and without history it is the limit. A
+job with neither gets none.
+
+*--table* prints, for each job, its limit and a suggested one, rounded up to a
+minute, as *sbatch --time* takes it. CLASS says what the jobs that it was learnt
+from share with this one, and HISTORY how many they were.
+
+## Predictors
+
+*top-percent*
+	The default. A limit that the job is unlikely to reach: the shortest past
+	run of its class at which the share of the weight exceeds *--quantile*. A
+	run weighs as much as it was long, and each new run multiplies the older
+	weights by *--decay*. A class starts with a made-up run at the job's limit,
+	with a tenth of such a run's weight, so the limit stands until enough real
+	runs outweigh it. A class remembers a run until a billionth of its weight is
+	left, and at most the last 1000.
+
+*mean*
+	The mean run time of the class, each new run multiplying the older weights
+	by *--decay*. It is known as Complete.
+
+*last2*
+	The mean of the user's last two runs, rounded down, after Tsafrir, Etzion
+	and Feitelson. It needs two.
+
+*requested*
+	The job's limit. Only here may *--multiplier* take a prediction beyond it.
+
+*exact*
+	The time that the job really ran. Only with *--backtest*.
+
+*mean* and *last2* aim at the middle, so about half of all jobs outlive them.
+They serve a scheduler's plan, and are no limits to set.
+
+## Classes
+
+Jobs are of one class when they have the same name, user, limit and number of
+cores asked for. If a job's class has no history, the first wider class that has
+one is used. These drop the cores first, then the limit, the user and the name,
+as a binary number counts down:
+
+```
+name,user,limit,cores  name,user,limit  name,user,cores  name,user
+name,limit,cores       name,limit       name,cores       name
+user,limit,cores       user,limit       user,cores       user
+limit,cores            limit            cores
+```
+
+Jobs that lack a name are alike in that, and so for the other three.
+
+## What is learnt
+
+- A job that ran out of time needed more than it got. *top-percent* counts it as
+  reaching the limit of whichever job it predicts, so it never shortens a job
+  that asks for more. *mean* and *last2* take the time that it ran.
+- Jobs that failed, ran out of memory or were cancelled while running count with
+  the time that they ran, unless *--skip-failed*. Use that where long series of
+  early crashes are common, since those wear away the weight of good runs.
+- A run that was preempted, requeued or lost with its node teaches nothing. Nor
+  does a job that never started, or has not ended.
+
+## Back-testing
+
+*--backtest* predicts each finished job at the time it was submitted, from the
+jobs that had ended by then, and scores the predictions beside the users' own
+limits. Jobs of *--history* are learnt from as they end, and are not scored. With
+*--to* it writes the jobs and their predictions instead.
+
+A job with no submit time is predicted at its start. One with no start or end is
+taken not to have waited, with a warning: its run time may then be learnt too early.
+
+A run counts up to its limit, so the users' limits never underpredict; the jobs
+that they cut short are in *timed_out*. The keys of *--json*, with the table's
+columns in brackets:
+
+*predictor*, *jobs*
+	Its name, and the number of finished jobs.
+
+*from_history*
+	The jobs that had a history to be predicted from.
+
+*timed_out*
+	The jobs that timed out, or reached their limit and did not complete.
+
+*predicted* (JOBS)
+	The jobs that got a prediction. The next figures are over these, and a mean
+	of none is null.
+
+*underpredicted*, *underpredicted_share* (UNDERPREDICTED, SHARE)
+	The jobs that ran longer than predicted, and their share, from 0 to 1.
+
+*accuracy* (ACCURACY)
+	The mean of the lesser of prediction and run over the greater. 1 is perfect.
+
+*error_mean* (ERROR)
+	The mean distance between prediction and run, in seconds.
+
+*ratio* (RATIO)
+	The sum of the predictions over the sum of the runs.
+
+*limits*
+	The figures from *predicted* on, for the users' limits.
+
+*left_out*
+	The jobs that never ran or had not ended (*unfinished*), and those with no
+	submit or start time (*undated*).
+
+# OPTIONS
+
+*--history* _FILE_
+	Learn from FILE, and predict every job of the input. May be repeated. Its
+	format is known by its content.
+
+*--backtest*
+	Score the predictions that the finished jobs would have had.
+
+*--table*
+	Print a table of suggested limits. Scores are a table anyway.
+
+*--json*
+	Print the scores as one object for each predictor, one a line. Jobs are
+	JSON anyway.
+
+*--predictor* _NAME_
+	requested, exact, last2, mean or top-percent. A back-test compares several,
+	with commas between.
+
+*--quantile* _Q_
+	The share of past run time that top-percent covers (0.97).
+
+*--decay* _D_
+	What each new run leaves of older weights (0.9; for mean 0.8).
+
+*--multiplier* _X_
+	Multiply each prediction by X. 1.2 gives a margin of a fifth.
+
+*--no-hierarchy*
+	Learn only from jobs of the same name, user, limit and cores.
+
+*--unit-weights*
+	Let top-percent weigh all runs alike, not by their length.
+
+*--skip-failed*
+	Learn nothing from jobs that failed or were cancelled.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--fields* _LIST_
+	The columns of sacct output that has no header.
+
+*--max-size* _SIZE_
+	The most bytes that one record may take (1G).
+
+*--to* _FORMAT_
+	Write the jobs in this format; *rconvert*(1) lists them.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success. 1 if no job is pending. 2 on bad usage, unreadable input, a
+back-test of no jobs, or a failed write.
+
+# EXAMPLES
+
+```
+rpredict --table sacct.txt
+rpredict --history march.txt pending.txt | jq .predicted
+rpredict --backtest --predictor last2,mean,top-percent trace.swf
+rpredict --backtest --to csv trace.swf
+```
+
+# SEE ALSO
+
+*rsimulate*(1) for what a predictor does to a schedule; *rmetrics*(1); *rset*(5)
+for the formats.
