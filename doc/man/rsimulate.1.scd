@@ -1,0 +1,185 @@
+rsimulate(1)
+
+# NAME
+
+rsimulate - replay jobs under a scheduling policy
+
+# SYNOPSIS
+
+*rsimulate* [_OPTION_...] [--procs _N_ | --cluster _SET_] [_FILE_...]
+
+# DESCRIPTION
+
+Reads jobs in any format that *rmetrics*(1) reads, submits them to a simulated
+machine that starts empty, and writes them in submit order with their new
+*start* and *end*, the *cores* that they were given, and the run time that was
+*predicted* when they started. Several files count as one trace, and need not be
+sorted. The output carries the machine's size, so *rmetrics* needs no option to
+score it. The same input always gives the same schedule.
+
+The machine is a pool of *--procs* processors, or the nodes of *--cluster*, or
+else a pool of the size that the trace's header gives.
+
+A run that takes more than a second or two shows its progress, if standard error
+is a terminal.
+
+## Policies
+
+Everything that happens at one time is applied, ends before arrivals, and then
+the policy looks at the queue once. It knows only each job's estimate, never its
+run time.
+
+*fcfs*
+	Start jobs from the head of the queue, until one does not fit.
+
+*easy*
+	The same; then reserve the earliest time for the head, and start any other
+	job, in queue order, that does not delay it.
+
+*easy-sjbf*
+	As *easy*, but try the other jobs shortest first.
+
+*justbf*
+	Plan afresh each time: give every job, in queue order, the earliest time
+	that delays no job before it.
+
+*conservative*
+	Promise each job, when it arrives, the earliest time that delays no other.
+	When a job ends early, move each promise forward, in queue order, as far as
+	it will go. A promise is broken only if a job outlives its estimate; then all
+	are made again, in the order in which they were due.
+
+*aggressive*
+	Reserve nothing, and start whatever fits, in queue order.
+
+*--order* sorts the queue under any policy. Length is the estimate, and area is
+the estimate times the processors. Ties keep submit order.
+
+## Estimates
+
+By default a job's estimate is its time limit. *rpredict*(1) describes the other
+predictors. They learn from the jobs that have ended in the simulation. A
+waiting job's estimate follows what they learn, except under *easy-sjbf* and
+*conservative*, which keep the one from its arrival. A job with no limit, and no
+history to go by, is expected to take just as long as it does.
+
+A job that outlives its estimate goes on running, and the estimate is raised, as
+often as need be. That alone makes no policy look at the queue.
+
+*limit*
+	To the time limit. The default, except for *last2* and *mean*.
+
+*double*
+	To twice what it was. This also serves where the other rules run out.
+
+*steps*
+	To the first estimate plus 1, 5, 15 and 30 minutes, then 1, 2, 5, 10, 20, 50
+	and 100 hours. The default for *last2* and *mean*.
+
+## What is replayed
+
+- A job asks for its requested processors. If its record names the nodes that it
+  held, as Slurm's do, or has no request, it asks for the processors that it held.
+- It arrives when it became eligible, if the record says so, or else when it was
+  submitted. Without a submit time, its logged start serves as one.
+- It runs as long as it did, less any time that it was suspended. A job that took
+  no time needs its processors for an instant. Each attempt of a requeued job is
+  a job.
+- A job that ran past its limit is cut off there, and its state becomes
+  *timeout*; its CPU time and energy shrink in proportion. A warning counts these
+  jobs, and *--keep-overruns* leaves them whole. A limit of 0 is none.
+- A job that can never fit the machine is written as *rejected*, without start or
+  run time, and holds up no other. One warning counts these and names the first few.
+- Jobs that never started, that are still running or suspended, or that lack a
+  processor count or any time are left out. One warning counts them by reason.
+
+Dependencies, priorities, partitions, reservations and down time are not
+simulated.
+
+# OPTIONS
+
+*--policy* _POLICY_
+	fcfs, easy (the default), easy-sjbf, justbf, conservative or aggressive.
+
+*--order* _ORDER_
+	arrival (the default), shortest, smallest-area or largest-area. The papers'
+	names for them work too: fcfs, sjf, saf and laf.
+
+*--procs* _N_
+	Replay on a pool of N processors.
+
+*--cluster* _SET_
+	Replay on the nodes, GPUs and memory of SET.
+
+*--keep-overruns*
+	Let jobs run past their time limit, as they were logged.
+
+*--predictor* _NAME_
+	requested (the default), exact, last2, mean or top-percent.
+
+*--quantile* _Q_
+	The share of past run time that top-percent covers (0.97).
+
+*--decay* _D_
+	What each new run leaves of older weights (0.9; for mean 0.8).
+
+*--multiplier* _X_
+	Multiply each prediction by X.
+
+*--no-hierarchy*
+	Learn only from jobs of the same name, user, limit and cores.
+
+*--unit-weights*
+	Let top-percent weigh all runs alike, not by their length.
+
+*--skip-failed*
+	Learn nothing from jobs that failed or were cancelled.
+
+*--correction* _RULE_
+	Raise an outlived estimate by limit, double or steps.
+
+*--from* _FORMAT_
+	Read this format, whatever the content looks like.
+
+*--fields* _LIST_
+	The columns of sacct output that has no header.
+
+*--max-size* _SIZE_
+	The most bytes that one record may take (1G).
+
+*--to* _FORMAT_
+	Write swf or csv, not the job stream.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically; a name in .zst compresses.
+
+*--append*
+	Add to the -o file, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success, even if jobs were rejected or left out. 2 on bad usage, unreadable
+input, a machine of unknown size, no job to replay, or a failed write.
+
+# EXAMPLES
+
+```
+rsimulate --policy easy trace.swf | rmetrics
+rsimulate --procs 4096 --policy justbf --order smallest-area sacct.txt
+rsimulate --cluster fleet.json --predictor top-percent sacct.txt | rmetrics
+rsimulate --policy conservative --to swf -o replayed.swf trace.swf
+```
+
+# SEE ALSO
+
+*rmetrics*(1) to score a schedule; *rpredict*(1) for the predictors; *rsets*(7)
+for what all commands share; *rset*(5) for the formats.
