@@ -23,7 +23,7 @@ def make_trace(seed: int) -> None:
         job: Job = {
             "rjob": 1,
             "id": str(number),
-            "name": rng.choice(["a", "b", "c", None]),
+            "name": rng.choice(["a", "a", "b", None, f"own{number}", f"rare{number // 9}"]),
             "user": rng.choice(["u1", "u1", "u1", "u2", None]),
             "limit": rng.choice([600, 600, 3600, None]),
             "cores": rng.choice([1, 1, 1, 8, None]),
@@ -31,6 +31,8 @@ def make_trace(seed: int) -> None:
             "submit": 50 * rng.randrange(600),
             "runtime": rng.choice([0, 50 * rng.randrange(13), rng.randrange(500)]),
         }
+        if seed % 2:  # as in a file that lacks a column
+            job[TRAITS[seed // 2 % 4]] = None
         if job["state"] == "timeout":
             job["runtime"] = (job["limit"] or 900) + 7
         job["start"] = job["submit"] + 50 * rng.choice([0, 0, 1, 20])

@@ -47,6 +47,10 @@ struct predictor {
     VECTOR(struct job_class) classes;
     VECTOR(size_t) lineages;
     size_t *lineage_of; /* for each job, one more than its offset in lineages; 0 until needed */
+
+    /* Workflow tools give each job a name of its own, and a class for it would serve no other job.
+     * Such jobs share their classes by name, which are never taught. */
+    bool *has_namesake;
 };
 
 struct prediction_rules prediction_defaults(enum predictor_kind kind)
@@ -65,39 +69,6 @@ struct prediction_rules prediction_defaults(enum predictor_kind kind)
 bool predictor_learns(const struct predictor *predictor)
 {
     return predictor->rules.kind >= PREDICT_LAST2;
-}
-
-struct predictor *predictor_create(const struct prediction_rules *rules,
-                                   const struct job_list *jobs)
-{
-    struct predictor *predictor = memory_array(1, sizeof *predictor);
-
-    predictor->rules = *rules;
-    predictor->jobs = jobs;
-    if (!predictor_learns(predictor))
-        return predictor;
-    fading_init(&predictor->fading, rules->decay);
-    predictor->depth = rules->hierarchy && rules->kind != PREDICT_LAST2 ? SAME_ALL : 1;
-    for (unsigned level = 0; level < predictor->depth; level++)
-        predictor->levels[level] = rules->kind == PREDICT_LAST2 ? SAME_USER : SAME_ALL - level;
-    predictor->keys = store_create();
-    predictor->lineage_of = memory_array(jobs->len + 1, sizeof *predictor->lineage_of);
-    return predictor;
-}
-
-void predictor_destroy(struct predictor *predictor)
-{
-    if (!predictor)
-        return;
-    if (predictor->rules.kind == PREDICT_TOP_PERCENT)
-        for (size_t i = 0; i < predictor->classes.len; i++)
-            free(predictor->classes.at[i].top.runs.at);
-    if (predictor->keys)
-        store_destroy(predictor->keys);
-    free(predictor->classes.at);
-    free(predictor->lineages.at);
-    free(predictor->lineage_of);
-    free(predictor);
 }
 
 double time_allowed(const struct job *job)
@@ -125,9 +96,105 @@ static struct class_key key_of(const struct job *job, unsigned traits)
     };
 }
 
-static size_t find_lineage(struct predictor *predictor, const struct job *job)
+static unsigned differences(const struct class_key *a, const struct class_key *b)
 {
-    struct class_key key = key_of(job, predictor->levels[0]);
+    return (a->name != b->name ? SAME_NAME : 0U) | (a->user != b->user ? SAME_USER : 0U) |
+           (a->limit != b->limit ? SAME_LIMIT : 0U) | (a->cores != b->cores ? SAME_CORES : 0U);
+}
+
+/* The traits in which the jobs are not all alike. */
+static unsigned varying_traits(const struct job_list *jobs)
+{
+    unsigned traits = 0;
+
+    for (size_t i = 1; i < jobs->len && traits != SAME_ALL; i++) {
+        struct class_key a = key_of(jobs->at, SAME_ALL), b = key_of(&jobs->at[i], SAME_ALL);
+
+        traits |= differences(&a, &b);
+    }
+    return traits;
+}
+
+/* Leaves out each level whose classes would only repeat those of a narrower one. */
+static void choose_levels(struct predictor *predictor)
+{
+    predictor->levels[0] = predictor->rules.kind == PREDICT_LAST2 ? SAME_USER : SAME_ALL;
+    predictor->depth = 1;
+    if (predictor->rules.kind == PREDICT_LAST2 || !predictor->rules.hierarchy)
+        return;
+    unsigned varying = varying_traits(predictor->jobs);
+
+    for (unsigned traits = SAME_ALL - 1; traits; traits--)
+        if ((traits | varying) == SAME_ALL)
+            predictor->levels[predictor->depth++] = traits;
+}
+
+static bool *find_namesakes(const struct job_list *jobs)
+{
+    bool *has_namesake = memory_array(jobs->len + 1, sizeof *has_namesake);
+    struct store *names = store_create();
+
+    for (size_t i = 0; i < jobs->len; i++) {
+        size_t first = store_number(names, BYTES_OF(jobs->at[i].name.at), i);
+
+        if (first != i)
+            has_namesake[first] = has_namesake[i] = true;
+    }
+    store_destroy(names);
+    return has_namesake;
+}
+
+struct predictor *predictor_create(const struct prediction_rules *rules,
+                                   const struct job_list *jobs)
+{
+    struct predictor *predictor = memory_array(1, sizeof *predictor);
+
+    predictor->rules = *rules;
+    predictor->jobs = jobs;
+    if (!predictor_learns(predictor))
+        return predictor;
+    fading_init(&predictor->fading, rules->decay);
+    choose_levels(predictor);
+    predictor->has_namesake = find_namesakes(jobs);
+    predictor->keys = store_create();
+    predictor->lineage_of = memory_array(jobs->len + 1, sizeof *predictor->lineage_of);
+    return predictor;
+}
+
+void predictor_destroy(struct predictor *predictor)
+{
+    if (!predictor)
+        return;
+    if (predictor->rules.kind == PREDICT_TOP_PERCENT)
+        for (size_t i = 0; i < predictor->classes.len; i++)
+            free(predictor->classes.at[i].top.runs.at);
+    if (predictor->keys)
+        store_destroy(predictor->keys);
+    free(predictor->classes.at);
+    free(predictor->lineages.at);
+    free(predictor->lineage_of);
+    free(predictor->has_namesake);
+    free(predictor);
+}
+
+static bool is_alone(const struct predictor *predictor, size_t job, size_t level)
+{
+    return predictor->levels[level] & SAME_NAME && !predictor->has_namesake[job];
+}
+
+static struct class_key key_at(const struct predictor *predictor, size_t job, size_t level)
+{
+    static const char own_name[] = "";
+    struct class_key key = key_of(&predictor->jobs->at[job], predictor->levels[level]);
+
+    if (is_alone(predictor, job, level))
+        key.name = own_name;
+    return key;
+}
+
+static size_t find_lineage(struct predictor *predictor, size_t job)
+{
+    struct class_key key = key_at(predictor, job, 0);
     size_t lineage = store_number(predictor->keys, BYTES_OF(key), predictor->lineages.len);
 
     if (lineage < predictor->lineages.len)
@@ -135,7 +202,7 @@ static size_t find_lineage(struct predictor *predictor, const struct job *job)
     for (size_t level = 0; level < predictor->depth; level++) {
         size_t index = predictor->classes.len;
 
-        key = key_of(job, predictor->levels[level]);
+        key = key_at(predictor, job, level);
         if (level)
             index = store_number(predictor->keys, BYTES_OF(key), index);
         if (index == predictor->classes.len)
@@ -148,7 +215,7 @@ static size_t find_lineage(struct predictor *predictor, const struct job *job)
 static struct job_class *class_of(struct predictor *predictor, size_t job, size_t level)
 {
     if (!predictor->lineage_of[job])
-        predictor->lineage_of[job] = find_lineage(predictor, &predictor->jobs->at[job]) + 1;
+        predictor->lineage_of[job] = find_lineage(predictor, job) + 1;
     return &predictor->classes.at[predictor->lineages.at[predictor->lineage_of[job] - 1 + level]];
 }
 
@@ -216,11 +283,10 @@ struct prediction_basis predictor_basis(struct predictor *predictor, size_t job)
 
     if (level == predictor->depth)
         return (struct prediction_basis){0};
-    struct class_key key = key_of(&predictor->jobs->at[job], predictor->levels[level]);
+    struct class_key key = key_at(predictor, job, level);
 
     return (struct prediction_basis){
-        .traits = (key.name ? SAME_NAME : 0U) | (key.user ? SAME_USER : 0U) |
-                  (key.limit > 0 ? SAME_LIMIT : 0U) | (key.cores > 0 ? SAME_CORES : 0U),
+        .traits = differences(&key, &(struct class_key){0}),
         .jobs = predictor->rules.kind == PREDICT_LAST2 ? 2 : class_of(predictor, job, level)->jobs,
     };
 }
@@ -264,8 +330,10 @@ void predictor_learn(struct predictor *predictor, size_t job)
 {
     const struct job *record = &predictor->jobs->at[job];
 
-    if (record->runtime >= 0 && teaches(predictor, record))
-        for (size_t level = 0; level < predictor->depth; level++)
+    if (!is_known(record->runtime) || !teaches(predictor, record))
+        return;
+    for (size_t level = 0; level < predictor->depth; level++)
+        if (!is_alone(predictor, job, level))
             teach(predictor, class_of(predictor, job, level), record);
 }
 
