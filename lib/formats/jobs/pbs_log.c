@@ -1,7 +1,304 @@
+/* The accounting log of PBS Pro, OpenPBS and Torque. An E or R record tells the whole of one
+ * attempt. Any other job is known from its latest Q or S record, when the log has ended. */
 #include "formats/format.h"
+#include "formats/jobs/pbs_record.h"
+
+#include <stdlib.h>
+
+/* A stamp is a record's own time, which is local. Each is UNKNOWN until the event happens. */
+struct history {
+    char *line; /* the latest record of a job that is not over, or NULL */
+    double queued_stamp, deleted_stamp, suspended_stamp, ended_stamp;
+    double zone;      /* as it was known at the latest record */
+    double suspended; /* seconds, in this attempt */
+    double requeued;  /* when the attempt before ended */
+    bool running, moved, has_subjobs;
+};
+
+struct reader {
+    struct store *store; /* numbers the ids and the attempts */
+    VECTOR(struct history) histories;
+    size_t attempts;
+    double zone, first_zone; /* what turns a stamp into seconds since 1970 */
+    struct buffer hosts, key;
+};
+
+static bool recognises(const struct document *document)
+{
+    struct text rest = document->text, line;
+    struct pbs_record record;
+
+    while (text_line(&rest, &line))
+        if (text_trim(line).len && !text_starts(line, "#"))
+            return pbs_record_split(text_trim(line), &record);
+    return false;
+}
+
+static struct history *history_of(struct reader *reader, struct text id)
+{
+    size_t index = store_number(reader->store, id, reader->histories.len);
+
+    if (index == reader->histories.len)
+        PUSH(reader->histories, (struct history){.queued_stamp = UNKNOWN,
+                                                 .deleted_stamp = UNKNOWN,
+                                                 .suspended_stamp = UNKNOWN,
+                                                 .ended_stamp = UNKNOWN,
+                                                 .zone = UNKNOWN,
+                                                 .requeued = UNKNOWN});
+    return &reader->histories.at[index];
+}
+
+/* 12[4].server is a subjob of the array 12[].server. */
+static void note_subjob(struct reader *reader, const struct job *job, struct text id)
+{
+    struct text index = job->id, number;
+
+    if (!text_split(&index, '[', &number) || !index.at || text_is(index, "]"))
+        return;
+    reader->key.len = 0;
+    put_text(&reader->key, number);
+    put_string(&reader->key, "[]");
+    put_text(&reader->key, text_from(id, job->id.len));
+    history_of(reader, buffer_text(&reader->key))->has_subjobs = true;
+}
+
+/* The log names no time zone, but most records give their own moment in both ways. */
+static void learn_zone(struct reader *reader, const struct pbs_record *record,
+                       const struct job *job)
+{
+    enum { ZONE_STEP = 900, SLACK = 120, WIDEST = 14 * 3600 };
+    double moment = record->type == 'Q' ? job->submit : record->type == 'S' ? job->start : job->end;
+    double zone = round((moment - record->stamp) / ZONE_STEP) * ZONE_STEP;
+
+    /* A job may be queued again long after it was submitted, so Q is a last resort. */
+    if (!(fabs(moment - record->stamp - zone) <= SLACK && fabs(zone) <= WIDEST) ||
+        (record->type == 'Q' && is_known(reader->zone)))
+        return;
+    reader->zone = zone;
+    reader->first_zone = is_known(reader->first_zone) ? reader->first_zone : zone;
+}
+
+static void keep_line(struct history *history, struct text line)
+{
+    free(history->line);
+    history->line = line.len ? memcpy(memory_array(line.len + 1, 1), line.at, line.len) : NULL;
+}
+
+static bool recall(struct reader *reader, const struct history *history, struct pbs_record *record,
+                   struct job *job, struct error *err)
+{
+    return pbs_record_split(text_of(history->line), record) &&
+           pbs_record_job(record, reader->store, &reader->hosts, job, err);
+}
+
+static bool is_repeat(struct reader *reader, struct text id, const struct job *job)
+{
+    const double times[] = {job->submit, job->start, job->end};
+
+    reader->key.len = 0;
+    /* No id has a semicolon, so these keys differ from the ids. */
+    put_char(&reader->key, ';');
+    put_text(&reader->key, id);
+    put_bytes(&reader->key, times, sizeof times);
+    reader->attempts++;
+    return store_number(reader->store, buffer_text(&reader->key), reader->attempts) !=
+           reader->attempts;
+}
+
+/* An array's own record spans its subjobs, which have records too. */
+static bool hand_over(struct job_reading *reading, const struct history *history, struct job *job,
+                      struct error *err)
+{
+    if (history->moved ||
+        (text_ends(job->id, "[]") && (history->has_subjobs || is_known(job->start)))) {
+        reading->trace.omitted[OMITTED_PART]++;
+        return true;
+    }
+    if (!(history->requeued > job->start))
+        job->eligible = fmax(job->eligible, history->requeued);
+    return job_reading_add(reading, job, err);
+}
+
+static bool end_attempt(struct reader *reader, struct job_reading *reading, struct history *history,
+                        const struct pbs_record *record, struct job *job, struct error *err)
+{
+    if (is_known(job->start) && !is_known(job->end) && record->type == 'E')
+        return INVALID(err, "this E record has a start and no end; is the log cut off?");
+    if (is_repeat(reader, record->id, job)) {
+        reading->trace.omitted[OMITTED_REPEAT]++;
+        return true;
+    }
+    if (is_known(history->suspended_stamp))
+        history->suspended += fmax(record->stamp - history->suspended_stamp, 0);
+    if (history->suspended <= job->runtime)
+        job->runtime -= history->suspended;
+    if (record->type == 'R')
+        job->state = JOB_REQUEUED;
+    else if (!is_known(job->start) ||
+             (is_known(history->deleted_stamp) && job->state != JOB_COMPLETED))
+        job->state = JOB_CANCELLED;
+    history->suspended = 0;
+    history->suspended_stamp = UNKNOWN;
+    return hand_over(reading, history, job, err);
+}
+
+/* Torque's R record is empty, and the S record before it tells what ran. */
+static bool requeue(struct reader *reader, struct job_reading *reading, struct history *history,
+                    const struct pbs_record *record, struct job *job, struct error *err)
+{
+    struct pbs_record started;
+
+    if (!is_known(job->start) && history->line && !recall(reader, history, &started, job, err))
+        return false;
+    if (!is_known(job->start) || (!is_known(job->end) && !history->running))
+        return true;
+    if (!is_known(job->end))
+        job->end = fmax(record->stamp + reader->zone, job->start);
+    if (!end_attempt(reader, reading, history, record, job, err))
+        return false;
+    history->requeued = job->end;
+    return true;
+}
+
+/* Follows a job that is not over yet. */
+static void note_event(struct history *history, const struct pbs_record *record, struct text line)
+{
+    /* Logs that overlap, or are out of order, repeat what came before the end. */
+    if (record->stamp <= history->ended_stamp)
+        return;
+    if (record->type == 'Q' && !is_known(history->queued_stamp))
+        history->queued_stamp = record->stamp;
+    if (record->type == 'z')
+        history->suspended_stamp = record->stamp;
+    if (record->type == 'r' && is_known(history->suspended_stamp))
+        history->suspended += fmax(record->stamp - history->suspended_stamp, 0);
+    if (record->type == 'r')
+        history->suspended_stamp = UNKNOWN;
+    if (is_one_of(record->type, "QSR"))
+        history->running = record->type == 'S';
+    if (is_one_of(record->type, "MQS"))
+        history->moved = record->type == 'M';
+    if (is_one_of(record->type, "QS") ||
+        (record->type == 'R' && (record->message.len || !history->line)))
+        keep_line(history, line);
+    /* Torque lets a job be deleted after its end. */
+    if (is_one_of(record->type, "DA") && (history->line || !is_known(history->ended_stamp))) {
+        history->deleted_stamp = record->stamp;
+        if (!history->line)
+            keep_line(history, line);
+    }
+}
+
+static bool read_record(struct reader *reader, struct job_reading *reading, struct text line,
+                        struct error *err)
+{
+    struct pbs_record record;
+    struct job job;
+
+    if (!pbs_record_split(line, &record) || memchr(line.at, 0, line.len))
+        return INVALID(
+            err, "\"%.*s\" is not \"MM/DD/YYYY HH:MM:SS;type;id;...\"; mend or remove the line",
+            SHOWN(line));
+    /* The rest are of reservations, licences and changes to a job. */
+    if (!is_one_of(record.type, "QSERDAMzr"))
+        return true;
+    if (!record.id.len)
+        return INVALID(err, "this record has no job id; mend or remove the line");
+    if (!pbs_record_job(&record, reader->store, &reader->hosts, &job, err))
+        return false;
+    learn_zone(reader, &record, &job);
+    note_subjob(reader, &job, record.id);
+    struct history *history = history_of(reader, record.id);
+
+    history->zone = reader->zone;
+    if (record.type == 'R' && !requeue(reader, reading, history, &record, &job, err))
+        return false;
+    if (record.type != 'E') {
+        note_event(history, &record, line);
+        return true;
+    }
+    history->running = history->moved = false;
+    bool ok = end_attempt(reader, reading, history, &record, &job, err);
+
+    keep_line(history, (struct text){0});
+    history->ended_stamp = record.stamp;
+    history->queued_stamp = history->deleted_stamp = UNKNOWN;
+    return ok;
+}
+
+static bool read_lines(void *state, struct job_reading *reading, const struct document *document,
+                       struct error *err)
+{
+    struct reader *reader = state;
+
+    if (!reader->store)
+        *reader = (struct reader){.store = store_create(), .zone = UNKNOWN, .first_zone = UNKNOWN};
+    for (struct text rest = document->text, line; text_line(&rest, &line);) {
+        line = text_trim(line);
+        if (line.len && line.at[0] != '#' && !read_record(reader, reading, line, err))
+            return !reading->refused && error_place(err, (size_t)(line.at - document->text.at));
+    }
+    return true;
+}
+
+/* A job without an E record: waiting, running, or deleted. */
+static bool add_unended(struct reader *reader, struct job_reading *reading,
+                        const struct history *history, struct error *err)
+{
+    const double zone = is_known(history->zone) ? history->zone : reader->first_zone;
+    struct pbs_record record;
+    struct job job;
+
+    if (!recall(reader, history, &record, &job, err))
+        return false;
+    if (!history->running) {
+        job.start = UNKNOWN;
+        job.hosts = (struct text){0};
+    }
+    job.end = job.runtime = job.cpu_time = job.memory_used = job.exit_code = UNKNOWN;
+    job.submit = is_known(job.submit) ? job.submit : history->queued_stamp + zone;
+    job.state = !is_known(job.start)                 ? JOB_PENDING
+                : is_known(history->suspended_stamp) ? JOB_SUSPENDED
+                                                     : JOB_RUNNING;
+    if (is_known(history->deleted_stamp)) {
+        job.state = JOB_CANCELLED;
+        job.end = history->deleted_stamp + zone;
+        job.end = job.end < job.start ? job.start : job.end;
+    }
+    return hand_over(reading, history, &job, err);
+}
+
+static bool finish(void *state, struct job_reading *reading, struct error *err)
+{
+    struct reader *reader = state;
+
+    for (size_t i = 0; i < reader->histories.len; i++)
+        if (reader->histories.at[i].line &&
+            !add_unended(reader, reading, &reader->histories.at[i], err))
+            return false;
+    return true;
+}
+
+static void release(void *state)
+{
+    struct reader *reader = state;
+
+    for (size_t i = 0; i < reader->histories.len; i++)
+        free(reader->histories.at[i].line);
+    if (reader->store)
+        store_destroy(reader->store);
+    memory_release(&reader->histories);
+    memory_release(&reader->hosts);
+    memory_release(&reader->key);
+}
 
 const struct format format_pbs_log = {
     .name = "pbs-log",
     .summary = "PBS and Torque accounting logs",
     .input = INPUT_LINES,
+    .recognises = recognises,
+    .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
+                                       .read = read_lines,
+                                       .finish = finish,
+                                       .release = release},
 };

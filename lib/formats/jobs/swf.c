@@ -1,18 +1,5 @@
-/* Reads the Standard Workload Format. Traces have millions of lines, so each is scanned once. */
+/* Reads the Standard Workload Format: its header, and what each row means. */
 #include "formats/jobs/swf.h"
-
-static const char *const field_names[SWF_FIELDS] = {
-    "job number",     "submit time",      "wait",        "run time",
-    "processors",     "CPU time",         "used memory", "requested processors",
-    "requested time", "requested memory", "status",      "user",
-    "group",          "executable",       "queue",       "partition",
-    "preceding job",  "think time"};
-
-/* A negative number is UNKNOWN, and its text is empty. */
-struct row {
-    double numbers[SWF_FIELDS];
-    struct text texts[SWF_FIELDS];
-};
 
 /* A preempted job, as far as its parts tell. */
 struct pieced {
@@ -22,16 +9,14 @@ struct pieced {
 };
 
 struct reader {
-    bool doubled;      /* Preemption: Double */
-    double last_whole; /* the number of the latest job that had one line */
-    struct store *ids; /* numbers the pieced jobs */
-    VECTOR(struct pieced) pieced;
+    double epoch;        /* of the latest header, since traces may be joined with cat */
+    bool doubled;        /* Preemption: Double */
+    bool predictsim;     /* its output has other things in the last three fields */
+    bool nodes_only;     /* MaxNodes stands in for MaxProcs */
+    double last_whole;   /* one more than the number of the latest job that had a single line */
+    struct store *store; /* holds the pieced jobs, and finds them by id */
+    VECTOR(struct pieced *) pieced;
 };
-
-static bool is_comment(struct text line)
-{
-    return line.len && (line.at[0] == ';' || line.at[0] == '#');
-}
 
 static bool recognises(const struct document *document)
 {
@@ -44,16 +29,19 @@ static bool recognises(const struct document *document)
 
         line = text_trim(line);
         headed = headed || text_starts(line, ";");
-        if (!line.len || is_comment(line))
+        if (!line.len || swf_is_comment(line))
             continue;
         while (text_word(&line, &word) && text_to_double(word, &number))
             numbers++;
-        return numbers >= (headed ? 1 : SWF_FIELDS);
+        /* A first row that is a little short gets the reader's message. */
+        return numbers >= (headed ? 1 : SWF_USER);
     }
     return headed;
 }
 
-static bool read_amount(struct text key, struct text value, double *amount, struct error *err)
+/* A header is a comment, so one that makes no sense is only warned of. */
+static double header_number(const struct trace *trace, struct text key, struct text value,
+                            struct error *err)
 {
     struct text word = {value.at, 0};
     double number;
@@ -61,113 +49,53 @@ static bool read_amount(struct text key, struct text value, double *amount, stru
     /* The sizes of the partitions may follow. */
     while (word.len < value.len && !is_one_of(value.at[word.len], " \t([;"))
         word.len++;
-    if (!word.len)
-        return true;
-    if (!text_to_double(word, &number) || fabs(number) > JOB_NUMBER_LIMIT)
-        return INVALID(err, "%.*s is \"%.*s\"; give a number, or remove the line", SHOWN(key),
-                       SHOWN(value));
-    *amount = number < 0 ? UNKNOWN : number;
-    return true;
+    if (text_to_double(word, &number) && fabs(number) <= JOB_NUMBER_LIMIT)
+        return number == -1 ? UNKNOWN : number;
+    if (value.len)
+        error_warn(err, "%s: %.*s is \"%.*s\", which is not a number, so it is taken as unknown",
+                   trace->name, SHOWN(key), SHOWN(value));
+    return UNKNOWN;
 }
 
-static bool read_size(struct text key, struct text value, double *size, struct error *err)
+static void read_size(struct reader *reader, struct trace *trace, bool is_nodes, double size)
 {
-    double said = UNKNOWN;
-    bool ok = read_amount(key, value, &said, err);
-
-    if (said > 0)
-        *size = fmax(*size, said);
-    return ok;
+    if (!(size > 0))
+        return;
+    if (is_nodes)
+        trace->nodes = fmax(trace->nodes, size);
+    if (is_nodes && is_known(trace->cores) && !reader->nodes_only)
+        return;
+    trace->cores = reader->nodes_only && !is_nodes ? size : fmax(trace->cores, size);
+    reader->nodes_only = is_nodes;
 }
 
-static bool read_header(struct reader *reader, struct job_reading *reading, struct text line,
+static void read_header(struct reader *reader, struct job_reading *reading, struct text line,
                         struct error *err)
 {
     struct trace *trace = &reading->trace;
     struct text key, value;
 
-    while (line.len && line.at[0] == ';')
+    while (text_starts(line, ";"))
         line = text_from(line, 1);
     if (!text_split(&line, ':', &key) || !line.at)
-        return true;
+        return;
     key = text_trim(key);
     value = text_trim(line);
-    if (text_is_nocase(key, "MaxProcs"))
-        return read_size(key, value, &trace->cores, err);
-    if (text_is_nocase(key, "MaxNodes"))
-        return read_size(key, value, &trace->nodes, err);
-    if (text_is_nocase(key, "UnixStartTime"))
-        return read_amount(key, value, &trace->epoch, err);
-    if (text_is_nocase(key, "TimeZoneString") && text_word(&line, &value))
+    if (text_is_nocase(key, "MaxProcs") || text_is_nocase(key, "MaxNodes")) {
+        read_size(reader, trace, text_is_nocase(key, "MaxNodes"),
+                  header_number(trace, key, value, err));
+    } else if (text_is_nocase(key, "UnixStartTime")) {
+        double epoch = header_number(trace, key, value, err);
+
+        reader->epoch = is_known(epoch) ? epoch : 0;
+        trace->epoch = fmin(trace->epoch, epoch);
+    } else if (text_is_nocase(key, "Computer")) {
+        reader->predictsim = text_starts(value, "Pyss Simulator");
+    } else if (text_is_nocase(key, "TimeZoneString") && text_word(&line, &value)) {
         trace->zone = atom(reading->store, value);
-    if (text_is_nocase(key, "Preemption") && text_word(&line, &value))
+    } else if (text_is_nocase(key, "Preemption") && text_word(&line, &value)) {
         reader->doubled = text_is_nocase(value, "Double");
-    return true;
-}
-
-static inline const char *skip_blanks(const char *at)
-{
-    while (*at == ' ')
-        at++;
-    return at;
-}
-
-/* Takes a row of short whole numbers between spaces, as nearly all are, and returns the start of
- * the next line; else NULL. A newline must follow somewhere. */
-static inline const char *scan_row(const char *at, struct row *row)
-{
-    for (size_t i = 0; i < SWF_FIELDS; i++) {
-        const char *start = at = skip_blanks(at);
-        uint64_t number = 0;
-
-        if (at[0] == '-' && at[1] == '1') {
-            row->numbers[i] = UNKNOWN;
-            row->texts[i] = (struct text){0};
-            at += 2;
-        } else {
-            for (unsigned digit; (digit = (unsigned)(unsigned char)*at - '0') < 10; at++)
-                number = number * 10 + digit;
-            if ((size_t)(at - start) - 1 >= 15)
-                return NULL;
-            row->numbers[i] = (double)(int64_t)number;
-            row->texts[i] = text_between(start, at);
-        }
-        if (*at != ' ' && *at != '\t')
-            return i == SWF_FIELDS - 1 && at[*at == '\r'] == '\n' ? at + 1 + (*at == '\r') : NULL;
-        at++;
     }
-    return NULL;
-}
-
-static bool is_label(size_t field)
-{
-    return field == SWF_JOB || (field >= SWF_USER && field <= SWF_PARTITION);
-}
-
-/* Takes any row, and says what is wrong with a faulty one. */
-static bool parse_row(struct text line, const char *origin, struct row *row, struct error *err)
-{
-    struct text rest = line, word;
-    size_t count = 0;
-
-    for (; text_word(&rest, &word) && !is_comment(word); count++) {
-        double number = UNKNOWN;
-
-        if (count >= SWF_FIELDS)
-            continue;
-        if ((!text_to_double(word, &number) || fabs(number) > JOB_NUMBER_LIMIT) && !is_label(count))
-            return INVALID_AT(err, (size_t)(word.at - origin),
-                              "field %zu, the %s, is \"%.*s\"; SWF has a number of at most 1e18 "
-                              "there, or -1",
-                              count + 1, field_names[count], SHOWN(word));
-        row->numbers[count] = number < 0 ? UNKNOWN : number;
-        row->texts[count] = number < 0 ? (struct text){0} : word;
-    }
-    return count == SWF_FIELDS ||
-           INVALID_AT(
-               err, (size_t)(line.at - origin),
-               "an SWF job has 18 fields, and this line has %zu; mend it, or put ; before it",
-               count);
 }
 
 static inline double if_positive(double number)
@@ -187,7 +115,7 @@ static inline enum job_state state_of(double status)
 }
 
 /* Sets every member that SWF has, so that one job serves for all rows. */
-static inline void fill_job(struct job *job, const struct row *row, double epoch)
+static inline void fill_job(struct job *job, const struct swf_row *row, const struct reader *reader)
 {
     const double *n = row->numbers;
     double held = if_positive(n[SWF_PROCESSORS]);
@@ -199,7 +127,7 @@ static inline void fill_job(struct job *job, const struct row *row, double epoch
     job->qos = row->texts[SWF_QUEUE];
     job->partition = row->texts[SWF_PARTITION];
     job->state = state_of(n[SWF_STATUS]);
-    job->submit = n[SWF_SUBMIT] + (is_known(epoch) ? epoch : 0);
+    job->submit = n[SWF_SUBMIT] + reader->epoch;
     job->start = job->submit + n[SWF_WAIT];
     job->runtime = n[SWF_RUN];
     job->end = job->start + job->runtime;
@@ -209,9 +137,15 @@ static inline void fill_job(struct job *job, const struct row *row, double epoch
     job->cpu_time = n[SWF_CPU_TIME] * job->cores;
     job->memory_used = n[SWF_MEMORY_USED] * SWF_MEMORY_UNIT * job->cores;
     job->memory = if_positive(n[SWF_MEMORY]) * SWF_MEMORY_UNIT * job->cores;
+    job->extra = (struct text){0};
+    job->predicted = reader->predictsim ? n[SWF_THINK_TIME] : UNKNOWN;
+    if (reader->predictsim)
+        job->partition = (struct text){0};
     if (job->state == JOB_CANCELLED &&
         (!is_known(job->runtime) || (job->runtime == 0 && !is_known(held)))) {
         /* It never ran, and its wait lasted until it was cancelled. */
+        if (job->runtime == 0)
+            job->extra = text_of(SWF_ZERO_RUN);
         job->end = job->start;
         job->start = job->runtime = UNKNOWN;
     }
@@ -237,48 +171,55 @@ static void join_part(struct job *whole, const struct job *part, double wait)
     whole->state = part->state;
 }
 
-static struct pieced *add_part(struct reader *reader, const struct job *part, double wait)
+static struct pieced *find_pieced(struct reader *reader, struct text id)
 {
-    if (!reader->ids)
-        reader->ids = store_create();
-    size_t index = store_number(reader->ids, part->id, reader->pieced.len);
+    const size_t *index =
+        reader->store && id.len ? store_recall(reader->store, reader, id.at, id.len) : NULL;
 
-    if (index == reader->pieced.len)
-        PUSH(reader->pieced, (struct pieced){.job = job_keep(reader->ids, part)});
-    else
-        join_part(&reader->pieced.at[index].job, part, wait);
-    reader->pieced.at[index].parts++;
-    return &reader->pieced.at[index];
+    return index ? reader->pieced.at[*index] : NULL;
 }
 
-static void note_whole(struct reader *reader, const struct job *job)
+static bool add_part(struct reader *reader, const struct job *part, double wait, struct error *err)
 {
-    size_t index = store_number(reader->ids, job->id, reader->pieced.len);
+    struct pieced *pieced = find_pieced(reader, part->id);
 
-    if (index == reader->pieced.len)
-        PUSH(reader->pieced, (struct pieced){.job = job_blank});
-    reader->pieced.at[index].summarised = true;
+    if (!reader->store)
+        reader->store = store_create();
+    if (pieced) {
+        join_part(&pieced->job, part, wait);
+    } else {
+        pieced = store_array(reader->store, 1, sizeof *pieced);
+        pieced->job = job_keep(reader->store, part);
+        if (part->id.len)
+            store_remember(reader->store, reader, part->id.at, part->id.len,
+                           store_copy(reader->store, &reader->pieced.len, 1, sizeof(size_t)));
+        PUSH(reader->pieced, pieced);
+    }
+    pieced->parts++;
+    return !is_too_large(&pieced->job) ||
+           INVALID(err, "the parts of this job add up to more than 1e18; mend the line");
 }
 
 static inline bool take_row(struct reader *reader, struct job_reading *reading,
-                            const struct row *row, struct job *job, struct error *err)
+                            const struct swf_row *row, struct job *job, struct error *err)
 {
     double status = row->numbers[SWF_STATUS];
+    struct pieced *pieced;
 
-    fill_job(job, row, reading->trace.epoch);
-    if (status >= SWF_PART && status <= SWF_LAST_PART_FAILED) {
-        if (reader->doubled || row->numbers[SWF_JOB] + 1 == reader->last_whole) {
-            reading->trace.omitted[OMITTED_PART]++;
-            return true;
-        }
-        job = &add_part(reader, job, row->numbers[SWF_WAIT])->job;
-        return !is_too_large(job) || INVALID(err, "the parts of this job add up to more than 1e18");
-    }
+    fill_job(job, row, reader);
     if (is_too_large(job))
         return INVALID(err, "this job's times or memory come to more than 1e18; mend the line");
+    if (reader->nodes_only && job->cores > reading->trace.cores && is_known(job->runtime))
+        reading->trace.cores = UNKNOWN; /* so a node has several processors */
+    if (status >= SWF_PART && status <= SWF_LAST_PART_FAILED) {
+        if (!reader->doubled && row->numbers[SWF_JOB] + 1 != reader->last_whole)
+            return add_part(reader, job, row->numbers[SWF_WAIT], err);
+        reading->trace.omitted[OMITTED_PART]++;
+        return true;
+    }
     reader->last_whole = row->numbers[SWF_JOB] + 1;
-    if (reader->ids)
-        note_whole(reader, job);
+    if (reader->store && (pieced = find_pieced(reader, job->id)))
+        pieced->summarised = true;
     return job_reading_add(reading, job, err);
 }
 
@@ -296,22 +237,22 @@ static bool read_lines(void *state, struct job_reading *reading, const struct do
     const char *last_newline =
         document->text.len ? memrchr(origin, '\n', document->text.len) : NULL;
     struct job job = job_blank;
-    struct row row;
+    struct swf_row row;
 
     say_what_is_lacking(&reading->trace);
     for (const char *at = origin, *next; at < end; at = next) {
-        next = last_newline && at <= last_newline ? scan_row(at, &row) : NULL;
+        next = last_newline && at <= last_newline ? swf_scan_row(at, &row) : NULL;
         if (!next) {
             struct text rest = text_between(at, end), line;
 
             text_line(&rest, &line);
             next = rest.at ? rest.at : end;
             line = text_trim(line);
-            if (text_starts(line, ";") && !read_header(state, reading, line, err))
-                return error_place(err, (size_t)(at - origin));
-            if (!line.len || is_comment(line))
+            if (text_starts(line, ";"))
+                read_header(state, reading, line, err);
+            if (!line.len || swf_is_comment(line))
                 continue;
-            if (!parse_row(line, origin, &row, err))
+            if (!swf_parse_row(line, origin, &row, err))
                 return false;
         }
         if (!take_row(state, reading, &row, &job, err))
@@ -325,7 +266,7 @@ static bool finish(void *state, struct job_reading *reading, struct error *err)
     struct reader *reader = state;
 
     for (size_t i = 0; i < reader->pieced.len; i++) {
-        struct pieced *pieced = &reader->pieced.at[i];
+        struct pieced *pieced = reader->pieced.at[i];
 
         reading->trace.omitted[OMITTED_PART] += pieced->parts - !pieced->summarised;
         if (!pieced->summarised && !job_reading_add(reading, &pieced->job, err))
@@ -338,8 +279,8 @@ static void release(void *state)
 {
     struct reader *reader = state;
 
-    if (reader->ids)
-        store_destroy(reader->ids);
+    if (reader->store)
+        store_destroy(reader->store);
     memory_release(&reader->pieced);
 }
 
@@ -351,5 +292,7 @@ const struct format format_swf = {
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_lines,
                                        .finish = finish,
-                                       .release = release},
+                                       .release = release,
+                                       .writer_size = sizeof(struct swf_writer),
+                                       .write = swf_write},
 };
