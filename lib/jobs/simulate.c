@@ -86,6 +86,7 @@ bool simulation_start(struct simulation *sim, size_t job)
 
 static void finish(struct simulation *sim, size_t job)
 {
+    sim->ended = true;
     sim->freed_early = sim->freed_early || expected_end(sim, job) > sim->now;
     sim->machine->ops->end(sim->machine, job, sim->now);
     predictor_learn(sim->predictor, job);
@@ -102,17 +103,15 @@ static void correct(struct simulation *sim, size_t job)
     watch(sim, job);
 }
 
-/* Says whether any job has ended. */
-static bool attend_to_running(struct simulation *sim)
+static void attend_to_running(struct simulation *sim)
 {
-    bool ended = false, overrun = false;
+    bool overrun = false;
 
     while (agenda_next_time(&sim->running) <= sim->now) {
         size_t job = agenda_take(&sim->running);
 
         if (sim->jobs[job].end <= sim->now) {
             finish(sim, job);
-            ended = true;
             continue;
         }
         if (!overrun)
@@ -122,13 +121,11 @@ static bool attend_to_running(struct simulation *sim)
     }
     if (overrun)
         policy_mend_plan(sim);
-    return ended;
 }
 
 static bool predicts_again(const struct simulation *sim)
 {
-    return predictor_learns(sim->predictor) && sim->rules->policy != SCHEDULE_EASY_SJBF &&
-           sim->rules->policy != SCHEDULE_CONSERVATIVE;
+    return predictor_learns(sim->predictor) && sim->rules->policy != SCHEDULE_CONSERVATIVE;
 }
 
 static void predict_again(struct simulation *sim)
@@ -152,16 +149,15 @@ static void run_clock(struct simulation *sim, const struct appointment *arrivals
     while (sim->running.len || sim->promised.len || arrivals->time < INFINITY) {
         sim->now = fmin(arrivals->time,
                         fmin(agenda_next_time(&sim->running), agenda_next_time(&sim->promised)));
-        bool ended = attend_to_running(sim);
-
-        if (ended && predicts_again(sim))
+        attend_to_running(sim);
+        if (sim->ended && predicts_again(sim))
             predict_again(sim);
         for (; arrivals->time <= sim->now; arrivals++)
             arrive(sim, arrivals->job);
-        if (ended || sim->arrived.len || agenda_next_time(&sim->promised) <= sim->now)
+        if (sim->ended || sim->arrived.len || agenda_next_time(&sim->promised) <= sim->now)
             policy_pass(sim);
         sim->arrived.len = 0;
-        sim->freed_early = false;
+        sim->ended = sim->freed_early = false;
         if (sim->rules->progress)
             sim->rules->progress(sim->rules->context, sim->done);
     }

@@ -6,6 +6,11 @@ static double reserve(struct simulation *sim, size_t job)
     return sim->machine->ops->reserve(sim->machine, job, sim->now, sim->attempts[job].estimate);
 }
 
+static double room_for(const struct simulation *sim, size_t job)
+{
+    return sim->machine->ops->room(sim->machine, sim->now, sim->attempts[job].cores);
+}
+
 static size_t next_fit(const struct simulation *sim, size_t after)
 {
     return queue_next_fit(sim->queue, after, sim->machine, sim->now);
@@ -28,8 +33,21 @@ static void backfill(struct simulation *sim, size_t except)
             simulation_start(sim, job);
 }
 
+/* EASY ignores an arrival that is neither the head nor narrow enough to start. That shows only
+ * where an estimate has been raised since the last pass. */
+static bool arrivals_matter(const struct simulation *sim)
+{
+    for (size_t i = 0; i < sim->arrived.len; i++)
+        if (room_for(sim, sim->arrived.at[i]) > sim->now ||
+            sim->arrived.at[i] == queue_next(sim->queue, NO_JOB))
+            return true;
+    return false;
+}
+
 static void easy_pass(struct simulation *sim)
 {
+    if (!sim->ended && !arrivals_matter(sim))
+        return;
     size_t head = start_from_head(sim);
 
     if (head == NO_JOB || next_fit(sim, NO_JOB) == NO_JOB)
@@ -56,10 +74,7 @@ static void keep_promises(struct simulation *sim)
 
 static bool has_room(const struct simulation *sim, size_t job)
 {
-    const struct attempt *attempt = &sim->attempts[job];
-
-    return planned_end(sim->now, attempt->estimate) <=
-           sim->machine->ops->room(sim->machine, sim->now, attempt->cores);
+    return planned_end(sim->now, sim->attempts[job].estimate) <= room_for(sim, job);
 }
 
 /* Whether planning afresh would give the reservations that there are. */

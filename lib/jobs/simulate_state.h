@@ -25,7 +25,8 @@ struct simulation {
 
     struct agenda running;  /* when each job ends, or outlives its estimate */
     VECTOR(size_t) arrived; /* since the last pass */
-    bool freed_early;       /* since the last pass, a job ended before it was expected to */
+    bool ended; /* since the last pass, any job */
+    bool freed_early;       /* and before it was expected to */
 
     /* JustBF: the jobs up to this one in the queue have reservations. NO_JOB if none has. */
     size_t planned;
