@@ -50,9 +50,10 @@ struct option_spec skip_failed_option(struct prediction_options *options)
 
 struct option_spec correction_option(struct prediction_options *options)
 {
-    return (struct option_spec){0, "correction", "RULE",
-                                "raise an outlived estimate by limit, double or steps",
-                                .value = &options->correction};
+    return (struct option_spec){
+        0, "correction", "RULE",
+        "how an outlived estimate grows: limit (the default), double or steps",
+        .value = &options->correction};
 }
 
 static bool correction_parse(const char *name, enum correction *correction, struct error *err)

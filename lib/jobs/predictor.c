@@ -57,8 +57,7 @@ struct prediction_rules prediction_defaults(enum predictor_kind kind)
 {
     return (struct prediction_rules){
         .kind = kind,
-        .correction =
-            kind == PREDICT_LAST2 || kind == PREDICT_MEAN ? CORRECT_BY_STEPS : CORRECT_TO_LIMIT,
+        .correction = CORRECT_TO_LIMIT,
         .quantile = 0.97,
         .decay = kind == PREDICT_MEAN ? 0.8 : 0.9,
         .multiplier = 1,
