@@ -117,8 +117,8 @@ static void put_scope(struct job_page *page, const struct score *score)
         put_format(&line, "%s: ", score->trace.name);
     put_string(&line, page_jobs(page, (size_t)score->whole.of[METRIC_JOBS]));
     if (is_known(score->machine))
-        put_format(&line, " on %s %s", page_amount(page, score->machine, QUANTITY_COUNT),
-                   page->resource);
+        put_format(&line, " on %s %.*s", page_amount(page, score->machine, QUANTITY_COUNT),
+                   (int)strlen(page->resource) - (score->machine == 1), page->resource);
     if (dated)
         put_format(&line, ", from %s to %s UTC", page_amount(page, score->from, QUANTITY_DATE),
                    page_amount(page, score->to, QUANTITY_DATE));
