@@ -4,15 +4,17 @@
 #include "ops/measure.h"
 #include "ops/split.h"
 #include "report/columns.h"
+#include "report/set_series.h"
 
 #include <inttypes.h>
 
 struct reporter {
     struct store *store;
-    const struct set_report *report;
+    struct set_report *report;
+    const struct rset *set;
     struct operand held;
     struct split split;
-    struct buffer rows, blocks; /* the cells of the two tables; for JSON, rows has the groups */
+    struct buffer rows, blocks; /* the cells of the two tables; otherwise rows has the groups */
     bool overlap;               /* some row's held and free add up to more than the cluster has */
 };
 
@@ -194,16 +196,19 @@ static bool measure(struct reporter *r, const struct rset *subject, struct measu
 static bool add_group(struct reporter *r, const struct rset *group, const char *value,
                       struct error *err)
 {
+    struct text label = value ? atom_text(attr_text(r->store, value)) : text_of("");
     struct measures measures;
 
     if (!measure(r, group, &measures, err))
         return false;
-    if (r->report->json) {
+    if (r->report->form == FORM_JSON) {
         put_format(&r->rows, "%s{\"value\":%s", r->rows.len ? "," : "", value ? value : "null");
         put_json_members(&r->rows, &measures, r->report->cluster);
         put_char(&r->rows, '}');
+    } else if (r->report->form == FORM_TABLE) {
+        add_rows(r, &measures, value ? label : text_of("(none)"));
     } else {
-        add_rows(r, &measures, value ? atom_text(attr_text(r->store, value)) : text_of("(none)"));
+        put_set_series(&r->rows, r->report, r->set, &label, &measures);
     }
     measures_free(&measures);
     return true;
@@ -262,7 +267,14 @@ static void put_report(struct buffer *out, struct reporter *r, const struct rset
 {
     const struct set_report *report = r->report;
 
-    if (!report->json) {
+    if (report->form == FORM_CSV || report->form == FORM_PROMETHEUS) {
+        put_string(out, report->form == FORM_CSV && !report->count ? SET_SERIES_HEADER : "");
+        put_set_series(out, r->report, set, NULL, whole);
+        put_text(out, buffer_text(&r->rows));
+        return;
+    }
+    if (report->form == FORM_TABLE) {
+        put_string(out, report->count ? "\n" : "");
         if (!report->by)
             add_rows(r, whole, text_of(""));
         put_columns(out, buffer_text(&r->rows), "llrrrr");
@@ -286,9 +298,9 @@ static void put_report(struct buffer *out, struct reporter *r, const struct rset
 }
 
 bool put_set_metrics(struct store *store, struct buffer *out, const struct rset *set,
-                     const struct set_report *report, struct error *err)
+                     struct set_report *report, struct error *err)
 {
-    struct reporter r = {.store = store, .report = report};
+    struct reporter r = {.store = store, .report = report, .set = set};
     const struct rset *subject = report->cluster ? report->cluster : set;
     struct measures whole = {0};
 
@@ -297,7 +309,7 @@ bool put_set_metrics(struct store *store, struct buffer *out, const struct rset 
             return false;
         warn_of_outsiders(store, set, report->cluster, err);
     }
-    if (!report->json) {
+    if (report->form == FORM_TABLE) {
         put_format(&r.rows, "GROUP\tTYPE\t%s\n",
                    report->cluster ? "HELD\tCLUSTER\tSHARE\tFREE" : "TOTAL");
         put_string(&r.blocks,
@@ -307,6 +319,7 @@ bool put_set_metrics(struct store *store, struct buffer *out, const struct rset 
 
     if (ok)
         put_report(out, &r, set, &whole);
+    report->count++;
     measures_free(&whole);
     memory_release(&r.rows);
     memory_release(&r.blocks);

@@ -2,15 +2,21 @@
 #ifndef RSETS_REPORT_SET_METRICS_H
 #define RSETS_REPORT_SET_METRICS_H
 
+#include "io/prometheus.h"
 #include "model/rset.h"
+#include "report/form.h"
 
 struct set_report {
     const struct rset *cluster; /* may be NULL */
     const char *by;             /* an attribute, or a type above the nodes; may be NULL */
-    bool json;
+    enum report_form form;      /* not FORM_HTML */
+
+    uint64_t count; /* of the sets so far */
+    struct prometheus
+        page; /* gets the figures under FORM_PROMETHEUS; the caller writes and frees it */
 };
 
 bool put_set_metrics(struct store *store, struct buffer *out, const struct rset *set,
-                     const struct set_report *report, struct error *err);
+                     struct set_report *report, struct error *err);
 
 #endif

@@ -1,0 +1,45 @@
+/* The side of rmetrics that takes jobs. */
+#ifndef RSETS_CLI_SCORE_FILES_H
+#define RSETS_CLI_SCORE_FILES_H
+
+#include "cli/cli.h"
+#include "jobs/score.h"
+#include "report/form.h"
+
+/* As they were typed; NULL where not given. */
+struct score_options {
+    const char *procs, *cpus_are, *resource, *bound, *since, *until, *wait_from;
+    struct strings alphas;
+    bool trim;
+};
+
+/* The name of one that is given, or NULL. */
+const char *score_option_given(const struct score_options *options);
+
+/* Starts zeroed. */
+struct score_files {
+    struct scoring scoring;
+    const struct rset *cluster; /* may be NULL */
+    bool cpus_are_cores;
+    VECTOR(double) alphas;
+    VECTOR(struct score) scores;
+};
+
+/* Parses an option that takes one of count names. With text NULL it leaves *index as it is. */
+bool cli_choice(const char *option, const char *text, const char *const *names, size_t count,
+                size_t *index, struct error *err);
+
+bool score_files_configure(struct score_files *files, const struct score_options *options,
+                           struct error *err);
+
+/* Begins the score of the next file. by is the argument of --by, or NULL. */
+bool score_files_open(struct cli *cli, struct score_files *files, const char *by,
+                      struct error *err);
+bool score_files_close(struct cli *cli, struct score_files *files, const struct trace *trace,
+                       struct error *err);
+
+bool score_files_write(struct cli *cli, const struct score_files *files, enum report_form form,
+                       struct error *err);
+void score_files_free(struct score_files *files);
+
+#endif

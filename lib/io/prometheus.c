@@ -1,0 +1,98 @@
+#include "io/prometheus.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void put_name(struct buffer *out, const char *name)
+{
+    if (!name[0] || is_digit(name[0]))
+        put_char(out, '_');
+    for (; *name; name++)
+        put_char(out, (char)(is_letter(*name) || is_digit(*name) ? *name : '_'));
+}
+
+/* special lists what takes a backslash, beside the line end. */
+static void put_escaped(struct buffer *out, struct text text, const char *special)
+{
+    while (text.len) {
+        size_t length = utf8_length(text);
+
+        if (is_one_of(text.at[0], special))
+            put_char(out, '\\');
+        if (text.at[0] == '\n')
+            put_string(out, "\\n");
+        else if (length)
+            put_bytes(out, text.at, length);
+        else
+            put_utf8(out, (unsigned char)text.at[0]);
+        text = text_from(text, GREATER(length, 1));
+    }
+}
+
+void put_prometheus_label(struct buffer *labels, const char *name, struct text value)
+{
+    if (labels->len)
+        put_char(labels, ',');
+    put_name(labels, name);
+    put_string(labels, "=\"");
+    put_escaped(labels, value, "\\\"");
+    put_char(labels, '"');
+}
+
+static struct buffer *lines_of(struct prometheus *page, struct prometheus_family family,
+                               struct buffer *name)
+{
+    if (!page->numbers)
+        page->numbers = store_create();
+    size_t number = store_number(page->numbers, buffer_text(name), page->families.len);
+
+    if (number == page->families.len) {
+        struct buffer head = {0};
+
+        put_format(&head, "# HELP %s ", buffer_string(name));
+        put_escaped(&head, text_of(family.help), "\\");
+        put_format(&head, "\n# TYPE %s %s\n", buffer_string(name),
+                   family.counter ? "counter" : "gauge");
+        PUSH(page->families, head);
+    }
+    return &page->families.at[number];
+}
+
+void prometheus_add(struct prometheus *page, struct prometheus_family family, struct text labels,
+                    double value)
+{
+    SCOPED struct buffer name = {0};
+
+    if (isnan(value))
+        return;
+    put_name(&name, family.name);
+    struct buffer *lines = lines_of(page, family, &name);
+
+    put_text(lines, buffer_text(&name));
+    if (labels.len) {
+        put_char(lines, '{');
+        put_text(lines, labels);
+        put_char(lines, '}');
+    }
+    put_char(lines, ' ');
+    if (isinf(value))
+        put_string(lines, value > 0 ? "+Inf" : "-Inf");
+    else
+        put_real(lines, value);
+    put_char(lines, '\n');
+}
+
+void put_prometheus(struct buffer *out, const struct prometheus *page)
+{
+    for (size_t i = 0; i < page->families.len; i++)
+        put_text(out, buffer_text(&page->families.at[i]));
+}
+
+void prometheus_free(struct prometheus *page)
+{
+    for (size_t i = 0; i < page->families.len; i++)
+        free(page->families.at[i].at);
+    free(page->families.at);
+    if (page->numbers)
+        store_destroy(page->numbers);
+}

@@ -1,0 +1,30 @@
+/* Writing Prometheus's text exposition format. */
+#ifndef RSETS_IO_PROMETHEUS_H
+#define RSETS_IO_PROMETHEUS_H
+
+#include "base/store.h"
+
+struct prometheus_family {
+    const char *name; /* what a name may not hold becomes '_' */
+    const char *help;
+    bool counter; /* else a gauge */
+};
+
+/* The format wants each family's samples together, so they are kept to the end. Starts zeroed. */
+struct prometheus {
+    struct store *numbers;
+    VECTOR(struct buffer) families;
+};
+
+/* Adds to a list of labels, which has no braces. Bytes that are not UTF-8 are taken for Latin-1. */
+void put_prometheus_label(struct buffer *labels, const char *name, struct text value);
+
+/* A NaN is unknown, and gives no sample. The caller keeps a family's label lists distinct. */
+void prometheus_add(struct prometheus *page, struct prometheus_family family, struct text labels,
+                    double value);
+
+/* The families, in order of first appearance. */
+void put_prometheus(struct buffer *out, const struct prometheus *page);
+void prometheus_free(struct prometheus *page);
+
+#endif

@@ -1,0 +1,48 @@
+#include "report/job_metrics.h"
+
+#include <inttypes.h>
+
+struct gap_note {
+    const char *lacked, *lost;
+    enum job_need need;
+};
+
+static void put_gap_note(struct buffer *out, const struct score *score, enum gap gap)
+{
+    static const enum job_need sizes[] = {NEED_CORES, NEED_NODES, NEED_GPUS};
+    const struct gap_note notes[GAP_COUNT] = {
+        [GAP_WAIT] = {"wait", "waits, turnarounds, slowdowns and loss of capacity", NEED_SUBMIT},
+        [GAP_START] = {"start", "makespan and utilisation", NEED_START},
+        [GAP_SIZE] = {"size", "area, utilisation and weighted figures",
+                      sizes[score->scoring.resource]},
+        [GAP_LIMIT] = {"time limit", "time-limit accuracy", NEED_LIMIT},
+        [GAP_CPU_TIME] = {"used CPU time", "CPU efficiency", NEED_CPU_TIME},
+    };
+    const struct gap_note *note = &notes[gap];
+    const char *remedy = score->trace.lacks[note->need];
+    uint64_t count = score->whole.gaps[gap];
+
+    if (!count)
+        return;
+    if ((double)count < score->whole.of[METRIC_JOBS])
+        put_format(out, "%" PRIu64 " %s no known %s, and no part in the %s", count,
+                   count == 1 ? "job has" : "jobs have", note->lacked, note->lost);
+    else
+        put_format(out, "No job has a known %s, for the %s", note->lacked, note->lost);
+    if (remedy) {
+        put_string(out, ": ");
+        put_visible(out, text_of(remedy));
+    }
+    put_string(out, remedy ? "\n" : ".\n");
+}
+
+void put_score_notes(struct buffer *out, const struct score *score)
+{
+    if (!is_known(score->machine))
+        put_format(out,
+                   "Utilisation and loss of capacity need the machine's size in %s: give --procs N "
+                   "or --cluster SET.\n",
+                   score_resource_names[score->scoring.resource]);
+    for (size_t gap = 0; gap < GAP_COUNT; gap++)
+        put_gap_note(out, score, (enum gap)gap);
+}
