@@ -190,7 +190,7 @@ export -f held
 
 @test "accounting records are not taken for running jobs" {
     need_data
-    fails 2 'no known format' "rconvert $captures/sacct.json"
+    fails 2 'expected sets, found jobs (the sacct-json format)' "runion $captures/sacct.json"
     fails 2 'no known format' "rconvert $captures/jobcomp-filetxt.txt"
 }
 

@@ -32,6 +32,11 @@ static bool recognises(const struct document *document)
     jobs = text_trim(text_from(jobs, 1));
     if (!text_starts(jobs, "]"))
         return has_member(jobs, "job_state", &found);
+    /* In 23.02 only the command line tells whose empty list it is. */
+    if (has_member(document->text, "meta", &found) && has_member(found, "command", &found) &&
+        text_split(&found, ']', &jobs) &&
+        (text_contains(jobs, "squeue\"") || text_contains(jobs, "\"show\"")))
+        return true;
     return has_member(document->text, "last_backfill", &found) ||
            (has_member(document->text, "meta", &found) && has_member(found, "plugin", &found) &&
             has_member(found, "type", &found) &&
