@@ -168,6 +168,7 @@ earlier() {
     is n2 'rls --hosts state/history.json.zst'
     is 1,3 'rls --ids gpu state/history.json.zst'
     is 6 'rls --count pu state/history.json.zst'
+    is ended 'zstd -dc state/history.json.zst | jq -r .attrs.job_state'
     is '' 'ls state/history.json.zst.started'
 }
 

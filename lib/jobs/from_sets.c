@@ -1,36 +1,350 @@
+/* An epilogue writes a set for each node of a job, among those of other jobs, and a history may be
+ * several nodes' files in a row. So sets are kept as text until the file ends. */
 #include "jobs/from_sets.h"
+
+#include "jobs/gaps.h"
+#include "jobs/set_job.h"
+#include "ops/algebra.h"
 
 #include <stdlib.h>
 
-struct set_jobs {
-    size_t count;
+/* Seconds by which the nodes of one attempt may differ when their times do not overlap. */
+enum { START_SLACK = 5, END_SLACK = 300 };
+
+struct record {
+    size_t job;       /* its number, by first appearance */
+    size_t place;     /* in the file */
+    const char *text; /* an atom */
+    size_t host;      /* the number of its first host */
+    uint64_t nodes;
+    double start, end; /* 0 if unset */
+    bool running;
 };
+
+struct host {
+    size_t attempt, united;     /* the last attempt that has it, and the last that took its set */
+    const struct record *first; /* of that attempt's records */
+};
+
+struct set_jobs {
+    struct store *texts, *job_numbers, *host_numbers;
+    size_t job_count, attempt_count;
+    VECTOR(struct record) records;
+    VECTOR(struct host) hosts;
+    struct gaps gaps;
+};
+
+/* Ranks with a bare count of CPUs are what the environment of a running job gives. */
+static bool is_from_environment(const struct rset *set)
+{
+    return set->run_count && set->runs[0].rank != NO_RANK &&
+           holds_counted(set->runs[0].node.holds, "pu");
+}
 
 bool set_is_past_job(const struct rset *set)
 {
-    (void)set;
-    return false;
+    const char *state = attrs_get(set->heading.attrs, "job_state");
+
+    if (!set->heading.job || set_is_running(set))
+        return false;
+    if (state)
+        return !string_is(state, "\"completing\"");
+    return set->heading.starttime > 0 && !is_from_environment(set);
 }
 
 struct set_jobs *set_jobs_create(void)
 {
-    return memory_array(1, sizeof(struct set_jobs));
+    struct set_jobs *jobs = memory_array(1, sizeof *jobs);
+
+    jobs->texts = store_create();
+    jobs->job_numbers = store_create();
+    jobs->host_numbers = store_create();
+    return jobs;
 }
 
 void set_jobs_destroy(struct set_jobs *jobs)
 {
+    if (!jobs)
+        return;
+    store_destroy(jobs->texts);
+    store_destroy(jobs->job_numbers);
+    store_destroy(jobs->host_numbers);
+    memory_release(&jobs->records);
+    memory_release(&jobs->hosts);
     free(jobs);
+}
+
+/* The set's own store is not at hand. Another must be new, since it caches by address, and must
+ * have the id sets that the writer compares. */
+static const char *keep_text(struct set_jobs *jobs, const struct rset *set)
+{
+    struct store *store = store_create();
+    struct shared *shared = store_copy(store, set->shared, set->shared_count, sizeof *shared);
+    struct rset copy = *set;
+    SCOPED struct ranges held = {0};
+    SCOPED struct buffer text = {0};
+
+    for (size_t i = 0; i < set->shared_count; i++) {
+        ranges_add_set(&held, shared[i].held);
+        shared[i].held = idset_take(store, &held);
+    }
+    copy.shared = shared;
+    put_rset(store, &text, &copy);
+    store_destroy(store);
+    return atom(jobs->texts, buffer_text(&text));
+}
+
+/* Without an id, only a set's very text tells its job. */
+static size_t job_number_of(struct set_jobs *jobs, const struct heading *heading, const char *text)
+{
+    const char *cluster = attrs_get(heading->attrs, "cluster");
+    SCOPED struct buffer key = {0};
+
+    if (heading->job)
+        put_format(&key, "%s\n%s", cluster ? cluster : "", heading->job);
+    else
+        put_string(&key, text);
+    size_t number = store_number(jobs->job_numbers, buffer_text(&key), jobs->job_count);
+
+    jobs->job_count += number == jobs->job_count;
+    return number;
+}
+
+static size_t host_number_of(struct set_jobs *jobs, const struct rset *set)
+{
+    SCOPED struct buffer name = {0};
+
+    if (set->run_count)
+        put_run_name(&name, set->runs);
+    size_t number = store_number(jobs->host_numbers, buffer_text(&name), jobs->hosts.len);
+
+    if (number == jobs->hosts.len)
+        PUSH(jobs->hosts, (struct host){0});
+    return number;
+}
+
+static bool check_heading(const struct heading *heading, struct error *err)
+{
+    if (heading->starttime <= 0 && (heading->expiration <= 0 || !heading->job))
+        return FAIL(err,
+                    "expected jobs, found a set that has no %s; "
+                    "rannotate --on-set --set starttime=SECONDS gives it a time",
+                    heading->expiration > 0 ? "starttime" : "starttime and no expiration");
+    return heading->expiration <= 0 || heading->expiration >= heading->starttime ||
+           INVALID(err, "the set is no job: its expiration is before its starttime");
 }
 
 bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, const struct rset *set,
                   struct error *err)
 {
-    (void)jobs, (void)reading, (void)set;
-    return FAIL(err, "expected jobs, found a set");
+    const struct heading *heading = &set->heading;
+
+    /* An idle cluster is one empty set, and a filter empties the sets that it does not keep. */
+    if (rset_is_empty(set)) {
+        reading->trace.omitted[OMITTED_PART] += heading->job != NULL;
+        return true;
+    }
+    if (!check_heading(heading, err))
+        return false;
+    const char *text = keep_text(jobs, set);
+    const struct record record = {.job = job_number_of(jobs, heading, text),
+                                  .place = jobs->records.len,
+                                  .text = text,
+                                  .host = host_number_of(jobs, set),
+                                  .nodes = rset_node_count(set),
+                                  .start = heading->starttime,
+                                  .end = heading->expiration,
+                                  .running = set_is_running(set)};
+
+    PUSH(jobs->records, record);
+    return true;
+}
+
+static double first_seen(const struct record *record)
+{
+    return record->start > 0 ? record->start : record->end;
+}
+
+static int by_job_and_time(const void *left, const void *right)
+{
+    const struct record *a = left, *b = right;
+
+    if (a->job != b->job)
+        return ORDER(a->job, b->job);
+    return first_seen(a) != first_seen(b) ? ORDER(first_seen(a), first_seen(b))
+                                          : ORDER(a->place, b->place);
+}
+
+/* Of the sets that have a host, the first counts. A record of the whole job beats one of a node,
+ * and a record of its end beats a snapshot. Copies become neighbours. */
+static int by_authority(const void *left, const void *right)
+{
+    const struct record *a = left, *b = right;
+
+    if (a->nodes != b->nodes)
+        return ORDER(b->nodes, a->nodes);
+    if (a->running != b->running)
+        return ORDER(a->running, b->running);
+    return strcmp(a->text, b->text);
+}
+
+/* The records of one run of a job. Each time is 0 if no record has it. */
+struct attempt {
+    struct record *records;
+    size_t count, number;
+    double start;
+    double end;   /* the last of those that are true ends */
+    double reach; /* the last expiration */
+};
+
+static bool belongs(const struct set_jobs *jobs, const struct attempt *attempt,
+                    const struct record *record)
+{
+    const struct record *first = attempt->records;
+
+    if (record->job != first->job)
+        return false;
+    if (first_seen(record) == first_seen(first) || first_seen(record) < attempt->end)
+        return true;
+    if (jobs->hosts.at[record->host].attempt == attempt->number)
+        return record->start <= 0 && record->end == attempt->end;
+    if (record->start <= 0)
+        return record->end <= attempt->reach + END_SLACK;
+    return record->start < attempt->reach || record->start <= first_seen(first) + START_SLACK;
+}
+
+static struct attempt next_attempt(struct set_jobs *jobs, size_t from)
+{
+    struct attempt attempt = {.records = jobs->records.at + from, .number = ++jobs->attempt_count};
+
+    do {
+        const struct record *record = &attempt.records[attempt.count++];
+
+        jobs->hosts.at[record->host].attempt = attempt.number;
+        attempt.start = attempt.start > 0 ? attempt.start : record->start;
+        attempt.end = fmax(attempt.end, record->running ? 0 : record->end);
+        attempt.reach = fmax(attempt.reach, record->end);
+    } while (from + attempt.count < jobs->records.len &&
+             belongs(jobs, &attempt, &attempt.records[attempt.count]));
+    return attempt;
+}
+
+static bool is_same_moment(const struct record *a, const struct record *b)
+{
+    return a->start == b->start && a->end == b->end && a->running == b->running;
+}
+
+/* The record that already gave this one's first host, or NULL. widest has the hosts of the
+ * attempt's first record. */
+static const struct record *earlier_record(struct set_jobs *jobs, const struct attempt *attempt,
+                                           const struct record *record, const struct rset *set,
+                                           const struct hostlist *widest)
+{
+    struct host *host = &jobs->hosts.at[record->host];
+    struct span span = set->run_count ? run_span(set->runs) : (struct span){0};
+
+    if (span.family && hostlist_probe(widest, &span))
+        return attempt->records;
+    if (host->united == attempt->number)
+        return host->first;
+    host->united = attempt->number;
+    host->first = record;
+    return NULL;
+}
+
+/* Counts add under union, so a host's second record is taken only if it is another piece of one
+ * set, as equal times show. */
+static bool gather_attempt(struct set_jobs *jobs, struct job_reading *reading, struct store *store,
+                           const struct attempt *attempt, struct gather *gather, struct error *err)
+{
+    SCOPED struct hostlist widest = {0};
+    const struct attrs *at_end = NULL;
+
+    for (size_t i = 0; i < attempt->count; i++) {
+        const struct record *record = &attempt->records[i];
+        const struct rset *set = rset_read(store, atom_text(record->text), err);
+
+        if (!set)
+            return false;
+        const struct record *earlier = earlier_record(jobs, attempt, record, set, &widest);
+
+        if (earlier && (record->text == record[-1].text || !is_same_moment(record, earlier)))
+            reading->trace.omitted[OMITTED_REPEAT]++;
+        else
+            gather_add(store, gather, set);
+        if (!i)
+            rset_sorted_hosts(set, &widest);
+        if (!record->running)
+            at_end = attrs_merge(store, at_end, set->heading.attrs);
+    }
+    if (attempt->end > 0) {
+        struct heading *heading = &gather->draft.heading;
+
+        heading->attrs =
+            attrs_merge(store, at_end, attrs_with(store, heading->attrs, "job_state", NULL));
+        heading->extra = attrs_with(store, heading->extra, "lease", NULL);
+    }
+    return true;
+}
+
+/* Each node's record may number its ranks anew, so a union drops them where hosts have names. */
+static enum match match_of(const struct gather *gather)
+{
+    for (size_t i = 0; i < gather->draft.runs.len; i++)
+        if (!gather->draft.runs.at[i].family)
+            return MATCH_AUTO;
+    return gather->count > 1 ? MATCH_HOST : MATCH_AUTO;
+}
+
+static bool hand_over(struct set_jobs *jobs, struct job_reading *reading, struct store *store,
+                      struct attempt *attempt, struct error *err)
+{
+    struct gather gather = {0};
+
+    sort_items(attempt->records, attempt->count, sizeof *attempt->records, by_authority);
+    if (!gather_attempt(jobs, reading, store, attempt, &gather, err)) {
+        rset_draft_free(&gather.draft);
+        return false;
+    }
+    const char *id = gather.draft.heading.job;
+    const struct rset *united =
+        gather_finish(store, &gather, (struct meeting){.match = match_of(&gather)}, err);
+
+    if (!united)
+        return FAIL_IN(err, "the sets of job %.80s: ", id ? id : "without an id");
+    struct rset set = *united;
+
+    set.heading.starttime = attempt->start;
+    set.heading.expiration = attempt->end > 0 ? attempt->end : attempt->reach;
+    struct job job = job_of_set(store, &set);
+
+    if (!job_reading_add(reading, &job, err))
+        return false;
+    gaps_note(&jobs->gaps, &job);
+    return true;
 }
 
 bool set_jobs_finish(struct set_jobs *jobs, struct job_reading *reading, struct error *err)
 {
-    (void)jobs, (void)reading, (void)err;
-    return true;
+    static const char *const lacks[NEED_COUNT] = {
+        [NEED_SUBMIT] = "no set has a \"submit\" attribute; read the scheduler's accounting",
+        [NEED_CORES] = "no set says how many cores it holds; count by nodes or GPUs",
+        [NEED_LIMIT] = "no set has a \"limit\" attribute; read the scheduler's accounting",
+        [NEED_CPU_TIME] = "no set has a \"cpu_time\" attribute; read the scheduler's accounting"};
+    struct store *store = store_create();
+    struct store_mark mark = store_mark(store);
+    bool ok = true;
+
+    SORT(jobs->records, by_job_and_time);
+    for (size_t done = 0; ok && done < jobs->records.len;) {
+        struct attempt attempt = next_attempt(jobs, done);
+
+        ok = hand_over(jobs, reading, store, &attempt, err);
+        done += attempt.count;
+        store_trim(store, mark);
+    }
+    store_destroy(store);
+    jobs->records.len = 0;
+    gaps_report(&jobs->gaps, lacks, &reading->trace);
+    return ok;
 }
