@@ -1,6 +1,7 @@
 #include "cli/jobs.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
+#include "jobs/cluster_machine.h"
 #include "jobs/simulate.h"
 
 /* How many rejected jobs the warning names. */
@@ -107,7 +108,17 @@ static struct machine *make_pool(uint64_t procs, const struct trace *trace,
     return machine;
 }
 
-static void warn_of_rejects(const struct job_list *jobs, double cores, struct error *err)
+static void explain_reject(struct machine *machine, const struct job_list *jobs, size_t index,
+                           struct error *err)
+{
+    struct text id = jobs->at[index].id.len ? jobs->at[index].id : text_of("without an id");
+    struct error why = {0};
+
+    machine->ops->explain(machine, index, &why);
+    error_warn(err, "job %.*s can never fit: %s", SHOWN(id), why.message);
+}
+
+static void warn_of_rejects(const struct job_list *jobs, struct machine *machine, struct error *err)
 {
     SCOPED struct buffer ids = {0};
     size_t count = 0;
@@ -115,7 +126,11 @@ static void warn_of_rejects(const struct job_list *jobs, double cores, struct er
     for (size_t i = 0; i < jobs->len; i++) {
         const struct job *job = &jobs->at[i];
 
-        if (job->state == JOB_REJECTED && count++ < REJECTS_NAMED && job->id.len)
+        if (job->state != JOB_REJECTED || count++ >= REJECTS_NAMED)
+            continue;
+        if (machine->ops->explain)
+            explain_reject(machine, jobs, i, err);
+        if (job->id.len)
             put_format(&ids, "%s%.*s", ids.len ? ", " : ": ", SHOWN(job->id));
     }
     if (count > REJECTS_NAMED && ids.len)
@@ -123,7 +138,7 @@ static void warn_of_rejects(const struct job_list *jobs, double cores, struct er
     if (count)
         error_warn(err,
                    "rejected %zu of %zu jobs, which can never fit this machine of %.0f cores%s",
-                   count, jobs->len, cores, buffer_string(&ids));
+                   count, jobs->len, machine->cores, buffer_string(&ids));
 }
 
 static bool replay(struct cli *cli, struct job_list *jobs, struct trace trace,
@@ -137,7 +152,7 @@ static bool replay(struct cli *cli, struct job_list *jobs, struct trace trace,
 
     progress_end(&progress);
     if (ok)
-        warn_of_rejects(jobs, machine->cores, err);
+        warn_of_rejects(jobs, machine, err);
     trace.cores = machine->cores;
     trace.nodes = machine->nodes;
     trace.gpus = machine->gpus;
@@ -152,21 +167,27 @@ static bool run(struct cli *cli, void *context, struct error *err)
     SCOPED struct job_list jobs = {0};
     struct simulation_rules rules = {0};
     struct trace trace;
+    const struct rset *cluster = NULL;
     uint64_t procs = 0;
 
-    if (settings->cluster)
-        return FAIL(err, "--cluster is not available yet; give --procs N");
+    if (settings->cluster && settings->procs)
+        return cli_misuse(cli, err, "give --procs or --cluster, not both");
     if (!read_policy(settings->policy ? settings->policy : "easy", &rules.policy, err) ||
         !read_order(settings->order ? settings->order : "arrival", &rules.order, err) ||
         !prediction_from(&settings->prediction, PREDICT_REQUESTED, &rules.prediction, err) ||
         !cli_number("--procs", settings->procs, 1, UINT64_C(1) << 53, &procs, err) ||
-        !cli_load_jobs(cli, cli->operands.at, cli->operands.len, &jobs, &trace, err) ||
-        !prepare(&jobs, &trace, settings->keep_overruns, err))
+        (settings->cluster && !(cluster = cli_load_set(cli, settings->cluster, err))) ||
+        !cli_load_jobs(cli, cli->operands.at, cli->operands.len, &jobs, &trace, err))
         return false;
-    struct machine *machine = make_pool(procs, &trace, &jobs, err);
+    if (cluster)
+        cluster_infer_cores(cli->store, cluster, &jobs);
+    if (!prepare(&jobs, &trace, settings->keep_overruns, err))
+        return false;
+    struct machine *machine = cluster ? cluster_machine_create(cli->store, cluster, &jobs, err)
+                                      : make_pool(procs, &trace, &jobs, err);
 
     if (!machine)
-        return false;
+        return cluster && FAIL_IN(err, "%s: ", input_name(settings->cluster));
     bool ok = replay(cli, &jobs, trace, machine, rules, err);
 
     machine->ops->destroy(machine);

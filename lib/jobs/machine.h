@@ -17,6 +17,9 @@ struct machine_ops {
      * *cores comes in as the job's demand, and leaves as the fewest that it can be given. */
     bool (*admit)(struct machine *machine, size_t job, double *cores);
 
+    /* Puts in err why a job was not admitted. NULL where that can only be its cores. */
+    void (*explain)(struct machine *machine, size_t job, struct error *err);
+
     /* No job of so many cores that starts now can run past the time returned, which is now if none
      * can start. It only spares calls of start, so it may be too late (INFINITY), never too early.
      * It does not grow with cores, nor when a job starts or a reservation is added. */

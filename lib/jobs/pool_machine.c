@@ -159,7 +159,7 @@ static void destroy(struct machine *machine)
 struct machine *pool_machine_create(double cores, const struct job_list *jobs)
 {
     static const struct machine_ops ops = {
-        admit, room, start, extend, end, reserve, cancel_reservations, describe, destroy};
+        admit, NULL, room, start, extend, end, reserve, cancel_reservations, describe, destroy};
     struct pool *pool = memory_array(1, sizeof *pool);
 
     pool->machine = (struct machine){&ops, floor(cores), UNKNOWN, UNKNOWN};

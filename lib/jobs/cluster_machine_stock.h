@@ -1,0 +1,30 @@
+/* The very cores, GPUs and bytes of a cluster, which the matcher hands out once the plan has chosen
+ * the nodes; private to the cluster machine. */
+#ifndef RSETS_JOBS_CLUSTER_MACHINE_STOCK_H
+#define RSETS_JOBS_CLUSTER_MACHINE_STOCK_H
+
+#include "jobs/cluster_machine_plan.h"
+#include "jobs/job.h"
+#include "model/rset.h"
+
+struct stock;
+
+/* Works on a copy of the set. Fails if a node does not tell its processors, or none has any. */
+struct stock *stock_create(struct store *store, const struct rset *cluster, struct error *err);
+void stock_destroy(struct stock *stock);
+
+/* The nodes that have processors, smallest first. A part names a node by its index here. */
+const struct amounts *stock_sizes(const struct stock *stock, size_t *count);
+
+/* What one job holds. The stock frees those that are not given back. */
+struct lease;
+
+/* The parts must be free. Sets the record's hosts and set, which are put in texts. */
+struct lease *stock_take(struct stock *stock, const struct booking *booking, struct job *record,
+                         struct store *texts);
+void stock_give_back(struct stock *stock, struct lease *lease);
+
+/* Puts in err why the matcher cannot meet the demand on the idle cluster. */
+void stock_explain(struct stock *stock, const struct demand *demand, struct error *err);
+
+#endif
