@@ -242,3 +242,14 @@ EOF
     is '[5440,23041,950]' 'rpredict --backtest --no-hierarchy --json serial.swf |
         jq -c "[.jobs - .from_history, .from_history, .underpredicted]"'
 }
+
+@test "KTH-SP2 under EASY has the published mean wait for each predictor" {
+    need_data
+    wait_with() {
+        rsimulate --policy easy --predictor "$@" "$data/jobs/swf/KTH-SP2.swf.zst" | rmetrics --json | jq '.wait_mean * 10 | round'
+    }
+    [ "$(wait_with last2)" = 59590 ]
+    [ "$(wait_with mean)" = 62015 ]
+    # The published code departs a little from its own rule, and gives 6781.9.
+    [ "$(wait_with top-percent --no-hierarchy)" = 67834 ]
+}

@@ -13,3 +13,7 @@ t_unit_request_test_LDADD = librsets.a -lyaml -lcmocka
 check_PROGRAMS += t/unit/chart_test
 t_unit_chart_test_SOURCES = t/unit/chart_test.c t/unit/unit.c t/unit/unit.h
 t_unit_chart_test_LDADD = librsets.a -lexpat -lm -lcmocka
+
+check_PROGRAMS += t/unit/predictor_test
+t_unit_predictor_test_SOURCES = t/unit/predictor_test.c t/unit/unit.c t/unit/unit.h
+t_unit_predictor_test_LDADD = librsets.a -lm -lcmocka
