@@ -8,7 +8,7 @@
 enum { REJECTS_NAMED = 8 };
 
 struct settings {
-    const char *policy, *order, *procs, *cluster;
+    const char *policy, *order, *depth, *procs, *cluster;
     bool keep_overruns;
     struct prediction_options prediction;
 };
@@ -51,6 +51,21 @@ static bool read_order(const char *name, enum queue_order *order, struct error *
     }
     return FAIL(err, "--order takes arrival, shortest, smallest-area or largest-area, not \"%s\"",
                 name);
+}
+
+static bool read_rules(const struct cli *cli, const struct settings *settings,
+                       struct simulation_rules *rules, struct error *err)
+{
+    uint64_t depth = 0;
+
+    if (!read_policy(settings->policy ? settings->policy : "easy", &rules->policy, err) ||
+        !read_order(settings->order ? settings->order : "arrival", &rules->order, err) ||
+        !cli_number("--depth", settings->depth, 1, UINT32_MAX, &depth, err))
+        return false;
+    if (depth && rules->policy != SCHEDULE_JUSTBF)
+        return cli_misuse(cli, err, "--depth needs --policy justbf");
+    rules->depth = (size_t)depth;
+    return prediction_from(&settings->prediction, PREDICT_REQUESTED, &rules->prediction, err);
 }
 
 static void put_left_out(struct buffer *out, const struct workload_changes *changes)
@@ -170,11 +185,9 @@ static bool run(struct cli *cli, void *context, struct error *err)
     const struct rset *cluster = NULL;
     uint64_t procs = 0;
 
-    if (settings->cluster && settings->procs)
-        return cli_misuse(cli, err, "give --procs or --cluster, not both");
-    if (!read_policy(settings->policy ? settings->policy : "easy", &rules.policy, err) ||
-        !read_order(settings->order ? settings->order : "arrival", &rules.order, err) ||
-        !prediction_from(&settings->prediction, PREDICT_REQUESTED, &rules.prediction, err) ||
+    if (settings->procs && settings->cluster)
+        return cli_misuse(cli, err, "give either --procs or --cluster");
+    if (!read_rules(cli, settings, &rules, err) ||
         !cli_number("--procs", settings->procs, 1, UINT64_C(1) << 53, &procs, err) ||
         (settings->cluster && !(cluster = cli_load_set(cli, settings->cluster, err))) ||
         !cli_load_jobs(cli, cli->operands.at, cli->operands.len, &jobs, &trace, err))
@@ -203,6 +216,8 @@ int main(int argc, char **argv)
          .value = &settings.policy},
         {0, "order", "ORDER", "arrival (the default), shortest, smallest-area or largest-area",
          .value = &settings.order},
+        {0, "depth", "N", "under justbf, reserve for only the first N waiting jobs",
+         .value = &settings.depth},
         {0, "procs", "N", "replay on a pool of N processors", .value = &settings.procs},
         {0, "cluster", "SET", "replay on the nodes, GPUs and memory of SET",
          .value = &settings.cluster},

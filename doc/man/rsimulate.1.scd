@@ -34,14 +34,16 @@ run time.
 
 *easy*
 	The same; then reserve the earliest time for the head, and start any other
-	job, in queue order, that does not delay it.
+	job, in queue order, that does not delay it. The queue is not looked at for
+	an arrival that is wider than the free processors, unless it becomes the head.
 
 *easy-sjbf*
 	As *easy*, but try the other jobs shortest first.
 
 *justbf*
 	Plan afresh each time: give every job, in queue order, the earliest time
-	that delays no job before it.
+	that delays no job before it. With *--depth* only the first N that must wait
+	get a reservation, and the rest start if they delay none of those.
 
 *conservative*
 	Promise each job, when it arrives, the earliest time that delays no other.
@@ -59,22 +61,22 @@ the estimate times the processors. Ties keep submit order.
 
 By default a job's estimate is its time limit. *rpredict*(1) describes the other
 predictors. They learn from the jobs that have ended in the simulation. A
-waiting job's estimate follows what they learn, except under *easy-sjbf* and
-*conservative*, which keep the one from its arrival. A job with no limit, and no
+waiting job's estimate follows what they learn, except under *conservative*,
+which keeps the one from its arrival. A job with no limit, and no
 history to go by, is expected to take just as long as it does.
 
 A job that outlives its estimate goes on running, and the estimate is raised, as
 often as need be. That alone makes no policy look at the queue.
 
 *limit*
-	To the time limit. The default, except for *last2* and *mean*.
+	To the time limit. This is the default.
 
 *double*
 	To twice what it was. This also serves where the other rules run out.
 
 *steps*
 	To the first estimate plus 1, 5, 15 and 30 minutes, then 1, 2, 5, 10, 20, 50
-	and 100 hours. The default for *last2* and *mean*.
+	and 100 hours.
 
 ## What is replayed
 
@@ -104,6 +106,9 @@ simulated.
 *--order* _ORDER_
 	arrival (the default), shortest, smallest-area or largest-area. The papers'
 	names for them work too: fcfs, sjf, saf and laf.
+
+*--depth* _N_
+	Under justbf, reserve for only the first N waiting jobs.
 
 *--procs* _N_
 	Replay on a pool of N processors.

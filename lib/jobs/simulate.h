@@ -37,6 +37,7 @@ enum queue_order { BY_ARRIVAL, BY_SHORTEST, BY_SMALLEST_AREA, BY_LARGEST_AREA };
 struct simulation_rules {
     enum scheduling_policy policy;
     enum queue_order order;
+    size_t depth; /* the most jobs that JustBF reserves for; 0 for all */
     struct prediction_rules prediction;
 
     /* If set, it is called often, with the number of jobs that have started or been rejected. */

@@ -26,9 +26,9 @@ static size_t start_from_head(struct simulation *sim)
     return head;
 }
 
-static void backfill(struct simulation *sim, size_t except)
+static void backfill(struct simulation *sim, size_t after, size_t except)
 {
-    for (size_t job = next_fit(sim, NO_JOB); job != NO_JOB; job = next_fit(sim, job))
+    for (size_t job = next_fit(sim, after); job != NO_JOB; job = next_fit(sim, job))
         if (job != except)
             simulation_start(sim, job);
 }
@@ -53,7 +53,7 @@ static void easy_pass(struct simulation *sim)
     if (head == NO_JOB || next_fit(sim, NO_JOB) == NO_JOB)
         return;
     reserve(sim, head);
-    backfill(sim, head);
+    backfill(sim, NO_JOB, head);
     sim->machine->ops->cancel_reservations(sim->machine);
 }
 
@@ -93,6 +93,10 @@ static void justbf_pass(struct simulation *sim)
         policy_drop_plan(sim);
     keep_promises(sim);
     for (size_t hopeful = next_fit(sim, sim->planned); hopeful != NO_JOB;) {
+        if (sim->rules->depth && sim->promised.len == sim->rules->depth) {
+            backfill(sim, sim->planned, NO_JOB);
+            return;
+        }
         sim->planned = queue_next(sim->queue, sim->planned);
         promise(sim, sim->planned);
         if (hopeful == sim->planned || !has_room(sim, hopeful))
@@ -132,7 +136,7 @@ void policy_pass(struct simulation *sim)
         conservative_pass(sim);
         break;
     case SCHEDULE_AGGRESSIVE:
-        backfill(sim, NO_JOB);
+        backfill(sim, NO_JOB, NO_JOB);
         break;
     }
 }

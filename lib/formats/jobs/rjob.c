@@ -163,16 +163,22 @@ static void release(void *state)
     memory_release(&reader->extra);
 }
 
-/* Keys need no escapes, and there are many of them. */
+/* Inside an open object. Keys need no escapes, and there are many of them. */
 static void put_plain_key(struct buffer *out, const char *key)
 {
-    put_comma(out);
-    put_char(out, '"');
-    put_string(out, key);
-    put_string(out, "\":");
+    size_t len = strlen(key);
+
+    RESERVE(*out, len + sizeof ",\"\":");
+    char *at = out->at + out->len;
+
+    if (at[-1] != '{')
+        *at++ = ',';
+    *at++ = '"';
+    at = mempcpy(mempcpy(at, key, len), "\":", 2);
+    out->len = (size_t)(at - out->at);
 }
 
-static void put_known(struct buffer *out, const char *key, double number)
+static inline void put_known(struct buffer *out, const char *key, double number)
 {
     if (!is_known(number))
         return;
@@ -196,12 +202,40 @@ static void put_machine(struct buffer *out, const struct trace *trace)
     put_char(out, '}');
 }
 
+/* The machine is the same on most lines, so it is spelled only when it changes. */
+struct writer {
+    struct trace spelled;
+    struct buffer machine;
+};
+
+static bool same_number(double a, double b)
+{
+    return a == b || (!is_known(a) && !is_known(b));
+}
+
+static struct text machine_text(struct writer *writer, const struct trace *trace)
+{
+    if (!writer->machine.len || !same_number(trace->cores, writer->spelled.cores) ||
+        !same_number(trace->nodes, writer->spelled.nodes) ||
+        !same_number(trace->gpus, writer->spelled.gpus) ||
+        !same_number(trace->epoch, writer->spelled.epoch) || trace->zone != writer->spelled.zone) {
+        writer->spelled = *trace;
+        writer->machine.len = 0;
+        put_machine(&writer->machine, trace);
+    }
+    return buffer_text(&writer->machine);
+}
+
 static bool write_job(void *state, const struct trace *trace, const struct job *job,
                       struct buffer *out, struct error *err)
 {
-    (void)state, (void)err;
-    if (!job)
+    struct writer *writer = state;
+
+    (void)err;
+    if (!job) {
+        memory_release(&writer->machine);
         return true;
+    }
     put_string(out, "{\"rjob\":1");
     for (size_t i = 0; i < JOB_TEXTS; i++) {
         if (job_text(job, &job_texts[i]).len) {
@@ -209,15 +243,22 @@ static bool write_job(void *state, const struct trace *trace, const struct job *
             put_quoted(out, job_text(job, &job_texts[i]));
         }
     }
-    if (job->state)
-        put_member(out, "state", job_state_names[job->state]);
+    if (job->state) {
+        put_string(out, ",\"state\":\"");
+        put_string(out, job_state_names[job->state]);
+        put_char(out, '"');
+    }
     for (size_t i = 0; i < JOB_NUMBERS; i++)
         put_known(out, job_numbers[i].name, job_number(job, &job_numbers[i]));
-    put_machine(out, trace);
-    put_string(out, job->set.len ? ",\"set\":" : "");
-    put_text(out, job->set);
-    put_string(out, job->extra.len ? "," : "");
-    put_text(out, job->extra);
+    put_text(out, machine_text(writer, trace));
+    if (job->set.len) {
+        put_plain_key(out, "set");
+        put_text(out, job->set);
+    }
+    if (job->extra.len) {
+        put_char(out, ',');
+        put_text(out, job->extra);
+    }
     put_string(out, "}\n");
     return true;
 }
@@ -231,5 +272,6 @@ const struct format format_rjob = {
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_job,
                                        .release = release,
+                                       .writer_size = sizeof(struct writer),
                                        .write = write_job},
 };

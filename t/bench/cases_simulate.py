@@ -1,0 +1,49 @@
+"""Replaying traces. They are made here, so that no data folder is needed."""
+
+import os
+import random
+from pathlib import Path
+from typing import Iterator, List
+
+from harness import Case, shell
+
+DATA = Path(os.environ.get("RSETS_TEST_DATA", Path(__file__).resolve().parents[3] / "shared/data"))
+
+
+def write_trace(name: str, jobs: int, cores: int, load: float) -> None:
+    """Mostly narrow jobs and a few wide ones, which ask for up to five times what they use."""
+    chance = random.Random(1)
+    widths = [1, 1, 2, 4, 8, 16, 16, 32, 64] * 20 + [256, 512, 1024, 2048]
+    longest = 20_000
+    gap = sum(widths) / len(widths) * longest / 2 / (cores * load)
+    submit = 0.0
+    with open(name, "w", encoding="ascii") as trace:
+        print(f"; MaxProcs: {cores}", file=trace)
+        for job in range(1, jobs + 1):
+            submit += chance.expovariate(1 / gap)
+            width, run = chance.choice(widths), chance.randint(1, longest)
+            limit = -(-run * chance.randint(1, 5) // 1800) * 1800
+            user = chance.randint(1, 200)
+            print(job, int(submit), -1, run, width, -1, -1, width, limit, -1, 1, user, *[-1] * 6,
+                  file=trace)
+
+
+def tenfold(name: str, options: List[str], trace: str) -> Case:
+    command = ["rsimulate", *options]
+    return Case(name, [*command, f"{trace}-large.swf"], [*command, f"{trace}-small.swf"],
+                "a tenth of it", 13)
+
+
+def cases() -> Iterator[Case]:
+    kth = DATA / "jobs/swf/KTH-SP2.swf.zst"
+    if kth.exists():
+        os.symlink(kth, "kth.swf.zst")
+        shell("zstd -dcq <kth.swf.zst >kth.swf")
+        yield Case("EASY on KTH-SP2", ["rsimulate", "kth.swf"], ["rmetrics", "kth.swf"], "rmetrics", 5)
+
+    for trace, load in ("busy", 0.95), ("overloaded", 2):
+        write_trace(f"{trace}-small.swf", 50_000, 80_640, load)
+        write_trace(f"{trace}-large.swf", 500_000, 80_640, load)
+    for policy in "easy", "justbf", "conservative":
+        yield tenfold(f"{policy}, 500,000 jobs on 80,640 cores", ["--policy", policy], "busy")
+    yield tenfold("easy, the same at twice the capacity", ["--policy", "easy"], "overloaded")
