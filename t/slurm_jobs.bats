@@ -191,7 +191,7 @@ export -f held
 @test "accounting records are not taken for running jobs" {
     need_data
     fails 2 'expected sets, found jobs (the sacct-json format)' "runion $captures/sacct.json"
-    fails 2 'no known format' "rconvert $captures/jobcomp-filetxt.txt"
+    fails 2 'expected sets, found jobs (the jobcomp format)' "runion $captures/jobcomp-filetxt.txt"
 }
 
 @test "on a regular machine each core's CPU_IDs give the OS indexes of slurmd's table" {

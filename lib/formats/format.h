@@ -108,6 +108,7 @@ extern const struct format format_swf;
 extern const struct format format_sacct;
 extern const struct format format_sacct_json;
 extern const struct format format_jobcomp;
+extern const struct format format_jobcomp_json;
 extern const struct format format_pbs_log;
 extern const struct format format_batsim;
 extern const struct format format_clustercockpit_job;

@@ -16,6 +16,7 @@ const struct format *const formats[] = {
     &format_slurm_nodes_json,
     &format_slurm_jobs_json,
     &format_sacct_json,
+    &format_jobcomp_json,
     &format_flux_jobs,
     &format_clustercockpit_job,
     &format_swf,

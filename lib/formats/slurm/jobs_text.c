@@ -3,8 +3,7 @@
 #include "base/limits.h"
 #include "formats/slurm/fields.h"
 #include "formats/slurm/jobs.h"
-
-#include <time.h>
+#include "formats/slurm/times.h"
 
 #define NO_JOBS "No jobs in the system"
 
@@ -12,6 +11,7 @@ struct job_reader {
     struct slurm_job job;
     const struct document *document;
     struct fields fields;
+    struct wall_clock clock;
     struct error *err;
 };
 
@@ -59,50 +59,17 @@ static struct text from_owner(struct text text)
     return text;
 }
 
-static bool parse_local_time(struct text text, double *seconds)
-{
-    static const char pattern[] = "0000-00-00T00:00:00";
-    int parts[6] = {0}, *part = parts;
-
-    if (text.len != strlen(pattern))
-        return false;
-    for (size_t i = 0; i < text.len; i++) {
-        if (pattern[i] == '0' ? !is_digit(text.at[i]) : text.at[i] != pattern[i])
-            return false;
-        if (pattern[i] == '0')
-            *part = *part * 10 + (text.at[i] - '0');
-        else
-            part++;
-    }
-    struct tm tm = {.tm_year = parts[0] - 1900,
-                    .tm_mon = parts[1] - 1,
-                    .tm_mday = parts[2],
-                    .tm_hour = parts[3],
-                    .tm_min = parts[4],
-                    .tm_sec = parts[5],
-                    .tm_isdst = -1};
-
-    *seconds = (double)mktime(&tm);
-    /* mktime carries a field that is out of range into the next. */
-    return *seconds >= 0 && tm.tm_mon == parts[1] - 1 && tm.tm_mday == parts[2] &&
-           tm.tm_sec == parts[5] && parts[4] < 60;
-}
-
 static bool read_time(struct job_reader *r, const char *key, double *seconds)
 {
     struct text text = fields_get(&r->fields, key);
-    uint64_t number;
+    struct wall_time time;
 
     if (field_is_unset(text) || text_among(text, "Unknown NONE"))
         return true;
-    if (text_to_u64(text, &number) && number <= UINT32_MAX) {
-        *seconds = (double)number;
-        return true;
-    }
-    return parse_local_time(text, seconds) ||
-           INVALID(r->err, "%s \"%.*s\" is not a full date and time; unset SLURM_TIME_FORMAT", key,
-                   SHOWN(text)) ||
-           blame(r, text);
+    if (!wall_time_parse(&r->clock, text, &time, r->err))
+        return FAIL_IN(r->err, "%s ", key) || blame(r, text);
+    *seconds = time.early;
+    return true;
 }
 
 static bool read_detail(struct job_reader *r, struct field field, struct placement *placement)
