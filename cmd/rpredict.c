@@ -83,17 +83,38 @@ static bool check_history(const struct settings *settings, struct error *err)
     return true;
 }
 
+static bool has_running_sets(const struct settings *settings)
+{
+    for (size_t i = settings->history; i < settings->jobs.len; i++)
+        if (settings->jobs.at[i].set.len && !job_finished(&settings->jobs.at[i]))
+            return true;
+    return false;
+}
+
+/* A queue that is read as sets has lost its pending jobs, so must not pass for one without any. */
+static bool check_queue(const struct settings *settings, size_t predicted, struct error *err)
+{
+    const char *name = settings->trace.name;
+    const char *advice = "squeue --json and scontrol give only jobs that hold resources; "
+                         "rpredict(1) says how to list the pending ones";
+
+    if (has_running_sets(settings)) {
+        if (!predicted)
+            return FAIL(err, "%s: %s", name, advice);
+        error_warn(err, "%s: %s", name, advice);
+    }
+    return predicted ||
+           FAIL_AS(err, ERROR_NO,
+                   "%s has no pending job; --backtest scores predictions of finished ones", name);
+}
+
 static bool suggest(struct cli *cli, const struct settings *settings, struct error *err)
 {
     const struct forecast_request request = request_of(settings, 0);
     SCOPED struct forecasts forecasts =
         settings->history_paths.len ? forecast_input(&request) : forecast_pending(&request);
 
-    if (!forecasts.len)
-        return FAIL_AS(err, ERROR_NO,
-                       "%s has no pending job; --backtest scores predictions of finished ones",
-                       settings->trace.name);
-    if (!check_history(settings, err))
+    if (!check_queue(settings, forecasts.len, err) || !check_history(settings, err))
         return false;
     if (!settings->table)
         return write_jobs(cli, &settings->trace, &forecasts, err);

@@ -128,6 +128,13 @@ model() {
     fails 2 'with a submit or start time' 'jq -c "del(.submit, .start)" past | rpredict --backtest'
 }
 
+@test "a queue that is read as sets does not pass for one with nothing pending" {
+    ran 2 600 >past
+    cp "$top/doc/examples/scontrol-jobs.txt" queue
+    fails 2 'queue: squeue --json and scontrol give only jobs that hold' 'rpredict queue'
+    fails 0 'warning: queue: squeue --json' 'rpredict --history past queue'
+}
+
 @test "names from input stay text in the table" {
     ran 1 600 >past
     waiting 'name: "a\tb\n\u001b[2J"' >next

@@ -28,6 +28,17 @@ job with neither gets none.
 minute, as *sbatch --time* takes it. CLASS says what the jobs that it was learnt
 from share with this one, and HISTORY how many they were.
 
+## Slurm's pending jobs
+
+*sacct* lists them with the others. *squeue --json* and *scontrol show job* are
+read as sets, which leaves them out. Ask *squeue* for columns instead:
+
+```
+{ echo 'JobID|User|State|Timelimit|ReqCPUS|JobName'
+  squeue -h -t pending -o '%i|%u|%T|%l|%C|%j'
+} | rpredict --history sacct.txt --table
+```
+
 ## Predictors
 
 *top-percent*
@@ -70,7 +81,9 @@ user,limit,cores       user,limit       user,cores       user
 limit,cores            limit            cores
 ```
 
-Jobs that lack a name are alike in that, and so for the other three.
+Jobs that lack a name are alike in that, and so for the other three. A class
+without the user rests on other people's jobs, so look at CLASS before you set
+a limit, or give *--no-hierarchy*.
 
 ## What is learnt
 
