@@ -139,6 +139,8 @@ int main(int argc, char **argv)
          .value = &scoring->cpus_are},
         {0, "resource", "WHAT", "jobs: weigh them by cores (the default), nodes or gpus",
          .value = &scoring->resource},
+        {0, "requested", NULL, "jobs: weigh them by the cores that they asked for, not those held",
+         .flag = &scoring->requested},
         {0, "alpha", "A", "jobs: also give the priority-weighted response for A; may repeat",
          .list = &scoring->alphas},
         {0, "bound", "SECONDS", "jobs: the least run time in the bounded slowdown (10)",

@@ -132,7 +132,7 @@ end of the window if it still runs and D is unknown.
 
 For a file of jobs, *--json* prints one object on a line. It has the figures
 above, and _file_, _resource_, _machine_, _window_start_, _window_end_, _bound_,
-_wait_from_ and _notes_. With *--by* it has _by_ and _groups_, each of which has
+_wait_from_, _size_from_ and _notes_. With *--by* it has _by_ and _groups_, each of which has
 a _value_ and the figures. Shares run from 0 to 1, and unknown is null.
 
 CSV has a row for each file of jobs, whose _by_ is empty, and one for each
@@ -173,6 +173,10 @@ _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 *--resource* _WHAT_
 	Measure jobs and the machine in _cores_ (the default), _nodes_ or _gpus_.
 	Jobs that share a node each count it whole.
+
+*--requested*
+	Take for r the processors that a job asked for, where its record has them,
+	and not those that it held. Simulators that replay SWF logs count so.
 
 *--alpha* _A_
 	Also give the priority-weighted response time for A, which is 0 or more and

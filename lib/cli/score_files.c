@@ -19,7 +19,7 @@ const char *score_option_given(const struct score_options *options)
         {"--resource", options->resource}, {"--alpha", options->alphas.len},
         {"--bound", options->bound},       {"--since", options->since},
         {"--until", options->until},       {"--wait-from", options->wait_from},
-        {"--trim", options->trim},
+        {"--trim", options->trim},         {"--requested", options->requested},
     };
 
     for (size_t i = 0; i < COUNT_OF(all); i++)
@@ -95,6 +95,9 @@ bool score_files_configure(struct score_files *files, const struct score_options
         return FAIL(err, "--procs and --cluster both give the machine's size; leave one out");
     if (options->cpus_are && !files->cluster)
         return FAIL(err, "--cpus-are says how to count --cluster, which is not given");
+    if (options->requested && resource != SCORE_CORES)
+        return FAIL(err, "--requested is only for --resource cores");
+    scoring->requested = options->requested;
     files->cpus_are_cores = string_is(options->cpus_are, "cores");
     scoring->machine = procs ? (double)procs : UNKNOWN;
     scoring->resource = (enum score_resource)resource;

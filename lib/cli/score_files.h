@@ -10,7 +10,7 @@
 struct score_options {
     const char *procs, *cpus_are, *resource, *bound, *since, *until, *wait_from;
     struct strings alphas;
-    bool trim;
+    bool trim, requested;
 };
 
 /* The name of one that is given, or NULL. */

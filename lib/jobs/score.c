@@ -132,18 +132,21 @@ bool score_add(void *context, const struct trace *trace, const struct job *job, 
     struct scorer *scorer = score->scorer;
     enum exclusion why = exclusion_of(job);
     bool held = why == EXCLUSION_COUNT || (why == EXCLUDED_UNFINISHED && !(job->runtime < 0));
+    double cores = score->scoring.requested && is_known(job->requested_cores) ? job->requested_cores
+                                                                              : job->cores;
     struct job_span span = {
         .submit = score->scoring.from_eligible ? job->eligible : job->submit,
         .start = job->start,
         .end = why == EXCLUDED_UNFINISHED ? UNKNOWN : job->end,
         .runtime = job->runtime,
-        .size = amount_of(score->scoring.resource, job->cores, job->nodes, job->gpus),
+        .size = amount_of(score->scoring.resource, cores, job->nodes, job->gpus),
         .state = (uint8_t)job->state,
     };
 
     if (score->spans.len == UINT32_MAX)
         return FAIL(err, "%s has too many jobs to score; split it", trace->name);
     scorer->saw_eligible |= is_known(job->eligible);
+    scorer->saw_request |= is_known(job->requested_cores);
     if (held && span.start < span.submit) {
         scorer->backwards++;
         span.submit = UNKNOWN;
@@ -202,6 +205,11 @@ static bool has_columns(const struct score *score, struct error *err)
         return FAIL(err,
                     "%s: no job says when it became eligible; add Eligible to sacct's --format, "
                     "or leave out --wait-from",
+                    trace->name);
+    if (asked->requested && score->spans.len && !score->scorer->saw_request)
+        return FAIL(err,
+                    "%s: no job says how many processors it asked for; add ReqCPUS to sacct's "
+                    "--format, or leave out --requested",
                     trace->name);
     return !sized || has_sizes(score, err);
 }

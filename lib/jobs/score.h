@@ -94,6 +94,7 @@ struct scoring {
     const double *alphas;
     size_t alpha_count;
     bool trim, from_eligible;
+    bool requested;  /* a size in cores is what the job asked for, where that is known */
     bool keep_names; /* fills score.names */
 };
 

@@ -25,7 +25,7 @@ struct scorer {
     VECTOR(struct job_usage) usages; /* one for each span */
     VECTOR(uint32_t) days;           /* the groups that divide the window, in order */
     uint64_t backwards;              /* jobs that started before their wait began */
-    bool saw_eligible;
+    bool saw_eligible, saw_request;
 };
 
 /* The time that places a job in a window or a day. */

@@ -72,6 +72,7 @@ void put_job_json(struct buffer *out, const struct score *scores, size_t count)
         put_char(out, '{');
         put_member(out, "file", score->trace.name);
         put_member(out, "resource", score_resource_names[score->scoring.resource]);
+        put_member(out, "size_from", score->scoring.requested ? "requested" : "allocated");
         put_figure(out, "machine", score->machine);
         put_figure(out, "window_start", score->from);
         put_figure(out, "window_end", score->to);

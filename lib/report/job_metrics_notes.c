@@ -25,10 +25,10 @@ static void put_gap_note(struct buffer *out, const struct score *score, enum gap
     if (!count)
         return;
     if ((double)count < score->whole.of[METRIC_JOBS])
-        put_format(out, "%" PRIu64 " %s no known %s, and no part in the %s", count,
-                   count == 1 ? "job has" : "jobs have", note->lacked, note->lost);
+        put_format(out, "The %s is unknown for %" PRIu64 " of the jobs, which are missing from %s",
+                   note->lacked, count, note->lost);
     else
-        put_format(out, "No job has a known %s, for the %s", note->lacked, note->lost);
+        put_format(out, "No job's %s is known, which rules out %s", note->lacked, note->lost);
     if (remedy) {
         put_string(out, ": ");
         put_visible(out, text_of(remedy));

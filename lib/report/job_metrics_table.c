@@ -10,6 +10,25 @@ struct table {
     struct buffer cells;
 };
 
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+/* A file's name, without its folders unless they tell it from another. */
+static void put_title(struct buffer *out, const struct score *scores, size_t count,
+                      const struct score *score)
+{
+    const char *title = last_part(score->trace.name);
+    size_t namesakes = 0;
+
+    for (size_t i = 0; i < count; i++)
+        namesakes += string_is(title, last_part(scores[i].trace.name));
+    put_visible(out, text_of(namesakes > 1 ? score->trace.name : title));
+}
+
 static void put_cell(struct buffer *out, double value, enum metric_unit unit)
 {
     put_char(out, '\t');
@@ -104,7 +123,10 @@ static void put_figures(struct buffer *out, const struct score *scores, size_t c
     put_char(&alignment, 'l');
     for (size_t i = 0; i < count; i++) {
         put_char(&table.cells, '\t');
-        put_visible(&table.cells, text_of(count > 1 ? scores[i].trace.name : "VALUE"));
+        if (count > 1)
+            put_title(&table.cells, scores, count, &scores[i]);
+        else
+            put_string(&table.cells, "VALUE");
         put_char(&alignment, 'r');
     }
     put_char(&alignment, 'l');
@@ -177,7 +199,8 @@ static void put_groups(struct buffer *out, const struct score *scores, size_t co
         for (size_t row = 0; row < score->group_count; row++) {
             const struct figures *group = &score->groups[row];
 
-            put_visible(&cells, text_of(count > 1 ? score->trace.name : ""));
+            if (count > 1)
+                put_title(&cells, scores, count, score);
             put_char(&cells, '\t');
             put_visible(&cells, group->value ? atom_text(group->value) : text_of("(none)"));
             for (size_t i = 0; i < columns.len; i++)
@@ -203,7 +226,7 @@ static void put_notes(struct buffer *out, const struct score *scores, size_t cou
         for (struct text rest = buffer_text(&notes); text_line(&rest, &line);) {
             put_string(out, out->len == start ? "\n" : "");
             if (count > 1) {
-                put_visible(out, text_of(score->trace.name));
+                put_title(out, scores, count, score);
                 put_string(out, ": ");
             }
             put_text(out, line);
