@@ -27,6 +27,13 @@ struct node_kind {
     uint64_t count;
 };
 
+/* The job for which the plan holds enough nodes without naming them. */
+struct hold_for {
+    bool exists;
+    size_t job;
+    double start, duration;
+};
+
 struct cluster {
     struct machine machine;
     struct store *texts;
@@ -44,6 +51,8 @@ struct cluster {
     struct store *class_numbers;
     VECTOR(struct request_class) classes;
     VECTOR(size_t) reserved; /* may also list jobs that have started since */
+
+    struct hold_for hold;
 
     /* What did not fit will not fit in the same epoch: while nothing is freed and time stands. */
     uint64_t epoch;
@@ -149,6 +158,13 @@ static void unbook(struct cluster *c, size_t job)
     c->epoch++;
 }
 
+static void drop_hold(struct cluster *c)
+{
+    c->epoch += c->hold.exists;
+    c->hold.exists = false;
+    cluster_plan_drop_hold(c->plan);
+}
+
 /* The booking must be out of the plan. */
 static void run_until(struct cluster *c, size_t job, struct booking *booking, double until)
 {
@@ -182,9 +198,21 @@ static bool start_unreserved(struct cluster *c, size_t job, double now, double u
         request->failed_until = until;
         return false;
     }
+    if (c->hold.exists && c->hold.job == job)
+        drop_hold(c);
     unbook(c, job);
     run_until(c, job, booking, until);
     return true;
+}
+
+static double book_earliest(struct cluster *c, size_t job, double from, double duration)
+{
+    struct booking *booking =
+        cluster_plan_earliest(c->plan, &request_of(c, job)->demand, from, duration);
+
+    c->tenancies[job].booking = booking;
+    cluster_plan_add(c->plan, booking);
+    return booking->start;
 }
 
 static bool start(struct machine *machine, size_t job, double now, double until)
@@ -195,6 +223,8 @@ static bool start(struct machine *machine, size_t job, double now, double until)
     if (c->pool)
         return c->pool->ops->start(c->pool, job, now, until) &&
                start_unreserved(c, job, now, INFINITY);
+    if (c->hold.exists && c->hold.job == job && c->hold.start <= now)
+        drop_hold(c);
     if (!reservation || reservation->start > now)
         return start_unreserved(c, job, now, until);
     rebook_until(c, job, until);
@@ -226,16 +256,26 @@ static void end(struct machine *machine, size_t job, double now)
 static double reserve(struct machine *machine, size_t job, double now, double duration)
 {
     struct cluster *c = cluster_of(machine);
-    struct booking **booking = &c->tenancies[job].booking;
 
     if (c->pool)
         return c->pool->ops->reserve(c->pool, job, now, duration);
-    if (!*booking)
-        PUSH(c->reserved, job);
+    bool was_booked = c->tenancies[job].booking,
+         held_for_other = c->hold.exists && c->hold.job != job;
+
     unbook(c, job);
-    *booking = cluster_plan_earliest(c->plan, &request_of(c, job)->demand, now, duration);
-    cluster_plan_add(c->plan, *booking);
-    return (*booking)->start;
+    drop_hold(c);
+    if (held_for_other) {
+        PUSH(c->reserved, c->hold.job);
+        book_earliest(c, c->hold.job, c->hold.start, c->hold.duration);
+    }
+    if (cluster_plan_has_reservations(c->plan)) {
+        if (!was_booked)
+            PUSH(c->reserved, job);
+        return book_earliest(c, job, now, duration);
+    }
+    c->hold = (struct hold_for){
+        true, job, cluster_plan_hold(c->plan, &request_of(c, job)->demand, now), duration};
+    return c->hold.start;
 }
 
 static void cancel_reservations(struct machine *machine)
@@ -244,6 +284,7 @@ static void cancel_reservations(struct machine *machine)
 
     if (c->pool)
         c->pool->ops->cancel_reservations(c->pool);
+    drop_hold(c);
     while (c->reserved.len) {
         size_t job = c->reserved.at[--c->reserved.len];
 

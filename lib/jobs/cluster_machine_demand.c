@@ -112,7 +112,11 @@ static struct amounts deal_tier(struct demand *rest, uint64_t worth)
     return rest->tiers[worth - 1].each;
 }
 
-struct amounts demand_deal(const struct demand *demand, struct demand *rest, uint64_t worth)
+struct amounts demand_deal(const struct demand *demand, struct demand *rest, uint64_t worth,
+                           struct amounts size)
 {
-    return demand->slots ? deal_slots(demand, rest, worth) : deal_tier(rest, worth);
+    struct amounts part = demand->slots ? deal_slots(demand, rest, worth) : deal_tier(rest, worth);
+
+    part.memory = size.memory == MEMORY_UNCOUNTED ? 0 : part.memory;
+    return part;
 }

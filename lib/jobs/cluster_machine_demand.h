@@ -21,6 +21,11 @@ static inline struct amounts amounts_plus(struct amounts a, struct amounts b)
     return (struct amounts){a.cpus + b.cpus, a.gpus + b.gpus, a.memory + b.memory};
 }
 
+static inline struct amounts amounts_minus(struct amounts a, struct amounts b)
+{
+    return (struct amounts){a.cpus - b.cpus, a.gpus - b.gpus, a.memory - b.memory};
+}
+
 /* Each of three amounts may leave a remainder, so an even spread has up to four sizes of part. */
 enum { TIERS = 4 };
 
@@ -68,6 +73,7 @@ bool tally_meets(const struct tally *tally, const struct demand *demand);
 /* Cuts the next node's part from *rest, which starts as a copy of the demand. The part has no CPUs
  * if the node is of no use. Nodes whose tally meets the demand use it up, in whatever order. Slots
  * are rounded up, so that a reservation keeps each node's worth. */
-struct amounts demand_deal(const struct demand *demand, struct demand *rest, uint64_t worth);
+struct amounts demand_deal(const struct demand *demand, struct demand *rest, uint64_t worth,
+                           struct amounts size);
 
 #endif

@@ -1,71 +1,16 @@
-#include "jobs/cluster_machine_plan.h"
-
-#include "jobs/cluster_machine_timeline.h"
+#include "jobs/cluster_machine_search.h"
 #include "jobs/machine.h"
 
 #include <stdlib.h>
 
 /* Nodes with more free CPUs than this count as equally empty. */
-enum { FULLNESS_LEVELS = 256, WORD_BITS = 64 };
-
-struct ending {
-    double time;
-    const struct booking *booking;
-};
-
-struct candidate {
-    uint64_t worth;
-    uint32_t node, level;
-};
-
-/* So many of the CPUs that are free now are still free just after this time. */
-struct stair {
-    double time;
-    uint64_t cpus;
-};
-
-struct cluster_plan {
-    const struct amounts *sizes;
-    struct node_line *lines;
-    size_t count, words;
-    uint64_t *idle, *open; /* bits: nodes with no booking; other nodes with a CPU free now */
-    uint64_t free_cpus;
-    VECTOR(struct ending) endings; /* the latest first, since the earliest change most often */
-    size_t reservations;
-
-    VECTOR(struct stair) stairs;
-    bool stairs_known;
-
-    VECTOR(struct candidate) candidates, ordered;
-    VECTOR(struct part) parts;
-    uint32_t *places; /* where each node is among the candidates, if it is there */
-};
-
-struct search {
-    struct cluster_plan *plan;
-    const struct demand *demand;
-    double start, end;
-    struct tally tally;
-};
+enum { FULLNESS_LEVELS = 256 };
 
 static void set_bit(uint64_t *bits, size_t index, bool value)
 {
     uint64_t bit = UINT64_C(1) << index % WORD_BITS;
 
     bits[index / WORD_BITS] = (bits[index / WORD_BITS] & ~bit) | (value ? bit : 0);
-}
-
-/* Moves *index to the next bit that is set, from itself on. */
-static inline bool next_bit(const uint64_t *bits, size_t words, size_t *index)
-{
-    size_t word = *index / WORD_BITS;
-    uint64_t rest = word < words ? bits[word] & UINT64_MAX << *index % WORD_BITS : 0;
-
-    while (!rest && ++word < words)
-        rest = bits[word];
-    if (rest)
-        *index = word * WORD_BITS + (size_t)__builtin_ctzll(rest);
-    return rest;
 }
 
 struct cluster_plan *cluster_plan_create(const struct amounts *sizes, size_t count)
@@ -80,11 +25,13 @@ struct cluster_plan *cluster_plan_create(const struct amounts *sizes, size_t cou
                                   .idle = memory_array(words, sizeof *plan->idle),
                                   .open = memory_array(words, sizeof *plan->open),
                                   .places = memory_array(count, sizeof *plan->places)};
+    plan->shadow = (struct shadow){.time = -INFINITY, .free = memory_array(count, sizeof *sizes)};
     for (size_t node = 0; node < count; node++) {
-        plan->lines[node].free = sizes[node];
+        plan->lines[node].free = plan->shadow.free[node] = sizes[node];
         plan->free_cpus += sizes[node].cpus;
         set_bit(plan->idle, node, true);
     }
+    plan->shadow.free_cpus = plan->free_cpus;
     return plan;
 }
 
@@ -95,6 +42,7 @@ void cluster_plan_destroy(struct cluster_plan *plan)
     for (size_t node = 0; node < plan->count; node++)
         free(plan->lines[node].steps.at);
     free(plan->lines);
+    free(plan->shadow.free);
     free(plan->idle);
     free(plan->open);
     free(plan->endings.at);
@@ -120,10 +68,11 @@ static void change_nodes(struct cluster_plan *plan, const struct booking *bookin
         set_bit(plan->open, part->node, !idle && line->free.cpus);
     }
     plan->stairs_known = false;
+    if (isinf(booking->start) && !isinf(booking->end))
+        shadow_follow(&plan->shadow, booking, give);
 }
 
-/* The place after all that end at that time or later. */
-static size_t ending_place(const struct cluster_plan *plan, double time)
+size_t plan_ending_place(const struct cluster_plan *plan, double time)
 {
     size_t low = 0, high = plan->endings.len;
 
@@ -144,7 +93,7 @@ void cluster_plan_add(struct cluster_plan *plan, const struct booking *booking)
     plan->reservations += !isinf(booking->start);
     if (isinf(booking->end))
         return;
-    size_t place = ending_place(plan, booking->end);
+    size_t place = plan_ending_place(plan, booking->end);
 
     PUSH(plan->endings, (struct ending){0});
     memmove(plan->endings.at + place + 1, plan->endings.at + place,
@@ -158,7 +107,7 @@ void cluster_plan_remove(struct cluster_plan *plan, const struct booking *bookin
     plan->reservations -= !isinf(booking->start);
     if (isinf(booking->end))
         return;
-    size_t place = ending_place(plan, booking->end) - 1;
+    size_t place = plan_ending_place(plan, booking->end) - 1;
 
     while (plan->endings.at[place].booking != booking)
         place--;
@@ -189,14 +138,21 @@ static bool is_met(const struct search *search)
     return tally_meets(&search->tally, search->demand);
 }
 
-/* Idle nodes are the last choice, so only as many are looked at as are needed. */
-static bool search_now(struct search *search)
+static void appraise_open_nodes(struct search *search)
 {
     struct cluster_plan *plan = search->plan;
 
     plan->candidates.len = 0;
     for (size_t node = 0; next_bit(plan->open, plan->words, &node); node++)
         appraise(search, node);
+}
+
+/* Idle nodes are the last choice, so only as many are looked at as are needed. */
+static bool search_now(struct search *search)
+{
+    struct cluster_plan *plan = search->plan;
+
+    appraise_open_nodes(search);
     for (size_t node = 0; !is_met(search) && next_bit(plan->idle, plan->words, &node); node++)
         appraise(search, node);
     return is_met(search);
@@ -236,13 +192,24 @@ static struct booking *choose(const struct search *search)
     plan->parts.len = 0;
     for (size_t i = 0; (rest.slots || rest.nodes) && i < plan->ordered.len; i++) {
         size_t node = plan->ordered.at[i].node;
-        struct amounts part = demand_deal(search->demand, &rest, plan->ordered.at[i].worth);
+        struct amounts part =
+            demand_deal(search->demand, &rest, plan->ordered.at[i].worth, plan->sizes[node]);
 
-        if (plan->sizes[node].memory == MEMORY_UNCOUNTED)
-            part.memory = 0;
         if (part.cpus)
             PUSH(plan->parts, (struct part){part, node});
     }
+    return search_booking(search);
+}
+
+void search_open_nodes(struct search *search)
+{
+    appraise_open_nodes(search);
+    order_candidates(search->plan);
+}
+
+struct booking *search_booking(const struct search *search)
+{
+    const struct cluster_plan *plan = search->plan;
     struct booking *booking =
         memory_array(1, sizeof *booking + plan->parts.len * sizeof *booking->parts);
 
@@ -280,6 +247,8 @@ struct booking *cluster_plan_now(struct cluster_plan *plan, const struct demand 
 {
     struct search search = {.plan = plan, .demand = demand, .start = now, .end = until};
 
+    if (plan->shadow.held && until > plan->shadow.time)
+        return search_beside_shadow(&search);
     return search_now(&search) ? choose(&search) : NULL;
 }
 
@@ -353,6 +322,8 @@ double cluster_plan_room(struct cluster_plan *plan, double now, uint64_t cpus)
 {
     if (cpus > plan->free_cpus)
         return now;
+    if (plan->shadow.held && cpus > plan->shadow.free_cpus - plan->shadow.demand.total.cpus)
+        return plan->shadow.time;
     if (!plan->stairs_known)
         build_stairs(plan);
     for (size_t i = 0; i < plan->stairs.len; i++)

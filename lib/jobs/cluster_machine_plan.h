@@ -22,8 +22,8 @@ void booking_trim(struct booking *booking, struct amounts total);
 
 struct cluster_plan;
 
-/* A node is named by its index in sizes, which must outlive the plan. Of idle nodes, the first are
- * used first. */
+/* A node is named by its index in sizes, which must be sorted, and outlive the plan. Of idle nodes,
+ * the first are used first. */
 struct cluster_plan *cluster_plan_create(const struct amounts *sizes, size_t count);
 void cluster_plan_destroy(struct cluster_plan *plan);
 
@@ -33,6 +33,13 @@ struct booking *cluster_plan_now(struct cluster_plan *plan, const struct demand 
                                  double until);
 struct booking *cluster_plan_earliest(struct cluster_plan *plan, const struct demand *demand,
                                       double now, double duration);
+
+/* The plan's only reservation, as under EASY, need not name its nodes yet: it is enough that no job
+ * leaves it too few. That spares booking thousands of nodes anew at every turn. Returns the
+ * earliest start. The hold must be dropped before any other reservation is looked for. */
+double cluster_plan_hold(struct cluster_plan *plan, const struct demand *demand, double now);
+void cluster_plan_drop_hold(struct cluster_plan *plan);
+bool cluster_plan_has_reservations(const struct cluster_plan *plan);
 
 /* A booking must not change or move while it is in the plan. */
 void cluster_plan_add(struct cluster_plan *plan, const struct booking *booking);

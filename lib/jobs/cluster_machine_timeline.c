@@ -32,9 +32,7 @@ static void drop_if_level(struct node_line *line, size_t index)
 
 static struct amounts changed(struct amounts free, struct amounts by, bool give)
 {
-    if (give)
-        return amounts_plus(free, by);
-    return (struct amounts){free.cpus - by.cpus, free.gpus - by.gpus, free.memory - by.memory};
+    return give ? amounts_plus(free, by) : amounts_minus(free, by);
 }
 
 void node_line_change(struct node_line *line, double start, double end, struct amounts amounts,
