@@ -62,6 +62,9 @@ static bool write_jobs(struct cli *cli, const struct trace *trace,
         struct job job = *forecasts->at[i].job;
 
         job.predicted = forecasts->at[i].seconds;
+        /* SWF has one field for an estimate, the requested time. */
+        if (cli->to == &format_swf)
+            job.limit = ceil(job.predicted);
         if (!cli_write_job(cli, trace, &job, err))
             return false;
     }

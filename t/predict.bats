@@ -1,6 +1,11 @@
 # rpredict: suggestions, back-tests and the predictors behind them.
 # shellcheck disable=SC2154  # helpers.bash sets top and data
 load helpers
+load slurm_cluster
+
+teardown() {
+    cluster_stop
+}
 
 # ran COUNT RUNTIME [MEMBERS]: finished jobs, one after another. MEMBERS replace the usual ones.
 ran() {
@@ -116,6 +121,7 @@ model() {
     waiting 'state: "pending", ticket: [1]' >next
     is '["7",[1],600]' 'cat past next | rpredict | jq -c "[.id, .ticket, .predicted]"'
     is 23 'rpredict --history past past next | wc -l'
+    is 600 "rpredict --to swf past next | awk '!/^;/ { print \$9 }'"
     is 600 'rpredict --to csv past next | python3 -c "import csv, sys; print(next(csv.DictReader(sys.stdin))[\"predicted\"])"'
 }
 
@@ -133,6 +139,23 @@ model() {
     cp "$top/doc/examples/scontrol-jobs.txt" queue
     fails 2 'queue: squeue --json and scontrol give only jobs that hold' 'rpredict queue'
     fails 0 'warning: queue: squeue --json' 'rpredict --history past queue'
+}
+
+@test "the manual's recipe lists the pending jobs of a real Slurm" {
+    need_slurm
+    cluster_create
+    cp "$fixtures/gpu-node.xml" "$cluster/n1.xml"
+    configure 'NodeName=n1 NodeAddr=127.0.0.1 Port=17001 CPUs=8 RealMemory=8000' SlurmdParameters=config_overrides
+    cluster_start n1
+    slurm sbatch --hold -J 'a|b' -n 4 -t 30 --wrap true
+    slurm sbatch --hold -J 'a|b' -n 2 --array 1-2 --wrap true
+    ran 30 600 'name: "a|b", user: "root", limit: 1800' >past
+    {
+        echo 'JobID|User|State|Timelimit|ReqCPUS|JobName'
+        slurm squeue -h -t pending -o '%i|%u|%T|%l|%C|%j'
+    } >queue
+    is $'["1","a|b",1800,4,600]\n["2_1","a|b",null,2,600]\n["2_2","a|b",null,2,600]' \
+        'rpredict --history past queue | jq -c "[.id, .name, .limit, .cores, .predicted]" | sort'
 }
 
 @test "names from input stay text in the table" {

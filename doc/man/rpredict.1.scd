@@ -190,7 +190,8 @@ columns in brackets:
 	The most bytes that one record may take (1G).
 
 *--to* _FORMAT_
-	Write the jobs in this format; *rconvert*(1) lists them.
+	Write the jobs in this format; *rconvert*(1) lists them. In SWF the
+	prediction takes the place of the requested time.
 
 *-o*, *--output* _FILE_
 	Replace FILE, atomically; a name in .zst compresses.
