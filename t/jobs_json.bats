@@ -125,7 +125,7 @@ sacct_dump() {
 
 @test "real sacct JSON agrees with jq, in each version" {
     need_data
-    for file in "$data"/jobs/sacct-json/*.json "$data/slurm/captures/sacct.json"; do
+    for file in "${data:?}"/jobs/sacct-json/*.json "$data/slurm/captures/sacct.json"; do
         is "$(jq -c '.jobs[] | select(.time.start) | def count(f): [.tres.allocated[] | select(f).count] | add // 0;
             [(.job_id | tostring), .time.start - .time.submission, .time.elapsed, count(.type == "cpu"),
              count(.type == "node"), count(.name == "gpu"), count(.type == "mem"), .nodes]' "$file")" \

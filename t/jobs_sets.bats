@@ -24,7 +24,7 @@ shows() {
 
 @test "a job's set keeps its shapes and shared resources, in each line of a stream" {
     for job in 1 2 3; do
-        rannotate --on-set --set job=$job --set starttime=10 --set expiration=20 "$top/doc/examples/cluster.yaml"
+        rannotate --on-set --set job=$job --set starttime=10 --set expiration=20 "${top:?}/doc/examples/cluster.yaml"
         rdiscover --all -i "core:$job pu:2" --hosts n1 | rannotate --on-set --set job=1$job --set starttime=10 --set expiration=20
     done >s
     is "$(cat s)" 'rconvert --to rjob s | jq -c .set | rconvert'
@@ -120,4 +120,24 @@ PYTHON
             SLURM_JOB_CPUS_PER_NODE='8,4' SLURM_JOB_GPUS=0 SLURM_JOB_START_TIME=1000 "$top/doc/examples/hooks/epilogue"
     done
     shows '["41",1000,12,2,2,true]' '.id,.start,.cores,.nodes,.gpus,.end > 1000'
+    is 1 'rmetrics --json s | jq .jobs'
+}
+
+@test "rmetrics takes a history for jobs, also one that lies in the future" {
+    is 5 "rmetrics --json --resource gpus $top/doc/examples/site/history.json | jq .jobs"
+    record 7 9000000000 9000000100 n1 >s
+    is '[1,400]' "rmetrics --json s | jq -c '[.jobs, .cpu_seconds]'"
+    is 1 'rmetrics --json --as sets s | jq .totals.node'
+}
+
+@test "rmetrics takes a snapshot for sets, however old it is" {
+    is 2 "rmetrics --json $top/doc/examples/scontrol-jobs.txt | jq .totals.node"
+    record 7 100 200 n1 completing >s
+    is 1 'rmetrics --json s | jq .totals.node'
+    is 1 'rmetrics --json --as jobs s | jq .jobs'
+    is 2 'SLURM_JOB_ID=7 SLURM_JOB_NODELIST="n[1-2]" SLURM_JOB_CPUS_PER_NODE="4(x2)" SLURM_JOB_START_TIME=100 \
+        SLURM_JOB_END_TIME=200 rdiscover --job | rmetrics --json | jq .totals.node'
+    rdiscover --all -i 'core:4 pu:1' --hosts n1 >pool
+    is 2 'ralloc --duration 60 core=2 pool | rmetrics --json | jq .totals.core'
+    is 2 'ralloc --duration 60 --pool pool core=2 | rmetrics --json | jq .totals.core'
 }

@@ -83,12 +83,12 @@ static void read_id(struct json_jobs *jobs, const struct value *record, struct j
 /* An attempt that was cut short has only a flag, which a list shows after the base PENDING. */
 static enum job_state read_state(const struct value *states)
 {
-    if (!value_is(states, JSON_ARRAY))
-        return value_text(states).len ? job_state_parse(value_text(states)) : JOB_STATE_UNKNOWN;
-    for (size_t i = 1; i < states->count; i++)
-        if (text_among(value_text(&states->items[i]), "REQUEUED RESIZING REVOKED"))
-            return read_state(&states->items[i]);
-    return read_state(states->count ? states->items : NULL);
+    struct text state = value_text(states);
+
+    for (size_t i = 0; states && i < states->count; i++)
+        if (!i || text_among(value_text(&states->items[i]), "REQUEUED RESIZING REVOKED"))
+            state = value_text(&states->items[i]);
+    return job_state_parse(state);
 }
 
 static void read_times(struct json_jobs *jobs, const struct value *record, struct job *job)
