@@ -328,7 +328,7 @@ bool set_jobs_finish(struct set_jobs *jobs, struct job_reading *reading, struct 
 {
     static const char *const lacks[NEED_COUNT] = {
         [NEED_SUBMIT] = "no set has a \"submit\" attribute; read the scheduler's accounting",
-        [NEED_CORES] = "no set says how many cores it holds; count by nodes or GPUs",
+        [NEED_CORES] = "no set says how many cores it holds; try --resource nodes or gpus",
         [NEED_LIMIT] = "no set has a \"limit\" attribute; read the scheduler's accounting",
         [NEED_CPU_TIME] = "no set has a \"cpu_time\" attribute; read the scheduler's accounting"};
     struct store *store = store_create();

@@ -148,7 +148,7 @@ static const struct json_source source = {
     .telling_keys = "subCluster numNodes jobState resources",
     .convert = convert,
     .lacks = {[NEED_SUBMIT] = "no job has a submitTime; read the scheduler's own accounting",
-              [NEED_CORES] = "no job has numHwthreads or hwthreads; count by nodes",
+              [NEED_CORES] = "no job has numHwthreads or hwthreads; try --resource nodes",
               [NEED_CPU_TIME] = "ClusterCockpit's job files do not give CPU time"},
 };
 
