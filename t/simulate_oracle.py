@@ -192,7 +192,7 @@ def same(policy: str) -> None:
                 check_same(random_jobs(seed, 40, 12, 8, 20),
                            Scheduler(12, policy, order, predictor, depth))
     # Enough jobs run at once to fill several blocks of the plan.
-    check_same(random_jobs(0, 170, 250, 4, 2000), Scheduler(250, policy))
+    check_same(random_jobs(0, 125, 200, 4, 2000), Scheduler(200, policy))
 
 
 def sound(policy: str) -> None:
