@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The table of jobs that Batsim writes.
+# shellcheck disable=SC2154  # helpers.bash and run set these variables
 
 load helpers
 
@@ -44,6 +45,12 @@ END
     cmp <(rconvert jobs.csv) <(rconvert saved.csv)
     sed '1s/_/ /g; 1s/.*/\U&/; s/5-6/45418/; s/x, y/x\ny/; s/,*$//' jobs.csv >saved.csv
     cmp <(rconvert jobs.csv) <(rconvert saved.csv)
+}
+
+@test "a row of totals is left out, with a warning" {
+    echo Total,,,6.5,107,160,1,,6.5,24.25,30.75,3,,, >>jobs.csv
+    run -0 --separate-stderr rconvert jobs.csv
+    [[ ${#lines[@]} = 4 && $stderr = *'"Total" is no job'* ]]
 }
 
 @test "files that are joined repeat the header" {

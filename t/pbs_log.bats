@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The accounting logs of PBS Pro, OpenPBS and Torque.
+# shellcheck disable=SC2154  # helpers.bash and run set these variables
 
 load helpers
 
@@ -130,6 +131,7 @@ resources_used.mem=2GB resources_used.walltime=00:00:00"
     cp good log
     record 9 E 2 "start=$t"
     fails 2 'log:2:1: *a start and no end' 'rconvert log'
+    fails 2 'stdin:1:1: *carriage return' "tr '\\n' '\\r' <log | rconvert"
     fails 2 'stdin:2:1: "01/01/20" is not' '{ cat good; echo 01/01/20; } | rconvert'
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The Standard Workload Format, read and written.
+# shellcheck disable=SC2154  # helpers.bash and run set these variables
 
 load helpers
 
@@ -86,7 +87,6 @@ END
 @test "a header that is no number is a warning" {
     { echo '; MaxProcs: many' && row 1 0 0 1 1 1; } >in.swf
     run -0 --separate-stderr rconvert in.swf
-    # shellcheck disable=SC2154  # run sets it
     [[ $stderr = *'MaxProcs is "many"'* && $output != *machine* ]]
 }
 
@@ -99,6 +99,7 @@ END
         { row 1 0 0 1 1 1 && row 2 0 0 "$bad" 1 1; } >in.swf
         fails 2 "in.swf:2:7: field 4, the run time, is \"$bad\"" 'rconvert in.swf'
     done
+    fails 2 'stdin:1:1: *carriage return' "tr '\\n' '\\r' <'$top/doc/examples/trace.swf' | rconvert"
     row 1 1e18 1e18 1 1 1 >in.swf
     fails 2 'in.swf:1:1: *more than 1e18' 'rconvert in.swf'
 }
@@ -141,7 +142,7 @@ END
 }
 
 @test "negative times move the epoch, and a name cannot add a line" {
-    echo '{"rjob":1,"partition":"a\n1 2","submit":-0.5,"start":3,"runtime":1}' | rconvert --to swf >in.swf
+    printf '%s\n' '{"rjob":1,"partition":"a\n1 2","submit":-0.5,"start":3,"runtime":1}' | rconvert --to swf >in.swf
     gives '[-0.5,3]' '[.submit,.start]'
 }
 

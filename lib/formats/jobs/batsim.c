@@ -247,6 +247,17 @@ static bool read_row(const struct table *table, struct job_reading *reading, str
     return job_reading_add(reading, &job, err);
 }
 
+/* A row that a spreadsheet's user put under the jobs. */
+static bool is_total(const struct table *table)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", "mean"};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (text_is_nocase(csv_cell(&table->csv, 0), words[i]))
+            return true;
+    return false;
+}
+
 static bool read_table(struct table *table, struct job_reading *reading, struct error *err)
 {
     enum step step;
@@ -264,6 +275,9 @@ static bool read_table(struct table *table, struct job_reading *reading, struct 
         /* Files joined with cat repeat the header. */
         if (!(submit.len && is_digit(submit.at[0])) && is_header(&table->csv))
             take_header(table, &reading->trace);
+        else if (is_total(table))
+            error_warn(err, "%s: the row \"%.*s\" is no job, and is left out", reading->trace.name,
+                       SHOWN(csv_cell(&table->csv, 0)));
         else if (!read_row(table, reading, err))
             return false;
     }

@@ -1,6 +1,7 @@
 /* The accounting log of PBS Pro, OpenPBS and Torque. An E or R record tells the whole of one
  * attempt. Any other job is known from its latest Q or S record, when the log has ended. */
 #include "formats/format.h"
+#include "formats/jobs/line_check.h"
 #include "formats/jobs/pbs_record.h"
 
 #include <stdlib.h>
@@ -195,7 +196,7 @@ static bool read_record(struct reader *reader, struct job_reading *reading, stru
     struct pbs_record record;
     struct job job;
 
-    if (!pbs_record_split(line, &record) || memchr(line.at, 0, line.len))
+    if (!pbs_record_split(line, &record))
         return INVALID(
             err, "\"%.*s\" is not \"MM/DD/YYYY HH:MM:SS;type;id;...\"; mend or remove the line",
             SHOWN(line));
@@ -235,7 +236,8 @@ static bool read_lines(void *state, struct job_reading *reading, const struct do
         *reader = (struct reader){.store = store_create(), .zone = UNKNOWN, .first_zone = UNKNOWN};
     for (struct text rest = document->text, line; text_line(&rest, &line);) {
         line = text_trim(line);
-        if (line.len && line.at[0] != '#' && !read_record(reader, reading, line, err))
+        if (!job_line_check(line, err) ||
+            (line.len && line.at[0] != '#' && !read_record(reader, reading, line, err)))
             return !reading->refused && error_place(err, (size_t)(line.at - document->text.at));
     }
     return true;

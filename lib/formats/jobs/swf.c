@@ -1,6 +1,8 @@
 /* Reads the Standard Workload Format: its header, and what each row means. */
 #include "formats/jobs/swf.h"
 
+#include "formats/jobs/line_check.h"
+
 /* A preempted job, as far as its parts tell. */
 struct pieced {
     struct job job;
@@ -248,6 +250,8 @@ static bool read_lines(void *state, struct job_reading *reading, const struct do
             text_line(&rest, &line);
             next = rest.at ? rest.at : end;
             line = text_trim(line);
+            if (!job_line_check(line, err))
+                return error_place(err, (size_t)(at - origin));
             if (text_starts(line, ";"))
                 read_header(state, reading, line, err);
             if (!line.len || swf_is_comment(line))
