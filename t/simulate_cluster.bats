@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # rsimulate --cluster: jobs on particular nodes, with their cores, GPUs and memory.
+# shellcheck disable=SC2154  # helpers.bash sets top and data, and run sets stderr
 
 load helpers
 
