@@ -54,6 +54,15 @@ def mixed_demand(rng):
     return job
 
 
+def divisible_demand(rng):
+    """Reservations round parts up, so a kept plan may start others later than the exact parts allow."""
+    job = mixed_demand(rng)
+    if "nodes" not in job:
+        slots = min(job["cores"], job.get("gpus", job["cores"]))
+        job.update({key: job[key] + -job[key] % slots for key in ("cores", "gpus", "memory") if key in job})
+    return job
+
+
 def simulate(jobs, *options):
     done = subprocess.run(["rsimulate", *options], input="".join(json.dumps(job) + "\n" for job in jobs),
                           text=True, capture_output=True, check=False)
@@ -186,7 +195,10 @@ def check_mixed(rng, policy, count):
     # A compressed plan keeps its promises, but makes no better one for the head.
     predictor = "exact" if policy == "conservative" and rng.random() < 0.5 else rng.choice(
         ["requested", "requested", "last2"])
-    trace = list(random_jobs(rng, count, mixed_demand))
+    judge_heads = count <= 1000 and policy != "aggressive" and predictor == (
+        "exact" if policy == "conservative" else "requested")
+    keeps_plan = policy in ("justbf", "conservative")
+    trace = list(random_jobs(rng, count, divisible_demand if judge_heads and keeps_plan else mixed_demand))
     write_cluster(kinds)
     pairs = []
     for asked, job in zip(trace, simulate(trace, "--cluster", "cluster.json", "--policy", policy,
@@ -197,7 +209,7 @@ def check_mixed(rng, policy, count):
             check_what_each_has(asked, job)
             pairs.append((asked, job))
     check_nothing_is_held_twice([job for _, job in pairs])
-    if count <= 1000 and policy != "aggressive" and predictor == ("exact" if policy == "conservative" else "requested"):
+    if judge_heads:
         check_heads(pairs, idle, policy)
 
 
