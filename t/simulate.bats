@@ -21,7 +21,7 @@ oracle() {
     need python3
     local policy
     for policy in "${@:2}"; do
-        python3 "$top/t/simulate_oracle.py" "$1" "$policy"
+        python3 "${top:?}/t/simulate_oracle.py" "$1" "$policy"
     done
 }
 

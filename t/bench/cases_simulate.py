@@ -1,9 +1,9 @@
-"""Replaying traces. They are made here, so that no data folder is needed."""
+"""Replaying traces: a real one if the data folder is there, and large ones that are made here."""
 
 import os
 import random
 from pathlib import Path
-from typing import Iterator, List
+from typing import Iterator
 
 from harness import Case, shell
 
@@ -28,22 +28,20 @@ def write_trace(name: str, jobs: int, cores: int, load: float) -> None:
                   file=trace)
 
 
-def tenfold(name: str, options: List[str], trace: str) -> Case:
-    command = ["rsimulate", *options]
-    return Case(name, [*command, f"{trace}-large.swf"], [*command, f"{trace}-small.swf"],
-                "a tenth of it", 13)
-
-
 def cases() -> Iterator[Case]:
     kth = DATA / "jobs/swf/KTH-SP2.swf.zst"
     if kth.exists():
         os.symlink(kth, "kth.swf.zst")
         shell("zstd -dcq <kth.swf.zst >kth.swf")
-        yield Case("EASY on KTH-SP2", ["rsimulate", "kth.swf"], ["rmetrics", "kth.swf"], "rmetrics", 5)
+        # The log has 104 processors busy at its peak, and with fewer rmetrics warns on each run.
+        yield Case("EASY on KTH-SP2", ["rsimulate", "kth.swf"],
+                   ["rmetrics", "--procs", "104", "kth.swf"], "rmetrics", 5)
 
-    for trace, load in ("busy", 0.95), ("overloaded", 2):
-        write_trace(f"{trace}-small.swf", 50_000, 80_640, load)
-        write_trace(f"{trace}-large.swf", 500_000, 80_640, load)
-    for policy in "easy", "justbf", "conservative":
-        yield tenfold(f"{policy}, 500,000 jobs on 80,640 cores", ["--policy", policy], "busy")
-    yield tenfold("easy, the same at twice the capacity", ["--policy", "easy"], "overloaded")
+    # Conservative backfilling takes most of a minute for each run at the higher loads.
+    for percent, policies in (85, ["conservative"]), (95, ["easy", "justbf"]), (200, ["easy"]):
+        write_trace("small.swf", 50_000, 80_640, percent / 100)
+        write_trace("large.swf", 500_000, 80_640, percent / 100)
+        for policy in policies:
+            command = ["rsimulate", "--policy", policy]
+            yield Case(f"{policy}, 500,000 jobs on 80,640 cores at {percent}% load",
+                       [*command, "large.swf"], [*command, "small.swf"], "a tenth of it", 13)
