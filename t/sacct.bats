@@ -82,6 +82,31 @@ same_as_example() {
     gives '["a, \"b\"\nc",4] ["d",8]' '[.name, .cores]'
 }
 
+@test "lines may end in CR alone" {
+    tr '\n' '\r' <"$example" >dump
+    same_as_example
+}
+
+@test "a row of totals is no job, and a strange state is unknown, each with a warning" {
+    dump JobID,State,NCPUS 1,ODD,2 2,ODD,2 Total,,4
+    gives '["1",null] ["2",null]' '[.id, .state]' '2>warnings'
+    is $'dump:2: "ODD" is no\ndump:4: left out a' "grep -oE 'dump(:[0-9]+:)( [^ ]+){3}' warnings"
+}
+
+@test "a missing column is named, with the command that gives it" {
+    dump 'JobID|Submit|Start|End' '1|10|20|30'
+    fails 2 'no NCPUS column; get it with: sacct *-P*NCPUS' 'rmetrics --procs 4 dump'
+    dump 'JobID|Submit|Start|End|NCPUS' '1|10|20|30|2'
+    fails 2 'no User column; get it with: sacct' 'rmetrics --procs 4 --by user dump'
+}
+
+@test "the report counts the steps, repeats and jobs that never started, and scores none of them" {
+    dump 'JobID|State|Submit|Start|End|NCPUS|Timelimit' '1|COMPLETED|0|60|120|2|UNLIMITED' '1.0|COMPLETED|60|60|120|2|' \
+        '1|COMPLETED|0|60|120|2|UNLIMITED' '2|CANCELLED|0|None|300|2|10:00'
+    is '[1,120,2,null]' "rmetrics --procs 4 --json dump | jq -c '[.jobs, .cpu_seconds, .bsld, .limit_accuracy]'"
+    is $'never started 1\nrepeats 1\nsteps 1' "rmetrics --procs 4 dump | sed -n 's/^left out: //p' | tr -s ' ' | sort"
+}
+
 @test "dates may be spelt in any way that has one meaning" {
     dump 'JobID|Submit' '1|2026-03-17 13:05' '2|2026/3/17 13:05:00' '3|17.03.2026 13:05' '4|3/17/2026 1:05 PM' \
         '5|17 Mar 2026 13:05' '6|2026-03-17T14:05:00+01:00' "7|$((midnight + 47100))" '8|2026-03-17T13:05:00.000Z'

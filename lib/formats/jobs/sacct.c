@@ -17,15 +17,27 @@ struct reader {
 
     /* Set for one part of the file. */
     struct job_reading *reading;
-    const struct document *document;
+    struct text part;
     size_t line;
 };
 
+/* Some spreadsheets end lines with CR alone. Such a file comes in one part. */
+static struct text with_newlines(struct text text, struct buffer *copy)
+{
+    if (!text.len || memchr(text.at, '\n', text.len - 1) || !memchr(text.at, '\r', text.len))
+        return text;
+    put_text(copy, text);
+    for (char *at = copy->at; (at = memchr(at, '\r', copy->len - (size_t)(at - copy->at)));)
+        *at = '\n';
+    return buffer_text(copy);
+}
+
 static bool recognises(const struct document *document)
 {
+    SCOPED struct buffer copy = {0};
     struct sacct_table table = {0};
-    struct text rest = document->text;
-    bool found = sacct_find_header(&table, &rest) || sacct_starts_with_row(document->text);
+    struct text rest = with_newlines(document->text, &copy);
+    bool found = sacct_find_header(&table, &rest) || sacct_starts_with_row(rest);
 
     sacct_table_release(&table);
     return found;
@@ -38,8 +50,7 @@ static bool lies_in(struct text part, struct text whole)
 
 static bool blame(const struct reader *reader, struct text place, struct error *err)
 {
-    return !reader->reading->refused &&
-           error_place(err, (size_t)(place.at - reader->document->text.at));
+    return !reader->reading->refused && error_place(err, (size_t)(place.at - reader->part.at));
 }
 
 static bool too_few(const struct reader *reader, size_t cells, struct error *err)
@@ -57,13 +68,33 @@ static bool partial_is_short(const struct reader *reader, struct error *err)
     return FAIL_IN(err, "line %zu: ", reader->partial_line);
 }
 
+/* The row of sums that people put below a table. */
+static bool is_summary(const struct slurm_record *record, struct text first)
+{
+    static const char *const labels[] = {"Total", "Totals",  "Grand Total",
+                                         "Sum",   "Average", "Mean"};
+
+    if (record->cells[SACCT_STATE].len || record->cells[SACCT_START].len)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (text_is_nocase(text_trim(first), labels[i]))
+            return true;
+    return false;
+}
+
 static bool take_row(struct reader *reader, struct text line, struct error *err)
 {
     struct slurm_record record;
 
     reader->any_row = true;
-    if (sacct_assign(&reader->table, &record, err) &&
-        slurm_log_add(&reader->log, reader->reading, &record, reader->line, err))
+    if (!sacct_assign(&reader->table, &record, err))
+        return blame(reader, line, err);
+    if (is_summary(&record, reader->table.cells.at[0])) {
+        error_warn(err, "%s:%zu: left out a row of totals", reader->reading->trace.name,
+                   reader->line);
+        return true;
+    }
+    if (slurm_log_add(&reader->log, reader->reading, &record, reader->line, err))
         return true;
     return blame(reader, lies_in(record.fault, line) ? record.fault : line, err);
 }
@@ -143,7 +174,7 @@ static bool has_any(struct text line, bool (*wanted)(char))
 /* Blank rows, rules, and the headers of dumps that were joined. Takes them from rest. */
 static bool skip_furniture(struct reader *reader, struct text line, struct text *rest)
 {
-    const char *end = reader->document->text.at + reader->document->text.len;
+    const char *end = reader->part.at + reader->part.len;
     struct text from = text_between(line.at, end);
 
     if (has_any(line, is_digit))
@@ -169,7 +200,7 @@ static bool take_line(struct reader *reader, struct text line, struct text *rest
     if (!reader->partial.len && skip_furniture(reader, line, rest))
         return true;
     if (text_starts(line, "sacct: ")) {
-        error_warn(err, "%s:%zu: %.*s", reader->document->name, reader->line, SHOWN(line));
+        error_warn(err, "%s:%zu: %.*s", reader->reading->trace.name, reader->line, SHOWN(line));
         return true;
     }
     if (!sacct_split(&reader->table, line))
@@ -201,10 +232,11 @@ static bool read_part(void *state, struct job_reading *reading, const struct doc
                       struct error *err)
 {
     struct reader *reader = state;
-    struct text rest = document->text, line;
+    SCOPED struct buffer copy = {0};
+    struct text rest = with_newlines(document->text, &copy), line;
 
     reader->reading = reading;
-    reader->document = document;
+    reader->part = rest;
     reader->line = document->line;
     if (!reader->table.columns.len && text_trim(rest).len && !start(reader, &rest, err))
         return false;

@@ -286,6 +286,11 @@ bool slurm_log_add(struct slurm_log *log, struct job_reading *reading, struct sl
         return false;
     log->own = usage;
     hold(log);
+    if (record->cells[SACCT_STATE].len && !log->job.state && !log->warned_of_state) {
+        error_warn(err, "%s:%zu: \"%.*s\" is no state of Slurm's; such jobs have an unknown state",
+                   reading->trace.name, line, SHOWN(record->cells[SACCT_STATE]));
+        log->warned_of_state = true;
+    }
     if (reordered && !log->warned_of_order) {
         error_warn(err,
                    "%s:%zu: times that run backwards were put in order; if the clocks changed, set "

@@ -8,7 +8,7 @@
 /* Starts zeroed. */
 struct slurm_log {
     struct wall_clock clock;
-    bool warned_of_order;
+    bool warned_of_order, warned_of_state;
 
     /* The last job waits for its steps. Its texts are in one buffer, with the name last. */
     bool holding, last_was_step;
