@@ -37,7 +37,7 @@ def cases() -> Iterator[Case]:
         yield Case("EASY on KTH-SP2", ["rsimulate", "kth.swf"],
                    ["rmetrics", "--procs", "104", "kth.swf"], "rmetrics", 5)
 
-    # Conservative backfilling takes most of a minute for each run at the higher loads.
+    # At the higher loads, conservative backfilling is too slow to run several times over.
     for percent, policies in (85, ["conservative"]), (95, ["easy", "justbf"]), (200, ["easy"]):
         write_trace("small.swf", 50_000, 80_640, percent / 100)
         write_trace("large.swf", 500_000, 80_640, percent / 100)
