@@ -188,7 +188,11 @@ void chart_steps(struct chart *chart, double left, double right, const double *h
 void chart_boxes(struct chart *chart, const struct chart_box *boxes, size_t count,
                  enum colour colour, const char *name)
 {
-    mark_begin(chart, "box", colour);
+    /* An outline would hide a box that is only a pixel or two across. */
+    bool thin = grid_x(chart, boxes->right) - grid_x(chart, boxes->left) < COLUMN ||
+                grid_y(chart, boxes->bottom) - grid_y(chart, boxes->top) < 3 * COLUMN;
+
+    mark_begin(chart, thin ? "thin" : "box", colour);
     for (const struct chart_box *box = boxes; box < boxes + count; box++) {
         long left = grid_x(chart, box->left), bottom = grid_y(chart, box->bottom);
 

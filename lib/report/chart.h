@@ -40,7 +40,7 @@ void chart_line(struct chart *chart, const struct chart_point *points, size_t co
 void chart_steps(struct chart *chart, double left, double right, const double *heights,
                  size_t count, enum colour colour, const char *name);
 
-/* One mark, made of rectangles. */
+/* One mark, made of one or more rectangles. */
 void chart_boxes(struct chart *chart, const struct chart_box *boxes, size_t count,
                  enum colour colour, const char *name);
 

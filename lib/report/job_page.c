@@ -53,11 +53,11 @@ static const char *why_missing(struct job_page *page, const struct score *score,
     enum job_need need = needs_wait ? NEED_SUBMIT : NEED_CORES;
 
     if (!jobs)
-        return "no job that is scored ran to its end.";
+        return "there is no finished job to score.";
     if (lacks[NEED_START] || lacks[need])
         return lacks[NEED_START] ? lacks[NEED_START] : lacks[need];
     if ((double)whole->gaps[GAP_START] == jobs)
-        return "the records do not say when any job started, or how long it waited.";
+        return "the records do not say when any job started. rsimulate can replay the jobs.";
     if (needs_wait && (double)whole->gaps[GAP_WAIT] == jobs)
         return "the records do not say how long any job waited.";
     if (!has_window(score))
@@ -128,12 +128,11 @@ static void put_scope(struct job_page *page, const struct score *score)
     put_char(&line, '.');
     if (score->scoring.from_eligible)
         put_string(&line, " A wait counts from when the job became eligible.");
-    if (!is_known(score->machine))
-        put_string(&line, " The machine's size is unknown; --procs or --cluster gives it.");
     page_paragraph(page->out, buffer_string(&line));
     if (score->whole.of[METRIC_PEAK_BUSY] > score->machine)
         page_warning(page->out,
-                     page_say(page, "Up to %s %s are busy at once, more than the machine has.",
+                     page_say(page, "%s: up to %s %s are busy at once, more than the machine has.",
+                              score->trace.name,
                               page_amount(page, score->whole.of[METRIC_PEAK_BUSY], QUANTITY_COUNT),
                               page->resource));
 }
@@ -147,8 +146,9 @@ void put_job_page(struct buffer *out, const struct score *scores, size_t count)
 
     choose_time_axis(&page);
     measure_loads(&page);
-    page_begin(out, count > 1 ? page_say(&page, "Jobs of %zu files compared", count)
-                              : page_say(&page, "Jobs of %s", scores->trace.name));
+    page_begin(out, page_say(&page, "Job report: %s",
+                             count > 1 ? page_say(&page, "%zu files compared", count)
+                                       : basename(scores->trace.name)));
     for (size_t i = 0; i < count; i++)
         put_scope(&page, &scores[i]);
     put_figure_sections(&page);

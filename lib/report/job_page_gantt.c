@@ -60,7 +60,7 @@ static size_t most_starts(const struct job_page *page, struct axis period)
 }
 
 /* Narrows the period around the first file's longest queue, or else its highest load. Returns
- * which it was, or NULL if all fits. */
+ * which it was, or NULL if all fits or that does not help. */
 static const char *narrow(const struct job_page *page, struct axis *period, size_t room)
 {
     size_t starts = most_starts(page, *period), wanted = LESSER(room, PERIOD_JOBS), file = 0;
@@ -81,7 +81,10 @@ static const char *narrow(const struct job_page *page, struct axis *period, size
         period->high = period->low + width;
         starts = most_starts(page, *period);
     }
-    return width == whole ? NULL : kind == LOAD_BUSY ? "highest load" : "longest queue";
+    if (starts <= room)
+        return kind == LOAD_BUSY ? "highest load" : "longest queue";
+    *period = page->time;
+    return NULL;
 }
 
 /* Takes room for at most piece->top among the taken boxes, which are in order from the bottom:

@@ -156,7 +156,7 @@ static void draw_levels(struct job_page *page, enum load_kind kind, const char *
 
 void put_load_sections(struct job_page *page)
 {
-    bool any_queue = false;
+    bool any_queue = false, all_known = true;
 
     page_section(page->out, "utilisation", "Utilisation",
                  page_say(page, "The %s that jobs held, from each job's start for its run time.",
@@ -167,9 +167,14 @@ void put_load_sections(struct job_page *page)
     page_section(page->out, "queue", "Queue",
                  "The jobs that were waiting, and their total size. A job that never started is "
                  "not counted.");
-    draw_levels(page, LOAD_WAITING_JOBS, "waiting jobs");
-    for (size_t i = 0; i < page->count; i++)
-        any_queue |= page->loads[i].of[LOAD_WAITING_JOBS].jobs > 0;
+    for (size_t i = 0; i < page->count; i++) {
+        any_queue |= page->loads[i].of[LOAD_WAITING_JOBS].most > 0;
+        all_known &= page->loads[i].of[LOAD_WAITING_JOBS].jobs > 0;
+    }
+    if (all_known && !any_queue)
+        chart_unknown(page->out, NULL, "No job is known to have waited.");
+    else
+        draw_levels(page, LOAD_WAITING_JOBS, "waiting jobs");
     if (any_queue)
         draw_levels(page, LOAD_WAITING_SIZE, page_say(page, "%s waited for", page->resource));
     page_section_end(page->out);

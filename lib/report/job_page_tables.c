@@ -1,3 +1,5 @@
+#include "io/document.h"
+#include "report/job_metrics.h"
 #include "report/job_page_parts.h"
 
 enum { MOST_GROUPS = 2000 };
@@ -32,14 +34,6 @@ static const char *const omission_texts[OMISSION_COUNT] = {
     [OMITTED_STEP] = "records of job steps",
     [OMITTED_REPEAT] = "repeated records",
     [OMITTED_PART] = "records of parts of a job",
-};
-
-static const char *const gap_texts[GAP_COUNT] = {
-    [GAP_WAIT] = "scored, but without a wait",
-    [GAP_START] = "scored, but without a start",
-    [GAP_SIZE] = "scored, but without a size",
-    [GAP_LIMIT] = "scored, but without a time limit",
-    [GAP_CPU_TIME] = "scored, but without CPU time used",
 };
 
 static const char *figure(struct job_page *page, const struct figures *figures, size_t metric)
@@ -111,13 +105,20 @@ static const char *left_out(const struct score *score, size_t row, uint64_t *cou
         *count = score->excluded[row];
         return exclusion_texts[row];
     }
-    row -= EXCLUSION_COUNT;
-    if (row < OMISSION_COUNT) {
-        *count = score->trace.omitted[row];
-        return omission_texts[row];
-    }
-    *count = score->whole.gaps[row - OMISSION_COUNT];
-    return gap_texts[row - OMISSION_COUNT];
+    *count = score->trace.omitted[row - EXCLUSION_COUNT];
+    return omission_texts[row - EXCLUSION_COUNT];
+}
+
+static void put_notes(struct job_page *page, const struct score *score)
+{
+    SCOPED struct buffer notes = {0};
+    const char *name = page_caption(page, score);
+    struct text line;
+
+    put_score_notes(&notes, score);
+    for (struct text rest = buffer_text(&notes); text_line(&rest, &line);)
+        page_paragraph(page->out, page_say(page, "%s%s%.*s", name ? name : "", name ? ": " : "",
+                                           (int)line.len, line.at));
 }
 
 static void put_left_out(struct job_page *page)
@@ -127,7 +128,7 @@ static void put_left_out(struct job_page *page)
     uint64_t count, total;
 
     put_header(page, &cells, "what", "count", "");
-    for (size_t row = 0; row < (size_t)EXCLUSION_COUNT + OMISSION_COUNT + GAP_COUNT; row++) {
+    for (size_t row = 0; row < (size_t)EXCLUSION_COUNT + OMISSION_COUNT; row++) {
         size_t before = cells.len;
 
         put_format(&cells, "\n%s", left_out(page->scores, row, &count));
@@ -139,12 +140,11 @@ static void put_left_out(struct job_page *page)
         cells.len = total ? cells.len : before;
         any |= total > 0;
     }
-    page_section(page->out, "left-out", "Left out",
-                 any ? "A scored job that lacks something is missing only from the figures and "
-                       "charts that need it."
-                     : "Nothing: every record is in every figure.");
+    page_section(page->out, "left-out", "Left out", any ? NULL : "No record is left out.");
     if (any)
         page_table(page->out, NULL, buffer_text(&cells), "lr");
+    for (size_t i = 0; i < page->count; i++)
+        put_notes(page, &page->scores[i]);
     page_section_end(page->out);
 }
 

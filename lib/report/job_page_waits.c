@@ -145,8 +145,11 @@ static struct size_bars choose_size_bars(struct job_page *page, const struct wai
 
     for (size_t i = 0; i < bars.count; i++) {
         int power = least + (int)i * each;
+        double low = power ? exp2(power - (i ? each : 1)) + 1 : 1, high = exp2(power);
 
-        bars.names[i] = page_say(page, "%s%.6g", power ? "≤" : "", exp2(power));
+        bars.names[i] = low == high
+                            ? page_say(page, "%.0f", high)
+                            : page_say(page, "%.7g–%s%.7g", low, power > 5 ? "\n" : "", high);
     }
     return bars;
 }
@@ -195,8 +198,7 @@ void put_wait_section(struct job_page *page)
     struct size_bars bars = choose_size_bars(page, waits);
 
     page_section(page->out, "waits", "Waits",
-                 "How long the scored jobs waited, and how that depends on their size. Each bar "
-                 "begins where the one before it ends.");
+                 "How long the scored jobs waited, and how that depends on their size.");
     page_group(page->out, PAGE_CHARTS);
     for (size_t i = 0; i < page->count; i++) {
         if (waits[i].jobs)

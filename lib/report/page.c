@@ -9,7 +9,7 @@ static const char colours[] =
     "--green:#00805e;--red:#a8321a;--grey:#9aa1a9}\n"
     "@media screen and (prefers-color-scheme:dark){:root{--page:#14171b;--card:#1e2329;"
     "--ink:#e5e8eb;--soft:#a3acb6;--line:#333b44;--blue:#4d94d9;--orange:#e88a2a;"
-    "--pale-blue:#28435f;--pale-orange:#5c3f1e;--green:#1fb088;--red:#d9503a;--grey:#757e88}}\n"
+    "--pale-blue:#31567c;--pale-orange:#7a5224;--green:#1fb088;--red:#d9503a;--grey:#757e88}}\n"
     ".c0{--c:var(--blue)}.c1{--c:var(--orange)}.c2{--c:var(--green)}.c3{--c:#cc79a7}"
     ".c4{--c:#7cc4ee}.c5{--c:#dcc22e}.c6{--c:var(--red)}.c7{--c:var(--grey)}"
     ".c8{--c:var(--pale-blue)}.c9{--c:var(--pale-orange)}.c10{--c:var(--line)}\n"
@@ -29,7 +29,8 @@ static const char layout[] =
     ".tiles{grid-template-columns:repeat(auto-fill,minmax(max(9.5rem,22%),1fr))}\n"
     ".charts{gap:0 1.5rem;grid-template-columns:repeat(auto-fit,minmax(min(26rem,100%),1fr))}\n"
     ".tile{background:var(--card);border-radius:6px;padding:.6rem .8rem;break-inside:avoid}\n"
-    ".tile *{display:block}.tile b{font-size:1.5rem}small,.n{color:var(--soft);font-size:.82rem}\n"
+    ".tile *{display:block}.tile "
+    "b{font-size:clamp(1.1rem,2.4vw,1.5rem)}small,.n{color:var(--soft);font-size:.82rem}\n"
     ".table{overflow-x:auto;margin:.8rem 0}table{border-collapse:collapse}\n"
     "caption,figcaption{text-align:left;font-weight:600}\n"
     "th,td{padding:.25rem .6rem;border-bottom:1px solid var(--line);text-align:left}\n"
@@ -53,7 +54,8 @@ static const char charts[] =
     "path{fill:var(--c);vector-effect:non-scaling-stroke}\n"
     ".curve{fill:none;stroke:var(--c);stroke-width:1.6;stroke-linecap:round;"
     "stroke-linejoin:round}.curve:hover{stroke-width:3.5}\n"
-    ".box{stroke:var(--page);stroke-width:.3}.box:hover{stroke:var(--ink);stroke-width:1.5}\n"
+    ".box{stroke:var(--page);stroke-width:.4}.box:hover,.thin:hover{stroke:var(--ink);stroke-width:"
+    "1.5}\n"
     ".rule line{stroke:var(--ink);stroke-dasharray:5 4}\n"
     ".rule text{fill:var(--ink);text-anchor:end;stroke:var(--page);stroke-width:3;"
     "paint-order:stroke}\n"
@@ -64,7 +66,8 @@ static const char charts[] =
     ".across{display:block;text-align:center;margin:0 0 .2rem 2.3rem}\n"
     ".unknown{border:1px dashed var(--grey);border-radius:6px;padding:1rem;max-width:none}\n"
     "@container (max-width:30rem){.spare{display:none}.x text{font-size:10px}"
-    ".plot{padding-left:3rem;padding-right:.8rem}.keys{padding:0}}\n";
+    ".plot{padding-left:3rem;padding-right:.8rem}.keys{padding:0}}\n"
+    "@container (max-width:23rem){.x text{font-size:9px}}\n";
 
 static void put_element(struct buffer *out, const char *tag, const char *class, struct text text)
 {
@@ -135,8 +138,8 @@ void page_group_end(struct buffer *out)
 void page_tile(struct buffer *out, const char *name, const char *value, const char *meaning)
 {
     put_string(out, "<div class=\"tile\">\n");
-    page_element(out, "span", NULL, name);
     page_element(out, "b", NULL, value);
+    page_element(out, "span", NULL, name);
     page_element(out, "small", NULL, meaning);
     put_string(out, "</div>\n");
 }
