@@ -147,8 +147,7 @@ void page_tile(struct buffer *out, const char *name, const char *value, const ch
 static void put_cell(struct buffer *out, const char *tag, char alignment, struct text cell)
 {
     static const char *const marks[] = {"", " good", " warn", " bad"};
-    size_t mark =
-        cell.len && is_one_of(cell.at[0], CELL_GOOD CELL_WARNING CELL_BAD) ? (size_t)cell.at[0] : 0;
+    size_t mark = cell.len && (uint8_t)cell.at[0] < COUNT_OF(marks) ? (uint8_t)cell.at[0] : 0;
     double percent;
 
     cell = text_from(cell, mark ? 1 : 0);
