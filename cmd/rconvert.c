@@ -1,14 +1,17 @@
 #include "base/units.h"
 #include "cli/jobs.h"
 #include "cli/records.h"
+#include "cli/samples.h"
 #include "report/columns.h"
+#include "samples/rates.h"
 
 struct settings {
     const char *rerank, *parent_path, *partial_cores, *template_path, *memory_margin;
-    bool list, sanitize, remap;
+    bool list, sanitize, remap, rates;
     struct hostlist order;
     const struct rset *parent;
     struct cli *cli;
+    struct rater *rater;
 };
 
 static bool list_formats(struct cli *cli, struct error *err)
@@ -18,11 +21,19 @@ static bool list_formats(struct cli *cli, struct error *err)
     if (!cli_output(cli, err))
         return false;
     put_string(&cells, "FORMAT\tIN\tOUT\tHOLDS\tWHAT\n");
-    for (const struct format *const *format = formats; *format; format++)
-        put_format(&cells, "%s\t%s\t%s\t%s%s\t%s\n", (*format)->name,
-                   format_reads(*format) ? "in" : "-", format_writes(*format) ? "out" : "-",
-                   format_holds(*format), (*format)->write && (*format)->jobs ? ",jobs" : "",
-                   (*format)->summary);
+    for (const struct format *const *format = formats; *format; format++) {
+        const char *before = "";
+
+        put_format(&cells, "%s\t%s\t%s\t", (*format)->name, format_reads(*format) ? "in" : "-",
+                   format_writes(*format, RECORDS_NONE) ? "out" : "-");
+        for (enum record_kind kind = RECORDS_SETS; kind < RECORD_KIND_COUNT; kind++) {
+            if (format_reads(*format) == kind || format_writes(*format, kind)) {
+                put_format(&cells, "%s%s", before, record_kind_names[kind]);
+                before = ",";
+            }
+        }
+        put_format(&cells, "\t%s\n", (*format)->summary);
+    }
     put_columns(output_buffer(cli->output), buffer_text(&cells), "lllll");
     return true;
 }
@@ -43,28 +54,47 @@ static bool convert(struct cli *cli, void *context, const struct rset *set, stru
     return cli_write(cli, set, err);
 }
 
+static bool only_converts(const struct cli *cli, enum record_kind kind, struct error *err)
+{
+    return cli->keep_flux_keys ||
+           FAIL(err, "--sanitize, --rerank, --remap and --ids-from are for sets, not %s",
+                record_kind_names[kind]);
+}
+
 static bool convert_job(void *context, const struct trace *trace, const struct job *job,
                         struct error *err)
 {
+    struct cli *cli = ((const struct settings *)context)->cli;
+
+    return only_converts(cli, RECORDS_JOBS, err) && cli_write_job(cli, trace, job, err);
+}
+
+static bool convert_sample(void *context, const struct sample *sample, struct error *err)
+{
     const struct settings *settings = context;
 
-    if (!settings->cli->keep_flux_keys)
-        return FAIL(err, "%s: --sanitize, --rerank, --remap and --ids-from are for sets, not jobs",
-                    trace->name);
-    return cli_write_job(settings->cli, trace, job, err);
+    return only_converts(settings->cli, RECORDS_SAMPLES, err) &&
+           cli_write_sample(settings->cli,
+                            settings->rater ? rater_step(settings->rater, sample) : sample, err);
 }
 
 static bool convert_files(struct cli *cli, struct settings *settings, struct error *err)
 {
     const struct takers takers = {
-        .set = cli->to->write ? convert : NULL, .job = convert_job, .context = settings};
+        .set = format_writes(cli->to, RECORDS_SETS) && !settings->rates ? convert : NULL,
+        .job = (!cli->to_given || cli->to->write || cli->to->jobs) && !settings->rates ? convert_job
+                                                                                       : NULL,
+        .sample = convert_sample,
+        .context = settings};
     struct file_facts facts;
     bool ok = cli->operands.len || cli_expect_stdin(cli, err);
 
     settings->cli = cli;
+    settings->rater = settings->rates ? rater_create() : NULL;
     for (size_t i = 0; ok && i < GREATER(cli->operands.len, 1); i++)
         ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", &takers, &facts,
                              err);
+    rater_destroy(settings->rater);
     return ok && cli_output(cli, err);
 }
 
@@ -133,17 +163,19 @@ int main(int argc, char **argv)
          .value = &settings.template_path},
         {0, "memory-margin", "AMOUNT", "for slurm.conf, take this percentage or size off (1%)",
          .value = &settings.memory_margin},
+        {0, "rates", NULL, "in samples, turn counters into rates", .flag = &settings.rates},
         {0, "list", NULL, "print the formats", .flag = &settings.list},
         {0},
     };
     const struct command command = {
         .name = "rconvert",
         .usage = "[OPTION...] [FILE...]\n--list",
-        .summary = "Change the format of sets or jobs, or prepare sets for a child instance.",
+        .summary =
+            "Change the format of sets, jobs or samples, or prepare sets for a child instance.",
         .examples = "rconvert --to yaml fleet.json\n"
                     "rconvert --sanitize --remap --to flux job.json\n"
                     "rconvert --to hostlist --dialect slurm fleet.json",
-        .traits = READS_SETS | WRITES_SETS | READS_JOBS | WRITES_JOBS,
+        .traits = READS_SETS | WRITES_SETS | READS_JOBS | WRITES_JOBS | WRITES_SAMPLES,
         .options = options,
         .run = run,
     };

@@ -74,7 +74,8 @@ static bool choose_takers(struct settings *settings, struct takers *takers, stru
         settings->report.form == FORM_HTML ? "--html" : score_option_given(&settings->scoring);
     size_t kind;
 
-    *takers = (struct takers){measure, score, settings, .past_sets_are_jobs = !settings->as};
+    *takers = (struct takers){
+        .set = measure, .job = score, .context = settings, .past_sets_are_jobs = !settings->as};
     if (!cli_choice("--as", settings->as, kinds, COUNT_OF(kinds), &kind, err))
         return false;
     if (string_is(settings->as, "sets")) {

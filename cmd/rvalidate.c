@@ -1,5 +1,6 @@
 #include "cli/job_feed.h"
 #include "cli/meeting.h"
+#include "cli/samples.h"
 #include "hardware/discover.h"
 #include "io/yaml_json.h"
 #include "jobs/sense.h"
@@ -22,6 +23,7 @@ struct settings {
 
     struct reading reading;
     struct job_feed jobs;
+    struct sample_feed samples;
     const struct format *format; /* of the last document */
     struct store_mark mark;
     const struct document *document;
@@ -114,6 +116,12 @@ static bool check_job(void *context, const struct trace *trace, const struct job
     return true;
 }
 
+static bool pass_sample(void *context, const struct sample *sample, struct error *err)
+{
+    (void)context, (void)sample, (void)err;
+    return true;
+}
+
 static bool check_records(struct cli *cli, struct settings *settings, bool asks_of_sets,
                           struct error *err)
 {
@@ -126,7 +134,9 @@ static bool check_records(struct cli *cli, struct settings *settings, bool asks_
     if (format->read || asks_of_sets)
         return cli_read_document(format, document, &settings->reading, err);
     settings->any_set = settings->keep_store = true;
-    return job_feed_document(&settings->jobs, format, document, err) &&
+    return (format_reads(format) == RECORDS_JOBS
+                ? job_feed_document(&settings->jobs, format, document, err)
+                : sample_feed_document(&settings->samples, format, document, err)) &&
            (!format->schema || shipped_schema_check(format->schema, document->text, err));
 }
 
@@ -194,6 +204,7 @@ static void check_file(struct cli *cli, struct settings *settings, const char *p
 
     settings->any_set = cli->allow_empty;
     settings->jobs = job_feed_open(cli, path, check_job, settings);
+    settings->samples = sample_feed_open(cli, path, pass_sample, NULL);
     if (!cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, check_document,
                            settings, &any, err) ||
         !(settings->any_set ||
@@ -205,6 +216,7 @@ static void check_file(struct cli *cli, struct settings *settings, const char *p
         report(settings, err->kind, err->message);
     }
     job_feed_close(&settings->jobs);
+    sample_feed_close(&settings->samples);
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)

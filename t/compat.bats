@@ -87,3 +87,14 @@ setup() {
     need jq
     is '[2,29000,300]' "rmetrics --json $top/t/samples/rjob-1.json | jq -c '[.jobs, .cpu_seconds, .wait_mean]'"
 }
+
+@test "a version 1 sample stream reads back byte for byte, and validates" {
+    rconvert "$top/t/samples/rsample-1.json" | cmp - "$top/t/samples/rsample-1.json"
+    is '' "rvalidate $top/t/samples/rsample-1.json"
+}
+
+@test "its counters give the stated rates" {
+    need jq
+    is '[1,0,1,4,null,100]' \
+        "rconvert --rates $top/t/samples/rsample-1.json | tail -n 1 | jq -c '[.metrics[].values[]]'"
+}

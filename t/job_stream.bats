@@ -40,7 +40,7 @@ job() {
     job '"id":"1"' >jobs.json
     fails 2 'jobs.json:1: expected sets, found jobs' 'rls jobs.json'
     fails 2 'holds jobs, and the yaml format cannot' 'rconvert --to yaml jobs.json'
-    fails 2 'the swf format holds jobs, which runion does not write' 'echo n1 | runion --to swf'
+    fails 2 'the swf format cannot hold what runion writes' 'echo n1 | runion --to swf'
     fails 2 'for sets, not jobs' 'rconvert --sanitize jobs.json'
     fails 2 'stdin:2: expected sets, found jobs' "{ echo '{\"rset\":1}'; cat jobs.json; } | rconvert"
 }

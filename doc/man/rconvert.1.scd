@@ -2,7 +2,7 @@ rconvert(1)
 
 # NAME
 
-rconvert - change the format of resource sets and jobs
+rconvert - change the format of resource sets, jobs and samples
 
 # SYNOPSIS
 
@@ -16,7 +16,8 @@ Reads each set, in any format, and writes it in the native form or the one
 that *--to* names. What that format cannot hold is left out; *-v* says what.
 
 Jobs in any format become the job stream, or *swf* or *csv*. With *--to rjob* or
-*--to swf*, sets that carry a job and times are read as jobs.
+*--to swf*, sets that carry a job and times are read as jobs. Samples become the
+sample stream, or *prometheus*, *influx* or *ldms*.
 
 A Flux instance numbers only its own ranks and cores. *--remap* writes a set
 in that numbering, and *--ids-from* translates such a set back to the ids of
@@ -47,6 +48,9 @@ its parent.
 	With *--to slurm.conf*, take this off each node's memory: a percentage such
 	as 2%, a size with its unit such as 512M, or 0. The default is 1%, and
 	nothing where the figure came from Slurm.
+
+*--rates*
+	In samples, turn counters into rates, as *rsample*(1) does.
 
 *--list*
 	Print the formats.

@@ -294,6 +294,57 @@ pass through. Version 1 stays readable, and a higher one is refused.
 *set*
 	Exactly what it held, as a set in the native form.
 
+# THE SAMPLE STREAM
+
+The format *rsample* has one line of JSON for each host and time. Its schema is
+_rsample.schema.json_. It needs *rsample*, *host* and *time*; other keys of a sample pass through.
+Version 1 stays readable, and a higher one is refused. *rsample*(1) lists the metrics.
+
+```
+{"rsample":1,"host":"n1","job":"812","time":1767225900,"clock":86400.25,"metrics":{
+ "cpu_user":{"unit":"s","kind":"counter","values":{"pu@0":812.5,"pu@1":3.25}},
+ "load":{"unit":"","kind":"gauge","values":{"node":1.02}}}}
+```
+
+*rsample*
+	The format's version, 1.
+
+*host*, *job*
+	Strings. *job* is null unless the sample was taken for one.
+
+*time*, *clock*
+	Seconds since 1970, and the host's monotonic seconds, from which rates are made.
+
+*span*
+	The seconds before *time* that the rates cover.
+
+*partial*
+	True if the sample was kept to a set, so that it may not cover the host.
+
+*metrics*
+	{_NAME_: _METRIC_}. A metric has these keys:
+
+*unit*
+	B, s, J, W, Hz, degC, or empty for a count or a ratio. A rate's is per second: B/s,
+	s/s, 1/s, W.
+
+*kind*
+	gauge (the default), counter or rate.
+
+*rollup*
+	avg if a container's value is the mean of its parts; else sum.
+
+*wrap*, *wrap_seconds*
+	The counter returns to 0 at *wrap*, which takes it at least so many seconds. Samples
+	that are further apart give no rate.
+
+*values*
+	{_RESOURCE_: _NUMBER_}. A number past 2^53 is a string, and a missing one is null. A
+	resource is "node", or _TYPE_:_ID_ with a set's logical id, or _TYPE_@_NAME_ with the
+	operating system's number or name: pu@17, numa@0, gpu@0000:3b:00.0, nic@eth0,
+	nic@mlx5_0/1 (a port), disk@sda, filesystem@/scratch. Where a metric has values of
+	several types, each type accounts for the whole by itself.
+
 # OTHER FORMATS
 
 *--from* and *--to* take these names, and *rset* for the native format.

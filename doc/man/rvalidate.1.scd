@@ -2,7 +2,7 @@ rvalidate(1)
 
 # NAME
 
-rvalidate - check resource sets and jobs
+rvalidate - check resource sets, jobs and samples
 
 # SYNOPSIS
 
@@ -19,6 +19,7 @@ are faults.
 
 Jobs are checked too: for syntax, the job stream also against its schema, and for
 figures that contradict each other, such as a start before the submission.
+Samples are checked for syntax and schema.
 
 A ClusterCockpit cluster.json is checked against a schema with the same rules
 as ClusterCockpit's, and for what no schema sees: stray or repeated threads,

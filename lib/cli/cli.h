@@ -32,6 +32,7 @@ enum command_traits {
     DASH_OPERANDS = 8, /* an operand may start with '-' */
     READS_JOBS = 16,
     WRITES_JOBS = 32,
+    WRITES_SAMPLES = 64,
 };
 
 struct cli;
@@ -69,6 +70,7 @@ struct cli {
 
     struct output *output;
     struct job_output *job_output;
+    void *sample_writer;
     bool saw_content; /* for -e */
     bool warned_of_loss, warned_of_scheduling;
 };

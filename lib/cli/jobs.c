@@ -59,7 +59,7 @@ bool cli_write_job(struct cli *cli, const struct trace *trace, const struct job 
     if (!cli->job_output) {
         const struct format *format = cli->to_given ? cli->to : &format_rjob;
 
-        if (!format->jobs)
+        if (!format_writes(format, RECORDS_JOBS))
             return FAIL(err, "%s holds jobs, and the %s format cannot; see rconvert --list",
                         trace->name, format->name);
         if (!cli_output(cli, err))

@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "cli/jobs.h"
 #include "cli/options.h"
+#include "cli/samples.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -47,7 +48,8 @@ static void print_warning(void *context, const char *message)
 
 static void list_options(struct cli *cli, struct common *common, struct option_list *options)
 {
-    const unsigned reads = READS_SETS | READS_JOBS, writes_records = WRITES_SETS | WRITES_JOBS;
+    const unsigned reads = READS_SETS | READS_JOBS,
+                   writes_records = WRITES_SETS | WRITES_JOBS | WRITES_SAMPLES;
     const unsigned writes = writes_records | WRITES_TEXT, all = ~0U;
     const struct {
         unsigned traits;
@@ -96,9 +98,11 @@ static bool choose_output(struct cli *cli, const char *name, struct error *err)
 
     if (!(cli->to = format_named(name, true, err)))
         return false;
-    return (traits & WRITES_SETS && cli->to->write) || (traits & WRITES_JOBS && cli->to->jobs) ||
-           FAIL(err, "the %s format holds %s, which %s does not write; see rconvert --list", name,
-                format_holds(cli->to), cli->command->name);
+    return (traits & WRITES_SETS && format_writes(cli->to, RECORDS_SETS)) ||
+           (traits & WRITES_JOBS && format_writes(cli->to, RECORDS_JOBS)) ||
+           (traits & WRITES_SAMPLES && format_writes(cli->to, RECORDS_SAMPLES)) ||
+           FAIL(err, "the %s format cannot hold what %s writes; see rconvert --list", name,
+                cli->command->name);
 }
 
 static bool interpret(struct cli *cli, const struct common *common, struct error *err)
@@ -176,7 +180,7 @@ int cli_main(const struct command *command, void *settings, int argc, char **arg
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     bool ok = run(&cli, settings, argc, argv, &err);
 
-    ok = cli_end_jobs(&cli, ok, &err);
+    ok = cli_end_samples(&cli, cli_end_jobs(&cli, ok, &err), &err);
     if (!ok)
         output_discard(cli.output);
     else if (cli.output)

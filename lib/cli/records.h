@@ -4,13 +4,12 @@
 
 #include "cli/cli.h"
 
-/* A file holds one kind, and its first record says which. */
-enum record_kind { RECORDS_NONE, RECORDS_SETS, RECORDS_JOBS };
-
-/* A kind whose taker is NULL is an error, except that without set the sets are read as jobs. */
+/* A file holds one kind, and its first record says which. A kind whose taker is NULL is an error,
+ * except that without set the sets are read as jobs. */
 struct takers {
     set_fn *set;
     job_fn *job;
+    sample_fn *sample;
     void *context;
     bool past_sets_are_jobs; /* so is a file that starts with the set of a job that is over */
 };
@@ -21,7 +20,7 @@ struct file_facts {
 };
 
 /* Hands each record of one file to its taker. What is made in the store for a set may be freed
- * after the call; what is made for a job stays. */
+ * after the call; what is made for a job or a sample stays. */
 bool cli_each_record(struct cli *cli, const char *path, const struct takers *takers,
                      struct file_facts *facts, struct error *err);
 

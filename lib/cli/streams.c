@@ -2,6 +2,7 @@
 #include "cli/job_feed.h"
 #include "cli/options.h"
 #include "cli/records.h"
+#include "cli/samples.h"
 #include "io/file.h"
 #include "ops/algebra.h"
 
@@ -16,6 +17,7 @@ struct loop {
     const struct format *format; /* of the last document */
     enum record_kind kind;
     struct job_feed jobs;
+    struct sample_feed samples;
 };
 
 static bool flush_output(void *context, struct error *err)
@@ -59,10 +61,11 @@ const struct format *cli_format_of(const struct cli *cli, const struct document 
 }
 
 static bool wrong_kind(const struct document *document, const struct format *format,
-                       const char *wanted, struct error *err)
+                       enum record_kind wanted, struct error *err)
 {
     return FAIL(err, "%s:%zu: expected %s, found %s (the %s format)", document->name,
-                document->line, wanted, format_holds(format), format->name);
+                document->line, record_kind_names[wanted], record_kind_names[format_reads(format)],
+                format->name);
 }
 
 bool cli_read_document(const struct format *format, const struct document *document,
@@ -70,7 +73,7 @@ bool cli_read_document(const struct format *format, const struct document *docum
 {
     reading->sets.len = 0;
     if (!format->read)
-        return wrong_kind(document, format, "sets", err);
+        return wrong_kind(document, format, RECORDS_SETS, err);
     return format->read(reading, document, err) || document_blame(document, err);
 }
 
@@ -124,14 +127,33 @@ static bool take_sets(struct cli *cli, struct loop *loop, const struct document 
 
 static bool take_jobs(struct loop *loop, const struct document *document, struct error *err)
 {
-    if (!loop->takers->job || loop->kind == RECORDS_SETS)
-        return wrong_kind(document, loop->format, "sets", err);
     if (loop->kind == RECORDS_NONE) {
         loop->reading.store = store_create();
         loop->mark = store_mark(loop->reading.store);
     }
     loop->kind = RECORDS_JOBS;
     return job_feed_document(&loop->jobs, loop->format, document, err);
+}
+
+static enum record_kind first_taken(const struct takers *takers)
+{
+    return takers->set ? RECORDS_SETS : takers->job ? RECORDS_JOBS : RECORDS_SAMPLES;
+}
+
+static bool is_taken(const struct loop *loop, enum record_kind kind)
+{
+    const struct takers *takers = loop->takers;
+
+    if (kind == RECORDS_SETS)
+        return (takers->set || takers->job) && loop->kind != RECORDS_SAMPLES;
+    return (!loop->kind || loop->kind == kind) &&
+           (kind == RECORDS_JOBS ? takers->job != NULL : takers->sample != NULL);
+}
+
+static bool take_samples(struct loop *loop, const struct document *document, struct error *err)
+{
+    loop->kind = RECORDS_SAMPLES;
+    return sample_feed_document(&loop->samples, loop->format, document, err);
 }
 
 static bool take_document(struct cli *cli, void *context, const struct document *document,
@@ -141,9 +163,15 @@ static bool take_document(struct cli *cli, void *context, const struct document 
 
     if (!(loop->format = cli_format_of(cli, document, loop->format, err)))
         return false;
+    const enum record_kind kind = format_reads(loop->format);
+
+    if (!is_taken(loop, kind))
+        return wrong_kind(document, loop->format,
+                          loop->kind ? loop->kind : first_taken(loop->takers), err);
     cli->document = document;
-    bool ok =
-        loop->format->read ? take_sets(cli, loop, document, err) : take_jobs(loop, document, err);
+    bool ok = kind == RECORDS_SETS   ? take_sets(cli, loop, document, err)
+              : kind == RECORDS_JOBS ? take_jobs(loop, document, err)
+                                     : take_samples(loop, document, err);
 
     cli->document = NULL;
     return ok;
@@ -156,7 +184,7 @@ static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, s
     if (!cli->allow_empty)
         return FAIL(err, "%s: no input%s", input_name(path),
                     loop->takers->set ? "; if that means the empty set, add --allow-empty" : "");
-    loop->kind = loop->takers->set ? RECORDS_SETS : RECORDS_JOBS;
+    loop->kind = first_taken(loop->takers);
     return !loop->takers->set || loop->takers->set(cli, loop->takers->context,
                                                    rset_assemble(cli->store, &nothing, err), err);
 }
@@ -168,7 +196,8 @@ static bool read_file(struct cli *cli, const char *path, const struct takers *ta
                         .keep = keep,
                         .mark = store_mark(cli->store),
                         .reading.store = cli->store,
-                        .jobs = job_feed_open(cli, path, takers->job, takers->context)};
+                        .jobs = job_feed_open(cli, path, takers->job, takers->context),
+                        .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
     bool any;
     bool ok = cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, take_document,
                                 &loop, &any, err) &&
@@ -177,6 +206,7 @@ static bool read_file(struct cli *cli, const char *path, const struct takers *ta
 
     *facts = (struct file_facts){loop.kind, loop.jobs.reading.trace};
     job_feed_close(&loop.jobs);
+    sample_feed_close(&loop.samples);
     memory_release(&loop.reading.sets);
     if (loop.reading.store != cli->store)
         store_destroy(loop.reading.store);

@@ -6,6 +6,7 @@
 #include "io/input.h"
 #include "jobs/trace.h"
 #include "ops/relabel.h"
+#include "samples/sample.h"
 
 struct reading {
     struct store *store;
@@ -50,6 +51,23 @@ struct job_format {
                   struct error *err);
 };
 
+/* The same for a format of samples. */
+struct sample_format {
+    size_t reader_size;
+    bool (*read)(void *state, struct sample_reading *reading, const struct document *document,
+                 struct error *err);
+    void (*release)(void *state);
+
+    size_t writer_size;
+    bool (*write)(void *state, const struct sample *sample, struct buffer *out, struct error *err);
+    bool latest_only; /* it holds one sample of each host, and writes at the end */
+};
+
+enum record_kind { RECORDS_NONE, RECORDS_SETS, RECORDS_JOBS, RECORDS_SAMPLES, RECORD_KIND_COUNT };
+
+/* "sets", "jobs", "samples" */
+extern const char *const record_kind_names[RECORD_KIND_COUNT];
+
 struct format {
     const char *name, *summary;
     enum input_kind input;
@@ -69,8 +87,9 @@ struct format {
 
     const char *schema; /* the shipped one for each document, unless read applies it */
 
-    /* read and write are for sets. This is NULL unless the format holds jobs. */
+    /* read and write are for sets. These are NULL unless the format holds jobs, or samples. */
     const struct job_format *jobs;
+    const struct sample_format *samples;
 };
 
 extern const struct format format_rset, format_yaml, format_flux, format_hwloc, format_hostlist;
@@ -103,6 +122,7 @@ extern const struct format format_mask_cpu;
 extern const struct format format_taskset;
 extern const struct format format_env;
 extern const struct job_format jobs_as_csv;
+extern const struct format format_rsample;
 extern const struct format format_rjob;
 extern const struct format format_swf;
 extern const struct format format_sacct;
@@ -117,12 +137,11 @@ extern const struct format format_flux_jobs;
 /* Ends with NULL. Documents are tried in this order. */
 extern const struct format *const formats[];
 
-/* Whether it can be read, or written, as any kind of record. */
-bool format_reads(const struct format *format);
-bool format_writes(const struct format *format);
+/* What reading it gives. RECORDS_NONE if it cannot be read. */
+enum record_kind format_reads(const struct format *format);
 
-/* "sets" or "jobs": what reading it gives. */
-const char *format_holds(const struct format *format);
+/* With RECORDS_NONE, whether it can write any kind. */
+bool format_writes(const struct format *format, enum record_kind kind);
 
 /* Whether a text that starts so is in a format that is read in parts. */
 bool format_in_parts(const struct document *head);

@@ -6,6 +6,7 @@
 const struct format *const formats[] = {
     &format_rset,
     &format_rjob,
+    &format_rsample,
     &format_flux,
     &format_jgf,
     &format_flux_jgf,
@@ -50,19 +51,21 @@ const struct format *const formats[] = {
     NULL,
 };
 
-bool format_reads(const struct format *format)
+const char *const record_kind_names[RECORD_KIND_COUNT] = {"nothing", "sets", "jobs", "samples"};
+
+enum record_kind format_reads(const struct format *format)
 {
-    return format->read || (format->jobs && format->jobs->read);
+    return format->read                               ? RECORDS_SETS
+           : format->jobs && format->jobs->read       ? RECORDS_JOBS
+           : format->samples && format->samples->read ? RECORDS_SAMPLES
+                                                      : RECORDS_NONE;
 }
 
-bool format_writes(const struct format *format)
+bool format_writes(const struct format *format, enum record_kind kind)
 {
-    return format->write || (format->jobs && format->jobs->write);
-}
-
-const char *format_holds(const struct format *format)
-{
-    return format->read || format->write ? "sets" : "jobs";
+    return ((!kind || kind == RECORDS_SETS) && format->write) ||
+           ((!kind || kind == RECORDS_JOBS) && format->jobs && format->jobs->write) ||
+           ((!kind || kind == RECORDS_SAMPLES) && format->samples && format->samples->write);
 }
 
 bool format_in_parts(const struct document *head)
@@ -78,7 +81,7 @@ const struct format *format_named(const char *name, bool to_write, struct error 
     for (const struct format *const *format = formats; *format; format++) {
         if (!string_is(name, (*format)->name))
             continue;
-        if (to_write ? format_writes(*format) : format_reads(*format))
+        if (to_write ? format_writes(*format, RECORDS_NONE) : format_reads(*format) != RECORDS_NONE)
             return *format;
         error_set(err, ERROR_UNKNOWN, "the %s format can only be %s", name,
                   to_write ? "read" : "written");

@@ -1,16 +1,12 @@
 /* The native job stream: one line of JSON for each job. What is unknown has no key. */
 #include "formats/format.h"
-#include "io/value.h"
+#include "formats/record_json.h"
 
 enum { RJOB_VERSION = 1 };
 
 static bool recognises(const struct document *document)
 {
-    struct text key;
-    size_t offset;
-
-    return text_starts(document->text, "{\"rjob\":") ||
-           (json_find(document->text, "rjob execution", &key, &offset) && text_is(key, "rjob"));
+    return is_native_record(document, "rjob");
 }
 
 static double read_number(struct json *json, struct text key, bool may_be_negative)
@@ -66,16 +62,6 @@ static void read_state(struct json *json, struct job *job)
         json_fault(json, offset, "\"%.*s\" is no state of a job; rset(5) lists them", SHOWN(state));
 }
 
-static void read_version(struct json *json)
-{
-    size_t offset = json_offset(json);
-    uint64_t version = json_unsigned(json, UINT32_MAX);
-
-    if (version != RJOB_VERSION)
-        json_fault(json, offset, "this is version %u of the job stream; rsets %s reads version %d",
-                   (unsigned)version, PACKAGE_VERSION, RJOB_VERSION);
-}
-
 static const struct job_field *find_field(const struct job_field *fields, size_t count,
                                           struct text key)
 {
@@ -92,15 +78,6 @@ static bool is_signed(const struct job_field *field)
            field->offset == offsetof(struct job, exit_code);
 }
 
-/* On one line, whatever its layout was. */
-static void copy_value(struct json *json, struct buffer *out)
-{
-    const struct value *value = value_read(json);
-
-    if (value)
-        put_value(out, value, VALUE_AS_READ);
-}
-
 struct reader {
     struct buffer set, extra;
 };
@@ -115,7 +92,7 @@ static void read_member(struct reader *reader, struct job_reading *reading, stru
     } else if ((field = find_field(job_texts, JOB_TEXTS, key))) {
         *(struct text *)((char *)job + field->offset) = read_text(json);
     } else if (text_is(key, "rjob")) {
-        read_version(json);
+        read_stream_version(json, "job", RJOB_VERSION);
     } else if (text_is(key, "state")) {
         read_state(json, job);
     } else if (text_is(key, "machine")) {
@@ -125,10 +102,7 @@ static void read_member(struct reader *reader, struct job_reading *reading, stru
             json_fault(json, json_offset(json), "\"set\" must be a set in the native form");
         copy_value(json, &reader->set);
     } else {
-        put_comma(&reader->extra);
-        put_quoted(&reader->extra, key);
-        put_char(&reader->extra, ':');
-        copy_value(json, &reader->extra);
+        copy_member(json, key, &reader->extra);
     }
 }
 

@@ -1,0 +1,262 @@
+#include "samples/source.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Descriptors that are left for the output and for libraries. */
+enum { SPARE_DESCRIPTORS = 32, LARGEST_FILE = 1 << 26 };
+
+struct probe_file {
+    const char *path; /* with the root */
+    int fd;           /* -1 while it is closed */
+};
+
+struct watched {
+    struct watch watch;
+    struct probe_file *file;
+    size_t metric_order, order; /* of the first with its metric, and with its resource too */
+};
+
+struct probe {
+    struct store *store, *numbers;
+    struct probe_settings settings;
+    const char *root; /* resolved, without a slash at the end */
+    long descriptors;
+    VECTOR(struct probe_file *) files;
+    VECTOR(struct watched) watched;
+    bool sorted;
+    struct buffer content;
+};
+
+struct probe *probe_create(struct store *store, const struct probe_settings *settings,
+                           struct error *err)
+{
+    SCOPED char *root = realpath(settings->root ? settings->root : "/", NULL);
+    struct stat status;
+
+    if (!root || stat(root, &status) || !S_ISDIR(status.st_mode)) {
+        error_set(err, ERROR_UNKNOWN, "%s: %s", settings->root ? settings->root : "/",
+                  strerror(root ? ENOTDIR : errno));
+        return NULL;
+    }
+    struct probe *probe = memory_array(1, sizeof *probe);
+
+    *probe = (struct probe){.store = store,
+                            .numbers = store_create(),
+                            .settings = *settings,
+                            .root = atom_of(store, string_is(root, "/") ? "" : root),
+                            .descriptors = sysconf(_SC_OPEN_MAX)};
+    return probe;
+}
+
+static void close_file(struct probe_file *file)
+{
+    if (file->fd >= 0)
+        close(file->fd);
+    file->fd = -1;
+}
+
+void probe_destroy(struct probe *probe)
+{
+    if (!probe)
+        return;
+    for (size_t i = 0; i < probe->files.len; i++)
+        close_file(probe->files.at[i]);
+    memory_release(&probe->files);
+    memory_release(&probe->watched);
+    memory_release(&probe->content);
+    store_destroy(probe->numbers);
+    free(probe);
+}
+
+struct store *probe_store(const struct probe *probe)
+{
+    return probe->store;
+}
+
+const struct probe_settings *probe_settings(const struct probe *probe)
+{
+    return &probe->settings;
+}
+
+const char *probe_format(struct probe *probe, const char *format, ...)
+{
+    va_list arguments;
+    char *made;
+
+    va_start(arguments, format);
+    int len = vasprintf(&made, format, arguments);
+    va_end(arguments);
+    if (len < 0)
+        memory_exhausted();
+    const char *kept = atom_of(probe->store, made);
+
+    free(made);
+    return kept;
+}
+
+static const char *rooted(struct probe *probe, const char *path)
+{
+    return probe_format(probe, "%s/%s", probe->root, path);
+}
+
+static int naturally(const void *a, const void *b)
+{
+    return natural_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *const *probe_list(struct probe *probe, const char *folder, const char *pattern)
+{
+    SCOPED VECTOR(const char *) names = {0};
+    DIR *listing = opendir(rooted(probe, folder));
+
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing));)
+            if (entry->d_name[0] != '.' && !fnmatch(pattern, entry->d_name, 0))
+                PUSH(names, atom_of(probe->store, entry->d_name));
+        closedir(listing);
+    }
+    SORT(names, naturally);
+    PUSH(names, NULL);
+    return store_copy(probe->store, names.at, names.len, sizeof *names.at);
+}
+
+const char *probe_resolve(struct probe *probe, const char *path)
+{
+    SCOPED char *target = realpath(rooted(probe, path), NULL);
+    const size_t len = strlen(probe->root);
+
+    return target && !strncmp(target, probe->root, len) && target[len] == '/'
+               ? atom_of(probe->store, target + len + 1)
+               : NULL;
+}
+
+static bool open_file(struct probe_file *file)
+{
+    close_file(file);
+    file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return file->fd >= 0;
+}
+
+/* A file in /proc may come in pieces, but none is as short as a number. */
+static bool read_content(const struct probe_file *file, struct buffer *content)
+{
+    for (content->len = 0; content->len < LARGEST_FILE;) {
+        RESERVE(*content, 4096);
+        ssize_t got = pread(file->fd, content->at + content->len, content->cap - content->len,
+                            (off_t)content->len);
+
+        if (got < 0 && errno != EINTR)
+            return false;
+        content->len += (size_t)GREATER(got, 0);
+        if (!got || (got > 0 && content->len < 64))
+            return true;
+    }
+    return false;
+}
+
+/* Whoever keeps a recorded tree up to date may put a new file in the place of the old. */
+static bool was_replaced(const struct probe *probe, const struct probe_file *file)
+{
+    struct stat status;
+
+    return probe->root[0] && !fstat(file->fd, &status) && !status.st_nlink;
+}
+
+struct text probe_read(struct probe *probe, struct probe_file *file)
+{
+    bool ok = file && ((file->fd >= 0 && !was_replaced(probe, file)) || open_file(file)) &&
+              read_content(file, &probe->content);
+
+    /* A device that comes back has new files. */
+    if (file && (!ok || file->fd > probe->descriptors - SPARE_DESCRIPTORS))
+        close_file(file);
+    return ok ? buffer_text(&probe->content) : (struct text){0};
+}
+
+const char *probe_text(struct probe *probe, const char *path)
+{
+    struct probe_file file = {rooted(probe, path), -1};
+    const struct text content = probe_read(probe, &file);
+
+    close_file(&file);
+    return content.at ? atom(probe->store, text_trim(content)) : NULL;
+}
+
+struct probe_file *probe_open(struct probe *probe, const char *path)
+{
+    struct probe_file file = {rooted(probe, path), -1};
+
+    if (!open_file(&file))
+        return NULL;
+    if (file.fd > probe->descriptors - SPARE_DESCRIPTORS)
+        close_file(&file);
+    PUSH(probe->files, store_copy(probe->store, &file, 1, sizeof file));
+    return LAST(probe->files);
+}
+
+bool probe_watch(struct probe *probe, const struct watch *watch)
+{
+    struct watched watched = {.watch = *watch, .file = probe_open(probe, watch->path)};
+
+    if (!watched.file)
+        return false;
+    const char *const key[] = {atom_of(probe->store, watch->metric.name),
+                               atom_of(probe->store, watch->resource)};
+
+    watched.watch.metric.name = key[0];
+    watched.watch.resource = key[1];
+    watched.metric_order = store_number(probe->numbers, BYTES_OF(key[0]), probe->watched.len);
+    watched.order = store_number(probe->numbers, BYTES_OF(key), probe->watched.len);
+    PUSH(probe->watched, watched);
+    probe->sorted = false;
+    return true;
+}
+
+static int by_order(const void *a, const void *b)
+{
+    const struct watched *x = a, *y = b;
+
+    return x->metric_order != y->metric_order ? ORDER(x->metric_order, y->metric_order)
+                                              : ORDER(x->order, y->order);
+}
+
+static long double read_watched(struct probe *probe, const struct watched *watched)
+{
+    const struct watch *watch = &watched->watch;
+    const struct text content = probe_read(probe, watched->file);
+    long double number;
+
+    if (!content.at || !text_to_real(text_trim(content), &number) || fabsl(number) > 0x1p64L ||
+        (watch->saturated && number == (long double)watch->saturated) ||
+        (watch->metric.kind == SERIES_COUNTER && number < 0))
+        return UNKNOWN;
+    return watch->scale > 0 ? number * watch->scale : number;
+}
+
+void probe_read_watched(struct probe *probe, struct sample *sample)
+{
+    size_t series = 0;
+
+    if (!probe->sorted)
+        SORT(probe->watched, by_order);
+    probe->sorted = true;
+    for (size_t i = 0; i < probe->watched.len; i++) {
+        const struct watched *watched = &probe->watched.at[i], *before = i ? watched - 1 : NULL;
+        const long double value = read_watched(probe, watched);
+
+        if (!before || before->metric_order != watched->metric_order)
+            series = sample_series(sample, &watched->watch.metric);
+        if (before && before->order == watched->order)
+            LAST(sample->series.at[series].values).value += value;
+        else
+            sample_put(sample, series, watched->watch.resource, value);
+    }
+}

@@ -1,0 +1,5 @@
+#include "samples/source.h"
+
+const struct counter_source *const counter_sources[] = {
+    NULL,
+};
