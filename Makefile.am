@@ -9,8 +9,9 @@ cmd_rfilter_LDADD = $(LDADD) -ljq
 noinst_LIBRARIES = librsets.a
 nodist_librsets_a_SOURCES = shipped_schemas.c
 CLEANFILES = shipped_schemas.c
-EXTRA_DIST = LICENSE README.md ARCHITECTURE.md build-aux/embed-schemas build-aux/install-packages \
-	build-aux/list-sources build-aux/packages.txt build-aux/quickstart
+EXTRA_DIST = LICENSE README.md ARCHITECTURE.md CONTRIBUTING.md debian rsets.spec \
+	build-aux/check-release build-aux/embed-schemas build-aux/install-packages build-aux/list-sources \
+	build-aux/packages.txt build-aux/quickstart build-aux/try-installed
 
 include sources.am
 include completions/Makefile.inc
@@ -22,3 +23,12 @@ schemadir = $(pkgdatadir)/schemas
 
 shipped_schemas.c: $(dist_schema_DATA) build-aux/embed-schemas
 	$(AM_V_GEN)$(srcdir)/build-aux/embed-schemas $(dist_schema_DATA:%=$(srcdir)/%) >$@.tmp && mv $@.tmp $@
+
+# Whole folders are distributed, and a build in the source tree leaves its products in them.
+dist-hook:
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \
+		-o -name '*_test' \) -prune -exec rm -rf {} +
+
+installcheck-local:
+	$(srcdir)/build-aux/try-installed $(DESTDIR)$(prefix)

@@ -1,0 +1,44 @@
+Name:           rsets
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Small Unix filters for HPC resources
+License:        MIT
+Source0:        %{name}-%{version}.tar.gz
+
+BuildRequires:  expat-devel
+BuildRequires:  gcc
+BuildRequires:  hwloc-devel >= 2.2
+BuildRequires:  jq-devel >= 1.6
+BuildRequires:  libyaml-devel
+BuildRequires:  libzstd-devel
+BuildRequires:  make
+BuildRequires:  scdoc
+
+%description
+Commands that discover, filter, combine, split, check and measure sets of
+hosts, cores, memory and GPUs, and pass them over pipes. They also score and
+replay job accounting, and sample counters without a daemon. They speak the
+formats of hwloc, Slurm, PBS, Flux, sys-sage, ClusterCockpit and LDMS.
+
+%prep
+%setup -q
+
+%build
+%configure --docdir=%{_datadir}/doc/%{name}
+%make_build
+
+%install
+%make_install
+
+%check
+build-aux/try-installed %{buildroot}%{_prefix}
+
+%files
+%license LICENSE
+%doc %{_datadir}/doc/%{name}/
+%{_bindir}/r*
+%{_datadir}/%{name}/
+%{_datadir}/bash-completion/completions/r*
+%{_datadir}/fish/vendor_completions.d/r*.fish
+%{_datadir}/zsh/site-functions/_r*
+%{_mandir}/man[157]/r*
