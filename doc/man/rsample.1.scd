@@ -1,0 +1,125 @@
+rsample(1)
+
+# NAME
+
+rsample - read a host's counters as a stream of samples
+
+# SYNOPSIS
+
+*rsample* [_OPTION_...]
+
+*rsample* --list [--root _DIR_]
+
+# DESCRIPTION
+
+Reads the counters in /proc and /sys, and of GPUs, and writes one line for each
+sample; *rset*(5) describes the stream. It needs no daemon, and never resets a
+counter. A source that is absent, or that the caller may not read, is skipped. A
+value that cannot be read is null.
+
+With neither *--interval* nor *--count* it takes one sample. With *--interval*
+alone it runs until it is stopped.
+
+# TICKS
+
+The first sample is taken at once, so that the start of a job is covered. The
+others are taken when the wall clock is at a multiple of the interval, so that
+hosts line up. Each has the time at which it was read. A tick that has passed, or
+that comes less than half an interval after the last sample, is left out. Waits
+and rates use the monotonic clock, so setting the time does no harm.
+
+SIGTERM and SIGINT end it with one last sample, at most half a second later, and
+exit 0. If it is then stuck for 10 seconds, on a counter or on a pipe that nobody
+reads, it exits 2.
+
+Once a minute it looks for devices that have come or gone.
+
+# OPTIONS
+
+*--interval* _SECONDS_
+	Sample this often; 1 if only *--count* is given. 0 samples without a pause.
+
+*--count* _N_
+	Stop after N samples.
+
+*--rates*
+	Give each counter's growth per second in place of the counter. The first
+	reading is not written, so every sample has rates.
+
+*--sources* _LIST_
+	Read only these sources, with commas between. One that is absent is an
+	error. *-*_NAME_ leaves one out; a list of only such names starts from all.
+
+*--list*
+	Print each source, whether it is present, and what it reads.
+
+*--set* _FILE_
+	Keep to what the set holds of this host; - is standard input. Ids are
+	those of this machine's topology, as for *rbind*(1). Where the set only
+	counts CPUs or GPUs, they are those that the caller is bound to, if there
+	are just that many. Values of the whole node, such as its load, stay.
+
+*--scope* _TYPE_
+	Roll values up to this type, such as core, numa, socket or node: by sum,
+	or for frequencies, temperatures and utilisations by average.
+
+*--cgroup* _PATH_
+	Report the use of this cgroup, a path within the hierarchy, and not that
+	of the caller's.
+
+*--root* _DIR_
+	Read the proc and sys folders that are recorded in DIR. *--set* and
+	*--scope* take the topology from there too.
+
+*--host* _NAME_
+	The host's name, in the samples and in the set. By default SLURMD_NODENAME,
+	else the recorded tree's name, else the short host name.
+
+*--job* _ID_
+	The job's name in the samples; an empty ID names none. By default the
+	set's job, else the one that the Flux, Slurm, PBS or LSF environment names.
+
+*--timeout* _SECONDS_
+	Give up discovery for *--set* or *--scope* after this long (20).
+
+*--to* _FORMAT_
+	Write this format, such as prometheus, influx or ldms.
+
+*-o*, *--output* _FILE_
+	Replace FILE, atomically, when sampling ends. A name in .zst compresses.
+	In the prometheus format FILE is replaced at each tick, and a new FILE can
+	be read by all, whatever the umask.
+
+*--append*
+	Add each sample to the output file when it is taken, under a lock.
+
+*-z*, *--zstd*
+	Compress the output.
+
+*-h*, *--help*
+	Print this help.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 when done or stopped. 1 if the set holds nothing of this host, or names what
+the machine lacks. 2 on bad usage, a failed write, a named source that is absent,
+a machine or tree with no source at all, or a count in the set that cannot be
+told as ids.
+
+# EXAMPLES
+
+```
+rsample --rates --count 10 --scope node | rmetrics
+srun -l rsample --count 60 | rmetrics --by host
+rdiscover --job >job.json; rsample --set job.json --interval 10
+rsample --interval 10 --sources -disk,-hwmon -o samples.json.zst --append
+rsample --interval 15 --to prometheus -o /var/lib/prometheus/node-exporter/rsets.prom
+```
+
+# SEE ALSO
+
+*rmetrics*(1), *rannotate*(1), *rset*(5); *rsets*(7) for the model and what all
+commands share.
