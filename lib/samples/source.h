@@ -67,6 +67,8 @@ struct counter_source {
     void (*close)(void *state);
 };
 
+extern const struct counter_source cpu_source, load_source, memory_source;
+
 /* Ends with NULL. */
 extern const struct counter_source *const counter_sources[];
 

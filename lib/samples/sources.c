@@ -1,5 +1,8 @@
 #include "samples/source.h"
 
 const struct counter_source *const counter_sources[] = {
+    &cpu_source,
+    &load_source,
+    &memory_source,
     NULL,
 };
