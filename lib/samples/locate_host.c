@@ -1,0 +1,110 @@
+#include "samples/locate.h"
+
+/* For a set and a short name: the first full name, and "" if there are others. */
+static const char full_names, further_names;
+
+/* An IP address has no domain. */
+static struct text short_name(struct text host)
+{
+    const char *dot = memchr(host.at, '.', host.len);
+    uint64_t number;
+
+    return dot && !text_to_u64(text_between(host.at, dot), &number) ? text_between(host.at, dot)
+                                                                    : host;
+}
+
+static const char *recall_full_name(const struct roster *roster, struct text name)
+{
+    const void *const key[] = {roster->partners.set, atom(roster->store, name)};
+    const char *several = store_recall(roster->store, &further_names, key, sizeof key);
+
+    return several ? several : store_recall(roster->store, &full_names, key, sizeof key);
+}
+
+/* For a run whose number, if it has one, is part of the domain. */
+static void remember_full_name(const struct roster *roster, const struct run *run, struct text name)
+{
+    const void *const key[] = {roster->partners.set, atom(roster->store, name)};
+    const char *known = recall_full_name(roster, name);
+    SCOPED struct buffer host = {0};
+
+    put_host(&host, run->family, run->first);
+    const char *full = atom(roster->store, buffer_text(&host));
+
+    if (!known)
+        store_remember(roster->store, &full_names, key, sizeof key, full);
+    if (known ? *known && (known != full || run->count > 1) : run->count > 1)
+        store_remember(roster->store, &further_names, key, sizeof key, "");
+}
+
+struct roster roster_index(struct store *store, const struct rset *set)
+{
+    struct roster roster = {.store = store, .partners = partners_index(store, set)};
+    SCOPED struct attr_list domains = {0};
+
+    for (size_t i = 0; i < roster.partners.named; i++) {
+        const struct run *run = &roster.partners.by_host[i];
+        const struct text prefix = text_of(run->family->prefix), name = short_name(prefix);
+        const char *domain = strchr(run->family->suffix, '.');
+
+        if (name.len < prefix.len)
+            remember_full_name(&roster, run, name);
+        else if (domain)
+            attr_add(store, &domains, domain, atom_of(store, "true"));
+    }
+    roster.domains = attrs_take(store, &domains);
+    return roster;
+}
+
+static bool find_exactly(const struct roster *roster, struct text name, struct run *found)
+{
+    SCOPED struct runs ranks = {0};
+    struct error ignored;
+    struct span host;
+
+    if (!host_parse(roster->store, name, &host, &ignored))
+        return false;
+    struct run wanted = {.family = host.family, .first = host.first, .count = 1, .rank = NO_RANK};
+
+    partners_find(&roster->partners, MATCH_HOST, &wanted, &ranks);
+    if (!ranks.len)
+        return false;
+    *found = ranks.at[0];
+    for (size_t i = 1; i < ranks.len; i++) {
+        const struct node other = ranks.at[i].node;
+
+        if (other.profile->shape == found->node.profile->shape)
+            found->node.holds = holds_settle(
+                roster->store, found->node.profile,
+                holds_combine(roster->store, SET_UNION, found->node.holds, other.holds), NULL);
+    }
+    return true;
+}
+
+static bool find_in_a_domain(const struct roster *roster, struct text name, struct run *found)
+{
+    const char *known = recall_full_name(roster, name);
+    SCOPED struct buffer full = {0};
+    size_t fits = 0;
+
+    if (known && !*known)
+        return false;
+    fits += known && find_exactly(roster, text_of(known), found);
+    for (size_t i = 0; i < attrs_count(roster->domains); i++) {
+        full.len = 0;
+        put_text(&full, name);
+        put_string(&full, roster->domains->at[i].key);
+        fits += find_exactly(roster, buffer_text(&full), found);
+    }
+    return fits == 1;
+}
+
+bool roster_find(const struct roster *roster, const char *host, struct run *found)
+{
+    const struct text name = text_of(host), brief = short_name(name);
+
+    if (find_exactly(roster, name, found))
+        return true;
+    return brief.len < name.len ? find_exactly(roster, brief, found)
+                                : find_in_a_domain(roster, name, found);
+}
