@@ -72,3 +72,14 @@ bool job_env_read(const struct job_env *env, struct error *err)
     return FAIL(err,
                 "not in a job: none of SLURM_JOB_ID, PBS_JOBID, LSB_JOBID and FLUX_JOB_ID is set");
 }
+
+const char *job_env_id(struct store *store)
+{
+    static const char *const names[] = {"FLUX_JOB_ID", "FLUX_ENCLOSING_ID", "SLURM_JOB_ID",
+                                        "SLURM_JOBID", "PBS_JOBID"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (env_value(names[i]))
+            return atom_of(store, env_value(names[i]));
+    return env_value("LSB_JOBID") ? job_env_lsf_id(store) : NULL;
+}

@@ -16,12 +16,16 @@ struct job_env {
  * job. Fails outside a job. Errors name the variable or file that is at fault. */
 bool job_env_read(const struct job_env *env, struct error *err);
 
+/* The present job's id alone, as an atom. NULL outside a job. */
+const char *job_env_id(struct store *store);
+
 /* For the schedulers' files. */
 
 bool job_env_flux(const struct job_env *env, struct error *err);
 bool job_env_slurm(const struct job_env *env, struct error *err);
 bool job_env_pbs(const struct job_env *env, struct error *err);
 bool job_env_lsf(const struct job_env *env, struct error *err);
+const char *job_env_lsf_id(struct store *store);
 
 /* NULL if the variable is unset or empty. */
 const char *env_value(const char *name);

@@ -92,7 +92,7 @@ static bool read_own_host(const struct job_env *env, struct job_hosts *hosts, st
 }
 
 /* The elements of an array share an id, and LSF writes one as "ID[INDEX]". */
-static const char *job_id(struct store *store)
+const char *job_env_lsf_id(struct store *store)
 {
     const char *index = env_value("LSB_JOBINDEX");
     SCOPED struct buffer id = {0};
@@ -105,7 +105,7 @@ static const char *job_id(struct store *store)
 
 bool job_env_lsf(const struct job_env *env, struct error *err)
 {
-    struct heading heading = {.job = job_id(env->store)};
+    struct heading heading = {.job = job_env_lsf_id(env->store)};
     struct job_hosts hosts = job_hosts_create(env->store);
 
     heading_note(env->store, &heading, "user", env_value("LSFUSER"));

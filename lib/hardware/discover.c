@@ -14,7 +14,7 @@ struct request {
     const struct discovery *discovery;
 };
 
-static const char *short_name(struct store *store, const char *name)
+const char *short_host_name(struct store *store, const char *name)
 {
     bool address = strspn(name, "0123456789.") == strlen(name);
 
@@ -30,7 +30,7 @@ const char *own_full_name(struct store *store)
 
 static const char *own_host_name(struct store *store)
 {
-    return short_name(store, own_full_name(store));
+    return short_host_name(store, own_full_name(store));
 }
 
 const char *own_node_name(struct store *store)
@@ -165,7 +165,7 @@ static bool describe(void *context, struct buffer *out, struct error *err)
     const char *recorded =
         attr_text(store, machine_info(&machine, hwloc_get_root_obj(machine.topology), "HostName"));
     const char *name = discovery->host ? discovery->host
-                       : recorded      ? short_name(store, recorded)
+                       : recorded      ? short_host_name(store, recorded)
                                        : own_host_name(store);
     struct profile profile = {.shape = shape_build(store, &machine.draft, err),
                               .attrs = discovery->stamp ? stamp(&machine) : NULL,

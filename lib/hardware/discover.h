@@ -31,6 +31,9 @@ struct discovery {
 const struct rset *discover(struct store *store, const struct discovery *discovery,
                             struct error *err);
 
+/* The name without its domain, as an atom. */
+const char *short_host_name(struct store *store, const char *name);
+
 /* SLURMD_NODENAME, or else the short host name. An atom. */
 const char *own_node_name(struct store *store);
 

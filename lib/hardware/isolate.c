@@ -1,5 +1,6 @@
 #include "hardware/isolate.h"
 
+#include "base/clock.h"
 #include "io/file.h"
 
 #include <dirent.h>
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* What the child sends first. */
@@ -18,14 +18,6 @@ struct outcome {
     size_t len;
     bool ok;
 };
-
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* A child that is stuck in a driver cannot be killed, and would keep the caller's pipes open and
  * its locks held. What is open for reading stays, since the input may be /dev/fd/N. */
@@ -68,7 +60,7 @@ static _Noreturn void run_child(bool (*work)(void *, struct buffer *, struct err
 static bool read_until(int fd, double deadline, struct buffer *out)
 {
     for (;;) {
-        double left = deadline > 0 ? deadline - now() : 1000;
+        double left = deadline > 0 ? deadline - clock_seconds(CLOCK_MONOTONIC) : 1000;
         int ready = left > 0 ? poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1,
                                     (int)(LESSER(left, 1000) * 1000) + 1)
                              : 0;
@@ -101,7 +93,9 @@ bool isolate(bool (*work)(void *context, struct buffer *out, struct error *err),
     if (child == 0)
         run_child(work, context, ends[1], parent);
     close(ends[1]);
-    bool in_time = child > 0 && read_until(ends[0], timeout > 0 ? now() + timeout : 0, &reply);
+    bool in_time =
+        child > 0 &&
+        read_until(ends[0], timeout > 0 ? clock_seconds(CLOCK_MONOTONIC) + timeout : 0, &reply);
 
     close(ends[0]);
     if (child < 0)

@@ -49,7 +49,7 @@ static bool is_all_zeros(struct text bytes)
 
 static bool find_zstd_tail(struct text file, struct tail *tail, struct error *err)
 {
-    for (tail->sound = 0; tail->sound < file.len;) {
+    while (tail->sound < file.len) {
         struct text rest = text_from(file, tail->sound);
         size_t len = ZSTD_findFrameCompressedSize(rest.at, rest.len);
 
@@ -61,6 +61,17 @@ static bool find_zstd_tail(struct text file, struct tail *tail, struct error *er
         tail->sound += len;
     }
     return true;
+}
+
+/* The file may have been cut and filled again since tail->sound was true of it. */
+static bool resume_zstd_tail(struct text file, struct tail *tail, struct error *err)
+{
+    struct error ignored = {0};
+
+    if (tail->sound && find_zstd_tail(file, tail, &ignored) && tail->sound == file.len)
+        return true;
+    tail->sound = 0;
+    return find_zstd_tail(file, tail, err);
 }
 
 static void find_plain_tail(struct text file, struct tail *tail)
@@ -89,7 +100,7 @@ static bool find_tail(int fd, size_t size, struct text records, struct tail *tai
         return FAIL(err, "%s", strerror(errno));
     tail->compressed = starts_like_zstd(file) && (size > 1 || tail->compressed);
     if (tail->compressed)
-        ok = find_zstd_tail(file, tail, err);
+        ok = resume_zstd_tail(file, tail, err);
     else if (text_starts(file, "\xff\xfe") || text_starts(file, "\xfe\xff"))
         ok = FAIL(err, "cannot append to UTF-16 text; rewrite it with rconvert first");
     else if ((is_yaml(file) && text_starts(records, "{")) ||
@@ -127,11 +138,13 @@ static int open_locked(const char *path, struct stat *status)
 }
 
 static bool append_locked(int fd, const struct stat *status, struct text records, bool compress,
-                          struct error *err)
+                          struct append_mark *mark, struct error *err)
 {
     bool regular = S_ISREG(status->st_mode);
     size_t size = regular ? (size_t)status->st_size : 0;
-    struct tail tail = {.compressed = compress};
+    bool marked =
+        mark->device == status->st_dev && mark->inode == status->st_ino && mark->size <= size;
+    struct tail tail = {.sound = marked ? mark->size : 0, .compressed = compress};
     SCOPED struct buffer bytes = {0};
 
     if (size && !find_tail(fd, size, records, &tail, err))
@@ -152,6 +165,7 @@ static bool append_locked(int fd, const struct stat *status, struct text records
         records = text_from(records, len);
     }
     put_text(&bytes, records);
+    *mark = (struct append_mark){status->st_dev, status->st_ino, tail.sound + bytes.len};
     if (write_all(fd, buffer_text(&bytes), err) &&
         (!regular || fsync(fd) == 0 || FAIL(err, "%s", strerror(errno))))
         return true;
@@ -160,14 +174,15 @@ static bool append_locked(int fd, const struct stat *status, struct text records
     return false;
 }
 
-bool append_records(const char *path, struct text records, bool compress, struct error *err)
+bool append_records(const char *path, struct text records, bool compress, struct append_mark *mark,
+                    struct error *err)
 {
     struct stat status;
     int fd = open_locked(path, &status);
 
     if (fd < 0)
         return FAIL(err, "%s", strerror(errno));
-    bool ok = append_locked(fd, &status, records, compress, err);
+    bool ok = append_locked(fd, &status, records, compress, mark, err);
 
     return (close(fd) == 0 || !ok || FAIL(err, "%s", strerror(errno))) && ok;
 }

@@ -13,6 +13,7 @@ struct output {
     char *path; /* NULL for standard output */
     bool append, compress;
     struct replacement file;
+    struct append_mark mark;
     struct buffer pending;
 };
 
@@ -60,7 +61,8 @@ static bool write_pending(struct output *output, struct error *err)
         return true;
     output->pending.len = 0;
     if (output->append)
-        return append_records(output->path, records, output->compress, err) || blame(output, err);
+        return append_records(output->path, records, output->compress, &output->mark, err) ||
+               blame(output, err);
     if (output->compress) {
         put_zstd(&frame, records);
         records = buffer_text(&frame);

@@ -18,6 +18,16 @@ struct probe_file {
     int fd;           /* -1 while it is closed */
 };
 
+struct listing {
+    const char *folder, *pattern; /* the folder with the root */
+    uint64_t digest;
+};
+
+struct names {
+    const char **at;
+    size_t len, cap;
+};
+
 struct watched {
     struct watch watch;
     struct probe_file *file;
@@ -25,12 +35,14 @@ struct watched {
 };
 
 struct probe {
-    struct store *store, *numbers;
+    struct store *store;
+    struct store *own; /* for what ends with the probe */
     struct probe_settings settings;
     const char *root; /* resolved, without a slash at the end */
     long descriptors;
     VECTOR(struct probe_file *) files;
     VECTOR(struct watched) watched;
+    VECTOR(struct listing) listings;
     bool sorted;
     struct buffer content;
 };
@@ -49,7 +61,7 @@ struct probe *probe_create(struct store *store, const struct probe_settings *set
     struct probe *probe = memory_array(1, sizeof *probe);
 
     *probe = (struct probe){.store = store,
-                            .numbers = store_create(),
+                            .own = store_create(),
                             .settings = *settings,
                             .root = atom_of(store, string_is(root, "/") ? "" : root),
                             .descriptors = sysconf(_SC_OPEN_MAX)};
@@ -71,8 +83,9 @@ void probe_destroy(struct probe *probe)
         close_file(probe->files.at[i]);
     memory_release(&probe->files);
     memory_release(&probe->watched);
+    memory_release(&probe->listings);
     memory_release(&probe->content);
-    store_destroy(probe->numbers);
+    store_destroy(probe->own);
     free(probe);
 }
 
@@ -112,20 +125,52 @@ static int naturally(const void *a, const void *b)
     return natural_compare(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Returns a digest of the names that does not depend on their order. names may be NULL. */
+static uint64_t list_folder(struct probe *probe, const struct listing *listing, struct names *names)
+{
+    DIR *folder = opendir(listing->folder);
+    uint64_t digest = 0;
+
+    if (!folder)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (entry->d_name[0] == '.' || fnmatch(listing->pattern, entry->d_name, 0))
+            continue;
+        digest ^= hash_bytes(entry->d_name, strlen(entry->d_name));
+        if (names)
+            PUSH(*names, atom_of(probe->store, entry->d_name));
+    }
+    closedir(folder);
+    return digest;
+}
+
+static void remember_listing(struct probe *probe, struct listing listing)
+{
+    const char *const key[] = {listing.folder, listing.pattern, NULL};
+
+    if (store_number(probe->own, BYTES_OF(key), probe->listings.len) == probe->listings.len)
+        PUSH(probe->listings, listing);
+}
+
 const char *const *probe_list(struct probe *probe, const char *folder, const char *pattern)
 {
-    SCOPED VECTOR(const char *) names = {0};
-    DIR *listing = opendir(rooted(probe, folder));
+    struct listing listing = {.folder = rooted(probe, folder),
+                              .pattern = atom_of(probe->own, pattern)};
+    SCOPED struct names names = {0};
 
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            if (entry->d_name[0] != '.' && !fnmatch(pattern, entry->d_name, 0))
-                PUSH(names, atom_of(probe->store, entry->d_name));
-        closedir(listing);
-    }
+    listing.digest = list_folder(probe, &listing, &names);
+    remember_listing(probe, listing);
     SORT(names, naturally);
     PUSH(names, NULL);
-    return store_copy(probe->store, names.at, names.len, sizeof *names.at);
+    return store_intern(probe->own, (const void *)names.at, names.len * sizeof *names.at);
+}
+
+bool probe_outdated(struct probe *probe)
+{
+    for (size_t i = 0; i < probe->listings.len; i++)
+        if (list_folder(probe, &probe->listings.at[i], NULL) != probe->listings.at[i].digest)
+            return true;
+    return false;
 }
 
 const char *probe_resolve(struct probe *probe, const char *path)
@@ -165,9 +210,10 @@ static bool read_content(const struct probe_file *file, struct buffer *content)
 /* Whoever keeps a recorded tree up to date may put a new file in the place of the old. */
 static bool was_replaced(const struct probe *probe, const struct probe_file *file)
 {
-    struct stat status;
+    struct stat held, named;
 
-    return probe->root[0] && !fstat(file->fd, &status) && !status.st_nlink;
+    return probe->root[0] && (fstat(file->fd, &held) || stat(file->path, &named) ||
+                              held.st_ino != named.st_ino || held.st_dev != named.st_dev);
 }
 
 struct text probe_read(struct probe *probe, struct probe_file *file)
@@ -198,7 +244,7 @@ struct probe_file *probe_open(struct probe *probe, const char *path)
         return NULL;
     if (file.fd > probe->descriptors - SPARE_DESCRIPTORS)
         close_file(&file);
-    PUSH(probe->files, store_copy(probe->store, &file, 1, sizeof file));
+    PUSH(probe->files, store_copy(probe->own, &file, 1, sizeof file));
     return LAST(probe->files);
 }
 
@@ -213,8 +259,8 @@ bool probe_watch(struct probe *probe, const struct watch *watch)
 
     watched.watch.metric.name = key[0];
     watched.watch.resource = key[1];
-    watched.metric_order = store_number(probe->numbers, BYTES_OF(key[0]), probe->watched.len);
-    watched.order = store_number(probe->numbers, BYTES_OF(key), probe->watched.len);
+    watched.metric_order = store_number(probe->own, BYTES_OF(key[0]), probe->watched.len);
+    watched.order = store_number(probe->own, BYTES_OF(key), probe->watched.len);
     PUSH(probe->watched, watched);
     probe->sorted = false;
     return true;

@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { RESCAN_SAMPLES = 60, RESCAN_SECONDS = 60 };
+
 enum choice { UNNAMED, NAMED, LEFT_OUT };
 
 struct row {
     const struct counter_source *source;
     enum choice choice;
-    void *state; /* NULL unless the source is present */
+    struct probe *probe; /* both are NULL unless the source is present */
+    void *state;
 };
 
 struct sampler {
@@ -18,6 +21,8 @@ struct sampler {
     struct probe_file *own_memory;
     VECTOR(struct row) rows;
     const char *node;
+    double scanned; /* when it last looked for devices */
+    unsigned samples_since;
 };
 
 static struct row *row_named(struct sampler *sampler, struct text name, struct error *err)
@@ -59,20 +64,35 @@ static void close_source(struct row *row)
     if (row->state && row->source->close)
         row->source->close(row->state);
     free(row->state);
+    probe_destroy(row->probe);
     row->state = NULL;
+    row->probe = NULL;
 }
 
-static void open_sources(struct sampler *sampler)
+static void open_source(struct sampler *sampler, struct row *row)
+{
+    struct error ignored = {0};
+
+    close_source(row);
+    row->probe =
+        probe_create(probe_store(sampler->probe), probe_settings(sampler->probe), &ignored);
+    if (!row->probe)
+        return;
+    row->state = memory_array(1, GREATER(row->source->state_size, 1));
+    if (!row->source->open(row->state, row->probe))
+        close_source(row);
+}
+
+static void scan(struct sampler *sampler)
 {
     for (size_t i = 0; i < sampler->rows.len; i++) {
         struct row *row = &sampler->rows.at[i];
 
-        if (row->choice == LEFT_OUT)
-            continue;
-        row->state = memory_array(1, GREATER(row->source->state_size, 1));
-        if (!row->source->open(row->state, sampler->probe))
-            close_source(row);
+        if (row->choice != LEFT_OUT && (!row->state || probe_outdated(row->probe)))
+            open_source(sampler, row);
     }
+    sampler->scanned = clock_seconds(CLOCK_MONOTONIC);
+    sampler->samples_since = 0;
 }
 
 static bool check_named(const struct sampler *sampler, const char *root, struct error *err)
@@ -97,7 +117,7 @@ struct sampler *sampler_create(struct store *store, const struct sampler_setting
         (sampler->probe = probe_create(store, &settings->probe, err))) {
         sampler->node = atom_of(store, "node");
         sampler->own_memory = probe_open(sampler->self, "proc/self/statm");
-        open_sources(sampler);
+        scan(sampler);
         if (check_named(sampler, settings->probe.root, err))
             return sampler;
     }
@@ -130,9 +150,8 @@ const char *sampler_recorded_host(struct sampler *sampler)
     const char *name = probe_settings(sampler->probe)->root
                            ? probe_text(sampler->probe, "proc/sys/kernel/hostname")
                            : NULL;
-    const size_t len = name ? strcspn(name, ".") : 0;
 
-    return len ? atom(probe_store(sampler->probe), (struct text){name, len}) : NULL;
+    return name && name[0] ? name : NULL;
 }
 
 static long double resident_bytes(struct sampler *sampler)
@@ -165,15 +184,20 @@ static void add_cost(struct sampler *sampler, struct sample *sample)
 
 void sampler_read(struct sampler *sampler, struct sample *sample)
 {
+    if (sampler->samples_since++ == RESCAN_SAMPLES ||
+        clock_seconds(CLOCK_MONOTONIC) - sampler->scanned > RESCAN_SECONDS)
+        scan(sampler);
     sample_clear(sample);
     sample->time = clock_seconds(CLOCK_REALTIME);
     sample->clock = clock_seconds(CLOCK_MONOTONIC);
     for (size_t i = 0; i < sampler->rows.len; i++) {
         const struct row *row = &sampler->rows.at[i];
 
-        if (row->state && row->source->read)
-            row->source->read(row->state, sampler->probe, sample);
+        if (!row->state)
+            continue;
+        if (row->source->read)
+            row->source->read(row->state, row->probe, sample);
+        probe_read_watched(row->probe, sample);
     }
-    probe_read_watched(sampler->probe, sample);
     add_cost(sampler, sample);
 }

@@ -22,10 +22,10 @@ void sampler_destroy(struct sampler *sampler);
 /* Whether it reads that row of the table; with NULL, any. */
 bool sampler_reads(const struct sampler *sampler, const struct counter_source *source);
 
-/* The host name in a recorded tree, without its domain. Else NULL. */
+/* The host name in a recorded tree. Else NULL. */
 const char *sampler_recorded_host(struct sampler *sampler);
 
-/* Gives the sample its time, clock and series. */
+/* Gives the sample its time, clock and series. Now and then it first looks for new devices. */
 void sampler_read(struct sampler *sampler, struct sample *sample);
 
 #endif

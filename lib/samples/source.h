@@ -26,6 +26,9 @@ PRINTF_LIKE(2) const char *probe_format(struct probe *probe, const char *format,
 /* The names in a folder that match a shell pattern, as atoms in natural order, and then NULL. */
 const char *const *probe_list(struct probe *probe, const char *folder, const char *pattern);
 
+/* Whether any of the lists would be different now. */
+bool probe_outdated(struct probe *probe);
+
 /* The trimmed content of a file that is read once, as an atom. NULL if it cannot be read. */
 const char *probe_text(struct probe *probe, const char *path);
 
@@ -57,7 +60,9 @@ struct counter_source {
     const char *name, *summary;
     size_t state_size; /* it starts zeroed */
 
-    /* False if the machine has no such thing. */
+    /* False if the machine has no such thing. Each source has a probe of its own. It is opened anew
+     * now and then while it is absent, and when that probe is outdated, so it should put nothing
+     * but atoms in the store. */
     bool (*open)(void *state, struct probe *probe);
 
     /* Adds its values. NULL for a source that only watches files. */
