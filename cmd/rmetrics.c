@@ -1,4 +1,5 @@
 #include "cli/records.h"
+#include "cli/sample_files.h"
 #include "cli/score_files.h"
 #include "report/set_metrics.h"
 
@@ -6,11 +7,13 @@ struct settings {
     const char *cluster_path, *to, *as;
     bool json, csv, html;
     struct score_options scoring;
+    struct sample_options sampling;
 
     struct cli *cli;
     struct set_report report;
     struct score_files jobs;
-    bool scoring_file; /* the file at hand has a score */
+    bool scoring_file;            /* the file at hand has a score */
+    struct sample_files *samples; /* NULL until there are some */
 };
 
 static bool mixed_kinds(struct error *err)
@@ -48,6 +51,31 @@ static bool score(void *context, const struct trace *trace, const struct job *jo
     return expect_jobs(settings, err) && score_add(&LAST(settings->jobs.scores), trace, job, err);
 }
 
+static bool expect_samples(struct settings *settings, struct error *err)
+{
+    const char *jobs_option = score_option_given(&settings->scoring);
+
+    if (settings->report.count || settings->jobs.scores.len)
+        return FAIL(err, "some files hold samples and some do not; to join jobs, use --jobs FILE");
+    if (jobs_option)
+        return FAIL(err, "%s is for jobs, and not for samples", jobs_option);
+    settings->sampling.by = settings->report.by;
+    settings->sampling.form = settings->report.form;
+    settings->sampling.cluster = settings->report.cluster;
+    settings->sampling.since = settings->jobs.scoring.since;
+    settings->sampling.until = settings->jobs.scoring.until;
+    settings->samples = sample_files_open(settings->cli, &settings->sampling, err);
+    return settings->samples;
+}
+
+static bool summarise(void *context, const struct sample *sample, struct error *err)
+{
+    struct settings *settings = context;
+
+    return (settings->samples || expect_samples(settings, err)) &&
+           sample_files_add(settings->samples, sample, err);
+}
+
 static bool choose_form(struct cli *cli, struct settings *settings, struct error *err)
 {
     static const char *const names[FORM_COUNT] = {"table", "json", "csv", "prometheus", "html"};
@@ -67,17 +95,35 @@ static bool choose_form(struct cli *cli, struct settings *settings, struct error
     return true;
 }
 
+/* The name of a given option that sets have no use for, or NULL. */
+static const char *option_beyond_sets(const struct settings *settings)
+{
+    return settings->report.form == FORM_HTML ? "--html"
+           : settings->scoring.since          ? "--since"
+           : settings->scoring.until          ? "--until"
+                                              : score_option_given(&settings->scoring);
+}
+
 static bool choose_takers(struct settings *settings, struct takers *takers, struct error *err)
 {
-    static const char *const kinds[] = {"sets", "jobs"};
-    const char *jobs_option =
-        settings->report.form == FORM_HTML ? "--html" : score_option_given(&settings->scoring);
+    static const char *const kinds[] = {"sets", "jobs", "samples"};
+    const char *jobs_option = option_beyond_sets(settings);
+    const char *samples_option = sample_option_given(&settings->sampling);
     size_t kind;
 
-    *takers = (struct takers){
-        .set = measure, .job = score, .context = settings, .past_sets_are_jobs = !settings->as};
+    *takers = (struct takers){.set = measure,
+                              .job = score,
+                              .sample = settings->as ? NULL : summarise,
+                              .context = settings,
+                              .past_sets_are_jobs = !settings->as};
     if (!cli_choice("--as", settings->as, kinds, COUNT_OF(kinds), &kind, err))
         return false;
+    if (settings->as ? string_is(settings->as, "samples") : samples_option != NULL) {
+        *takers = (struct takers){.sample = summarise, .context = settings};
+        return expect_samples(settings, err);
+    }
+    if (samples_option)
+        return FAIL(err, "%s is for samples, and not for --as %s", samples_option, settings->as);
     if (string_is(settings->as, "sets")) {
         takers->job = NULL;
         return !jobs_option || FAIL(err, "%s is for jobs, and not for --as sets", jobs_option);
@@ -87,7 +133,7 @@ static bool choose_takers(struct settings *settings, struct takers *takers, stru
     return true;
 }
 
-static bool read_files(struct cli *cli, struct settings *settings, const struct takers *takers,
+static bool read_files(struct cli *cli, struct settings *settings, struct takers *takers,
                        struct error *err)
 {
     bool ok = cli->operands.len || cli_expect_stdin(cli, err);
@@ -96,6 +142,8 @@ static bool read_files(struct cli *cli, struct settings *settings, const struct 
         struct file_facts facts;
 
         settings->scoring_file = false;
+        if (settings->samples)
+            *takers = (struct takers){.sample = summarise, .context = settings};
         ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", takers, &facts,
                              err) &&
              (facts.kind != RECORDS_JOBS ||
@@ -111,14 +159,16 @@ static bool run(struct cli *cli, void *context, struct error *err)
     struct takers takers;
 
     settings->cli = cli;
-    if (!choose_form(cli, settings, err) || !choose_takers(settings, &takers, err) ||
+    if (!choose_form(cli, settings, err) ||
         (settings->cluster_path &&
          !(settings->report.cluster = cli_load_set(cli, settings->cluster_path, err))))
         return false;
     settings->jobs.cluster = settings->report.cluster;
     if (!score_files_configure(&settings->jobs, &settings->scoring, err) ||
-        !read_files(cli, settings, &takers, err))
+        !choose_takers(settings, &takers, err) || !read_files(cli, settings, &takers, err))
         return false;
+    if (settings->samples)
+        return sample_files_write(settings->samples, err);
     if (settings->jobs.scores.len)
         return score_files_write(cli, &settings->jobs, settings->report.form, err);
     put_prometheus(output_buffer(cli->output), &settings->report.page);
@@ -130,11 +180,11 @@ int main(int argc, char **argv)
     struct settings settings = {0};
     struct score_options *scoring = &settings.scoring;
     const struct option_spec options[] = {
-        {0, "cluster", "SET", "the machine that the sets are part of, or that the jobs ran on",
+        {0, "cluster", "SET", "the machine that the sets, jobs or samples belong to",
          .value = &settings.cluster_path},
-        {0, "by", "KEY", "give figures for each rack, attribute value, user, day and so on",
+        {0, "by", "KEY", "give figures for each rack, attribute value, user, day, host and so on",
          .value = &settings.report.by},
-        {0, "as", "KIND", "take the input as sets or as jobs", .value = &settings.as},
+        {0, "as", "KIND", "take the input as sets, jobs or samples", .value = &settings.as},
         {0, "procs", "N", "jobs: the machine's size", .value = &scoring->procs},
         {0, "cpus-are", "WHAT", "jobs: their CPUs are the cluster's threads (the default) or cores",
          .value = &scoring->cpus_are},
@@ -146,29 +196,37 @@ int main(int argc, char **argv)
          .list = &scoring->alphas},
         {0, "bound", "SECONDS", "jobs: the least run time in the bounded slowdown (10)",
          .value = &scoring->bound},
-        {0, "since", "TIME", "jobs: start the window then", .value = &scoring->since},
-        {0, "until", "TIME", "jobs: end the window then, or with that day",
+        {0, "since", "TIME", "jobs, samples: start the window then", .value = &scoring->since},
+        {0, "until", "TIME", "jobs, samples: end the window then, or with that day",
          .value = &scoring->until},
         {0, "trim", NULL, "jobs: leave out those that end while the machine fills or drains",
          .flag = &scoring->trim},
         {0, "wait-from", "EVENT", "jobs: count waits from submit (the default) or eligible",
          .value = &scoring->wait_from},
+        {0, "metric", "LIST", "samples: give statistics of these metrics only; may repeat",
+         .list = &settings.sampling.metrics},
+        {0, "jobs", "FILE", "samples: give the footprint, efficiency and energy of these jobs",
+         .value = &settings.sampling.jobs_path},
+        {0, "check", NULL, "samples: exit 1 if a threshold of --cluster raises an alert",
+         .flag = &settings.sampling.check},
         {0, "to", "FORM", "write a table (the default), json, csv, prometheus or html",
          .value = &settings.to},
-        {0, "json", NULL, "print one object for each set, or each file of jobs",
+        {0, "json", NULL, "print one object for each set, each file of jobs, or all samples",
          .flag = &settings.json},
         {0, "csv", NULL, "print CSV", .flag = &settings.csv},
-        {0, "html", NULL, "jobs: write one page with charts", .flag = &settings.html},
+        {0, "html", NULL, "jobs, samples: write one page with charts", .flag = &settings.html},
         {0},
     };
     const struct command command = {
         .name = "rmetrics",
         .usage = "[OPTION...] [FILE...]",
-        .summary = "Print figures about each set, or score the schedule in each file of jobs.",
+        .summary =
+            "Print figures about sets, score the schedule in files of jobs, or sum up samples.",
         .examples = "rmetrics fleet.json\n"
                     "runion jobs.json | rmetrics --cluster fleet.json --by partition\n"
                     "sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --by account\n"
-                    "rmetrics --html -o compare.html logged.swf replayed.json",
+                    "rmetrics --html -o compare.html logged.swf replayed.json\n"
+                    "rmetrics --by host --metric load,node_power samples.json",
         .traits = READS_SETS | READS_JOBS | WRITES_TEXT,
         .options = options,
         .run = run,
@@ -177,6 +235,8 @@ int main(int argc, char **argv)
 
     prometheus_free(&settings.report.page);
     score_files_free(&settings.jobs);
+    sample_files_close(settings.samples);
     memory_release(&scoring->alphas);
+    memory_release(&settings.sampling.metrics);
     return status;
 }

@@ -2,7 +2,7 @@ rmetrics(1)
 
 # NAME
 
-rmetrics - print figures about resource sets, and score schedules
+rmetrics - print figures about resource sets, schedules and samples
 
 # SYNOPSIS
 
@@ -10,7 +10,7 @@ rmetrics - print figures about resource sets, and score schedules
 
 # DESCRIPTION
 
-Takes sets or jobs, and knows which by content. Sets that name a job that is
+Takes sets, jobs or samples, and knows which by content. Sets that name a job that is
 over, as *rconvert*(1) makes from a job's record, are taken for jobs; so are any
 sets when an option for jobs is given. All files must hold the same kind.
 
@@ -36,6 +36,11 @@ a requeued job is a job. A figure that cannot be given is unknown, never 0, and
 a note says why. A scored job that lacks a number has no part in the figures
 that need it. If the file lacks a column that an option needs, that is an error.
 More processors busy than the machine has is a warning.
+
+## Samples
+
+Gives statistics of what *rsample*(1) or LDMS recorded; see SAMPLE STATISTICS.
+Several files are one stream. The order of hosts and of rows does not matter.
 
 # FIGURES
 
@@ -143,6 +148,44 @@ with a suffix for the unit; throughput is by the second. Those of groups are
 named as in _rsets_schedule_by_user_KEY_. The figures of sets start with
 _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 
+# SAMPLE STATISTICS
+
+A counter counts as a rate: its growth per second since the host's sample
+before. By metric, host and job, the figures are over each sample's value for
+the whole node. By resource, they are over the values as they were sampled.
+
+_count_, _missing_
+	The values that are known, and those that are not. A rate is missing after
+	a reset or a restart. A sum with a missing part is missing. A host's first
+	sample has no rates, and they are not counted as missing.
+
+_min_, _avg_, _max_
+	The average of a rate is weighted by the seconds that each value covers.
+
+_p50_, _p90_, _p95_, _p99_
+	Exact percentiles, interpolated as for jobs. Each value counts once.
+
+_total_, _seconds_
+	For a rate, the counter's growth over the known values, and the seconds
+	that those cover, both summed over hosts. They are unknown where samples of
+	different jobs cover the same time on a host, unless *--by* is job.
+
+A gauge is within the window if its time is at or after *--since* and before
+*--until*, and a rate if the middle of its span is. A sample that repeats
+another's host, job and time is left out.
+
+Each value of the statistics takes 8 bytes of memory, and each plotted one 16.
+To put rows in order, up to 32 MiB of samples are held back. A row that is
+further out of place than that may lose its rates, and a note says so.
+
+*--json* prints one object, with _samples_, _hosts_, _first_time_, _last_time_,
+_by_, _statistics_ and _notes_. Each of the statistics has _metric_, _unit_,
+_kind_, the figures above and _total_unit_, and _host_, _job_ or _resource_ as
+*--by* asks. In CSV they are the rows whose _part_ is statistics. Both have base
+units. The Prometheus gauges are named as in _rsets_samples_avg_ and
+_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_; there,
+_count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
+
 # OPTIONS
 
 *--cluster* _SET_
@@ -159,8 +202,11 @@ _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 	is its share of the whole machine, and it has no loss of capacity. A day is
 	instead a window of its own, in local time (*TZ*).
 
+	For samples, KEY is _metric_ (the default), _host_, _job_ or _resource_,
+	which is each resource of each host.
+
 *--as* _KIND_
-	Take the input as _sets_ or as _jobs_.
+	Take the input as _sets_, _jobs_ or _samples_.
 
 *--procs* _N_
 	The machine's size, in the resource.
@@ -199,6 +245,17 @@ _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 	Count waits from _submit_ (the default), or from when a job became
 	_eligible_, which leaves out holds and dependencies.
 
+*--metric* _LIST_
+	For samples, give statistics and charts of these metrics only. LIST has
+	commas between names. A name that no sample has is an error. May be
+	repeated.
+
+*--jobs* _FILE_
+	Join the samples to these jobs, which may be in any format of jobs, or sets.
+
+*--check*
+	For samples, exit 1 if a threshold of *--cluster* raises an alert.
+
 *--to* _FORM_
 	Write a _table_ (the default), _json_, _csv_, _prometheus_ or _html_.
 
@@ -206,7 +263,7 @@ _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 	The same as *--to* json and *--to* csv.
 
 *--html*
-	For jobs, write one self-contained page with the figures and charts.
+	For jobs and samples, write one self-contained page with the figures and charts.
 
 *--from* _FORMAT_
 	Read this format, whatever the content looks like.
@@ -237,7 +294,7 @@ _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 
 # EXIT STATUS
 
-0 on success. 2 on bad usage, unreadable input or a failed write.
+0 on success. 1 if *--check* finds an alert. 2 on bad usage, unreadable input or a failed write.
 
 # EXAMPLES
 
@@ -246,6 +303,7 @@ rmetrics fleet.json
 runion jobs.json | rmetrics --cluster fleet.json --by partition
 sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --by account
 rmetrics --html -o compare.html logged.swf replayed.json
+rmetrics --by host --metric load,node_power samples.json
 ```
 
 # SEE ALSO

@@ -17,8 +17,7 @@ const char *score_option_given(const struct score_options *options)
     } all[] = {
         {"--procs", options->procs},       {"--cpus-are", options->cpus_are},
         {"--resource", options->resource}, {"--alpha", options->alphas.len},
-        {"--bound", options->bound},       {"--since", options->since},
-        {"--until", options->until},       {"--wait-from", options->wait_from},
+        {"--bound", options->bound},       {"--wait-from", options->wait_from},
         {"--trim", options->trim},         {"--requested", options->requested},
     };
 

@@ -13,7 +13,7 @@ struct score_options {
     bool trim, requested;
 };
 
-/* The name of one that is given, or NULL. */
+/* The name of one that is given and serves only for jobs, or NULL. */
 const char *score_option_given(const struct score_options *options);
 
 /* Starts zeroed. */

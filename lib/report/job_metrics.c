@@ -4,15 +4,7 @@
 #include "io/csv.h"
 #include "io/json.h"
 #include "io/prometheus.h"
-
-static void put_figure(struct buffer *out, const char *key, double value)
-{
-    put_key(out, key);
-    if (is_known(value))
-        put_real(out, value);
-    else
-        put_string(out, "null");
-}
+#include "report/figures_json.h"
 
 static void put_counts(struct buffer *out, const char *const *names, const uint64_t *counts,
                        size_t count)
@@ -27,7 +19,7 @@ static void put_json_figures(struct buffer *out, const struct score *score,
                              const struct figures *figures)
 {
     for (size_t i = 0; i < score->metric_count; i++)
-        put_figure(out, score->metrics[i].key, figures->of[i]);
+        put_number_member(out, score->metrics[i].key, figures->of[i]);
     put_string(out, ",\"states\":{");
     put_counts(out, job_state_names, figures->states, JOB_STATE_COUNT);
     put_string(out, "},\"jobs_without\":{");
@@ -55,15 +47,9 @@ static void put_json_groups(struct buffer *out, const struct score *score)
 static void put_json_notes(struct buffer *out, const struct score *score)
 {
     SCOPED struct buffer notes = {0};
-    struct text line;
 
     put_score_notes(&notes, score);
-    put_string(out, ",\"notes\":[");
-    for (struct text rest = buffer_text(&notes); text_line(&rest, &line);) {
-        put_comma(out);
-        put_quoted(out, line);
-    }
-    put_char(out, ']');
+    put_lines(out, "notes", buffer_text(&notes));
 }
 
 void put_job_json(struct buffer *out, const struct score *scores, size_t count)
@@ -73,10 +59,10 @@ void put_job_json(struct buffer *out, const struct score *scores, size_t count)
         put_member(out, "file", score->trace.name);
         put_member(out, "resource", score_resource_names[score->scoring.resource]);
         put_member(out, "size_from", score->scoring.requested ? "requested" : "allocated");
-        put_figure(out, "machine", score->machine);
-        put_figure(out, "window_start", score->from);
-        put_figure(out, "window_end", score->to);
-        put_figure(out, "bound", score->scoring.bound);
+        put_number_member(out, "machine", score->machine);
+        put_number_member(out, "window_start", score->from);
+        put_number_member(out, "window_end", score->to);
+        put_number_member(out, "bound", score->scoring.bound);
         put_member(out, "wait_from", score->scoring.from_eligible ? "eligible" : "submit");
         put_json_figures(out, score, &score->whole);
         put_string(out, ",\"left_out\":{");

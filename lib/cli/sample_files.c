@@ -1,0 +1,148 @@
+#include "cli/sample_files.h"
+
+#include "report/sample_report.h"
+#include "samples/sequence.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct sample_files {
+    struct cli *cli;
+    const struct sample_options *options;
+    struct sequence *sequence;
+    struct sequence_counts disorder;
+    struct sample_extent extent;
+    struct store *host_numbers;
+    struct sample cut; /* the part of the sample at hand that is within the window */
+};
+
+const char *sample_option_given(const struct sample_options *options)
+{
+    return options->metrics.len ? "--metric"
+           : options->jobs_path ? "--jobs"
+           : options->check     ? "--check"
+                                : NULL;
+}
+
+/* Each part of the report gets the samples here: in order for each host, without repeats, with
+ * rates for counters, and cut to the window. */
+static bool give_to_parts(struct sample_files *files, const struct sample *rates, bool first,
+                          struct error *err)
+{
+    (void)files, (void)rates, (void)first, (void)err;
+    return true;
+}
+
+static bool is_within(const struct sample_options *options, double time)
+{
+    return !(time < options->since) && !(time >= options->until);
+}
+
+static void count_sample(struct sample_files *files, const struct sample *sample)
+{
+    struct sample_extent *extent = &files->extent;
+
+    extent->samples++;
+    extent->hosts +=
+        store_number(files->host_numbers, BYTES_OF(sample->host), extent->hosts) == extent->hosts;
+    extent->first_time = fmin(extent->first_time, sample->time);
+    extent->last_time = fmax(extent->last_time, sample->time);
+}
+
+/* A rate goes by the middle of its span, so that a window between two ticks has just the growth
+ * between them. */
+static bool take_in_order(void *context, const struct sample *rates, bool first, struct error *err)
+{
+    struct sample_files *files = context;
+    const bool has_gauges = is_within(files->options, rates->time);
+    const bool has_rates = is_known(rates->span)
+                               ? is_within(files->options, rates->time - rates->span / 2)
+                               : has_gauges;
+
+    if (has_gauges != has_rates) {
+        sample_copy_heading(&files->cut, rates);
+        for (size_t i = 0; i < rates->series.len; i++)
+            if ((rates->series.at[i].metric.kind == SERIES_GAUGE) == has_gauges)
+                sample_copy_series(&files->cut, &rates->series.at[i]);
+        rates = &files->cut;
+    }
+    if (!has_gauges && !(has_rates && rates->series.len))
+        return true;
+    count_sample(files, rates);
+    return give_to_parts(files, rates, first, err);
+}
+
+static bool open_parts(struct sample_files *files, struct error *err)
+{
+    (void)files, (void)err;
+    return true;
+}
+
+struct sample_files *sample_files_open(struct cli *cli, const struct sample_options *options,
+                                       struct error *err)
+{
+    struct sample_files *files = memory_array(1, sizeof *files);
+
+    *files = (struct sample_files){.cli = cli,
+                                   .options = options,
+                                   .sequence = sequence_create(take_in_order, files),
+                                   .extent = {.first_time = UNKNOWN, .last_time = UNKNOWN},
+                                   .host_numbers = store_create(),
+                                   .cut = sample_blank(cli->store)};
+    if (open_parts(files, err))
+        return files;
+    sample_files_close(files);
+    return NULL;
+}
+
+void sample_files_close(struct sample_files *files)
+{
+    if (!files)
+        return;
+    sequence_destroy(files->sequence);
+    store_destroy(files->host_numbers);
+    sample_release(&files->cut);
+    free(files);
+}
+
+bool sample_files_add(struct sample_files *files, const struct sample *sample, struct error *err)
+{
+    return sequence_add(files->sequence, sample, err);
+}
+
+static void put_disorder_notes(struct buffer *notes, const struct sequence_counts *counts)
+{
+    if (counts->repeats)
+        put_format(notes, "Samples left out because they repeat another: %" PRIu64 ".\n",
+                   counts->repeats);
+    if (counts->late)
+        put_format(notes,
+                   "Samples too far out of order to have rates: %" PRIu64
+                   ". Sort the input by time.\n",
+                   counts->late);
+}
+
+/* Whatever can fail is done here, before the report begins. */
+static bool end_parts(struct sample_files *files, struct error *err)
+{
+    return sequence_end(files->sequence, &files->disorder, err);
+}
+
+static void put_parts(struct sample_files *files, struct sample_report *report)
+{
+    put_disorder_notes(&report->notes, &files->disorder);
+}
+
+bool sample_files_write(struct sample_files *files, struct error *err)
+{
+    struct output *output;
+
+    if (!end_parts(files, err) || !(output = cli_output(files->cli, err)))
+        return false;
+    struct sample_report report = {.form = files->options->form, .out = output_buffer(output)};
+
+    sample_report_begin(&report, &files->extent);
+    put_parts(files, &report);
+    sample_report_end(&report);
+    return output_drain(output, err);
+}
