@@ -1,6 +1,7 @@
 /* File systems, from the mount table alone: a mount point may be dead, so none is ever touched. */
 #include "hardware/machine.h"
 #include "io/file.h"
+#include "io/mount_table.h"
 
 #include <stdlib.h>
 
@@ -13,21 +14,6 @@ struct mount {
     const char *point, *source, *type, *options;
 };
 
-/* The kernel writes white space and backslashes as \ooo. */
-static const char *unescape(struct store *store, struct text text)
-{
-    SCOPED struct buffer out = {0};
-
-    for (size_t i = 0; i < text.len; i++) {
-        const char *at = text.at + i;
-        bool octal = at[0] == '\\' && i + 3 < text.len && is_one_of(at[1], "01");
-
-        put_char(&out, (char)(octal ? (at[1] & 7) << 6 | (at[2] & 7) << 3 | (at[3] & 7) : at[0]));
-        i += octal ? 3 : 0;
-    }
-    return atom(store, buffer_text(&out));
-}
-
 /* Automounted homes and the scratch space of jobs come and go with their users. */
 static bool is_private(struct text point)
 {
@@ -39,27 +25,15 @@ static bool is_private(struct text point)
 /* Reads a line of mountinfo or of mounts. False for one that is left out. */
 static bool parse_mount(struct store *store, struct text line, bool info, struct mount *mount)
 {
-    struct text root = text_of("/"), word, point, source, type, options;
+    struct mount_row row;
 
-    if (info) {
-        for (int i = 0; i < 4; i++)
-            if (!text_word(&line, &root))
-                return false;
-        if (!text_word(&line, &point))
-            return false;
-        while (text_word(&line, &word) && !text_is(word, "-"))
-            continue;
-    }
-    if (!(info
-              ? text_word(&line, &type) && text_word(&line, &source)
-              : text_word(&line, &source) && text_word(&line, &point) && text_word(&line, &type)) ||
-        !text_word(&line, &options))
+    if (!mount_row_parse(line, info, &row))
         return false;
-    *mount = (struct mount){unescape(store, point), unescape(store, source), atom(store, type),
-                            atom(store, options)};
+    *mount = (struct mount){mount_unescape(store, row.point), mount_unescape(store, row.source),
+                            atom(store, row.type), atom(store, row.options)};
     /* A bind mount has another root; so has a btrfs subvolume that serves as the system's. */
-    return (text_is(root, "/") || text_is(point, "/")) && !is_private(point) &&
-           (text_among(type, local_types) || text_among(type, network_types));
+    return (text_is(row.root, "/") || text_is(row.point, "/")) && !is_private(row.point) &&
+           (text_among(row.type, local_types) || text_among(row.type, network_types));
 }
 
 static const char *option_of(struct store *store, const struct mount *mount, const char *prefix)

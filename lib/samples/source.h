@@ -72,7 +72,8 @@ struct counter_source {
     void (*close)(void *state);
 };
 
-extern const struct counter_source cpu_source, load_source, memory_source;
+extern const struct counter_source cpu_source, load_source, memory_source, frequency_source,
+    net_source, disk_source, cgroup_source, nfs_source, lustre_source;
 
 /* Ends with NULL. */
 extern const struct counter_source *const counter_sources[];

@@ -1,8 +1,6 @@
 #include "samples/source.h"
 
 const struct counter_source *const counter_sources[] = {
-    &cpu_source,
-    &load_source,
-    &memory_source,
-    NULL,
+    &cpu_source,  &load_source,   &memory_source, &frequency_source, &net_source,
+    &disk_source, &cgroup_source, &nfs_source,    &lustre_source,    NULL,
 };

@@ -1,0 +1,181 @@
+/* The CPU time and memory of one cgroup, of version 1 or 2. */
+#include "samples/fields.h"
+#include "samples/survey.h"
+
+enum { CPU, MEMORY, PEAK, LIMIT, FILES };
+enum version { V1, V2 };
+
+static const struct {
+    const char *controller; /* in version 1 */
+    const char *names[2];
+} files[FILES] = {
+    [CPU] = {"cpuacct", {"cpuacct.usage", "cpu.stat"}},
+    [MEMORY] = {"memory", {"memory.usage_in_bytes", "memory.current"}},
+    [PEAK] = {"memory", {"memory.max_usage_in_bytes", "memory.peak"}},
+    [LIMIT] = {"memory", {"memory.limit_in_bytes", "memory.max"}},
+};
+
+static const struct field_metric metrics[] = {
+    {{.name = "cgroup_cpu", .unit = "s", .kind = SERIES_COUNTER}, FIELD(CPU), 0, 1000000000},
+    {{.name = "cgroup_memory", .unit = "B"}, FIELD(MEMORY)},
+    {{.name = "cgroup_memory_peak", .unit = "B"}, FIELD(PEAK)},
+    {{.name = "cgroup_memory_limit", .unit = "B"}, FIELD(LIMIT)},
+};
+
+/* Version 1 has no word for "none", and gives the most pages that fit in 63 bits. */
+static const uint64_t no_limit = UINT64_C(1) << 62;
+
+struct cgroup {
+    struct probe_file *files[FILES];
+    bool cpu_in_table;
+    const char *node;
+};
+
+struct search {
+    struct probe *probe;
+    mount_rows mounts;
+    const char *own; /* /proc/self/cgroup, or NULL */
+};
+
+static bool lists(struct text list, const char *item)
+{
+    struct text piece;
+
+    while (text_split(&list, ',', &piece))
+        if (text_is(piece, item))
+            return true;
+    return false;
+}
+
+/* Slurm puts each task beneath its step, and each step beneath its job. */
+static struct text job_above(struct text path)
+{
+    const char *slurm = memmem(path.at, path.len, "slurm", strlen("slurm"));
+    const char *step =
+        slurm ? memmem(slurm, (size_t)(path.at + path.len - slurm), "/step_", strlen("/step_"))
+              : NULL;
+
+    return step ? text_between(path.at, step) : path;
+}
+
+/* The path in the hierarchy of this controller, which is NULL for version 2. at is NULL if there is
+ * none, as for a cgroup outside our namespace. */
+static struct text wanted_path(const struct search *search, const char *controller)
+{
+    const char *named = probe_settings(search->probe)->cgroup;
+    struct text line, number, controllers;
+
+    if (named || !search->own)
+        return text_of(named ? named : "/");
+    for (struct text rest = text_of(search->own); text_split(&rest, '\n', &line);)
+        if (text_split(&line, ':', &number) && text_split(&line, ':', &controllers) && line.at &&
+            (controller ? lists(controllers, controller) : !controllers.len))
+            return text_starts(line, "/..") ? (struct text){0} : job_above(text_trim(line));
+    return (struct text){0};
+}
+
+/* What follows the folder in the path; NULL if the path is not in it. */
+static const char *beneath(const char *path, const char *folder)
+{
+    const size_t len = string_is(folder, "/") ? 0 : strlen(folder);
+
+    return !strncmp(path, folder, len) && (!path[len] || path[len] == '/') ? path + len : NULL;
+}
+
+/* A container may have only its own part of the hierarchy mounted: that beneath root. A path that
+ * starts with the mount point is taken too. */
+static struct probe_file *open_in(struct probe *probe, const char *point, const char *root,
+                                  const char *path, const char *name)
+{
+    const char *rest = beneath(path, point) ? beneath(path, point) : beneath(path, root);
+
+    return rest && point[0] == '/'
+               ? probe_open(probe, probe_format(probe, "%s%s/%s", point + 1, rest, name))
+               : NULL;
+}
+
+static struct probe_file *find(const struct search *search, size_t index, enum version version)
+{
+    static const char *const usual[] = {"", "/unified", "/cpuacct", "/cpu,cpuacct", "/memory"};
+    struct probe *probe = search->probe;
+    struct store *store = probe_store(probe);
+    const char *name = files[index].names[version];
+    const struct text wanted = wanted_path(search, version == V1 ? files[index].controller : NULL);
+    struct probe_file *file = NULL;
+
+    if (!wanted.at)
+        return NULL;
+    const char *path =
+        probe_format(probe, "%s%s", text_starts(wanted, "/") ? "" : "/", atom(store, wanted));
+
+    for (size_t i = 0; !file && i < search->mounts.len; i++) {
+        const struct mount_row *mount = &search->mounts.at[i];
+
+        if (version == V1 ? lists(mount->options, files[index].controller)
+                          : text_is(mount->type, "cgroup2"))
+            file = open_in(probe, mount_unescape(store, mount->point),
+                           mount_unescape(store, mount->root), path, name);
+    }
+    for (size_t i = 0; !file && !search->mounts.len && i < COUNT_OF(usual); i++)
+        if (version == V1 ? strstr(usual[i], files[index].controller) != NULL : i < 2)
+            file =
+                open_in(probe, probe_format(probe, "/sys/fs/cgroup%s", usual[i]), "/", path, name);
+    return file;
+}
+
+static bool open_cgroup(void *state, struct probe *probe)
+{
+    struct cgroup *cgroup = state;
+    struct search search = {.probe = probe, .own = probe_text(probe, "proc/self/cgroup")};
+    struct survey survey;
+
+    if (!survey_begin(&survey, probe))
+        return false;
+    survey_mounts(&survey, "cgroup cgroup2", &search.mounts);
+    for (size_t i = 0; i < FILES; i++)
+        if (!(cgroup->files[i] = find(&search, i, V1))) {
+            cgroup->files[i] = find(&search, i, V2);
+            cgroup->cpu_in_table = cgroup->cpu_in_table || i == CPU;
+        }
+    memory_release(&search.mounts);
+    survey_end(&survey);
+    cgroup->node = probe_format(probe, "node");
+    return cgroup->files[CPU] || cgroup->files[MEMORY];
+}
+
+static void parse_cpu_table(struct fields *nanoseconds, struct text table)
+{
+    static const char *const key = "usage_usec";
+
+    fields_by_key(nanoseconds, table, 0, &key, 1);
+    if (nanoseconds->known && __builtin_mul_overflow(nanoseconds->at[0], 1000, &nanoseconds->at[0]))
+        nanoseconds->known = 0;
+}
+
+static void read_cgroup(void *state, struct probe *probe, struct sample *sample)
+{
+    const struct cgroup *cgroup = state;
+    struct field_writer writer = FIELD_WRITER(sample, metrics);
+    struct fields all = {0}, one;
+
+    for (size_t i = 0; i < FILES; i++) {
+        const struct text content = probe_read(probe, cgroup->files[i]);
+
+        if (i == CPU && cgroup->cpu_in_table)
+            parse_cpu_table(&one, content);
+        else
+            fields_parse(&one, content, 1);
+        fields_copy(&all, i, &one, 0);
+    }
+    if (all.at[LIMIT] >= no_limit)
+        all.known &= ~FIELD(LIMIT);
+    fields_put(&writer, cgroup->node, &all);
+}
+
+const struct counter_source cgroup_source = {
+    .name = "cgroup",
+    .summary = "the CPU time and memory of the caller's cgroup, or of its job's",
+    .state_size = sizeof(struct cgroup),
+    .open = open_cgroup,
+    .read = read_cgroup,
+};

@@ -1,0 +1,193 @@
+/* The traffic of disks, from /proc/diskstats. A request passes through several devices, so only
+ * whole disks at the bottom are reported. */
+#include "samples/fields.h"
+#include "samples/survey.h"
+
+enum { READS, SECTORS_READ = 2, WRITES = 4, SECTORS_WRITTEN = 6, BUSY = 9, COLUMNS };
+
+/* Whatever the disk's own sectors are. */
+enum { SECTOR = 512 };
+
+enum rank { NEVER, STACKED, WHOLE };
+
+static const struct field_metric metrics[] = {
+    {{.name = "disk_read", .unit = "B", .kind = SERIES_COUNTER}, FIELD(SECTORS_READ), SECTOR},
+    {{.name = "disk_written", .unit = "B", .kind = SERIES_COUNTER}, FIELD(SECTORS_WRITTEN), SECTOR},
+    {{.name = "disk_reads", .unit = "", .kind = SERIES_COUNTER}, FIELD(READS)},
+    {{.name = "disk_writes", .unit = "", .kind = SERIES_COUNTER}, FIELD(WRITES)},
+    {{.name = "disk_busy", .unit = "s", .kind = SERIES_COUNTER}, FIELD(BUSY), 0, 1000},
+};
+
+/* Rows: nvme0c1n2 is the way through controller 1 to the disk nvme0n2. */
+struct nvme_path {
+    size_t disk, path;
+};
+
+struct disk {
+    struct probe_file *file;
+    struct devices devices;
+    VECTOR(struct nvme_path) paths; /* in the order of their disks */
+};
+
+static bool open_disk(void *state, struct probe *probe)
+{
+    struct disk *disk = state;
+
+    disk->file = probe_open(probe, "proc/diskstats");
+    return disk->file;
+}
+
+static size_t digits_before(struct text name, size_t end)
+{
+    size_t start = end;
+
+    while (start && is_digit(name.at[start - 1]))
+        start--;
+    return end - start;
+}
+
+/* The row of the disk that has this name, or count if there is none. */
+static size_t row_named(struct store *rows, struct text name, const struct devices *devices)
+{
+    return store_number(rows, name, devices->count);
+}
+
+/* A partition is its disk's name and a number, with a p between if that name ends in a digit. */
+static bool is_partition(struct store *rows, struct text name, const struct devices *devices)
+{
+    struct text disk = {name.at, name.len - digits_before(name, name.len)};
+
+    if (disk.len == name.len)
+        return false;
+    if (text_ends(disk, "p") && digits_before(name, disk.len - 1))
+        disk.len--;
+    return row_named(rows, disk, devices) < devices->count;
+}
+
+/* The row of the disk that this is a path to, or count. */
+static size_t disk_behind(struct store *rows, struct text name, const struct devices *devices)
+{
+    const char *controller = text_starts(name, "nvme") ? memchr(name.at, 'c', name.len) : NULL;
+    const char *end = name.at + name.len;
+    const char *space = controller ? memchr(controller, 'n', (size_t)(end - controller)) : NULL;
+    SCOPED struct buffer disk = {0};
+
+    if (!space)
+        return devices->count;
+    put_text(&disk, text_between(name.at, controller));
+    put_text(&disk, text_between(space, end));
+    return row_named(rows, buffer_text(&disk), devices);
+}
+
+static enum rank rank_of(struct survey *survey, struct text name)
+{
+    if (starts_among(name, "loop ram zram fd sr"))
+        return NEVER;
+    if (starts_among(name, "dm- md bcache drbd zd"))
+        return STACKED;
+    if (text_starts(name, "nvme"))
+        return WHOLE;
+    const char *beneath =
+        probe_format(survey->probe, "sys/block/%s/slaves", atom(survey->store, name));
+
+    return *probe_list(survey->probe, beneath, "*") ? STACKED : WHOLE;
+}
+
+static int by_disk(const void *a, const void *b)
+{
+    return ORDER(((const struct nvme_path *)a)->disk, ((const struct nvme_path *)b)->disk);
+}
+
+static void rank_disks(struct disk *disk, struct survey *survey)
+{
+    struct devices *devices = &disk->devices;
+    struct store *rows = store_create();
+
+    disk->paths.len = 0;
+    for (size_t i = 0; i < devices->count; i++)
+        store_number(rows, devices->rows.at[i].name, i);
+    for (size_t i = 0; i < devices->count; i++) {
+        struct device *device = &devices->rows.at[i];
+        const size_t behind = disk_behind(rows, device->name, devices);
+
+        if (behind < devices->count)
+            PUSH(disk->paths, (struct nvme_path){behind, i});
+        else if (!is_partition(rows, device->name, devices))
+            device->rank = rank_of(survey, device->name);
+    }
+    SORT(disk->paths, by_disk);
+    store_destroy(rows);
+}
+
+static void list_disks(struct devices *devices, struct text file)
+{
+    struct text line, major, minor, name;
+
+    devices_begin(devices);
+    while (text_split(&file, '\n', &line))
+        if (text_word(&line, &major) && is_digit(major.at[0]) && text_word(&line, &minor) &&
+            text_word(&line, &name))
+            devices_add(devices, name, line);
+}
+
+static void parse_row(struct fields *row, struct text numbers)
+{
+    fields_parse(row, numbers, COLUMNS);
+    /* The short rows of old kernels have other columns. */
+    if (!(row->present & FIELD(WRITES)))
+        row->known = 0;
+}
+
+/* Some kernels count an NVMe disk's requests only on its paths, and others on the disk too. */
+static void add_paths(const struct disk *disk, size_t index, size_t *next, struct fields *row)
+{
+    const bool unused =
+        !(~row->known & (FIELD(READS) | FIELD(WRITES))) && !row->at[READS] && !row->at[WRITES];
+    struct fields path;
+
+    for (; *next < disk->paths.len && disk->paths.at[*next].disk <= index; ++*next)
+        if (unused && disk->paths.at[*next].disk == index) {
+            parse_row(&path, disk->devices.rows.at[disk->paths.at[*next].path].numbers);
+            fields_add(row, &path);
+        }
+}
+
+static void read_disk(void *state, struct probe *probe, struct sample *sample)
+{
+    struct disk *disk = state;
+    struct devices *devices = &disk->devices;
+    struct field_writer writer = FIELD_WRITER(sample, metrics);
+    struct survey survey;
+    struct fields row;
+    size_t next_path = 0;
+
+    list_disks(devices, probe_read(probe, disk->file));
+    if (devices_changed(devices, probe, &survey)) {
+        rank_disks(disk, &survey);
+        devices_choose(devices, probe, &survey, "disk");
+        survey_end(&survey);
+    }
+    for (size_t i = 0; i < devices->count; i++)
+        if (devices->rows.at[i].resource) {
+            parse_row(&row, devices->rows.at[i].numbers);
+            add_paths(disk, i, &next_path, &row);
+            fields_put(&writer, devices->rows.at[i].resource, &row);
+        }
+}
+
+static void close_disk(void *state)
+{
+    struct disk *disk = state;
+
+    devices_release(&disk->devices);
+    memory_release(&disk->paths);
+}
+
+const struct counter_source disk_source = {
+    .name = "disk",
+    .summary = "the traffic of whole disks",
+    .state_size = sizeof(struct disk),
+    .open = open_disk,
+    .read = read_disk,
+    .close = close_disk,
+};
