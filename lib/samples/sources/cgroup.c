@@ -1,5 +1,5 @@
 /* The CPU time and memory of one cgroup, of version 1 or 2. */
-#include "samples/fields.h"
+#include "samples/figures.h"
 #include "samples/survey.h"
 
 enum { CPU, MEMORY, PEAK, LIMIT, FILES };
@@ -15,11 +15,11 @@ static const struct {
     [LIMIT] = {"memory", {"memory.limit_in_bytes", "memory.max"}},
 };
 
-static const struct field_metric metrics[] = {
-    {{.name = "cgroup_cpu", .unit = "s", .kind = SERIES_COUNTER}, FIELD(CPU), 0, 1000000000},
-    {{.name = "cgroup_memory", .unit = "B"}, FIELD(MEMORY)},
-    {{.name = "cgroup_memory_peak", .unit = "B"}, FIELD(PEAK)},
-    {{.name = "cgroup_memory_limit", .unit = "B"}, FIELD(LIMIT)},
+static const struct figure_metric metrics[] = {
+    {{.name = "cgroup_cpu", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(CPU), 0, 1000000000},
+    {{.name = "cgroup_memory", .unit = "B"}, FIGURE(MEMORY)},
+    {{.name = "cgroup_memory_peak", .unit = "B"}, FIGURE(PEAK)},
+    {{.name = "cgroup_memory_limit", .unit = "B"}, FIGURE(LIMIT)},
 };
 
 /* Version 1 has no word for "none", and gives the most pages that fit in 63 bits. */
@@ -143,11 +143,11 @@ static bool open_cgroup(void *state, struct probe *probe)
     return cgroup->files[CPU] || cgroup->files[MEMORY];
 }
 
-static void parse_cpu_table(struct fields *nanoseconds, struct text table)
+static void parse_cpu_table(struct figures *nanoseconds, struct text table)
 {
     static const char *const key = "usage_usec";
 
-    fields_by_key(nanoseconds, table, 0, &key, 1);
+    figures_by_key(nanoseconds, table, 0, &key, 1);
     if (nanoseconds->known && __builtin_mul_overflow(nanoseconds->at[0], 1000, &nanoseconds->at[0]))
         nanoseconds->known = 0;
 }
@@ -155,8 +155,8 @@ static void parse_cpu_table(struct fields *nanoseconds, struct text table)
 static void read_cgroup(void *state, struct probe *probe, struct sample *sample)
 {
     const struct cgroup *cgroup = state;
-    struct field_writer writer = FIELD_WRITER(sample, metrics);
-    struct fields all = {0}, one;
+    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
+    struct figures all = {0}, one;
 
     for (size_t i = 0; i < FILES; i++) {
         const struct text content = probe_read(probe, cgroup->files[i]);
@@ -164,12 +164,12 @@ static void read_cgroup(void *state, struct probe *probe, struct sample *sample)
         if (i == CPU && cgroup->cpu_in_table)
             parse_cpu_table(&one, content);
         else
-            fields_parse(&one, content, 1);
-        fields_copy(&all, i, &one, 0);
+            figures_parse(&one, content, 1);
+        figures_copy(&all, i, &one, 0);
     }
     if (all.at[LIMIT] >= no_limit)
-        all.known &= ~FIELD(LIMIT);
-    fields_put(&writer, cgroup->node, &all);
+        all.known &= ~FIGURE(LIMIT);
+    figures_put(&writer, cgroup->node, &all);
 }
 
 const struct counter_source cgroup_source = {

@@ -1,5 +1,5 @@
 /* The time of each hardware thread, from /proc/stat. An offline one has no row. */
-#include "samples/fields.h"
+#include "samples/figures.h"
 #include "samples/source.h"
 
 /* The columns for guests follow, but USER and NICE include them. */
@@ -8,18 +8,18 @@ enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
 /* The tick is USER_HZ, which does not follow the kernel's own clock. */
 enum { TICKS = 100, MOST_THREADS = 1 << 16 };
 
-static const struct field_metric metrics[] = {
+static const struct figure_metric metrics[] = {
     {{.name = "cpu_user", .unit = "s", .kind = SERIES_COUNTER},
-     FIELD(USER) | FIELD(NICE),
+     FIGURE(USER) | FIGURE(NICE),
      0,
      TICKS},
     {{.name = "cpu_system", .unit = "s", .kind = SERIES_COUNTER},
-     FIELD(SYSTEM) | FIELD(IRQ) | FIELD(SOFTIRQ),
+     FIGURE(SYSTEM) | FIGURE(IRQ) | FIGURE(SOFTIRQ),
      0,
      TICKS},
-    {{.name = "cpu_idle", .unit = "s", .kind = SERIES_COUNTER}, FIELD(IDLE), 0, TICKS},
-    {{.name = "cpu_iowait", .unit = "s", .kind = SERIES_COUNTER}, FIELD(IOWAIT), 0, TICKS},
-    {{.name = "cpu_steal", .unit = "s", .kind = SERIES_COUNTER}, FIELD(STEAL), 0, TICKS},
+    {{.name = "cpu_idle", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(IDLE), 0, TICKS},
+    {{.name = "cpu_iowait", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(IOWAIT), 0, TICKS},
+    {{.name = "cpu_steal", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(STEAL), 0, TICKS},
 };
 
 struct thread {
@@ -56,11 +56,11 @@ static struct thread *thread_of(struct cpu *cpu, struct probe *probe, size_t num
 
 /* The kernel books a sleep that is still going on as idle or as iowait, and may change its mind.
  * One then falls while their sum does not. That is no reset, so it is held until it catches up. */
-static void hold_steady(struct thread *thread, struct fields *row)
+static void hold_steady(struct thread *thread, struct figures *row)
 {
     uint64_t asleep;
 
-    if (~row->known & (FIELD(IDLE) | FIELD(IOWAIT)) ||
+    if (~row->known & (FIGURE(IDLE) | FIGURE(IOWAIT)) ||
         __builtin_add_overflow(row->at[IDLE], row->at[IOWAIT], &asleep))
         return;
     if (asleep >= thread->asleep) {
@@ -75,9 +75,9 @@ static void hold_steady(struct thread *thread, struct fields *row)
 static void read_cpu(void *state, struct probe *probe, struct sample *sample)
 {
     struct cpu *cpu = state;
-    struct field_writer writer = FIELD_WRITER(sample, metrics);
+    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
     struct text line, name;
-    struct fields row;
+    struct figures row;
     uint64_t number;
 
     cpu->readings++;
@@ -90,12 +90,12 @@ static void read_cpu(void *state, struct probe *probe, struct sample *sample)
         if (thread->seen == cpu->readings)
             continue;
         thread->seen = cpu->readings;
-        fields_parse(&row, line, COLUMNS);
+        figures_parse(&row, line, COLUMNS);
         /* A kernel without the columns for interrupts has their time in SYSTEM. */
-        if (row.present & FIELD(IDLE) && !(row.present & FIELD(IRQ)))
-            fields_assume_zero(&row, FIELD(IRQ) | FIELD(SOFTIRQ));
+        if (row.present & FIGURE(IDLE) && !(row.present & FIGURE(IRQ)))
+            figures_assume_zero(&row, FIGURE(IRQ) | FIGURE(SOFTIRQ));
         hold_steady(thread, &row);
-        fields_put(&writer, thread->resource, &row);
+        figures_put(&writer, thread->resource, &row);
     }
 }
 

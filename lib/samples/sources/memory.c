@@ -1,8 +1,8 @@
 /* The memory of the node and of each NUMA domain, from their meminfo files. */
-#include "samples/fields.h"
+#include "samples/figures.h"
 #include "samples/source.h"
 
-/* A domain has the fields before AVAILABLE, and counts buffers among its file pages. The last two
+/* A domain has the figures before AVAILABLE, and counts buffers among its file pages. The last two
  * are worked out. */
 enum { TOTAL, FREE, FILES, SHARED, SLAB, AVAILABLE, BUFFERS, SWAP, SWAP_FREE, USED, SWAP_USED };
 enum { KIB = 1024, DOMAIN_METRICS = 3 };
@@ -13,13 +13,16 @@ static const char *const node_keys[] = {
 static const char *const domain_keys[] = {
     "MemTotal:", "MemFree:", "FilePages:", "Shmem:", "SReclaimable:"};
 
-static const struct field_metric metrics[] = {
-    {{.name = "memory_total", .unit = "B"}, FIELD(TOTAL), KIB, 0},
-    {{.name = "memory_used", .unit = "B"}, FIELD(USED), KIB, 0},
-    {{.name = "memory_free", .unit = "B"}, FIELD(FREE), KIB, 0},
-    {{.name = "memory_available", .unit = "B"}, FIELD(AVAILABLE), KIB, 0},
-    {{.name = "memory_cached", .unit = "B"}, FIELD(FILES) | FIELD(BUFFERS) | FIELD(SLAB), KIB, 0},
-    {{.name = "swap_used", .unit = "B"}, FIELD(SWAP_USED), KIB, 0},
+static const struct figure_metric metrics[] = {
+    {{.name = "memory_total", .unit = "B"}, FIGURE(TOTAL), KIB, 0},
+    {{.name = "memory_used", .unit = "B"}, FIGURE(USED), KIB, 0},
+    {{.name = "memory_free", .unit = "B"}, FIGURE(FREE), KIB, 0},
+    {{.name = "memory_available", .unit = "B"}, FIGURE(AVAILABLE), KIB, 0},
+    {{.name = "memory_cached", .unit = "B"},
+     FIGURE(FILES) | FIGURE(BUFFERS) | FIGURE(SLAB),
+     KIB,
+     0},
+    {{.name = "swap_used", .unit = "B"}, FIGURE(SWAP_USED), KIB, 0},
 };
 
 struct meminfo {
@@ -49,54 +52,54 @@ static bool open_memory(void *state, struct probe *probe)
     return memory->node.file || memory->domains.len;
 }
 
-/* Sets a field to the sum of some less that of others, if all are known and the result can be. */
-static bool subtract(struct fields *fields, size_t index, unsigned plus, unsigned minus)
+/* Sets a figure to the sum of some less that of others, if all are known and the result can be. */
+static bool subtract(struct figures *figures, size_t index, unsigned plus, unsigned minus)
 {
     long double rest = 0;
 
-    if ((plus | minus) & ~fields->known)
+    if ((plus | minus) & ~figures->known)
         return false;
-    for (size_t i = 0; i < MOST_FIELDS; i++)
-        if ((plus | minus) & FIELD(i))
-            rest += plus & FIELD(i) ? (long double)fields->at[i] : -(long double)fields->at[i];
+    for (size_t i = 0; i < MOST_FIGURES; i++)
+        if ((plus | minus) & FIGURE(i))
+            rest += plus & FIGURE(i) ? (long double)figures->at[i] : -(long double)figures->at[i];
     if (rest < 0 || rest >= 0x1p64L)
         return false;
-    fields_set(fields, index, (uint64_t)rest);
+    figures_set(figures, index, (uint64_t)rest);
     return true;
 }
 
 /* Used memory is what the kernel cannot take back. Where it gives no estimate of that, it is all
  * but free memory and caches; shared memory is among the file pages, but is no cache. */
-static void work_out(struct fields *fields)
+static void work_out(struct figures *figures)
 {
-    fields_assume_zero(fields, FIELD(SHARED) | FIELD(SLAB) | FIELD(BUFFERS));
-    if (!subtract(fields, USED, FIELD(TOTAL), FIELD(AVAILABLE)))
-        subtract(fields, USED, FIELD(TOTAL) | FIELD(SHARED),
-                 FIELD(FREE) | FIELD(FILES) | FIELD(BUFFERS) | FIELD(SLAB));
-    subtract(fields, SWAP_USED, FIELD(SWAP), FIELD(SWAP_FREE));
+    figures_assume_zero(figures, FIGURE(SHARED) | FIGURE(SLAB) | FIGURE(BUFFERS));
+    if (!subtract(figures, USED, FIGURE(TOTAL), FIGURE(AVAILABLE)))
+        subtract(figures, USED, FIGURE(TOTAL) | FIGURE(SHARED),
+                 FIGURE(FREE) | FIGURE(FILES) | FIGURE(BUFFERS) | FIGURE(SLAB));
+    subtract(figures, SWAP_USED, FIGURE(SWAP), FIGURE(SWAP_FREE));
 }
 
 static void read_memory(void *state, struct probe *probe, struct sample *sample)
 {
     const struct memory *memory = state;
-    struct field_writer writer = FIELD_WRITER(sample, metrics);
-    struct fields fields;
+    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
+    struct figures figures;
 
     if (memory->node.file) {
-        fields_by_key(&fields, probe_read(probe, memory->node.file), 0, node_keys,
-                      COUNT_OF(node_keys));
-        work_out(&fields);
-        fields_put(&writer, memory->node.resource, &fields);
+        figures_by_key(&figures, probe_read(probe, memory->node.file), 0, node_keys,
+                       COUNT_OF(node_keys));
+        work_out(&figures);
+        figures_put(&writer, memory->node.resource, &figures);
     }
     writer.count = DOMAIN_METRICS;
     for (size_t i = 0; i < memory->domains.len; i++) {
         const struct meminfo *domain = &memory->domains.at[i];
 
         /* Each row starts with "Node N". */
-        fields_by_key(&fields, probe_read(probe, domain->file), 2, domain_keys,
-                      COUNT_OF(domain_keys));
-        work_out(&fields);
-        fields_put(&writer, domain->resource, &fields);
+        figures_by_key(&figures, probe_read(probe, domain->file), 2, domain_keys,
+                       COUNT_OF(domain_keys));
+        work_out(&figures);
+        figures_put(&writer, domain->resource, &figures);
     }
 }
 

@@ -1,6 +1,6 @@
 /* The traffic of NFS mounts, from /proc/self/mountstats. A server may be dead, so no mount is ever
  * touched. */
-#include "samples/fields.h"
+#include "samples/figures.h"
 #include "samples/survey.h"
 
 /* The columns of the row "bytes:" that count what the server gave and took, and one of our own. */
@@ -8,10 +8,10 @@ enum { SERVER_READ = 4, SERVER_WRITTEN, OPERATIONS };
 
 static const char types[] = "nfs nfs4";
 
-static const struct field_metric metrics[] = {
-    {{.name = "nfs_read", .unit = "B", .kind = SERIES_COUNTER}, FIELD(SERVER_READ)},
-    {{.name = "nfs_written", .unit = "B", .kind = SERIES_COUNTER}, FIELD(SERVER_WRITTEN)},
-    {{.name = "nfs_operations", .unit = "", .kind = SERIES_COUNTER}, FIELD(OPERATIONS)},
+static const struct figure_metric metrics[] = {
+    {{.name = "nfs_read", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(SERVER_READ)},
+    {{.name = "nfs_written", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(SERVER_WRITTEN)},
+    {{.name = "nfs_operations", .unit = "", .kind = SERIES_COUNTER}, FIGURE(OPERATIONS)},
 };
 
 struct nfs {
@@ -45,21 +45,25 @@ static bool next_mount(struct text *rest, struct text *heading, struct text *bod
     return true;
 }
 
-/* An automounter may bring the first NFS mount later. */
+static void list_mounts(struct devices *mounts, struct text file)
+{
+    struct text heading, body;
+    struct mount_row mount;
+
+    devices_begin(mounts);
+    while (next_mount(&file, &heading, &body))
+        if (text_contains(heading, " nfs") && parse_heading(heading, &mount) &&
+            text_among(mount.type, types))
+            devices_add(mounts, heading, body);
+}
+
 static bool open_nfs(void *state, struct probe *probe)
 {
     struct nfs *nfs = state;
-    struct mount_row mount;
-    struct text line;
 
-    if (!(nfs->file = probe_open(probe, "proc/self/mountstats")))
-        return false;
-    for (struct text rest = probe_read(probe, nfs->file); text_split(&rest, '\n', &line);)
-        if (parse_heading(line, &mount) &&
-            (text_among(mount.type, types) ||
-             (text_is(mount.type, "autofs") && !starts_among(mount.point, "/proc/ /boot /efi"))))
-            return true;
-    return probe_resolve(probe, "proc/fs/nfsfs");
+    nfs->file = probe_open(probe, "proc/self/mountstats");
+    list_mounts(&nfs->mounts, probe_read(probe, nfs->file));
+    return nfs->mounts.count;
 }
 
 /* Moves body past the line that starts with the key, and gives the rest of that line. */
@@ -113,55 +117,49 @@ static void choose_mounts(struct devices *mounts, struct probe *probe, struct su
 }
 
 /* Each row of the table is an operation's name, a colon, and first of all its count. */
-static void count_operations(struct fields *sum, struct text table)
+static void count_operations(struct figures *sum, struct text table)
 {
     struct text line, name;
-    struct fields row;
+    struct figures row;
 
-    *sum = (struct fields){0};
+    *sum = (struct figures){0};
     while (text_split(&table, '\n', &line)) {
         if (!text_split(&line, ':', &name) || !line.at)
             continue;
-        fields_assume_zero(sum, FIELD(0));
-        fields_parse(&row, line, 1);
-        fields_add(sum, &row);
+        figures_assume_zero(sum, FIGURE(0));
+        figures_parse(&row, line, 1);
+        figures_add(sum, &row);
     }
 }
 
-static void parse_mount(struct fields *fields, struct text body)
+static void parse_mount(struct figures *figures, struct text body)
 {
     struct text rest = body;
-    struct fields operations;
+    struct figures operations;
 
-    fields_parse(fields, row_after(&rest, "bytes:"), SERVER_WRITTEN + 1);
+    figures_parse(figures, row_after(&rest, "bytes:"), SERVER_WRITTEN + 1);
     row_after(&body, "per-op statistics");
     count_operations(&operations, body);
-    fields_copy(fields, OPERATIONS, &operations, 0);
+    figures_copy(figures, OPERATIONS, &operations, 0);
 }
 
 static void read_nfs(void *state, struct probe *probe, struct sample *sample)
 {
     struct nfs *nfs = state;
     struct devices *mounts = &nfs->mounts;
-    struct field_writer writer = FIELD_WRITER(sample, metrics);
-    struct text heading, body;
-    struct mount_row mount;
+    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
     struct survey survey;
-    struct fields fields;
+    struct figures figures;
 
-    devices_begin(mounts);
-    for (struct text rest = probe_read(probe, nfs->file); next_mount(&rest, &heading, &body);)
-        if (text_contains(heading, " nfs") && parse_heading(heading, &mount) &&
-            text_among(mount.type, types))
-            devices_add(mounts, heading, body);
+    list_mounts(mounts, probe_read(probe, nfs->file));
     if (devices_changed(mounts, probe, &survey)) {
         choose_mounts(mounts, probe, &survey);
         survey_end(&survey);
     }
     for (size_t i = 0; i < mounts->count; i++)
         if (mounts->rows.at[i].resource) {
-            parse_mount(&fields, mounts->rows.at[i].numbers);
-            fields_put(&writer, mounts->rows.at[i].resource, &fields);
+            parse_mount(&figures, mounts->rows.at[i].numbers);
+            figures_put(&writer, mounts->rows.at[i].resource, &figures);
         }
 }
 
