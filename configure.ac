@@ -31,6 +31,9 @@ RSETS_LIBRARY([yaml], [yaml.h], [yaml_parser_parse], [libyaml-dev], [libyaml-dev
 RSETS_LIBRARY([zstd], [zstd.h], [ZSTD_compress2], [libzstd-dev], [libzstd-devel])
 RSETS_LIBRARY([expat], [expat.h], [XML_ParserCreate], [libexpat1-dev], [expat-devel])
 
+dnl Before glibc 2.34, dlopen is in a library of its own.
+AC_SEARCH_LIBS([dlopen], [dl])
+
 AC_PATH_PROG([SCDOC], [scdoc])
 AS_IF([test -z "$SCDOC"], [RSETS_MISSING([scdoc], [scdoc], [scdoc])])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([some dependencies are missing:$missing])])

@@ -227,6 +227,13 @@ struct text probe_read(struct probe *probe, struct probe_file *file)
     return ok ? buffer_text(&probe->content) : (struct text){0};
 }
 
+bool probe_count(struct probe *probe, struct probe_file *file, uint64_t *count)
+{
+    const struct text content = probe_read(probe, file);
+
+    return content.at && text_to_u64(text_trim(content), count);
+}
+
 const char *probe_text(struct probe *probe, const char *path)
 {
     struct probe_file file = {rooted(probe, path), -1};

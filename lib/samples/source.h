@@ -41,6 +41,9 @@ struct probe_file *probe_open(struct probe *probe, const char *path);
 /* Its content now, valid until the probe next reads. at is NULL if it cannot be read. */
 struct text probe_read(struct probe *probe, struct probe_file *file);
 
+/* The one whole number in it now. False if it holds anything else, or file is NULL. */
+bool probe_count(struct probe *probe, struct probe_file *file, uint64_t *count);
+
 /* A file that holds one number. */
 struct watch {
     const char *path, *resource;
@@ -74,6 +77,8 @@ struct counter_source {
 
 extern const struct counter_source cpu_source, load_source, memory_source, frequency_source,
     net_source, disk_source, cgroup_source, nfs_source, lustre_source;
+extern const struct counter_source infiniband_source, rapl_source, hwmon_source, amdgpu_source,
+    nvml_source;
 
 /* Ends with NULL. */
 extern const struct counter_source *const counter_sources[];

@@ -1,0 +1,28 @@
+/* The metrics that GPUs of all makes share. */
+#ifndef RSETS_SAMPLES_SOURCES_GPU_H
+#define RSETS_SAMPLES_SOURCES_GPU_H
+
+#include "samples/source.h"
+
+enum gpu_metric {
+    GPU_UTILISATION,
+    GPU_MEMORY_USED,
+    GPU_MEMORY_TOTAL,
+    GPU_POWER,
+    GPU_ENERGY,
+    GPU_TEMPERATURE,
+    GPU_FREQUENCY,
+    GPU_METRIC_COUNT
+};
+
+static const struct sample_metric gpu_metrics[GPU_METRIC_COUNT] = {
+    [GPU_UTILISATION] = {"gpu_utilisation", "", .averaged = true},
+    [GPU_MEMORY_USED] = {"gpu_memory_used", "B"},
+    [GPU_MEMORY_TOTAL] = {"gpu_memory_total", "B"},
+    [GPU_POWER] = {"gpu_power", "W"},
+    [GPU_ENERGY] = {"gpu_energy", "J", SERIES_COUNTER},
+    [GPU_TEMPERATURE] = {"gpu_temperature", "degC", .averaged = true},
+    [GPU_FREQUENCY] = {"gpu_frequency", "Hz", .averaged = true},
+};
+
+#endif

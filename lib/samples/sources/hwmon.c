@@ -1,0 +1,255 @@
+/* Temperature and power, from the kernel's hardware monitors. */
+#include "samples/source.h"
+
+#include <stdlib.h>
+
+/* amdgpu has a source of its own. A read of the others wakes a disk, waits for a slow bus or
+ * stalls the processor in firmware. */
+static const char left_out[] = "amdgpu drivetemp nvme jc42 spd5118 dell_smm i8k";
+
+static const struct watch celsius = {.metric = {"temperature", "degC", .averaged = true},
+                                     .scale = 1e-3L};
+
+/* ACPI's word for "not known" is 2^32-1 mW. */
+static const struct watch watts = {
+    .metric = {"power", "W"}, .scale = 1e-6L, .saturated = UINT32_MAX * UINT64_C(1000)};
+
+/* AMD's processors are the PCI devices from this slot on, one for each die with a sensor. */
+enum { FIRST_AMD_SLOT = 0x18 };
+
+struct chip {
+    const char *entry, *name; /* hwmon3, coretemp */
+    const char *folder;       /* of its readings */
+    const char *device;       /* its last component; "" if there is none */
+};
+
+struct survey {
+    struct probe *probe;
+    VECTOR(struct chip) chips;
+    VECTOR(const char *) sockets; /* the system's numbers, in the order of their first CPUs */
+    struct store *taken;          /* numbers the sensors' names */
+    size_t sensors;
+    bool found;
+};
+
+static const char *attribute(struct probe *probe, const struct chip *chip, const char *channel,
+                             const char *item)
+{
+    return probe_format(probe, "%s/%s_%s", chip->folder, channel, item);
+}
+
+static const char *channel_of(struct probe *probe, const char *file)
+{
+    return probe_format(probe, "%.*s", (int)strcspn(file, "_"), file);
+}
+
+static void add_chip(struct survey *survey, const char *entry)
+{
+    struct probe *probe = survey->probe;
+    const char *folder = probe_format(probe, "sys/class/hwmon/%s", entry);
+    const char *parent = probe_format(probe, "%s/device", folder);
+    const char *name = probe_text(probe, probe_format(probe, "%s/name", folder));
+    const char *device = probe_resolve(probe, parent);
+    const char *slash = device ? strrchr(device, '/') : NULL;
+
+    /* Older drivers keep their files with the device. */
+    if (!name)
+        name = probe_text(probe, probe_format(probe, "%s/name", parent));
+    if (!*probe_list(probe, folder, "*[0-9]_*"))
+        folder = parent;
+    if (!name || !*name)
+        name = "hwmon";
+    if (!text_among(text_of(name), left_out))
+        PUSH(survey->chips, (struct chip){entry, name, folder, slash ? slash + 1 : ""});
+}
+
+static size_t count_like(const struct survey *survey, const struct chip *chip)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < survey->chips.len; i++)
+        count += string_is(survey->chips.at[i].name, chip->name);
+    return count;
+}
+
+static void watch(struct survey *survey, struct watch what, const char *path, const char *resource)
+{
+    what.path = path;
+    what.resource = resource;
+    survey->found |= probe_watch(survey->probe, &what);
+}
+
+static void put_component(struct buffer *out, char separator, const char *name)
+{
+    if (*name)
+        put_char(out, separator);
+    for (; *name; name++)
+        if (is_letter(*name) || is_digit(*name) || is_one_of(*name, ".:-"))
+            put_char(out, *name);
+        else
+            put_char(out, '_');
+}
+
+static bool take_name(struct survey *survey, const struct watch *what, const struct buffer *name)
+{
+    const char *key = probe_format(survey->probe, "%s %.*s", what->metric.name, (int)name->len,
+                                   buffer_text(name).at);
+    const bool fresh =
+        store_number(survey->taken, text_of(key), survey->sensors) == survey->sensors;
+
+    survey->sensors += fresh;
+    return fresh;
+}
+
+/* hwmon's own numbers change from boot to boot, so they are the last resort in a name. */
+static void watch_sensor(struct survey *survey, const struct chip *chip, const struct watch *what,
+                         const char *file)
+{
+    struct probe *probe = survey->probe;
+    const char *channel = channel_of(probe, file);
+    const char *label = probe_text(probe, attribute(probe, chip, channel, "label"));
+    SCOPED struct buffer name = {0};
+
+    if (!label)
+        label = probe_text(probe, attribute(probe, chip, channel, "oem_info"));
+    put_string(&name, "sensor");
+    put_component(&name, '@', chip->name);
+    put_component(&name, '/', chip->device);
+    put_component(&name, '/', label && *label ? label : channel);
+    for (bool first = true; !take_name(survey, what, &name); first = false)
+        put_component(&name, '/', first && label && *label ? channel : chip->entry);
+    watch(survey, *what, probe_format(probe, "%s/%s", chip->folder, file), buffer_string(&name));
+}
+
+static void find_sockets(struct survey *survey)
+{
+    struct probe *probe = survey->probe;
+
+    for (const char *const *cpu = probe_list(probe, "sys/devices/system/cpu", "cpu[0-9]*"); *cpu;
+         cpu++) {
+        const char *socket = probe_text(
+            probe,
+            probe_format(probe, "sys/devices/system/cpu/%s/topology/physical_package_id", *cpu));
+        uint64_t number;
+        size_t i = 0;
+
+        while (i < survey->sockets.len && survey->sockets.at[i] != socket)
+            i++;
+        if (i == survey->sockets.len && socket && text_to_u64(text_of(socket), &number))
+            PUSH(survey->sockets, socket);
+    }
+}
+
+/* The file for a processor as a whole, and which of the machine's dies it is, or SIZE_MAX. */
+struct die {
+    const char *file;
+    size_t place;
+};
+
+static struct die find_die(struct probe *probe, const struct chip *chip, size_t dies)
+{
+    const bool amd = !string_is(chip->name, "coretemp");
+    const char *slot = strrchr(chip->device, ':');
+    struct die die = {amd ? "temp1_input" : NULL, dies == 1 ? 0 : SIZE_MAX};
+
+    if (amd && slot)
+        die.place = strtoul(slot + 1, NULL, 16) - FIRST_AMD_SLOT;
+    for (const char *const *file = probe_list(probe, chip->folder, "temp*_input"); *file; file++) {
+        const char *label =
+            probe_text(probe, attribute(probe, chip, channel_of(probe, *file), "label"));
+
+        /* Where there is a Tdie, Tctl has an offset for the fans' sake. */
+        if (string_is(label, "Tdie"))
+            die.file = *file;
+        else if (label && (text_starts(text_of(label), "Package id ") ||
+                           text_starts(text_of(label), "Physical id ")))
+            die = (struct die){*file, strtoul(strrchr(label, ' '), NULL, 10)};
+    }
+    return die;
+}
+
+/* Cores' sensors are left out: reading one interrupts whatever runs on that core. */
+static void watch_processor(struct survey *survey, const struct chip *chip)
+{
+    struct probe *probe = survey->probe;
+    const size_t dies = count_like(survey, chip);
+    const struct die die = find_die(probe, chip, dies);
+
+    if (!die.file)
+        return;
+    if (!survey->sockets.len)
+        find_sockets(survey);
+    const size_t sockets = survey->sockets.len, each = sockets ? dies / sockets : 1;
+    const char *socket = NULL;
+
+    if (sockets && each * sockets == dies && die.place < dies)
+        socket = probe_format(probe, "socket@%s", survey->sockets.at[die.place / each]);
+    else if (!sockets && die.place < dies && (dies == 1 || string_is(chip->name, "coretemp")))
+        socket = probe_format(probe, "socket@%zu", die.place);
+    if (!socket) {
+        watch_sensor(survey, chip, &celsius, die.file);
+        return;
+    }
+    /* Watched files add up, so this gives the mean of a socket's dies. */
+    struct watch share = celsius;
+
+    share.metric.name = "cpu_temperature";
+    share.scale /= (long double)each;
+    watch(survey, share, probe_format(probe, "%s/%s", chip->folder, die.file), socket);
+}
+
+/* Several meters may overlap, and firmware that has none behind the interface says 0. */
+static bool watch_node_power(struct survey *survey, const struct chip *chip)
+{
+    const char *path = attribute(survey->probe, chip, "power1", "average");
+    struct watch whole = watts;
+
+    if (count_like(survey, chip) > 1 || string_is(probe_text(survey->probe, path), "0") ||
+        !*probe_list(survey->probe, chip->folder, "power1_average"))
+        return false;
+    whole.metric.name = "node_power";
+    watch(survey, whole, path, "node");
+    return true;
+}
+
+static void watch_chip(struct survey *survey, const struct chip *chip)
+{
+    struct probe *probe = survey->probe;
+    const char *const *file;
+
+    if (text_among(text_of(chip->name), "coretemp k10temp zenpower")) {
+        watch_processor(survey, chip);
+        return;
+    }
+    if (string_is(chip->name, "power_meter") && watch_node_power(survey, chip))
+        return;
+    for (file = probe_list(probe, chip->folder, "temp[0-9]*_input"); *file; file++)
+        watch_sensor(survey, chip, &celsius, *file);
+    for (file = probe_list(probe, chip->folder, "power[0-9]*_average"); *file; file++)
+        watch_sensor(survey, chip, &watts, *file);
+    for (file = probe_list(probe, chip->folder, "power[0-9]*_input"); *file; file++)
+        if (!*probe_list(probe, chip->folder,
+                         probe_format(probe, "%s_average", channel_of(probe, *file))))
+            watch_sensor(survey, chip, &watts, *file);
+}
+
+static bool open_chips(void *state, struct probe *probe)
+{
+    struct survey survey = {.probe = probe, .taken = store_create()};
+
+    (void)state;
+    for (const char *const *entry = probe_list(probe, "sys/class/hwmon", "hwmon*"); *entry; entry++)
+        add_chip(&survey, *entry);
+    for (size_t i = 0; i < survey.chips.len; i++)
+        watch_chip(&survey, &survey.chips.at[i]);
+    memory_release(&survey.chips);
+    memory_release(&survey.sockets);
+    store_destroy(survey.taken);
+    return survey.found;
+}
+
+const struct counter_source hwmon_source = {
+    .name = "hwmon",
+    .summary = "temperature and power of sockets, the node and other sensors",
+    .open = open_chips,
+};

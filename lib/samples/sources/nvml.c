@@ -1,0 +1,176 @@
+/* NVIDIA's GPUs, from the driver's management library. It is loaded at run time, so that one build
+ * serves nodes with and without it. */
+#include "samples/sources/gpu.h"
+
+#include <dlfcn.h>
+
+/* These have the layout of NVML's structures. Each call returns 0 for success. */
+struct nvml_pci {
+    char short_name[16];
+    unsigned domain, bus, device, model, subsystem;
+    char name[32];
+};
+
+struct nvml_memory {
+    unsigned long long total, free, used;
+};
+
+struct nvml_memory_v2 {
+    unsigned version; /* the size, with the version's number in the top byte */
+    unsigned long long total, reserved, free, used;
+};
+
+struct nvml_utilisation {
+    unsigned gpu, memory;
+};
+
+enum { NVML_SENSOR_DIE = 0, NVML_CLOCK_SM = 1 };
+
+struct nvml_device;
+
+struct gpu {
+    struct nvml_device *device;
+    const char *resource;
+};
+
+struct nvml {
+    void *library;
+    bool started;
+    VECTOR(struct gpu) gpus;
+
+    int (*start)(void);
+    int (*stop)(void);
+    int (*count)(unsigned *);
+    int (*device)(unsigned, struct nvml_device **);
+    int (*pci)(struct nvml_device *, struct nvml_pci *);
+
+    /* An old driver may lack any of these. */
+    int (*utilisation)(struct nvml_device *, struct nvml_utilisation *);
+    int (*memory)(struct nvml_device *, struct nvml_memory *);
+    int (*memory_v2)(struct nvml_device *, struct nvml_memory_v2 *);
+    int (*milliwatts)(struct nvml_device *, unsigned *);
+    int (*millijoules)(struct nvml_device *, unsigned long long *);
+    int (*celsius)(struct nvml_device *, int sensor, unsigned *);
+    int (*megahertz)(struct nvml_device *, int clock, unsigned *);
+};
+
+/* ISO C has no cast from dlsym's result to a function pointer. */
+static bool find(const struct nvml *nvml, const char *name, void *function)
+{
+    void *symbol = dlsym(nvml->library, name);
+
+    memcpy(function, (const void *)&symbol, sizeof symbol);
+    return symbol;
+}
+
+static bool load(struct nvml *nvml)
+{
+    /* It stays mapped, since it may have threads of its own that outlive its shutdown. */
+    nvml->library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    if (!nvml->library)
+        return false;
+    find(nvml, "nvmlDeviceGetUtilizationRates", (void *)&nvml->utilisation);
+    find(nvml, "nvmlDeviceGetMemoryInfo", (void *)&nvml->memory);
+    find(nvml, "nvmlDeviceGetMemoryInfo_v2", (void *)&nvml->memory_v2);
+    find(nvml, "nvmlDeviceGetPowerUsage", (void *)&nvml->milliwatts);
+    find(nvml, "nvmlDeviceGetTotalEnergyConsumption", (void *)&nvml->millijoules);
+    find(nvml, "nvmlDeviceGetTemperature", (void *)&nvml->celsius);
+    find(nvml, "nvmlDeviceGetClockInfo", (void *)&nvml->megahertz);
+    return find(nvml, "nvmlInit_v2", (void *)&nvml->start) &&
+           find(nvml, "nvmlShutdown", (void *)&nvml->stop) &&
+           find(nvml, "nvmlDeviceGetCount_v2", (void *)&nvml->count) &&
+           find(nvml, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml->device) &&
+           find(nvml, "nvmlDeviceGetPciInfo_v3", (void *)&nvml->pci);
+}
+
+static bool open_nvml(void *state, struct probe *probe)
+{
+    struct nvml *nvml = state;
+    unsigned count = 0;
+
+    /* The library would speak of this machine, and not of the recorded one. */
+    nvml->started = !probe_settings(probe)->root && load(nvml) && !nvml->start();
+    if (!nvml->started || nvml->count(&count))
+        return false;
+    for (unsigned i = 0; i < count; i++) {
+        struct nvml_device *device = NULL;
+        struct nvml_pci pci = {0};
+
+        /* A job's cgroup may deny it some of them. */
+        if (!nvml->device(i, &device) && !nvml->pci(device, &pci))
+            PUSH(nvml->gpus, (struct gpu){device, probe_format(probe, "gpu@%04x:%02x:%02x.0",
+                                                               pci.domain, pci.bus, pci.device)});
+    }
+    return nvml->gpus.len;
+}
+
+/* The first version counts what the driver reserves as used, so an idle GPU seems to hold data. */
+static void read_memory(const struct nvml *nvml, struct nvml_device *device, long double *values)
+{
+    struct nvml_memory_v2 newer = {.version = sizeof newer | 2U << 24};
+    struct nvml_memory older = {0};
+
+    if (nvml->memory_v2 && !nvml->memory_v2(device, &newer))
+        older = (struct nvml_memory){.total = newer.total, .used = newer.used};
+    else if (!nvml->memory || nvml->memory(device, &older))
+        return;
+    values[GPU_MEMORY_USED] = (long double)older.used;
+    values[GPU_MEMORY_TOTAL] = (long double)older.total;
+}
+
+static void read_gpu(const struct nvml *nvml, struct nvml_device *device, long double *values)
+{
+    struct nvml_utilisation busy = {0};
+    unsigned long long energy = 0;
+    unsigned number = 0;
+
+    for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
+        values[m] = UNKNOWN;
+    read_memory(nvml, device, values);
+    if (nvml->utilisation && !nvml->utilisation(device, &busy))
+        values[GPU_UTILISATION] = busy.gpu / 100.0L;
+    if (nvml->milliwatts && !nvml->milliwatts(device, &number))
+        values[GPU_POWER] = number / 1e3L;
+    if (nvml->millijoules && !nvml->millijoules(device, &energy))
+        values[GPU_ENERGY] = (long double)energy / 1e3L;
+    if (nvml->celsius && !nvml->celsius(device, NVML_SENSOR_DIE, &number))
+        values[GPU_TEMPERATURE] = (int)number;
+    if (nvml->megahertz && !nvml->megahertz(device, NVML_CLOCK_SM, &number))
+        values[GPU_FREQUENCY] = number * 1e6L;
+}
+
+static void read_nvml(void *state, struct probe *probe, struct sample *sample)
+{
+    const struct nvml *nvml = state;
+    size_t series[GPU_METRIC_COUNT];
+    long double values[GPU_METRIC_COUNT];
+
+    (void)probe;
+    for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
+        series[m] = sample_series(sample, &gpu_metrics[m]);
+    for (size_t i = 0; i < nvml->gpus.len; i++) {
+        read_gpu(nvml, nvml->gpus.at[i].device, values);
+        for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
+            sample_put(sample, series[m], nvml->gpus.at[i].resource, values[m]);
+    }
+}
+
+static void close_nvml(void *state)
+{
+    struct nvml *nvml = state;
+
+    if (nvml->started)
+        nvml->stop();
+    if (nvml->library)
+        dlclose(nvml->library);
+    memory_release(&nvml->gpus);
+}
+
+const struct counter_source nvml_source = {
+    .name = "nvml",
+    .summary = "use, memory, power, energy, temperature and clock of NVIDIA GPUs",
+    .state_size = sizeof(struct nvml),
+    .open = open_nvml,
+    .read = read_nvml,
+    .close = close_nvml,
+};
