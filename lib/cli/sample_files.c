@@ -1,6 +1,9 @@
 #include "cli/sample_files.h"
 
-#include "report/sample_report.h"
+#include "cli/metric_choice.h"
+#include "cli/score_files.h"
+#include "report/sample_plots.h"
+#include "report/sample_statistics.h"
 #include "samples/sequence.h"
 
 #include <inttypes.h>
@@ -14,6 +17,9 @@ struct sample_files {
     struct sample_extent extent;
     struct store *host_numbers;
     struct sample cut; /* the part of the sample at hand that is within the window */
+    struct metric_choice metrics;
+    struct statistics *statistics;
+    struct sample_plots *plots; /* NULL unless the form is HTML */
 };
 
 const char *sample_option_given(const struct sample_options *options)
@@ -29,7 +35,12 @@ const char *sample_option_given(const struct sample_options *options)
 static bool give_to_parts(struct sample_files *files, const struct sample *rates, bool first,
                           struct error *err)
 {
-    (void)files, (void)rates, (void)first, (void)err;
+    const struct sample *chosen = metric_choice_apply(&files->metrics, rates);
+
+    (void)err;
+    statistics_add(files->statistics, chosen, first);
+    if (files->plots)
+        sample_plots_add(files->plots, chosen);
     return true;
 }
 
@@ -74,7 +85,14 @@ static bool take_in_order(void *context, const struct sample *rates, bool first,
 
 static bool open_parts(struct sample_files *files, struct error *err)
 {
-    (void)files, (void)err;
+    const struct sample_options *options = files->options;
+    size_t by = SUMMARY_METRIC;
+
+    if (!cli_choice("for samples, --by", options->by, summary_key_names, SUMMARY_KEYS, &by, err) ||
+        !metric_choice_parse(&files->metrics, files->cli->store, &options->metrics, err))
+        return false;
+    files->statistics = statistics_create(files->cli->store, (enum summary_key)by);
+    files->plots = options->form == FORM_HTML ? sample_plots_create() : NULL;
     return true;
 }
 
@@ -102,11 +120,15 @@ void sample_files_close(struct sample_files *files)
     sequence_destroy(files->sequence);
     store_destroy(files->host_numbers);
     sample_release(&files->cut);
+    metric_choice_release(&files->metrics);
+    statistics_destroy(files->statistics);
+    sample_plots_destroy(files->plots);
     free(files);
 }
 
 bool sample_files_add(struct sample_files *files, const struct sample *sample, struct error *err)
 {
+    metric_choice_see(&files->metrics, sample);
     return sequence_add(files->sequence, sample, err);
 }
 
@@ -125,11 +147,17 @@ static void put_disorder_notes(struct buffer *notes, const struct sequence_count
 /* Whatever can fail is done here, before the report begins. */
 static bool end_parts(struct sample_files *files, struct error *err)
 {
-    return sequence_end(files->sequence, &files->disorder, err);
+    return metric_choice_check(&files->metrics, err) &&
+           sequence_end(files->sequence, &files->disorder, err);
 }
 
 static void put_parts(struct sample_files *files, struct sample_report *report)
 {
+    const struct summaries summaries = statistics_end(files->statistics);
+
+    report_statistics(report, &summaries);
+    if (files->plots)
+        report_plots(report, files->plots, &files->extent);
     put_disorder_notes(&report->notes, &files->disorder);
 }
 

@@ -141,3 +141,16 @@ struct order sorter_sort(struct sorter *sorter)
         order.at[order.len] = (uint32_t)sorter->items[order.len];
     return order;
 }
+
+void pick_percentiles(double *figures, const double *values, struct order order)
+{
+    static const size_t percents[PERCENTILE_COUNT] = {50, 90, 95, 99, 100};
+
+    for (size_t i = 0; order.len && i < COUNT_OF(percents); i++) {
+        size_t rank = (order.len - 1) * percents[i] / 100;
+        size_t beyond = (order.len - 1) * percents[i] % 100;
+        double low = values[order.at[rank]], high = values[order.at[rank + (beyond > 0)]];
+
+        figures[i] = low + (high - low) * (double)beyond / 100;
+    }
+}

@@ -23,4 +23,10 @@ void sorter_free(struct sorter *sorter);
 /* The indexes of the values that are known, from the least value up. The caller frees them. */
 struct order sorter_sort(struct sorter *sorter);
 
+enum { PERCENTILE_COUNT = 5 };
+
+/* Gives the 50th, 90th, 95th, 99th and 100th, unless order is empty. It interpolates between the
+ * two nearest ranks, as R and NumPy do. */
+void pick_percentiles(double *figures, const double *values, struct order order);
+
 #endif

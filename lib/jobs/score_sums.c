@@ -186,20 +186,6 @@ void score_sums(struct score *score)
         score_alpha(score, sums, i);
 }
 
-/* Interpolates between the two nearest ranks, as R and NumPy do. */
-static void pick_percentiles(double *figures, const double *values, struct order order)
-{
-    static const size_t percents[] = {50, 90, 95, 99, 100};
-
-    for (size_t i = 0; order.len && i < COUNT_OF(percents); i++) {
-        size_t rank = (order.len - 1) * percents[i] / 100;
-        size_t beyond = (order.len - 1) * percents[i] % 100;
-        double low = values[order.at[rank]], high = values[order.at[rank + (beyond > 0)]];
-
-        figures[i] = low + (high - low) * (double)beyond / 100;
-    }
-}
-
 static void pick_for_groups(struct score *score, const double *values, struct order order,
                             enum metric median)
 {

@@ -185,6 +185,26 @@ void chart_steps(struct chart *chart, double left, double right, const double *h
     mark_end(chart, name);
 }
 
+void chart_band(struct chart *chart, const struct chart_box *steps, size_t count,
+                enum colour colour, const char *name)
+{
+    mark_begin(chart, "steps", colour);
+    for (size_t from = 0, to = 0; from < count; from = ++to) {
+        if (isnan(steps[from].top))
+            continue;
+        put_format(chart->out, "M%ld %ld", grid_x(chart, steps[from].left),
+                   grid_y(chart, steps[from].bottom));
+        for (; to < count && !isnan(steps[to].top); to++)
+            put_format(chart->out, "V%ldH%ld", grid_y(chart, steps[to].top),
+                       grid_x(chart, steps[to].right));
+        for (size_t i = to; i-- > from;)
+            put_format(chart->out, "V%ldH%ld", grid_y(chart, steps[i].bottom),
+                       grid_x(chart, steps[i].left));
+        put_char(chart->out, 'z');
+    }
+    mark_end(chart, name);
+}
+
 void chart_boxes(struct chart *chart, const struct chart_box *boxes, size_t count,
                  enum colour colour, const char *name)
 {

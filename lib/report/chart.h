@@ -40,6 +40,10 @@ void chart_line(struct chart *chart, const struct chart_point *points, size_t co
 void chart_steps(struct chart *chart, double left, double right, const double *heights,
                  size_t count, enum colour colour, const char *name);
 
+/* The area from bottom to top of steps that adjoin. A step whose top is NaN is left out. */
+void chart_band(struct chart *chart, const struct chart_box *steps, size_t count,
+                enum colour colour, const char *name);
+
 /* One mark, made of one or more rectangles. */
 void chart_boxes(struct chart *chart, const struct chart_box *boxes, size_t count,
                  enum colour colour, const char *name);
