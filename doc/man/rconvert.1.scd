@@ -73,6 +73,10 @@ its parent.
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
 
+*--cluster-name* _NAME_
+	With *--to influx*, the cluster that the samples belong to. The default is
+	the value of SLURM_CLUSTER_NAME.
+
 *-o*, *--output* _FILE_
 	Replace FILE, atomically; a name in .zst compresses.
 

@@ -85,6 +85,10 @@ Once a minute it looks for devices that have come or gone.
 *--to* _FORMAT_
 	Write this format, such as prometheus, influx or ldms.
 
+*--cluster-name* _NAME_
+	With *--to influx*, the cluster that the samples belong to. The default is
+	the value of SLURM_CLUSTER_NAME.
+
 *-o*, *--output* _FILE_
 	Replace FILE, atomically, when sampling ends. A name in .zst compresses.
 	In the prometheus format FILE is replaced at each tick, and a new FILE can

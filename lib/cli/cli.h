@@ -72,7 +72,7 @@ struct cli {
     struct job_output *job_output;
     void *sample_writer;
     bool saw_content; /* for -e */
-    bool warned_of_loss, warned_of_scheduling;
+    bool wrote_set, warned_of_loss, warned_of_scheduling;
 };
 
 /* The whole of main. */

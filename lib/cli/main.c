@@ -72,6 +72,9 @@ static void list_options(struct cli *cli, struct common *common, struct option_l
         {WRITES_SETS,
          {0, "dialect", "TOOL", "fold host lists for flux, slurm, clustershell or clustercockpit",
           .value = &common->dialect}},
+        {WRITES_SAMPLES,
+         {0, "cluster-name", "NAME", "for influx, the cluster that the samples belong to",
+          .value = &cli->writing.cluster_name}},
         {writes,
          {'o', "output", "FILE", "replace FILE, atomically; a name in .zst compresses",
           .value = &cli->output_path}},
@@ -98,6 +101,8 @@ static bool choose_output(struct cli *cli, const char *name, struct error *err)
 
     if (!(cli->to = format_named(name, true, err)))
         return false;
+    if (cli->append && cli->to->stands_alone)
+        return cli_misuse(cli, err, "a %s file cannot be added to; leave out --append", name);
     return (traits & WRITES_SETS && format_writes(cli->to, RECORDS_SETS)) ||
            (traits & WRITES_JOBS && format_writes(cli->to, RECORDS_JOBS)) ||
            (traits & WRITES_SAMPLES && format_writes(cli->to, RECORDS_SAMPLES)) ||
@@ -115,6 +120,8 @@ static bool interpret(struct cli *cli, const struct common *common, struct error
         return FAIL_IN(err, "--max-size: ");
     if (cli->fields && !common->from)
         cli->from = &format_sacct;
+    if (!cli->writing.cluster_name)
+        cli->writing.cluster_name = getenv("SLURM_CLUSTER_NAME");
     cli->to_given = common->to;
     return (!common->from || (cli->from = format_named(common->from, false, err))) &&
            (!common->to || choose_output(cli, common->to, err)) &&

@@ -63,8 +63,11 @@ bool cli_write_sample(struct cli *cli, const struct sample *sample, struct error
         return FAIL(err, "the %s format cannot hold samples; see rconvert --list", cli->to->name);
     if (!cli_output(cli, err))
         return false;
-    if (!cli->sample_writer)
+    if (!cli->sample_writer) {
         cli->sample_writer = memory_array(1, GREATER(format->writer_size, 1));
+        if (format->start && !format->start(cli->sample_writer, &cli->writing, err))
+            return false;
+    }
     cli->saw_content = true;
     return format->write(cli->sample_writer, sample, output_buffer(cli->output), err) &&
            output_drain(cli->output, err);

@@ -321,5 +321,9 @@ bool cli_write_to(struct cli *cli, struct output *output, const struct rset *set
 
 bool cli_write(struct cli *cli, const struct rset *set, struct error *err)
 {
+    if (set && cli->wrote_set && cli->to->stands_alone)
+        return FAIL(err, "the %s format holds one set, but there are more; unite them with runion",
+                    cli->to->name);
+    cli->wrote_set = cli->wrote_set || set;
     return set && cli_write_to(cli, cli_output(cli, err), set, err);
 }

@@ -27,6 +27,7 @@ struct writing {
     enum partial_cores partial_cores;
     struct memory_margin memory_margin;
     const char *template_path; /* what a format needs beyond the set; may be NULL */
+    const char *cluster_name;  /* may be NULL */
 };
 
 /* How a format of jobs is read and written. Each file read, and each output, has a zeroed state of
@@ -59,6 +60,7 @@ struct sample_format {
     void (*release)(void *state);
 
     size_t writer_size;
+    bool (*start)(void *state, const struct writing *writing, struct error *err); /* may be NULL */
     bool (*write)(void *state, const struct sample *sample, struct buffer *out, struct error *err);
     bool latest_only; /* it holds one sample of each host, and writes at the end */
 };
@@ -84,6 +86,7 @@ struct format {
                   struct error *err);
 
     const char *loses; /* what writing drops, for --verbose; NULL if nothing */
+    bool stands_alone; /* two outputs in a row are not a sound one */
 
     const char *schema; /* the shipped one for each document, unless read applies it */
 
@@ -123,6 +126,8 @@ extern const struct format format_taskset;
 extern const struct format format_env;
 extern const struct job_format jobs_as_csv;
 extern const struct format format_rsample;
+extern const struct format format_prometheus;
+extern const struct format format_influx;
 extern const struct format format_rjob;
 extern const struct format format_swf;
 extern const struct format format_sacct;

@@ -47,6 +47,8 @@ const struct format *const formats[] = {
     &format_mask_cpu,
     &format_taskset,
     &format_env,
+    &format_prometheus,
+    &format_influx,
     &format_hostlist,
     NULL,
 };

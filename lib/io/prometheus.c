@@ -58,13 +58,12 @@ static struct buffer *lines_of(struct prometheus *page, struct prometheus_family
     return &page->families.at[number];
 }
 
-void prometheus_add(struct prometheus *page, struct prometheus_family family, struct text labels,
-                    double value)
+/* Starts a line in the family's buffer, up to the value. */
+static struct buffer *start_line(struct prometheus *page, struct prometheus_family family,
+                                 struct text labels)
 {
     SCOPED struct buffer name = {0};
 
-    if (isnan(value))
-        return;
     put_name(&name, family.name);
     struct buffer *lines = lines_of(page, family, &name);
 
@@ -75,10 +74,39 @@ void prometheus_add(struct prometheus *page, struct prometheus_family family, st
         put_char(lines, '}');
     }
     put_char(lines, ' ');
+    return lines;
+}
+
+void prometheus_add(struct prometheus *page, struct prometheus_family family, struct text labels,
+                    double value)
+{
+    if (isnan(value))
+        return;
+    struct buffer *lines = start_line(page, family, labels);
+
     if (isinf(value))
         put_string(lines, value > 0 ? "+Inf" : "-Inf");
     else
         put_real(lines, value);
+    put_char(lines, '\n');
+}
+
+void prometheus_add_once(struct prometheus *page, struct prometheus_family family,
+                         struct text labels, struct text value)
+{
+    SCOPED struct buffer series = {0};
+
+    if (!page->seen)
+        page->seen = store_create();
+    put_name(&series, family.name);
+    put_char(&series, '{');
+    put_text(&series, labels);
+    if (store_number(page->seen, buffer_text(&series), page->seen_count) != page->seen_count)
+        return;
+    page->seen_count++;
+    struct buffer *lines = start_line(page, family, labels);
+
+    put_text(lines, value);
     put_char(lines, '\n');
 }
 
@@ -95,4 +123,6 @@ void prometheus_free(struct prometheus *page)
     free(page->families.at);
     if (page->numbers)
         store_destroy(page->numbers);
+    if (page->seen)
+        store_destroy(page->seen);
 }

@@ -12,7 +12,8 @@ struct prometheus_family {
 
 /* The format wants each family's samples together, so they are kept to the end. Starts zeroed. */
 struct prometheus {
-    struct store *numbers;
+    struct store *numbers, *seen;
+    size_t seen_count;
     VECTOR(struct buffer) families;
 };
 
@@ -22,6 +23,10 @@ void put_prometheus_label(struct buffer *labels, const char *name, struct text v
 /* A NaN is unknown, and gives no sample. The caller keeps a family's label lists distinct. */
 void prometheus_add(struct prometheus *page, struct prometheus_family family, struct text labels,
                     double value);
+
+/* The same for a number that is spelt out, and lists that may repeat: the first value stays. */
+void prometheus_add_once(struct prometheus *page, struct prometheus_family family,
+                         struct text labels, struct text value);
 
 /* The families, in order of first appearance. */
 void put_prometheus(struct buffer *out, const struct prometheus *page);

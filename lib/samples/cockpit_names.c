@@ -65,13 +65,13 @@ const struct cockpit_name *cockpit_name_find(const char *name)
     return NULL;
 }
 
-bool cockpit_renames(const struct sample_metric *metric)
+const struct cockpit_name *cockpit_name_of(const struct sample_metric *metric)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!names[i].plus && names[i].kind == metric->kind &&
             string_is(metric->name, names[i].metric))
-            return true;
-    return false;
+            return &names[i];
+    return NULL;
 }
 
 static const struct series *find_part(const struct sample *rated, const char *metric,

@@ -18,8 +18,8 @@ struct cockpit_name {
 /* NULL if we measure nothing that means the same. */
 const struct cockpit_name *cockpit_name_find(const char *name);
 
-/* Whether some metric of ClusterCockpit's is just this one of ours. */
-bool cockpit_renames(const struct sample_metric *metric);
+/* The first that is just this metric of ours; NULL if there is none. */
+const struct cockpit_name *cockpit_name_of(const struct sample_metric *metric);
 
 /* Clears to, and gives it a series for each name, synonyms too, that rated (from rater_step) has
  * the values for. They are in the row's unit, without its prefix. One of scope node has one value,

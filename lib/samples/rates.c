@@ -1,5 +1,7 @@
 #include "samples/rates.h"
 
+#include "samples/strands.h"
+
 #include <stdlib.h>
 
 struct last_count {
@@ -18,7 +20,7 @@ struct last_sample {
 };
 
 struct rater {
-    struct store *numbers;
+    struct strands strands;
     VECTOR(struct last_sample) streams;
     struct last_counts next, sorted;
     struct sample rates;
@@ -26,10 +28,7 @@ struct rater {
 
 struct rater *rater_create(void)
 {
-    struct rater *rater = memory_array(1, sizeof *rater);
-
-    rater->numbers = store_create();
-    return rater;
+    return memory_array(1, sizeof(struct rater));
 }
 
 void rater_destroy(struct rater *rater)
@@ -42,7 +41,7 @@ void rater_destroy(struct rater *rater)
     memory_release(&rater->next);
     memory_release(&rater->sorted);
     sample_release(&rater->rates);
-    store_destroy(rater->numbers);
+    strands_free(&rater->strands);
     free(rater);
 }
 
@@ -130,8 +129,7 @@ static bool comes_late(const struct last_sample *last, const struct sample *samp
 
 static struct last_sample *last_of(struct rater *rater, const struct sample *sample)
 {
-    const char *const key[] = {sample->host, sample->job};
-    const size_t stream = store_number(rater->numbers, BYTES_OF(key), rater->streams.len);
+    const size_t stream = strand_of(&rater->strands, sample, sample->job);
 
     if (stream == rater->streams.len)
         PUSH(rater->streams, (struct last_sample){.time = UNKNOWN, .clock = UNKNOWN});
