@@ -1,6 +1,6 @@
 /* The CPU time and memory of one cgroup, of version 1 or 2. */
-#include "samples/figures.h"
 #include "samples/survey.h"
+#include "samples/tallies.h"
 
 enum { CPU, MEMORY, PEAK, LIMIT, FILES };
 enum version { V1, V2 };
@@ -15,11 +15,11 @@ static const struct {
     [LIMIT] = {"memory", {"memory.limit_in_bytes", "memory.max"}},
 };
 
-static const struct figure_metric metrics[] = {
-    {{.name = "cgroup_cpu", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(CPU), 0, 1000000000},
-    {{.name = "cgroup_memory", .unit = "B"}, FIGURE(MEMORY)},
-    {{.name = "cgroup_memory_peak", .unit = "B"}, FIGURE(PEAK)},
-    {{.name = "cgroup_memory_limit", .unit = "B"}, FIGURE(LIMIT)},
+static const struct tally_metric metrics[] = {
+    {{.name = "cgroup_cpu", .unit = "s", .kind = SERIES_COUNTER}, TALLY(CPU), 0, 1000000000},
+    {{.name = "cgroup_memory", .unit = "B"}, TALLY(MEMORY)},
+    {{.name = "cgroup_memory_peak", .unit = "B"}, TALLY(PEAK)},
+    {{.name = "cgroup_memory_limit", .unit = "B"}, TALLY(LIMIT)},
 };
 
 /* Version 1 has no word for "none", and gives the most pages that fit in 63 bits. */
@@ -143,11 +143,11 @@ static bool open_cgroup(void *state, struct probe *probe)
     return cgroup->files[CPU] || cgroup->files[MEMORY];
 }
 
-static void parse_cpu_table(struct figures *nanoseconds, struct text table)
+static void parse_cpu_table(struct tallies *nanoseconds, struct text table)
 {
     static const char *const key = "usage_usec";
 
-    figures_by_key(nanoseconds, table, 0, &key, 1);
+    tallies_by_key(nanoseconds, table, 0, &key, 1);
     if (nanoseconds->known && __builtin_mul_overflow(nanoseconds->at[0], 1000, &nanoseconds->at[0]))
         nanoseconds->known = 0;
 }
@@ -155,8 +155,8 @@ static void parse_cpu_table(struct figures *nanoseconds, struct text table)
 static void read_cgroup(void *state, struct probe *probe, struct sample *sample)
 {
     const struct cgroup *cgroup = state;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
-    struct figures all = {0}, one;
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
+    struct tallies all = {0}, one;
 
     for (size_t i = 0; i < FILES; i++) {
         const struct text content = probe_read(probe, cgroup->files[i]);
@@ -164,12 +164,12 @@ static void read_cgroup(void *state, struct probe *probe, struct sample *sample)
         if (i == CPU && cgroup->cpu_in_table)
             parse_cpu_table(&one, content);
         else
-            figures_parse(&one, content, 1);
-        figures_copy(&all, i, &one, 0);
+            tallies_parse(&one, content, 1);
+        tallies_copy(&all, i, &one, 0);
     }
     if (all.at[LIMIT] >= no_limit)
-        all.known &= ~FIGURE(LIMIT);
-    figures_put(&writer, cgroup->node, &all);
+        all.known &= ~TALLY(LIMIT);
+    tallies_put(&writer, cgroup->node, &all);
 }
 
 const struct counter_source cgroup_source = {

@@ -1,6 +1,6 @@
 /* The time of each hardware thread, from /proc/stat. An offline one has no row. */
-#include "samples/figures.h"
 #include "samples/source.h"
+#include "samples/tallies.h"
 
 /* The columns for guests follow, but USER and NICE include them. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
@@ -8,18 +8,18 @@ enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
 /* The tick is USER_HZ, which does not follow the kernel's own clock. */
 enum { TICKS = 100, MOST_THREADS = 1 << 16 };
 
-static const struct figure_metric metrics[] = {
+static const struct tally_metric metrics[] = {
     {{.name = "cpu_user", .unit = "s", .kind = SERIES_COUNTER},
-     FIGURE(USER) | FIGURE(NICE),
+     TALLY(USER) | TALLY(NICE),
      0,
      TICKS},
     {{.name = "cpu_system", .unit = "s", .kind = SERIES_COUNTER},
-     FIGURE(SYSTEM) | FIGURE(IRQ) | FIGURE(SOFTIRQ),
+     TALLY(SYSTEM) | TALLY(IRQ) | TALLY(SOFTIRQ),
      0,
      TICKS},
-    {{.name = "cpu_idle", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(IDLE), 0, TICKS},
-    {{.name = "cpu_iowait", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(IOWAIT), 0, TICKS},
-    {{.name = "cpu_steal", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(STEAL), 0, TICKS},
+    {{.name = "cpu_idle", .unit = "s", .kind = SERIES_COUNTER}, TALLY(IDLE), 0, TICKS},
+    {{.name = "cpu_iowait", .unit = "s", .kind = SERIES_COUNTER}, TALLY(IOWAIT), 0, TICKS},
+    {{.name = "cpu_steal", .unit = "s", .kind = SERIES_COUNTER}, TALLY(STEAL), 0, TICKS},
 };
 
 struct thread {
@@ -56,11 +56,11 @@ static struct thread *thread_of(struct cpu *cpu, struct probe *probe, size_t num
 
 /* The kernel books a sleep that is still going on as idle or as iowait, and may change its mind.
  * One then falls while their sum does not. That is no reset, so it is held until it catches up. */
-static void hold_steady(struct thread *thread, struct figures *row)
+static void hold_steady(struct thread *thread, struct tallies *row)
 {
     uint64_t asleep;
 
-    if (~row->known & (FIGURE(IDLE) | FIGURE(IOWAIT)) ||
+    if (~row->known & (TALLY(IDLE) | TALLY(IOWAIT)) ||
         __builtin_add_overflow(row->at[IDLE], row->at[IOWAIT], &asleep))
         return;
     if (asleep >= thread->asleep) {
@@ -75,9 +75,9 @@ static void hold_steady(struct thread *thread, struct figures *row)
 static void read_cpu(void *state, struct probe *probe, struct sample *sample)
 {
     struct cpu *cpu = state;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
     struct text line, name;
-    struct figures row;
+    struct tallies row;
     uint64_t number;
 
     cpu->readings++;
@@ -90,12 +90,12 @@ static void read_cpu(void *state, struct probe *probe, struct sample *sample)
         if (thread->seen == cpu->readings)
             continue;
         thread->seen = cpu->readings;
-        figures_parse(&row, line, COLUMNS);
+        tallies_parse(&row, line, COLUMNS);
         /* A kernel without the columns for interrupts has their time in SYSTEM. */
-        if (row.present & FIGURE(IDLE) && !(row.present & FIGURE(IRQ)))
-            figures_assume_zero(&row, FIGURE(IRQ) | FIGURE(SOFTIRQ));
+        if (row.present & TALLY(IDLE) && !(row.present & TALLY(IRQ)))
+            tallies_assume_zero(&row, TALLY(IRQ) | TALLY(SOFTIRQ));
         hold_steady(thread, &row);
-        figures_put(&writer, thread->resource, &row);
+        tallies_put(&writer, thread->resource, &row);
     }
 }
 

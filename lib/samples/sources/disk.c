@@ -1,7 +1,7 @@
 /* The traffic of disks, from /proc/diskstats. A request passes through several devices, so only
  * whole disks at the bottom are reported. */
-#include "samples/figures.h"
 #include "samples/survey.h"
+#include "samples/tallies.h"
 
 enum { READS, SECTORS_READ = 2, WRITES = 4, SECTORS_WRITTEN = 6, BUSY = 9, COLUMNS };
 
@@ -10,14 +10,12 @@ enum { SECTOR = 512 };
 
 enum rank { NEVER, STACKED, WHOLE };
 
-static const struct figure_metric metrics[] = {
-    {{.name = "disk_read", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(SECTORS_READ), SECTOR},
-    {{.name = "disk_written", .unit = "B", .kind = SERIES_COUNTER},
-     FIGURE(SECTORS_WRITTEN),
-     SECTOR},
-    {{.name = "disk_reads", .unit = "", .kind = SERIES_COUNTER}, FIGURE(READS)},
-    {{.name = "disk_writes", .unit = "", .kind = SERIES_COUNTER}, FIGURE(WRITES)},
-    {{.name = "disk_busy", .unit = "s", .kind = SERIES_COUNTER}, FIGURE(BUSY), 0, 1000},
+static const struct tally_metric metrics[] = {
+    {{.name = "disk_read", .unit = "B", .kind = SERIES_COUNTER}, TALLY(SECTORS_READ), SECTOR},
+    {{.name = "disk_written", .unit = "B", .kind = SERIES_COUNTER}, TALLY(SECTORS_WRITTEN), SECTOR},
+    {{.name = "disk_reads", .unit = "", .kind = SERIES_COUNTER}, TALLY(READS)},
+    {{.name = "disk_writes", .unit = "", .kind = SERIES_COUNTER}, TALLY(WRITES)},
+    {{.name = "disk_busy", .unit = "s", .kind = SERIES_COUNTER}, TALLY(BUSY), 0, 1000},
 };
 
 /* Rows: nvme0c1n2 is the way through controller 1 to the disk nvme0n2. */
@@ -132,25 +130,25 @@ static void list_disks(struct devices *devices, struct text file)
             devices_add(devices, name, line);
 }
 
-static void parse_row(struct figures *row, struct text numbers)
+static void parse_row(struct tallies *row, struct text numbers)
 {
-    figures_parse(row, numbers, COLUMNS);
+    tallies_parse(row, numbers, COLUMNS);
     /* The short rows of old kernels have other columns. */
-    if (!(row->present & FIGURE(WRITES)))
+    if (!(row->present & TALLY(WRITES)))
         row->known = 0;
 }
 
 /* Some kernels count an NVMe disk's requests only on its paths, and others on the disk too. */
-static void add_paths(const struct disk *disk, size_t index, size_t *next, struct figures *row)
+static void add_paths(const struct disk *disk, size_t index, size_t *next, struct tallies *row)
 {
     const bool unused =
-        !(~row->known & (FIGURE(READS) | FIGURE(WRITES))) && !row->at[READS] && !row->at[WRITES];
-    struct figures path;
+        !(~row->known & (TALLY(READS) | TALLY(WRITES))) && !row->at[READS] && !row->at[WRITES];
+    struct tallies path;
 
     for (; *next < disk->paths.len && disk->paths.at[*next].disk <= index; ++*next)
         if (unused && disk->paths.at[*next].disk == index) {
             parse_row(&path, disk->devices.rows.at[disk->paths.at[*next].path].numbers);
-            figures_add(row, &path);
+            tallies_add(row, &path);
         }
 }
 
@@ -158,9 +156,9 @@ static void read_disk(void *state, struct probe *probe, struct sample *sample)
 {
     struct disk *disk = state;
     struct devices *devices = &disk->devices;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
     struct survey survey;
-    struct figures row;
+    struct tallies row;
     size_t next_path = 0;
 
     list_disks(devices, probe_read(probe, disk->file));
@@ -173,7 +171,7 @@ static void read_disk(void *state, struct probe *probe, struct sample *sample)
         if (devices->rows.at[i].resource) {
             parse_row(&row, devices->rows.at[i].numbers);
             add_paths(disk, i, &next_path, &row);
-            figures_put(&writer, devices->rows.at[i].resource, &row);
+            tallies_put(&writer, devices->rows.at[i].resource, &row);
         }
 }
 

@@ -1,13 +1,13 @@
 /* The clock of each hardware thread, from cpufreq. */
-#include "samples/figures.h"
 #include "samples/source.h"
+#include "samples/tallies.h"
 
 #include <fcntl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const struct figure_metric metrics[] = {
-    {{.name = "cpu_frequency", .unit = "Hz", .averaged = true}, FIGURE(0), 1000, 0},
+static const struct tally_metric metrics[] = {
+    {{.name = "cpu_frequency", .unit = "Hz", .averaged = true}, TALLY(0), 1000, 0},
 };
 
 struct clock_file {
@@ -54,17 +54,17 @@ static void read_frequency(void *state, struct probe *probe, struct sample *samp
 {
     const struct frequency *frequency = state;
     const int renewal = frequency->sleeps ? open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC) : -1;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
-    struct figures khz;
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
+    struct tallies khz;
 
     if (renewal >= 0)
         close(renewal);
     for (size_t i = 0; i < frequency->threads.len; i++) {
-        figures_parse(&khz, probe_read(probe, frequency->threads.at[i].file), 1);
+        tallies_parse(&khz, probe_read(probe, frequency->threads.at[i].file), 1);
         /* A driver that cannot tell says 0. */
         if (khz.known && !khz.at[0])
             khz.known = 0;
-        figures_put(&writer, frequency->threads.at[i].resource, &khz);
+        tallies_put(&writer, frequency->threads.at[i].resource, &khz);
     }
 }
 

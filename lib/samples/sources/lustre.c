@@ -1,6 +1,6 @@
 /* The traffic of Lustre clients, from the stats file of each. No mount is ever touched. */
-#include "samples/figures.h"
 #include "samples/survey.h"
+#include "samples/tallies.h"
 
 /* A row is "KEY COUNT samples [UNIT] MIN MAX SUM". */
 enum { COUNT = 0, SUM = 5 };
@@ -11,7 +11,7 @@ enum { READINGS_PER_SURVEY = 16 };
 /* Newer releases have the second. */
 static const char *const folders[] = {"proc/fs/lustre/llite", "sys/kernel/debug/lustre/llite"};
 
-/* Figure i comes from rows[i], and makes metrics[i]. */
+/* Tally i comes from rows[i], and makes metrics[i]. */
 static const struct {
     const char *key;
     size_t column;
@@ -21,17 +21,17 @@ static const struct {
     {"statfs", COUNT},   {"fsync", COUNT},
 };
 
-static const struct figure_metric metrics[COUNT_OF(rows)] = {
-    {{.name = "lustre_read", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(0)},
-    {{.name = "lustre_written", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(1)},
-    {{.name = "lustre_reads", .unit = "", .kind = SERIES_COUNTER}, FIGURE(2)},
-    {{.name = "lustre_writes", .unit = "", .kind = SERIES_COUNTER}, FIGURE(3)},
-    {{.name = "lustre_opens", .unit = "", .kind = SERIES_COUNTER}, FIGURE(4)},
-    {{.name = "lustre_closes", .unit = "", .kind = SERIES_COUNTER}, FIGURE(5)},
-    {{.name = "lustre_getattrs", .unit = "", .kind = SERIES_COUNTER}, FIGURE(6)},
-    {{.name = "lustre_setattrs", .unit = "", .kind = SERIES_COUNTER}, FIGURE(7)},
-    {{.name = "lustre_statfs", .unit = "", .kind = SERIES_COUNTER}, FIGURE(8)},
-    {{.name = "lustre_fsyncs", .unit = "", .kind = SERIES_COUNTER}, FIGURE(9)},
+static const struct tally_metric metrics[COUNT_OF(rows)] = {
+    {{.name = "lustre_read", .unit = "B", .kind = SERIES_COUNTER}, TALLY(0)},
+    {{.name = "lustre_written", .unit = "B", .kind = SERIES_COUNTER}, TALLY(1)},
+    {{.name = "lustre_reads", .unit = "", .kind = SERIES_COUNTER}, TALLY(2)},
+    {{.name = "lustre_writes", .unit = "", .kind = SERIES_COUNTER}, TALLY(3)},
+    {{.name = "lustre_opens", .unit = "", .kind = SERIES_COUNTER}, TALLY(4)},
+    {{.name = "lustre_closes", .unit = "", .kind = SERIES_COUNTER}, TALLY(5)},
+    {{.name = "lustre_getattrs", .unit = "", .kind = SERIES_COUNTER}, TALLY(6)},
+    {{.name = "lustre_setattrs", .unit = "", .kind = SERIES_COUNTER}, TALLY(7)},
+    {{.name = "lustre_statfs", .unit = "", .kind = SERIES_COUNTER}, TALLY(8)},
+    {{.name = "lustre_fsyncs", .unit = "", .kind = SERIES_COUNTER}, TALLY(9)},
 };
 
 struct client {
@@ -108,13 +108,13 @@ static bool open_lustre(void *state, struct probe *probe)
 }
 
 /* A row is absent until its first event, so in a file of this kind it counts as 0. */
-static void parse_stats(struct figures *figures, struct text file)
+static void parse_stats(struct tallies *tallies, struct text file)
 {
     struct text line, key;
-    struct figures row;
+    struct tallies row;
     bool recognised = false;
 
-    *figures = (struct figures){0};
+    *tallies = (struct tallies){0};
     while (text_split(&file, '\n', &line)) {
         if (!text_word(&line, &key))
             continue;
@@ -122,19 +122,19 @@ static void parse_stats(struct figures *figures, struct text file)
             recognised || text_is(key, "snapshot_time") || text_contains(line, " samples [");
         for (size_t i = 0; i < COUNT_OF(rows); i++)
             if (text_is(key, rows[i].key)) {
-                figures_parse(&row, line, rows[i].column + 1);
-                figures_copy(figures, i, &row, rows[i].column);
+                tallies_parse(&row, line, rows[i].column + 1);
+                tallies_copy(tallies, i, &row, rows[i].column);
             }
     }
     if (recognised)
-        figures_assume_zero(figures, FIGURE(COUNT_OF(rows)) - 1);
+        tallies_assume_zero(tallies, TALLY(COUNT_OF(rows)) - 1);
 }
 
 static void read_lustre(void *state, struct probe *probe, struct sample *sample)
 {
     struct lustre *lustre = state;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
-    struct figures sum, part;
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
+    struct tallies sum, part;
 
     if (lustre->unmounted && ++lustre->readings % READINGS_PER_SURVEY == 0)
         name_clients(lustre, probe);
@@ -144,9 +144,9 @@ static void read_lustre(void *state, struct probe *probe, struct sample *sample)
         parse_stats(&sum, probe_read(probe, lustre->clients.at[i++].file));
         for (; i < lustre->clients.len && lustre->clients.at[i].resource == resource; i++) {
             parse_stats(&part, probe_read(probe, lustre->clients.at[i].file));
-            figures_add(&sum, &part);
+            tallies_add(&sum, &part);
         }
-        figures_put(&writer, resource, &sum);
+        tallies_put(&writer, resource, &sum);
     }
 }
 

@@ -1,7 +1,7 @@
 /* The traffic of network interfaces, from /proc/net/dev. A packet passes through several, so only
  * those nearest to the wire are reported. */
-#include "samples/figures.h"
 #include "samples/survey.h"
+#include "samples/tallies.h"
 
 enum { BYTES, PACKETS, ERRORS, DROPS, SENT = 8, COLUMNS = SENT + DROPS + 1 };
 
@@ -12,15 +12,14 @@ static const char stacked_names[] =
     "macvlan ipvlan vxlan flannel ifb dummy tunl sit gre erspan ip6 ip_vti kube-";
 static const char virtual_names[] = "veth tap tun vnet macvtap cali lxc wg";
 
-static const struct figure_metric metrics[] = {
-    {{.name = "net_received", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(BYTES)},
-    {{.name = "net_sent", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(SENT + BYTES)},
-    {{.name = "net_packets_received", .unit = "", .kind = SERIES_COUNTER}, FIGURE(PACKETS)},
-    {{.name = "net_packets_sent", .unit = "", .kind = SERIES_COUNTER}, FIGURE(SENT + PACKETS)},
+static const struct tally_metric metrics[] = {
+    {{.name = "net_received", .unit = "B", .kind = SERIES_COUNTER}, TALLY(BYTES)},
+    {{.name = "net_sent", .unit = "B", .kind = SERIES_COUNTER}, TALLY(SENT + BYTES)},
+    {{.name = "net_packets_received", .unit = "", .kind = SERIES_COUNTER}, TALLY(PACKETS)},
+    {{.name = "net_packets_sent", .unit = "", .kind = SERIES_COUNTER}, TALLY(SENT + PACKETS)},
     {{.name = "net_errors", .unit = "", .kind = SERIES_COUNTER},
-     FIGURE(ERRORS) | FIGURE(SENT + ERRORS)},
-    {{.name = "net_drops", .unit = "", .kind = SERIES_COUNTER},
-     FIGURE(DROPS) | FIGURE(SENT + DROPS)},
+     TALLY(ERRORS) | TALLY(SENT + ERRORS)},
+    {{.name = "net_drops", .unit = "", .kind = SERIES_COUNTER}, TALLY(DROPS) | TALLY(SENT + DROPS)},
 };
 
 struct net {
@@ -90,9 +89,9 @@ static void read_net(void *state, struct probe *probe, struct sample *sample)
 {
     struct net *net = state;
     struct devices *devices = &net->devices;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
     struct survey survey;
-    struct figures row;
+    struct tallies row;
 
     list_interfaces(devices, probe_read(probe, net->file));
     if (devices_changed(devices, probe, &survey)) {
@@ -103,8 +102,8 @@ static void read_net(void *state, struct probe *probe, struct sample *sample)
     }
     for (size_t i = 0; i < devices->count; i++)
         if (devices->rows.at[i].resource) {
-            figures_parse(&row, devices->rows.at[i].numbers, COLUMNS);
-            figures_put(&writer, devices->rows.at[i].resource, &row);
+            tallies_parse(&row, devices->rows.at[i].numbers, COLUMNS);
+            tallies_put(&writer, devices->rows.at[i].resource, &row);
         }
 }
 

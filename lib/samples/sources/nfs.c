@@ -1,17 +1,17 @@
 /* The traffic of NFS mounts, from /proc/self/mountstats. A server may be dead, so no mount is ever
  * touched. */
-#include "samples/figures.h"
 #include "samples/survey.h"
+#include "samples/tallies.h"
 
 /* The columns of the row "bytes:" that count what the server gave and took, and one of our own. */
 enum { SERVER_READ = 4, SERVER_WRITTEN, OPERATIONS };
 
 static const char types[] = "nfs nfs4";
 
-static const struct figure_metric metrics[] = {
-    {{.name = "nfs_read", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(SERVER_READ)},
-    {{.name = "nfs_written", .unit = "B", .kind = SERIES_COUNTER}, FIGURE(SERVER_WRITTEN)},
-    {{.name = "nfs_operations", .unit = "", .kind = SERIES_COUNTER}, FIGURE(OPERATIONS)},
+static const struct tally_metric metrics[] = {
+    {{.name = "nfs_read", .unit = "B", .kind = SERIES_COUNTER}, TALLY(SERVER_READ)},
+    {{.name = "nfs_written", .unit = "B", .kind = SERIES_COUNTER}, TALLY(SERVER_WRITTEN)},
+    {{.name = "nfs_operations", .unit = "", .kind = SERIES_COUNTER}, TALLY(OPERATIONS)},
 };
 
 struct nfs {
@@ -117,39 +117,39 @@ static void choose_mounts(struct devices *mounts, struct probe *probe, struct su
 }
 
 /* Each row of the table is an operation's name, a colon, and first of all its count. */
-static void count_operations(struct figures *sum, struct text table)
+static void count_operations(struct tallies *sum, struct text table)
 {
     struct text line, name;
-    struct figures row;
+    struct tallies row;
 
-    *sum = (struct figures){0};
+    *sum = (struct tallies){0};
     while (text_split(&table, '\n', &line)) {
         if (!text_split(&line, ':', &name) || !line.at)
             continue;
-        figures_assume_zero(sum, FIGURE(0));
-        figures_parse(&row, line, 1);
-        figures_add(sum, &row);
+        tallies_assume_zero(sum, TALLY(0));
+        tallies_parse(&row, line, 1);
+        tallies_add(sum, &row);
     }
 }
 
-static void parse_mount(struct figures *figures, struct text body)
+static void parse_mount(struct tallies *tallies, struct text body)
 {
     struct text rest = body;
-    struct figures operations;
+    struct tallies operations;
 
-    figures_parse(figures, row_after(&rest, "bytes:"), SERVER_WRITTEN + 1);
+    tallies_parse(tallies, row_after(&rest, "bytes:"), SERVER_WRITTEN + 1);
     row_after(&body, "per-op statistics");
     count_operations(&operations, body);
-    figures_copy(figures, OPERATIONS, &operations, 0);
+    tallies_copy(tallies, OPERATIONS, &operations, 0);
 }
 
 static void read_nfs(void *state, struct probe *probe, struct sample *sample)
 {
     struct nfs *nfs = state;
     struct devices *mounts = &nfs->mounts;
-    struct figure_writer writer = FIGURE_WRITER(sample, metrics);
+    struct tally_writer writer = TALLY_WRITER(sample, metrics);
     struct survey survey;
-    struct figures figures;
+    struct tallies tallies;
 
     list_mounts(mounts, probe_read(probe, nfs->file));
     if (devices_changed(mounts, probe, &survey)) {
@@ -158,8 +158,8 @@ static void read_nfs(void *state, struct probe *probe, struct sample *sample)
     }
     for (size_t i = 0; i < mounts->count; i++)
         if (mounts->rows.at[i].resource) {
-            parse_mount(&figures, mounts->rows.at[i].numbers);
-            figures_put(&writer, mounts->rows.at[i].resource, &figures);
+            parse_mount(&tallies, mounts->rows.at[i].numbers);
+            tallies_put(&writer, mounts->rows.at[i].resource, &tallies);
         }
 }
 
