@@ -1,14 +1,17 @@
+#include "cli/own_part.h"
 #include "cli/samples.h"
 #include "cli/ticks.h"
-#include "hardware/discover.h"
+#include "formats/job_env.h"
 #include "samples/rates.h"
+#include "samples/rollup.h"
 #include "samples/sampler.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 struct settings {
     struct sampler_settings sampler;
-    const char *interval, *count, *host, *job;
+    const char *interval, *count, *host, *job, *set_path, *scope, *timeout;
     bool rates, list;
 };
 
@@ -17,7 +20,11 @@ struct sampling {
     uint64_t count;
     struct sampler *sampler;
     struct rater *rater;
-    struct sample sample;
+    struct locator *locator;
+    struct node part;
+    bool keep; /* to the part */
+    const char *scope;
+    struct sample read, kept, rolled;
 };
 
 static bool list_sources(struct cli *cli, const struct sampler *sampler, struct error *err)
@@ -30,27 +37,44 @@ static bool list_sources(struct cli *cli, const struct sampler *sampler, struct 
     return output;
 }
 
+static bool is_latest_only(const struct cli *cli)
+{
+    return cli->to_given && cli->to->samples->latest_only;
+}
+
 /* A format that holds one sample is written anew for each. */
 static bool publish(struct cli *cli, const struct sample *sample, struct error *err)
 {
-    const bool latest_only = cli->to_given && cli->to->samples->latest_only;
-
-    if (!cli_write_sample(cli, sample, err) || (latest_only && !cli_end_samples(cli, true, err)))
+    if (!cli_write_sample(cli, sample, err))
+        return false;
+    if (!is_latest_only(cli))
+        return output_flush(cli->output, err);
+    if (!cli_end_samples(cli, true, err))
         return false;
     struct output *output = cli->output;
 
-    if (!latest_only)
-        return output_flush(output, err);
     cli->output = NULL;
     return output_commit(output, err);
 }
 
-static const struct sample *take(struct sampling *sampling)
+/* Rates come first, since a sum of counters can hide the reset of one. */
+static const struct sample *take(struct sampling *sampling, struct error *err)
 {
-    const struct sample *sample = &sampling->sample;
+    const struct sample *sample = &sampling->read;
 
-    sampler_read(sampling->sampler, &sampling->sample);
-    return sampling->rater ? rater_step(sampling->rater, sample) : sample;
+    sampler_read(sampling->sampler, &sampling->read);
+    if (sampling->rater)
+        sample = rater_step(sampling->rater, sample);
+    if (sampling->keep) {
+        sample_keep(sampling->locator, sampling->part, sample, &sampling->kept, err);
+        sample = &sampling->kept;
+    }
+    if (!sampling->scope)
+        return sample;
+    return sample_roll_up(sampling->locator, sampling->part, sampling->scope, sample,
+                          &sampling->rolled, err)
+               ? &sampling->rolled
+               : NULL;
 }
 
 static bool keep_sampling(struct cli *cli, struct sampling *sampling, struct error *err)
@@ -58,12 +82,14 @@ static bool keep_sampling(struct cli *cli, struct sampling *sampling, struct err
     bool more = true;
 
     ticks_catch_signals();
-    if (sampling->rater)
-        take(sampling);
+    if (sampling->rater && !take(sampling, err))
+        return false;
     for (uint64_t done = 0; more && done < sampling->count; done++) {
         if (done || sampling->rater)
-            more = ticks_wait(sampling->interval, sampling->sample.clock);
-        if (!publish(cli, take(sampling), err))
+            more = ticks_wait(sampling->interval, sampling->read.clock);
+        const struct sample *sample = take(sampling, err);
+
+        if (!sample || !publish(cli, sample, err))
             return false;
     }
     return true;
@@ -80,41 +106,99 @@ static void raise_descriptor_limit(void)
     (void)setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static bool start(struct cli *cli, const struct settings *settings, struct sampling *sampling,
-                  struct error *err)
+static const char *host_name(struct store *store, const char *given, struct sampler *sampler)
+{
+    const char *recorded = env_value("SLURMD_NODENAME") ? NULL : sampler_recorded_host(sampler);
+
+    if (given)
+        return atom_of(store, given);
+    return recorded ? short_host_name(store, recorded) : own_node_name(store);
+}
+
+static const char *job_name(struct store *store, const char *given, const struct rset *set)
+{
+    if (given)
+        return given[0] ? atom_of(store, given) : NULL;
+    return set && set->heading.job ? set->heading.job : job_env_id(store);
+}
+
+static bool choose_part(struct cli *cli, const struct settings *settings, struct sampling *sampling,
+                        struct error *err)
+{
+    struct store *store = cli->store;
+    const struct rset *set = NULL;
+    struct discovery machine = {.input = settings->sampler.probe.root,
+                                .host = host_name(store, settings->host, sampling->sampler),
+                                .timeout = DISCOVERY_TIMEOUT,
+                                .size_limit = cli->size_limit};
+
+    if (!cli_seconds("--timeout", settings->timeout, &machine.timeout, err) ||
+        (settings->scope && !scope_parse(store, settings->scope, &sampling->scope, err)) ||
+        (settings->set_path && !(set = cli_load_set(cli, settings->set_path, err))))
+        return false;
+    const bool with_tree = sampling->scope && !string_is(sampling->scope, "node");
+
+    sampling->read.host = machine.host;
+    sampling->read.job = job_name(store, settings->job, set);
+    sampling->locator = locator_create(store);
+    if (!own_part_find(store, set, &machine, with_tree, &sampling->part, err))
+        return false;
+    sampling->keep = set && !node_is_bare(sampling->part);
+    return true;
+}
+
+static bool sample_host(struct cli *cli, const struct settings *settings, struct sampling *sampling,
+                        struct error *err)
 {
     const char *root = settings->sampler.probe.root;
-    const char *host = settings->host ? settings->host : sampler_recorded_host(sampling->sampler);
 
     if (!sampler_reads(sampling->sampler, NULL))
         return FAIL(err, "%s: no source of counters is present; see rsample --list",
                     root ? root : "this machine");
-    sampling->sample.host = host ? atom_of(cli->store, host) : own_node_name(cli->store);
-    sampling->sample.job = settings->job ? atom_of(cli->store, settings->job) : NULL;
+    /* The collector runs as another user. */
+    if (is_latest_only(cli))
+        umask(umask(0) & (mode_t) ~(S_IRGRP | S_IROTH));
     sampling->rater = settings->rates ? rater_create() : NULL;
-    return cli_output(cli, err);
+    return choose_part(cli, settings, sampling, err) && cli_output(cli, err) &&
+           keep_sampling(cli, sampling, err);
+}
+
+static bool check_usage(const struct cli *cli, const struct settings *settings, struct error *err)
+{
+    if (cli->operands.len)
+        return cli_misuse(cli, err, "unexpected operand \"%s\"", cli->operands.at[0]);
+    if (string_is(settings->host, ""))
+        return cli_misuse(cli, err, "--host needs a name");
+    return !cli->append || !is_latest_only(cli) ||
+           cli_misuse(cli, err, "a %s file holds one sample, so --append does not apply",
+                      cli->to->name);
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
+    const struct sample blank = sample_blank(cli->store);
     struct sampling sampling = {.interval = 1,
                                 .count = settings->interval ? UINT64_MAX : 1,
-                                .sample = sample_blank(cli->store)};
+                                .read = blank,
+                                .kept = blank,
+                                .rolled = blank};
 
-    if (cli->operands.len)
-        return cli_misuse(cli, err, "unexpected operand \"%s\"", cli->operands.at[0]);
     raise_descriptor_limit();
-    const bool ok = cli_seconds("--interval", settings->interval, &sampling.interval, err) &&
+    const bool ok = check_usage(cli, settings, err) &&
+                    cli_seconds("--interval", settings->interval, &sampling.interval, err) &&
                     cli_number("--count", settings->count, 1, UINT64_MAX, &sampling.count, err) &&
                     (sampling.sampler = sampler_create(cli->store, &settings->sampler, err)) &&
                     (settings->list ? list_sources(cli, sampling.sampler, err)
-                                    : start(cli, settings, &sampling, err) &&
-                                          keep_sampling(cli, &sampling, err));
+                                    : sample_host(cli, settings, &sampling, err));
 
     sampler_destroy(sampling.sampler);
     rater_destroy(sampling.rater);
-    sample_release(&sampling.sample);
+    if (sampling.locator)
+        locator_destroy(sampling.locator);
+    sample_release(&sampling.read);
+    sample_release(&sampling.kept);
+    sample_release(&sampling.rolled);
     return ok;
 }
 
@@ -129,19 +213,24 @@ int main(int argc, char **argv)
         {0, "sources", "LIST", "read only these; -NAME leaves one out",
          .value = &settings.sampler.sources},
         {0, "list", NULL, "print the sources, and which are present", .flag = &settings.list},
+        {0, "set", "FILE", "keep to what this set holds of the host", .value = &settings.set_path},
+        {0, "scope", "TYPE", "roll values up to core, numa, socket, node, ...",
+         .value = &settings.scope},
         {0, "cgroup", "PATH", "report this cgroup's use, not the caller's",
          .value = &settings.sampler.probe.cgroup},
         {0, "root", "DIR", "read the /proc and /sys that are recorded here",
          .value = &settings.sampler.probe.root},
         {0, "host", "NAME", "name the host so", .value = &settings.host},
         {0, "job", "ID", "name the job so; an empty ID names none", .value = &settings.job},
+        {0, "timeout", "SECONDS", "give up discovery for --set or --scope after this long (20)",
+         .value = &settings.timeout},
         {0},
     };
     const struct command command = {
         .name = "rsample",
         .usage = "[OPTION...]\n--list [--root DIR]",
         .summary = "Read this host's counters, once or at an interval, as a stream of samples.",
-        .examples = "rsample --rates --count 10 | rmetrics\n"
+        .examples = "rsample --rates --count 10 --scope node | rmetrics\n"
                     "rsample --interval 10 -o samples.json.zst --append\n"
                     "rsample --interval 15 --to prometheus -o rsets.prom",
         .traits = WRITES_SAMPLES,

@@ -32,7 +32,7 @@ SIGTERM and SIGINT end it with one last sample, at most half a second later, and
 exit 0. If it is then stuck for 10 seconds, on a counter or on a pipe that nobody
 reads, it exits 2.
 
-Once a minute it looks for devices that have come or gone.
+Once a minute, and after each 60 samples, it looks for devices that have come or gone.
 
 # OPTIONS
 
