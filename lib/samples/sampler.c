@@ -147,10 +147,16 @@ bool sampler_reads(const struct sampler *sampler, const struct counter_source *s
 
 const char *sampler_recorded_host(struct sampler *sampler)
 {
-    const char *name = probe_settings(sampler->probe)->root
-                           ? probe_text(sampler->probe, "proc/sys/kernel/hostname")
-                           : NULL;
+    if (!probe_settings(sampler->probe)->root)
+        return NULL;
+    /* hwloc-gather-topology notes the name here, and discovery goes by it. */
+    const char *notes = probe_text(sampler->probe, "proc/hwloc-nofile-info");
+    const char *name = probe_text(sampler->probe, "proc/sys/kernel/hostname");
+    struct text line, word;
 
+    for (struct text rest = text_of(notes ? notes : ""); text_split(&rest, '\n', &line);)
+        if (text_word(&line, &word) && text_is(word, "HostName:") && text_word(&line, &word))
+            return atom(probe_store(sampler->probe), word);
     return name && name[0] ? name : NULL;
 }
 
