@@ -167,11 +167,7 @@ static bool check_usage(const struct cli *cli, const struct settings *settings, 
 {
     if (cli->operands.len)
         return cli_misuse(cli, err, "unexpected operand \"%s\"", cli->operands.at[0]);
-    if (string_is(settings->host, ""))
-        return cli_misuse(cli, err, "--host needs a name");
-    return !cli->append || !is_latest_only(cli) ||
-           cli_misuse(cli, err, "a %s file holds one sample, so --append does not apply",
-                      cli->to->name);
+    return !string_is(settings->host, "") || cli_misuse(cli, err, "--host needs a name");
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)

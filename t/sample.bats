@@ -10,8 +10,10 @@ setup() {
 }
 
 teardown() {
-    [ -z "${sampler-}" ] || kill -KILL "$sampler" 2>/dev/null || true
-    [ -z "${spinner-}" ] || kill -KILL "$spinner" 2>/dev/null || true
+    local pid
+    for pid in ${sampler-} ${spinner-}; do
+        { kill -KILL "$pid" && wait "$pid"; } 2>/dev/null || true
+    done
 }
 
 # follow OPTION...: starts a sampler whose lines `next` reads.
@@ -228,7 +230,7 @@ export -f threads
     stop
     is '644 text/rsets.prom' 'find text -type f -printf "%m %p\n"'
     is 1 'grep -c "_load{" text/rsets.prom'
-    fails 2 '--append does not apply' 'rsample --to prometheus -o text/rsets.prom --append'
+    fails 2 'leave out --append' 'rsample --to prometheus -o text/rsets.prom --append'
 }
 
 @test "it reports its own cost" {

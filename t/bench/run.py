@@ -1,4 +1,7 @@
-"""Runs the cases of every cases_TOPIC.py beside this file, or of the one topic that is named."""
+"""Runs the cases of every cases_TOPIC.py beside this file, or of the one topic that is named.
+
+A case that is not a matter of timing two commands comes as its finished row.
+"""
 
 import importlib
 import os
@@ -18,7 +21,7 @@ def main() -> None:
         os.chdir(scratch)
         for module in modules:
             for case in module.cases():
-                print(measure(case), flush=True)
+                print(case if isinstance(case, str) else measure(case), flush=True)
 
 
 main()
