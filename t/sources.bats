@@ -1,4 +1,5 @@
 # The operating system's counters, on recorded trees and on this machine. See doc/counters.md.
+# shellcheck disable=SC2154  # helpers.bash sets $data
 
 load helpers
 

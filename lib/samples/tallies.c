@@ -5,28 +5,32 @@ enum { SAFE_DIGITS = 19 };
 
 void tallies_parse(struct tallies *tallies, struct text row, size_t count)
 {
-    size_t at = 0;
+    const char *at = row.at, *end = row.len ? at + row.len : at;
+    unsigned faulty = 0;
+    size_t i = 0;
 
-    tallies->present = tallies->known = 0;
-    for (size_t i = 0; i < count; i++) {
-        while (at < row.len && is_space(row.at[at]))
+    for (; i < count; i++) {
+        while (at != end && !is_digit(*at) && is_space(*at))
             at++;
-        if (at == row.len)
-            return;
-        const size_t start = at;
+        if (at == end)
+            break;
+        const char *start = at;
         uint64_t number = 0;
 
-        for (; at < row.len && is_digit(row.at[at]); at++)
-            number = number * 10 + (uint64_t)(row.at[at] - '0');
-        const size_t digits = at - start;
-
-        while (at < row.len && !is_space(row.at[at]))
+        for (unsigned digit; at != end && (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+            number = number * 10 + digit;
+        tallies->at[i] = number;
+        if (at != end && *at == ' ' && at - start <= SAFE_DIGITS) {
             at++;
-        tallies->present |= TALLY(i);
-        if (digits == at - start &&
-            (digits <= SAFE_DIGITS || text_to_u64((struct text){row.at + start, digits}, &number)))
-            tallies_set(tallies, i, number);
+            continue;
+        }
+        while (at != end && !is_space(*at))
+            at++;
+        if (!text_to_u64(text_between(start, at), &tallies->at[i]))
+            faulty |= TALLY(i);
     }
+    tallies->present = TALLY(i) - 1;
+    tallies->known = tallies->present & ~faulty;
 }
 
 void tallies_copy(struct tallies *to, size_t index, const struct tallies *from, size_t from_index)

@@ -1,11 +1,7 @@
 /* The load averages, from /proc/loadavg. */
 #include "samples/source.h"
 
-static const struct sample_metric metrics[] = {
-    {.name = "load", .unit = ""},
-    {.name = "load5", .unit = ""},
-    {.name = "load15", .unit = ""},
-};
+static const char *const names[] = {"load", "load5", "load15"};
 
 struct load {
     struct probe_file *file;
@@ -25,13 +21,13 @@ static void read_load(void *state, struct probe *probe, struct sample *sample)
     const struct load *load = state;
     struct text rest = probe_read(probe, load->file), word;
 
-    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const struct sample_metric metric = {.name = names[i], .unit = ""};
         double value;
         const bool known = text_word(&rest, &word) && text_to_double(word, &value) && value >= 0 &&
                            value < JOB_NUMBER_LIMIT;
 
-        sample_put(sample, sample_add_series(sample, &metrics[i]), load->node,
-                   known ? value : UNKNOWN);
+        sample_put(sample, sample_add_series(sample, &metric), load->node, known ? value : UNKNOWN);
     }
 }
 
