@@ -1,7 +1,9 @@
 #include "cli/sample_files.h"
 
+#include "cli/jobs.h"
 #include "cli/metric_choice.h"
 #include "cli/score_files.h"
+#include "report/footprints.h"
 #include "report/sample_plots.h"
 #include "report/sample_statistics.h"
 #include "samples/sequence.h"
@@ -19,6 +21,9 @@ struct sample_files {
     struct sample cut; /* the part of the sample at hand that is within the window */
     struct metric_choice metrics;
     struct statistics *statistics;
+    struct job_list jobs;
+    struct joiner *joiner;
+    bool by_slices;             /* the statistics are of the jobs' parts of the samples */
     struct sample_plots *plots; /* NULL unless the form is HTML */
 };
 
@@ -38,9 +43,11 @@ static bool give_to_parts(struct sample_files *files, const struct sample *rates
     const struct sample *chosen = metric_choice_apply(&files->metrics, rates);
 
     (void)err;
-    statistics_add(files->statistics, chosen, first);
+    if (!files->by_slices)
+        statistics_add(files->statistics, chosen, first);
     if (files->plots)
         sample_plots_add(files->plots, chosen);
+    joiner_add(files->joiner, rates);
     return true;
 }
 
@@ -83,17 +90,52 @@ static bool take_in_order(void *context, const struct sample *rates, bool first,
     return give_to_parts(files, rates, first, err);
 }
 
+static void take_slice(void *context, const struct job_slice *slice)
+{
+    struct sample_files *files = context;
+    struct sample own = *slice->own;
+
+    own.span = slice->seconds > 0 ? slice->seconds : UNKNOWN;
+    statistics_add(files->statistics, metric_choice_apply(&files->metrics, &own), false);
+}
+
+/* --from names the format of the samples. */
+static bool load_jobs(struct sample_files *files, const char *path, struct error *err)
+{
+    const struct format *from = files->cli->from;
+    struct trace trace;
+
+    files->cli->from = NULL;
+    const bool ok = cli_load_jobs(files->cli, &path, 1, &files->jobs, &trace, err);
+
+    files->cli->from = from;
+    return ok;
+}
+
+static bool open_joiner(struct sample_files *files, struct error *err)
+{
+    const char *path = files->options->jobs_path;
+    const struct footprint_options options = {path ? &files->jobs : NULL, files->options->cluster,
+                                              files->by_slices ? take_slice : NULL, files};
+
+    if (path && !load_jobs(files, path, err))
+        return false;
+    files->joiner = joiner_create(files->cli->store, &options, err);
+    return files->joiner || FAIL_IN(err, "%s: ", path);
+}
+
 static bool open_parts(struct sample_files *files, struct error *err)
 {
     const struct sample_options *options = files->options;
-    size_t by = SUMMARY_METRIC;
+    size_t by = options->jobs_path ? SUMMARY_JOB : SUMMARY_METRIC;
 
     if (!cli_choice("for samples, --by", options->by, summary_key_names, SUMMARY_KEYS, &by, err) ||
         !metric_choice_parse(&files->metrics, files->cli->store, &options->metrics, err))
         return false;
     files->statistics = statistics_create(files->cli->store, (enum summary_key)by);
     files->plots = options->form == FORM_HTML ? sample_plots_create() : NULL;
-    return true;
+    files->by_slices = options->jobs_path && by == SUMMARY_JOB;
+    return open_joiner(files, err);
 }
 
 struct sample_files *sample_files_open(struct cli *cli, const struct sample_options *options,
@@ -122,6 +164,8 @@ void sample_files_close(struct sample_files *files)
     sample_release(&files->cut);
     metric_choice_release(&files->metrics);
     statistics_destroy(files->statistics);
+    joiner_destroy(files->joiner);
+    memory_release(&files->jobs);
     sample_plots_destroy(files->plots);
     free(files);
 }
@@ -154,8 +198,11 @@ static bool end_parts(struct sample_files *files, struct error *err)
 static void put_parts(struct sample_files *files, struct sample_report *report)
 {
     const struct summaries summaries = statistics_end(files->statistics);
+    const struct footprints jobs = joiner_finish(files->joiner);
 
     report_statistics(report, &summaries);
+    if (files->options->jobs_path || jobs.count)
+        report_footprints(report, &jobs);
     if (files->plots)
         report_plots(report, files->plots, &files->extent);
     put_disorder_notes(&report->notes, &files->disorder);

@@ -1,12 +1,18 @@
-/* The jobs' part of a report on samples. */
+/* The jobs' part of the report about samples. */
 #ifndef RSETS_REPORT_FOOTPRINTS_H
 #define RSETS_REPORT_FOOTPRINTS_H
 
-#include "report/form.h"
+#include "report/sample_report.h"
 #include "samples/footprint.h"
 
-/* A table with its notes, members of a JSON object (without braces or outer commas), a CSV table,
- * Prometheus families, or a section of a page. */
-void put_footprints(struct buffer *out, const struct footprints *jobs, enum report_form form);
+void report_footprints(struct sample_report *report, const struct footprints *jobs);
+
+/* For the files that implement the above. */
+
+extern const char *const footprint_basis_names[BASIS_COUNT];
+
+/* The terminal's tables, or the page's section. */
+void put_footprint_tables(struct sample_report *report, const struct footprints *jobs);
+void put_footprint_notes(struct buffer *notes, const struct footprints *jobs);
 
 #endif

@@ -53,7 +53,7 @@ static void put_sum(struct sample *rolled, const struct sample_metric *metric, c
     sample_put(rolled, rolled->series.len - 1, resource, value);
 }
 
-static bool is_of_type(const char *resource, struct text type)
+bool resource_is_of_type(const char *resource, struct text type)
 {
     return !strncmp(resource, type.at, type.len) &&
            (!resource[type.len] || is_one_of(resource[type.len], ":@"));
@@ -78,7 +78,7 @@ static struct sum node_sum(const struct series *series)
     for (size_t i = 0; i < series->values.len; i++) {
         const struct measurement *m = &series->values.at[i];
 
-        if (!i || !is_of_type(m->resource, last)) {
+        if (!i || !resource_is_of_type(m->resource, last)) {
             last = resource_name_parse(m->resource).type;
             if (!i || (!text_equal(last, coarsest) && is_coarser(last, coarsest))) {
                 coarsest = last;

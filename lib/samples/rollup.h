@@ -11,6 +11,8 @@
 /* "node", or a level of its structure: socket, numa, l3, core, pu and the like. */
 bool scope_parse(struct store *store, const char *name, const char **scope, struct error *err);
 
+bool resource_is_of_type(const char *resource, struct text type);
+
 /* The value for the whole node, which needs no topology. UNKNOWN if there are no values. */
 long double series_total(const struct series *series);
 
