@@ -1,6 +1,9 @@
-#include "cli/cli.h"
+#include "cli/samples.h"
 #include "formats/measurements/measurements.h"
 #include "ops/annotate.h"
+#include "samples/annotate.h"
+
+#include <time.h>
 
 /* In the order in which they are applied. */
 enum edit { TABLE, ATTACH, ADD, EDGE, SET, UNSET, REMOVE_EDGE, REMOVE, EDITS };
@@ -9,11 +12,13 @@ static const char *const edit_names[] = {"table", "attach", "add",         "edge
                                          "set",   "unset",  "remove-edge", "remove"};
 
 struct settings {
-    const char *where;
-    struct strings edits[EDITS];
+    const char *where, *max_age;
+    struct strings edits[EDITS], samples, metrics;
     bool remove, on_set;
     struct query query;
     VECTOR(struct document) files; /* the tables, then the measurements */
+    struct latest *latest;
+    const struct attrs *sampled_keys;
 };
 
 static const struct rset *assign(const struct settings *settings, const struct targets *targets,
@@ -61,6 +66,11 @@ static bool annotate(struct cli *cli, void *context, const struct rset *set, str
         return false;
     if (settings->where && rset_is_empty(targets.selected))
         error_warn(err, "--where selects nothing");
+    if (settings->latest) {
+        if (!(set = annotate_samples(&targets, settings->latest, settings->sampled_keys, err)))
+            return false;
+        targets_carry(&targets, set);
+    }
     for (int edit = 0; edit < EDITS; edit++)
         for (size_t i = 0; i < settings->edits[edit].len; i++) {
             if (!(set = apply(settings, &targets, (enum edit)edit, i, err)))
@@ -85,10 +95,52 @@ static bool load_files(struct cli *cli, struct settings *settings, const struct 
     return true;
 }
 
+static bool names_stdin(const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->len; i++)
+        if (string_is(paths->at[i], "-"))
+            return true;
+    return false;
+}
+
+static bool parse_metrics(struct cli *cli, struct settings *settings, struct error *err)
+{
+    for (size_t i = 0; i < settings->metrics.len; i++) {
+        struct text rest = text_of(settings->metrics.at[i]), key;
+
+        while (text_split(&rest, ',', &key)) {
+            if (!key.len)
+                return cli_misuse(cli, err, "--metric takes keys such as load,cpu_busy");
+            settings->sampled_keys =
+                names_with(cli->store, settings->sampled_keys, atom(cli->store, key));
+        }
+    }
+    return true;
+}
+
+static bool load_samples(struct cli *cli, struct settings *settings, struct error *err)
+{
+    double age = INFINITY;
+
+    if (!settings->samples.len)
+        return (!settings->max_age && !settings->metrics.len) ||
+               cli_misuse(cli, err, "--max-age and --metric go with --samples");
+    if (names_stdin(&settings->samples) && (!cli->operands.len || names_stdin(&cli->operands)))
+        return cli_misuse(cli, err, "the samples and the set cannot both be standard input");
+    if (!cli_seconds("--max-age", settings->max_age, &age, err) ||
+        !parse_metrics(cli, settings, err))
+        return false;
+    settings->latest = latest_create((double)time(NULL) - age);
+    for (size_t i = 0; i < settings->samples.len; i++)
+        if (!cli_each_sample(cli, settings->samples.at[i], latest_take, settings->latest, err))
+            return false;
+    return true;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
-    size_t edits = 0;
+    size_t edits = settings->samples.len;
 
     if (settings->remove)
         PUSH(settings->edits[REMOVE], "");
@@ -102,6 +154,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
         (settings->where || edits > settings->edits[SET].len + settings->edits[UNSET].len))
         return cli_misuse(cli, err, "--on-set goes with --set and --unset alone");
     return (!settings->where || query_parse(cli->store, settings->where, &settings->query, err)) &&
+           load_samples(cli, settings, err) &&
            load_files(cli, settings, &settings->edits[TABLE], err) &&
            load_files(cli, settings, &settings->edits[ATTACH], err) &&
            cli_each_input(cli, 0, annotate, settings, err);
@@ -130,6 +183,11 @@ int main(int argc, char **argv)
          .list = &settings.edits[TABLE]},
         {0, "attach", "FILE", "attach results of mt4g, caps-numa-benchmark, cccbench or IQM",
          .list = &settings.edits[ATTACH]},
+        {0, "samples", "FILE", "set each host's latest values, such as load, from samples",
+         .list = &settings.samples},
+        {0, "max-age", "SECONDS", "leave out samples that are older than this",
+         .value = &settings.max_age},
+        {0, "metric", "LIST", "from samples, set only these keys", .list = &settings.metrics},
         {0},
     };
     const struct command command = {
@@ -138,7 +196,8 @@ int main(int argc, char **argv)
         .summary = "Add and remove attributes, resources and edges. Each set is written whole.",
         .examples = "rannotate --where 'host:n7 gpu:2' --set health=bad fleet.json\n"
                     "rannotate --where 'host:n[1-32]' --add rack:r1 --add fpga=2 fleet.json\n"
-                    "rannotate --table assets.csv -o fleet.json fleet.json",
+                    "rannotate --table assets.csv -o fleet.json fleet.json\n"
+                    "rannotate --samples samples.json fleet.json | rfilter 'load<1'",
         .traits = READS_SETS | WRITES_SETS,
         .options = options,
         .run = run,
@@ -148,6 +207,9 @@ int main(int argc, char **argv)
     for (int edit = 0; edit < EDITS; edit++)
         memory_release(&settings.edits[edit]);
     memory_release(&settings.files);
+    memory_release(&settings.samples);
+    memory_release(&settings.metrics);
+    latest_destroy(settings.latest);
     query_free(&settings.query);
     return status;
 }

@@ -3,15 +3,17 @@
 #include "cli/records.h"
 #include "cli/samples.h"
 #include "report/columns.h"
-#include "samples/rates.h"
+#include "samples/rollup_stream.h"
 
 struct settings {
     const char *rerank, *parent_path, *partial_cores, *template_path, *memory_margin;
-    bool list, sanitize, remap, rates;
+    const char *scope, *set_path;
+    bool list, sanitize, remap;
+    struct refinement refinement;
     struct hostlist order;
     const struct rset *parent;
     struct cli *cli;
-    struct rater *rater;
+    struct refiner *refiner;
 };
 
 static bool list_formats(struct cli *cli, struct error *err)
@@ -74,27 +76,29 @@ static bool convert_sample(void *context, const struct sample *sample, struct er
     const struct settings *settings = context;
 
     return only_converts(settings->cli, RECORDS_SAMPLES, err) &&
-           cli_write_sample(settings->cli,
-                            settings->rater ? rater_step(settings->rater, sample) : sample, err);
+           refiner_step(settings->refiner, &sample, err) &&
+           (!sample || cli_write_sample(settings->cli, sample, err));
 }
 
 static bool convert_files(struct cli *cli, struct settings *settings, struct error *err)
 {
+    const bool refines = settings->refinement.rates || settings->scope || settings->set_path;
     const struct takers takers = {
-        .set = format_writes(cli->to, RECORDS_SETS) && !settings->rates ? convert : NULL,
-        .job = (!cli->to_given || cli->to->write || cli->to->jobs) && !settings->rates ? convert_job
-                                                                                       : NULL,
+        .set = format_writes(cli->to, RECORDS_SETS) && !refines ? convert : NULL,
+        .job = (!cli->to_given || cli->to->write || cli->to->jobs) && !refines ? convert_job : NULL,
         .sample = convert_sample,
         .context = settings};
     struct file_facts facts;
     bool ok = cli->operands.len || cli_expect_stdin(cli, err);
 
     settings->cli = cli;
-    settings->rater = settings->rates ? rater_create() : NULL;
+    settings->refiner = refiner_create(cli->store, settings->refinement);
     for (size_t i = 0; ok && i < GREATER(cli->operands.len, 1); i++)
         ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", &takers, &facts,
                              err);
-    rater_destroy(settings->rater);
+    if (ok)
+        refiner_finish(settings->refiner, err);
+    refiner_destroy(settings->refiner);
     return ok && cli_output(cli, err);
 }
 
@@ -113,6 +117,18 @@ static bool parse_margin(struct text text, struct memory_margin *margin, struct 
     /* A bare number could mean bytes, as elsewhere here, or MiB, as in Slurm. */
     return size_parse(text, &margin->bytes, err) &&
            (!margin->bytes || !is_digit(text.at[text.len - 1]));
+}
+
+static bool parse_refinement(struct cli *cli, struct settings *settings, struct error *err)
+{
+    struct refinement *wanted = &settings->refinement;
+
+    if (settings->scope && !scope_parse(cli->store, settings->scope, &wanted->scope, err))
+        return FAIL_IN(err, "--scope: ");
+    if (settings->set_path)
+        return (wanted->set = cli_load_set(cli, settings->set_path, err));
+    return !wanted->scope || string_is(wanted->scope, "node") ||
+           cli_misuse(cli, err, "--scope %s needs --set, with the hosts' topology", wanted->scope);
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
@@ -140,6 +156,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
     if (settings->parent_path &&
         !(settings->parent = cli_load_set(cli, settings->parent_path, err)))
         return false;
+    if (!parse_refinement(cli, settings, err))
+        return false;
     cli->keep_flux_keys =
         !settings->sanitize && !settings->rerank && !settings->remap && !settings->parent;
     return convert_files(cli, settings, err);
@@ -163,7 +181,12 @@ int main(int argc, char **argv)
          .value = &settings.template_path},
         {0, "memory-margin", "AMOUNT", "for slurm.conf, take this percentage or size off (1%)",
          .value = &settings.memory_margin},
-        {0, "rates", NULL, "in samples, turn counters into rates", .flag = &settings.rates},
+        {0, "rates", NULL, "in samples, turn counters into rates",
+         .flag = &settings.refinement.rates},
+        {0, "set", "SET", "in samples, keep to this set's hosts and resources",
+         .value = &settings.set_path},
+        {0, "scope", "TYPE", "in samples, roll up to pu, core, l3, numa, socket or node",
+         .value = &settings.scope},
         {0, "list", NULL, "print the formats", .flag = &settings.list},
         {0},
     };

@@ -25,6 +25,16 @@ _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 	Choose the targets, in the language of *rsets*(7). If nothing matches, that
 	is a warning.
 
+*--samples* _FILE_
+	Set each selected host's latest values from samples in any format; see
+	*SAMPLES*.
+
+*--max-age* _SECONDS_
+	Leave out samples that are older than this. A rate needs two that are not.
+
+*--metric* _LIST_
+	From samples, set only these keys, such as load,cpu_busy,ib_sent_rate.
+
 *--table* _FILE_
 	Set the columns of a table as attributes of the selected nodes. The header
 	is the first row with a column named host, hostname, node, nodename or name.
@@ -106,6 +116,36 @@ _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 *-V*, *--version*
 	Print the version.
 
+# SAMPLES
+
+*--samples* gives these attributes. One with a unit is a quantity in base units,
+so _memory_available>64G_ and _cpu_frequency>2e9_ compare as they read.
+
+_NAME_
+	A gauge, or a raw counter.
+
+_NAME_*\_rate*
+	A rate, as given or from the counter's last two samples.
+
+*cpu_busy*
+	The share of CPU time, from 0 to 1, that was neither idle nor waiting for I/O.
+
+*sampled*, *sampled_keys*
+	On the node: the time of its newest sample, and the keys that were set.
+
+The node gets the sum or the mean of each metric, and each resource its own value
+if the description names it by OS index, PCI address or name. In a query the
+nearest resource with the key decides, and one without it takes the node's value.
+A metric with *\_errors* in its name is therefore set only on resources that have
+some, so that _not link_errors>0_ drops all of a node with one faulty port.
+
+What earlier samples set is removed first, so a missing value leaves no key, and
+a host without a sample has none. One warning names such hosts. To combine
+sources, repeat the option; samples may come in any order. A name with a domain
+meets the same name without one. Partial samples count only for a host that has
+no whole one, and their parts are not added up. A metric never replaces a key
+that describes a resource, such as name or size.
+
 # EXIT STATUS
 
 0 on success. 1 if the result is empty under *-e*. 2 on bad usage, unreadable
@@ -118,6 +158,7 @@ rannotate --where 'host:n7 gpu:2' --set health=bad fleet.json
 rannotate --where 'host:n[1-32]' --add rack:r1 --add fpga=2 fleet.json
 rannotate --where rack:r1 --edge 'uplink node -> switch:s1 latency=1us' fleet.json
 rannotate --table assets.csv -o fleet.json fleet.json
+rannotate --samples samples.json --max-age 120 fleet.json | rfilter 'load<1'
 ```
 
 # SEE ALSO

@@ -52,6 +52,25 @@ its parent.
 *--rates*
 	In samples, turn counters into rates, as *rsample*(1) does.
 
+*--set* _SET_
+	In samples, keep to this set's hosts, and on each to its threads and GPUs, the
+	domains and sockets that it has a part of, and the values of the whole node.
+	NICs, disks and file systems are kept if it holds them, or none of their type.
+	A sample is marked *partial* unless all of its host is held. Where the set does
+	not tell, as one without OS indexes does not of pu@17, the value is missing. That
+	is a warning, and so are hosts that the set lacks.
+
+*--scope* _TYPE_
+	In samples, roll up to pu, core, l3, numa, socket or node, by the sum or the
+	mean as each metric says. Values at or beneath that level become _TYPE_:_ID_;
+	coarser ones stay, and so do devices unless it is node. A container's own
+	value wins over its parts', and a result with a missing part is missing.
+
+	Any scope but node needs *--set*, and a host's description without that level
+	is an error. If it has no place for some value, all of that type stay in that
+	metric, with a warning. Give *--rates* in the same call if rates are wanted,
+	since a sum of counters can hide the reset of one.
+
 *--list*
 	Print the formats.
 
@@ -110,6 +129,7 @@ rconvert --to yaml fleet.json
 rconvert --sanitize --remap --to flux job.json
 rconvert --to hostlist --dialect slurm fleet.json
 rconvert --to slurm.conf --memory-margin 2G fleet.json
+rconvert --rates --scope socket --set fleet.json samples.json
 sacct -a -D -P -o ALL | rconvert --to swf
 ```
 

@@ -1,4 +1,4 @@
-/* What passes: a scheduler's view of a node, what is held of it, and what it has mounted. */
+/* What passes: a scheduler's view of a node, its samples, what is held of it, and its mounts. */
 #include "ops/drift.h"
 
 static void compare_attr(struct store *store, const char *key, const char *before,
@@ -15,8 +15,9 @@ static void compare_attrs(struct store *store, const struct attrs *before,
     const struct attrs *all = attrs_merge(store, before, after);
 
     for (size_t i = 0; i < attrs_count(all); i++)
-        compare_attr(store, all->at[i].key, attrs_get(before, all->at[i].key),
-                     attrs_get(after, all->at[i].key), findings);
+        if (!string_is(all->at[i].key, SAMPLED_KEYS))
+            compare_attr(store, all->at[i].key, attrs_get(before, all->at[i].key),
+                         attrs_get(after, all->at[i].key), findings);
 }
 
 static const char *held_summary(struct store *store, struct node node)

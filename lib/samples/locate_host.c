@@ -1,4 +1,4 @@
-#include "samples/locate.h"
+#include "samples/locate_parts.h"
 
 /* For a set and a short name: the first full name, and "" if there are others. */
 static const char full_names, further_names;
@@ -107,4 +107,21 @@ bool roster_find(const struct roster *roster, const char *host, struct run *foun
         return true;
     return brief.len < name.len ? find_exactly(roster, brief, found)
                                 : find_in_a_domain(roster, name, found);
+}
+
+void warn_of_hosts(const char *lead, struct hostlist *hosts, const char *others, struct error *err)
+{
+    enum { LONGEST = 300 };
+    SCOPED struct buffer names = {0};
+
+    hostlist_sort(hosts);
+    put_hostlist(&names, hosts, DIALECT_FLUX);
+    if (names.len > LONGEST) {
+        names.len = LONGEST;
+        put_format(&names, "... (%llu hosts)", (unsigned long long)hostlist_count(hosts));
+    }
+    if (others)
+        put_format(&names, "%s%s", names.len ? ", and " : "", others);
+    if (names.len)
+        error_warn(err, "%s%s", lead, buffer_string(&names));
 }

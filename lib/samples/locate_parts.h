@@ -44,4 +44,8 @@ void locator_make_room(struct locator *locator);
 /* True the first time only. */
 bool locator_should_warn(struct locator *locator, enum locator_warning warning);
 
+/* One line, if there are hosts or others, which names what has no place in a host list. Sorts the
+ * hosts. */
+void warn_of_hosts(const char *lead, struct hostlist *hosts, const char *others, struct error *err);
+
 #endif

@@ -1,0 +1,38 @@
+/* Puts the latest samples on a set's resources, as attributes for queries. */
+#ifndef RSETS_SAMPLES_ANNOTATE_H
+#define RSETS_SAMPLES_ANNOTATE_H
+
+#include "ops/targets.h"
+#include "samples/sample.h"
+
+/* The last two values of each metric of each host, from samples in any order. A metric ends when a
+ * newer sample has others that it came with, but not it. Partial samples count only for a host
+ * that has no whole one. */
+struct latest;
+
+/* Samples from before since are left out. */
+struct latest *latest_create(double since);
+void latest_destroy(struct latest *latest);
+
+/* context is the struct latest. Never fails. */
+sample_fn latest_take;
+
+struct latest_host {
+    const char *name;
+    double time; /* of its newest sample */
+    bool partial;
+};
+
+size_t latest_count(const struct latest *latest);
+struct latest_host latest_host(const struct latest *latest, size_t number);
+
+/* Fills state with a series for each attribute: NAME, NAME_rate and cpu_busy. state is of the
+ * samples' store. */
+void latest_state(const struct latest *latest, size_t number, struct sample *state);
+
+/* Replaces what earlier samples put on the selected nodes. keys is a set of names to keep to, or
+ * NULL for all. Warns of the hosts that have no sample. */
+const struct rset *annotate_samples(const struct targets *targets, const struct latest *latest,
+                                    const struct attrs *keys, struct error *err);
+
+#endif
