@@ -17,3 +17,7 @@ t_unit_chart_test_LDADD = librsets.a -lexpat -lm -lcmocka
 check_PROGRAMS += t/unit/predictor_test
 t_unit_predictor_test_SOURCES = t/unit/predictor_test.c t/unit/unit.c t/unit/unit.h
 t_unit_predictor_test_LDADD = librsets.a -lm -lcmocka
+
+check_PROGRAMS += t/unit/locate_test
+t_unit_locate_test_SOURCES = t/unit/locate_test.c t/unit/unit.c t/unit/unit.h
+t_unit_locate_test_LDADD = librsets.a -lm -lcmocka
