@@ -72,7 +72,7 @@ static bool watch_gpu(struct probe *probe, const char *device, const char *resou
 
         if (folder)
             found |= probe_watch(probe, &(struct watch){path_of(probe, folder, row), resource,
-                                                        gpu_metrics[row->metric], row->scale});
+                                                        gpu_metric(row->metric), row->scale});
     }
     return found;
 }

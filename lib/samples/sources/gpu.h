@@ -15,14 +15,24 @@ enum gpu_metric {
     GPU_METRIC_COUNT
 };
 
-static const struct sample_metric gpu_metrics[GPU_METRIC_COUNT] = {
-    [GPU_UTILISATION] = {"gpu_utilisation", "", .averaged = true},
-    [GPU_MEMORY_USED] = {"gpu_memory_used", "B"},
-    [GPU_MEMORY_TOTAL] = {"gpu_memory_total", "B"},
-    [GPU_POWER] = {"gpu_power", "W"},
-    [GPU_ENERGY] = {"gpu_energy", "J", SERIES_COUNTER},
-    [GPU_TEMPERATURE] = {"gpu_temperature", "degC", .averaged = true},
-    [GPU_FREQUENCY] = {"gpu_frequency", "Hz", .averaged = true},
-};
+static inline struct sample_metric gpu_metric(enum gpu_metric which)
+{
+    static const struct {
+        const char *name, *unit;
+        enum series_kind kind;
+        bool averaged;
+    } rows[GPU_METRIC_COUNT] = {
+        [GPU_UTILISATION] = {"gpu_utilisation", "", .averaged = true},
+        [GPU_MEMORY_USED] = {"gpu_memory_used", "B"},
+        [GPU_MEMORY_TOTAL] = {"gpu_memory_total", "B"},
+        [GPU_POWER] = {"gpu_power", "W"},
+        [GPU_ENERGY] = {"gpu_energy", "J", SERIES_COUNTER},
+        [GPU_TEMPERATURE] = {"gpu_temperature", "degC", .averaged = true},
+        [GPU_FREQUENCY] = {"gpu_frequency", "Hz", .averaged = true},
+    };
+
+    return (struct sample_metric){rows[which].name, rows[which].unit, rows[which].kind,
+                                  rows[which].averaged};
+}
 
 #endif

@@ -17,10 +17,17 @@ static const struct watch watts = {
 /* AMD's processors are the PCI devices from this slot on, one for each die with a sensor. */
 enum { FIRST_AMD_SLOT = 0x18 };
 
+/* The file for a processor as a whole, and which of the machine's dies it is, or SIZE_MAX. */
+struct die {
+    const char *file;
+    size_t place;
+};
+
 struct chip {
     const char *entry, *name; /* hwmon3, coretemp */
     const char *folder;       /* of its readings */
     const char *device;       /* its last component; "" if there is none */
+    struct die die;
 };
 
 struct survey {
@@ -140,11 +147,10 @@ static void find_sockets(struct survey *survey)
     }
 }
 
-/* The file for a processor as a whole, and which of the machine's dies it is, or SIZE_MAX. */
-struct die {
-    const char *file;
-    size_t place;
-};
+static bool is_processor(const struct chip *chip)
+{
+    return text_among(text_of(chip->name), "coretemp k10temp zenpower");
+}
 
 static struct die find_die(struct probe *probe, const struct chip *chip, size_t dies)
 {
@@ -168,23 +174,41 @@ static struct die find_die(struct probe *probe, const struct chip *chip, size_t 
     return die;
 }
 
+/* Whether the chips like this one are dies 0 to count-1, each once. */
+static bool dies_in_order(const struct survey *survey, const struct chip *chip, size_t count)
+{
+    SCOPED bool *seen = memory_array(count, sizeof *seen);
+
+    for (size_t i = 0; i < survey->chips.len; i++) {
+        const struct die *die = &survey->chips.at[i].die;
+
+        if (!string_is(survey->chips.at[i].name, chip->name))
+            continue;
+        if (!die->file || die->place >= count || seen[die->place])
+            return false;
+        seen[die->place] = true;
+    }
+    return true;
+}
+
 /* Cores' sensors are left out: reading one interrupts whatever runs on that core. */
 static void watch_processor(struct survey *survey, const struct chip *chip)
 {
     struct probe *probe = survey->probe;
     const size_t dies = count_like(survey, chip);
-    const struct die die = find_die(probe, chip, dies);
+    const struct die die = chip->die;
 
     if (!die.file)
         return;
     if (!survey->sockets.len)
         find_sockets(survey);
     const size_t sockets = survey->sockets.len, each = sockets ? dies / sockets : 1;
+    const bool placed = dies_in_order(survey, chip, dies);
     const char *socket = NULL;
 
-    if (sockets && each * sockets == dies && die.place < dies)
+    if (sockets && each * sockets == dies && placed)
         socket = probe_format(probe, "socket@%s", survey->sockets.at[die.place / each]);
-    else if (!sockets && die.place < dies && (dies == 1 || string_is(chip->name, "coretemp")))
+    else if (!sockets && placed && (dies == 1 || string_is(chip->name, "coretemp")))
         socket = probe_format(probe, "socket@%zu", die.place);
     if (!socket) {
         watch_sensor(survey, chip, &celsius, die.file);
@@ -217,7 +241,7 @@ static void watch_chip(struct survey *survey, const struct chip *chip)
     struct probe *probe = survey->probe;
     const char *const *file;
 
-    if (text_among(text_of(chip->name), "coretemp k10temp zenpower")) {
+    if (is_processor(chip)) {
         watch_processor(survey, chip);
         return;
     }
@@ -240,6 +264,12 @@ static bool open_chips(void *state, struct probe *probe)
     (void)state;
     for (const char *const *entry = probe_list(probe, "sys/class/hwmon", "hwmon*"); *entry; entry++)
         add_chip(&survey, *entry);
+    for (size_t i = 0; i < survey.chips.len; i++) {
+        struct chip *chip = &survey.chips.at[i];
+
+        if (is_processor(chip))
+            chip->die = find_die(probe, chip, count_like(&survey, chip));
+    }
     for (size_t i = 0; i < survey.chips.len; i++)
         watch_chip(&survey, &survey.chips.at[i]);
     memory_release(&survey.chips);

@@ -49,13 +49,19 @@ static struct probe_file *open_standard(struct probe *probe, const char *folder,
 {
     if (!counter->file)
         return NULL;
-    /* Old drivers keep the 64-bit counters apart, and list them even if the adapter has none. */
-    const char *wide = probe_format(probe, "%s/counters_ext/%s_64", folder, counter->file);
-    const char *content = counter->role == FAULT ? NULL : probe_text(probe, wide);
+    struct probe_file *plain =
+        probe_open(probe, probe_format(probe, "%s/counters/%s", folder, counter->file));
 
-    return probe_open(probe, content && is_digit(content[0])
-                                 ? wide
-                                 : probe_format(probe, "%s/counters/%s", folder, counter->file));
+    if (counter->role == FAULT)
+        return plain;
+    struct probe_file *wide =
+        probe_open(probe, probe_format(probe, "%s/counters_ext/%s_64", folder, counter->file));
+    uint64_t count;
+
+    /* Old drivers keep the 64-bit counters apart, and list them even if they do not work. */
+    if (!probe_count(probe, wide, &count))
+        return plain;
+    return !count && probe_count(probe, plain, &count) && count ? plain : wide;
 }
 
 static struct port open_port(struct probe *probe, const char *device, const char *number)

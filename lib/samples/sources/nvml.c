@@ -146,8 +146,11 @@ static void read_nvml(void *state, struct probe *probe, struct sample *sample)
     long double values[GPU_METRIC_COUNT];
 
     (void)probe;
-    for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
-        series[m] = sample_series(sample, &gpu_metrics[m]);
+    for (enum gpu_metric m = 0; m < GPU_METRIC_COUNT; m++) {
+        const struct sample_metric metric = gpu_metric(m);
+
+        series[m] = sample_series(sample, &metric);
+    }
     for (size_t i = 0; i < nvml->gpus.len; i++) {
         read_gpu(nvml, nvml->gpus.at[i].device, values);
         for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
