@@ -128,6 +128,7 @@ extern const struct job_format jobs_as_csv;
 extern const struct format format_rsample;
 extern const struct format format_prometheus;
 extern const struct format format_influx;
+extern const struct format format_ldms;
 extern const struct format format_rjob;
 extern const struct format format_swf;
 extern const struct format format_sacct;

@@ -7,6 +7,7 @@ const struct format *const formats[] = {
     &format_rset,
     &format_rjob,
     &format_rsample,
+    &format_ldms,
     &format_flux,
     &format_jgf,
     &format_flux_jgf,
