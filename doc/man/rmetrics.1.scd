@@ -186,6 +186,43 @@ units. The Prometheus gauges are named as in _rsets_samples_avg_ and
 _rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_; there,
 _count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
 
+# VERDICTS
+
+If *--cluster* has a _metricConfig_, as ClusterCockpit's cluster.json does, each
+configured metric is judged on each host of each job. Without *--jobs*, samples
+that name no job are judged as their host's. A metric is named as ClusterCockpit
+does, or as the samples do. Its value is the _footprint_ statistic (avg by
+default) of the node's sum or mean. Limits on a sum are scaled by the job's
+share of what is measured: threads, sockets or GPUs.
+
+_alert_, _caution_, _fine_, _note_
+	Where higher is better, the value is up to alert, caution, normal or peak.
+	Where lower is better it is fine below caution, a caution below alert, and
+	an alert up to peak. Lower is better if _lowerIsBetter_ says so, or the
+	limits rise.
+
+_artefact_
+	It is negative, or beyond peak. Beyond peak fails *--check* where lower is
+	better, since it is beyond alert too.
+
+_shared_
+	It is measured only for more than the job holds, as a shared node's load is.
+
+_unjudged_
+	The unit does not fit, the limits are all zero or contradict each other, or
+	the job's share is unknown. A warning says which.
+
+_no_data_
+	No sample has a value.
+
+*--json* adds _alerts_, the number of verdicts that fail, and _verdicts_. Each
+has _job_, _host_, _subcluster_, _metric_, _verdict_, _fails_, _statistic_,
+_value_, _unit_, _lower_is_better_, _peak_, _normal_, _caution_, _alert_, _scale_
+and _reason_. Names and units are the configuration's, and the limits have been
+multiplied by _scale_. In CSV they are the rows whose _part_ is verdicts, and
+_kind_ is the statistic. The Prometheus gauges are _rsets_samples_alerts_ and
+_rsets_samples_verdict_, which is 1 and has the label _verdict_.
+
 # OPTIONS
 
 *--cluster* _SET_
@@ -246,7 +283,7 @@ _count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
 	_eligible_, which leaves out holds and dependencies.
 
 *--metric* _LIST_
-	For samples, give statistics and charts of these metrics only. LIST has
+	For samples, give statistics, verdicts and charts of these metrics only. LIST has
 	commas between names. A name that no sample has is an error. May be
 	repeated.
 
@@ -254,7 +291,9 @@ _count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
 	Join the samples to these jobs, which may be in any format of jobs, or sets.
 
 *--check*
-	For samples, exit 1 if a threshold of *--cluster* raises an alert.
+	For samples, exit 1 if a threshold of *--cluster* raises an alert, and 2 if
+	nothing could be judged. In place of the table it prints "HOSTS: REASON" for
+	each alert. With another form, those lines go to standard error.
 
 *--to* _FORM_
 	Write a _table_ (the default), _json_, _csv_, _prometheus_ or _html_.
@@ -294,7 +333,8 @@ _count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
 
 # EXIT STATUS
 
-0 on success. 1 if *--check* finds an alert. 2 on bad usage, unreadable input or a failed write.
+0 on success. 1 if *--check* finds an alert. 2 on bad usage, unreadable input or
+a failed write, or if *--check* could judge nothing.
 
 # EXAMPLES
 
@@ -304,6 +344,7 @@ runion jobs.json | rmetrics --cluster fleet.json --by partition
 sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --by account
 rmetrics --html -o compare.html logged.swf replayed.json
 rmetrics --by host --metric load,node_power samples.json
+rmetrics --cluster cluster.json --check samples.json
 ```
 
 # SEE ALSO

@@ -6,6 +6,7 @@
 #include "report/footprints.h"
 #include "report/sample_plots.h"
 #include "report/sample_statistics.h"
+#include "report/verdicts.h"
 #include "samples/sequence.h"
 
 #include <inttypes.h>
@@ -23,8 +24,11 @@ struct sample_files {
     struct statistics *statistics;
     struct job_list jobs;
     struct joiner *joiner;
-    bool by_slices;             /* the statistics are of the jobs' parts of the samples */
-    struct sample_plots *plots; /* NULL unless the form is HTML */
+    bool by_slices;                /* the statistics are of the jobs' parts of the samples */
+    struct sample_plots *plots;    /* NULL unless the form is HTML */
+    struct thresholds *thresholds; /* this and the judge are NULL without a metricConfig */
+    struct judge *judge;
+    struct verdicts verdicts;
 };
 
 const char *sample_option_given(const struct sample_options *options)
@@ -48,6 +52,8 @@ static bool give_to_parts(struct sample_files *files, const struct sample *rates
     if (files->plots)
         sample_plots_add(files->plots, chosen);
     joiner_add(files->joiner, rates);
+    if (files->judge && !files->options->jobs_path && !rates->job)
+        judge_host(files->judge, rates);
     return true;
 }
 
@@ -95,6 +101,10 @@ static void take_slice(void *context, const struct job_slice *slice)
     struct sample_files *files = context;
     struct sample own = *slice->own;
 
+    if (files->judge)
+        judge_slice(files->judge, slice);
+    if (!files->by_slices)
+        return;
     own.span = slice->seconds > 0 ? slice->seconds : UNKNOWN;
     statistics_add(files->statistics, metric_choice_apply(&files->metrics, &own), false);
 }
@@ -116,12 +126,24 @@ static bool open_joiner(struct sample_files *files, struct error *err)
 {
     const char *path = files->options->jobs_path;
     const struct footprint_options options = {path ? &files->jobs : NULL, files->options->cluster,
-                                              files->by_slices ? take_slice : NULL, files};
+                                              files->by_slices || files->judge ? take_slice : NULL,
+                                              files};
 
     if (path && !load_jobs(files, path, err))
         return false;
     files->joiner = joiner_create(files->cli->store, &options, err);
     return files->joiner || FAIL_IN(err, "%s: ", path);
+}
+
+static bool open_judge(struct sample_files *files, struct error *err)
+{
+    const struct strings *names = &files->metrics.wanted;
+
+    files->thresholds = thresholds_create(files->cli->store, files->options->cluster);
+    if (files->thresholds)
+        files->judge = judge_create(files->cli->store, files->thresholds, names->at, names->len);
+    return files->judge || !files->options->check ||
+           FAIL(err, "--check needs limits: give --cluster a cluster.json with a metricConfig");
 }
 
 static bool open_parts(struct sample_files *files, struct error *err)
@@ -135,7 +157,7 @@ static bool open_parts(struct sample_files *files, struct error *err)
     files->statistics = statistics_create(files->cli->store, (enum summary_key)by);
     files->plots = options->form == FORM_HTML ? sample_plots_create() : NULL;
     files->by_slices = options->jobs_path && by == SUMMARY_JOB;
-    return open_joiner(files, err);
+    return open_judge(files, err) && open_joiner(files, err);
 }
 
 struct sample_files *sample_files_open(struct cli *cli, const struct sample_options *options,
@@ -167,6 +189,7 @@ void sample_files_close(struct sample_files *files)
     joiner_destroy(files->joiner);
     memory_release(&files->jobs);
     sample_plots_destroy(files->plots);
+    judge_destroy(files->judge);
     free(files);
 }
 
@@ -188,11 +211,31 @@ static void put_disorder_notes(struct buffer *notes, const struct sequence_count
                    counts->late);
 }
 
+static bool end_judge(struct sample_files *files, struct error *err)
+{
+    if (files->judge)
+        files->verdicts = judge_finish(files->judge, err);
+    return !files->options->check || verdicts_tell(&files->verdicts, err);
+}
+
+/* The alerts take the place of a table, and go beside any other form. */
+static void tell_alerts(struct sample_files *files, struct buffer *table)
+{
+    SCOPED struct buffer alerts = {0};
+    struct text line;
+
+    put_alerts(table ? table : &alerts, &files->verdicts);
+    for (struct text rest = buffer_text(&alerts); text_split(&rest, '\n', &line) && line.len;)
+        cli_say(atom(files->cli->store, line));
+    if (files->verdicts.failed)
+        files->cli->status = STATUS_NO;
+}
+
 /* Whatever can fail is done here, before the report begins. */
 static bool end_parts(struct sample_files *files, struct error *err)
 {
     return metric_choice_check(&files->metrics, err) &&
-           sequence_end(files->sequence, &files->disorder, err);
+           sequence_end(files->sequence, &files->disorder, err) && end_judge(files, err);
 }
 
 static void put_parts(struct sample_files *files, struct sample_report *report)
@@ -203,6 +246,8 @@ static void put_parts(struct sample_files *files, struct sample_report *report)
     report_statistics(report, &summaries);
     if (files->options->jobs_path || jobs.count)
         report_footprints(report, &jobs);
+    if (files->judge)
+        report_verdicts(report, &files->verdicts);
     if (files->plots)
         report_plots(report, files->plots, &files->extent);
     put_disorder_notes(&report->notes, &files->disorder);
@@ -216,6 +261,10 @@ bool sample_files_write(struct sample_files *files, struct error *err)
         return false;
     struct sample_report report = {.form = files->options->form, .out = output_buffer(output)};
 
+    if (files->options->check)
+        tell_alerts(files, report.form == FORM_TABLE ? report.out : NULL);
+    if (files->options->check && report.form == FORM_TABLE)
+        return output_drain(output, err);
     sample_report_begin(&report, &files->extent);
     put_parts(files, &report);
     sample_report_end(&report);

@@ -1,0 +1,345 @@
+#include "samples/judge.h"
+
+#include "samples/judge_reading.h"
+
+#include <stdlib.h>
+
+const char *const verdict_names[VERDICT_KINDS] = {"alert", "caution",  "artefact", "note",
+                                                  "fine",  "unjudged", "shared",   "no_data"};
+
+struct tally {
+    bool chosen;
+    struct rule_reading last; /* of the most telling kind so far */
+    double sum, weight, least, most;
+    double gpu_highest, gpu_capacity;
+};
+
+/* A host, or a job on one. */
+struct subject {
+    const char *job, *host;
+    size_t job_index; /* SIZE_MAX for a host */
+    struct rulebook *book;
+    struct tally *tallies; /* one for each rule */
+};
+
+struct judge {
+    struct store *store, *numbers;
+    struct thresholds *thresholds;
+    const char *const *names;
+    size_t name_count;
+    VECTOR(struct subject) subjects;
+};
+
+struct judge *judge_create(struct store *store, struct thresholds *thresholds,
+                           const char *const *names, size_t name_count)
+{
+    struct judge *judge = memory_array(1, sizeof *judge);
+
+    *judge = (struct judge){store, store_create(), thresholds, names, name_count};
+    return judge;
+}
+
+void judge_destroy(struct judge *judge)
+{
+    if (!judge)
+        return;
+    store_destroy(judge->numbers);
+    memory_release(&judge->subjects);
+    free(judge);
+}
+
+static size_t rule_count(const struct subject *subject)
+{
+    return subject->book ? subject->book->count : 0;
+}
+
+static bool is_named(const struct judge *judge, const char *metric)
+{
+    for (size_t i = 0; i < judge->name_count; i++)
+        if (string_is(metric, judge->names[i]))
+            return true;
+    return false;
+}
+
+static bool is_chosen(const struct judge *judge, const struct rule *rule)
+{
+    const struct cockpit_name *ours = rule->ours;
+
+    return !judge->name_count || is_named(judge, rule->name) ||
+           (ours && is_named(judge, ours->metric) && (!ours->plus || is_named(judge, ours->plus)));
+}
+
+static struct subject *subject_of(struct judge *judge, const char *host, const char *job,
+                                  size_t job_index)
+{
+    const uintptr_t key[] = {(uintptr_t)host, job_index};
+    const size_t number = store_number(judge->numbers, BYTES_OF(key), judge->subjects.len);
+
+    if (number == judge->subjects.len) {
+        struct subject subject = {job, host, job_index, thresholds_of(judge->thresholds, host)};
+
+        subject.tallies =
+            store_array(judge->numbers, rule_count(&subject) + 1, sizeof(struct tally));
+        for (size_t i = 0; i < rule_count(&subject); i++)
+            subject.tallies[i] = (struct tally){.chosen = is_chosen(judge, &subject.book->rules[i]),
+                                                .least = INFINITY,
+                                                .most = -INFINITY};
+        PUSH(judge->subjects, subject);
+    }
+    return &judge->subjects.at[number];
+}
+
+/* A rate counts by the seconds that it covers. */
+static void tally_add(struct tally *tally, struct rule_reading reading, double seconds)
+{
+    const double weight = reading.is_rate && seconds > 0 ? seconds : 1;
+
+    if (reading.kind == READING_VALUE && tally->last.kind == READING_VALUE)
+        reading.scale = fmax(reading.scale, tally->last.scale);
+    if (reading.kind >= tally->last.kind)
+        tally->last = reading;
+    if (reading.kind != READING_VALUE)
+        return;
+    tally->sum += reading.value * weight;
+    tally->weight += weight;
+    tally->least = fmin(tally->least, reading.value);
+    tally->most = fmax(tally->most, reading.value);
+    tally->gpu_highest = fmax(tally->gpu_highest, reading.gpu_highest);
+    tally->gpu_capacity = fmax(tally->gpu_capacity, reading.gpu_capacity);
+}
+
+void judge_host(struct judge *judge, const struct sample *rated)
+{
+    struct subject *s = subject_of(judge, rated->host, NULL, SIZE_MAX);
+
+    for (size_t i = 0; i < rule_count(s); i++)
+        if (s->tallies[i].chosen)
+            tally_add(&s->tallies[i], rule_read_host(s->book, &s->book->rules[i], rated),
+                      rated->span);
+}
+
+void judge_slice(void *context, const struct job_slice *slice)
+{
+    struct subject *s = subject_of(context, slice->own->host, slice->id, slice->index);
+
+    for (size_t i = 0; i < rule_count(s); i++)
+        if (s->tallies[i].chosen)
+            tally_add(&s->tallies[i], rule_read_job(s->book, &s->book->rules[i], slice),
+                      slice->seconds);
+}
+
+/* Files often give a sum over GPUs the limits of one. That shows when one GPU alone, by its size or
+ * else by its use, is nearer to the node's peak than to its equal part of it. */
+static bool shows_limits_of_one_gpu(const struct rulebook *book, const struct rule *rule,
+                                    const struct tally *tally)
+{
+    const double gpus = fmax(book->parts[RULE_GPU], tally->last.gpus), peak = rule->limits.peak;
+
+    if (gpus < 2 || peak <= 0)
+        return false;
+    if (tally->gpu_capacity > 0)
+        return tally->gpu_capacity > peak / sqrt(gpus);
+    return tally->gpu_highest > peak / sqrt(gpus) && tally->gpu_highest < peak * 1.25;
+}
+
+static void find_limits_of_one_gpu(const struct judge *judge)
+{
+    for (size_t i = 0; i < judge->subjects.len; i++) {
+        const struct subject *s = &judge->subjects.at[i];
+
+        for (size_t r = 0; r < rule_count(s); r++)
+            if (shows_limits_of_one_gpu(s->book, &s->book->rules[r], &s->tallies[r]))
+                s->book->rules[r].per_device = true;
+    }
+}
+
+/* Converting and averaging must not move a value off a boundary. */
+static int versus(double value, double limit)
+{
+    return fabs(value - limit) <= limit * 1e-12 ? 0 : ORDER(value, limit);
+}
+
+static enum verdict_kind band_of(double value, const struct limits *l)
+{
+    if (value < 0)
+        return VERDICT_ARTEFACT;
+    if (l->lower_is_better)
+        return versus(value, l->caution) < 0 ? VERDICT_FINE
+               : versus(value, l->alert) < 0 ? VERDICT_CAUTION
+               : versus(value, l->peak) <= 0 ? VERDICT_ALERT
+                                             : VERDICT_ARTEFACT;
+    return versus(value, l->alert) <= 0     ? VERDICT_ALERT
+           : versus(value, l->caution) <= 0 ? VERDICT_CAUTION
+           : versus(value, l->normal) <= 0  ? VERDICT_FINE
+           : versus(value, l->peak) <= 0    ? VERDICT_NOTE
+                                            : VERDICT_ARTEFACT;
+}
+
+static double scale_of(const struct rule *rule, const struct tally *tally)
+{
+    return rule->per_device && tally->last.gpus > 0 ? tally->last.gpus : tally->last.scale;
+}
+
+static const char *why_unjudged(struct store *store, const struct rule *rule,
+                                const struct tally *tally)
+{
+    SCOPED struct buffer reason = {0};
+
+    if (tally->last.kind == READING_MISFIT) {
+        put_format(&reason, "its unit is \"%s\", and that of the samples \"%s\"", rule->unit_name,
+                   tally->last.unit);
+        return atom(store, buffer_text(&reason));
+    }
+    if (rule->fault)
+        return rule->fault;
+    return is_known(scale_of(rule, tally)) ? NULL : "the share of the node is not known";
+}
+
+static struct verdict verdict_of(struct store *store, const struct subject *s, size_t index)
+{
+    const struct rule *rule = &s->book->rules[index];
+    const struct tally *tally = &s->tallies[index];
+    struct verdict v = {s->job, s->host,          s->job_index,    s->book->subcluster,
+                        rule,   .value = UNKNOWN, .scale = UNKNOWN};
+
+    if (tally->last.kind <= READING_SHARED) {
+        v.kind = tally->last.kind == READING_SHARED ? VERDICT_SHARED : VERDICT_NO_DATA;
+    } else if ((v.reason = why_unjudged(store, rule, tally))) {
+        v.kind = VERDICT_UNJUDGED;
+    } else {
+        const double mean = fmin(fmax(tally->sum / tally->weight, tally->least), tally->most);
+
+        v.value = rule->statistic == RULE_MIN   ? tally->least
+                  : rule->statistic == RULE_MAX ? tally->most
+                                                : mean;
+        v.scale = scale_of(rule, tally);
+    }
+    v.limits = limits_scaled(rule->limits, v.scale);
+    if (!is_known(v.value))
+        return v;
+    v.kind = band_of(v.value, &v.limits);
+    v.fails = v.kind == VERDICT_ALERT ||
+              (v.kind == VERDICT_ARTEFACT && v.limits.lower_is_better && v.value > 0);
+    return v;
+}
+
+static void warn_once(struct judge *judge, const struct rule *rule, const char *outcome,
+                      const char *reason, struct error *err)
+{
+    const char *const key[] = {rule->name, reason};
+
+    if (store_recall(judge->numbers, verdict_names, key, sizeof key))
+        return;
+    store_remember(judge->numbers, verdict_names, key, sizeof key, reason);
+    error_warn(err, "metric %s: %s: %s", rule->name, outcome, reason);
+}
+
+static void warn_of(struct judge *judge, const struct verdict *v, struct error *err)
+{
+    if (v->reason)
+        warn_once(judge, v->rule, "not judged", v->reason, err);
+    if (v->kind >= VERDICT_UNJUDGED)
+        return;
+    if (v->rule->turned)
+        warn_once(judge, v->rule, "lower is taken as better",
+                  "its limits rise; give it lowerIsBetter", err);
+    if (v->rule->per_device)
+        warn_once(judge, v->rule, "its limits are taken as those of one GPU",
+                  "they are too low for a node's", err);
+}
+
+static int by_job_and_host(const void *left, const void *right)
+{
+    const struct subject *a = left, *b = right;
+
+    return a->job_index != b->job_index ? ORDER(a->job_index, b->job_index)
+                                        : natural_compare(a->host, b->host);
+}
+
+void put_sampled_hosts(struct store *store, struct buffer *out, const char *const *hosts,
+                       size_t count)
+{
+    SCOPED struct hostlist list = {0};
+    SCOPED struct buffer others = {0};
+    struct error ignored = {0};
+    struct span span;
+
+    for (size_t i = 0; i < count; i++) {
+        if (host_parse(store, text_of(hosts[i]), &span, &ignored)) {
+            hostlist_add(&list, span);
+        } else {
+            put_char(&others, ',');
+            put_visible(&others, text_of(hosts[i]));
+        }
+    }
+    hostlist_sort(&list);
+    put_hostlist(out, &list, DIALECT_SLURM);
+    put_text(out, text_from(buffer_text(&others), others.len && !list.len));
+}
+
+/* NULL if there are none. */
+static const char *strays_of(const struct judge *judge)
+{
+    SCOPED VECTOR(const char *) hosts = {0};
+    SCOPED struct buffer folded = {0};
+
+    for (size_t i = 0; i < judge->subjects.len; i++)
+        if (!judge->subjects.at[i].book)
+            PUSH(hosts, judge->subjects.at[i].host);
+    if (!hosts.len)
+        return NULL;
+    put_sampled_hosts(judge->store, &folded, hosts.at, hosts.len);
+    return atom(judge->store, buffer_text(&folded));
+}
+
+struct verdicts judge_finish(struct judge *judge, struct error *err)
+{
+    SCOPED VECTOR(struct verdict) list = {0};
+    struct verdicts verdicts = {0};
+
+    SORT(judge->subjects, by_job_and_host);
+    find_limits_of_one_gpu(judge);
+    for (size_t i = 0; i < judge->subjects.len; i++) {
+        const struct subject *s = &judge->subjects.at[i];
+
+        for (size_t r = 0; r < rule_count(s); r++)
+            if (s->tallies[r].chosen)
+                PUSH(list, verdict_of(judge->store, s, r));
+    }
+    for (size_t i = 0; i < list.len; i++) {
+        verdicts.compared += list.at[i].kind < VERDICT_UNJUDGED;
+        verdicts.failed += list.at[i].fails;
+        warn_of(judge, &list.at[i], err);
+    }
+    verdicts.count = list.len;
+    verdicts.at = list.len ? store_copy(judge->store, list.at, list.len, sizeof *list.at) : NULL;
+    verdicts.strays = strays_of(judge);
+    if (verdicts.strays && verdicts.compared)
+        error_warn(err, "not judged, being in no subcluster: %s", verdicts.strays);
+    return verdicts;
+}
+
+bool verdicts_tell(const struct verdicts *verdicts, struct error *err)
+{
+    enum verdict_kind best = VERDICT_NO_DATA;
+
+    if (verdicts->compared)
+        return true;
+    for (size_t i = 0; i < verdicts->count; i++)
+        best = LESSER(best, verdicts->at[i].kind);
+    error_set(err, ERROR_UNKNOWN, "nothing could be judged: ");
+    if (best == VERDICT_UNJUDGED)
+        error_append(err, "no metric with data has limits that can be used; mend the metricConfig");
+    else if (best == VERDICT_SHARED)
+        error_append(err, "the jobs share their nodes, and no configured metric is theirs alone");
+    else if (verdicts->strays)
+        error_append(err, "no subcluster has %.200s; check the node lists", verdicts->strays);
+    else if (verdicts->count)
+        error_append(err,
+                     "the samples have no value of a configured metric, such as %.80s; a rate "
+                     "needs two samples",
+                     verdicts->at[0].rule->name);
+    else
+        error_append(err, "no configured metric applies to a sampled job or host");
+    return false;
+}
