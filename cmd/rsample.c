@@ -167,6 +167,8 @@ static bool check_usage(const struct cli *cli, const struct settings *settings, 
 {
     if (cli->operands.len)
         return cli_misuse(cli, err, "unexpected operand \"%s\"", cli->operands.at[0]);
+    if (settings->list && settings->sampler.sources)
+        return cli_misuse(cli, err, "--list shows all sources, so --sources does not apply");
     return !string_is(settings->host, "") || cli_misuse(cli, err, "--host needs a name");
 }
 

@@ -49,6 +49,12 @@ stop() {
     sampler=
 }
 
+# The sampler is ready once it catches SIGINT, which is 2 in the mask.
+await_handlers() {
+    eventually grep -qx rsample "/proc/$sampler/comm"
+    eventually grep -qE '^SigCgt:.*[2367abef]$' "/proc/$sampler/status"
+}
+
 threads() {
     jq -r '.metrics.cpu_user.values | keys_unsorted | join(" ")'
 }
@@ -104,6 +110,7 @@ export -f threads
     fails 2 'memory is absent*tree' 'rsample --root tree --sources cpu,memory'
     fails 2 'no source is called "cpus"' 'rsample --sources cpus'
     fails 2 'no source is called ""' 'rsample --sources ""'
+    fails 2 'cannot read the cgroup /job_5' 'rsample --root tree --cgroup /job_5'
     fails 2 'empty: no source' 'rsample --root empty'
     fails 2 'absent: No such file' 'rsample --root absent'
     fails 2 'Not a directory' 'rsample --root tree/proc/stat'
@@ -113,6 +120,7 @@ export -f threads
     fails 2 '--count takes' 'rsample --count 0'
     fails 2 '--interval takes' 'rsample --interval -1'
     fails 2 'unexpected operand' 'rsample 5'
+    fails 2 'does not apply' 'rsample --list --sources cpu'
     fails 2 'cannot hold' 'rsample --to flux'
     fails 2 'nowhere/out.json' 'rsample --interval 1000000 -o nowhere/out.json'
     fails 2 'No space' 'rsample --interval 0 >/dev/full'
@@ -166,6 +174,21 @@ export -f threads
     [ "$output" = 141 ]
 }
 
+@test "a sampler that is stuck on its pipe still ends when it is told to" {
+    mkfifo full
+    exec 8<>full
+    dd if=/dev/zero of=full oflag=nonblock bs=1 status=none 2>/dev/null || true
+    rsample --root tree --interval 0 >full 2>said 3>&- &
+    sampler=$!
+    await_handlers
+    kill "$sampler"
+    status=0
+    wait "$sampler" || status=$?
+    sampler=
+    [ "$status" = 2 ]
+    grep -q 'stopped while stuck' said
+}
+
 @test "a file that is replaced, lost or back again is followed" {
     follow --root tree --interval 0.01
     next .time
@@ -191,9 +214,7 @@ export -f threads
 @test "-o keeps the samples of a sampler that is stopped" {
     rsample --root tree --interval 1000000 -o samples.json 3>&- &
     sampler=$!
-    eventually grep -qx rsample "/proc/$sampler/comm"
-    # It is ready once it catches SIGINT, which is 2 in the mask.
-    eventually grep -qE '^SigCgt:.*[2367abef]$' "/proc/$sampler/status"
+    await_handlers
     stop
     is 2 'wc -l <samples.json'
 }

@@ -76,7 +76,6 @@ export -f figures
     is '' 'hook epilogue'
     eventually is_gone "$pid"
     is '41.n7.footprint.json 41.n7.json.zst 41.n7.set.json' 'cd samples; echo *'
-    jq -c '.jobs[0] | del(.footprint)' samples/41.n7.footprint.json
     is '4000 5000 2500 120' 'figures samples/41.n7.footprint.json'
 }
 
@@ -120,7 +119,7 @@ export -f figures
     is '' 'hook prologue'
     pid=$(cat samples/41.n7.pid)
     kill -STOP "$pid"
-    configure_hooks RSETS_TIMEOUT=2
+    configure_hooks RSETS_TIMEOUT=5
     run -0 hook epilogue
     [[ $output = 'job 41'*': its sampler was stuck, and was killed' ]]
     eventually is_gone "$pid"

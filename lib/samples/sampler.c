@@ -95,12 +95,20 @@ static void scan(struct sampler *sampler)
     sampler->samples_since = 0;
 }
 
-static bool check_named(const struct sampler *sampler, const char *root, struct error *err)
+static bool check_named(const struct sampler *sampler, struct error *err)
 {
+    const struct probe_settings *settings = probe_settings(sampler->probe);
+    const char *root = settings->root;
+
     for (size_t i = 0; i < sampler->rows.len; i++) {
         const struct row *row = &sampler->rows.at[i];
 
-        if (row->choice == NAMED && !row->state)
+        if (row->state || row->choice == LEFT_OUT)
+            continue;
+        if (settings->cgroup && string_is(row->source->name, "cgroup"))
+            return FAIL(err, "cannot read the cgroup %s; give its path as /proc/PID/cgroup does",
+                        settings->cgroup);
+        if (row->choice == NAMED)
             return FAIL(err, "the source %s is absent or unreadable %s %s; see rsample --list",
                         row->source->name, root ? "in" : "on", root ? root : "this machine");
     }
@@ -118,7 +126,7 @@ struct sampler *sampler_create(struct store *store, const struct sampler_setting
         sampler->node = atom_of(store, "node");
         sampler->own_memory = probe_open(sampler->self, "proc/self/statm");
         scan(sampler);
-        if (check_named(sampler, settings->probe.root, err))
+        if (check_named(sampler, err))
             return sampler;
     }
     sampler_destroy(sampler);

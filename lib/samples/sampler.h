@@ -14,7 +14,7 @@ struct sampler_settings {
 
 struct sampler;
 
-/* Fails if a source that was asked for by name is absent. */
+/* Fails if a source or a cgroup that was asked for by name is absent. */
 struct sampler *sampler_create(struct store *store, const struct sampler_settings *settings,
                                struct error *err);
 void sampler_destroy(struct sampler *sampler);
