@@ -240,7 +240,7 @@ static void meet_hosts(struct annotating *a, const struct rset *set)
             continue;
         const size_t number = host_number(a, &run);
 
-        if (number == a->histories.len)
+        if (number >= a->histories.len)
             PUSH(a->histories, i);
         const struct latest_host other = latest_host(a->latest, a->histories.at[number]);
 

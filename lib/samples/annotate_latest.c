@@ -223,13 +223,12 @@ static const struct {
     {"cpu_steal_rate", false, true},
 };
 
-static long double busy_share(const struct series *const *times, size_t place)
+static long double busy_share(const struct series *const *times, const char *resource, size_t place)
 {
     long double busy = 0, all = 0;
 
     for (size_t i = 0; i < COUNT_OF(cpu_times); i++) {
-        const long double rate =
-            times[i] ? value_for(times[i], times[0]->values.at[place].resource, place) : 0;
+        const long double rate = times[i] ? value_for(times[i], resource, place) : 0;
 
         /* The kernel's iowait may run backwards, and then has no rate. */
         if (isnan(rate) && cpu_times[i].needed)
@@ -257,8 +256,11 @@ static void add_cpu_busy(struct sample *state)
             return;
         }
     }
-    for (size_t i = 0; i < times[0]->values.len; i++)
-        sample_put(state, index, times[0]->values.at[i].resource, busy_share(times, i));
+    for (size_t i = 0; i < times[0]->values.len; i++) {
+        const char *resource = times[0]->values.at[i].resource;
+
+        sample_put(state, index, resource, busy_share(times, resource, i));
+    }
 }
 
 void latest_state(const struct latest *latest, size_t number, struct sample *state)
