@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # rmetrics holds samples to a cluster's metricConfig.
+# shellcheck disable=SC2154  # helpers.bash and run set variables
 
 load helpers
 
@@ -55,7 +56,11 @@ job() {
     echo '{"rset":1,"job":"'"$1"'","starttime":100,"expiration":1000,"nodes":[{"hosts":"'"$2"'"'"${3:+,$3}"'}]}' >>jobs.json
 }
 
-check='rmetrics s.json --cluster c.json --check'
+# shellcheck disable=SC2120  # run and is pass the arguments
+check() {
+    rmetrics s.json --cluster c.json --check "$@"
+}
+export -f check
 
 @test "where higher is better, each band includes its upper end" {
     cluster '{}'
@@ -77,9 +82,9 @@ check='rmetrics s.json --cluster c.json --check'
 @test "beyond peak fails the check only on the bad side" {
     cluster '{}'
     sample n1 1 m "" 500
-    is "" "$check"
+    is "" check
     cluster '{lowerIsBetter: true} + limits(100; 10; 40; 60)'
-    run -1 $check
+    run -1 check
     [ "$output" = "n1: m too high: avg 500, alert at 60, peak 100" ]
 }
 
@@ -140,7 +145,7 @@ check='rmetrics s.json --cluster c.json --check'
     sample n1 1 gpu_temperature degC 'each("gpu"; 2; 1)'
     is "unjudged null" "verdicts .verdict,.value"
     is 'rmetrics: warning: metric nv_temp: not judged: its unit is "GB", and that of the samples "degC"' "cat err"
-    run -2 $check
+    run -2 check
 }
 
 @test "rising limits mean that lower is better, with one warning" {
@@ -167,7 +172,7 @@ check='rmetrics s.json --cluster c.json --check'
     cluster '{}' '{name: "absent"}' '{name: "holed", scope: "hwthread"}'
     sample n1 1 m "" 50 '.metrics.holed = {unit: "", values: {"pu@0": 1, "pu@1": null}}'
     is $'fine 50\nno_data null\nno_data null' "verdicts .verdict,.value"
-    is "" "$check"
+    is "" check
     is "Configured, but with no data: absent, holed." "rmetrics s.json --cluster c.json | tail -n 1"
 }
 
@@ -176,9 +181,9 @@ check='rmetrics s.json --cluster c.json --check'
     for pair in n1:3 n2:5 n3:50 n4:4; do
         sample "${pair%:*}" 1 load "" "${pair#*:}" '.metrics.m = {unit: "", values: {node: 50}}'
     done
-    run -1 $check
+    run -1 check
     [ "$output" = "n[1-2,4]: cpu_load too low: avg 3 to 5, alert at 20" ]
-    is "" "$check --metric m"
+    is "" "check --metric m"
 }
 
 @test "the check exits 2 if nothing could be judged" {
@@ -186,12 +191,12 @@ check='rmetrics s.json --cluster c.json --check'
     sample n1 1 other "" 1
     fails 2 "needs limits" "rmetrics s.json --check"
     fails 2 "needs limits" "rmetrics s.json --check --cluster $top/doc/examples/cluster.yaml"
-    fails 2 "no value of a configured metric" "$check"
+    fails 2 "no value of a configured metric" check
     rm s.json
     sample stray1 1 m "" 1
-    fails 2 "no subcluster has stray1" "$check"
+    fails 2 "no subcluster has stray1" check
     sample n1.example.org 1 m "" 50
-    is "rmetrics: warning: not judged, being in no subcluster: stray1" "$check"
+    is "rmetrics: warning: not judged, being in no subcluster: stray1" check
 }
 
 @test "the subcluster * takes the hosts that no other has" {
@@ -205,9 +210,8 @@ check='rmetrics s.json --cluster c.json --check'
 @test "every form has the verdicts, and keeps names as text" {
     cluster '{name: "=<b>\"\u001b"}'
     sample n1 1 $'=<b>"\e' "" 5
-    run -1 --separate-stderr $check --json
+    run -1 --separate-stderr check --json
     [ "$(jq .alerts <<<"$output")" = 1 ]
-    # shellcheck disable=SC2154  # run sets it
     [ "$stderr" = 'rmetrics: n1: =<b>"\x1b too low: avg 5, alert at 20' ]
     is 5,alert,100,80,40,20 "rmetrics s.json --cluster c.json --csv | grep ^verdicts,n1,,,\\\"\\'= | grep -o '5,alert.*'"
     rmetrics s.json --cluster c.json --to prometheus >out.prom
@@ -268,7 +272,7 @@ check='rmetrics s.json --cluster c.json --check'
     cluster '{name: "cpu_load", subClusters: [{name: "big"} + limits(128; 128; 64; 32)]} + limits(8; 8; 4; 2)'
     job 7 'n[1-2],big1'
     for host in n1 n2 big1; do sample $host 500 load "" 8; done
-    run -1 $check --jobs jobs.json
+    run -1 check --jobs jobs.json
     [ "$output" = "big1: cpu_load too low: avg 8, alert at 32 (job 7)" ]
 }
 
@@ -304,7 +308,7 @@ check='rmetrics s.json --cluster c.json --check'
         done
         cp -f "$file" c.json
         echo "$file"
-        $check 2>/dev/null
+        run -0 check
         is $'9 fine' "verdicts 'select(.metric == \"mem_used\") | .value,.verdict' | grep ."
     done
 }

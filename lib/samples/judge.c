@@ -340,6 +340,6 @@ bool verdicts_tell(const struct verdicts *verdicts, struct error *err)
                      "needs two samples",
                      verdicts->at[0].rule->name);
     else
-        error_append(err, "no configured metric applies to a sampled job or host");
+        error_append(err, "no job or host in the window has samples of a configured metric");
     return false;
 }

@@ -120,7 +120,7 @@ static struct rule rule_read(struct store *store, const struct value *metric,
 
 static const struct value *named(const struct value *list, struct text name)
 {
-    for (size_t i = 0; i < length_of(list); i++)
+    for (size_t i = 0; list && i < length_of(list); i++)
         if (text_equal(word_of(&list->items[i], "name"), name))
             return &list->items[i];
     return NULL;
@@ -130,7 +130,7 @@ static const struct value *named(const struct value *list, struct text name)
 static void add_rules(struct store *store, const struct value *metrics, const char *subcluster,
                       struct store *seen, struct rule_list *rules)
 {
-    for (size_t i = 0; i < length_of(metrics); i++) {
+    for (size_t i = 0; metrics && i < length_of(metrics); i++) {
         const struct value *metric = &metrics->items[i];
         const struct text name = word_of(metric, "name");
         const struct value *override =
