@@ -206,7 +206,7 @@ static void watch_processor(struct survey *survey, const struct chip *chip)
     const bool placed = dies_in_order(survey, chip, dies);
     const char *socket = NULL;
 
-    if (sockets && each * sockets == dies && placed)
+    if (each && each * sockets == dies && placed)
         socket = probe_format(probe, "socket@%s", survey->sockets.at[die.place / each]);
     else if (!sockets && placed && (dies == 1 || string_is(chip->name, "coretemp")))
         socket = probe_format(probe, "socket@%zu", die.place);
