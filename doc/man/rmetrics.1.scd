@@ -186,6 +186,58 @@ units. The Prometheus gauges are named as in _rsets_samples_avg_ and
 _rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_; there,
 _count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
 
+# FOOTPRINTS
+
+With *--jobs*, or where samples name jobs, each job gets figures of its own. A
+rate counts for the part of its span in which the job ran. A job's _basis_ says
+how its work was told from others':
+
+_whole_
+	It held all threads of its hosts.
+
+_own_
+	Its threads are known: from its set and the OS's numbers in that or in
+	*--cluster*, from ClusterCockpit's record, or from *rsample --set*.
+
+_alone_
+	It has only counts, and gets each host whole because no other job that is
+	known ran there meanwhile.
+
+_shared_
+	It has only counts and had company. It gets a share of the energy, and no
+	CPU efficiency for that time.
+
+A figure that no sample tells is null. Totals are of the time that is covered.
+
+_coverage_, _energy_coverage_
+	The share of the job's node-seconds that samples cover, and that its energy
+	does. The table marks under 80% with *!*.
+
+_footprint_
+	The _min_, _avg_ and _max_ of each metric on a host, over the job's
+	resources. One that counts others' work too is marked _shared_, and is left
+	out of the statistics by job.
+
+_cpu_efficiency_, _gpu_utilisation_
+	Busy threads over held ones, and the mean over the job's GPUs.
+
+_memory_peak_, _memory_share_
+	The sum of the peaks on its hosts, and that over the memory that it held.
+
+_energy_
+	Joules by the node's meter, or else the sum of _cpu_energy_, _dram_energy_
+	and _gpu_energy_. A shared meter is divided by the job's share, so the jobs
+	of a node are never charged more than it drew. Such figures are listed in
+	_estimated_, and marked with *~*.
+
+_net_received_, _ib_sent_, _filesystem_read_, _disk_written_, and the like
+	Bytes. Those of a shared node are not divided. They are listed in _shared_,
+	and marked with an asterisk.
+
+*--json* adds _jobs_, _jobs_without_samples_ and _samples_without_job_. In CSV
+the rows' _part_ is jobs or footprint. The Prometheus gauges start with
+_rsets_job_, and have the labels _job_id_ and _basis_.
+
 # VERDICTS
 
 If *--cluster* has a _metricConfig_, as ClusterCockpit's cluster.json does, each
@@ -240,7 +292,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	instead a window of its own, in local time (*TZ*).
 
 	For samples, KEY is _metric_ (the default), _host_, _job_ or _resource_,
-	which is each resource of each host.
+	which is each resource of each host. With *--jobs* the default is _job_.
 
 *--as* _KIND_
 	Take the input as _sets_, _jobs_ or _samples_.
@@ -289,6 +341,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 
 *--jobs* _FILE_
 	Join the samples to these jobs, which may be in any format of jobs, or sets.
+	See FOOTPRINTS.
 
 *--check*
 	For samples, exit 1 if a threshold of *--cluster* raises an alert, and 2 if

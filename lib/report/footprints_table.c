@@ -176,7 +176,7 @@ static const struct note {
     {is_unsampled, "Jobs without samples", ""},
     {is_thinly_covered, "Jobs whose samples or energy cover under 80% of their node-seconds (!)",
      " Totals are of the covered part."},
-    {is_estimated, "Jobs whose energy is their share of a meter that counts others' too (~)", ""},
+    {is_estimated, "Jobs whose energy is a share of a meter that they did not have alone (~)", ""},
     {shares_traffic, "Jobs whose traffic is that of a whole node, of which they held part (*)", ""},
     {is_taken_as_alone, "Jobs that get a whole host because no other is known to have run there",
      ""},

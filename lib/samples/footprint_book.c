@@ -148,6 +148,30 @@ static const struct series *power_series(const struct sample *sample, enum energ
     return found;
 }
 
+/* GPUs draw most of the power of a node that has them. So a job gets what its own drew, and only
+ * the rest is divided by threads. A sample that was kept to a set may not tell what the rest is. */
+static double node_charge(struct joiner *joiner, const struct presence *presence,
+                          const struct series *node, double by_threads)
+{
+    const struct series *gpus = power_series(joiner->sample, ENERGY_GPU);
+    double own = 0;
+    bool estimated;
+
+    if (presence->takes_host)
+        return by_threads;
+    if (presence->kept && presence->host_gpus > (gpus ? (double)gpus->values.len : 0))
+        return UNKNOWN;
+    const double whole = (double)series_total(node);
+
+    if (!gpus || !(whole > 0))
+        return by_threads;
+    const double all = (double)series_total(gpus);
+
+    if (!charge_power(joiner, presence, gpus, &own, &estimated))
+        own = 0;
+    return all > whole ? whole * own / all : by_threads * (1 - all / whole) + own;
+}
+
 static void book_energy(struct joiner *joiner, struct ledger *ledger,
                         const struct presence *presence)
 {
@@ -160,8 +184,11 @@ static void book_energy(struct joiner *joiner, struct ledger *ledger,
         double watts;
         bool estimated;
 
-        if (series && charge_power(joiner, presence, series, &watts, &estimated))
-            book(derived(ledger, part), presence, watts, 1, estimated || blurred);
+        if (!series || !charge_power(joiner, presence, series, &watts, &estimated))
+            continue;
+        if (part == ENERGY_NODE)
+            watts = node_charge(joiner, presence, series, watts);
+        book(derived(ledger, part), presence, watts, 1, estimated || blurred);
     }
 }
 

@@ -112,6 +112,7 @@ static void settle(struct joiner *joiner, struct presence *presence)
         held = (struct holding){known_or(held.threads, size.threads),
                                 known_or(held.gpus, size.gpus), known_or(held.memory, size.memory)};
     presence->held = held;
+    presence->host_gpus = size.gpus;
     presence->share =
         (struct holding){presence->holds_all ? 1 : share_of(held.threads, size.threads),
                          share_of(held.gpus, size.gpus), share_of(held.memory, size.memory)};

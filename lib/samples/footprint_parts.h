@@ -75,6 +75,7 @@ struct presence {
     struct tenant *tenant;
     double from, to; /* the part of the span in which it ran */
     struct holding held, share;
+    double host_gpus;
     bool kept;       /* the sample was cut to this job when it was taken */
     bool holds_all;  /* of the host's threads */
     bool takes_host; /* all that the host did is this job's */

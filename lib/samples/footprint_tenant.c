@@ -52,8 +52,8 @@ static struct node with_cluster(struct store *store, struct node own, struct nod
 /* Gives it ids in place of counts, if its description has the OS's numbers for all its threads. */
 static void place_threads(struct joiner *joiner, struct tenant *tenant)
 {
-    const struct node node =
-        tenant->node.profile ? tenant->node : joiner->hosts.at[tenant->host].node;
+    const bool has_shape = describes_machine(tenant->node);
+    const struct node node = has_shape ? tenant->node : joiner->hosts.at[tenant->host].node;
     const struct shape *shape = describes_machine(node) ? node.profile->shape : NULL;
     SCOPED struct buffer name = {0};
     SCOPED struct ranges ids = {0};
@@ -76,7 +76,7 @@ static void place_threads(struct joiner *joiner, struct tenant *tenant)
         ranges_add(&ids, shape->resources[index].id, shape->resources[index].id);
     }
     hold_add_ids(&holds, atom_of(joiner->store, "pu"), idset_take(joiner->store, &ids));
-    for (size_t i = 0; tenant->node.profile && i < holds_count(node.holds); i++)
+    for (size_t i = 0; has_shape && i < holds_count(node.holds); i++)
         if (!type_is_cpu(node.holds->at[i].type))
             hold_add(&holds, node.holds->at[i]);
     tenant->node = (struct node){node.profile, holds_take(joiner->store, &holds)};
