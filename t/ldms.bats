@@ -157,6 +157,8 @@ END
     fails 2 'stdin:2:*no ProducerName' 'sed s/n1// meminfo | rconvert'
     fails 2 'stdin:2:*has 11 cells*another schema' "sed '2s/$/,1/' meminfo | rconvert"
     fails 2 'stdin:4:1: the header has no ProducerName' 'sed s/ProducerName/x/ meminfo | cat meminfo - | rconvert'
+    fails 2 'stdin:1:1: the header has no ProducerName' 'sed s/ProducerName/x/ meminfo | rconvert'
+    fails 2 'stdin:2:1: Time: expected a number' "sed '2s/^[^,]*/#VALUE!/' meminfo | rconvert"
     fails 2 'has "MemTotal" twice' 'sed s/MemFree/MemTotal/ meminfo | rconvert'
     fails 2 'stdin:2:1: the row has no time' "sed '2s/^[^,]*/1e20/' meminfo | rconvert"
 }

@@ -16,6 +16,12 @@ static bool is_comment(const struct csv *csv)
     return text_starts(csv_cell(csv, 0), "#") && !ldms_is_header(csv);
 }
 
+static bool starts_like_header(const struct csv *csv)
+{
+    return text_among(csv_cell(csv, 0), "#Time #Time_msec") &&
+           text_is(csv_cell(csv, 1), "Time_usec");
+}
+
 /* Without a header, a row is told by its two columns of time, and a host. */
 static bool starts_like_row(const struct csv *csv)
 {
@@ -53,7 +59,7 @@ static bool starts_like_ldms(struct csv *csv)
 
         /* A row that is cut off in a quote still has its first cells. */
         if (step != STEP_END &&
-            (ldms_is_header(csv) ||
+            (ldms_is_header(csv) || starts_like_header(csv) ||
              (!titles && (starts_like_row(csv) || (lists_kinds(csv) && csv->row.len > 1)))))
             return true;
         if (step != STEP_MORE)
@@ -140,9 +146,10 @@ static bool take_row(struct reader *reader, struct sample_reading *reading, cons
     const bool title =
         !table->fields.len && reader->separator && !(first.len && is_digit(first.at[0]));
 
-    if (text_is(first, "#Time") || text_is(first, "#Time_msec"))
+    if (starts_like_header(csv))
         return INVALID_AT(err, csv->row.at[0].offset, "the header has no ProducerName column");
-    if (title || is_comment(csv))
+    /* A spreadsheet's error, such as #VALUE!, starts as a comment does. */
+    if (title || lists_kinds(csv) || (is_comment(csv) && csv->row.len != table->fields.len))
         return true;
     if (!table->fields.len && !load_header(table, reading, err))
         return error_place(err, csv->row.at[0].offset);

@@ -76,7 +76,7 @@ static void read_values(struct ldms_table *table, const struct csv *csv)
         struct ldms_value value = {.field = i};
         size_t items = 0;
 
-        if (field->role == LDMS_NOTE && cell.len && !text_is(cell, "0"))
+        if (field->role == LDMS_NOTE && cell.len && !text_among(cell, "0 0.0"))
             add_note(table, field->name, cell);
         if (field->role != LDMS_VALUE)
             continue;
