@@ -183,8 +183,9 @@ _by_, _statistics_ and _notes_. Each of the statistics has _metric_, _unit_,
 _kind_, the figures above and _total_unit_, and _host_, _job_ or _resource_ as
 *--by* asks. In CSV they are the rows whose _part_ is statistics. Both have base
 units. The Prometheus gauges are named as in _rsets_samples_avg_ and
-_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_; there,
-_count_ is _values_, _total_ is _growth_ and _seconds_ is _covered_seconds_.
+_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_, and _job_id_
+for a job. There, _count_ is _values_, _total_ is _growth_
+and _seconds_ is _covered_seconds_.
 
 # FOOTPRINTS
 

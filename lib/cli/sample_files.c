@@ -20,6 +20,7 @@ struct sample_files {
     struct sample_extent extent;
     struct store *host_numbers;
     struct sample cut; /* the part of the sample at hand that is within the window */
+    bool first;        /* the sample at hand has none before it */
     struct metric_choice metrics;
     struct statistics *statistics;
     struct job_list jobs;
@@ -47,6 +48,7 @@ static bool give_to_parts(struct sample_files *files, const struct sample *rates
     const struct sample *chosen = metric_choice_apply(&files->metrics, rates);
 
     (void)err;
+    files->first = first;
     if (!files->by_slices)
         statistics_add(files->statistics, chosen, first);
     if (files->plots)
@@ -106,7 +108,7 @@ static void take_slice(void *context, const struct job_slice *slice)
     if (!files->by_slices)
         return;
     own.span = slice->seconds > 0 ? slice->seconds : UNKNOWN;
-    statistics_add(files->statistics, metric_choice_apply(&files->metrics, &own), false);
+    statistics_add(files->statistics, metric_choice_apply(&files->metrics, &own), files->first);
 }
 
 /* --from names the format of the samples. */

@@ -9,6 +9,35 @@ static bool is_escaped(const char *start, const char *quote)
     return (quote - at) % 2;
 }
 
+#define ONES UINT64_C(0x0101010101010101)
+
+/* Flags, in its top bit, each byte that is c. */
+static inline uint64_t bytes_of(uint64_t word, unsigned char c)
+{
+    word ^= ONES * c;
+    return ~(((word & ONES * 0x7f) + ONES * 0x7f) | word) & ONES * 0x80;
+}
+
+/* Up to the next bracket or backslash only the number of quotes matters, so eight bytes are taken
+ * at a time. A bracket and a backslash differ from a brace and a bar in one bit. */
+static const char *skip_plain(const char *at, const char *end, bool *in_string)
+{
+    uint64_t quotes = 0, stops = 0;
+
+    for (uint64_t word; !stops && end - at >= 8; at += stops ? __builtin_ctzll(stops) / 8 : 8) {
+        memcpy(&word, at, 8);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+        word = __builtin_bswap64(word);
+#endif
+        const uint64_t folded = word | ONES * 0x20;
+
+        stops = bytes_of(folded, '{') | bytes_of(folded, '|') | bytes_of(folded, '}');
+        quotes ^= bytes_of(word, '"') & (stops - 1) & ~stops;
+    }
+    *in_string ^= __builtin_parityll(quotes);
+    return at;
+}
+
 size_t frame_scan(struct frame *frame, struct text text)
 {
     const char *at = text.at + frame->scanned, *end = text.at + text.len;
@@ -16,6 +45,8 @@ size_t frame_scan(struct frame *frame, struct text text)
     bool in_string = frame->in_string;
 
     while (at < end) {
+        if (!in_string && (at = skip_plain(at, end, &in_string)) == end)
+            break;
         if (in_string) {
             const char *quote = memchr(at, '"', (size_t)(end - at));
 

@@ -234,9 +234,9 @@ struct text json_string(struct json *json)
     return expect(json, JSON_STRING) ? scan_string(json) : text_of("");
 }
 
-static bool accept(struct json *json, const char *choices)
+static inline bool accept(struct json *json, char one, char other)
 {
-    if (json->at == json->end || !is_one_of(*json->at, choices))
+    if (json->at == json->end || (*json->at != one && *json->at != other))
         return false;
     json->at++;
     return true;
@@ -244,11 +244,12 @@ static bool accept(struct json *json, const char *choices)
 
 static bool scan_digits(struct json *json)
 {
-    const char *start = json->at;
+    const char *start = json->at, *at = start;
 
-    while (json->at < json->end && is_digit(*json->at))
-        json->at++;
-    return json->at > start || bad_syntax(json, start, "expected a digit");
+    while (at < json->end && is_digit(*at))
+        at++;
+    json->at = at;
+    return at > start || bad_syntax(json, start, "expected a digit");
 }
 
 struct text json_number(struct json *json)
@@ -262,10 +263,10 @@ struct text json_number(struct json *json)
 
     if (scan_digits(json) && *digits == '0' && json->at - digits > 1)
         bad_syntax(json, digits, "a number has no leading zero");
-    if (accept(json, "."))
+    if (accept(json, '.', '.'))
         scan_digits(json);
-    if (accept(json, "eE")) {
-        accept(json, "+-");
+    if (accept(json, 'e', 'E')) {
+        accept(json, '+', '-');
         scan_digits(json);
     }
     return json->failed ? text_of("0") : text_between(start, json->at);
@@ -371,7 +372,7 @@ static void close_object(struct json *json, const struct json_scope *scope)
 {
     if (!scope->open || json->failed)
         return;
-    if (scope->count > FEW_KEYS) {
+    if (scope->count > FEW_KEYS && scope->foreseen < scope->count) {
         struct text *keys = json->keys.at + scope->first_key;
 
         sort_items(keys, scope->count, sizeof *keys, compare_keys);
@@ -382,7 +383,8 @@ static void close_object(struct json *json, const struct json_scope *scope)
     json->keys.len = scope->first_key;
 }
 
-bool json_member(struct json *json, struct json_scope *scope)
+static inline bool next_member(struct json *json, struct json_scope *scope,
+                               const struct text *likely)
 {
     if (!advance(json, scope, '}', scope->first_key + scope->count)) {
         close_object(json, scope);
@@ -395,12 +397,27 @@ bool json_member(struct json *json, struct json_scope *scope)
     scope->key = scan_string(json);
     if (json->failed || next_byte(json) != ':')
         return bad_syntax(json, json->at, "expected ':' after the key");
-    for (size_t i = scope->first_key; scope->count <= FEW_KEYS && i < json->keys.len; i++)
+    const bool foreseen =
+        likely && scope->foreseen + 1 == scope->count && text_equal(*likely, scope->key);
+
+    scope->foreseen += foreseen;
+    for (size_t i = scope->first_key; !foreseen && scope->count <= FEW_KEYS && i < json->keys.len;
+         i++)
         if (text_equal(json->keys.at[i], scope->key))
             return duplicate_key(json, scope->key, start);
     PUSH(json->keys, scope->key);
     scope->value = ++json->at;
     return true;
+}
+
+bool json_member(struct json *json, struct json_scope *scope)
+{
+    return next_member(json, scope, NULL);
+}
+
+bool json_member_as(struct json *json, struct json_scope *scope, struct text likely)
+{
+    return next_member(json, scope, &likely);
 }
 
 bool json_item(struct json *json, struct json_scope *scope)

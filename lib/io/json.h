@@ -34,6 +34,7 @@ struct json_scope {
     struct text key;   /* of the current member */
     const char *value; /* where the current value starts */
     size_t count, depth, first_key;
+    size_t foreseen; /* by json_member_as */
     bool open;
 };
 
@@ -51,6 +52,10 @@ size_t json_offset(struct json *json);
 
 struct json_scope json_enter(struct json *json, enum json_kind kind);
 bool json_member(struct json *json, struct json_scope *scope);
+
+/* json_member for a caller who knows which key is likely, from an object that was read before. So
+ * long as the keys are those, in their order, none can be a duplicate, and the check is spared. */
+bool json_member_as(struct json *json, struct json_scope *scope, struct text likely);
 bool json_item(struct json *json, struct json_scope *scope);
 
 /* The body must read or skip the value, and must not break out unless it is done with json.

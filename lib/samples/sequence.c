@@ -1,6 +1,7 @@
 #include "samples/sequence.h"
 
 #include "samples/rates.h"
+#include "samples/strands.h"
 
 #include <stdlib.h>
 
@@ -12,11 +13,16 @@ struct stretch {
     struct rater *rater;
 };
 
-/* LDMS keeps each group of a host's metrics in a file of its own, so a stream is told by its
- * leading metric as well as by host and job. */
+/* One strand of one job. */
 struct stream {
-    const char *leader;
     VECTOR(struct stretch) stretches;
+    uint64_t tick; /* of its host, when it last had a sample without a clock */
+};
+
+/* The times at which a host had samples without a clock, whatever their job. */
+struct ticks {
+    double last;
+    uint64_t count;
 };
 
 /* One block, with the values after the series. */
@@ -30,13 +36,15 @@ struct held {
     size_t stream;
     double time, clock;
     uint64_t arrival;
+    bool resumes;
     struct copy *copy;
 };
 
 struct sequence {
     sequence_fn *take;
     void *context;
-    struct store *stream_numbers, *rater_numbers;
+    struct strands of_jobs, of_hosts; /* they number streams and ticks */
+    VECTOR(struct ticks) ticks;
     VECTOR(struct stream) streams;
     VECTOR(struct rater *) raters;
     VECTOR(struct held) held;
@@ -49,7 +57,7 @@ struct sequence *sequence_create(sequence_fn *take, void *context)
 {
     struct sequence *sequence = memory_array(1, sizeof *sequence);
 
-    *sequence = (struct sequence){take, context, store_create(), store_create()};
+    *sequence = (struct sequence){take, context};
     return sequence;
 }
 
@@ -66,8 +74,9 @@ void sequence_destroy(struct sequence *sequence)
     memory_release(&sequence->streams);
     memory_release(&sequence->raters);
     memory_release(&sequence->held);
-    store_destroy(sequence->stream_numbers);
-    store_destroy(sequence->rater_numbers);
+    strands_free(&sequence->of_jobs);
+    strands_free(&sequence->of_hosts);
+    memory_release(&sequence->ticks);
     free(sequence);
 }
 
@@ -99,29 +108,36 @@ static struct copy *copy_sample(const struct sample *sample)
 
 static size_t stream_of(struct sequence *sequence, const struct sample *sample)
 {
-    const char *leader = sample->series.len ? sample->series.at[0].metric.name : NULL;
-
-    for (size_t i = 0; i < sample->series.len; i++) {
-        if (sample->series.at[i].metric.kind != SERIES_GAUGE) {
-            leader = sample->series.at[i].metric.name;
-            break;
-        }
-    }
-    const char *const key[] = {sample->host, sample->job, leader};
-    const size_t stream =
-        store_number(sequence->stream_numbers, BYTES_OF(key), sequence->streams.len);
+    const size_t stream = strand_of(&sequence->of_jobs, sample, sample->job);
 
     if (stream == sequence->streams.len)
-        PUSH(sequence->streams, (struct stream){.leader = leader});
+        PUSH(sequence->streams, (struct stream){0});
     return stream;
 }
 
-/* A rater tells hosts and jobs apart by itself. */
+/* LDMS, which has no monotonic clock, labels a host's rows with whichever job runs. When a label
+ * returns, what the counters gained in between was the other job's. */
+static bool resumes(struct sequence *sequence, struct stream *stream, const struct sample *sample)
+{
+    if (is_known(sample->clock) || is_known(sample->span))
+        return false;
+    const size_t number = strand_of(&sequence->of_hosts, sample, NULL);
+    const uint64_t before = stream->tick;
+
+    if (number == sequence->ticks.len)
+        PUSH(sequence->ticks, (struct ticks){-INFINITY});
+    struct ticks *ticks = &sequence->ticks.at[number];
+
+    ticks->count += sample->time > ticks->last;
+    ticks->last = fmax(ticks->last, sample->time);
+    stream->tick = ticks->count;
+    return before && ticks->count > before + 2;
+}
+
+/* A rater tells streams apart by itself. */
 static struct rater *next_rater(struct sequence *sequence, const struct stream *stream)
 {
-    const uintptr_t key[] = {(uintptr_t)stream->leader, stream->stretches.len};
-    const size_t number =
-        store_number(sequence->rater_numbers, BYTES_OF(key), sequence->raters.len);
+    const size_t number = stream->stretches.len;
 
     if (number == sequence->raters.len)
         PUSH(sequence->raters, rater_create());
@@ -143,6 +159,19 @@ static bool precedes(const struct held *held, const struct stretch *stretch)
 {
     return held->time < stretch->from &&
            !(held->clock >= stretch->clock && same_boot(stretch->time, stretch->clock, held));
+}
+
+static bool hand_on_as_first(struct sequence *sequence, const struct sample *rates,
+                             struct error *err)
+{
+    SCOPED struct copy *copy = copy_sample(rates);
+
+    copy->sample.span = UNKNOWN;
+    for (size_t i = 0; i < rates->series.len; i++)
+        for (size_t j = 0;
+             copy->series[i].metric.kind == SERIES_RATE && j < copy->series[i].values.len; j++)
+            copy->series[i].values.at[j].value = UNKNOWN;
+    return sequence->take(sequence->context, &copy->sample, true, err);
 }
 
 /* Each stretch of a stream starts earlier than the one before it. */
@@ -173,8 +202,10 @@ static bool hand_on(struct sequence *sequence, const struct held *held, struct e
         stretch->time = held->time;
         stretch->clock = held->clock;
     }
-    return sequence->take(sequence->context, rater_step(stretch->rater, &held->copy->sample),
-                          fresh && !index, err);
+    const struct sample *rates = rater_step(stretch->rater, &held->copy->sample);
+
+    return held->resumes ? hand_on_as_first(sequence, rates, err)
+                         : sequence->take(sequence->context, rates, fresh && !index, err);
 }
 
 static int by_time(const void *a, const void *b)
@@ -231,8 +262,11 @@ static bool release(struct sequence *sequence, bool all, struct error *err)
 
 bool sequence_add(struct sequence *sequence, const struct sample *sample, struct error *err)
 {
-    PUSH(sequence->held, (struct held){stream_of(sequence, sample), sample->time, sample->clock,
-                                       sequence->arrivals++, copy_sample(sample)});
+    const size_t stream = stream_of(sequence, sample);
+
+    PUSH(sequence->held, (struct held){stream, sample->time, sample->clock, sequence->arrivals++,
+                                       resumes(sequence, &sequence->streams.at[stream], sample),
+                                       copy_sample(sample)});
     sequence->held_bytes += LAST(sequence->held).copy->size;
     return sequence->held_bytes < HELD_BYTES || release(sequence, false, err);
 }

@@ -25,7 +25,7 @@ struct group {
     VECTOR(double) values;
 };
 
-/* The time that the rates of one job on one host cover. */
+/* A time that the rates of one job on one host cover without a break. */
 struct cover {
     const char *host, *job;
     double from, to;
@@ -102,6 +102,13 @@ static void add_cover(struct statistics *statistics, const struct sample *rates)
 
     if (index == statistics->covers.len)
         PUSH(statistics->covers, (struct cover){rates->host, rates->job, UNKNOWN, UNKNOWN});
+    const struct cover last = statistics->covers.at[index];
+
+    if (rates->time - rates->span > last.to + CLOCK_SLACK ||
+        rates->time < last.from - CLOCK_SLACK) {
+        PUSH(statistics->covers, last);
+        statistics->covers.at[index].from = statistics->covers.at[index].to = UNKNOWN;
+    }
     struct cover *cover = &statistics->covers.at[index];
 
     cover->from = fmin(cover->from, rates->time - rates->span);
@@ -213,11 +220,14 @@ struct summaries statistics_end(struct statistics *statistics)
     SCOPED VECTOR(const char *) overlaps = {0};
 
     SORT(statistics->covers, by_host_and_start);
-    for (size_t i = 1; i < statistics->covers.len; i++) {
-        const struct cover *cover = &statistics->covers.at[i];
+    for (size_t i = 1, longest = 0; i < statistics->covers.len; i++) {
+        const struct cover *cover = &statistics->covers.at[i],
+                           *before = &statistics->covers.at[longest];
 
-        if (cover->host == cover[-1].host && cover->from < cover[-1].to - CLOCK_SLACK)
+        if (cover->host == before->host && cover->job != before->job &&
+            cover->from < before->to - CLOCK_SLACK)
             PUSH(overlaps, cover->host);
+        longest = cover->host != before->host || cover->to > before->to ? i : longest;
     }
     for (size_t i = 0; i < count; i++) {
         struct group *group = &statistics->groups.at[i];

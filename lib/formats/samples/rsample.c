@@ -25,7 +25,7 @@ static long double read_value(struct json *json)
         value = short_value;
     else if (!text_to_real(word, &value))
         value = UNKNOWN;
-    if (fabsl(value) <= 1e30L)
+    if (fabsl(value) <= 1e30)
         return value;
     json_fault(json, offset, "\"%.*s\" is no number of at most 1e30", SHOWN(word));
     return UNKNOWN;
@@ -60,21 +60,52 @@ static bool read_rollup(struct json *json)
     return text_is(name, "avg");
 }
 
+/* A sample mostly has the names of the one before, in the same places, and those are still in its
+ * memory. Comparing is cheaper than interning. */
+static const char *read_name_as(struct json *json, struct store *store, struct text name,
+                                const char *before)
+{
+    return before && text_equal(atom_text(before), name) ? before : read_name(json, store, name);
+}
+
+/* The first known of the series' places still hold the resources of the sample before. */
+static void read_values(struct json *json, struct sample *sample, size_t index, size_t known)
+{
+    const struct series *series = &sample->series.at[index];
+    struct json_scope scope = json_enter(json, JSON_OBJECT);
+
+    for (size_t i = 0;; i++) {
+        const char *before = i < known ? series->values.at[i].resource : NULL;
+
+        if (!(before ? json_member_as(json, &scope, atom_text(before)) : json_member(json, &scope)))
+            return;
+        const char *resource =
+            scope.foreseen > i ? before : read_name_as(json, sample->store, scope.key, before);
+
+        sample_put(sample, index, resource, read_value(json));
+    }
+}
+
 static void read_series(struct json *json, struct sample *sample, struct text name)
 {
-    const size_t index = sample_add_series(
-        sample, &(struct sample_metric){.name = read_name(json, sample->store, name), .unit = ""});
+    const size_t index = sample->series.len;
+
+    if (index == sample->spare)
+        sample_add_series(sample, &(struct sample_metric){.name = "", .unit = ""});
+    const struct series before = sample->series.at[index];
     struct sample_metric *metric = &sample->series.at[index].metric;
+
+    sample->series.len = index + 1;
+    sample->series.at[index].values.len = 0;
+    *metric =
+        (struct sample_metric){.name = read_name_as(json, sample->store, name, before.metric.name)};
 
     JSON_MEMBERS (member, json) {
         if (text_is(member.key, "values")) {
-            JSON_MEMBERS (value, json) {
-                const char *resource = read_name(json, sample->store, value.key);
-
-                sample_put(sample, index, resource, read_value(json));
-            }
+            read_values(json, sample, index,
+                        sample->series.at[index].values.len ? 0 : before.values.len);
         } else if (text_is(member.key, "unit")) {
-            metric->unit = read_name(json, sample->store, json_string(json));
+            metric->unit = read_name_as(json, sample->store, json_string(json), before.metric.unit);
         } else if (text_is(member.key, "kind")) {
             metric->kind = read_kind(json);
         } else if (text_is(member.key, "rollup")) {
@@ -87,6 +118,8 @@ static void read_series(struct json *json, struct sample *sample, struct text na
             json_skip(json);
         }
     }
+    if (!metric->unit)
+        metric->unit = atom_of(sample->store, "");
 }
 
 static void read_member(struct json *json, struct sample *sample, struct text key,
@@ -140,6 +173,9 @@ static bool read_sample(void *state, struct sample_reading *reading,
     sample->extra = buffer_text(extra);
     bool ok = json_finish(&json) && (json.faults || sample_reading_add(reading, err));
 
+    /* What a faulty sample leaves behind may hold a name twice. */
+    if (!json_clean(&json, 0))
+        sample_release(sample);
     json_close(&json);
     return ok;
 }
