@@ -57,13 +57,13 @@ Active(anon) node 7' 'head -1 meminfo.json | values'
     sed 's/$/\r/' meminfo >crlf
     tr '\n' '\r' <meminfo >cr
     sed 's/,/;/g; 2,$s/\./,/' meminfo >semicolons
-    tr , '\t' <meminfo | iconv -t UTF-16 >tabs
+    tr , '\t' <meminfo | iconv -t UTF-16 >tabbed
     sed 's/[^,]*/"&"/g' meminfo >all-quoted
     sed 's/$/,,/; 1a,,,,' meminfo >padded
     sed 's/^\([0-9]*\)\.[0-9]*/\1/' meminfo >whole-seconds
     { echo 'sep=;' && cat semicolons; } >hinted
     { echo 'Memory of the cluster,,' && echo && cat meminfo; } >titled
-    for file in crlf cr semicolons tabs all-quoted padded whole-seconds hinted titled; do
+    for file in crlf cr semicolons tabbed all-quoted padded whole-seconds hinted titled; do
         is "$(cat meminfo.json)" "rconvert $file"
     done
     sed 's/,1000,/,1.23457E+11,/' meminfo >rounded
@@ -75,8 +75,8 @@ Active(anon) node 7' 'head -1 meminfo.json | values'
     for name in cpu_enabled user nice sys idle iowait; do
         spread+=,per_core_${name}0,per_core_${name}1,per_core_${name}2
         packed+=,per_core_$name
+        paired+=$(printf ,%s "per_core_$name"{0,1,2}.{userdata,value})
     done
-    paired+=$(sed 's/,\([^,]*\)/,\1.userdata,\1.value/g' <<<"${spread#"$lead"}")
     local cells=1,0,1,100,0,300,50,0,1,7,0,8,1000,0,2000,0,0,25 start=1.5,500000,n1,0,0,0
     printf '%s\n' "$spread" "$start,$cells" >spread
     printf '%s\n' "$paired" "$start,0,${cells//,/,0,}" >paired
@@ -137,7 +137,7 @@ load node 2.5' 'rconvert loadavg loadavgi | values'
     cat >odd.json <<'END'
 {"rsample":1,"host":"=a,b \"c\"","job":"0","time":5.000001,"metrics":{"@x[1]#%41;\n":{"unit":"a:b]","kind":"gauge","values":{"filesystem@/a b,#c":-1.5,"node":null}},"MemTotal":{"unit":"","kind":"gauge","values":{"node":1}}}}
 END
-    for file in odd.json "$top/t/samples/rsample-1.json" "$top/doc/examples/samples.json"; do
+    for file in odd.json "${top:?}/t/samples/rsample-1.json" "$top/doc/examples/samples.json"; do
         is "$(rconvert "$file" | jq -c 'del(."x-later")')" "rconvert --to ldms $file | rconvert | jq -c ."
         is "$(rconvert --rates "$file" | jq -c .metrics)" "rconvert --rates --to ldms $file | rconvert | jq -c .metrics"
     done
@@ -174,6 +174,6 @@ END
 
 @test "LDMS's own test file is read" {
     need_data
-    local file=$data/ldms/test.csv
+    local file=${data:?}/ldms/test.csv
     is "$(awk -F, 'NR > 1 { print $1, $3 }' "$file")" "rconvert $file | jq -r '\"\(.time) \(.host)\"'"
 }

@@ -5,7 +5,7 @@ load slurm_cluster
 
 setup() {
     common_setup
-    stream=$top/t/samples/rsample-1.json
+    stream=${top:?}/t/samples/rsample-1.json
     servers=()
 }
 

@@ -7,12 +7,12 @@
 struct cockpit_name {
     const char *name;
     const char *metric, *plus; /* ours, and NULL or another that is added to it */
-    enum series_kind kind;     /* of ours: a gauge or a rate */
-    const char *unit;  /* without a prefix; "%" where a metricConfig has none, and 0 to 100 */
-    const char *scope; /* node, socket, hwthread or accelerator */
-    bool averaged;     /* its aggregation over a node's parts is avg, and not sum */
-    double prefix;     /* what sites store it in: 1e9 for GB */
-    bool synonym;      /* an earlier row has the same values */
+    const char *unit;      /* without a prefix; "%" where a metricConfig has none, and 0 to 100 */
+    const char *scope;     /* node, socket, hwthread or accelerator */
+    double prefix;         /* what sites store it in: 1e9 for GB */
+    enum series_kind kind; /* of ours: a gauge or a rate */
+    bool averaged;         /* its aggregation over a node's parts is avg, and not sum */
+    bool synonym;          /* an earlier row has the same values */
 };
 
 /* NULL if we measure nothing that means the same. */
