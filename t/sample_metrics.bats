@@ -203,3 +203,14 @@ statistics,a,sent,B/s,1,53687091.2,3221225472,60,B' \
     page text over-time | grep -qx 'mean of 20 hosts'
     [ "$(wc -c <page.html)" -lt 60000 ]
 }
+
+@test "the charts have the limits of the cluster's metricConfig" {
+    need python3
+    jq -n '{name: "c", subClusters: [{name: "s", nodes: "a,b", socketsPerNode: 1, coresPerSocket: 1,
+                threadsPerCore: 1, topology: {node: [0], socket: [[0]], memoryDomain: [[0]], core: [[0]]}}],
+            metricConfig: [{name: "load", unit: {base: ""}, scope: "node", aggregation: "avg",
+                timestep: 10, peak: 40, normal: 30, caution: 20, alert: 10}]}' >cluster.json
+    rows 'a 0 0' 'a 10 40' 'b 0 5' | rmetrics --html --cluster cluster.json >page.html
+    is '75.000 alert 50.000 caution' \
+        "sed -n 's/.*class=.rule.* y=.\\([0-9.]*\\)%[^>]*>\\([a-z]*\\)<.*/\\1 \\2/p' page.html | xargs"
+}

@@ -251,7 +251,7 @@ static void put_parts(struct sample_files *files, struct sample_report *report)
     if (files->judge)
         report_verdicts(report, &files->verdicts);
     if (files->plots)
-        report_plots(report, files->plots, &files->extent);
+        report_plots(report, files->plots, &files->extent, files->thresholds);
     put_disorder_notes(&report->notes, &files->disorder);
 }
 

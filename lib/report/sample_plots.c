@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_BYTES = 4 << 20, MOST_STEPS = 240 };
+enum { MOST_BYTES = 4 << 20, MOST_STEPS = 240, MOST_LEVELS = 3 };
 
 /* A line is broken where this many of its usual intervals pass without a sample. */
 #define GAP_INTERVALS 2.5
@@ -16,21 +16,23 @@ struct line_key {
 
 struct line {
     struct line_key key;
-    size_t source;   /* the number of its host and job */
+    size_t source; /* the number of its host and job */
+    struct sample_metric metric;
+    size_t parts;    /* the values in its first sample; 0 if it may not cover the host */
     double interval; /* the median time between points; 0 with only one */
     VECTOR(struct chart_point) points;
 };
 
-struct rule {
-    const char *metric, *label;
-    double value;
+struct level {
+    struct limits limits;
+    const char *host; /* the first that has them */
+    size_t lines;
 };
 
 struct sample_plots {
     struct store *store, *source_numbers;
     size_t sources;
     VECTOR(struct line) lines;
-    VECTOR(struct rule) rules;
 };
 
 /* The lines of one metric. */
@@ -39,6 +41,8 @@ struct plot {
     const struct line *lines;
     size_t count;
     struct chart chart;
+    struct level levels[MOST_LEVELS];
+    size_t level_count;
 };
 
 struct sample_plots *sample_plots_create(void)
@@ -56,7 +60,6 @@ void sample_plots_destroy(struct sample_plots *plots)
     for (size_t i = 0; i < plots->lines.len; i++)
         memory_release(&plots->lines.at[i].points);
     memory_release(&plots->lines);
-    memory_release(&plots->rules);
     store_destroy(plots->store);
     store_destroy(plots->source_numbers);
     free(plots);
@@ -76,17 +79,11 @@ void sample_plots_add(struct sample_plots *plots, const struct sample *rates)
         const double value = (double)series_total(series);
 
         if (index == plots->lines.len)
-            PUSH(plots->lines, (struct line){key, source});
+            PUSH(plots->lines, (struct line){key, source, series->metric,
+                                             rates->partial ? 0 : series->values.len});
         PUSH(plots->lines.at[index].points,
              (struct chart_point){rates->time, fabs(value) <= 1e100 ? value : UNKNOWN});
     }
-}
-
-void sample_plots_rule(struct sample_plots *plots, const char *metric, double value,
-                       const char *label)
-{
-    PUSH(plots->rules,
-         (struct rule){atom_of(plots->store, metric), atom_of(plots->store, label), value});
 }
 
 static int by_x(const void *a, const void *b)
@@ -211,24 +208,66 @@ static struct chart_box range_of(const struct plot *plot)
     return range;
 }
 
-/* A rule far above the values would flatten them, so the axis does not reach for it. */
+/* Hosts may differ in their limits. Too many would hide the lines, so then there are none. */
+static void find_levels(struct plot *plot, struct thresholds *thresholds)
+{
+    for (const struct line *line = plot->lines; line < plot->lines + plot->count; line++) {
+        struct limits limits;
+        size_t i = 0;
+
+        if (!line->parts ||
+            !thresholds_limits(thresholds, line->key.host, &line->metric, line->parts, &limits))
+            continue;
+        while (i < plot->level_count && (plot->levels[i].limits.alert != limits.alert ||
+                                         plot->levels[i].limits.caution != limits.caution))
+            i++;
+        if (i == MOST_LEVELS) {
+            plot->level_count = 0;
+            return;
+        }
+        if (i == plot->level_count)
+            plot->levels[plot->level_count++] = (struct level){limits, line->key.host};
+        plot->levels[i].lines++;
+    }
+}
+
+static void draw_levels(struct plot *plot)
+{
+    /* Labels that are nearer than this would cover each other. */
+    const double room = (plot->chart.y.high - plot->chart.y.low) / 12;
+
+    for (const struct level *level = plot->levels; level < plot->levels + plot->level_count;
+         level++) {
+        SCOPED struct buffer label = {0};
+
+        put_string(&label, "alert");
+        if (level->lines < plot->count)
+            put_format(&label, " for %s", level->host);
+        if (level->lines < plot->count && level->lines > 1)
+            put_format(&label, " and %zu more", level->lines - 1);
+        chart_rule(&plot->chart, level->limits.alert, buffer_string(&label));
+        if (plot->level_count == 1 && fabs(level->limits.alert - level->limits.caution) >= room)
+            chart_rule(&plot->chart, level->limits.caution, "caution");
+    }
+}
+
+/* A limit far above the values would flatten them, so the axis does not reach for it. */
 static struct axis value_axis(const struct plot *plot, struct chart_box range)
 {
     const struct line_key *key = &plot->lines->key;
     const enum quantity quantity = quantity_of_unit(key->unit);
     double top = range.top;
 
-    for (size_t i = 0; i < plot->plots->rules.len; i++) {
-        const struct rule *rule = &plot->plots->rules.at[i];
+    for (size_t i = 0; i < plot->level_count; i++) {
+        const double limit = fmax(plot->levels[i].limits.alert, plot->levels[i].limits.caution);
 
-        if (string_is(rule->metric, key->metric) && rule->value <= 4 * range.top)
-            top = fmax(top, rule->value);
+        top = limit <= 10 * range.top ? fmax(top, limit) : top;
     }
     return axis_around(quantity, range.bottom, top,
                        quantity == QUANTITY_NUMBER && *key->unit ? key->unit : NULL);
 }
 
-static void draw_plot(struct plot *plot)
+static void draw_plot(struct plot *plot, struct thresholds *thresholds)
 {
     const struct sample_plots *plots = plot->plots;
     const struct line_key *key = &plot->lines->key;
@@ -244,6 +283,7 @@ static void draw_plot(struct plot *plot)
     put_sampled(&summary, range.top, key->unit);
     chart->caption = key->metric;
     chart->summary = buffer_string(&summary);
+    find_levels(plot, thresholds);
     chart->y = value_axis(plot, range);
     chart_begin(chart);
     if (plot->count > SERIES_COLOURS)
@@ -252,9 +292,7 @@ static void draw_plot(struct plot *plot)
     for (size_t i = 0; plot->count <= SERIES_COLOURS && i < plot->count; i++)
         draw_line(chart, &plot->lines[i],
                   (enum colour)(plots->sources <= SERIES_COLOURS ? plot->lines[i].source : i));
-    for (size_t i = 0; i < plots->rules.len; i++)
-        if (string_is(plots->rules.at[i].metric, key->metric))
-            chart_rule(chart, plots->rules.at[i].value, plots->rules.at[i].label);
+    draw_levels(plot);
     chart_end(chart);
 }
 
@@ -268,7 +306,7 @@ static struct axis time_axis(const struct sample_extent *extent)
 }
 
 void report_plots(struct sample_report *report, struct sample_plots *plots,
-                  const struct sample_extent *extent)
+                  const struct sample_extent *extent, struct thresholds *thresholds)
 {
     const size_t start = report->out->len;
     struct line *lines = plots->lines.at;
@@ -286,8 +324,10 @@ void report_plots(struct sample_report *report, struct sample_plots *plots,
                lines[to].key.unit == lines[from].key.unit)
             settle_line(&lines[to++]);
         if (report->out->len - start < MOST_BYTES)
-            draw_plot(&(struct plot){
-                plots, lines + from, to - from, {.out = report->out, .x = time_axis(extent)}});
+            draw_plot(
+                &(struct plot){
+                    plots, lines + from, to - from, {.out = report->out, .x = time_axis(extent)}},
+                thresholds);
         else
             left_out++;
     }

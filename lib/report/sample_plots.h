@@ -4,7 +4,7 @@
 #define RSETS_REPORT_SAMPLE_PLOTS_H
 
 #include "report/sample_report.h"
-#include "samples/sample.h"
+#include "samples/thresholds.h"
 
 struct sample_plots;
 
@@ -14,12 +14,8 @@ void sample_plots_destroy(struct sample_plots *plots);
 /* rates has no counters. */
 void sample_plots_add(struct sample_plots *plots, const struct sample *rates);
 
-/* A line across the metric's chart, at a value for a whole node. The texts are copied. */
-void sample_plots_rule(struct sample_plots *plots, const char *metric, double value,
-                       const char *label);
-
-/* Call it once. It adds a section to a report whose form is HTML. */
+/* Call it once. It adds a section to a report whose form is HTML. thresholds may be NULL. */
 void report_plots(struct sample_report *report, struct sample_plots *plots,
-                  const struct sample_extent *extent);
+                  const struct sample_extent *extent, struct thresholds *thresholds);
 
 #endif
