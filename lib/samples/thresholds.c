@@ -242,7 +242,7 @@ static struct rulebook *book_of_others(const struct thresholds *t, const struct 
 
 static bool lists_metrics(const char *config)
 {
-    return config && text_starts(text_of(config), "[{");
+    return config && config[0] == '[' && strchr(config, '{');
 }
 
 struct thresholds *thresholds_create(struct store *store, const struct rset *cluster)
