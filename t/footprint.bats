@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Samples joined to jobs.
-
+# shellcheck disable=SC2154  # helpers.bash sets top
 load helpers
 
 # rates HOST JOB TIME METRIC...: ten seconds of rates. A METRIC is NAME:UNIT:KIND:RESOURCE=VALUE,...
@@ -142,7 +142,7 @@ gives() {
 
 @test "the node's meter is not added to its parts, nor a gauge to a counter" {
     job 1 'cores: 4' >j.json
-    parts=("$cpu" "$sockets" dram_energy:W:rate:socket@0=10 gpu_energy:W:rate:gpu@0=50 gpu_power:W:gauge:gpu@0=51)
+    parts=("$cpu" "$sockets" "dram_energy:W:rate:socket@0=10" "gpu_energy:W:rate:gpu@0=50" "gpu_power:W:gauge:gpu@0=51")
     host "${parts[@]}" >s.json
     gives '[[4000,null,2800,200,1000]]' '.energy, .node_energy, .cpu_energy, .dram_energy, .gpu_energy'
     host "${parts[@]}" node_power:W:gauge:node=300 node_energy:W:rate:node=290 >s.json
@@ -181,6 +181,11 @@ gives() {
             '.basis, .cpu_efficiency, .net_sent, .memory_share, .coverage'
         is 30 "rmetrics s.json --jobs j.json --metric cpu_user --json | jq '.statistics[].total'"
     done
+}
+
+@test "a cgroup that outdoes the job's threads gives way to them" {
+    rates n1 1+ 110 cpu_user:s/s:rate:pu@0=0.5 cgroup_cpu:s/s:rate:node=3 >s.json
+    gives '[[0.5]]' .cpu_efficiency ''
 }
 
 @test "a label is believed where the job's record has no hosts" {

@@ -13,6 +13,6 @@ extern const char *const footprint_basis_names[BASIS_COUNT];
 
 /* The terminal's tables, or the page's section. */
 void put_footprint_tables(struct sample_report *report, const struct footprints *jobs);
-void put_footprint_notes(struct buffer *notes, const struct footprints *jobs);
+void put_footprint_notes(struct buffer *out, const struct footprints *jobs);
 
 #endif

@@ -122,8 +122,8 @@ double tenant_fraction(struct joiner *joiner, struct tenant *tenant, uint32_t re
 
 /* footprint_cut.c */
 
-/* Fills in joiner->numbers, and what the sample shows of the host's size. */
-void number_resources(struct joiner *joiner, size_t host);
+/* Fills in joiner->numbers, and what the sample shows of the size of the host of that number. */
+void number_resources(struct joiner *joiner, size_t number);
 
 size_t count_of_type(const struct series *series, const char *type);
 

@@ -163,7 +163,8 @@ static void add_efficiency(struct sums *sums, const struct ledger *ledger)
     const struct account *cpu = filled(ledger, &derived_names[DERIVED_CPU], NULL);
     const struct account *gpu = filled(ledger, &derived_names[DERIVED_GPU], NULL);
 
-    if (cgroup && (!cpu || prefers_labelled(cgroup, cpu)))
+    /* A cgroup that did more than the job's threads can do may hold more than the job. */
+    if (cgroup && (!cpu || (prefers_labelled(cgroup, cpu) && mean_of(cgroup) <= 1)))
         cpu = cgroup;
     if (cpu)
         add_account(&sums->cpu, cpu);

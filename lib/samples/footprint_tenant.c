@@ -207,7 +207,7 @@ static double find_fraction(struct joiner *joiner, const struct tenant *tenant,
 
     if (tenant->threads && thread_number(resource.name, &number))
         return idset_has(tenant->threads, number);
-    if (tenant->gpus && resource.class == CLASS_GPU)
+    if (tenant->gpus && tenant->node.profile && resource.class == CLASS_GPU)
         return named_gpu_fraction(joiner, tenant, resource.name);
     /* A node that was made from the names of threads says nothing of GPUs. */
     if (!tenant->node.profile || (resource.class == CLASS_GPU && !(tenant->held.gpus <= 0) &&
