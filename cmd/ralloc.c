@@ -256,7 +256,7 @@ int main(int argc, char **argv)
          .value = &settings.jobspec},
         {0, "policy", "POLICY", "best (the default), first or spread", .value = &settings.policy},
         {0, "job", "ID", "name the result's job", .value = &settings.job},
-        {0, "duration", "SECONDS", "stamp the result as starting now and lasting so long",
+        {0, "duration", "DURATION", "stamp the result as starting now and lasting so long",
          .value = &settings.duration},
         {0, "rest", "FILE", "write what is left to FILE", .value = &settings.rest_path},
         {0, "pool", "FILE", "take from FILE, which other processes share",

@@ -185,7 +185,7 @@ int main(int argc, char **argv)
          .list = &settings.edits[ATTACH]},
         {0, "samples", "FILE", "set each host's latest values, such as load, from samples",
          .list = &settings.samples},
-        {0, "max-age", "SECONDS", "leave out samples that are older than this",
+        {0, "max-age", "DURATION", "leave out samples that are older than this",
          .value = &settings.max_age},
         {0, "metric", "LIST", "from samples, set only these keys", .list = &settings.metrics},
         {0},

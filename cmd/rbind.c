@@ -138,7 +138,7 @@ int main(int argc, char **argv)
          .value = &settings.set_path},
         {'n', "dry-run", NULL, "print the binding and the variables, and run nothing",
          .flag = &settings.dry_run},
-        {0, "timeout", "SECONDS", "give up discovery after this long (20)",
+        {0, "timeout", "DURATION", "give up discovery after this long (20s)",
          .value = &settings.timeout},
         {0},
     };

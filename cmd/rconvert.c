@@ -183,7 +183,7 @@ int main(int argc, char **argv)
          .value = &settings.memory_margin},
         {0, "rates", NULL, "in samples, turn counters into rates",
          .flag = &settings.refinement.rates},
-        {0, "set", "SET", "in samples, keep to this set's hosts and resources",
+        {0, "set", "FILE", "in samples, keep to this set's hosts and resources",
          .value = &settings.set_path},
         {0, "scope", "TYPE", "in samples, roll up to pu, core, l3, numa, socket or node",
          .value = &settings.scope},

@@ -84,7 +84,7 @@ int main(int argc, char **argv)
          .flag = &settings.bound},
         {0, "job", NULL, "describe the present Slurm, PBS, LSF or Flux job", .flag = &settings.job},
         {0, "stamp", NULL, "add the time and software versions", .flag = &settings.stamp},
-        {0, "timeout", "SECONDS", "give up after this long (20); 0 waits for ever",
+        {0, "timeout", "DURATION", "give up after this long (20s); 0 waits for ever",
          .value = &settings.timeout},
         {0},
     };

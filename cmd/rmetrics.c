@@ -106,10 +106,11 @@ static const char *option_beyond_sets(const struct settings *settings)
 
 static bool choose_takers(struct settings *settings, struct takers *takers, struct error *err)
 {
-    static const char *const kinds[] = {"sets", "jobs", "samples"};
+    enum { SETS, JOBS, SAMPLES, KINDS };
+    static const char *const kinds[KINDS] = {"sets", "jobs", "samples"};
     const char *jobs_option = option_beyond_sets(settings);
     const char *samples_option = sample_option_given(&settings->sampling);
-    size_t kind;
+    size_t kind = KINDS;
 
     *takers = (struct takers){.set = measure,
                               .job = score,
@@ -118,13 +119,13 @@ static bool choose_takers(struct settings *settings, struct takers *takers, stru
                               .past_sets_are_jobs = !settings->as};
     if (!cli_choice("--as", settings->as, kinds, COUNT_OF(kinds), &kind, err))
         return false;
-    if (settings->as ? string_is(settings->as, "samples") : samples_option != NULL) {
+    if (settings->as ? kind == SAMPLES : samples_option != NULL) {
         *takers = (struct takers){.sample = summarise, .context = settings};
         return expect_samples(settings, err);
     }
     if (samples_option)
         return FAIL(err, "%s is for samples, and not for --as %s", samples_option, settings->as);
-    if (string_is(settings->as, "sets")) {
+    if (kind == SETS) {
         takers->job = NULL;
         return !jobs_option || FAIL(err, "%s is for jobs, and not for --as sets", jobs_option);
     }
@@ -194,7 +195,7 @@ int main(int argc, char **argv)
          .flag = &scoring->requested},
         {0, "alpha", "A", "jobs: also give the priority-weighted response for A; may repeat",
          .list = &scoring->alphas},
-        {0, "bound", "SECONDS", "jobs: the least run time in the bounded slowdown (10)",
+        {0, "bound", "DURATION", "jobs: the least run time in the bounded slowdown (10s)",
          .value = &scoring->bound},
         {0, "since", "TIME", "jobs, samples: start the window then", .value = &scoring->since},
         {0, "until", "TIME", "jobs, samples: end the window then, or with that day",
@@ -209,7 +210,7 @@ int main(int argc, char **argv)
          .value = &settings.sampling.jobs_path},
         {0, "check", NULL, "samples: exit 1 if a threshold of --cluster raises an alert",
          .flag = &settings.sampling.check},
-        {0, "to", "FORM", "write a table (the default), json, csv, prometheus or html",
+        {0, "to", "FORMAT", "write a table (the default), json, csv, prometheus or html",
          .value = &settings.to},
         {0, "json", NULL, "print one object for each set, each file of jobs, or all samples",
          .flag = &settings.json},
@@ -229,6 +230,7 @@ int main(int argc, char **argv)
                     "rmetrics --by host --metric load,node_power samples.json",
         .traits = READS_SETS | READS_JOBS | WRITES_TEXT,
         .options = options,
+        .reports = "table prometheus",
         .run = run,
     };
     int status = cli_main(&command, &settings, argc, argv);

@@ -24,8 +24,8 @@ static size_t stdin_uses(const struct strings *paths)
 
 static bool check_usage(const struct cli *cli, const struct settings *settings, struct error *err)
 {
-    if (settings->table + settings->json + cli->to_given > 1)
-        return cli_misuse(cli, err, "give only one of --table, --json and --to");
+    if (settings->json && (settings->table || cli->to_given))
+        return cli_misuse(cli, err, "give only one of --json and --to");
     if (settings->choice.len > 1 && (!settings->backtest || cli->to_given))
         return cli_misuse(cli, err, "only the scores of --backtest can compare predictors");
     if (settings->choice.at[0].kind == PREDICT_EXACT && !settings->backtest)
@@ -170,6 +170,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
 
+    settings->table = string_is(cli->report, "table");
+    settings->json = settings->json || string_is(cli->report, "json");
     return predictions_from(&settings->options, PREDICT_TOP_PERCENT, &settings->choice, err) &&
            check_usage(cli, settings, err) && load(cli, settings, err) &&
            (settings->backtest ? backtest : suggest)(cli, settings, err);
@@ -183,7 +185,6 @@ int main(int argc, char **argv)
          .list = &settings.history_paths},
         {0, "backtest", NULL, "score the predictions that the finished jobs would have had",
          .flag = &settings.backtest},
-        {0, "table", NULL, "print a table of suggested limits", .flag = &settings.table},
         {0, "json", NULL, "print the scores as one object for each predictor",
          .flag = &settings.json},
         PREDICTION_OPTIONS(&settings.options),
@@ -194,12 +195,14 @@ int main(int argc, char **argv)
         .usage = "[OPTION...] [FILE...]\n[OPTION...] --history FILE [FILE...]\n"
                  "[OPTION...] --backtest [FILE...]",
         .summary = "Predict the run times of pending jobs from the finished ones.\n"
-                   "The predictor is top-percent, unless --predictor names another.",
-        .examples = "rpredict --table sacct.txt\n"
+                   "The predictor is top-percent, unless --predictor names another.\n"
+                   "It writes the jobs; --to table prints suggested limits instead.",
+        .examples = "rpredict --to table sacct.txt\n"
                     "rpredict --history march.txt pending.txt | jq .predicted\n"
                     "rpredict --backtest --predictor last2,mean,top-percent trace.swf",
         .traits = READS_JOBS | WRITES_JOBS | WRITES_TEXT,
         .options = options,
+        .reports = "table json",
         .run = run,
     };
     int status = cli_main(&command, &settings, argc, argv);

@@ -204,7 +204,7 @@ int main(int argc, char **argv)
 {
     struct settings settings = {0};
     const struct option_spec options[] = {
-        {0, "interval", "SECONDS", "sample this often, until stopped (1 with --count)",
+        {0, "interval", "DURATION", "sample this often, until stopped (1s with --count)",
          .value = &settings.interval},
         {0, "count", "N", "stop after N samples", .value = &settings.count},
         {0, "rates", NULL, "give each counter's growth per second", .flag = &settings.rates},
@@ -220,7 +220,7 @@ int main(int argc, char **argv)
          .value = &settings.sampler.probe.root},
         {0, "host", "NAME", "name the host so", .value = &settings.host},
         {0, "job", "ID", "name the job so; an empty ID names none", .value = &settings.job},
-        {0, "timeout", "SECONDS", "give up discovery for --set or --scope after this long (20)",
+        {0, "timeout", "DURATION", "give up discovery for --set or --scope after this long (20s)",
          .value = &settings.timeout},
         {0},
     };

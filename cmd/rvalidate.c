@@ -261,7 +261,7 @@ int main(int argc, char **argv)
          .list = &settings.tolerances},
         {0, "allow-extra", NULL, "with --expect, accept more than is expected",
          .flag = &settings.comparison.allow_extra},
-        {0, "timeout", "SECONDS", "with --hardware, give up after this long (20)",
+        {0, "timeout", "DURATION", "with --hardware, give up after this long (20s)",
          .value = &settings.timeout},
         match_option(&settings.meeting_options),
         {0},

@@ -67,7 +67,7 @@ model() {
 4    u1    b       01:00:00    00:11:00  user,limit,cores            30
 5    u1    a       00:05:00    00:05:00  name,user,cores             30
 6    u2    b       00:01:30    00:02:00  -                            0
-7    -     -              -     unknown  -                            0' 'rpredict --table past next'
+7    -     -              -     unknown  -                            0' 'rpredict --to table past next'
     is '[601,3600,172800,3600,300,90,null]' 'rpredict --no-hierarchy past next | jq -sc "map(.predicted)"'
 }
 
@@ -161,7 +161,7 @@ model() {
 @test "names from input stay text in the table" {
     ran 1 600 >past
     waiting 'name: "a\tb\n\u001b[2J"' >next
-    is 1 'rpredict --table past next | grep -cF "a\x09b\x0a\x1b[2J"'
+    is 1 'rpredict --to table past next | grep -cF "a\x09b\x0a\x1b[2J"'
 }
 
 @test "a back-test scores predictions beside the limits, and counts what it left out" {
@@ -260,7 +260,7 @@ EOF
     fails 2 'names mean twice' 'rpredict --backtest --predictor mean,mean past'
     fails 2 'only the scores of --backtest' 'rpredict --predictor mean,last2 past'
     fails 2 'needs --backtest' 'rpredict --predictor exact past'
-    fails 2 'only one of --table' 'rpredict --table --to csv past'
+    fails 2 'only one of --json' 'rpredict --json --to csv past'
     fails 2 'only once' 'rpredict --history - <past'
 }
 

@@ -86,7 +86,7 @@ empty set does only that.
 *--job* _ID_
 	Name the result's job.
 
-*--duration* _SECONDS_
+*--duration* _DURATION_
 	Stamp the result as starting now and lasting so long, whatever a jobspec says.
 
 *--rest* _FILE_

@@ -29,7 +29,7 @@ _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 	Set each selected host's latest values from samples in any format; see
 	*SAMPLES*.
 
-*--max-age* _SECONDS_
+*--max-age* _DURATION_
 	Leave out samples that are older than this. A rate needs two that are not.
 
 *--metric* _LIST_

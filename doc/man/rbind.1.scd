@@ -65,7 +65,7 @@ describes its machine. For another host it takes all GPUs to be allowed.
 	This works on a recorded machine that HWLOC_XMLFILE names. Running a
 	command with a recording takes HWLOC_THISSYSTEM=1.
 
-*--timeout* _SECONDS_
+*--timeout* _DURATION_
 	Give up discovery after this long (20).
 
 *-h*, *--help*

@@ -52,7 +52,7 @@ its parent.
 *--rates*
 	In samples, turn counters into rates, as *rsample*(1) does.
 
-*--set* _SET_
+*--set* _FILE_
 	In samples, keep to this set's hosts, and on each to its threads and GPUs, the
 	domains and sockets that it has a part of, and the values of the whole node.
 	NICs, disks and file systems are kept if it holds them, or none of their type.

@@ -44,7 +44,7 @@ block.
 *--stamp*
 	Add the time and software versions.
 
-*--timeout* _SECONDS_
+*--timeout* _DURATION_
 	Give up after this long (20); 0 waits for ever.
 
 *--to* _FORMAT_

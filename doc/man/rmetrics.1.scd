@@ -318,7 +318,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	Also give the priority-weighted response time for A, which is 0 or more and
 	need not be whole. May be repeated.
 
-*--bound* _SECONDS_
+*--bound* _DURATION_
 	The least run time in the bounded slowdown (10).
 
 *--since* _TIME_, *--until* _TIME_
@@ -349,7 +349,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	nothing could be judged. In place of the table it prints "HOSTS: REASON" for
 	each alert. With another form, those lines go to standard error.
 
-*--to* _FORM_
+*--to* _FORMAT_
 	Write a _table_ (the default), _json_, _csv_, _prometheus_ or _html_.
 
 *--json*, *--csv*

@@ -24,7 +24,7 @@ input, whatever its state.
 A prediction is at most the job's limit, and without history it is the limit. A
 job with neither gets none.
 
-*--table* prints, for each job, its limit and a suggested one, rounded up to a
+*--to table* prints, for each job, its limit and a suggested one, rounded up to a
 minute, as *sbatch --time* takes it. CLASS says what the jobs that it was learnt
 from share with this one, and HISTORY how many they were.
 
@@ -36,7 +36,7 @@ read as sets, which leaves them out. Ask *squeue* for columns instead:
 ```
 { echo 'JobID|User|State|Timelimit|ReqCPUS|JobName'
   squeue -h -t pending -o '%i|%u|%T|%l|%C|%j'
-} | rpredict --history sacct.txt --table
+} | rpredict --history sacct.txt --to table
 ```
 
 ## Predictors
@@ -151,9 +151,6 @@ columns in brackets:
 *--backtest*
 	Score the predictions that the finished jobs would have had.
 
-*--table*
-	Print a table of suggested limits. Scores are a table anyway.
-
 *--json*
 	Print the scores as one object for each predictor, one a line. Jobs are
 	JSON anyway.
@@ -191,7 +188,8 @@ columns in brackets:
 
 *--to* _FORMAT_
 	Write the jobs in this format; *rconvert*(1) lists them. In SWF the
-	prediction takes the place of the requested time.
+	prediction takes the place of the requested time. *table* prints suggested
+	limits instead, and *json* is *--json*.
 
 *-o*, *--output* _FILE_
 	Replace FILE, atomically; a name in .zst compresses.
@@ -216,7 +214,7 @@ back-test of no jobs, or a failed write.
 # EXAMPLES
 
 ```
-rpredict --table sacct.txt
+rpredict --to table sacct.txt
 rpredict --history march.txt pending.txt | jq .predicted
 rpredict --backtest --predictor last2,mean,top-percent trace.swf
 rpredict --backtest --to csv trace.swf

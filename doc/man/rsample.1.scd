@@ -36,7 +36,7 @@ Once a minute, and after each 60 samples, it looks for devices that have come or
 
 # OPTIONS
 
-*--interval* _SECONDS_
+*--interval* _DURATION_
 	Sample this often; 1 if only *--count* is given. 0 samples without a pause.
 
 *--count* _N_
@@ -79,7 +79,7 @@ Once a minute, and after each 60 samples, it looks for devices that have come or
 	The job's name in the samples; an empty ID names none. By default the
 	set's job, else the one that the Flux, Slurm, PBS or LSF environment names.
 
-*--timeout* _SECONDS_
+*--timeout* _DURATION_
 	Give up discovery for *--set* or *--scope* after this long (20).
 
 *--to* _FORMAT_

@@ -225,6 +225,16 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 *Sizes*
 	K, M, G, T, P and E are powers of 1024, as are KiB and its kin; kB is 1000.
 
+*Durations*
+	A number is seconds. It may have the unit ms, s, m, h, d or w, as in 5m and
+	1h30m. Slurm's forms with a colon or dash are taken too: 1:30 is a minute and
+	a half, 1:30:00 an hour and a half, and 2-12 two days and a half.
+
+*Options*
+	Long options are never abbreviated, so that a new one breaks no script. An
+	argument that is itself one of the command's options needs the form
+	*--name=*_ARGUMENT_. *--to json* is the native form of each kind of stream.
+
 *Errors*
 	One line on standard error, with the place and the cause.
 

@@ -49,7 +49,7 @@ lists, unusable rates and thresholds, and unknown keys.
 *--allow-extra*
 	With --expect, accept more than is expected.
 
-*--timeout* _SECONDS_
+*--timeout* _DURATION_
 	With --hardware, give up after this long (20).
 
 *--match* _KEY_

@@ -29,7 +29,7 @@ enum command_traits {
     READS_SETS = 1,
     WRITES_SETS = 2,
     WRITES_TEXT = 4,
-    DASH_OPERANDS = 8, /* an operand may start with '-' */
+    DASH_OPERANDS = 8, /* the first operand may start with '-' */
     READS_JOBS = 16,
     WRITES_JOBS = 32,
     WRITES_SAMPLES = 64,
@@ -44,6 +44,7 @@ struct command {
     const char *examples;
     unsigned traits;
     const struct option_spec *options;
+    const char *reports; /* the words that --to takes beside formats, with spaces between */
 
     /* False with ERROR_NO is exit 1, and with any other kind exit 2. The message is printed unless
      * it is empty, and an -o file keeps its old content. */
@@ -61,6 +62,7 @@ struct cli {
     uint64_t size_limit;
     const struct format *from, *to;
     bool to_given;
+    const char *report; /* what --to named instead, among the command's reports */
     const char *fields;
     struct writing writing;
 
@@ -88,6 +90,8 @@ PRINTF_LIKE(3) bool cli_misuse(const struct cli *cli, struct error *err, const c
 bool cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
                 uint64_t *number, struct error *err);
 bool cli_seconds(const char *option, const char *text, double *seconds, struct error *err);
+bool cli_choice(const char *option, const char *text, const char *const *names, size_t count,
+                size_t *index, struct error *err);
 
 /* For when no file is named. Prints the usage and fails if standard input is a terminal. */
 bool cli_expect_stdin(const struct cli *cli, struct error *err);

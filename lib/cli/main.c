@@ -65,7 +65,7 @@ static void list_options(struct cli *cli, struct common *common, struct option_l
          {0, "allow-empty", NULL, "take an input of zero bytes for the empty set",
           .flag = &cli->allow_empty}},
         {reads,
-         {0, "max-size", "SIZE", "the most bytes that one set may take (1G)",
+         {0, "max-size", "SIZE", "the most bytes that one record may take (1G)",
           .value = &common->max_size}},
         {writes_records,
          {0, "to", "FORMAT", "write this format; see rconvert --list", .value = &common->to}},
@@ -95,19 +95,51 @@ static void list_options(struct cli *cli, struct common *common, struct option_l
             PUSH(*options, shared[i].option);
 }
 
-static bool choose_output(struct cli *cli, const char *name, struct error *err)
+bool cli_can_write(const struct cli *cli, const struct format *format)
 {
     const unsigned traits = cli->command->traits;
 
+    return (traits & WRITES_SETS && format_writes(format, RECORDS_SETS)) ||
+           (traits & WRITES_JOBS && format_writes(format, RECORDS_JOBS)) ||
+           (traits & WRITES_SAMPLES && format_writes(format, RECORDS_SAMPLES));
+}
+
+static bool offer_formats(const struct cli *cli, struct error *err)
+{
+    const char *before = "; it writes ";
+
+    if (cli->command->traits & WRITES_SETS) {
+        error_append(err, "; see rconvert --list");
+        return false;
+    }
+    for (const struct format *const *format = formats; *format; format++) {
+        if (cli_can_write(cli, *format)) {
+            error_append(err, "%s%s", before, (*format)->name);
+            before = ", ";
+        }
+    }
+    return false;
+}
+
+static bool choose_output(struct cli *cli, const char *name, struct error *err)
+{
+    if (cli->command->reports && text_among(text_of(name), cli->command->reports)) {
+        cli->report = name;
+        return true;
+    }
+    /* Each kind of stream is JSON in its native form. */
+    if (string_is(name, "json"))
+        return true;
     if (!(cli->to = format_named(name, true, err)))
         return false;
+    cli->to_given = true;
     if (cli->append && cli->to->stands_alone)
         return cli_misuse(cli, err, "a %s file cannot be added to; leave out --append", name);
-    return (traits & WRITES_SETS && format_writes(cli->to, RECORDS_SETS)) ||
-           (traits & WRITES_JOBS && format_writes(cli->to, RECORDS_JOBS)) ||
-           (traits & WRITES_SAMPLES && format_writes(cli->to, RECORDS_SAMPLES)) ||
-           FAIL(err, "the %s format cannot hold what %s writes; see rconvert --list", name,
-                cli->command->name);
+    if (cli_can_write(cli, cli->to))
+        return true;
+    error_set(err, ERROR_UNKNOWN, "the %s format cannot hold what %s writes", name,
+              cli->command->name);
+    return offer_formats(cli, err);
 }
 
 static bool interpret(struct cli *cli, const struct common *common, struct error *err)
@@ -122,7 +154,6 @@ static bool interpret(struct cli *cli, const struct common *common, struct error
         cli->from = &format_sacct;
     if (!cli->writing.cluster_name)
         cli->writing.cluster_name = getenv("SLURM_CLUSTER_NAME");
-    cli->to_given = common->to;
     return (!common->from || (cli->from = format_named(common->from, false, err))) &&
            (!common->to || choose_output(cli, common->to, err)) &&
            (!common->dialect || dialect_parse(common->dialect, &cli->writing.dialect, err));

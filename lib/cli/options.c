@@ -1,8 +1,8 @@
 #include "cli/options.h"
 
+#include "base/spelling.h"
 #include "io/document.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,26 +25,6 @@ bool cli_misuse(const struct cli *cli, struct error *err, const char *format, ..
     return FAIL(err, "%s; see %s --help", message, cli->command->name);
 }
 
-bool cli_number(const char *option, const char *text, uint64_t least, uint64_t most,
-                uint64_t *number, struct error *err)
-{
-    return !text || (text_to_u64(text_of(text), number) && *number >= least && *number <= most) ||
-           FAIL(err, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", option,
-                least, most, text);
-}
-
-bool cli_seconds(const char *option, const char *text, double *seconds, struct error *err)
-{
-    long double number;
-
-    if (!text)
-        return true;
-    if (!text_to_real(text_of(text), &number) || number < 0 || number > 1e9L)
-        return FAIL(err, "%s takes a number of seconds, not \"%s\"", option, text);
-    *seconds = (double)number;
-    return true;
-}
-
 static const struct option_spec *find(const struct option_list *options, char letter,
                                       struct text name)
 {
@@ -53,6 +33,82 @@ static const struct option_spec *find(const struct option_list *options, char le
         if (letter ? option->letter == letter : text_is(name, option->name))
             return option;
     return NULL;
+}
+
+/* What other programs call some of our options. */
+static const char *other_name(const struct option_list *options, struct text name)
+{
+    static const char *const names[][2] = {
+        {"to", "format output-format"},
+        {"hosts", "nodes nodelist hostlist hostname"},
+        {"host", "hostname node"},
+        {"since", "start starttime after begin"},
+        {"until", "end endtime before"},
+        {"procs", "cpus cores processors ncpus"},
+        {"zstd", "compress"},
+        {"duration", "time walltime"},
+        {"input", "file xml"},
+        {"parts", "number count pieces"},
+        {"cluster", "machine inventory"},
+        {"by", "group"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_among(name, names[i][1]) && find(options, 0, text_of(names[i][0])))
+            return names[i][0];
+    return NULL;
+}
+
+/* What to do for another form of output; NULL if the name asks for none. */
+static const char *form_advice(const struct arguments *a, struct text name)
+{
+    const unsigned traits = a->cli->command->traits;
+
+    if (text_is(name, "json") && traits & (WRITES_SETS | WRITES_JOBS | WRITES_SAMPLES))
+        return "the output is JSON unless --to names another format";
+    if (text_is(name, "table") && traits & WRITES_SETS)
+        return "pipe the result to rls for a table";
+    if (text_among(name, "to format csv yaml") && string_is(a->cli->command->name, "rls"))
+        return "rconvert --to FORMAT writes sets in other formats";
+    return NULL;
+}
+
+static bool is_output_form(const struct arguments *a, struct text name)
+{
+    const char *reports = a->cli->command->reports;
+
+    if (reports && text_among(name, reports))
+        return true;
+    for (const struct format *const *format = formats; *format; format++)
+        if (text_is(name, (*format)->name))
+            return cli_can_write(a->cli, *format);
+    return false;
+}
+
+static bool unknown_name(const struct arguments *a, struct text name, struct error *err)
+{
+    const char *advice = form_advice(a, name);
+    struct guess guess = {.word = name, .best = other_name(a->options, name)};
+
+    error_set(err, ERROR_UNKNOWN, "unknown option --%.*s", SHOWN(name));
+    if (is_output_form(a, name)) {
+        error_append(err, "; did you mean --to %.*s?", SHOWN(name));
+        return false;
+    }
+    for (size_t i = 0; i < a->options->len; i++)
+        guess_consider(&guess, a->options->at[i].name);
+    if (advice)
+        error_append(err, "; %s", advice);
+    else if (!guess.best)
+        error_append(err, "; see %s --help", a->cli->command->name);
+    return !advice && guess_offer(&guess, "--", err);
+}
+
+/* Whether the word is one of the command's long options, with so many dashes. */
+static bool names_option(const struct option_list *options, const char *word, size_t dashes)
+{
+    return strspn(word, "-") == dashes &&
+           find(options, 0, (struct text){word + dashes, strcspn(word + dashes, "=")});
 }
 
 static bool apply(struct arguments *a, const struct option_spec *option, const char *attached,
@@ -66,7 +122,7 @@ static bool apply(struct arguments *a, const struct option_spec *option, const c
     }
     if (!value && option->argument[0] == '[')
         value = "";
-    else if (!value && a->next == a->end)
+    else if (!value && (a->next == a->end || names_option(a->options, *a->next, 2)))
         return cli_misuse(a->cli, err, "--%s needs %s", option->name, option->argument);
     else if (!value)
         value = *a->next++;
@@ -85,8 +141,22 @@ static bool parse_long(struct arguments *a, const char *word, struct error *err)
     const struct option_spec *option = find(a->options, 0, name);
 
     if (!option)
-        return cli_misuse(a->cli, err, "unknown option --%.*s", SHOWN(name));
+        return unknown_name(a, name, err);
     return apply(a, option, word[name.len] ? word + name.len + 1 : NULL, err);
+}
+
+static bool unknown_letter(const struct arguments *a, char letter, struct error *err)
+{
+    const struct command *command = a->cli->command;
+    const struct option_spec *own = command->options, *only = NULL;
+    size_t count = 0;
+
+    for (; own && own->name; own++)
+        if (own->name[0] == letter && !count++)
+            only = own;
+    if (count == 1)
+        return FAIL(err, "unknown option -%c; did you mean --%s?", letter, only->name);
+    return cli_misuse(a->cli, err, "unknown option -%c", letter);
 }
 
 static bool parse_letters(struct arguments *a, const char *letters, struct error *err)
@@ -95,7 +165,7 @@ static bool parse_letters(struct arguments *a, const char *letters, struct error
         const struct option_spec *option = find(a->options, *letters, text_of(""));
 
         if (!option)
-            return cli_misuse(a->cli, err, "unknown option -%c", *letters);
+            return unknown_letter(a, *letters, err);
         if (!option->flag)
             return apply(a, option, letters[1] ? letters + 1 : NULL, err);
         *option->flag = true;
@@ -106,7 +176,7 @@ static bool parse_letters(struct arguments *a, const char *letters, struct error
 /* Whether the word can only be options: letters of flags, and at most a last one with a value. */
 static bool spells_options(const struct option_list *options, const char *letters)
 {
-    for (size_t i = 0; letters[1] && letters[i]; i++) {
+    for (size_t i = 0; letters[i]; i++) {
         const struct option_spec *option = find(options, letters[i], text_of(""));
 
         if (!option || (!option->flag && letters[i + 1]))
@@ -125,8 +195,11 @@ bool options_parse(struct cli *cli, const struct option_list *options, int argc,
 
         if (string_is(word, "--"))
             break;
+        /* As letters, -output would quietly write to the file "utput". */
+        if (names_option(options, word, 1))
+            return FAIL(err, "unknown option %s; did you mean -%s?", word, word);
         if (word[0] != '-' || !word[1] ||
-            (word[1] != '-' && cli->command->traits & DASH_OPERANDS &&
+            (word[1] != '-' && cli->command->traits & DASH_OPERANDS && !cli->operands.len &&
              !spells_options(options, word + 1)))
             PUSH(cli->operands, word);
         else if (!(word[1] == '-' ? parse_long(&a, word + 2, err)

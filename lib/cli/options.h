@@ -12,6 +12,10 @@ struct option_list {
 /* Long names are never abbreviated, so that a new option cannot break a script. */
 bool options_parse(struct cli *cli, const struct option_list *options, int argc, char **argv,
                    struct error *err);
+
+/* Whether the format holds a kind of record that the command writes. */
+bool cli_can_write(const struct cli *cli, const struct format *format);
+
 void put_usage(struct buffer *out, const struct command *command);
 void put_help(struct buffer *out, const struct command *command, const struct option_list *options);
 

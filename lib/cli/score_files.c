@@ -27,21 +27,6 @@ const char *score_option_given(const struct score_options *options)
     return NULL;
 }
 
-bool cli_choice(const char *option, const char *text, const char *const *names, size_t count,
-                size_t *index, struct error *err)
-{
-    if (!text)
-        return true;
-    for (*index = 0; *index < count; ++*index)
-        if (string_is(text, names[*index]))
-            return true;
-    error_set(err, ERROR_UNKNOWN, "%s takes ", option);
-    for (size_t i = 0; i < count; i++)
-        error_append(err, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", names[i]);
-    error_append(err, ", not \"%s\"", text);
-    return false;
-}
-
 static bool parse_alphas(struct score_files *files, const struct strings *texts, struct error *err)
 {
     for (size_t i = 0; i < texts->len; i++) {
@@ -79,7 +64,7 @@ bool score_files_configure(struct score_files *files, const struct score_options
     static const char *const origins[] = {"submit", "eligible"};
     static const char *const cpus[] = {"cores", "threads"};
     struct scoring *scoring = &files->scoring;
-    size_t resource = SCORE_CORES, origin = 0, cpu;
+    size_t resource = SCORE_CORES, origin = 0, cpu = 1;
     uint64_t procs = 0;
 
     scoring->bound = DEFAULT_BOUND;
@@ -97,7 +82,7 @@ bool score_files_configure(struct score_files *files, const struct score_options
     if (options->requested && resource != SCORE_CORES)
         return FAIL(err, "--requested is only for --resource cores");
     scoring->requested = options->requested;
-    files->cpus_are_cores = string_is(options->cpus_are, "cores");
+    files->cpus_are_cores = !cpu;
     scoring->machine = procs ? (double)procs : UNKNOWN;
     scoring->resource = (enum score_resource)resource;
     scoring->from_eligible = origin;

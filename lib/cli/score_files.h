@@ -25,10 +25,6 @@ struct score_files {
     VECTOR(struct score) scores;
 };
 
-/* Parses an option that takes one of count names. With text NULL it leaves *index as it is. */
-bool cli_choice(const char *option, const char *text, const char *const *names, size_t count,
-                size_t *index, struct error *err);
-
 bool score_files_configure(struct score_files *files, const struct score_options *options,
                            struct error *err);
 
