@@ -1,10 +1,17 @@
-# Runs the examples in README.md and doc/*.md.
+# Runs the examples in README.md and doc/*.md, and checks that the pages hang together.
 #
 # In a block fenced as "console", a line that starts with "$ " is a command, lines that follow it
 # directly and start with "> " continue it, and the rest is what it prints, standard error included.
 # A file's commands run in order in one shell, in a fresh copy of doc/examples/. Each must exit 0
 # under pipefail, so an example of failure ends in `; echo $?`. Other blocks are not run.
 load helpers
+
+# The examples read times without a zone, and use sort and grep.
+setup() {
+    common_setup
+    export TZ=UTC LC_ALL=C
+    unset "${!RSET@}"
+}
 
 # Prints the console blocks of a page, without their fences and the fences' indent.
 transcript_of() {
@@ -80,4 +87,63 @@ page() {
 @test "the example job is valid and lies within the example cluster" {
     cd "$top/doc/examples"
     is '' 'rvalidate cluster.yaml && rvalidate --within cluster.yaml job.json'
+}
+
+# Prints the targets of a page's relative links.
+links_of() {
+    grep -oE '\]\([^)]+\)' "$1" | sed 's/^](//; s/)$//' | grep -v '^[a-z]*://' || true
+}
+
+# Prints the anchor of each heading.
+anchors_of() {
+    awk '/^ *```/ { fenced = !fenced } !fenced && sub(/^#+ /, "")' "$1" |
+        tr '[:upper:]' '[:lower:]' | sed 's/[^a-z0-9_ -]//g; s/ /-/g'
+}
+
+# Prints the links of a page that lead to no file, or to no heading.
+dead_links() {
+    local link file
+    links_of "$1" | while IFS= read -r link; do
+        file=$(dirname "$1")/${link%%#*}
+        [[ $link != '#'* ]] || file=$1
+        [[ -e $file && ($link != *'#'* || $'\n'$(anchors_of "$file")$'\n' = *$'\n'"${link#*#}"$'\n'*) ]] ||
+            echo "$1: $link"
+    done
+}
+
+@test "every relative link leads to a file, and to a heading that it has" {
+    local file
+    for file in "$top"/*.md "$top"/doc/*.md; do
+        dead_links "$file"
+    done | diff /dev/null -
+}
+
+@test "a dead link is caught" {
+    printf '%s\n' "# It's here" '[a](page.md#its-here) [b](#its) [c](other.md) [d](https://example.org/)' >page.md
+    [ "$(dead_links page.md)" = $'page.md: #its\npage.md: other.md' ]
+}
+
+@test "every page that the man pages and the sources name is there" {
+    {
+        grep -ohE '_[a-z-]+\.md_' "$top"/doc/man/*.scd | tr -d _
+        grep -rohIE 'doc/[a-z-]+\.md' "$top"/{cmd,lib,t} | cut -d/ -f2
+    } | sort -u | comm -23 - <(ls "$top/doc") | diff /dev/null -
+}
+
+@test "every page is linked from the README or from the table of formats" {
+    { links_of "$top/README.md" | sed 's|^doc/||' && links_of "$top/doc/formats.md"; } | sed 's/#.*//' | sort -u >linked
+    basename -a "$top"/doc/*.md | sort | comm -23 - linked | diff /dev/null -
+}
+
+@test "the README has a row for every command" {
+    diff <(basename -s .c "$top"/cmd/*.c | sort) <(sed -n 's/^| `\(r[a-z]*\)` |.*/\1/p' "$top/README.md" | sort)
+}
+
+@test "the table of formats has just what rconvert lists: each kind, read or written" {
+    rconvert --list | awk 'NR > 1 {
+        for (n = split($4, kinds, ","); n; n--) print $1, kinds[n], $2 == "in" ? "yes" : "no", $3 == "out" ? "yes" : "no"
+    }' | sort >listed
+    awk -F ' *[|] *' '/^## / { kind = tolower(substr($0, 4)) }
+        $2 ~ /^`/ { gsub(/`/, "", $2); for (n = split($2, names, ", "); n; n--) print names[n], kind, $4, $5 }' \
+        "$top/doc/formats.md" | sort | diff listed -
 }

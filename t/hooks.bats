@@ -28,7 +28,7 @@ hook() {
 
 # job_hook NAME ID [VARIABLE=VALUE...]: with what Slurm 22.05 tells a node's hooks.
 job_hook() {
-    hook "$1" "SLURM_SCRIPT_CONTEXT=${1%ue}_slurmd" "SLURM_JOB_ID=$2" SLURM_JOB_USER=alice \
+    hook "$1" "SLURM_SCRIPT_CONTEXT=${1%ue}_slurmd" "SLURM_JOB_ID=$2" SLURM_JOB_USER=user1 \
         'SLURM_NODELIST=n[1-2]' SLURM_JOB_CPUS_PER_NODE=2,6 SLURM_JOB_GPUS=1,3 "${@:3}"
 }
 
@@ -163,7 +163,7 @@ earlier() {
     touch -c -d @1700000000 state/history.json.zst.started/n2.7
     run -0 job_hook epilogue 7
     [ "$output" = '' ]
-    is '["7","alice",1700000000,true]' \
+    is '["7","user1",1700000000,true]' \
         "zstd -dc state/history.json.zst | jq -c '[.job, .attrs.user, .starttime, .expiration >= $before]'"
     is n2 'rls --hosts state/history.json.zst'
     is 1,3 'rls --ids gpu state/history.json.zst'

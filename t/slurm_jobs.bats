@@ -10,7 +10,7 @@ captures=$data/slurm/captures
 job() {
     cat <<EOF
 JobId=$1 JobName=${5:-work}
-   UserId=alice(1000) GroupId=users(1000) MCS_label=N/A
+   UserId=user1(1000) GroupId=users(1000) MCS_label=N/A
    JobState=$2 Reason=None Dependency=(null)
    StartTime=2026-07-01T12:00:00 EndTime=2026-07-01T13:00:00 Deadline=N/A
    NodeList=$3

@@ -87,7 +87,7 @@ its parent.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rset*(5) describes them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.

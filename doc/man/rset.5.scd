@@ -347,7 +347,12 @@ Version 1 stays readable, and a higher one is refused. *rsample*(1) lists the me
 
 # OTHER FORMATS
 
-*--from* and *--to* take these names, and *rset* for the native format.
+*--from* and *--to* take the names below, and *rset*, *rjob* and *rsample* for the
+native formats. What can be read is known by its content. *rconvert --list* prints
+the names, and *--verbose* says what a write leaves out. The pages that are named
+here are installed in _share/doc/rsets_, and give each mapping in full.
+
+# FORMATS OF SETS
 
 ## yaml
 
@@ -404,6 +409,147 @@ Writing takes one node. Threads and NUMA domains that are not held become
 disallowed, and such devices are left out. GPU tiles, file systems, and the types,
 edges and attributes that hwloc lacks are lost. hwloc numbers siblings by their first
 online threads.
+
+## Read and written
+
+*jgf*, *flux-jgf*
+	Fluxion's JSON graph (RFC 40), bare or as the *scheduling* key of an R. See
+	_flux.md_.
+
+*slurm.conf*, *gres.conf*, *topology.conf*
+	Slurm's nodes, GPUs and switches. A file that is called slurm.conf brings in
+	the other two when Slurm would. Of slurm.conf only the NodeName lines are
+	written. See _slurm-conf.md_.
+
+*hostfile*
+	Hosts with slots, which become a count of _pu_: "n1" once for each, "n1:4",
+	"4/n1", or "n1 slots=4", which is the form written. A file with one slot on
+	each host needs *--from hostfile*. See _launchers.md_.
+
+*clustercockpit*
+	ClusterCockpit's cluster.json, with a subcluster for each kind of node. See
+	*--template* in *rconvert*(1), and _clustercockpit.md_.
+
+*sys-sage*
+	sys-sage's XML: versions 0.4 to 1.x are read, and 1.x is written. See
+	_sys-sage.md_.
+
+## Only read
+
+*slurm-nodes*, *slurm-nodes-json*
+	*scontrol show node*; and *sinfo --json*, *scontrol --json show node* or
+	slurmrestd's nodes. One set, in which a node holds all that jobs could be given.
+	It has the attributes state, available, features, partition, reason and gres.
+	See _slurm.md_.
+
+*slurm-jobs*, *slurm-jobs-json*
+	*scontrol -d show job*; and *squeue --json* or slurmrestd's jobs. A set for each
+	job that holds resources, or else one empty set. See _slurm.md_.
+
+*pbsnodes*
+	*pbsnodes -a*, of PBS Pro or Torque. One set, with attributes much as for
+	Slurm's nodes. See _gathering.md_.
+
+*mt4g*, *mt4g-csv*, *caps-numa-benchmark*, *cccbench*, *iqm*
+	Measurements, for *rannotate --attach*: a GPU's inside from mt4g 1.x and 0.1,
+	memory between NUMA domains, latency between cores, and a quantum computer's
+	calibration. See _annotating.md_.
+
+## Only written
+
+In the formats for launchers a task is a slot, or a core where the node has no
+slots. Each set is one launch. See _launchers.md_.
+
+*machinefile*
+	The host's name once for each task, for MPICH and its kin.
+
+*sshloginfile*
+	"4/n1", for GNU parallel.
+
+*taskmap*
+	Flux's task map (RFC 34).
+
+*rankfile*
+	"rank 0=n1 slot=0-3", with logical core ids, for Open MPI.
+
+*mask_cpu*
+	A mask of the OS's CPUs for each task, for *srun --cpu-bind*. It must be the same
+	on all nodes.
+
+*taskset*
+	The OS's numbers of one node's CPUs, for *taskset -c*.
+
+*env*
+	The variables that *rbind*(1) would set, quoted for the shell's *eval*.
+
+*dot*
+	The tree and the edges, for Graphviz. See _pictures.md_.
+
+*csv*
+	A row for each resource: host, rank, type, id, os, name, size, unit, parent and
+	then the attributes.
+
+*prometheus*
+	One set as an inventory, in gauges whose names start with rsets\_inventory. See
+	_monitoring.md_.
+
+# FORMATS OF JOBS
+
+Only *swf* and *csv* are written. A set with times also serves as a job. See
+_accounting.md_ for Slurm's formats, and _job-sources.md_ for the others.
+
+*sacct*
+	The table of *sacct*, with any columns; without its header it needs *--fields*.
+	Steps count towards their job. Times without a zone are local, so set *TZ* to
+	the cluster's, or ask for seconds:
+
+```
+SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \
+  -E 2026-04-01 -o JobID,JobIDRaw,User,Account,Partition,State \
+  -o Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,NCPUS \
+  -o NTasks,AllocTRES,TotalCPU,MaxRSS,NodeList,JobName
+```
+
+*sacct-json*
+	*sacct --json*, and slurmrestd's accounting.
+
+*jobcomp*, *jobcomp-json*
+	Slurm's job completion log, and what its Elasticsearch and Kafka plugins send.
+
+*swf*
+	The Standard Workload Format of the Parallel Workloads Archive. Its header gives
+	the machine's size. Writing loses nodes, GPUs, hosts and names.
+
+*pbs-log*
+	The accounting log of PBS Pro, OpenPBS or Torque. Join the days' files, so that
+	a job which spans midnight is seen once.
+
+*batsim*
+	The jobs.csv of a Batsim run.
+
+*flux-jobs*
+	*flux jobs --json*.
+
+*clustercockpit-job*
+	ClusterCockpit's meta.json, and its list of jobs.
+
+*csv*
+	A row for each job, with the keys of the job stream as columns. It is not read.
+
+# FORMATS OF SAMPLES
+
+See _monitoring.md_.
+
+*ldms*
+	The CSV files of LDMS's store\_csv, read and written. A file without a header
+	takes it from _NAME_.HEADER beside it.
+
+*prometheus*
+	Each host's latest sample, for node\_exporter's textfile collector. It is not read.
+
+*influx*
+	InfluxDB's line protocol, with the names and units of ClusterCockpit's metric
+	store. It needs *--cluster-name*, and is not read.
 
 # SEE ALSO
 

@@ -73,8 +73,8 @@ from rank 0, use *--match host*.
 # EXIT STATUS
 
 0 on success. 1 if one of *--hosts* did not answer, or the result is empty under
-*-e*. 2 on bad usage, unreadable input or a failed write. Also 2 if two descriptions of a whole host disagree,
-unless *--skip-mismatched* is given.
+*-e*. 2 on bad usage, unreadable input or a failed write. Also 2 if two
+descriptions of a whole host disagree, unless *--skip-mismatched* is given.
 
 # EXAMPLES
 
