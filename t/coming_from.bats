@@ -1,5 +1,5 @@
 # Runs both sides of each row of doc/coming-from.md, and the differences that the page states.
-# shellcheck disable=SC2154  # helpers.bash sets top
+# shellcheck disable=SC2016,SC2154  # the backquotes are Markdown; helpers.bash sets top
 load helpers
 
 # rows_agree HEADING FILTER: in that section, both sides print the same once FILTER has tidied it.

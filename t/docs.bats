@@ -136,7 +136,7 @@ dead_links() {
 }
 
 @test "the README has a row for every command" {
-    diff <(basename -s .c "$top"/cmd/*.c | sort) <(sed -n 's/^| `\(r[a-z]*\)` |.*/\1/p' "$top/README.md" | sort)
+    diff <(basename -s .c "$top"/cmd/*.c | sort) <(sed -n '/^## Commands/,/^## /s/^| .\(r[a-z]*\). |.*/\1/p' "$top/README.md" | sort)
 }
 
 @test "the table of formats has just what rconvert lists: each kind, read or written" {
