@@ -4,7 +4,6 @@ AM_CFLAGS = $(RSETS_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 LDADD = librsets.a -lhwloc -lyaml -lzstd -lexpat -lm
-cmd_rfilter_LDADD = $(LDADD) -ljq
 
 noinst_LIBRARIES = librsets.a
 nodist_librsets_a_SOURCES = shipped_schemas.c

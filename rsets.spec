@@ -13,6 +13,8 @@ BuildRequires:  libyaml-devel
 BuildRequires:  libzstd-devel
 BuildRequires:  make
 BuildRequires:  scdoc
+# rfilter --jq loads libjq at run time.
+Requires:       jq >= 1.6
 
 %description
 Commands that discover, filter, combine, split, check and measure sets of

@@ -3,11 +3,12 @@
 #include "ops/above.h"
 #include "ops/combine.h"
 #include "ops/describe.h"
+#include "ops/libjq.h"
 
-#include <jq.h>
 #include <stdlib.h>
 
 struct jq_filter {
+    struct libjq lib;
     jq_state *jq;
     struct buffer complaint; /* the compiler's first */
     struct buffer object;
@@ -29,40 +30,46 @@ static void out_of_memory(void *context)
 }
 
 /* Takes the message. */
-static void put_message(struct buffer *out, jv message)
+static void put_message(const struct libjq *lib, struct buffer *out, jv message)
 {
-    if (jv_get_kind(message) != JV_KIND_STRING)
-        message = jv_dump_string(message, 0);
-    struct text text = text_of(jv_string_value(message));
+    if (lib->jv_get_kind(message) != JV_KIND_STRING)
+        message = lib->jv_dump_string(message, 0);
+    struct text text = text_of(lib->jv_string_value(message));
 
     text.len = strcspn(text.at, "\n");
     put_text(out, text_starts(text, "jq: error: ") ? text_from(text, strlen("jq: error: ")) : text);
-    jv_free(message);
+    lib->jv_free(message);
 }
 
 static void on_complaint(void *context, jv message)
 {
     struct jq_filter *filter = context;
+    const struct libjq *lib = &filter->lib;
 
     if (filter->complaint.len)
-        jv_free(message);
+        lib->jv_free(message);
     else
-        put_message(&filter->complaint, message);
+        put_message(lib, &filter->complaint, message);
 }
 
 struct jq_filter *jq_filter_create(const char *expression, struct error *err)
 {
     struct jq_filter *filter = memory_array(1, sizeof *filter);
+    const struct libjq *lib = &filter->lib;
 
-    if (!(filter->jq = jq_init()))
+    if (!libjq_load(&filter->lib, err)) {
+        free(filter);
+        return NULL;
+    }
+    if (!(filter->jq = lib->jq_init()))
         memory_exhausted();
-    jq_set_nomem_handler(filter->jq, out_of_memory, NULL);
-    jq_set_error_cb(filter->jq, on_complaint, filter);
+    lib->jq_set_nomem_handler(filter->jq, out_of_memory, NULL);
+    lib->jq_set_error_cb(filter->jq, on_complaint, filter);
     /* libjq asserts that these are set when an expression imports a module. */
-    jq_set_attr(filter->jq, jv_string("JQ_ORIGIN"), jv_string("."));
-    jq_set_attr(filter->jq, jv_string("PROGRAM_ORIGIN"), jv_string("."));
-    jq_set_attr(filter->jq, jv_string("JQ_LIBRARY_PATH"), jv_array());
-    if (jq_compile(filter->jq, expression))
+    lib->jq_set_attr(filter->jq, lib->jv_string("JQ_ORIGIN"), lib->jv_string("."));
+    lib->jq_set_attr(filter->jq, lib->jv_string("PROGRAM_ORIGIN"), lib->jv_string("."));
+    lib->jq_set_attr(filter->jq, lib->jv_string("JQ_LIBRARY_PATH"), lib->jv_array());
+    if (lib->jq_compile(filter->jq, expression))
         return filter;
     error_set(err, ERROR_UNKNOWN, "--jq: %s", buffer_string(&filter->complaint));
     jq_filter_destroy(filter);
@@ -73,7 +80,7 @@ void jq_filter_destroy(struct jq_filter *filter)
 {
     if (!filter)
         return;
-    jq_teardown(&filter->jq);
+    filter->lib.jq_teardown(&filter->jq);
     free(filter->complaint.at);
     free(filter->object.at);
     free(filter);
@@ -82,22 +89,24 @@ void jq_filter_destroy(struct jq_filter *filter)
 /* Runs the expression on filter->object, and empties that. */
 static bool test(struct jq_filter *filter, bool *passes, struct error *err)
 {
+    const struct libjq *lib = &filter->lib;
     jv result;
 
-    jq_start(filter->jq, jv_parse(buffer_string(&filter->object)), 0);
+    lib->jq_start(filter->jq, lib->jv_parse(buffer_string(&filter->object)), 0);
     filter->object.len = 0;
-    for (*passes = false; jv_is_valid(result = jq_next(filter->jq)); jv_free(result))
-        *passes = *passes ||
-                  (jv_get_kind(result) != JV_KIND_FALSE && jv_get_kind(result) != JV_KIND_NULL);
-    if (jq_halted(filter->jq)) {
-        jv_free(result);
+    for (*passes = false; lib->jv_get_kind(result = lib->jq_next(filter->jq)) != JV_KIND_INVALID;
+         lib->jv_free(result))
+        *passes = *passes || (lib->jv_get_kind(result) != JV_KIND_FALSE &&
+                              lib->jv_get_kind(result) != JV_KIND_NULL);
+    if (lib->jq_halted(filter->jq)) {
+        lib->jv_free(result);
         return FAIL(err, "--jq: the expression halted");
     }
-    if (!jv_invalid_has_msg(jv_copy(result))) {
-        jv_free(result);
+    if (!lib->jv_invalid_has_msg(lib->jv_copy(result))) {
+        lib->jv_free(result);
         return true;
     }
-    put_message(&filter->object, jv_invalid_get_msg(result));
+    put_message(lib, &filter->object, lib->jv_invalid_get_msg(result));
     return FAIL(err, "--jq: %s", buffer_string(&filter->object));
 }
 

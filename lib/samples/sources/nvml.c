@@ -1,8 +1,7 @@
 /* NVIDIA's GPUs, from the driver's management library. It is loaded at run time, so that one build
  * serves nodes with and without it. */
+#include "base/symbol.h"
 #include "samples/sources/gpu.h"
-
-#include <dlfcn.h>
 
 /* These have the layout of NVML's structures. Each call returns 0 for success. */
 struct nvml_pci {
@@ -54,33 +53,24 @@ struct nvml {
     int (*megahertz)(struct nvml_device *, int clock, unsigned *);
 };
 
-/* ISO C has no cast from dlsym's result to a function pointer. */
-static bool find(const struct nvml *nvml, const char *name, void *function)
-{
-    void *symbol = dlsym(nvml->library, name);
-
-    memcpy(function, (const void *)&symbol, sizeof symbol);
-    return symbol;
-}
-
 static bool load(struct nvml *nvml)
 {
     /* It stays mapped, since it may have threads of its own that outlive its shutdown. */
     nvml->library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     if (!nvml->library)
         return false;
-    find(nvml, "nvmlDeviceGetUtilizationRates", (void *)&nvml->utilisation);
-    find(nvml, "nvmlDeviceGetMemoryInfo", (void *)&nvml->memory);
-    find(nvml, "nvmlDeviceGetMemoryInfo_v2", (void *)&nvml->memory_v2);
-    find(nvml, "nvmlDeviceGetPowerUsage", (void *)&nvml->milliwatts);
-    find(nvml, "nvmlDeviceGetTotalEnergyConsumption", (void *)&nvml->millijoules);
-    find(nvml, "nvmlDeviceGetTemperature", (void *)&nvml->celsius);
-    find(nvml, "nvmlDeviceGetClockInfo", (void *)&nvml->megahertz);
-    return find(nvml, "nvmlInit_v2", (void *)&nvml->start) &&
-           find(nvml, "nvmlShutdown", (void *)&nvml->stop) &&
-           find(nvml, "nvmlDeviceGetCount_v2", (void *)&nvml->count) &&
-           find(nvml, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml->device) &&
-           find(nvml, "nvmlDeviceGetPciInfo_v3", (void *)&nvml->pci);
+    symbol_find(nvml->library, "nvmlDeviceGetUtilizationRates", (void *)&nvml->utilisation);
+    symbol_find(nvml->library, "nvmlDeviceGetMemoryInfo", (void *)&nvml->memory);
+    symbol_find(nvml->library, "nvmlDeviceGetMemoryInfo_v2", (void *)&nvml->memory_v2);
+    symbol_find(nvml->library, "nvmlDeviceGetPowerUsage", (void *)&nvml->milliwatts);
+    symbol_find(nvml->library, "nvmlDeviceGetTotalEnergyConsumption", (void *)&nvml->millijoules);
+    symbol_find(nvml->library, "nvmlDeviceGetTemperature", (void *)&nvml->celsius);
+    symbol_find(nvml->library, "nvmlDeviceGetClockInfo", (void *)&nvml->megahertz);
+    return symbol_find(nvml->library, "nvmlInit_v2", (void *)&nvml->start) &&
+           symbol_find(nvml->library, "nvmlShutdown", (void *)&nvml->stop) &&
+           symbol_find(nvml->library, "nvmlDeviceGetCount_v2", (void *)&nvml->count) &&
+           symbol_find(nvml->library, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml->device) &&
+           symbol_find(nvml->library, "nvmlDeviceGetPciInfo_v3", (void *)&nvml->pci);
 }
 
 static bool open_nvml(void *state, struct probe *probe)
