@@ -1,3 +1,4 @@
+#include "jobs/agenda.h"
 #include "jobs/score_parts.h"
 
 #include <inttypes.h>
@@ -230,24 +231,37 @@ static void find_window(struct score *score)
     score->to = is_known(score->scoring.until) ? score->scoring.until : last;
 }
 
+/* When the first hundredth of the scored jobs has ended. Sorting them all would take more memory
+ * than anything else does, so a heap keeps the earliest, with the latest of those on top. */
+static double hundredth_end(const struct score *score)
+{
+    const struct job_span *spans = score->spans.at;
+    SCOPED struct agenda earliest = {0};
+    size_t ended = 0;
+
+    for (size_t i = 0; i < score->spans.len; i++)
+        ended += spans[i].scored && is_known(spans[i].end);
+    for (size_t i = 0; i < score->spans.len; i++) {
+        if (!spans[i].scored || !is_known(spans[i].end))
+            continue;
+        if (earliest.len > ended / 100 && -spans[i].end > agenda_next_time(&earliest))
+            agenda_take(&earliest);
+        if (earliest.len <= ended / 100)
+            agenda_add(&earliest, -spans[i].end, i);
+    }
+    return ended ? -agenda_next_time(&earliest) : UNKNOWN;
+}
+
 /* The machine fills until the first hundredth of the jobs has ended, and drains after the last
  * arrival. */
 static bool trim(struct score *score, struct error *err)
 {
-    struct sorter sorter = sorter_create(score->spans.len);
     struct job_span *spans = score->spans.at;
-    double filled = UNKNOWN, drains = UNKNOWN;
+    double filled = hundredth_end(score), drains = UNKNOWN;
 
-    for (size_t i = 0; i < sorter.count; i++) {
-        sorter.values[i] = spans[i].scored ? spans[i].end : UNKNOWN;
+    for (size_t i = 0; i < score->spans.len; i++)
         drains = spans[i].scored ? fmax(drains, span_arrival(&spans[i])) : drains;
-    }
-    SCOPED struct order ends = sorter_sort(&sorter);
-
-    sorter_free(&sorter);
-    if (ends.len)
-        filled = spans[ends.at[ends.len / 100]].end;
-    else if (is_known(drains))
+    if (!is_known(filled) && is_known(drains))
         return FAIL(err, "%s: no job says when it ended; leave out --trim", score->trace.name);
     for (size_t i = 0; i < score->spans.len; i++) {
         if (spans[i].scored && !(spans[i].end > filled && spans[i].end < drains)) {
