@@ -48,12 +48,20 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
     return step == STEP_END;
 }
 
+/* A stream of jobs or samples is spared the recognisers before its own. The formats of sets are not
+ * asked first: some of them overlap, and their order decides. */
+static bool goes_on(const struct format *last, const struct document *document)
+{
+    return document->continues || (document->is_json && last->input == INPUT_JSON && !last->read &&
+                                   last->recognises(document));
+}
+
 const struct format *cli_format_of(const struct cli *cli, const struct document *document,
                                    const struct format *last, struct error *err)
 {
-    const struct format *format = cli->from                     ? cli->from
-                                  : document->continues && last ? last
-                                                                : format_of(document, err);
+    const struct format *format = cli->from                         ? cli->from
+                                  : last && goes_on(last, document) ? last
+                                                                    : format_of(document, err);
 
     if (!format)
         document_blame(document, err);

@@ -1,5 +1,6 @@
 #include "formats/format.h"
 
+#include "io/abridge.h"
 #include "ops/schema.h"
 
 /* Almost any word is a host list, so that comes last. */
@@ -94,14 +95,28 @@ const struct format *format_named(const char *name, bool to_write, struct error 
     return NULL;
 }
 
+static const struct format *first_to_recognise(struct document document)
+{
+    SCOPED struct buffer room = {0};
+
+    /* Each recogniser would walk all of it. Those of a set and an R look only at the first keys. */
+    if (document.is_json && !text_starts(document.text, "{\"rset\":") &&
+        !text_starts(document.text, "{\"version\":"))
+        document.text = json_abridge(document.text, &room);
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->recognises && ((*format)->input == INPUT_JSON) == document.is_json &&
+            (*format)->recognises(&document))
+            return *format;
+    return NULL;
+}
+
 const struct format *format_of(const struct document *document, struct error *err)
 {
+    const struct format *format = first_to_recognise(*document);
     struct text start = text_trim(document->text), line = {0};
 
-    for (const struct format *const *format = formats; *format; format++)
-        if ((*format)->recognises && ((*format)->input == INPUT_JSON) == document->is_json &&
-            (*format)->recognises(document))
-            return *format;
+    if (format)
+        return format;
     if (document->is_json) {
         struct json json = json_open(document->text, err);
 

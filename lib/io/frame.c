@@ -1,72 +1,121 @@
 #include "io/frame.h"
 
-static bool is_escaped(const char *start, const char *quote)
-{
-    const char *at = quote;
-
-    while (at > start && at[-1] == '\\')
-        at--;
-    return (quote - at) % 2;
-}
-
-#define ONES UINT64_C(0x0101010101010101)
-
-/* Flags, in its top bit, each byte that is c. */
-static inline uint64_t bytes_of(uint64_t word, unsigned char c)
-{
-    word ^= ONES * c;
-    return ~(((word & ONES * 0x7f) + ONES * 0x7f) | word) & ONES * 0x80;
-}
-
-/* Up to the next bracket or backslash only the number of quotes matters, so eight bytes are taken
- * at a time. A bracket and a backslash differ from a brace and a bar in one bit. */
-static const char *skip_plain(const char *at, const char *end, bool *in_string)
-{
-    uint64_t quotes = 0, stops = 0;
-
-    for (uint64_t word; !stops && end - at >= 8; at += stops ? __builtin_ctzll(stops) / 8 : 8) {
-        memcpy(&word, at, 8);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
+#ifdef __SSE2__
+#include <emmintrin.h>
 #endif
-        const uint64_t folded = word | ONES * 0x20;
 
-        stops = bytes_of(folded, '{') | bytes_of(folded, '|') | bytes_of(folded, '}');
-        quotes ^= bytes_of(word, '"') & (stops - 1) & ~stops;
+enum { BLOCK = 64 };
+
+/* A bit for each byte of a block. */
+struct marks {
+    uint64_t quotes, backslashes, brackets;
+};
+
+static inline bool is_bracket(char c)
+{
+    return (c | 0x20) == '{' || (c | 0x20) == '}';
+}
+
+#ifdef __SSE2__
+static inline uint64_t bytes_equal(__m128i bytes, char c)
+{
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)));
+}
+
+static inline struct marks marks_of(const char *block)
+{
+    struct marks marks = {0};
+
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK; i += sizeof(__m128i)) {
+        const __m128i bytes = _mm_loadu_si128((const void *)(block + i));
+        const __m128i curly = _mm_or_si128(bytes, _mm_set1_epi8(0x20));
+
+        marks.quotes |= bytes_equal(bytes, '"') << i;
+        marks.backslashes |= bytes_equal(bytes, '\\') << i;
+        marks.brackets |= (bytes_equal(curly, '{') | bytes_equal(curly, '}')) << i;
     }
-    *in_string ^= __builtin_parityll(quotes);
-    return at;
+    return marks;
+}
+#else
+static inline struct marks marks_of(const char *block)
+{
+    struct marks marks = {0};
+
+    for (size_t i = 0; i < BLOCK; i++) {
+        marks.quotes |= (uint64_t)(block[i] == '"') << i;
+        marks.backslashes |= (uint64_t)(block[i] == '\\') << i;
+        marks.brackets |= (uint64_t)is_bracket(block[i]) << i;
+    }
+    return marks;
+}
+#endif
+
+/* Sets the bits that have an odd number of set bits at or below them. */
+static inline uint64_t running_parity(uint64_t bits)
+{
+#pragma GCC unroll 6
+    for (unsigned shift = 1; shift < BLOCK; shift *= 2)
+        bits ^= bits << shift;
+    return bits;
+}
+
+/* True at the bracket that ends the value. */
+static inline bool closes(struct frame *frame, char bracket)
+{
+    frame->depth += (bracket | 0x20) == '{' ? 1 : SIZE_MAX;
+    return !frame->depth;
+}
+
+/* This and scan_block stop just past the value's end, and then give true. */
+static inline bool scan_bytes(struct frame *frame, const char *text, size_t end)
+{
+    while (frame->scanned < end) {
+        const char c = text[frame->scanned++];
+
+        if (frame->escaped)
+            frame->escaped = false;
+        else if (c == '"')
+            frame->in_string = !frame->in_string;
+        else if (frame->in_string)
+            frame->escaped = c == '\\';
+        else if (is_bracket(c) && closes(frame, c))
+            return true;
+    }
+    return false;
+}
+
+static inline bool scan_block(struct frame *frame, const char *text)
+{
+    const char *block = text + frame->scanned;
+    const struct marks marks = marks_of(block);
+
+    /* Slurm escapes every slash, which is harmless unless a quote or the next block follows. */
+    if (frame->escaped || marks.backslashes & (marks.quotes >> 1 | UINT64_C(1) << (BLOCK - 1)))
+        return scan_bytes(frame, text, frame->scanned + BLOCK);
+    const uint64_t quoted = running_parity(marks.quotes ^ frame->in_string);
+
+    for (uint64_t brackets = marks.brackets & ~quoted; brackets; brackets &= brackets - 1) {
+        const size_t at = (size_t)__builtin_ctzll(brackets);
+
+        if (closes(frame, block[at])) {
+            frame->scanned += at + 1;
+            return true;
+        }
+    }
+    frame->in_string = quoted >> (BLOCK - 1);
+    frame->scanned += BLOCK;
+    return false;
 }
 
 size_t frame_scan(struct frame *frame, struct text text)
 {
-    const char *at = text.at + frame->scanned, *end = text.at + text.len;
-    size_t depth = frame->depth;
-    bool in_string = frame->in_string;
+    struct frame now = *frame;
+    bool ended = false;
 
-    while (at < end) {
-        if (!in_string && (at = skip_plain(at, end, &in_string)) == end)
-            break;
-        if (in_string) {
-            const char *quote = memchr(at, '"', (size_t)(end - at));
-
-            if (!quote)
-                break;
-            in_string = is_escaped(text.at, quote);
-            at = quote + 1;
-            continue;
-        }
-        char c = *at++;
-
-        if (c == '"') {
-            in_string = true;
-        } else if (c == '{' || c == '[') {
-            depth++;
-        } else if ((c == '}' || c == ']') && --depth == 0) {
-            *frame = (struct frame){0};
-            return (size_t)(at - text.at);
-        }
-    }
-    *frame = (struct frame){text.len, depth, in_string};
-    return 0;
+    while (!ended && text.len - now.scanned >= BLOCK)
+        ended = scan_block(&now, text.at);
+    ended = ended || scan_bytes(&now, text.at, text.len);
+    *frame = ended ? (struct frame){0} : now;
+    return ended ? now.scanned : 0;
 }

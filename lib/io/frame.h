@@ -7,7 +7,7 @@
 /* Starts zeroed. */
 struct frame {
     size_t scanned, depth;
-    bool in_string;
+    bool in_string, escaped;
 };
 
 /* text starts at the opening bracket. Returns the value's length, or 0 if text ends first; call

@@ -8,12 +8,6 @@ struct naive {
     bool has[IDS];
 };
 
-static uint64_t draw(uint64_t *seed, uint64_t below)
-{
-    *seed = *seed * UINT64_C(6364136223846793005) + 1;
-    return (*seed >> 33) % below;
-}
-
 static const struct idset *draw_set(struct store *store, uint64_t *seed, struct naive *naive)
 {
     static const uint64_t limits[] = {8, 64, 65, 511, 512, 513, IDS};
@@ -129,13 +123,14 @@ static void what_is_written_reads_back(void **state)
 static void faulty_lists_are_refused(void **state)
 {
     static const char *const lists[] = {
-        "4-1", "1,1", "3,2", "0-3,2-5", "1-", "-1", "x", "101", "18446744073709551616"};
+        "4-1",   "1,1", "3,2", "0-3,2-5", "1-",  "-1",   "x",
+        "1-2-3", "2-2", "07",  "1.2",     "1+2", "1001", "18446744073709551616"};
 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const struct idset *set;
         struct error err = {0};
 
-        if (idset_parse(*state, text_of(lists[i]), 100, &set, &err))
+        if (idset_parse(*state, text_of(lists[i]), 1000, &set, &err))
             fail_msg("took %s", lists[i]);
     }
 }

@@ -21,3 +21,9 @@ int close_store(void **state)
     store_destroy(*state);
     return 0;
 }
+
+uint64_t draw(uint64_t *seed, uint64_t below)
+{
+    *seed = *seed * UINT64_C(6364136223846793005) + 1;
+    return (*seed >> 33) % below;
+}

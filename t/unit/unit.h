@@ -13,4 +13,7 @@
 int open_store(void **state);
 int close_store(void **state);
 
+/* A number below the bound, from a sequence that the seed decides. */
+uint64_t draw(uint64_t *seed, uint64_t below);
+
 #endif
