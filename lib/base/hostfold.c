@@ -182,6 +182,8 @@ bool hostlist_check(const struct hostlist *list, enum dialect dialect, struct er
     SCOPED struct buffer room = {0};
 
     for (size_t i = 0; i < list->len; i++) {
+        if (i && list->at[i].family == list->at[i - 1].family)
+            continue;
         struct text name = host_text(&room, &list->at[i]);
 
         for (size_t at = 0; at < name.len; at++) {

@@ -4,6 +4,9 @@
 
 #include <inttypes.h>
 
+/* That has HOST_DIGITS digits. */
+#define LARGEST_NUMBER UINT64_C(999999999999999999)
+
 /* One range of a bracket group. */
 struct sequence {
     uint64_t first, last, step;
@@ -35,6 +38,27 @@ size_t decimal_digits(uint64_t number)
     return digits;
 }
 
+/* One look-up in place of the three that intern a family. name has a sound length. */
+static const struct family *family_of(struct store *store, struct text name, size_t start,
+                                      size_t end)
+{
+    static const char topic;
+    char pattern[LIMIT_HOST_NAME];
+
+    memcpy(pattern, name.at, name.len);
+    memset(pattern + start, ' ', end - start);
+    const struct family *known = store_recall(store, &topic, pattern, name.len);
+
+    if (known)
+        return known;
+    const struct family family = {atom(store, (struct text){name.at, start}),
+                                  atom(store, text_from(name, end)), end - start};
+
+    known = store_intern(store, &family, sizeof family);
+    store_remember(store, &topic, pattern, name.len, known);
+    return known;
+}
+
 bool host_parse(struct store *store, struct text name, struct span *host, struct error *err)
 {
     if (!name.len || name.len > LIMIT_HOST_NAME)
@@ -61,10 +85,7 @@ bool host_parse(struct store *store, struct text name, struct span *host, struct
     if (end - start > HOST_DIGITS ||
         !text_to_u64((struct text){name.at + start, end - start}, &host->first))
         start = end = name.len;
-    struct family family = {atom(store, (struct text){name.at, start}),
-                            atom(store, text_from(name, end)), end - start};
-
-    host->family = store_intern(store, &family, sizeof family);
+    host->family = family_of(store, name, start, end);
     return true;
 }
 
@@ -97,7 +118,7 @@ static const char *parse_sequence(struct text text, struct sequence *sequence)
         !text_to_u64(range.at ? range : low, &sequence->last) ||
         (text.at && (!range.at || !text_to_u64(text, &sequence->step) || !sequence->step)))
         return "expected numbers and ranges between the brackets, as in n[1-4,7]";
-    if (sequence->last >= power_of_ten(HOST_DIGITS) || sequence->step >= power_of_ten(HOST_DIGITS))
+    if (GREATER(sequence->last, sequence->step) > LARGEST_NUMBER)
         return "a number is too large";
     sequence->width = low.len;
     return sequence->last < sequence->first ? "range runs backwards" : NULL;
@@ -134,15 +155,28 @@ static const char *measure(struct text item, uint64_t *count)
         }
         *count = LESSER(*count * names, LIMIT_HOSTS + 1);
     }
-    for (size_t i = 0; before.len < item.len && i < item.len; i++)
-        if (is_one_of(item.at[i], HOST_OPERATORS))
+    for (const char *sign = HOST_OPERATORS; before.len < item.len && *sign; sign++)
+        if (memchr(item.at, *sign, item.len))
             return "ClusterShell's operators are not part of a list; expand it with nodeset -f";
     return text_contains(before, "]") ? "brackets do not match" : NULL;
 }
 
+static bool add_name(struct store *store, struct text name, struct hostlist *list,
+                     struct error *err)
+{
+    struct span host;
+
+    if (!host_parse(store, name, &host, err))
+        return false;
+    hostlist_add(list, host);
+    return true;
+}
+
 static bool expand(struct expansion *x, struct text rest);
 
-static bool expand_sequence(struct expansion *x, struct sequence sequence, struct text rest)
+/* *family is that of an earlier name of the group whose number was the group's alone, or NULL. */
+static bool expand_sequence(struct expansion *x, struct sequence sequence, struct text rest,
+                            const struct family **family)
 {
     size_t len = x->name.len;
     bool last_number = sequence.step == 1;
@@ -150,18 +184,24 @@ static bool expand_sequence(struct expansion *x, struct sequence sequence, struc
     for (size_t i = 0; i < rest.len; i++)
         last_number = last_number && !is_digit(rest.at[i]);
     for (uint64_t number = sequence.first; number <= sequence.last; number += sequence.step) {
-        x->name.len = len;
-        put_padded(&x->name, number, sequence.width);
-        size_t digits = x->name.len - len;
+        const size_t digits = GREATER(sequence.width, decimal_digits(number));
 
-        if (!expand(x, rest))
-            return false;
+        if (*family && (*family)->width == digits) {
+            hostlist_add(x->list, (struct span){*family, number, 1});
+        } else {
+            x->name.len = len;
+            put_padded(&x->name, number, sequence.width);
+            if (!expand(x, rest))
+                return false;
+        }
         if (last_number && LAST(*x->list).family->width) {
             /* The names that follow, up to the next width, differ in their number alone. */
             uint64_t last = LESSER(sequence.last, power_of_ten(digits) - 1);
 
             LAST(*x->list).count += last - number;
             number = last;
+            if (LAST(*x->list).family->width == digits)
+                *family = LAST(*x->list).family;
         }
     }
     x->name.len = len;
@@ -171,20 +211,16 @@ static bool expand_sequence(struct expansion *x, struct sequence sequence, struc
 static bool expand(struct expansion *x, struct text rest)
 {
     struct text before = {0}, group, piece;
-    struct span host;
+    const struct family *family = NULL;
     bool more = next_group(&rest, &before, &group);
 
     put_text(&x->name, before);
-    if (!more) {
-        if (!host_parse(x->store, buffer_text(&x->name), &host, x->err))
-            return false;
-        hostlist_add(x->list, host);
-        return true;
-    }
+    if (!more)
+        return add_name(x->store, buffer_text(&x->name), x->list, x->err);
     while (text_split(&group, ',', &piece)) {
         struct sequence sequence;
 
-        if (parse_sequence(piece, &sequence) || !expand_sequence(x, sequence, rest))
+        if (parse_sequence(piece, &sequence) || !expand_sequence(x, sequence, rest, &family))
             return false;
     }
     return true;
@@ -192,19 +228,33 @@ static bool expand(struct expansion *x, struct text rest)
 
 static bool next_item(struct text *rest, struct text *item)
 {
+    size_t start = 0, end;
     bool inside = false;
 
-    while (rest->len && (rest->at[0] == ',' || is_space(rest->at[0])))
-        *rest = text_from(*rest, 1);
-    for (*item = (struct text){rest->at, 0}; item->len < rest->len; item->len++) {
-        char c = rest->at[item->len];
+    while (start < rest->len && (rest->at[start] == ',' || is_space(rest->at[start])))
+        start++;
+    for (end = start; end < rest->len; end++) {
+        char c = rest->at[end];
 
-        if (c == '\n' || (!inside && (c == ',' || is_space(c))))
+        if (c == '[' || c == ']')
+            inside = c == '[';
+        else if (c <= ',' && (c == '\n' || (!inside && (c == ',' || is_space(c)))))
             break;
-        inside = c == '[' || (inside && c != ']');
     }
-    *rest = text_from(*rest, item->len);
-    return item->len > 0;
+    if (start == end)
+        return false;
+    *item = (struct text){rest->at + start, end - start};
+    *rest = text_from(*rest, end);
+    return true;
+}
+
+/* Long lists often come a name at a time, and such a one needs no measuring and no expanding. */
+static bool is_one_name(struct text text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (text.at[i] <= ',' || text.at[i] == '[' || text.at[i] == ']')
+            return false;
+    return text.len;
 }
 
 bool hostlist_parse(struct store *store, struct text text, struct hostlist *list, struct error *err)
@@ -214,6 +264,8 @@ bool hostlist_parse(struct store *store, struct text text, struct hostlist *list
     struct text item;
     bool ok = true;
 
+    if (is_one_name(text))
+        return add_name(store, text, list, err);
     for (struct text rest = text; next_item(&rest, &item);) {
         uint64_t count;
         const char *fault = measure(item, &count);
@@ -231,62 +283,4 @@ bool hostlist_parse(struct store *store, struct text text, struct hostlist *list
     }
     memory_release(&x.name);
     return ok;
-}
-
-int family_compare(const struct family *a, const struct family *b)
-{
-    if (a == b)
-        return 0;
-    int order = natural_compare(a->prefix, b->prefix);
-
-    if (!order)
-        order = natural_compare(a->suffix, b->suffix);
-    return order ? order : ORDER(a->width, b->width);
-}
-
-static int compare_spans(const void *left, const void *right)
-{
-    const struct span *a = left, *b = right;
-    int order = family_compare(a->family, b->family);
-
-    return order ? order : ORDER(a->first, b->first);
-}
-
-void hostlist_sort(struct hostlist *list)
-{
-    size_t count = list->len;
-
-    SORT(*list, compare_spans);
-    list->len = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct span span = list->at[i], *last = list->len ? &LAST(*list) : NULL;
-
-        if (last && last->family == span.family && span.first <= last->first + last->count)
-            last->count = GREATER(last->count, span.first + span.count - last->first);
-        else
-            list->at[list->len++] = span;
-    }
-}
-
-bool hostlist_probe(const struct hostlist *sorted, struct span *span)
-{
-    size_t low = 0, high = sorted->len;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        struct span last = sorted->at[middle];
-
-        last.first += last.count - 1;
-        if (compare_spans(&last, span) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == sorted->len || sorted->at[low].family != span->family)
-        return false;
-    const struct span *next = &sorted->at[low];
-    bool has = next->first <= span->first;
-
-    span->count = LESSER(span->count, next->first + (has ? next->count : 0) - span->first);
-    return has;
 }

@@ -195,40 +195,67 @@ bool ranges_parse(struct text text, uint64_t largest, struct ranges *ranges, str
     return parse_list(text, largest, false, ranges, err);
 }
 
-/* Most of a fragmented set is short lists of small ids, so they get a path of their own.
- * False for anything else, faulty or not. */
+/* Up to three digits. BITMAP_IDS or more if there is none, or a leading zero. */
+static inline unsigned scan_small(const char **at)
+{
+    const char *digits = *at;
+
+    if (!is_digit(digits[0]))
+        return BITMAP_IDS;
+    unsigned id = (unsigned)(digits[0] - '0');
+
+    *at += 1;
+    if (!is_digit(digits[1]))
+        return id;
+    if (!id)
+        return BITMAP_IDS;
+    id = id * 10 + (unsigned)(digits[1] - '0');
+    *at += 1;
+    if (!is_digit(digits[2]))
+        return id;
+    *at += 1;
+    return id * 10 + (unsigned)(digits[2] - '0');
+}
+
+/* Sets the bits from each one in opens up to the next that is set, by a carry through the gap. */
+static void fill_ranges(struct bitmap *map, const uint64_t *opens, size_t words)
+{
+    uint64_t carry = 0;
+
+    for (size_t i = 0; i < words; i++) {
+        const uint64_t gaps = ~map->words[i], sum = gaps + (opens[i] << 1 | carry);
+
+        map->words[i] |= sum ^ gaps;
+        carry = (sum < gaps) | opens[i] >> 63;
+    }
+}
+
+/* Most of a fragmented set is short lists of small ids, so they get a path of their own, in which
+ * no branch depends on the separator. False for anything else, faulty or not. */
 static bool parse_small(struct text text, struct bitmap *map)
 {
-    const char *at = text.at, *end = text.at + text.len;
-    unsigned least = 0, word = 0;
-    uint64_t bits = 0, in_range = 0; /* all ones after a dash */
+    char list[BITMAP_IDS * 4];
+    uint64_t opens[BITMAP_WORDS] = {0}, in_range = 0;
+    unsigned least = 0;
 
+    if (!text.len || text.len >= sizeof list)
+        return false;
+    /* A last comma spares every test for the end but one. */
+    memcpy(list, text.at, text.len);
+    list[text.len] = ',';
     *map = (struct bitmap){0};
-    for (;; at++) {
-        if (at == end || !is_digit(*at))
-            return false;
-        unsigned id = (unsigned)(*at++ - '0');
+    for (const char *at = list; at <= list + text.len; at++) {
+        const unsigned id = scan_small(&at);
+        const uint64_t dash = (unsigned char)(*at - ','); /* '-' is the next character */
 
-        for (; id && id < BITMAP_IDS && at < end && is_digit(*at); at++)
-            id = id * 10 + (unsigned)(*at - '0');
-        if (id < least || id >= BITMAP_IDS)
+        if (id < least || id >= BITMAP_IDS || dash + in_range > 1)
             return false;
-        for (; word < id / 64; word++, bits = in_range)
-            map->words[word] = bits;
-        /* An open range sets every bit above its start, and its end clears those above itself.
-         * No branch depends on the separator, which cannot be predicted. */
-        uint64_t bit = UINT64_C(1) << id % 64, above = 0 - (bit << 1);
-        uint64_t dash = 0 - (uint64_t)(at < end && *at == '-');
-
-        bits = ((bits | bit) & ~above) | (above & dash);
-        if (at == end)
-            break;
-        if (((*at != ',') & !dash) | (dash & in_range))
-            return false;
+        map->words[id / 64] |= UINT64_C(1) << id % 64;
+        opens[id / 64] |= dash << id % 64;
         in_range = dash;
         least = id + 1;
     }
-    map->words[word] = bits;
+    fill_ranges(map, opens, (least + 63) / 64);
     return true;
 }
 
@@ -253,10 +280,12 @@ static inline char *write_small(char *at, uint64_t id)
 {
     unsigned small = (unsigned)id;
 
-    *at = (char)('0' + small / 100);
-    at += small >= 100;
-    *at = (char)('0' + small / 10 % 10);
-    at += small >= 10;
+    if (small >= 100) {
+        *at++ = (char)('0' + small / 100);
+        small %= 100;
+    }
+    *at = (char)('0' + small / 10);
+    at += id >= 10;
     *at = (char)('0' + small % 10);
     return at + 1;
 }

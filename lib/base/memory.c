@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SMALLEST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20, MALLOC_HEADER = 64 };
 
 struct arena_block {
     struct arena_block *older;
@@ -29,12 +29,17 @@ static void *checked(void *memory)
 /* Page faults and TLB misses are a third of the time on large sets, unless pages are huge. */
 static void *advised(void *memory, size_t size)
 {
-    if (size >= HUGE_PAGE) {
+    if (size >= HUGE_PAGE - MALLOC_HEADER) {
         size_t into_page = (uintptr_t)memory % (uintptr_t)getpagesize();
 
         madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
     }
     return memory;
+}
+
+static size_t in_huge_pages(size_t size)
+{
+    return (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 }
 
 void *memory_array(size_t count, size_t size)
@@ -49,7 +54,14 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
     if (needed > SIZE_MAX / 4 / size)
         memory_exhausted();
     *capacity = GREATER(GREATER(needed, *capacity * 2), 8);
-    return advised(checked(realloc(items, *capacity * size)), *capacity * size);
+    size_t bytes = *capacity * size;
+
+    /* Linux aligns a mapping of whole huge pages, and can then move it without splitting them. */
+    if (bytes > HUGE_PAGE / 2) {
+        bytes = in_huge_pages(bytes + MALLOC_HEADER) - MALLOC_HEADER;
+        *capacity = bytes / size;
+    }
+    return advised(checked(realloc(items, bytes)), bytes);
 }
 
 void memory_release(void *holder)
@@ -81,7 +93,7 @@ void *arena_take(struct arena *arena, size_t size)
         struct arena_block *block;
 
         if (room >= HUGE_PAGE)
-            room = (room + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+            room = in_huge_pages(room);
         block = advised(checked(room < HUGE_PAGE ? malloc(room) : aligned_alloc(HUGE_PAGE, room)),
                         room);
         block->older = arena->block;

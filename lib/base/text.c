@@ -32,11 +32,16 @@ bool text_is_nocase(struct text text, const char *string)
 
 bool text_among(struct text text, const char *words)
 {
-    struct text word;
+    if (!text.len || !text.at[0])
+        return false;
+    for (const char *at = words; (at = strchr(at, text.at[0])); at++) {
+        size_t len = 0;
 
-    for (struct text rest = text_of(words); text_word(&rest, &word);)
-        if (text_equal(text, word))
+        while (len < text.len && (unsigned char)at[len] > ' ' && at[len] == text.at[len])
+            len++;
+        if (len == text.len && (at == words || at[-1] == ' ') && (!at[len] || at[len] == ' '))
             return true;
+    }
     return false;
 }
 
@@ -62,25 +67,35 @@ bool text_split(struct text *rest, char separator, struct text *piece)
 
 bool text_word(struct text *rest, struct text *word)
 {
-    while (rest->len && is_space(rest->at[0]))
-        *rest = text_from(*rest, 1);
-    if (!rest->len)
+    size_t start = 0;
+
+    while (start < rest->len && is_space(rest->at[start]))
+        start++;
+    size_t end = start;
+
+    while (end < rest->len && (rest->at[end] > ' ' || !is_space(rest->at[end])))
+        end++;
+    if (!end)
         return false;
-    *word = (struct text){rest->at, 0};
-    while (word->len < rest->len && !is_space(rest->at[word->len]))
-        word->len++;
-    *rest = text_from(*rest, word->len);
-    return true;
+    const struct text found = {rest->at + start, end - start};
+
+    *rest = text_from(*rest, end);
+    if (found.len)
+        *word = found;
+    return found.len;
 }
 
 bool text_to_u64(struct text text, uint64_t *number)
 {
     uint64_t value = 0;
 
-    for (size_t i = 0; i < text.len; i++)
-        if (!is_digit(text.at[i]) || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, (uint64_t)(text.at[i] - '0'), &value))
+    for (size_t i = 0; i < text.len; i++) {
+        const uint64_t digit = (unsigned char)(text.at[i] - '0');
+
+        if (digit > 9 || (value >= UINT64_MAX / 10 && value > (UINT64_MAX - digit) / 10))
             return false;
+        value = value * 10 + digit;
+    }
     *number = value;
     return text.len > 0;
 }
@@ -205,16 +220,18 @@ size_t utf8_length(struct text text)
 
 void put_padded(struct buffer *out, uint64_t number, size_t width)
 {
-    char digits[20];
-    size_t at = sizeof digits;
+    size_t len = 1;
 
-    do {
-        digits[--at] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number);
-    for (; width > sizeof digits - at; width--)
-        put_char(out, '0');
-    put_bytes(out, digits + at, sizeof digits - at);
+    for (uint64_t power = 10; len < 20 && number >= power; power *= 10)
+        len++;
+    len = GREATER(len, width);
+    if (!out->at || out->len + len > out->cap)
+        out->at = memory_grow(out->at, &out->cap, GREATER(out->len + len, 128), 1);
+    char *digits = out->at + out->len;
+
+    out->len += len;
+    for (; len; number /= 10)
+        digits[--len] = (char)('0' + number % 10);
 }
 
 void put_u64(struct buffer *out, uint64_t number)
@@ -227,7 +244,8 @@ void put_real(struct buffer *out, double number)
     char digits[32];
 
     if (number > -1e15 && number < 1e15 && number == (double)(int64_t)number) {
-        put_string(out, number < 0 ? "-" : "");
+        if (number < 0)
+            put_char(out, '-');
         put_u64(out, (uint64_t)(number < 0 ? -number : number));
         return;
     }

@@ -13,6 +13,8 @@ struct r_reader {
     struct rset_draft draft; /* its runs have ranks only, until the names are known */
     struct hostlist hosts;
     struct hold_list holds;
+    struct ranges ranks;
+    const char *last_type; /* of a child */
     const struct profile *plain;
     const struct holds
         *nothing; /* stands in for a rank without resources, which still takes a name */
@@ -30,10 +32,9 @@ bool flux_is_property(struct text name)
     return name.len;
 }
 
-const struct idset *flux_read_ids(struct store *store, struct json *json, struct text what)
+static const struct idset *parse_ids(struct store *store, struct json *json, struct text what,
+                                     struct text list, size_t offset)
 {
-    size_t offset = json_offset(json);
-    struct text list = json_string(json);
     const struct idset *ids = NULL;
 
     if (!json->failed && !idset_parse(store, list, LIMIT_ID, &ids, json->err)) {
@@ -43,14 +44,39 @@ const struct idset *flux_read_ids(struct store *store, struct json *json, struct
     return ids;
 }
 
-static void add_ranks(struct r_reader *reader, const struct idset *ranks, struct node node,
-                      size_t offset)
+const struct idset *flux_read_ids(struct store *store, struct json *json, struct text what)
 {
-    IDSET_RANGES (walk, ranks)
+    size_t offset = json_offset(json);
+
+    return parse_ids(store, json, what, json_string(json), offset);
+}
+
+/* A fragmented R has an entry for each rank, and those are not worth interning. */
+static void read_ranks(struct r_reader *reader, struct text what)
+{
+    struct json *json = &reader->json;
+    size_t offset = json_offset(json);
+    struct text list = json_string(json);
+    uint64_t rank;
+
+    if (text_to_u64(list, &rank) && list.at[0] != '0' && rank <= LIMIT_ID)
+        ranges_add(&reader->ranks, rank, rank);
+    else
+        ranges_add_set(&reader->ranks, parse_ids(reader->store, json, what, list, offset));
+}
+
+/* Gives the node to the ranks that were just read. */
+static void add_ranks(struct r_reader *reader, struct node node, size_t offset)
+{
+    for (size_t i = 0; i < reader->ranks.len; i++) {
+        const struct range ranks = reader->ranks.at[i];
+
         PUSH(reader->draft.runs, (struct run){.node = node,
-                                              .count = (uint32_t)(walk.last - walk.first + 1),
-                                              .rank = (uint32_t)walk.first,
+                                              .count = (uint32_t)(ranks.last - ranks.first + 1),
+                                              .rank = (uint32_t)ranks.first,
                                               .order = (uint32_t)offset});
+    }
+    reader->ranks.len = 0;
 }
 
 static void read_children(struct r_reader *reader)
@@ -60,16 +86,18 @@ static void read_children(struct r_reader *reader)
     JSON_MEMBERS (child, json) {
         size_t offset = json_offset(json);
         const struct idset *ids = flux_read_ids(reader->store, json, child.key);
-        const char *type;
+        const char *type = reader->last_type;
 
         if (json->failed)
             continue;
-        if (!type_parse(reader->store, child.key, &type, json->err))
+        if (type && text_equal(child.key, atom_text(type)))
+            hold_add_ids(&reader->holds, type, ids);
+        else if (!type_parse(reader->store, child.key, &type, json->err))
             json_blame(json, offset);
         else if (type_is_inside(type) || string_is(type, "node"))
             json_fault(json, offset, "%s cannot be a child of a rank", type);
         else
-            hold_add_ids(&reader->holds, type, ids);
+            hold_add_ids(&reader->holds, reader->last_type = type, ids);
     }
 }
 
@@ -77,13 +105,12 @@ static void read_entry(struct r_reader *reader)
 {
     struct json *json = &reader->json;
     size_t offset = json_offset(json), faults = json->faults;
-    const struct idset *ranks = NULL;
     bool has_rank = false, has_children = false;
 
     JSON_MEMBERS (member, json) {
         if (text_is(member.key, "rank")) {
             has_rank = true;
-            ranks = flux_read_ids(reader->store, json, member.key);
+            read_ranks(reader, member.key);
         } else if (text_is(member.key, "children")) {
             has_children = true;
             read_children(reader);
@@ -95,7 +122,7 @@ static void read_entry(struct r_reader *reader)
 
     if (json_clean(json, faults) && (!has_rank || !has_children))
         json_fault(json, offset, "an entry of R_lite needs \"rank\" and \"children\"");
-    add_ranks(reader, ranks, (struct node){reader->plain, holds ? holds : reader->nothing}, offset);
+    add_ranks(reader, (struct node){reader->plain, holds ? holds : reader->nothing}, offset);
 }
 
 /* A property is a run that holds nothing, which the overlay folds into the ranks that it names. */
@@ -111,8 +138,8 @@ static void read_properties(struct r_reader *reader)
         if (reader->reading->strict && !flux_is_property(property.key))
             json_fault(json, offset, "\"%.*s\" is not allowed as a property's name",
                        SHOWN(property.key));
-        add_ranks(reader, flux_read_ids(reader->store, json, property.key),
-                  (struct node){profile_make(reader->store, profile), NULL}, offset);
+        read_ranks(reader, property.key);
+        add_ranks(reader, (struct node){profile_make(reader->store, profile), NULL}, offset);
     }
 }
 
@@ -326,5 +353,6 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
     json_close(json);
     memory_release(&reader.hosts);
     memory_release(&reader.holds);
+    memory_release(&reader.ranks);
     return ok;
 }

@@ -64,6 +64,7 @@ static bool repeats_a_line(struct text text)
     struct text line;
     bool repeats = false;
 
+    store_expect(seen, text.len / 16);
     for (size_t i = 0; !repeats && text_line(&text, &line); i++)
         repeats = split_entry(line, &entry) && store_number(seen, entry.hosts, i) != i;
     store_destroy(seen);
@@ -84,7 +85,8 @@ static bool recognises(const struct document *document)
             (entry.count.at && !entry.count.len))
             return false;
         counted = counted || text_to_u64(entry.count, &(uint64_t){0});
-        folded = folded || text_contains(entry.hosts, "[") || text_contains(entry.hosts, ",");
+        folded = folded || memchr(entry.hosts.at, '[', entry.hosts.len) ||
+                 memchr(entry.hosts.at, ',', entry.hosts.len);
     }
     return counted ||
            (!folded && repeats_a_line(document->text) && format_hostlist.recognises(document));

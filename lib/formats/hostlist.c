@@ -10,6 +10,12 @@ static struct text without_comment(struct text line)
     return text_trim(content);
 }
 
+static bool is_mark(char c, bool inside)
+{
+    return c == ',' || c == '-' || c == ']' ||
+           (inside ? c == '/' : c == '_' || c == '.' || c == '[');
+}
+
 /* A producer's error message is made of words too, and must not pass for a list of hosts. */
 static bool looks_like_hosts(struct text line)
 {
@@ -22,7 +28,7 @@ static bool looks_like_hosts(struct text line)
         for (size_t i = 0; i < word.len; i++) {
             char c = word.at[i];
 
-            if (!is_letter(c) && !is_digit(c) && !is_one_of(c, inside ? ",-/]" : ",-_.[]"))
+            if (!is_letter(c) && !is_digit(c) && !is_mark(c, inside))
                 return false;
             inside = c == '[' || (inside && c != ']');
             numbered = numbered || is_digit(c) || c == ',';

@@ -5,6 +5,8 @@ static bool recognises(const struct document *document)
 {
     struct text line;
 
+    if (!text_contains(document->text, "rset"))
+        return false;
     for (struct text rest = document->text; text_line(&rest, &line);) {
         line = text_trim(line);
         if (text_starts(line, "rset:") || text_starts(line, "\"rset\":") ||

@@ -146,8 +146,11 @@ bool holds_only_ids(const struct holds *holds)
 const struct holds *holds_combine(struct store *store, enum set_op op, const struct holds *a,
                                   const struct holds *b)
 {
-    SCOPED struct hold_list list = {0};
-    size_t i = 0, j = 0, a_count = holds_count(a), b_count = holds_count(b);
+    size_t i = 0, j = 0, count = 0, a_count = holds_count(a), b_count = holds_count(b);
+    struct hold few[FEW_HOLDS];
+    SCOPED struct hold *many =
+        a_count + b_count > FEW_HOLDS ? memory_array(a_count + b_count, sizeof *many) : NULL;
+    struct hold *entries = many ? many : few;
 
     while (i < a_count || j < b_count) {
         int order = i == a_count ? 1 : j == b_count ? -1 : compare_holds(&a->at[i], &b->at[j]);
@@ -157,7 +160,8 @@ const struct holds *holds_combine(struct store *store, enum set_op op, const str
 
         both.ids = idset_combine(store, op, x.ids, y.ids);
         both.count = LESSER(x.count + y.count, LIMIT_SIZE);
-        hold_add(&list, both);
+        if (both.ids || both.count)
+            entries[count++] = both;
     }
-    return intern(store, list.at, list.len);
+    return count ? intern(store, entries, count) : NULL;
 }

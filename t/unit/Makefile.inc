@@ -21,3 +21,11 @@ t_unit_predictor_test_LDADD = librsets.a -lm -lcmocka
 check_PROGRAMS += t/unit/locate_test
 t_unit_locate_test_SOURCES = t/unit/locate_test.c t/unit/unit.c t/unit/unit.h
 t_unit_locate_test_LDADD = librsets.a -lm -lcmocka
+
+check_PROGRAMS += t/unit/frame_test
+t_unit_frame_test_SOURCES = t/unit/frame_test.c t/unit/unit.c t/unit/unit.h
+t_unit_frame_test_LDADD = librsets.a -lcmocka
+
+check_PROGRAMS += t/unit/hostlist_test
+t_unit_hostlist_test_SOURCES = t/unit/hostlist_test.c t/unit/unit.c t/unit/unit.h
+t_unit_hostlist_test_LDADD = librsets.a -lcmocka

@@ -129,6 +129,8 @@ enum statement_kind conf_first_kind(struct text text)
     SCOPED struct fields fields = {0};
     size_t lines = 0;
 
+    if (!text_contains(text, "="))
+        return STATEMENT_OTHER;
     while (next_line(&text, &line, &lines)) {
         if (!split_fields(buffer_text(&line), &fields).len && !fields.len)
             continue;

@@ -1,0 +1,30 @@
+"""Folding and expanding 100,000 host names."""
+
+import random
+from pathlib import Path
+from typing import Dict, Iterator, List
+
+from harness import Case, shell
+
+NAMES = 100_000
+
+
+def name_lists() -> Dict[str, List[str]]:
+    """Each is a random half of a cluster, in random order."""
+    families = ["cn{:05}", "gpu{}", "bigmem-{:06}", "login{}.example.org", "io{:05}-ib"]
+    clusters = {
+        "one family": [f"node{number:06}" for number in range(2 * NAMES)],
+        "five families": [family.format(number) for family in families for number in range(2 * NAMES // 5)],
+        "racks and nodes": [f"r{rack:03}n{node:03}" for rack in range(2 * NAMES // 500) for node in range(500)],
+    }
+    return {kind: random.Random(kind).sample(names, NAMES) for kind, names in clusters.items()}
+
+
+def cases() -> Iterator[Case]:
+    hosts = ["rls", "--hosts"]
+    for kind, names in name_lists().items():
+        Path("names").write_text("\n".join(names) + "\n")
+        yield Case(f"fold 100,000 scattered names: {kind}", hosts, ["nodeset", "-f"], "nodeset -f",
+                   1 / 30, stdin="names")
+        shell("rconvert --to hostlist --dialect clustershell names >folded")
+        yield Case("expand them", [*hosts, "--expand"], ["nodeset", "-e"], "nodeset -e", 1 / 30, stdin="folded")
