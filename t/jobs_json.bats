@@ -52,10 +52,10 @@ sacct_dump() {
 }
 
 @test "a job that never started has its request, in each spelling" {
-    sacct_dump '.state.current = ["PENDING"] | .time += {start: 0, end: 0, elapsed: 0} | .tres.allocated = []' \
+    sacct_dump '.job_id = 6 | .state.current = ["PENDING"] | .time += {start: 0, end: 0, elapsed: 0} | .tres.allocated = []' \
         '.state.current = "CANCELLED" | .nodes = "None assigned" | .time += {start: 1400, elapsed: 0}' \
         '.job_id = 8 | .state.current = "CANCELLED" | .time += {start: 4294967294, elapsed: 0}'
-    shows '[null,null,null,null,6,3] [null,null,1400,null,6,3] [null,null,1400,null,6,3]' \
+    shows '[null,null,1400,null,6,3] [null,null,1400,null,6,3] [null,null,null,null,6,3]' \
         '.start,.runtime,.end,.hosts,.cores,.gpus'
 }
 

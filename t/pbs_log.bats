@@ -131,7 +131,7 @@ resources_used.mem=2GB resources_used.walltime=00:00:00"
     cp good log
     record 9 E 2 "start=$t"
     fails 2 'log:2:1: *a start and no end' 'rconvert log'
-    fails 2 'stdin:1:1: *carriage return' "tr '\\n' '\\r' <log | rconvert"
+    fails 2 'stdin:3:1: *carriage return' "(printf '#\n#\n'; tr '\\n' '\\r' <log) | rconvert --from pbs-log"
     fails 2 'stdin:2:1: "01/01/20" is not' '{ cat good; echo 01/01/20; } | rconvert'
 }
 

@@ -99,7 +99,7 @@ END
         { row 1 0 0 1 1 1 && row 2 0 0 "$bad" 1 1; } >in.swf
         fails 2 "in.swf:2:7: field 4, the run time, is \"$bad\"" 'rconvert in.swf'
     done
-    fails 2 'stdin:1:1: *carriage return' "tr '\\n' '\\r' <'$top/doc/examples/trace.swf' | rconvert"
+    fails 2 'stdin:2:1: *carriage return' "(echo ';'; tr '\\n' '\\r' <'$top/doc/examples/trace.swf') | rconvert"
     row 1 1e18 1e18 1 1 1 >in.swf
     fails 2 'in.swf:1:1: *more than 1e18' 'rconvert in.swf'
 }

@@ -294,6 +294,9 @@ pass through. Version 1 stays readable, and a higher one is refused.
 *set*
 	Exactly what it held, as a set in the native form.
 
+In the *csv* format a row is a job, and the header has any of these keys but *rjob*, *machine* and
+*set*. There a time may also be a date, a duration H:M:S, and memory a size such as 16G.
+
 # THE SAMPLE STREAM
 
 The format *rsample* has one line of JSON for each host and time. Its schema is

@@ -1,5 +1,5 @@
 #include "io/csv.h"
-#include "formats/format.h"
+#include "formats/jobs/csv_read.h"
 #include "model/view.h"
 
 struct table {
@@ -180,8 +180,9 @@ static bool write_csv(const struct writing *writing, const struct rset *set, str
 
 const struct format format_csv = {
     .name = "csv",
-    .summary = "a row for each resource or job",
-    .input = INPUT_TEXT,
+    .summary = "a row for each resource or job; only jobs can be read",
+    .input = INPUT_LINES,
+    .recognises = job_table_recognises,
     .write = write_csv,
     .loses = "edges, slots, what is not held, and the set's job, times and attributes",
     .jobs = &jobs_as_csv,

@@ -31,6 +31,24 @@ struct text csv_cell(const struct csv *csv, size_t column);
 /* The column whose cell in this row is name, in any letter case; SIZE_MAX if there is none. */
 size_t csv_column(const struct csv *csv, const char *name);
 
+/* The same for any of the space-separated names, also as people retype one: "Start Time" for
+ * start_time. */
+size_t csv_column_like(const struct csv *csv, const char *names);
+
+/* Reads up to the first row of which is_header holds, past any title. STEP_END if there is none. */
+enum step csv_find_header(struct csv *csv, bool (*is_header)(const struct csv *csv),
+                          struct error *err);
+
+/* Whether the cell starts a row of sums or means, as people put below a table. */
+bool csv_is_total(struct text cell);
+
+/* Whether the cell is one of the ways to say that there is no value: empty, NA, NaN, null. */
+bool csv_is_missing(struct text cell);
+
+/* A number as any locale writes it: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5. False for 1,234,
+ * which may mean two things, unless semicolons divide the cells. */
+bool csv_number(const struct csv *csv, struct text cell, double *number);
+
 /* Writes text from input as one cell that stays text: quoted if need be, and with an apostrophe
  * before what a spreadsheet would take for a formula. */
 void put_csv_text(struct buffer *out, struct text text);

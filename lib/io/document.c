@@ -26,6 +26,24 @@ bool document_blame(const struct document *document, struct error *err)
     return false;
 }
 
+void warn_of_open_line(const char *name, size_t line, struct error *err)
+{
+    error_warn(
+        err,
+        "%s:%zu: the last line has no line end; if the file is cut off, its last value is short",
+        name, line);
+}
+
+void document_warn_if_open(const struct document *document, struct error *err)
+{
+    size_t line = document->line, column = document->column;
+
+    if (!document->text.len || is_space(document->text.at[document->text.len - 1]))
+        return;
+    position_advance(&line, &column, document->text);
+    warn_of_open_line(document->name, line, err);
+}
+
 bool text_line(struct text *rest, struct text *line)
 {
     if (!rest->len || !text_split(rest, '\n', line))

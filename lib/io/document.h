@@ -22,6 +22,13 @@ void position_advance(size_t *line, size_t *column, struct text text);
 /* Puts "NAME:LINE:COLUMN: " before the message. False. */
 bool document_blame(const struct document *document, struct error *err);
 
+/* For a file that a program writes in whole lines, when its last line has no end, and there is no
+ * telling whether more is missing. */
+void warn_of_open_line(const char *name, size_t line, struct error *err);
+
+/* The same if the document ends so. */
+void document_warn_if_open(const struct document *document, struct error *err);
+
 /* Takes the next line, without its line end, from rest. */
 bool text_line(struct text *rest, struct text *line);
 

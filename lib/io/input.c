@@ -19,6 +19,8 @@ struct input {
     size_t used;
     size_t line, column; /* of the first unused byte */
     bool started, ended, gave_part;
+    size_t lists;      /* of JSON, that are open around the next object */
+    char last_in_list; /* '[', ',', or '}' for any item */
     bool (*wanted_in_parts)(const struct document *head);
     bool (*flush)(void *context, struct error *err);
     void *context;
@@ -116,10 +118,10 @@ static bool fill_line(struct input *input, size_t from, struct error *err)
     return true;
 }
 
-/* Reads until there is something but white space, and gives its offset. */
+/* Reads until there is something but white space at or after the offset, and moves it there. */
 static bool find_content(struct input *input, size_t *offset, struct error *err)
 {
-    for (*offset = 0;;) {
+    for (;;) {
         struct text rest = unused(input);
 
         while (*offset < rest.len && is_space(rest.at[*offset]))
@@ -150,16 +152,48 @@ static bool looks_like_fragment(struct text line)
     return text_contains(line, "\":") || text_ends(line, "}");
 }
 
-/* Steps past white space, byte order marks and what a launcher said. */
+/* Whether c may come next, given the lists that are open. */
+static bool fits_lists(const struct input *input, char c)
+{
+    if (c == '{' || c == '[')
+        return !input->lists || input->last_in_list != '}';
+    return input->lists &&
+           (c == ',' ? input->last_in_list == '}' : c == ']' && input->last_in_list != ',');
+}
+
+static bool list_is_faulty(const struct input *input, struct error *err)
+{
+    if (!unused(input).len)
+        return FAIL(err, "%s:%zu:%zu: the JSON list is cut off", input->name, input->line,
+                    input->column);
+    return INVALID(err, "%s:%zu:%zu: expected %s in this JSON list", input->name, input->line,
+                   input->column, input->last_in_list == '}' ? "',' or ']'" : "an object");
+}
+
+/* Steps past white space, the marks of lists, byte order marks and what a launcher said. */
 static bool skip_to_json(struct input *input, struct error *err)
 {
-    for (size_t len;;) {
+    for (;;) {
+        size_t len = 0;
+
         if (!find_content(input, &len, err))
             return false;
         use(input, len);
-        if (!unused(input).len || unused(input).at[0] == '{')
+        if (unused(input).len && fits_lists(input, unused(input).at[0])) {
+            const char c = unused(input).at[0];
+
+            input->last_in_list = (char)(c == '{' || c == ']' ? '}' : c);
+            if (c == '{')
+                return true;
+            input->lists = input->lists + (c == '[') - (c == ']');
+            use(input, 1);
+            continue;
+        }
+        if (input->lists)
+            return list_is_faulty(input, err);
+        if (!unused(input).len)
             return true;
-        /* Files that each have a byte order mark get joined with cat. */
+        /* Files that each have a byte order mark and no last line end get joined with cat. */
         if (text_starts(unused(input), "\xef\xbb\xbf")) {
             use(input, 3);
             continue;
@@ -258,16 +292,27 @@ static enum step next_labelled(struct input *input, struct document *document, s
     }
 }
 
+/* An object or a list of them, and not a host list such as [1-4]n. */
+static bool starts_json(struct input *input, size_t offset, bool *is_json, struct error *err)
+{
+    while (offset < unused(input).len && unused(input).at[offset] == '[') {
+        offset++;
+        if (!find_content(input, &offset, err))
+            return false;
+    }
+    *is_json = offset < unused(input).len && unused(input).at[offset] == '{';
+    return true;
+}
+
 static bool start(struct input *input, struct error *err)
 {
-    size_t offset;
+    size_t offset = 0;
+    bool is_json;
 
     input->started = true;
-    if (!find_content(input, &offset, err))
+    if (!find_content(input, &offset, err) || !starts_json(input, offset, &is_json, err))
         return false;
-    bool blank = offset == unused(input).len;
-
-    if (blank || unused(input).at[offset] == '{') {
+    if (is_json || offset == unused(input).len) {
         if (input->kind == INPUT_ANY)
             input->kind = INPUT_JSON;
         return true;

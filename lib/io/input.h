@@ -1,4 +1,5 @@
-/* Cuts a file or pipe into documents: each JSON object is one, and any other text is one. */
+/* Cuts a file or pipe into documents: each JSON object is one, by itself or in a list, and any
+ * other text is one. */
 #ifndef RSETS_IO_INPUT_H
 #define RSETS_IO_INPUT_H
 

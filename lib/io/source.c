@@ -1,5 +1,7 @@
 #include "io/source.h"
 
+#include "io/tidy.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -20,6 +22,7 @@ struct source {
     bool in_frame, zstd_full;
     enum encoding encoding;
     struct buffer coded; /* decompressed, and not yet UTF-8 */
+    struct tidy tidy;
 };
 
 struct source *source_open(const char *path, struct error *err)
@@ -45,6 +48,7 @@ void source_close(struct source *source)
     ZSTD_freeDStream(source->zstd);
     free(source->raw.at);
     free(source->coded.at);
+    free(source->tidy.held.at);
     free(source);
 }
 
@@ -77,6 +81,47 @@ static bool read_file(struct source *source, struct buffer *out, struct error *e
     return true;
 }
 
+/* Names a kind of file that people give by mistake, and what to do with it. */
+static bool check_kind(struct text head, struct error *err)
+{
+#define MAGIC_OF(bytes)                                                                            \
+    {                                                                                              \
+        bytes, sizeof(bytes) - 1                                                                   \
+    }
+    static const struct {
+        struct text magic;
+        const char *advice;
+    } kinds[] = {
+        {MAGIC_OF("\x1f\x8b"), "compressed with gzip; pipe it in from zcat"},
+        {MAGIC_OF("\x1f\x9d"), "compressed with compress; pipe it in from zcat"},
+        {MAGIC_OF("\xfd\x37zXZ"), "compressed with xz; pipe it in from xzcat"},
+        {MAGIC_OF("\x04\x22\x4d\x18"), "compressed with lz4; pipe it in from lz4cat"},
+        {MAGIC_OF("7z\xbc\xaf"), "a 7z archive; unpack it"},
+        {MAGIC_OF("PK\x03\x04"),
+         "a zip archive or a spreadsheet (xlsx, ods); unpack it, or save it as CSV"},
+        {MAGIC_OF("\xd0\xcf\x11\xe0"), "a spreadsheet (xls); save it as CSV"},
+        {MAGIC_OF("PAR1\x15"), "a Parquet table; export it as CSV"},
+        {MAGIC_OF("SQLite format 3\0"), "an SQLite database; export a table of it as CSV"},
+        {MAGIC_OF("{\\rtf"), "rich text (RTF); save it as plain text"},
+        {MAGIC_OF("\xff\xfe\0\0"), "text in UTF-32; convert it with iconv -f UTF-32 -t UTF-8"},
+        {MAGIC_OF("\0\0\xfe\xff"), "text in UTF-32; convert it with iconv -f UTF-32 -t UTF-8"},
+    };
+#undef MAGIC_OF
+    enum { TAR_MAGIC_AT = 257 };
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (text_equal((struct text){head.at, LESSER(head.len, kinds[i].magic.len)},
+                       kinds[i].magic))
+            return FAIL(err, "this is %s", kinds[i].advice);
+    /* The block size comes between. */
+    if (head.len > 4 && text_starts(head, "BZh") && text_starts(text_from(head, 4), "1AY&SY"))
+        return FAIL(err, "this is compressed with bzip2; pipe it in from bzcat");
+    if (head.len > TAR_MAGIC_AT && !head.at[TAR_MAGIC_AT - 1] &&
+        text_starts(text_from(head, TAR_MAGIC_AT), "ustar"))
+        return FAIL(err, "this is a tar archive; unpack it");
+    return true;
+}
+
 static bool start(struct source *source, struct error *err)
 {
     source->started = true;
@@ -87,9 +132,6 @@ static bool start(struct source *source, struct error *err)
              starts_like_zstd(buffer_text(&source->raw)));
     struct text head = buffer_text(&source->raw);
 
-    if (text_starts(head, "\x1f\x8b") || text_starts(head, "\xfd\x37zXZ") ||
-        text_starts(head, "BZh91AY"))
-        return FAIL(err, "compressed, but not with zstd; decompress it into a pipe");
     if (head.len > 1 && starts_like_zstd(head) && !(source->zstd = ZSTD_createDStream()))
         memory_exhausted();
     return true;
@@ -185,7 +227,7 @@ static void convert(struct source *source, size_t at, struct buffer *out)
         memmove(coded->at, coded->at + at, coded->len);
 }
 
-bool source_read(struct source *source, struct buffer *out, struct error *err)
+static bool read_utf8(struct source *source, struct buffer *out, struct error *err)
 {
     for (size_t len = out->len; out->len == len;) {
         size_t had = source->coded.len, skip = 0;
@@ -199,11 +241,26 @@ bool source_read(struct source *source, struct buffer *out, struct error *err)
         if (source->encoding == UNDECIDED) {
             if (source->coded.len < MAGIC && !ended)
                 continue;
+            if (!check_kind(buffer_text(&source->coded), err))
+                return false;
             skip = decide_encoding(source);
         }
         convert(source, skip, out);
         if (ended)
             return !source->coded.len || FAIL(err, "UTF-16 text is cut off");
+    }
+    return true;
+}
+
+bool source_read(struct source *source, struct buffer *out, struct error *err)
+{
+    const size_t start = out->len;
+
+    for (bool ended = false; !ended && out->len == start;) {
+        if (!read_utf8(source, out, err))
+            return false;
+        ended = out->len == start;
+        tidy_more(&source->tidy, out, start, ended);
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* The bytes of a file or pipe as UTF-8: decompressed, without a byte order mark. */
+/* The bytes of a file or pipe as UTF-8: decompressed, and tidied as io/tidy.h says. */
 #ifndef RSETS_IO_SOURCE_H
 #define RSETS_IO_SOURCE_H
 

@@ -3,8 +3,7 @@
 #include "formats/format.h"
 #include "io/csv.h"
 
-/* A spreadsheet may have titles above the header. */
-enum { HEADER_ROWS = 20, HEAD_BYTES = 65536 };
+enum { HEAD_BYTES = 65536 };
 
 enum column {
     ID,
@@ -47,30 +46,9 @@ struct table {
     size_t width;            /* the cells that a job which ran must have */
 };
 
-/* As a spreadsheet's user may retype it: "Submission Time". */
-static bool is_spelling_of(struct text cell, struct text name)
-{
-    if (cell.len != name.len)
-        return false;
-    for (size_t i = 0; i < name.len; i++)
-        if (name.at[i] == '_' ? !is_one_of(cell.at[i], "_ -")
-                              : (cell.at[i] | 0x20) != (name.at[i] | 0x20))
-            return false;
-    return true;
-}
-
-static size_t find_column(const struct csv *csv, const char *names)
-{
-    for (struct text rest = text_of(names), name; text_word(&rest, &name);)
-        for (size_t i = 0; i < csv->row.len; i++)
-            if (is_spelling_of(csv->row.at[i].text, name))
-                return i;
-    return SIZE_MAX;
-}
-
 static bool has_column(const struct csv *csv, const char *names)
 {
-    return find_column(csv, names) != SIZE_MAX;
+    return csv_column_like(csv, names) != SIZE_MAX;
 }
 
 static bool is_header(const struct csv *csv)
@@ -84,13 +62,17 @@ static bool is_summary(const struct csv *csv)
     return has_column(csv, "makespan") && has_column(csv, "nb_jobs");
 }
 
+static bool is_any_header(const struct csv *csv)
+{
+    return is_header(csv) || is_summary(csv);
+}
+
 static bool find_header(struct csv *csv, struct error *err)
 {
-    enum step step = STEP_MORE;
+    const enum step step = csv_find_header(csv, is_any_header, err);
 
-    for (int i = 0; i < HEADER_ROWS && (step = csv_next(csv, err)) == STEP_MORE; i++)
-        if (is_header(csv) || is_summary(csv))
-            return true;
+    if (step == STEP_MORE)
+        return true;
     return step != STEP_FAILED && INVALID_AT(err, 0,
                                              "Batsim's jobs have a header with submission_time and "
                                              "starting_time, and there is none");
@@ -113,7 +95,7 @@ static void take_header(struct table *table, struct trace *trace)
 
     table->width = 0;
     for (size_t i = 0; i < COLUMNS; i++) {
-        table->columns[i] = find_column(&table->csv, column_names[i]);
+        table->columns[i] = csv_column_like(&table->csv, column_names[i]);
         if (at[i] != SIZE_MAX && i <= LIMIT)
             table->width = GREATER(table->width, at[i] + 1);
     }
@@ -136,24 +118,6 @@ static struct text cell(const struct table *table, enum column column)
     return csv_cell(&table->csv, table->columns[column]);
 }
 
-/* A comma is a decimal point, unless it could part thousands in a file that commas divide. */
-static bool parse_number(struct text text, char separator, double *number)
-{
-    struct text decimals = text, whole;
-
-    if (text_to_double(text, number))
-        return true;
-    if (!text_split(&decimals, ',', &whole) || !decimals.at ||
-        (separator != ';' && decimals.len == 3 && whole.len <= 3 && !text_is(whole, "0")))
-        return false;
-    SCOPED struct buffer pointed = {0};
-
-    put_text(&pointed, whole);
-    put_char(&pointed, '.');
-    put_text(&pointed, decimals);
-    return text_to_double(buffer_text(&pointed), number);
-}
-
 /* Batsim leaves what is unknown empty, or writes -1. */
 static bool read_number(const struct table *table, enum column column, double *number,
                         struct error *err)
@@ -161,9 +125,9 @@ static bool read_number(const struct table *table, enum column column, double *n
     struct text text = cell(table, column), names = text_of(column_names[column]), name;
 
     *number = UNKNOWN;
-    if (!text.len || text_among(text, "nan -nan NaN NA"))
+    if (csv_is_missing(text))
         return true;
-    if (parse_number(text, table->csv.separator, number) && fabs(*number) <= JOB_NUMBER_LIMIT) {
+    if (csv_number(&table->csv, text, number) && fabs(*number) <= JOB_NUMBER_LIMIT) {
         *number = *number < 0 ? UNKNOWN : *number;
         return true;
     }
@@ -205,7 +169,7 @@ static enum job_state state_of(const struct table *table, const struct job *job)
         return JOB_REJECTED;
     if (text_is_nocase(success, "true") || text_is_nocase(success, "false"))
         flag = text_is_nocase(success, "true");
-    else if (!parse_number(success, table->csv.separator, &flag))
+    else if (!csv_number(&table->csv, success, &flag))
         return JOB_STATE_UNKNOWN;
     if (flag > 0)
         return JOB_COMPLETED;
@@ -247,17 +211,6 @@ static bool read_row(const struct table *table, struct job_reading *reading, str
     return job_reading_add(reading, &job, err);
 }
 
-/* A row that a spreadsheet's user put under the jobs. */
-static bool is_total(const struct table *table)
-{
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", "mean"};
-
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_is_nocase(csv_cell(&table->csv, 0), words[i]))
-            return true;
-    return false;
-}
-
 static bool read_table(struct table *table, struct job_reading *reading, struct error *err)
 {
     enum step step;
@@ -275,7 +228,7 @@ static bool read_table(struct table *table, struct job_reading *reading, struct 
         /* Files joined with cat repeat the header. */
         if (!(submit.len && is_digit(submit.at[0])) && is_header(&table->csv))
             take_header(table, &reading->trace);
-        else if (is_total(table))
+        else if (csv_is_total(csv_cell(&table->csv, 0)))
             error_warn(err, "%s: the row \"%.*s\" is no job, and is left out", reading->trace.name,
                        SHOWN(csv_cell(&table->csv, 0)));
         else if (!read_row(table, reading, err))
@@ -291,6 +244,8 @@ static bool read_jobs(void *state, struct job_reading *reading, const struct doc
     bool ok = read_table(&table, reading, err);
 
     (void)state;
+    if (ok)
+        document_warn_if_open(document, err);
     csv_close(&table.csv);
     return ok;
 }

@@ -1,7 +1,7 @@
 /* Jobs as a table, with the job stream's keys for a header. What is unknown is an empty cell. */
 #include "io/csv.h"
 
-#include "formats/format.h"
+#include "formats/jobs/csv_read.h"
 
 static void put_header(struct buffer *out)
 {
@@ -38,4 +38,9 @@ static bool write_job(void *state, const struct trace *trace, const struct job *
     return true;
 }
 
-const struct job_format jobs_as_csv = {.writer_size = sizeof(bool), .write = write_job};
+const struct job_format jobs_as_csv = {.reader_size = sizeof(struct job_table),
+                                       .read = job_table_read,
+                                       .finish = job_table_finish,
+                                       .release = job_table_release,
+                                       .writer_size = sizeof(bool),
+                                       .write = write_job};

@@ -77,6 +77,14 @@ static bool is_repeat(struct json_jobs *jobs, const struct job *job)
     return false;
 }
 
+static bool add_once(struct json_jobs *jobs, struct job *job, struct error *err)
+{
+    if (!is_repeat(jobs, job))
+        return job_reading_add(jobs->reading, job, err);
+    jobs->reading->trace.omitted[OMITTED_REPEAT]++;
+    return true;
+}
+
 static void take_job(struct json_jobs *jobs, const struct value *record)
 {
     struct json *json = jobs->json;
@@ -95,11 +103,9 @@ static void take_job(struct json_jobs *jobs, const struct value *record)
                        job_numbers[i].name);
     if (!json_clean(json, faults))
         return;
-    if (is_repeat(jobs, &job))
-        jobs->reading->trace.omitted[OMITTED_REPEAT]++;
-    else if (job_reading_add(jobs->reading, &job, json->err))
-        gaps_note(&jobs->gaps, &job);
-    else
+    job_infer(&job);
+    gaps_note(&jobs->gaps, &job);
+    if (!(jobs->source->add ? jobs->source->add : add_once)(jobs, &job, json->err))
         json->failed = json->broken = true;
 }
 

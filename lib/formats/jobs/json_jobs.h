@@ -24,6 +24,9 @@ struct json_source {
     /* The job's texts may lie in the record, or in the scratch store. */
     void (*convert)(struct json_jobs *jobs, const struct value *record, struct job *job);
 
+    /* Hands the job over, and sees to repeats. May be NULL. */
+    bool (*add)(struct json_jobs *jobs, struct job *job, struct error *err);
+
     /* Judges the "errors" beside the list. May be NULL. */
     void (*check_errors)(struct json *json, const struct value *errors);
     const char *lacks[NEED_COUNT];

@@ -9,8 +9,9 @@
 static inline bool job_line_check(struct text line, struct error *err)
 {
     if (line.len && memchr(line.at, '\r', line.len))
-        return INVALID(err,
-                       "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
+        return INVALID(
+            err,
+            "only some lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
     return !line.len || !memchr(line.at, 0, line.len) ||
            INVALID(err, "this line has NUL bytes, as a crash leaves them; mend or remove it");
 }

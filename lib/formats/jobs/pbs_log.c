@@ -227,6 +227,27 @@ static bool read_record(struct reader *reader, struct job_reading *reading, stru
     return ok;
 }
 
+/* The server ends every line, and late in an E record come the end and the exit status. */
+static bool check_end(const struct document *document, struct error *err)
+{
+    const struct text text = document->text;
+    const char *feed = memrchr(text.at, '\n', text.len);
+    const struct text line = feed ? text_between(feed + 1, text.at + text.len) : text;
+    struct pbs_record record;
+
+    if (!pbs_record_split(text_trim(line), &record))
+        return true;
+    const bool ran = text_contains(record.message, " exec_host=");
+
+    if (record.type == 'E' &&
+        (!text_contains(record.message, "xit_status=") || text_ends(line, "=")) &&
+        (ran || !text_contains(record.message, " end=")))
+        return FAIL(err, "the file is cut off in this record; remove the line") ||
+               error_place(err, (size_t)(line.at - text.at));
+    document_warn_if_open(document, err);
+    return true;
+}
+
 static bool read_lines(void *state, struct job_reading *reading, const struct document *document,
                        struct error *err)
 {
@@ -234,6 +255,8 @@ static bool read_lines(void *state, struct job_reading *reading, const struct do
 
     if (!reader->store)
         *reader = (struct reader){.store = store_create(), .zone = UNKNOWN, .first_zone = UNKNOWN};
+    if (!check_end(document, err))
+        return false;
     for (struct text rest = document->text, line; text_line(&rest, &line);) {
         line = text_trim(line);
         if (!job_line_check(line, err) ||

@@ -21,22 +21,10 @@ struct reader {
     size_t line;
 };
 
-/* Some spreadsheets end lines with CR alone. Such a file comes in one part. */
-static struct text with_newlines(struct text text, struct buffer *copy)
-{
-    if (!text.len || memchr(text.at, '\n', text.len - 1) || !memchr(text.at, '\r', text.len))
-        return text;
-    put_text(copy, text);
-    for (char *at = copy->at; (at = memchr(at, '\r', copy->len - (size_t)(at - copy->at)));)
-        *at = '\n';
-    return buffer_text(copy);
-}
-
 static bool recognises(const struct document *document)
 {
-    SCOPED struct buffer copy = {0};
     struct sacct_table table = {0};
-    struct text rest = with_newlines(document->text, &copy);
+    struct text rest = document->text;
     bool found = sacct_find_header(&table, &rest) || sacct_starts_with_row(rest);
 
     sacct_table_release(&table);
@@ -71,15 +59,25 @@ static bool partial_is_short(const struct reader *reader, struct error *err)
 /* The row of sums that people put below a table. */
 static bool is_summary(const struct slurm_record *record, struct text first)
 {
-    static const char *const labels[] = {"Total", "Totals",  "Grand Total",
-                                         "Sum",   "Average", "Mean"};
+    return !record->cells[SACCT_STATE].len && !record->cells[SACCT_START].len &&
+           csv_is_total(text_trim(first));
+}
 
-    if (record->cells[SACCT_STATE].len || record->cells[SACCT_START].len)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (text_is_nocase(text_trim(first), labels[i]))
-            return true;
-    return false;
+/* sacct ends every line. A file may have lost just that, or some of its last value as well. */
+static bool check_last_value(const struct reader *reader, const struct slurm_record *record,
+                             struct text line, struct error *err)
+{
+    const enum sacct_column column = LAST(reader->table.columns);
+
+    if (line.at + line.len != reader->part.at + reader->part.len || column >= SACCT_COLUMNS ||
+        column == SACCT_JOB_NAME || reader->table.quoted)
+        return true;
+    const enum ending ending = sacct_value_ending(column, record->cells[column]);
+
+    if (ending == ENDING_IN_DOUBT)
+        warn_of_open_line(reader->reading->trace.name, reader->line, err);
+    return ending != ENDING_CUT ||
+           FAIL(err, "the file is cut off in this row's %s", sacct_column_name(column));
 }
 
 static bool take_row(struct reader *reader, struct text line, struct error *err)
@@ -87,7 +85,8 @@ static bool take_row(struct reader *reader, struct text line, struct error *err)
     struct slurm_record record;
 
     reader->any_row = true;
-    if (!sacct_assign(&reader->table, &record, err))
+    if (!sacct_assign(&reader->table, &record, err) ||
+        !check_last_value(reader, &record, line, err))
         return blame(reader, line, err);
     if (is_summary(&record, reader->table.cells.at[0])) {
         error_warn(err, "%s:%zu: left out a row of totals", reader->reading->trace.name,
@@ -194,9 +193,6 @@ static bool skip_furniture(struct reader *reader, struct text line, struct text 
 
 static bool take_line(struct reader *reader, struct text line, struct text *rest, struct error *err)
 {
-    /* A file that was joined to another brings its byte order mark along. */
-    if (text_starts(line, "\xEF\xBB\xBF"))
-        line = text_from(line, 3);
     if (!reader->partial.len && skip_furniture(reader, line, rest))
         return true;
     if (text_starts(line, "sacct: ")) {
@@ -232,8 +228,7 @@ static bool read_part(void *state, struct job_reading *reading, const struct doc
                       struct error *err)
 {
     struct reader *reader = state;
-    SCOPED struct buffer copy = {0};
-    struct text rest = with_newlines(document->text, &copy), line;
+    struct text rest = document->text, line;
 
     reader->reading = reading;
     reader->part = rest;

@@ -1,6 +1,7 @@
 /* sacct --json, and slurmrestd's replies from slurmdbd. From 23.02 on a number may be
  * {"set":true,"infinite":false,"number":N}, and from 23.11 on a state is a list. */
 #include "formats/jobs/json_jobs.h"
+#include "formats/jobs/slurm_log.h"
 
 /* Slurm's marks for "none" and "unlimited" in 32 bits start here. */
 #define SLURM_NO_VALUE 4294967294.0
@@ -262,10 +263,21 @@ static void check_errors(struct json *json, const struct value *errors)
     }
 }
 
+struct reader {
+    struct json_jobs jobs; /* first, so that each points to the other */
+    struct slurm_log log;
+};
+
+static bool add(struct json_jobs *jobs, struct job *job, struct error *err)
+{
+    return slurm_log_add_job(&((struct reader *)jobs)->log, jobs->reading, job, err);
+}
+
 static const struct json_source source = {
     .id_key = "job_id",
     .telling_keys = "time association allocation_nodes",
     .convert = convert,
+    .add = add,
     .check_errors = check_errors,
     .lacks = {[NEED_CPU_TIME] = "no job has steps, which give CPU time; run sacct without -X"},
 };
@@ -281,13 +293,29 @@ static bool read_jobs(void *state, struct job_reading *reading, const struct doc
     return json_jobs_read(state, &source, reading, document, err);
 }
 
+static bool finish(void *state, struct job_reading *reading, struct error *err)
+{
+    struct reader *reader = state;
+
+    return slurm_log_finish(&reader->log, reading, err) &&
+           json_jobs_finish(&reader->jobs, reading, err);
+}
+
+static void release(void *state)
+{
+    struct reader *reader = state;
+
+    json_jobs_release(&reader->jobs);
+    slurm_log_release(&reader->log);
+}
+
 const struct format format_sacct_json = {
     .name = "sacct-json",
     .summary = "sacct --json, and slurmrestd's accounting",
     .input = INPUT_JSON,
     .recognises = recognises,
-    .jobs = &(const struct job_format){.reader_size = sizeof(struct json_jobs),
+    .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_jobs,
-                                       .finish = json_jobs_finish,
-                                       .release = json_jobs_release},
+                                       .finish = finish,
+                                       .release = release},
 };

@@ -117,11 +117,25 @@ static bool parse_scaled(struct text text, double scale, double *number)
     return true;
 }
 
+/* CODE:SIGNAL, as a shell would give it. A spreadsheet may have added ":00". */
+static bool parse_exit_code(struct text text, double *number)
+{
+    struct text code = text;
+    uint64_t signal;
+
+    text_split(&text, ':', &code);
+    if (!text_to_double(code, number))
+        return false;
+    if (text.len && text_to_u64(before(text, ':'), &signal) && signal && signal < 128)
+        *number = 128 + (double)signal;
+    return true;
+}
+
 static bool parse_number(enum kind kind, struct text text, double *number)
 {
     switch (kind) {
     case EXIT_CODE:
-        return text_to_double(before(text, ':'), number);
+        return parse_exit_code(text, number);
     case DURATION:
         return slurm_duration(text, number) || (text_to_double(text, number) && *number == 0);
     case LIMIT:
@@ -188,6 +202,35 @@ bool sacct_value_fits(enum sacct_column column, struct text text)
         return is_digit(text.at[0]);
     default:
         return parse_number(kind, text, &number);
+    }
+}
+
+enum ending sacct_value_ending(enum sacct_column column, struct text text)
+{
+    const bool ends_in_seconds = text.len > 3 && text.at[text.len - 3] == ':';
+    const bool has_hours = ends_in_seconds && text.len > 6 && text.at[text.len - 6] == ':';
+
+    if (text.len && says_nothing(text))
+        return ENDING_WHOLE;
+    switch (text.len ? columns[column].kind : TEXT) {
+    case STATE:
+        return sacct_value_fits(column, text) && text.len > 2 ? ENDING_WHOLE : ENDING_CUT;
+    case TIME:
+        if (text.len >= 5 && text.at[4] == '-')
+            return text.len >= strlen("2026-03-17T14:30:00") ? ENDING_WHOLE : ENDING_CUT;
+        return ENDING_IN_DOUBT;
+    case DURATION:
+    case LIMIT:
+        if (has_hours)
+            return ENDING_WHOLE;
+        /* Only CPU times go without hours. */
+        return column == SACCT_ELAPSED || column == SACCT_TIMELIMIT ? ENDING_CUT : ENDING_IN_DOUBT;
+    case EXIT_CODE:
+        return text_ends(text, ":0") ? ENDING_WHOLE : ENDING_IN_DOUBT;
+    case HOSTS:
+        return brackets_match(text) ? ENDING_IN_DOUBT : ENDING_CUT;
+    default:
+        return ENDING_IN_DOUBT;
     }
 }
 

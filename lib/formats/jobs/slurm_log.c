@@ -136,25 +136,25 @@ static uint64_t group_tasks(struct text id, struct text *array, struct text *lis
     return count;
 }
 
-static bool hand_over_tasks(struct slurm_log *log, struct job_reading *reading, struct job *group,
-                            struct error *err)
+bool slurm_log_add_job(struct slurm_log *log, struct job_reading *reading, struct job *job,
+                       struct error *err)
 {
     SCOPED struct buffer id = {0};
     struct text array = {0}, list = {0}, item;
     struct task_range range;
-    uint64_t count = is_known(group->runtime) ? 0 : group_tasks(group->id, &array, &list);
+    uint64_t count = is_known(job->runtime) ? 0 : group_tasks(job->id, &array, &list);
 
     if (count > MOST_TASKS_FROM_GROUPS - log->tasks_from_groups) {
         error_warn(err, "%s: too many array tasks that never started; %.*s counts as one job",
-                   reading->trace.name, SHOWN(group->id));
+                   reading->trace.name, SHOWN(job->id));
         count = 0;
     }
     if (!count)
-        return hand_over(log, reading, group, err);
+        return hand_over(log, reading, job, err);
     log->tasks_from_groups += count;
     while (text_split(&list, ',', &item) && parse_tasks(item, &range)) {
         for (uint64_t number = range.first; number <= range.last; number += range.step) {
-            struct job task = *group;
+            struct job task = *job;
 
             id.len = 0;
             put_text(&id, array);
@@ -216,7 +216,7 @@ static bool release_job(struct slurm_log *log, struct job_reading *reading, stru
         fmax(log->own.memory, log->steps.memory_in_doubt ? UNKNOWN : log->steps.memory);
     if (is_known(log->own.energy) || !is_known(job->energy))
         job->energy = is_known(log->own.energy) ? log->own.energy : log->steps.energy;
-    return hand_over_tasks(log, reading, job, err);
+    return slurm_log_add_job(log, reading, job, err);
 }
 
 static struct text held_id(const struct slurm_log *log)

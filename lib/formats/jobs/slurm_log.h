@@ -30,6 +30,10 @@ struct slurm_log {
 bool slurm_log_add(struct slurm_log *log, struct job_reading *reading, struct slurm_record *record,
                    size_t line, struct error *err);
 
+/* The same for a job that is complete with its steps. Not to be mixed with slurm_log_add. */
+bool slurm_log_add_job(struct slurm_log *log, struct job_reading *reading, struct job *job,
+                       struct error *err);
+
 /* Adds a line to the name in the last record. */
 void slurm_log_extend_name(struct slurm_log *log, struct text line);
 

@@ -43,16 +43,28 @@ struct table {
     VECTOR(struct mention) mentions;
 };
 
-static bool header_has(const struct document *document, const char *one, const char *other)
+static bool is_caps_header(const struct csv *csv)
 {
-    struct text start = {document->text.at, LESSER(document->text.len, LONGEST_HEADER)};
-    struct error ignored = {0};
+    return csv_column_like(csv, "target_numa") != SIZE_MAX &&
+           csv_column_like(csv, "src_numa src_cpu") != SIZE_MAX;
+}
 
-    if (!text_contains(start, one))
-        return false;
-    struct csv csv = csv_open(start, 0);
-    bool has = csv_next(&csv, &ignored) == STEP_MORE && csv_column(&csv, one) != SIZE_MAX &&
-               csv_column(&csv, other) != SIZE_MAX;
+static bool is_cccbench_header(const struct csv *csv)
+{
+    return csv_column_like(csv, "xcore") != SIZE_MAX && csv_column_like(csv, "ycore") != SIZE_MAX;
+}
+
+static bool is_header(const struct csv *csv)
+{
+    return is_caps_header(csv) || is_cccbench_header(csv);
+}
+
+static bool has_header(const struct document *document, bool (*wanted)(const struct csv *csv))
+{
+    struct csv csv =
+        csv_open((struct text){document->text.at, LESSER(document->text.len, LONGEST_HEADER)}, 0);
+    struct error ignored = {0};
+    bool has = csv_find_header(&csv, wanted, &ignored) == STEP_MORE;
 
     csv_close(&csv);
     return has;
@@ -60,29 +72,25 @@ static bool header_has(const struct document *document, const char *one, const c
 
 bool caps_numa_recognises(const struct document *document)
 {
-    return header_has(document, "target_numa", "src_numa") ||
-           header_has(document, "target_numa", "src_cpu");
+    return has_header(document, is_caps_header);
 }
 
 bool cccbench_recognises(const struct document *document)
 {
-    return header_has(document, "xcore", "ycore");
+    return has_header(document, is_cccbench_header);
 }
 
 static bool read_header(struct table *table, struct error *err)
 {
     struct csv *csv = &table->csv;
-    enum step step = csv_next(csv, err);
 
-    if (step != STEP_MORE)
-        return step == STEP_END && INVALID_AT(err, 0, "there is no header");
-    if (table->layout == &caps_by_numa && csv_column(csv, "src_cpu") != SIZE_MAX) {
-        if (csv_column(csv, "src_numa") != SIZE_MAX)
+    if (table->layout == &caps_by_numa && csv_column_like(csv, "src_cpu") != SIZE_MAX) {
+        if (csv_column_like(csv, "src_numa") != SIZE_MAX)
             return INVALID_AT(err, csv->row.at->offset, "the header has both src_numa and src_cpu");
         table->layout = &caps_by_cpu;
     }
     for (size_t i = 0; i < COLUMNS && table->layout->columns[i]; i++)
-        if ((table->columns[i] = csv_column(csv, table->layout->columns[i])) == SIZE_MAX)
+        if ((table->columns[i] = csv_column_like(csv, table->layout->columns[i])) == SIZE_MAX)
             return INVALID_AT(err, csv->row.at->offset, "the header has no column %s",
                               table->layout->columns[i]);
     return true;
@@ -117,7 +125,8 @@ static bool read_row(struct table *table, struct error *err)
 {
     const struct layout *layout = table->layout;
     uint32_t ends[2] = {0};
-    double figures[COLUMNS] = {0};
+    double figures[COLUMNS] = {0}, number;
+    SCOPED struct buffer spelled = {0};
 
     for (size_t i = 0; i < COLUMNS && layout->columns[i]; i++) {
         struct text name = text_of(layout->columns[i]);
@@ -127,6 +136,11 @@ static bool read_row(struct table *table, struct error *err)
                               name.at);
         struct csv_cell cell = table->csv.row.at[table->columns[i]];
 
+        spelled.len = 0;
+        if (csv_number(&table->csv, cell.text, &number) && number >= 0) {
+            put_real(&spelled, number);
+            cell.text = buffer_text(&spelled);
+        }
         if (i > TO ? !figure_parse(cell.text, name, cell.offset, &figures[i], err)
                    : !whole_parse(cell.text, name, cell.offset, 0, LIMIT_ID, &ends[i], err))
             return false;
@@ -141,10 +155,15 @@ static bool read_row(struct table *table, struct error *err)
 
 static bool read_rows(struct table *table, struct error *err)
 {
-    enum step step;
+    struct csv *csv = &table->csv;
+    enum step step = csv_find_header(csv, is_header, err);
 
-    while ((step = csv_next(&table->csv, err)) == STEP_MORE)
-        if (!read_row(table, err))
+    if (step == STEP_END)
+        return INVALID_AT(err, 0, "there is no header with %s and %s", table->layout->columns[FROM],
+                          table->layout->columns[TO]);
+    /* Runs that were joined repeat the header. */
+    for (; step == STEP_MORE; step = csv_next(csv, err))
+        if (!(is_header(csv) ? read_header(table, err) : read_row(table, err)))
             return false;
     return step == STEP_END &&
            (table->paths.len || INVALID_AT(err, 0, "there are no measurements under the header"));
@@ -197,7 +216,7 @@ static bool read_table(struct store *store, struct text text, const struct layou
         .store = store, .seen = store_create(), .layout = layout, .csv = csv_open(text, 0)};
 
     *measured = (struct measured){.kind = MEASURED_PATHS};
-    if (read_header(&table, err) && read_rows(&table, err)) {
+    if (read_rows(&table, err)) {
         measured->shape = table_shape(&table, err);
         measured->mention_count = table.mentions.len;
         measured->mentions =

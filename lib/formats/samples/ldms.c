@@ -171,6 +171,8 @@ static bool read_rows(void *state, struct sample_reading *reading, const struct 
     while ((step = csv_next(&csv, err)) == STEP_MORE && take_row(reader, reading, &csv, err))
         continue;
     csv_close(&csv);
+    if (step == STEP_END)
+        document_warn_if_open(document, err);
     return step == STEP_END;
 }
 

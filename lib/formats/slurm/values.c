@@ -22,13 +22,25 @@ static bool take_after(struct text *rest, char mark, double *number)
     return true;
 }
 
+/* Python and pandas write "1 day, 2:30:00" and "1 days 02:30:00". */
+static bool take_days(struct text *rest)
+{
+    struct text ahead = *rest, word;
+
+    if (!text_starts(ahead, " d") || !text_word(&ahead, &word) ||
+        !text_among(word, "day day, days days,") || !text_contains(ahead, ":"))
+        return false;
+    *rest = text_trim(ahead);
+    return true;
+}
+
 bool slurm_duration(struct text text, double *seconds)
 {
     double first, second = 0, third = 0, fourth = 0, fraction, scale = 1;
 
     if (!text.len || !take_whole(&text, &first))
         return false;
-    if (take_after(&text, '-', &second)) {
+    if (take_days(&text) ? take_whole(&text, &second) : take_after(&text, '-', &second)) {
         if (take_after(&text, ':', &third))
             take_after(&text, ':', &fourth);
         *seconds = ((first * 24 + second) * 60 + third) * 60 + fourth;
@@ -92,7 +104,9 @@ bool tres_parse(struct text text, double memory_unit, struct tres *tres)
             return false;
         double *slot = tres_slot(tres, name), amount;
 
-        if (!slot && !text_starts(name, "gres/gpu:"))
+        /* In a list of what was used, "cpu" is a time. */
+        if (slot ? slot == &tres->cpus && slurm_duration(value, &amount)
+                 : !text_starts(name, "gres/gpu:"))
             continue;
         if (!slurm_amount(value, 1024, &amount) || (slot && is_known(*slot)))
             return false;

@@ -4,8 +4,8 @@
 
 #include "jobs/job.h"
 
-/* Seconds, from M:S, H:M:S, D-H, D-H:M or D-H:M:S, with any fraction of a second. A bare number is
- * refused, since its unit depends on the field. */
+/* Seconds, from M:S, H:M:S, D-H, D-H:M, D-H:M:S or "D days H:M:S", with any fraction of a second. A
+ * bare number is refused, since its unit depends on the field. */
 bool slurm_duration(struct text text, double *seconds);
 
 /* A number that is not negative, with any suffix from K to P, each step times base. */
