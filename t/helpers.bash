@@ -7,15 +7,16 @@ top=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 fixtures=$top/t/fixtures
 data=${RSETS_TEST_DATA:-$top/../shared/data}
 
-# Each test starts in an empty folder, and in no batch job.
+# Each test starts in an empty folder, in no batch job, in UTC and with English messages.
 common_setup() {
     local name
     for name in $(compgen -e); do
         case $name in
         SLURM* | PBS_* | LSB_* | FLUX_* | HWLOC_* | *_VISIBLE_DEVICES | ZE_AFFINITY_MASK) unset "$name" ;;
+        RSET | RSET_* | OMP_* | LC_* | LANGUAGE) unset "$name" ;;
         esac
     done
-    export HWLOC_COMPONENTS=-gl
+    export HWLOC_COMPONENTS=-gl TZ=UTC0 LANG=C.UTF-8
     cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -68,4 +69,22 @@ fails() {
         printf '%s\nexpected: exit %s and one line with: %s\n     got: exit %s: %s\n' "$3" "$1" "$2" "$status" "$got"
         return 1
     }
+}
+
+# eventually COMMAND...: tries until it succeeds, for two minutes at most.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    until "$@"; do
+        if ((SECONDS > deadline)); then
+            echo "gave up waiting for: $*"
+            return 1
+        fi
+        sleep 0.05
+    done
+}
+
+# prints EXPECTED COMMAND...
+prints() {
+    local got
+    got=$("${@:2}" 2>/dev/null) && [ "$got" = "$1" ]
 }

@@ -216,7 +216,10 @@ near() {
     local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
         --disable-component-update --disable-sync --user-data-dir="$PWD/profile")
     [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
+    dom() { HOME=$PWD timeout -k 5 120 chromium "${flags[@]}" --dump-dom "file://$PWD/$1" 3>&-; }
+    echo '<p>plain</p>' >plain.html
+    [[ $(dom plain.html) = *'<p>plain</p>'* ]] || skip "chromium does not work here"
     three_jobs | rmetrics --html >page.html
-    HOME=$PWD chromium "${flags[@]}" --dump-dom "file://$PWD/page.html" >dom.html
+    dom page.html >dom.html
     diff <(grep -o '<[a-z][a-z0-9]*' page.html) <(grep -o '<[a-z][a-z0-9]*' dom.html)
 }

@@ -82,7 +82,7 @@ setup() {
     printf '[resource]\npath = "%s/R.json"\nnoverify = true\n' "$PWD" >flux.toml
     run -0 unshare -n sh -c 'ip link set lo up &&
         flux start --test-size=2 -Stbon.interface-hint=lo --config-path=flux.toml \
-            sh -c "flux run -N2 true && flux resource list -s free -no {ncores}:{nodelist}"'
+            sh -c "flux run -N2 true && flux resource list -s up -no {ncores}:{nodelist}"'
     [ "${lines[-1]}" = '2:fake[0-1]' ]
 }
 

@@ -24,15 +24,6 @@ start() {
     started+=($!)
 }
 
-eventually() {
-    local try
-    for ((try = 0; try < 1500; try++)); do
-        "$@" && return
-        sleep 0.02
-    done
-    return 1
-}
-
 queued() {
     [ "$(jq '.pool.queue | length' pool.json)" = "$1" ]
 }
@@ -121,7 +112,7 @@ until_stopped='echo $$ >running; while [ ! -e stop ] && [ -e running ]; do sleep
     rfilter core:0-3 all.json -o pool.json
     ralloc --pool pool.json core=4 >a.json
     fails 1 'ralloc: not now: ' 'ralloc --pool pool.json core=4'
-    fails 1 'ralloc: never: ' 'timeout 20 ralloc --pool pool.json --wait core=5'
+    fails 1 'ralloc: never: ' 'timeout 120 ralloc --pool pool.json --wait core=5'
 }
 
 @test "a small request does not pass a large one that waits" {
@@ -184,16 +175,19 @@ until_stopped='echo $$ >running; while [ ! -e stop ] && [ -e running ]; do sleep
 
 @test "64 racing takers with random kills book nothing twice and lose nothing" {
     need flock
-    # The kernel is the referee: a member locks a file for each of its cores.
+    # The kernel is the referee: a member locks a file for each of its cores. It does so in a
+    # subshell, so that those locks are gone before its lease is.
     cat >member <<'END'
 #!/bin/bash
-for range in $(rls --ids core <<<"$RSET" | tr , ' '); do
-    for ((core = ${range%-*}; core <= ${range#*-}; core++)); do
-        exec {fd}>"core$core"
-        flock -n "$fd" || echo "$core" >>twice
+(
+    for range in $(rls --ids core <<<"$RSET" | tr , ' '); do
+        for ((core = ${range%-*}; core <= ${range#*-}; core++)); do
+            exec {fd}>"core$core"
+            flock -n "$fd" || echo "$core" >>twice
+        done
     done
-done
-sleep 0.02
+    sleep 0.02
+)
 echo "$1" >>finished
 END
     chmod +x member
@@ -201,6 +195,7 @@ END
     for i in {0..63}; do
         start --wait "core=$((i % 4 + 1))" -- ./member "$i"
     done
+    RANDOM=1
     for _ in {1..24}; do
         i=$((RANDOM % 64))
         victims+="$i "

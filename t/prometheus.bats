@@ -1,7 +1,6 @@
 # Prometheus text: samples, and sets as an inventory.
 # shellcheck disable=SC2016  # the shell in the namespace expands its own variables
 load helpers
-load slurm_cluster
 
 setup() {
     common_setup
@@ -127,6 +126,7 @@ ask() {
 }
 
 @test "a real Prometheus ingests samples and an inventory through the textfile collector" {
+    PATH=$PATH:/usr/sbin
     need prometheus prometheus-node-exporter promtool unshare nsenter ip
     unshare -n ip link set lo up 2>/dev/null || skip "network namespaces are not allowed here"
     mkdir -p textfiles root/proc

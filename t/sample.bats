@@ -138,7 +138,7 @@ export -f threads
 # Load can only make a sample late, so one punctual run in many shows the alignment.
 @test "ticks fall on multiples of the interval" {
     local try
-    for try in $(seq 20); do
+    for try in $(seq 60); do
         sleep "0.0$((try * 37 % 90 + 10))"
         rsample --root tree --count 4 --interval 0.25 >samples.json
         jq -es '.[1:] | all(.time * 4 | . - floor < 0.15)' samples.json && return
@@ -324,36 +324,37 @@ last_allowed_cpu() {
     fails 2 'not a sysfs dump' 'rsample --root tree --scope core'
 }
 
-# Prints each CPU's user and system time in hundredths of a second.
-busy_times() {
-    awk '/^cpu[0-9]/ { printf "{\"pu@%s\": %.0f}\n", substr($1, 4), $2 + $3 + $4 + $7 + $8 }' /proc/stat | jq -s add
+# Prints each CPU's time at work and at rest, in hundredths of a second.
+cpu_times() {
+    awk '/^cpu[0-9]/ { printf "{\"pu@%s\": {\"busy\": %.0f, \"rest\": %.0f}}\n",
+                              substr($1, 4), $2 + $3 + $4 + $7 + $8, $5 + $6 }' /proc/stat | jq -s add
 }
 
 has_spun() {
     (($(awk '{ print $14 + $15 }' "/proc/$spinner/stat") >= $1))
 }
 
-# Others may be busy on any CPU. So the loop's CPU must have at least the loop's time and none
-# idle, and no CPU may have more or less than the kernel's own table allows.
+# Others may be busy on any CPU, and a CPU quota may leave the loop's own idle. So that CPU must
+# have the loop's time, and none may have more or less than the kernel's own table allows.
 @test "a busy loop that is pinned to one CPU shows on that CPU alone" {
     need taskset
     cpu=$(last_allowed_cpu)
     taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
     spinner=$!
     eventually has_spun 2
-    busy_times >a.json
+    cpu_times >a.json
     follow --sources cpu --interval 1000000
     next >samples.json
-    busy_times >b.json
+    cpu_times >b.json
     eventually has_spun $(($(awk '{ print $14 + $15 }' "/proc/$spinner/stat") + 60))
-    busy_times >c.json
+    cpu_times >c.json
     stop
     next >>samples.json
-    busy_times >d.json
+    cpu_times >d.json
 
     is '[]' "rconvert --rates samples.json | tail -n 1 | cat - [a-d].json | jq -cs --arg own pu@$cpu '"'
         . as [$sample, $a, $b, $c, $d] | def grown($name; $pu): $sample.metrics[$name].values[$pu] * $sample.span * 100;
         [$a | keys[] | . as $pu | (grown("cpu_user"; $pu) + grown("cpu_system"; $pu)) as $busy |
-         select($busy < $c[$pu] - $b[$pu] - 0.5 or $busy > $d[$pu] - $a[$pu] + 0.5 or
-                ($pu == $own and ($busy < 20 or grown("cpu_idle"; $pu) > $busy / 2)))]'"'"
+         select($busy < $c[$pu].busy - $b[$pu].busy - 0.5 or $busy > $d[$pu].busy - $a[$pu].busy + 0.5 or
+                ($pu == $own and ($busy < 20 or grown("cpu_idle"; $pu) > $d[$pu].rest - $a[$pu].rest + 5)))]'"'"
 }

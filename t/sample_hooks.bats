@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # the loaded files set the variables
 load helpers
 load sampled_node
+load slurm_cluster
 
 setup() {
     common_setup
@@ -119,7 +120,8 @@ export -f figures
     is '' 'hook prologue'
     pid=$(cat samples/41.n7.pid)
     kill -STOP "$pid"
-    configure_hooks RSETS_TIMEOUT=5
+    # Only the wait for the sampler is cut short, since other commands may be slow.
+    configure_hooks 'flock() { if [ "$1 $2" = "-w 60" ]; then shift 2; set -- -w 0.5 "$@"; fi; command flock "$@"; }'
     run -0 hook epilogue
     [[ $output = 'job 41'*': its sampler was stuck, and was killed' ]]
     eventually is_gone "$pid"

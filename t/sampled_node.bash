@@ -1,8 +1,5 @@
 # A recorded node for rsample to read, and ways to move its counters on.
 
-# shellcheck source=t/slurm_cluster.bash
-source "$BATS_TEST_DIRNAME/slurm_cluster.bash" # for eventually
-
 # put FILE: replaces it with standard input in one step, so a sampler never sees half.
 put() {
     mkdir -p "${1%/*}"

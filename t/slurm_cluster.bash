@@ -13,24 +13,6 @@ need_slurm() {
         skip "network namespaces are not allowed here"
 }
 
-# eventually COMMAND...: tries until it succeeds, for a minute at most.
-eventually() {
-    local deadline=$((SECONDS + 60))
-    until "$@"; do
-        if ((SECONDS > deadline)); then
-            echo "gave up waiting for: $*"
-            return 1
-        fi
-        sleep 0.1
-    done
-}
-
-# prints EXPECTED COMMAND...
-prints() {
-    local got
-    got=$("${@:2}" 2>/dev/null) && [ "$got" = "$1" ]
-}
-
 # Makes the namespace, and the folder $cluster with the settings that every test shares.
 cluster_create() {
     export cluster=$BATS_TEST_TMPDIR/cluster

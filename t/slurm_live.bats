@@ -68,7 +68,8 @@ inventory() {
     slurm srun -l -N3 "$cluster/on-node" rdiscover --all >labelled
     [ "$(grep -c '^2: ' labelled)" -ge 4 ]
     is 'n[1-3]' 'runion labelled | rls --hosts'
-    is "$(inventory n1 n2 n3)" 'slurm srun -l -N3 "$cluster/on-node" rdiscover --all | runion'
+    # The first job may still be completing, and then srun would say that this one is queued.
+    is "$(inventory n1 n2 n3)" 'slurm srun --quiet -l -N3 "$cluster/on-node" rdiscover --all | runion'
 }
 
 @test "without -l, the error for srun's mixed lines says to add it" {
@@ -212,7 +213,7 @@ END
     inventory n1 n2 n3 >expected.json
     sed -i '/name="cuda0"/d' "$cluster/n2.xml"
 
-    is ran 'slurm srun -w n1 echo ran'
+    is ran 'slurm srun --quiet -w n1 echo ran'
     is '' 'cat hooks.log'
 
     slurm sbatch --no-requeue -w n2 --wrap 'touch ran'
