@@ -1,6 +1,6 @@
 #include "jobs/agenda.h"
 
-#include "base/memory.h"
+#include "base/heap.h"
 
 #include <stdbool.h>
 
@@ -17,26 +17,14 @@ int appointment_compare(const void *a, const void *b)
 void agenda_add(struct agenda *agenda, double time, size_t job)
 {
     const struct appointment added = {time, job};
-    size_t hole = agenda->len;
 
-    PUSH(*agenda, added);
-    for (; hole && sooner(&added, &agenda->at[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        agenda->at[hole] = agenda->at[(hole - 1) / 2];
-    agenda->at[hole] = added;
+    HEAP_ADD(*agenda, added, sooner);
 }
 
 size_t agenda_take(struct agenda *agenda)
 {
-    size_t job = agenda->at[0].job, hole = 0;
-    const struct appointment last = agenda->at[--agenda->len];
+    size_t job = agenda->at[0].job;
 
-    for (size_t child = 1; child < agenda->len; hole = child, child = 2 * child + 1) {
-        if (child + 1 < agenda->len && sooner(&agenda->at[child + 1], &agenda->at[child]))
-            child++;
-        if (!sooner(&agenda->at[child], &last))
-            break;
-        agenda->at[hole] = agenda->at[child];
-    }
-    agenda->at[hole] = last;
+    HEAP_DROP_FIRST(*agenda, sooner);
     return job;
 }

@@ -1,6 +1,7 @@
 /* Dijkstra's search. Its vertices are the two ends, the ends of edges and what contains them: no
  * other resource can lie on the way, so a million like nodes cost nothing. */
 #include "ops/path.h"
+#include "base/heap.h"
 
 #include <float.h>
 
@@ -192,27 +193,7 @@ static bool precedes(const struct candidate *a, const struct candidate *b)
 
 static void heap_push(struct search *s, struct candidate candidate)
 {
-    size_t at = s->heap.len;
-
-    PUSH(s->heap, candidate);
-    for (; at && precedes(&candidate, &s->heap.at[(at - 1) / 2]); at = (at - 1) / 2)
-        s->heap.at[at] = s->heap.at[(at - 1) / 2];
-    s->heap.at[at] = candidate;
-}
-
-static struct candidate heap_pop(struct search *s)
-{
-    struct candidate *heap = s->heap.at, best = heap[0], last = heap[--s->heap.len];
-    size_t at = 0;
-
-    for (size_t child = 1; child < s->heap.len; at = child, child = 2 * at + 1) {
-        child += child + 1 < s->heap.len && precedes(&heap[child + 1], &heap[child]);
-        if (!precedes(&heap[child], &last))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return best;
+    HEAP_ADD(s->heap, candidate, precedes);
 }
 
 /* The first end to be reached is the cheapest, so each link is followed once. */
@@ -243,9 +224,10 @@ static bool reach(struct search *s, size_t from, size_t to)
 {
     heap_push(s, (struct candidate){no_cost, from, NONE, NONE});
     while (s->heap.len && !s->vertices.at[to].reached) {
-        struct candidate best = heap_pop(s);
+        struct candidate best = s->heap.at[0];
         struct vertex *vertex = &s->vertices.at[best.vertex];
 
+        HEAP_DROP_FIRST(s->heap, precedes);
         if (vertex->reached)
             continue;
         vertex->reached = true;
