@@ -131,43 +131,43 @@ void put_job_csv(struct buffer *out, const struct score *scores, size_t count)
     }
 }
 
-/* The series of one file, or of one of its groups. */
-struct series {
+/* The Prometheus lines of one file, or of one of its groups. */
+struct exposition {
     struct prometheus *page;
     const char *by; /* groups have families of their own, so that a sum counts nothing twice */
     struct buffer labels;
 };
 
-static void add_sample(struct series *series, const char *key, const char *suffix, const char *help,
-                       double value)
+static void add_sample(struct exposition *lines, const char *key, const char *suffix,
+                       const char *help, double value)
 {
     SCOPED struct buffer name = {0};
 
     put_string(&name, "rsets_schedule_");
-    if (series->by)
-        put_format(&name, "by_%s_", series->by);
+    if (lines->by)
+        put_format(&name, "by_%s_", lines->by);
     put_format(&name, "%s%s", key, text_ends(text_of(key), suffix) ? "" : suffix);
-    prometheus_add(series->page, (struct prometheus_family){buffer_string(&name), help},
-                   buffer_text(&series->labels), value);
+    prometheus_add(lines->page, (struct prometheus_family){buffer_string(&name), help},
+                   buffer_text(&lines->labels), value);
 }
 
 struct count_family {
     const char *key, *label, *help;
 };
 
-static void add_counts(struct series *series, struct count_family family, const char *const *names,
-                       const uint64_t *counts, size_t count)
+static void add_counts(struct exposition *lines, struct count_family family,
+                       const char *const *names, const uint64_t *counts, size_t count)
 {
-    size_t common = series->labels.len;
+    size_t common = lines->labels.len;
 
     for (size_t i = 0; i < count; i++) {
-        put_prometheus_label(&series->labels, family.label, text_of(names[i]));
-        add_sample(series, family.key, "", family.help, (double)counts[i]);
-        series->labels.len = common;
+        put_prometheus_label(&lines->labels, family.label, text_of(names[i]));
+        add_sample(lines, family.key, "", family.help, (double)counts[i]);
+        lines->labels.len = common;
     }
 }
 
-static void add_figures(struct series *series, const struct score *score,
+static void add_figures(struct exposition *lines, const struct score *score,
                         const struct figures *figures)
 {
     static const char *const suffixes[] = {[UNIT_COUNT] = "",
@@ -181,13 +181,13 @@ static void add_figures(struct series *series, const struct score *score,
     for (size_t i = 0; i < score->metric_count; i++) {
         const struct metric_kind *kind = &score->metrics[i];
 
-        add_sample(series, kind->key, suffixes[kind->unit], kind->label,
+        add_sample(lines, kind->key, suffixes[kind->unit], kind->label,
                    figures->of[i] / (kind->unit == UNIT_PER_HOUR ? 3600 : 1));
     }
-    if (!string_is(series->by, "state"))
-        add_counts(series, (struct count_family){"state_jobs", "state", "jobs in each state"},
+    if (!string_is(lines->by, "state"))
+        add_counts(lines, (struct count_family){"state_jobs", "state", "jobs in each state"},
                    job_state_names, figures->states, JOB_STATE_COUNT);
-    add_counts(series,
+    add_counts(lines,
                (struct count_family){"jobs_without", "field", "scored jobs that lack a field"},
                gap_names, figures->gaps, GAP_COUNT);
 }
@@ -195,26 +195,26 @@ static void add_figures(struct series *series, const struct score *score,
 static void add_score(struct prometheus *page, const struct score *score)
 {
     const struct count_family left_out = {"left_out", "reason", "records that are not scored"};
-    struct series series = {.page = page};
+    struct exposition lines = {.page = page};
 
-    put_prometheus_label(&series.labels, "file", text_of(score->trace.name));
-    put_prometheus_label(&series.labels, "resource",
+    put_prometheus_label(&lines.labels, "file", text_of(score->trace.name));
+    put_prometheus_label(&lines.labels, "resource",
                          text_of(score_resource_names[score->scoring.resource]));
-    add_sample(&series, "machine", "", "size of the machine", score->machine);
-    add_figures(&series, score, &score->whole);
-    add_counts(&series, left_out, exclusion_names, score->excluded, EXCLUSION_COUNT);
-    add_counts(&series, left_out, omission_names, score->trace.omitted, OMISSION_COUNT);
-    size_t common = series.labels.len;
+    add_sample(&lines, "machine", "", "size of the machine", score->machine);
+    add_figures(&lines, score, &score->whole);
+    add_counts(&lines, left_out, exclusion_names, score->excluded, EXCLUSION_COUNT);
+    add_counts(&lines, left_out, omission_names, score->trace.omitted, OMISSION_COUNT);
+    size_t common = lines.labels.len;
 
-    series.by = score_key_names[score->scoring.by];
+    lines.by = score_key_names[score->scoring.by];
     for (size_t i = 0; i < score->group_count; i++) {
         const char *value = score->groups[i].value;
 
-        put_prometheus_label(&series.labels, series.by, value ? atom_text(value) : text_of(""));
-        add_figures(&series, score, &score->groups[i]);
-        series.labels.len = common;
+        put_prometheus_label(&lines.labels, lines.by, value ? atom_text(value) : text_of(""));
+        add_figures(&lines, score, &score->groups[i]);
+        lines.labels.len = common;
     }
-    memory_release(&series.labels);
+    memory_release(&lines.labels);
 }
 
 void put_job_prometheus(struct buffer *out, const struct score *scores, size_t count)

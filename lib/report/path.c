@@ -59,7 +59,7 @@ static void put_path_table(struct buffer *out, const struct path *path, bool qua
     put_total(out, "bandwidth", "at most ", path->bandwidth, path->steps.len);
 }
 
-static void put_quantity(struct buffer *out, const char *key, struct figure figure)
+static void put_figure_member(struct buffer *out, const char *key, struct figure figure)
 {
     put_key(out, key);
     if (!figure.known) {
@@ -83,9 +83,9 @@ static void put_ends(struct buffer *out, const struct place *from, const struct 
 static void put_path_object(struct buffer *out, const struct path *path)
 {
     put_ends(out, &path->from, &path->to);
-    put_quantity(out, "latency", path->latency.figure);
+    put_figure_member(out, "latency", path->latency.figure);
     put_format(out, ",\"latency_steps\":%zu", path->latency.steps);
-    put_quantity(out, "bandwidth", path->bandwidth.figure);
+    put_figure_member(out, "bandwidth", path->bandwidth.figure);
     put_format(out, ",\"bandwidth_steps\":%zu,\"steps\":[", path->bandwidth.steps);
     for (size_t i = 0; i < path->steps.len; i++) {
         const struct path_step *step = &path->steps.at[i];
@@ -95,8 +95,8 @@ static void put_path_object(struct buffer *out, const struct path *path)
         put_member(out, "by", step->edge ? "edge" : step->up ? "up" : "down");
         put_member(out, "type", step->edge ? step->edge->type : NULL);
         put_member(out, "name", step->edge ? step->edge->name : NULL);
-        put_quantity(out, "latency", step->latency);
-        put_quantity(out, "bandwidth", step->bandwidth);
+        put_figure_member(out, "latency", step->latency);
+        put_figure_member(out, "bandwidth", step->bandwidth);
         put_key(out, "attrs");
         put_attrs(out, step->edge ? step->edge->attrs : NULL);
         put_char(out, '}');
