@@ -102,6 +102,8 @@ void shape_add_leaves(struct store *store, const struct shape *shape, bool *chos
 void shape_add_chosen(struct store *store, const struct shape *shape, const bool *chosen,
                       enum hold_kind kind, struct hold_list *list);
 
+extern const char *const shape_detail_names[DETAIL_TOPOLOGY + 1];
+
 const struct shape *shape_read(struct store *store, struct json *json);
 void put_shape(struct store *store, struct buffer *out, const struct shape *shape);
 
