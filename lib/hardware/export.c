@@ -1,35 +1,26 @@
 #include "hardware/export.h"
 
+#include "hardware/export_parts.h"
 #include "io/xml.h"
-#include "model/view.h"
 
 #include <hwloc.h>
 #include <stdlib.h>
 
 enum { LARGEST_OS_INDEX = 1 << 20 };
 
-struct exporter {
-    struct store *store;
-    struct view view;
-    const struct resource *at;
-    struct buffer *out;
-    const char *thread, *host; /* thread is the type that stands for a PU */
-};
-
-static const char *attr(const struct exporter *x, uint32_t i, const char *key)
+const char *export_attr(const struct exporter *x, uint32_t i, const char *key)
 {
     return attr_text(x->store, resource_attr(x->view.node.profile, x->view.shape, i, key));
 }
 
-/* Of a plain number or a quantity. */
-static double number_of(const char *value)
+double export_number(const char *value)
 {
     const char *colon = value ? strrchr(value, ':') : NULL;
 
     return value ? strtod(colon ? colon + 1 : value, NULL) : 0;
 }
 
-static uint32_t os_of(const struct exporter *x, uint32_t i)
+uint32_t export_os(const struct exporter *x, uint32_t i)
 {
     uint32_t os = resource_os(x->store, x->view.node.profile, x->view.shape, i);
 
@@ -45,8 +36,7 @@ static bool is_allowed(const struct exporter *x, uint32_t i)
     return view_has(&x->view, i);
 }
 
-/* The OS indexes of a type at and beneath i, as a mask. An atom. */
-static const char *mask(const struct exporter *x, uint32_t i, const char *type, bool held)
+const char *export_mask(const struct exporter *x, uint32_t i, const char *type, bool held)
 {
     hwloc_bitmap_t bits = hwloc_bitmap_alloc();
     bool sole_numa = string_is(type, "numa") && !shape_type(x->view.shape, type);
@@ -54,7 +44,7 @@ static const char *mask(const struct exporter *x, uint32_t i, const char *type, 
 
     for (uint32_t j = i; bits && j < x->at[i].end; j++)
         if (string_is(x->at[j].type, type) && (!held || is_allowed(x, j)))
-            hwloc_bitmap_set(bits, os_of(x, j));
+            hwloc_bitmap_set(bits, export_os(x, j));
     if (!bits || (sole_numa && hwloc_bitmap_set(bits, 0)) || hwloc_bitmap_asprintf(&text, bits) < 0)
         memory_exhausted();
     const char *result = atom_of(x->store, text);
@@ -70,7 +60,7 @@ static void put_mapped(const struct exporter *x, uint32_t i, const char *names, 
     struct text ours, theirs;
 
     for (struct text rest = text_of(names); text_word(&rest, &ours) && text_word(&rest, &theirs);) {
-        const char *value = attr(x, i, atom(x->store, ours));
+        const char *value = export_attr(x, i, atom(x->store, ours));
 
         if (value && as_info)
             put_format(x->out, "<info name=\"%.*s\"", SHOWN(theirs));
@@ -84,12 +74,12 @@ static void put_kibibytes(const struct exporter *x, uint32_t i, const char *key,
 {
     uint64_t size;
 
-    if (attr_unsigned(attr(x, i, key), &size))
+    if (attr_unsigned(export_attr(x, i, key), &size))
         put_format(x->out, "<info name=\"%s\" value=\"%llu\"/>\n", name,
                    (unsigned long long)size / 1024);
 }
 
-static const char *hwloc_name(const char *type)
+const char *export_type_name(const char *type)
 {
     static const char *const names[][2] = {
         {"socket", "Package"}, {"die", "Die"},     {"group", "Group"},  {"core", "Core"},
@@ -105,21 +95,23 @@ static const char *hwloc_name(const char *type)
 
 static void open_object(const struct exporter *x, const char *type, uint32_t i, uint32_t cpus_of)
 {
-    const char *cpus = mask(x, cpus_of, x->thread, false), *nodes = mask(x, i, "numa", false);
+    const char *cpus = export_mask(x, cpus_of, x->thread, false),
+               *nodes = export_mask(x, i, "numa", false);
 
     put_format(x->out,
                "<object type=\"%s\" os_index=\"%u\" cpuset=\"%s\" complete_cpuset=\"%s\" "
                "nodeset=\"%s\" complete_nodeset=\"%s\"",
-               type, os_of(x, i), cpus, cpus, nodes, nodes);
+               type, export_os(x, i), cpus, cpus, nodes, nodes);
     /* Links name objects by gp_index. hwloc numbers the rest from the highest, so that is first. */
     if (!i ? string_is(type, "Machine")
-           : string_is(type, hwloc_name(x->at[i].type) ? hwloc_name(x->at[i].type) : "NUMANode"))
+           : string_is(type, export_type_name(x->at[i].type) ? export_type_name(x->at[i].type)
+                                                             : "NUMANode"))
         put_format(x->out, " gp_index=\"%u\"", i ? i : x->view.shape->count);
 }
 
 static void put_numa(const struct exporter *x, uint32_t i, uint32_t cpus_of)
 {
-    const char *kind = attr(x, i, "kind");
+    const char *kind = export_attr(x, i, "kind");
     uint64_t size = 0;
     uint32_t memory = 0;
 
@@ -130,7 +122,7 @@ static void put_numa(const struct exporter *x, uint32_t i, uint32_t cpus_of)
     if (kind && !string_is(kind, "other"))
         put_xml_attribute(x->out, "subtype", text_of(string_is(kind, "gpu") ? "GPUMemory" : kind));
     for (uint32_t j = 0; string_is(kind, "gpu") && j < x->view.shape->count; j++)
-        if (string_is(x->at[j].type, "gpu.memory") && x->at[j].os == os_of(x, i))
+        if (string_is(x->at[j].type, "gpu.memory") && x->at[j].os == export_os(x, i))
             memory = j;
     size += memory ? resource_size(x->view.node.profile, memory) : 0;
     put_format(x->out, " local_memory=\"%llu\">\n", (unsigned long long)size);
@@ -144,8 +136,8 @@ static void put_os_device(const struct exporter *x, uint32_t i, const char *name
 {
     put_format(x->out, "<object type=\"OSDev\" osdev_type=\"%d\"", type);
     put_xml_attribute(x->out, "name", text_of(name ? name : x->at[i].type));
-    if (name && attr(x, i, "backends") &&
-        text_starts(text_from(text_of(attr(x, i, "backends")), 2), name))
+    if (name && export_attr(x, i, "backends") &&
+        text_starts(text_from(text_of(export_attr(x, i, "backends")), 2), name))
         put_format(x->out, " gp_index=\"%u\"", i);
     put_string(x->out, ">\n");
     put_mapped(x, i, infos, true);
@@ -156,16 +148,18 @@ static void put_os_device(const struct exporter *x, uint32_t i, const char *name
 
 static void put_os_devices(const struct exporter *x, uint32_t i)
 {
-    const char *backends = attr(x, i, "backends"), *name = attr(x, i, "name");
+    const char *backends = export_attr(x, i, "backends"), *name = export_attr(x, i, "name");
     struct text piece;
 
     if (string_is(x->at[i].type, "disk"))
         put_os_device(x, i, name, HWLOC_OBJ_OSDEV_BLOCK,
                       "model Model vendor Vendor serial SerialNumber firmware Revision");
-    if (string_is(x->at[i].type, "nic") && (name ? name != attr(x, i, "rdma") : !attr(x, i, "pci")))
+    if (string_is(x->at[i].type, "nic") &&
+        (name ? name != export_attr(x, i, "rdma") : !export_attr(x, i, "pci")))
         put_os_device(x, i, name, HWLOC_OBJ_OSDEV_NETWORK, "address Address");
-    if (attr(x, i, "rdma"))
-        put_os_device(x, i, attr(x, i, "rdma"), HWLOC_OBJ_OSDEV_OPENFABRICS, "guid NodeGUID");
+    if (export_attr(x, i, "rdma"))
+        put_os_device(x, i, export_attr(x, i, "rdma"), HWLOC_OBJ_OSDEV_OPENFABRICS,
+                      "guid NodeGUID");
     for (struct text rest = text_of(backends ? backends : ""); text_split(&rest, '"', &piece);)
         if (piece.len && is_letter(piece.at[0]))
             put_os_device(
@@ -175,7 +169,7 @@ static void put_os_devices(const struct exporter *x, uint32_t i)
                 text_starts(piece, "rsmi")
                     ? "model GPUModel vendor GPUVendor uuid AMDUUID serial AMDSerial"
                     : "model GPUModel vendor GPUVendor uuid NVIDIAUUID serial NVIDIASerial");
-    if (string_is(x->at[i].type, "gpu") && !backends && !attr(x, i, "pci")) {
+    if (string_is(x->at[i].type, "gpu") && !backends && !export_attr(x, i, "pci")) {
         SCOPED struct buffer made = {0};
 
         put_format(&made, "opencl0d%u", x->at[i].id);
@@ -186,22 +180,24 @@ static void put_os_devices(const struct exporter *x, uint32_t i)
 /* The first held device at a PCI address writes all that share it. */
 static void put_device(const struct exporter *x, uint32_t i)
 {
-    const char *pci = attr(x, i, "pci"), *id = attr(x, i, "pci_id"), *type = x->at[i].type;
+    const char *pci = export_attr(x, i, "pci"), *id = export_attr(x, i, "pci_id"),
+               *type = x->at[i].type;
 
     if (!pci) {
         put_os_devices(x, i);
         return;
     }
     for (uint32_t j = 0; j < i; j++)
-        if (view_has(&x->view, j) && attr(x, j, "pci") == pci)
+        if (view_has(&x->view, j) && export_attr(x, j, "pci") == pci)
             return;
     put_string(x->out, "<object type=\"PCIDev\"");
     put_mapped(x, i, "pci pci_busid", false);
     put_string(x->out, string_is(type, "nvswitch") ? " subtype=\"NVSwitch\"" : "");
-    if (!attr(x, i, "backends"))
+    if (!export_attr(x, i, "backends"))
         put_format(x->out, " gp_index=\"%u\"", i);
-    if (attr(x, i, "pci_speed"))
-        put_format(x->out, " pci_link_speed=\"%f\"", number_of(attr(x, i, "pci_speed")) / 1000);
+    if (export_attr(x, i, "pci_speed"))
+        put_format(x->out, " pci_link_speed=\"%f\"",
+                   export_number(export_attr(x, i, "pci_speed")) / 1000);
     put_format(x->out, " pci_type=\"%s [",
                string_is(type, "gpu")    ? "0302"
                : string_is(type, "nic")  ? "0200"
@@ -211,7 +207,7 @@ static void put_device(const struct exporter *x, uint32_t i)
     put_string(x->out, "] [0000:0000] 00\">\n");
     put_mapped(x, i, "vendor PCIVendor model PCIDevice", true);
     for (uint32_t j = i; j < x->view.shape->count; j++)
-        if (view_has(&x->view, j) && attr(x, j, "pci") == pci)
+        if (view_has(&x->view, j) && export_attr(x, j, "pci") == pci)
             put_os_devices(x, j);
     put_string(x->out, "</object>\n");
 }
@@ -233,7 +229,7 @@ static void put_children(const struct exporter *x, uint32_t i)
 
         for (uint32_t k = j; k < x->at[j].end; k++)
             if (string_is(x->at[k].type, x->thread))
-                first = LESSER(first, os_of(x, k));
+                first = LESSER(first, export_os(x, k));
         PUSH(order, first << 32 | j);
     }
     SORT(order, by_value);
@@ -244,8 +240,9 @@ static void put_children(const struct exporter *x, uint32_t i)
 /* hwloc hangs a NUMA node beside its cores, so one with only some of its parent's needs a group. */
 static void put_domain(const struct exporter *x, uint32_t i)
 {
-    const char *cpus = mask(x, i, x->thread, false);
-    bool group = !string_is(cpus, "0x0") && cpus != mask(x, x->at[i].parent, x->thread, false);
+    const char *cpus = export_mask(x, i, x->thread, false);
+    bool group =
+        !string_is(cpus, "0x0") && cpus != export_mask(x, x->at[i].parent, x->thread, false);
 
     if (group) {
         open_object(x, "Group", i, i);
@@ -258,7 +255,7 @@ static void put_domain(const struct exporter *x, uint32_t i)
 
 static void put_resource(const struct exporter *x, uint32_t i)
 {
-    const char *type = x->at[i].type, *name = hwloc_name(type);
+    const char *type = x->at[i].type, *name = export_type_name(type);
 
     if (name) {
         open_object(x, name, i, i);
@@ -286,121 +283,11 @@ static void put_resource(const struct exporter *x, uint32_t i)
     }
 }
 
-static uint32_t end_index(const struct exporter *x, const struct edge *edge, size_t end)
-{
-    return shape_find(x->view.shape, edge->ends[end].type, edge->ends[end].id);
-}
-
-/* The type of the object that has the resource's gp_index; NULL if none was written. */
-static const char *linked_type(const struct exporter *x, uint32_t i)
-{
-    if (!text_among(text_of(x->at[i].type), "gpu nic disk nvswitch"))
-        return string_is(x->at[i].type, "numa") ? "NUMANode" : hwloc_name(x->at[i].type);
-    return !view_has(&x->view, i)   ? NULL
-           : attr(x, i, "backends") ? "OSDev"
-           : attr(x, i, "pci")      ? "PCIDev"
-                                    : NULL;
-}
-
-static bool is_in_matrix(const struct exporter *x, const struct edge *edge, const struct edge *like)
-{
-    return edge->type == like->type && edge->name == like->name && edge->end_count == 2 &&
-           linked_type(x, end_index(x, edge, 0)) && linked_type(x, end_index(x, edge, 1));
-}
-
-static void put_matrix(const struct exporter *x, const struct edge *like, const char *name)
-{
-    const struct edges *edges = x->view.shape->edges;
-    bool distance = string_is(like->type, "distance"), numa = true;
-    SCOPED uint32_t *places = memory_array(x->view.shape->count, sizeof *places);
-    SCOPED struct buffer list = {0};
-    size_t size = 0;
-
-    for (size_t i = 0; i < edges->count; i++)
-        if (is_in_matrix(x, edges->at[i], like))
-            places[end_index(x, edges->at[i], 0)] = places[end_index(x, edges->at[i], 1)] = 1;
-    for (uint32_t i = 0; i < x->view.shape->count; i++)
-        numa = numa && (!places[i] || string_is(x->at[i].type, "numa"));
-    for (uint32_t i = 0; i < x->view.shape->count; i++) {
-        if (!places[i])
-            continue;
-        places[i] = (uint32_t)size++;
-        put_format(&list, "%s%s%u ", numa ? "" : linked_type(x, i), numa ? "" : ":",
-                   numa ? os_of(x, i) : i);
-    }
-    if (size < 2)
-        return;
-    SCOPED double *values = memory_array(size * size, sizeof *values);
-
-    for (size_t i = 0; i < edges->count; i++) {
-        const struct edge *edge = edges->at[i];
-
-        if (!is_in_matrix(x, edge, like))
-            continue;
-        size_t from = places[end_index(x, edge, 0)], to = places[end_index(x, edge, 1)];
-
-        values[from * size + to] =
-            number_of(attrs_get(edge->attrs, distance ? "distance" : "bandwidth"));
-        if (!edge->directed)
-            values[to * size + from] = values[from * size + to];
-    }
-    put_format(x->out, "<distances2%s nbobjs=\"%zu\" kind=\"%d\"",
-               numa ? " type=\"NUMANode\" indexing=\"os\"" : "hetero", size,
-               HWLOC_DISTANCES_KIND_FROM_OS | (distance ? HWLOC_DISTANCES_KIND_MEANS_LATENCY
-                                                        : HWLOC_DISTANCES_KIND_MEANS_BANDWIDTH));
-    put_xml_attribute(x->out, "name", text_of(like->name ? like->name : name));
-    put_format(x->out, ">\n<indexes length=\"%zu\">%s</indexes>\n", list.len, buffer_string(&list));
-    list.len = 0;
-    for (size_t i = 0; i < size * size; i++)
-        put_format(&list, "%.0f ", values[i]);
-    put_format(x->out, "<u64values length=\"%zu\">%s</u64values>\n</distances2%s>\n", list.len,
-               buffer_string(&list), numa ? "" : "hetero");
-}
-
-static void put_matrices(const struct exporter *x)
-{
-    static const char *const names[][2] = {{"distance", "NUMALatency"},
-                                           {"nvlink", "NVLinkBandwidth"},
-                                           {"xgmi", "XGMIBandwidth"},
-                                           {"xelink", "XeLinkBandwidth"}};
-    const struct edges *edges = x->view.shape->edges;
-
-    for (size_t i = 0; i < edges_count(edges); i++) {
-        const struct edge *edge = edges->at[i];
-
-        if (i && edges->at[i - 1]->type == edge->type && edges->at[i - 1]->name == edge->name)
-            continue;
-        for (size_t j = 0; j < COUNT_OF(names); j++)
-            if (string_is(edge->type, names[j][0]))
-                put_matrix(x, edge, names[j][1]);
-    }
-}
-
-static void put_access(const struct exporter *x, const struct edge *edge)
-{
-    static const char *const names[][2] = {{"bandwidth", "Bandwidth"},
-                                           {"read_bandwidth", "ReadBandwidth"},
-                                           {"write_bandwidth", "WriteBandwidth"},
-                                           {"latency", "Latency"},
-                                           {"read_latency", "ReadLatency"},
-                                           {"write_latency", "WriteLatency"}};
-    const char *cpus = mask(x, end_index(x, edge, 0), x->thread, false);
-
-    for (size_t i = 0; !string_is(cpus, "0x0") && i < COUNT_OF(names); i++)
-        if (attrs_get(edge->attrs, names[i][0]))
-            put_format(
-                x->out,
-                "<memattr name=\"%s\" flags=\"%d\">\n<memattr_value target_obj_type=\"NUMANode\" "
-                "target_obj_gp_index=\"%u\" value=\"%.0f\" initiator_cpuset=\"%s\"/>\n</memattr>\n",
-                names[i][1], i < 3 ? 5 : 6, /* needs an initiator; higher or lower is better */
-                end_index(x, edge, 1), number_of(attrs_get(edge->attrs, names[i][0])), cpus);
-}
-
 static bool same_kind(const struct exporter *x, uint32_t a, uint32_t b)
 {
-    return attr(x, a, "cpukind") == attr(x, b, "cpukind") &&
-           attr(x, a, "core_type") == attr(x, b, "core_type") &&
-           attr(x, a, "max_mhz") == attr(x, b, "max_mhz");
+    return export_attr(x, a, "cpukind") == export_attr(x, b, "cpukind") &&
+           export_attr(x, a, "core_type") == export_attr(x, b, "core_type") &&
+           export_attr(x, a, "max_mhz") == export_attr(x, b, "max_mhz");
 }
 
 static void put_cpu_kinds(const struct exporter *x)
@@ -420,7 +307,7 @@ static void put_cpu_kinds(const struct exporter *x)
             done[j] = done[j] || same_kind(x, core, cores->by_id[j]);
             for (uint32_t k = cores->by_id[j]; k < x->at[cores->by_id[j]].end; k++)
                 if (string_is(x->at[k].type, x->thread) && same_kind(x, core, cores->by_id[j]))
-                    hwloc_bitmap_set(all, os_of(x, k));
+                    hwloc_bitmap_set(all, export_os(x, k));
         }
         if (!all || hwloc_bitmap_asprintf(&text, all) < 0)
             memory_exhausted();
@@ -436,13 +323,13 @@ static void put_cpu_kinds(const struct exporter *x)
 
 static void put_machine(const struct exporter *x)
 {
-    const char *nodes = mask(x, 0, "numa", true);
+    const char *nodes = export_mask(x, 0, "numa", true);
 
     put_string(x->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE topology SYSTEM "
                        "\"hwloc2.dtd\">\n<topology version=\"2.0\">\n");
     open_object(x, "Machine", 0, 0);
     put_format(x->out, " allowed_cpuset=\"%s\" allowed_nodeset=\"%s\">\n",
-               mask(x, 0, x->thread, true), nodes);
+               export_mask(x, 0, x->thread, true), nodes);
     if (x->host) {
         put_string(x->out, "<info name=\"HostName\"");
         put_xml_attribute(x->out, "value", text_of(x->host));
@@ -456,13 +343,7 @@ static void put_machine(const struct exporter *x)
         put_numa(x, 0, 0);
     put_children(x, 0);
     put_string(x->out, "</object>\n");
-    put_matrices(x);
-    for (size_t i = 0; i < edges_count(x->view.shape->edges); i++) {
-        const struct edge *edge = x->view.shape->edges->at[i];
-
-        if (string_is(edge->type, "access") && string_is(edge->ends[1].type, "numa"))
-            put_access(x, edge);
-    }
+    export_links(x);
     put_cpu_kinds(x);
     put_string(x->out, "</topology>\n");
 }
@@ -478,10 +359,10 @@ bool put_hwloc_xml(struct store *store, struct node node, const char *host, stru
     x.at = x.view.shape->resources;
     x.thread = shape_type(x.view.shape, "pu") ? "pu" : "core";
     for (uint32_t i = 0; ok && i < x.view.shape->count; i++)
-        ok = os_of(&x, i) <= LARGEST_OS_INDEX ||
+        ok = export_os(&x, i) <= LARGEST_OS_INDEX ||
              !text_among(text_of(x.at[i].type), "pu core numa") ||
              FAIL(err, "%s %u has too large an index for hwloc", x.at[i].type, x.at[i].id);
-    ok = ok && (!string_is(mask(&x, 0, x.thread, true), "0x0") ||
+    ok = ok && (!string_is(export_mask(&x, 0, x.thread, true), "0x0") ||
                 FAIL(err, "hwloc's XML needs a core, and the node holds none with a known id"));
     if (ok)
         put_machine(&x);

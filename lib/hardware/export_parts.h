@@ -1,0 +1,30 @@
+/* What the writers of hwloc's objects and of their links share. i is a resource's index. */
+#ifndef RSETS_HARDWARE_EXPORT_PARTS_H
+#define RSETS_HARDWARE_EXPORT_PARTS_H
+
+#include "model/view.h"
+
+struct exporter {
+    struct store *store;
+    struct view view;
+    const struct resource *at;
+    struct buffer *out;
+    const char *thread, *host; /* thread is the type that stands for a PU */
+};
+
+const char *export_attr(const struct exporter *x, uint32_t i, const char *key);
+
+/* Of a plain number or a quantity. */
+double export_number(const char *value);
+
+uint32_t export_os(const struct exporter *x, uint32_t i);
+
+/* The OS indexes of a type at and beneath i, as a mask. An atom. */
+const char *export_mask(const struct exporter *x, uint32_t i, const char *type, bool held);
+
+const char *export_type_name(const char *type);
+
+/* The matrices and memory attributes, which follow the objects. */
+void export_links(const struct exporter *x);
+
+#endif
