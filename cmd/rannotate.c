@@ -1,6 +1,8 @@
+#include "cli/operands.h"
 #include "cli/samples.h"
 #include "formats/measurements/measurements.h"
 #include "ops/annotate.h"
+#include "ops/slips.h"
 #include "samples/annotate.h"
 
 #include <time.h>
@@ -15,6 +17,7 @@ struct settings {
     const char *where, *max_age;
     struct strings edits[EDITS], samples, metrics;
     bool remove, on_set;
+    bool proofread; /* --where, against the first set */
     struct query query;
     VECTOR(struct document) files; /* the tables, then the measurements */
     struct latest *latest;
@@ -59,9 +62,12 @@ static const struct rset *apply(const struct settings *settings, const struct ta
 
 static bool annotate(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
-    const struct settings *settings = context;
+    struct settings *settings = context;
     struct targets targets;
 
+    if (!settings->proofread && !slips_in_query(cli->store, set, &settings->query, err))
+        return false;
+    settings->proofread = true;
     if (!targets_find(cli->store, set, settings->where ? &settings->query : NULL, &targets, err))
         return false;
     if (settings->where && rset_is_empty(targets.selected))
@@ -147,7 +153,10 @@ static bool run(struct cli *cli, void *context, struct error *err)
     for (int edit = 0; edit < EDITS; edit++)
         edits += settings->edits[edit].len;
     if (!edits)
-        return cli_misuse(cli, err, "nothing to do");
+        return cli_misuse(cli, err, "nothing to do: give an edit, such as --set KEY=VALUE");
+    for (size_t i = 0; i < settings->edits[SET].len; i++)
+        if (!cli_refuse_file(cli, settings->edits[SET].at[i], "KEY=VALUE after --set", err))
+            return false;
     if (settings->remove && (!settings->where || edits > 1))
         return cli_misuse(cli, err, "--remove goes with --where, and with no other edit");
     if (settings->on_set &&

@@ -103,6 +103,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
 
+    if (settings->peer_key && text_starts(text_of(settings->peer_key), "attr:"))
+        settings->peer_key += strlen("attr:");
     for (size_t i = 0; i < settings->tolerances.len; i++)
         if (!comparison_tolerate(cli->store, &settings->comparison, settings->tolerances.at[i],
                                  err))

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/operands.h"
 #include "formats/job_env.h"
 #include "hardware/discover.h"
 
@@ -20,6 +21,20 @@ static const struct rset *copy_to_hosts(struct store *store, const struct rset *
     return rset_assemble(store, &draft, err);
 }
 
+/* Without a state, an expiration that is only a time limit would later pass for the job's end. */
+static const struct rset *with_state(struct store *store, const struct rset *set)
+{
+    const char *context = env_value("SLURM_SCRIPT_CONTEXT");
+
+    if (set->heading.expiration <= 0)
+        return set;
+    struct rset *copy = store_copy(store, set, 1, sizeof *set);
+
+    heading_note(store, &copy->heading, "job_state",
+                 context && text_starts(text_of(context), "epilog") ? "completing" : "running");
+    return copy;
+}
+
 static bool write_job(struct cli *cli, const struct settings *settings, double timeout,
                       struct error *err)
 {
@@ -31,7 +46,7 @@ static bool write_job(struct cli *cli, const struct settings *settings, double t
     bool ok = job_env_read(&env, err);
 
     for (size_t i = 0; ok && i < reading.sets.len; i++)
-        ok = cli_write(cli, reading.sets.at[i], err);
+        ok = cli_write(cli, with_state(cli->store, reading.sets.at[i]), err);
     memory_release(&reading.sets);
     return ok;
 }
@@ -59,6 +74,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     if (settings->job)
         return write_job(cli, settings, discovery.timeout, err);
+    if (!cli_refuse_file(cli, settings->hosts, "a list such as n[1-4] after --hosts", err))
+        return false;
     if (settings->hosts && !hostlist_parse(cli->store, text_of(settings->hosts), &hosts, err))
         return FAIL_IN(err, "--hosts ");
     if (settings->hosts && !hosts.len)

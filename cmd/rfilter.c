@@ -1,18 +1,25 @@
 #include "cli/cli.h"
+#include "cli/operands.h"
 #include "ops/jq_filter.h"
 #include "ops/query.h"
+#include "ops/slips.h"
 
 struct settings {
     const char *expression, *type, *constraint;
     bool only, drop_empty;
+    bool proofread; /* against a set; later ones may well lack what the first has */
     struct query query;
     struct jq_filter *jq;
 };
 
 static bool keep_matches(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
-    const struct settings *settings = context;
+    struct settings *settings = context;
 
+    if (!settings->proofread && (!slips_in_query(cli->store, set, &settings->query, err) ||
+                                 !slips_in_type(set, settings->type, err)))
+        return false;
+    settings->proofread = settings->proofread || !rset_is_empty(set);
     if (settings->query.root)
         set = rset_filter(cli->store, set, &settings->query, settings->only && !settings->jq, err);
     if (set && settings->jq)
@@ -41,7 +48,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
     if (settings->type && !settings->expression)
         return cli_misuse(cli, err, "--type goes with --jq; in a query, write type:%s",
                           settings->type);
-    if ((has_query && !query_parse(cli->store, cli->operands.at[0], &settings->query, err)) ||
+    if ((has_query && (!cli_refuse_file(cli, cli->operands.at[0], "a query", err) ||
+                       !query_parse(cli->store, cli->operands.at[0], &settings->query, err))) ||
         (settings->constraint && !add_constraint(cli, settings, err)) ||
         !type_parse(cli->store, text_of(settings->type ? settings->type : "node"), &settings->type,
                     err) ||

@@ -1,4 +1,6 @@
 #include "cli/cli.h"
+#include "cli/operands.h"
+#include "ops/slips.h"
 #include "report/edges.h"
 #include "report/listing.h"
 #include "report/path.h"
@@ -15,21 +17,13 @@ struct settings {
     struct reference from, to;
 };
 
-/* Any word is a type, so "gpus" would count as none on a machine that is full of them. */
-static bool check_spelling(struct store *store, const struct rset *set, const char *type,
-                           struct error *err)
+/* Finding none of the type must mean that there is none. */
+static bool check_type(const struct rset *set, const char *type, struct error *err)
 {
-    struct text word = text_of(type);
-    struct error ignored = {0};
-    uint64_t amount;
-
-    if (text_among(word, "cpu cpus"))
-        return FAIL(err, "no type \"%s\" in the set; ask for core or pu", type);
-    if (!text_ends(word, "s") ||
-        !type_parse(store, (struct text){word.at, word.len - 1}, &type, &ignored) ||
-        !rset_amount(store, set, type, &amount, &ignored) || !amount)
-        return true;
-    return FAIL(err, "no type \"%s\" in the set; ask for %s", word.at, type);
+    for (size_t i = 0; i < set->run_count; i++)
+        if (!node_was_searched(set->runs[i].node, type, err))
+            return run_blame(&set->runs[i], err);
+    return slips_in_type(set, type, err);
 }
 
 static bool put_count(struct cli *cli, struct buffer *out, const struct rset *set, const char *type,
@@ -37,8 +31,7 @@ static bool put_count(struct cli *cli, struct buffer *out, const struct rset *se
 {
     uint64_t amount;
 
-    if (!rset_amount(cli->store, set, type, &amount, err) ||
-        (!amount && !check_spelling(cli->store, set, type, err)))
+    if (!rset_amount(cli->store, set, type, &amount, err))
         return false;
     put_u64(out, amount);
     put_char(out, '\n');
@@ -82,7 +75,7 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
     const struct settings *settings = context;
     struct output *output = cli_output(cli, err);
 
-    if (!output || !output_drain(output, err))
+    if (!output || !output_drain(output, err) || !check_type(set, settings->type, err))
         return false;
     struct buffer *out = output_buffer(output);
 
@@ -167,7 +160,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
     settings->hosts = settings->hosts || settings->expand;
     cli->exit_if_empty = settings->exit_if_empty;
-    return check_usage(cli, settings, err) && parse_walk(cli, settings, err) &&
+    return check_usage(cli, settings, err) && cli_refuse_file(cli, type, "a type", err) &&
+           parse_walk(cli, settings, err) &&
            type_parse(cli->store, text_of(type ? type : "node"), &settings->type, err) &&
            (!settings->dialect || dialect_parse(settings->dialect, &cli->writing.dialect, err)) &&
            (!settings->cluster_path ||

@@ -1,6 +1,7 @@
 #include "cli/jobs.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
+#include "cli/score_files.h"
 #include "jobs/cluster_machine.h"
 #include "jobs/simulate.h"
 
@@ -8,7 +9,7 @@
 enum { REJECTS_NAMED = 8 };
 
 struct settings {
-    const char *policy, *order, *depth, *procs, *cluster;
+    const char *policy, *order, *depth, *procs, *cluster, *cpus_are;
     bool keep_overruns;
     struct prediction_options prediction;
 };
@@ -184,20 +185,23 @@ static bool run(struct cli *cli, void *context, struct error *err)
     struct trace trace;
     const struct rset *cluster = NULL;
     uint64_t procs = 0;
+    bool by_core;
 
     if (settings->procs && settings->cluster)
         return cli_misuse(cli, err, "give either --procs or --cluster");
     if (!read_rules(cli, settings, &rules, err) ||
+        !cpus_are_parse(settings->cpus_are, settings->cluster, &by_core, err) ||
         !cli_number("--procs", settings->procs, 1, UINT64_C(1) << 53, &procs, err) ||
         (settings->cluster && !(cluster = cli_load_set(cli, settings->cluster, err))) ||
         !cli_load_jobs(cli, cli->operands.at, cli->operands.len, &jobs, &trace, err))
         return false;
     if (cluster)
-        cluster_infer_cores(cli->store, cluster, &jobs);
+        cluster_infer_cores(cli->store, cluster, by_core, &jobs);
     if (!prepare(&jobs, &trace, settings->keep_overruns, err))
         return false;
-    struct machine *machine = cluster ? cluster_machine_create(cli->store, cluster, &jobs, err)
-                                      : make_pool(procs, &trace, &jobs, err);
+    struct machine *machine = cluster
+                                  ? cluster_machine_create(cli->store, cluster, by_core, &jobs, err)
+                                  : make_pool(procs, &trace, &jobs, err);
 
     if (!machine)
         return cluster && FAIL_IN(err, "%s: ", input_name(settings->cluster));
@@ -221,6 +225,8 @@ int main(int argc, char **argv)
         {0, "procs", "N", "replay on a pool of N processors", .value = &settings.procs},
         {0, "cluster", "SET", "replay on the nodes, GPUs and memory of SET",
          .value = &settings.cluster},
+        {0, "cpus-are", "WHAT", "the jobs' CPUs are the cluster's threads (the default) or cores",
+         .value = &settings.cpus_are},
         {0, "keep-overruns", NULL, "let jobs run past their time limit, as they were logged",
          .flag = &settings.keep_overruns},
         PREDICTION_OPTIONS(&settings.prediction),

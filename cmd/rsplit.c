@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "cli/pattern.h"
+#include "ops/slips.h"
 #include "ops/split.h"
 
 #include <inttypes.h>
@@ -22,6 +23,21 @@ static bool write_piece(void *context, uint64_t index, const struct rset *piece,
                : cli_write(settings->cli, piece, err);
 }
 
+/* A mistyped name is exit 2, and only a sound one that the set lacks is exit 1. */
+static bool explain_none(const struct rset *set, const char *key, struct error *err)
+{
+    if (text_starts(text_of(key), "attr:")) {
+        if (!slips_in_attr(set, key + strlen("attr:"), err))
+            return false;
+    } else if (!text_among(text_of(key), "host rank slot")) {
+        if (!slips_in_type(set, key, err))
+            return false;
+        if (rset_has_attr(set, key))
+            return FAIL(err, "%s is an attribute, and no type; write --by attr:%s", key, key);
+    }
+    return FAIL_AS(err, ERROR_NO, "nothing to split: the set has no %s", key);
+}
+
 static bool make_pieces(struct split *split, const struct settings *settings, struct error *err)
 {
     const char *key = settings->by ? settings->by : settings->per;
@@ -29,11 +45,12 @@ static bool make_pieces(struct split *split, const struct settings *settings, st
     if (settings->each)
         return split_each(split, &settings->request, err) &&
                (split->count ||
-                FAIL_AS(err, ERROR_NO, "too little to split: no node has %s", settings->each));
+                (slips_in_request(split->set, &settings->request, err) &&
+                 FAIL_AS(err, ERROR_NO, "too little to split: no node has %s", settings->each)));
     if (!key)
         return split_parts(split, settings->parts, err);
     return (settings->by ? split_by : split_per)(split, key, err) &&
-           (split->count || FAIL_AS(err, ERROR_NO, "nothing to split: the set has no %s", key));
+           (split->count || explain_none(split->set, key, err));
 }
 
 static bool cut(struct cli *cli, void *context, const struct rset *set, struct error *err)
@@ -67,7 +84,9 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return cli_misuse(cli, err, "give one of --by, --per, --each and --parts");
     if (settings->each && !request_parse(cli->store, settings->each, &settings->request, err))
         return FAIL_IN(err, "--each: ");
-    if (!cli_number("--parts", settings->parts_text, 1, LIMIT_ID, &settings->parts, err) ||
+    slips_in_sizes(&settings->request, err);
+    if (!pattern_check(cli->output_path, err) ||
+        !cli_number("--parts", settings->parts_text, 1, LIMIT_ID, &settings->parts, err) ||
         !cli_number("--index", settings->index_text, 0, LIMIT_SIZE, &settings->index, err) ||
         (settings->rest_path &&
          !(settings->rest = output_open(settings->rest_path, false, false, err))))

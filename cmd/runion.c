@@ -1,4 +1,5 @@
 #include "cli/meeting.h"
+#include "cli/operands.h"
 
 struct settings {
     struct meeting_options meeting;
@@ -17,6 +18,8 @@ static bool parse_expected(struct cli *cli, const char *list, struct hostlist *e
 {
     if (!list)
         return true;
+    if (!cli_refuse_file(cli, list, "a list such as n[1-4] after --hosts", err))
+        return false;
     if (!hostlist_parse(cli->store, text_of(list), expected, err))
         return FAIL_IN(err, "--hosts: ");
     hostlist_sort(expected);

@@ -219,11 +219,25 @@ static void check_file(struct cli *cli, struct settings *settings, const char *p
     sample_feed_close(&settings->samples);
 }
 
+/* An option without effect would let a caller believe that something was checked. */
+static bool check_usage(const struct cli *cli, const struct settings *s, struct error *err)
+{
+    if (s->tolerances.len && !s->expected_path && !s->hardware)
+        return cli_misuse(cli, err, "--tolerance goes with --expect or --hardware");
+    if (s->comparison.allow_extra && !s->expected_path && !s->hardware)
+        return cli_misuse(cli, err, "--allow-extra goes with --expect");
+    if (s->timeout && !s->hardware)
+        return cli_misuse(cli, err, "--timeout goes with --hardware; rdiscover has its own");
+    if (s->meeting_options.match && !s->parent_path)
+        return cli_misuse(cli, err, "--match goes with --within");
+    return cli->operands.len || cli_expect_stdin(cli, err);
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
 
-    if (!cli->operands.len && !cli_expect_stdin(cli, err))
+    if (!check_usage(cli, settings, err))
         return false;
     settings->verifier = (struct verifier){cli->store, report, settings};
     if (!load_references(cli, settings, err))

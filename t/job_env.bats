@@ -140,7 +140,7 @@ END
     slurm_job n1 4
     export SLURM_JOB_START_TIME=1700000000 SLURM_JOB_END_TIME=1700003600 SLURM_JOB_USER=u1
     export SLURM_JOB_NAME='a "b"|c' SLURM_JOB_ACCOUNT='(null)'
-    is '{"job":"7","starttime":1700000000,"expiration":1700003600,"attrs":{"name":"a \"b\"|c","user":"u1"}}' "$heading"
+    is '{"job":"7","starttime":1700000000,"expiration":1700003600,"attrs":{"job_state":"running","name":"a \"b\"|c","user":"u1"}}' "$heading"
     is '' 'rdiscover --job | rvalidate'
 }
 

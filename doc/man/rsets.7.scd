@@ -160,7 +160,7 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 *at:*_TIME_, *since:*_TIME_, *until:*_TIME_
 	The set was held at that time; then or later; then or earlier. So *since:*
 	with *until:* keeps each job that overlaps the span. _TIME_ is seconds since
-	1970, a date (2026-03-17), which means that whole day, or a date and time
+	1970, a month (2026-03) or a date (2026-03-17), which means all of it, or a date and time
 	(2026-03-17T14:30, with seconds if wanted). It is local time unless Z or an
 	offset such as +01:00 follows.
 
@@ -186,6 +186,19 @@ Of an attribute, the nearest resource that has the key decides: the leaf, its
 containers, the node, the shared resources above it, and then the set, whose
 *job*, *starttime* and *expiration* count as attributes. A list passes a test if
 any item does.
+
+## Slips
+
+Any word can be a type or an attribute, and one that the set lacks matches
+nothing. But a near miss of a type, such as cores, cpu or memroy, is exit 2 in
+every command unless the set has a type of that very name. So is a term that
+plainly has the wrong operator, such as gpu>=2 for has.gpu>=2. A near miss of
+one of the set's attributes gets a warning. A query is checked so against the
+first set of a stream.
+
+*has.*_TYPE_ and *rls --count* are exit 2 for a node whose source could not look
+for the type (*unseen* in *rset*(5)). A machine from *rdiscover -i* counts as
+having just what was recorded; *rvalidate --expect* does not trust it so.
 
 ## Operators
 

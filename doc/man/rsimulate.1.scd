@@ -116,6 +116,10 @@ simulated.
 *--cluster* _SET_
 	Replay on the nodes, GPUs and memory of SET.
 
+*--cpus-are* _WHAT_
+	Whether the processors that jobs count are the _threads_ (the default) or the
+	_cores_ of *--cluster*. With cores, a job gets all the threads of each.
+
 *--keep-overruns*
 	Let jobs run past their time limit, as they were logged.
 

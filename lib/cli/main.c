@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "base/spelling.h"
 #include "base/units.h"
 #include "cli/jobs.h"
 #include "cli/options.h"
@@ -121,6 +122,21 @@ static bool offer_formats(const struct cli *cli, struct error *err)
     return false;
 }
 
+static const struct format *find_format(const char *name, bool to_write, struct error *err)
+{
+    const struct format *found = format_named(name, to_write, err);
+    struct guess guess = {.word = text_of(name)};
+
+    for (const struct format *const *format = formats; !found && *format; format++) {
+        if (string_is(name, (*format)->name))
+            return NULL;
+        if (to_write ? format_writes(*format, RECORDS_NONE) : format_reads(*format) != RECORDS_NONE)
+            guess_consider(&guess, (*format)->name);
+    }
+    guess_offer(&guess, "", err);
+    return found;
+}
+
 static bool choose_output(struct cli *cli, const char *name, struct error *err)
 {
     if (cli->command->reports && text_among(text_of(name), cli->command->reports)) {
@@ -130,7 +146,7 @@ static bool choose_output(struct cli *cli, const char *name, struct error *err)
     /* Each kind of stream is JSON in its native form. */
     if (string_is(name, "json"))
         return true;
-    if (!(cli->to = format_named(name, true, err)))
+    if (!(cli->to = find_format(name, true, err)))
         return false;
     cli->to_given = true;
     if (cli->append && cli->to->stands_alone)
@@ -144,6 +160,8 @@ static bool choose_output(struct cli *cli, const char *name, struct error *err)
 
 static bool interpret(struct cli *cli, const struct common *common, struct error *err)
 {
+    if (string_is(cli->output_path, ""))
+        return cli_misuse(cli, err, "-o needs the name of a file");
     if (cli->append && !cli->output_path)
         return cli_misuse(cli, err, "--append needs -o FILE");
     if (cli->compress && !cli->output_path && isatty(STDOUT_FILENO))
@@ -152,9 +170,12 @@ static bool interpret(struct cli *cli, const struct common *common, struct error
         return FAIL_IN(err, "--max-size: ");
     if (cli->fields && !common->from)
         cli->from = &format_sacct;
-    if (!cli->writing.cluster_name)
-        cli->writing.cluster_name = getenv("SLURM_CLUSTER_NAME");
-    return (!common->from || (cli->from = format_named(common->from, false, err))) &&
+    const char *cluster_name = cli->writing.cluster_name;
+
+    if (cluster_name && !string_is(common->to, "influx"))
+        return cli_misuse(cli, err, "--cluster-name goes with --to influx");
+    cli->writing.cluster_name = cluster_name ? cluster_name : getenv("SLURM_CLUSTER_NAME");
+    return (!common->from || (cli->from = find_format(common->from, false, err))) &&
            (!common->to || choose_output(cli, common->to, err)) &&
            (!common->dialect || dialect_parse(common->dialect, &cli->writing.dialect, err));
 }

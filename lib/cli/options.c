@@ -50,7 +50,7 @@ static const char *other_name(const struct option_list *options, struct text nam
         {"input", "file xml"},
         {"parts", "number count pieces"},
         {"cluster", "machine inventory"},
-        {"by", "group"},
+        {"by", "group group-by"},
     };
 
     for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -7,6 +7,17 @@ bool is_pattern(const char *path)
     return path && (strstr(path, "{index}") || strstr(path, "{host}") || strstr(path, "{rank}"));
 }
 
+bool pattern_check(const char *path, struct error *err)
+{
+    for (const char *open = path; open && (open = strchr(open, '{')); open++) {
+        const struct text name = {open + 1, strcspn(open + 1, "{}")};
+
+        if (name.at[name.len] == '}' && !text_among(name, "index host rank"))
+            return FAIL(err, "-o: {%.*s} is not one of {index}, {host} and {rank}", SHOWN(name));
+    }
+    return true;
+}
+
 /* A host name comes from input, so it must not lead to another directory or look like an option. */
 static void put_file_name(struct buffer *out, struct text name)
 {

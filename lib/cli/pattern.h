@@ -14,6 +14,9 @@ struct pattern_output {
 
 bool is_pattern(const char *path);
 
+/* Fails on a word in braces that is none of these. path may be NULL. */
+bool pattern_check(const char *path, struct error *err);
+
 /* Pieces in a row that get the same name share the file. */
 bool pattern_write(struct cli *cli, struct pattern_output *files, uint64_t index,
                    const struct rset *piece, struct error *err);

@@ -1,5 +1,7 @@
 #include "cli/pool.h"
 
+#include "ops/slips.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -38,7 +40,7 @@ static bool could_fit(struct store *store, const struct order *order, const stru
 {
     if (most && choose(store, order, most, err))
         return true;
-    if (err->kind == ERROR_NO)
+    if (err->kind == ERROR_NO && (!most || slips_in_request(most, &order->request, err)))
         error_prefix(err, "never: ");
     return false;
 }

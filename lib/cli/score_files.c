@@ -27,6 +27,18 @@ const char *score_option_given(const struct score_options *options)
     return NULL;
 }
 
+bool cpus_are_parse(const char *text, bool has_cluster, bool *cores, struct error *err)
+{
+    static const char *const names[] = {"cores", "threads"};
+    size_t index = 1;
+
+    if (!cli_choice("--cpus-are", text, names, COUNT_OF(names), &index, err))
+        return false;
+    *cores = !index;
+    return !text || has_cluster ||
+           FAIL(err, "--cpus-are says how to count --cluster, which is not given");
+}
+
 static bool parse_alphas(struct score_files *files, const struct strings *texts, struct error *err)
 {
     for (size_t i = 0; i < texts->len; i++) {
@@ -62,9 +74,8 @@ bool score_files_configure(struct score_files *files, const struct score_options
                            struct error *err)
 {
     static const char *const origins[] = {"submit", "eligible"};
-    static const char *const cpus[] = {"cores", "threads"};
     struct scoring *scoring = &files->scoring;
-    size_t resource = SCORE_CORES, origin = 0, cpu = 1;
+    size_t resource = SCORE_CORES, origin = 0;
     uint64_t procs = 0;
 
     scoring->bound = DEFAULT_BOUND;
@@ -72,17 +83,14 @@ bool score_files_configure(struct score_files *files, const struct score_options
         !cli_choice("--resource", options->resource, score_resource_names, SCORE_RESOURCE_COUNT,
                     &resource, err) ||
         !cli_choice("--wait-from", options->wait_from, origins, COUNT_OF(origins), &origin, err) ||
-        !cli_choice("--cpus-are", options->cpus_are, cpus, COUNT_OF(cpus), &cpu, err) ||
+        !cpus_are_parse(options->cpus_are, files->cluster, &files->cpus_are_cores, err) ||
         !cli_seconds("--bound", options->bound, &scoring->bound, err))
         return false;
     if (procs && files->cluster)
         return FAIL(err, "--procs and --cluster both give the machine's size; leave one out");
-    if (options->cpus_are && !files->cluster)
-        return FAIL(err, "--cpus-are says how to count --cluster, which is not given");
     if (options->requested && resource != SCORE_CORES)
         return FAIL(err, "--requested is only for --resource cores");
     scoring->requested = options->requested;
-    files->cpus_are_cores = !cpu;
     scoring->machine = procs ? (double)procs : UNKNOWN;
     scoring->resource = (enum score_resource)resource;
     scoring->from_eligible = origin;

@@ -25,6 +25,9 @@ struct score_files {
     VECTOR(struct score) scores;
 };
 
+/* The argument of --cpus-are, which may be NULL. */
+bool cpus_are_parse(const char *text, bool has_cluster, bool *cores, struct error *err);
+
 bool score_files_configure(struct score_files *files, const struct score_options *options,
                            struct error *err);
 

@@ -370,7 +370,8 @@ static void warn_of_unavailable(const struct rset *cluster, struct error *err)
 }
 
 struct machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                       const struct job_list *jobs, struct error *err)
+                                       bool cpus_are_cores, const struct job_list *jobs,
+                                       struct error *err)
 {
     static const struct machine_ops ops = {.admit = admit,
                                            .explain = explain,
@@ -382,7 +383,7 @@ struct machine *cluster_machine_create(struct store *store, const struct rset *c
                                            .cancel_reservations = cancel_reservations,
                                            .describe = describe,
                                            .destroy = destroy};
-    struct stock *stock = stock_create(store, cluster, err);
+    struct stock *stock = stock_create(store, cluster, cpus_are_cores, err);
 
     if (!stock)
         return NULL;
@@ -410,7 +411,8 @@ struct machine *cluster_machine_create(struct store *store, const struct rset *c
     return &c->machine;
 }
 
-void cluster_infer_cores(struct store *store, const struct rset *cluster, struct job_list *jobs)
+void cluster_infer_cores(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+                         struct job_list *jobs)
 {
     double fewest = UNKNOWN;
     struct error ignored;
@@ -418,7 +420,9 @@ void cluster_infer_cores(struct store *store, const struct rset *cluster, struct
     for (const struct run *run = cluster->runs; run < cluster->runs + cluster->run_count; run++) {
         uint64_t each;
 
-        if (node_amount(store, run->node, processor_type(run->node), &each, &ignored) && each)
+        if (node_amount(store, run->node, counted_type(run->node, cpus_are_cores), &each,
+                        &ignored) &&
+            each)
             fewest = fmin(fewest, (double)each);
     }
     for (struct job *job = jobs->at; job && job < jobs->at + jobs->len; job++)

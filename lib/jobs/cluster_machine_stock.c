@@ -33,6 +33,7 @@ struct stock {
     struct store_mark mark;
     size_t tidy_at; /* the store's size */
     const struct rset *set;
+    bool cpus_are_cores;
     VECTOR(struct shelf) shelves;
     struct amounts *sizes;
     VECTOR(struct lease *) leases;
@@ -57,7 +58,8 @@ static bool add_shelves(struct stock *stock, const struct run *run, struct error
     struct amounts size;
     struct error ignored;
 
-    if (!node_amount(stock->store, run->node, processor_type(run->node), &size.cpus, err) ||
+    if (!node_amount(stock->store, run->node, counted_type(run->node, stock->cpus_are_cores),
+                     &size.cpus, err) ||
         !node_amount(stock->store, run->node, "gpu", &size.gpus, err))
         return run_blame(run, err);
     if (GREATER(size.cpus, size.gpus) > UINT32_MAX) {
@@ -85,10 +87,12 @@ static bool fill_shelves(struct stock *stock, struct error *err)
     return true;
 }
 
-struct stock *stock_create(struct store *store, const struct rset *cluster, struct error *err)
+struct stock *stock_create(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+                           struct error *err)
 {
     struct stock *stock = memory_array(1, sizeof *stock);
 
+    stock->cpus_are_cores = cpus_are_cores;
     stock->store = store_create();
     put_rset(store, &stock->text, cluster);
     stock->set = rset_read(stock->store, text_of(buffer_string(&stock->text)), err);
@@ -174,16 +178,16 @@ static const struct holds *without_counts(struct store *store, const struct hold
     return holds_take(store, &list);
 }
 
-static size_t list_vertices(struct store *store, struct node node, struct amounts amounts,
+static size_t list_vertices(const struct stock *stock, struct node node, struct amounts amounts,
                             struct vertex vertices[KINDS])
 {
-    const char *types[KINDS] = {processor_type(node), "gpu", "memory"};
+    const char *types[KINDS] = {counted_type(node, stock->cpus_are_cores), "gpu", "memory"};
     const uint64_t counts[KINDS] = {amounts.cpus, amounts.gpus, amounts.memory};
     size_t count = 0;
 
     for (size_t i = 0; i < KINDS; i++)
         if (counts[i])
-            vertices[count++] = (struct vertex){.type = atom_of(store, types[i]),
+            vertices[count++] = (struct vertex){.type = atom_of(stock->store, types[i]),
                                                 .count = count_exactly(counts[i])};
     return count;
 }
@@ -193,17 +197,18 @@ struct cut {
 };
 
 /* Where the cluster gives only a count of a type, so does the job. */
-static struct cut cut_node(struct store *store, struct node whole, const struct holds *free,
+static struct cut cut_node(const struct stock *stock, struct node whole, const struct holds *free,
                            struct amounts amounts)
 {
+    struct store *store = stock->store;
     SCOPED struct hold_list list = {0};
     struct vertex all[KINDS], placed[KINDS];
-    size_t count = list_vertices(store, whole, amounts, all), placed_count = 0;
+    size_t count = list_vertices(stock, whole, amounts, all), placed_count = 0;
     struct cut cut = {NULL, free};
     struct error ignored;
 
     for (size_t i = 0; i < count; i++) {
-        if (holds_type(free, all[i].type))
+        if (holds_type(free, type_is_cpu(all[i].type) ? processor_type(whole) : all[i].type))
             placed[placed_count++] = all[i];
         else
             hold_add_count(&list, all[i].type, all[i].count.min);
@@ -241,7 +246,7 @@ static const struct holds *take_part(struct stock *stock, const struct part *par
     const struct cut *cut = store_recall(stock->store, &topic, &key, sizeof key);
 
     if (!cut) {
-        struct cut fresh = cut_node(stock->store, whole, shelf->free, part->amounts);
+        struct cut fresh = cut_node(stock, whole, shelf->free, part->amounts);
 
         cut = store_copy(stock->store, &fresh, 1, sizeof fresh);
         store_remember(stock->store, &topic, &key, sizeof key, cut);
@@ -361,7 +366,7 @@ static bool explain_total(const struct stock *stock, struct amounts needed, stru
         return false;
     put_amount(&text, cpus ? needed.cpus : gpus ? needed.gpus : needed.memory, unit);
     put_format(&text, " %s; ",
-               cpus   ? processor_type(stock->shelves.at->run->node)
+               cpus   ? counted_type(stock->shelves.at->run->node, stock->cpus_are_cores)
                : gpus ? "gpu"
                       : "memory");
     put_amount(&text, cpus ? all.cpus : gpus ? all.gpus : all.memory, unit);
@@ -380,7 +385,7 @@ static bool is_refused(struct stock *stock, const char *type, uint64_t count, st
     struct vertex top = {.type = atom_of(stock->store, type),
                          .count = count_exactly(count),
                          .with = with,
-                         .with_count = list_vertices(stock->store, largest->run->node, each, with)};
+                         .with_count = list_vertices(stock, largest->run->node, each, with)};
 
     return !rset_allocate(stock->store, stock->set, &(struct request){.vertices = &top, .count = 1},
                           POLICY_FIRST_FIT, err) &&

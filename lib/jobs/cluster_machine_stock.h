@@ -10,7 +10,8 @@
 struct stock;
 
 /* Works on a copy of the set. Fails if a node does not tell its processors, or none has any. */
-struct stock *stock_create(struct store *store, const struct rset *cluster, struct error *err);
+struct stock *stock_create(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+                           struct error *err);
 void stock_destroy(struct stock *stock);
 
 /* The nodes that have processors, smallest first. A part names a node by its index here. */

@@ -2,6 +2,7 @@
  * several nodes' files in a row. So sets are kept as text until the file ends. */
 #include "jobs/from_sets.h"
 
+#include "base/clock.h"
 #include "jobs/gaps.h"
 #include "jobs/set_job.h"
 #include "ops/algebra.h"
@@ -34,13 +35,6 @@ struct set_jobs {
     struct gaps gaps;
 };
 
-/* Ranks with a bare count of CPUs are what the environment of a running job gives. */
-static bool is_from_environment(const struct rset *set)
-{
-    return set->run_count && set->runs[0].rank != NO_RANK &&
-           holds_counted(set->runs[0].node.holds, "pu");
-}
-
 bool set_is_past_job(const struct rset *set)
 {
     const char *state = attrs_get(set->heading.attrs, "job_state");
@@ -49,7 +43,9 @@ bool set_is_past_job(const struct rset *set)
         return false;
     if (state)
         return !string_is(state, "\"completing\"");
-    return set->heading.starttime > 0 && !is_from_environment(set);
+    const double now = clock_seconds(CLOCK_REALTIME), start = set->heading.starttime;
+
+    return start > 0 && (now + START_SLACK < start || now >= set->heading.expiration);
 }
 
 struct set_jobs *set_jobs_create(void)

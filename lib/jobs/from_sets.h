@@ -5,7 +5,8 @@
 #include "jobs/trace.h"
 #include "model/rset.h"
 
-/* Whether the set is the record of a job, and no snapshot of one that still holds its resources. */
+/* Whether the set is the record of a job, and no snapshot of one that still holds its resources.
+ * Where it has no job_state, the clock decides. */
 bool set_is_past_job(const struct rset *set);
 
 struct set_jobs;

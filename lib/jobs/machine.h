@@ -70,6 +70,7 @@ struct machine *pool_machine_create(double cores, const struct job_list *jobs);
 /* The nodes of a set, with their cores, GPUs and memory. The set and jobs must outlive it; the
  * simulator changes a job's record only from the call of describe on. */
 struct machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                       const struct job_list *jobs, struct error *err);
+                                       bool cpus_are_cores, const struct job_list *jobs,
+                                       struct error *err);
 
 #endif

@@ -157,6 +157,18 @@ bool node_describes(struct node node, const char *type, struct error *err)
                 type);
 }
 
+bool node_was_searched(struct node node, const char *type, struct error *err)
+{
+    const struct shape *shape = node.profile->shape;
+
+    return !shape || !attrs_get(shape->notes.unseen, type) || shape_type(shape, type) ||
+           holds_type(node.holds, type) || node_attr(node.profile, "source") ||
+           FAIL(err,
+                "its %s is unknown, since its source could not look for any; leave the host out, "
+                "or add it with rannotate --add",
+                type);
+}
+
 /* A count of cores or threads that bears on the type, or NULL. */
 static const char *counted_beneath(struct node node, const char *type)
 {

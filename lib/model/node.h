@@ -116,4 +116,8 @@ bool node_amount(struct store *store, struct node node, const char *type, uint64
 /* Whether the description would list resources of the type, if the node had any. */
 bool node_describes(struct node node, const char *type, struct error *err);
 
+/* Fails if the node seems to have none of the type only because its source could not look. A
+ * recorded machine is taken to be what was recorded. */
+bool node_was_searched(struct node node, const char *type, struct error *err);
+
 #endif

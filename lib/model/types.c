@@ -1,6 +1,7 @@
 #include "model/types.h"
 
 #include "base/limits.h"
+#include "base/spelling.h"
 
 enum { LONGEST_TYPE = 64 };
 
@@ -71,6 +72,58 @@ static size_t usual_place(const char *type)
            (type[0] != usual_types[place][0] || !string_is(type, usual_types[place])))
         place++;
     return place;
+}
+
+bool type_is_usual(const char *type)
+{
+    return usual_place(type) < COUNT_OF(usual_types);
+}
+
+static size_t letter_sum(struct text word)
+{
+    size_t sum = 0;
+
+    for (size_t i = 0; i < word.len; i++)
+        sum += (unsigned char)word.at[i];
+    return sum;
+}
+
+/* Short words that differ in one letter are often all types: gpu, npu, dpu, vgpu. */
+bool type_is_slip_for(const char *word, const char *type)
+{
+    const struct text a = text_of(word), b = text_of(type);
+
+    if (text_starts(a, type) && text_among(text_from(a, b.len), "s es"))
+        return true;
+    if (spelling_distance(a, b) != 1 || is_digit(a.at[a.len - 1]) || is_digit(b.at[b.len - 1]))
+        return false;
+    const bool swapped = a.len == b.len && letter_sum(a) == letter_sum(b);
+
+    return b.len > 4 || (b.len == 4 && a.len != b.len && word[0] == type[0]) ||
+           (b.len > 2 && swapped);
+}
+
+const char *type_meant(const char *word)
+{
+    static const char *const others[][2] = {
+        {"core or pu", "cpu cpus proc procs processor processors"},
+        {"pu", "threads hwthreads"},
+        {"socket", "packages"},
+        {"memory", "mem ram"},
+        {"node", "host hosts"},
+        {"numa", "numanode numanodes"},
+        {"l1d or l1i", "l1"},
+    };
+
+    if (type_is_usual(word))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (text_among(text_of(word), others[i][1]))
+            return others[i][0];
+    for (size_t i = 0; i < COUNT_OF(usual_types); i++)
+        if (type_is_slip_for(word, usual_types[i]))
+            return usual_types[i];
+    return NULL;
 }
 
 bool type_is_structure(const char *type)

@@ -22,6 +22,16 @@ static inline bool type_is_inside(const char *type)
     return strchr(type, '.');
 }
 
+bool type_is_usual(const char *type);
+
+/* Whether the word is the type's plural, or a slip of the finger that is unlikely to be a type of
+ * its own. Neither may be empty. */
+bool type_is_slip_for(const char *word, const char *type);
+
+/* For a message: the usual type that the word was probably meant as, or two with "or". NULL if
+ * none. */
+const char *type_meant(const char *word);
+
 /* Sockets, domains, caches, cores and threads: a node has them whether or not its description
  * says so, and they contain one another. */
 bool type_is_structure(const char *type);

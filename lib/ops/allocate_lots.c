@@ -260,7 +260,8 @@ bool explain_misfit(const struct allocator *a, struct error *err)
     if (per_node && explain_shortage(a, v->with, v->with_count, v->with, v->with_count, err))
         return false;
     return FAIL_AS(err, ERROR_NO, "needs %" PRIu64 " %s; %" PRIu64 " can be had", v->count.min,
-                   string_is(named->type, "node") && !named->with_count ? "whole node"
-                                                                        : named->type,
+                   !string_is(named->type, "node") || named->with_count ? named->type
+                   : v->count.min > 1                                   ? "whole nodes"
+                                                                        : "whole node",
                    a->fitted);
 }

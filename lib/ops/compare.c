@@ -42,6 +42,9 @@ bool comparison_tolerate(struct store *store, struct comparison *comparison, con
                 err,
                 "--tolerance takes TYPE=PERCENT%% or TYPE=SIZE, such as memory=1%%, not \"%s\"",
                 text);
+        if (type_meant(tolerance.type))
+            return FAIL(err, "--tolerance: \"%s\" is no type; write %s", tolerance.type,
+                        type_meant(tolerance.type));
         tolerance.share = (double)percent / 100;
         PUSH(comparison->tolerances, tolerance);
     }

@@ -78,7 +78,8 @@ static enum verdict judge_has(const struct filter *f, const struct term *term, s
         (holds_type(f->node.holds, "pu") ||
          (!f->node.profile->shape && holds_type(f->node.holds, "core"))))
         return YES;
-    if (!node_amount(f->store, f->node, term->key, &amount, err))
+    if (!node_was_searched(f->node, term->key, err) ||
+        !node_amount(f->store, f->node, term->key, &amount, err))
         return UNSURE;
     return verdict_of(term_accepts_number(term, (long double)amount));
 }

@@ -4,6 +4,7 @@
 
 #include "ops/drift_parts.h"
 #include "ops/shape_merge.h"
+#include "ops/slips.h"
 
 enum {
     FEWEST_PEERS = 3, /* of two nodes, neither is the odd one */
@@ -353,7 +354,8 @@ bool outliers_find(struct store *store, const struct comparison *comparison, con
     if (!described.len)
         return FAIL(err, "cannot compare: the set describes no machine");
     if (!any_key)
-        return FAIL(err, "no node has the attribute \"%s\"", peer_key);
+        return slips_in_attr(set, peer_key, err) &&
+               FAIL(err, "no node has the attribute \"%s\"", peer_key);
     SORT(described, runs_by_host);
     runs_group(described.at, described.len, put_peer_key, &search, &groups);
     for (size_t i = 0; i < groups.first.len; i++)

@@ -96,20 +96,50 @@ static double seconds_of(struct moment moment)
     return (double)((long double)whole + moment.fraction);
 }
 
+static bool month_parse(struct text text, struct tm *civil)
+{
+    SCOPED struct buffer first_day = {0};
+
+    put_text(&first_day, text);
+    put_string(&first_day, "-01");
+    struct text rest = buffer_text(&first_day);
+
+    return take_date(&rest, civil) && !rest.len;
+}
+
+static void warn_if_date(struct text digits, struct error *err)
+{
+    struct text rest = digits;
+    int year, month, day;
+
+    if (take_field(&rest, 4, 2099, &year) && take_field(&rest, 2, 12, &month) &&
+        take_field(&rest, 2, 31, &day) && !rest.len && year >= 1990 && month && day)
+        error_warn(err, "%.*s is taken as seconds; a date is written %d-%02d-%02d", SHOWN(digits),
+                   year, month, day);
+}
+
 bool period_parse(struct text text, struct period *period, struct error *err)
 {
     struct moment moment = {0};
     long double seconds;
 
     if (text_to_real(text, &seconds) && seconds >= 0) {
+        warn_if_date(text, err);
         *period = (struct period){(double)seconds, (double)seconds};
         return true;
     }
+    if (month_parse(text, &moment.civil)) {
+        period->from = seconds_of(moment);
+        moment.civil.tm_mon++;
+        period->to = seconds_of(moment);
+        return true;
+    }
     if (!moment_parse(text, &moment))
-        return FAIL(err,
-                    "\"%.*s\" is no time; write 2026-03-17, 2026-03-17T14:30, the same with Z or "
-                    "+01:00, or seconds since 1970",
-                    SHOWN(text));
+        return FAIL(
+            err,
+            "\"%.*s\" is no time; write 2026-03, 2026-03-17, 2026-03-17T14:30, the same with Z or "
+            "+01:00, or seconds since 1970",
+            SHOWN(text));
     period->from = seconds_of(moment);
     /* By the calendar, since a day on which the clocks change has 23 or 25 hours. */
     moment.civil.tm_mday += !moment.has_time;

@@ -1,4 +1,4 @@
-/* A time as people give it in a query: an instant, or a whole day. */
+/* A time as people give it in a query: an instant, a whole day or a month. */
 #ifndef RSETS_OPS_PERIOD_H
 #define RSETS_OPS_PERIOD_H
 
@@ -10,8 +10,8 @@ struct period {
     double from, to;
 };
 
-/* Takes seconds since 1970, or YYYY-MM-DD[Thh:mm[:ss[.f]]][Z|+hh[[:]mm]]. Without a zone it is
- * local time. */
+/* Takes seconds since 1970, YYYY-MM, or YYYY-MM-DD[Thh:mm[:ss[.f]]][Z|+hh[[:]mm]]. Without a zone
+ * it is local time. */
 bool period_parse(struct text text, struct period *period, struct error *err);
 
 #endif

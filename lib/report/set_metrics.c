@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "ops/measure.h"
+#include "ops/slips.h"
 #include "ops/split.h"
 #include "report/columns.h"
 #include "report/set_series.h"
@@ -226,6 +227,18 @@ static bool take_group(void *context, uint64_t index, const struct rset *piece, 
     return add_group(r, piece, as_string(r->store, buffer_text(&name)), err);
 }
 
+/* In a stream, later sets may well lack what the first has. */
+static bool check_key(const struct reporter *r, const struct rset *subject, const char *key,
+                      struct error *err)
+{
+    if (r->report->count || rset_is_empty(subject) || rset_has_attr(subject, key))
+        return true;
+    if (!slips_in_attr(subject, key, err) || !slips_in_type(subject, key, err))
+        return FAIL_IN(err, "--by: ");
+    error_warn(err, "--by: nothing in the set has \"%s\"; rls --json shows the attributes", key);
+    return true;
+}
+
 static bool add_groups(struct reporter *r, const struct rset *subject, struct error *err)
 {
     struct text key = text_of(r->report->by);
@@ -238,6 +251,8 @@ static bool add_groups(struct reporter *r, const struct rset *subject, struct er
         return FAIL(err, "--by %s: groups are not parts of a node; use rsplit --by %s | rmetrics",
                     key.at, key.at);
     put_format(&by, "%s%s", is_type || text_starts(key, "attr:") ? "" : "attr:", key.at);
+    if (!is_type && !check_key(r, subject, buffer_string(&by) + strlen("attr:"), err))
+        return false;
     r->split = (struct split){
         .store = r->store, .set = subject, .wanted = ALL_PIECES, .take = take_group, .context = r};
     split_begin(&r->split);

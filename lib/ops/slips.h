@@ -1,0 +1,23 @@
+/* Any word can be a type or an attribute, so a mistyped one would quietly count as absent. These
+ * tell a slip from a name that the set merely lacks. */
+#ifndef RSETS_OPS_SLIPS_H
+#define RSETS_OPS_SLIPS_H
+
+#include "ops/request.h"
+
+/* Each fails, with the name that was meant, only if the set does not have the name. */
+bool slips_in_type(const struct rset *set, const char *type, struct error *err);
+bool slips_in_attr(const struct rset *set, const char *key, struct error *err);
+bool slips_in_request(const struct rset *set, const struct request *request, struct error *err);
+
+/* Fails on a term that was surely meant otherwise, and warns of one that probably was. */
+bool slips_in_query(struct store *store, const struct rset *set, const struct query *query,
+                    struct error *err);
+
+/* Whether the set, or anything that it describes, has the attribute. */
+bool rset_has_attr(const struct rset *set, const char *key);
+
+/* Warns of memory in plain bytes where Slurm's megabytes were probably meant. */
+void slips_in_sizes(const struct request *request, struct error *err);
+
+#endif
