@@ -21,7 +21,7 @@ transcript_of() {
 
 # Prints the transcript that the commands of the one on standard input give today.
 replay() {
-    local replay_line replay_command replay_commands=() replay_open=
+    local replay_line replay_status replay_command replay_commands=() replay_open=
     while IFS= read -r replay_line; do
         if [[ $replay_line = '$ '* ]]; then
             replay_commands+=("$replay_line")
@@ -35,7 +35,11 @@ replay() {
     for replay_command in "${replay_commands[@]}"; do
         printf '%s\n' "$replay_command"
         replay_command=${replay_command//$'\n> '/$'\n'}
-        eval "${replay_command:2}" </dev/null 2>&1 || echo "[exit $?]"
+        eval "${replay_command:2}" </dev/null 2>&1 || {
+            replay_status=$?
+            # Whether a writer meets the closed pipe of a reader such as head is a race.
+            [ "$replay_status" = 141 ] || echo "[exit $replay_status]"
+        }
     done
 }
 

@@ -17,7 +17,7 @@ RSETS_INPUT='pack:2 core:4 pu:2'
 END
     rdiscover -i 'pack:2 core:4 pu:2' --hosts gold -o gold.json
     rdiscover -i 'pack:2 core:4 pu:2' --hosts 'n[1-4]' -o fleet.json
-    bare=(env -i "RSETS_HOOKS_CONF=$PWD/hooks.conf" TMPDIR=/nonexistent SLURMD_NODENAME=n2
+    bare=(env -i "RSETS_HOOKS_CONF=$PWD/hooks.conf" TMPDIR=/nonexistent SLURMD_NODENAME=n2 RSETS_TIMEOUT=120
         ${ASAN_OPTIONS:+"ASAN_OPTIONS=$ASAN_OPTIONS"})
 }
 
@@ -54,11 +54,12 @@ stand_in() {
 terminated() {
     local pid status=0
     mkfifo reached release
+    # The stand-in inherits this, so its release waits for it however late it comes to read.
+    exec 8<>release
     stand_in rdiscover "echo >$PWD/reached; read -r _ <$PWD/release"
     "${bare[@]}" "${@:2}" "$hooks/$1" >/dev/null 2>&1 3>&- &
     pid=$!
     read -r _ <reached
-    exec 8<>release
     kill "$pid"
     wait "$pid" || status=$?
     echo >&8
@@ -211,7 +212,9 @@ earlier() {
 
 @test "the epilogue gives up on a history that stays locked" {
     need flock
-    configure RSETS_TIMEOUT=1
+    # The short time-out is for the history, and a real discovery might be slower.
+    stand_in rdiscover "echo '{\"rset\":1,\"job\":\"7\",\"nodes\":[{\"hosts\":\"n2\"}]}'"
+    configure RSETS_TIMEOUT=2
     exec 8>state/history.json.zst
     flock 8
     run -0 job_hook epilogue 7
@@ -223,7 +226,7 @@ earlier() {
     record 1 5 6 | rconvert -z >state/history.json.zst
     record 99 5 6 | rconvert -z | head -c 30 >>state/history.json.zst
     for job in {2..16}; do
-        job_hook epilogue "$job" RSETS_TIMEOUT=120 >>notes &
+        job_hook epilogue "$job" >>notes &
         pids+=($!)
     done
     wait "${pids[@]}"
