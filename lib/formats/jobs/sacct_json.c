@@ -2,6 +2,7 @@
  * {"set":true,"infinite":false,"number":N}, and from 23.11 on a state is a list. */
 #include "formats/jobs/json_jobs.h"
 #include "formats/jobs/slurm_log.h"
+#include "formats/slurm/json.h"
 
 /* Slurm's marks for "none" and "unlimited" in 32 bits start here. */
 #define SLURM_NO_VALUE 4294967294.0
@@ -12,7 +13,7 @@ enum { MEBIBYTE = 1 << 20, SLURM_EMPTY_RESULT = 9003 };
 static double wide_number(struct json_jobs *jobs, const struct value *value)
 {
     if (value_is(value, JSON_OBJECT)) {
-        if (!value_is_true(value_get(value, "set")) || value_is_true(value_get(value, "infinite")))
+        if (!slurm_number_is_set(value))
             return UNKNOWN;
         value = value_get(value, "number");
     }
@@ -249,13 +250,11 @@ static void check_errors(struct json *json, const struct value *errors)
 {
     for (size_t i = 0; errors && i < errors->count; i++) {
         const struct value *error = &errors->items[i];
-        struct text reason = text_at(error, "description");
+        struct text reason = slurm_error_reason(error);
         long double number;
 
         if (value_number(value_get(error, "error_number"), &number) && number == SLURM_EMPTY_RESULT)
             continue;
-        if (!reason.len)
-            reason = text_at(error, "error");
         error_set(json->err, ERROR_UNKNOWN, "Slurm reports an error: \"%.*s\"; run the query again",
                   SHOWN(reason));
         json_blame(json, error->offset);

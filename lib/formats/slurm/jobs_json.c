@@ -4,6 +4,7 @@
  *   from 24.05     nodes.allocation, an array, with every core of each socket and its status */
 #include "base/limits.h"
 #include "formats/slurm/jobs.h"
+#include "formats/slurm/json.h"
 
 struct job_reader {
     struct slurm_job job;
@@ -48,7 +49,7 @@ static struct text number_text(const struct value *value)
 {
     if (!value_is(value, JSON_OBJECT))
         return value_text(value);
-    if (!value_is_true(value_get(value, "set")) || value_is_true(value_get(value, "infinite")))
+    if (!slurm_number_is_set(value))
         return text_of("");
     return value_text(value_get(value, "number"));
 }
@@ -300,10 +301,8 @@ static void read_errors(struct json *json)
 
     if (!errors || !errors->count)
         return;
-    struct text reason = value_text(value_get(errors->items, "description"));
+    struct text reason = slurm_error_reason(errors->items);
 
-    if (!reason.len)
-        reason = value_text(value_get(errors->items, "error"));
     error_set(json->err, ERROR_UNKNOWN, "Slurm reports an error: \"%.*s\"", SHOWN(reason));
     json_blame(json, errors->offset);
 }

@@ -1,6 +1,7 @@
 /* Slurm's nodes as JSON. slurmrestd, scontrol and sinfo before 23.02 give "nodes", an object for
  * each. Later sinfo gives "sinfo", a row for each group of like nodes in each partition. */
 #include "formats/format.h"
+#include "formats/slurm/json.h"
 #include "formats/slurm/nodes.h"
 #include "formats/slurm/record.h"
 
@@ -54,7 +55,7 @@ static bool read_number(const struct value *value, uint64_t *number, struct erro
     if (!value || value_is(value, JSON_NULL))
         return true;
     if (value_get(value, "set")) {
-        if (!value_is_true(value_get(value, "set")) || value_is_true(value_get(value, "infinite")))
+        if (!slurm_number_is_set(value))
             return true;
         plain = value_get(value, "number");
     }
@@ -234,10 +235,8 @@ static bool add_members(struct reader *reader)
 /* An answer with errors may lack nodes, and must not pass for a smaller cluster. */
 static bool read_error(struct reader *reader, const struct value *error)
 {
-    struct text text = value_text(value_get(error, "description"));
+    struct text text = slurm_error_reason(error);
 
-    if (!text.len)
-        text = value_text(value_get(error, "error"));
     return FAIL(reader->err, "Slurm reports an error: %.*s", SHOWN(text));
 }
 

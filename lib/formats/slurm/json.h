@@ -1,0 +1,21 @@
+/* What Slurm's JSON of nodes, of jobs and of accounts have in common. */
+#ifndef RSETS_FORMATS_SLURM_JSON_H
+#define RSETS_FORMATS_SLURM_JSON_H
+
+#include "io/value.h"
+
+/* From 23.02 on a number may be an object, {"set":true,"infinite":false,"number":N}. */
+static inline bool slurm_number_is_set(const struct value *object)
+{
+    return value_is_true(value_get(object, "set")) && !value_is_true(value_get(object, "infinite"));
+}
+
+/* What an item of "errors" says. */
+static inline struct text slurm_error_reason(const struct value *error)
+{
+    struct text reason = value_text(value_get(error, "description"));
+
+    return reason.len ? reason : value_text(value_get(error, "error"));
+}
+
+#endif
