@@ -43,8 +43,6 @@ enum statement_kind conf_first_kind(struct text text);
 bool conf_load(struct store *store, const struct document *document, struct statements *list,
                struct error *err);
 
-/* The last statement that starts with key; NULL if there is none. */
-const struct statement *statements_find(const struct statements *list, const char *key);
 bool statements_have(const struct statements *list, enum statement_kind kind);
 
 /* The value of one of the space-separated keys, in any case, or else its default. Its `at` is

@@ -9,7 +9,7 @@
 
 enum { MEBIBYTE = 1 << 20 };
 
-enum tenure tenure_of(struct text state)
+static enum tenure tenure_of(struct text state)
 {
     if (text_among(state, "RUNNING CONFIGURING COMPLETING RESIZING SIGNALING STOPPED"))
         return TENURE_FULL;

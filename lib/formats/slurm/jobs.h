@@ -11,8 +11,6 @@ enum tenure {
     TENURE_FULL,
 };
 
-enum tenure tenure_of(struct text state);
-
 /* What a job has on each of some like nodes. */
 struct placement {
     const char *cpu_type; /* "pu" or "core" */
