@@ -166,6 +166,21 @@ bool replacement_open(struct replacement *file, const char *path, struct error *
     return !exists || fchmod(file->fd, old.st_mode & 07777) == 0 || abandon(file, err);
 }
 
+/* Nothing may fail after the rename, so syncing the new name is only worth a try. */
+static bool move_into_place(const struct replacement *file)
+{
+    int directory = open_directory_of(file->target, O_RDONLY | O_DIRECTORY);
+    bool moved = rename(file->temporary, file->target) == 0;
+    int cause = errno;
+
+    if (directory >= 0) {
+        fsync(directory);
+        close(directory);
+    }
+    errno = cause;
+    return moved;
+}
+
 bool replacement_commit(struct replacement *file, struct error *err)
 {
     if (file->target && (fsync(file->fd) != 0 || (!file->temporary && !take_temporary_name(file))))
@@ -173,15 +188,8 @@ bool replacement_commit(struct replacement *file, struct error *err)
     int closed = close(file->fd);
 
     file->fd = -1;
-    if (closed != 0 || (file->target && rename(file->temporary, file->target) != 0))
+    if (closed != 0 || (file->target && !move_into_place(file)))
         return abandon(file, err);
-    /* The new content is in place; syncing its name is worth a try, and no cause to fail. */
-    int directory = file->target ? open_directory_of(file->target, O_RDONLY | O_DIRECTORY) : -1;
-
-    if (directory >= 0) {
-        fsync(directory);
-        close(directory);
-    }
     free(file->temporary);
     free(file->target);
     *file = (struct replacement){.fd = -1};
