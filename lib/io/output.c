@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Compression works better on more at a time. */
@@ -30,6 +31,14 @@ static void release(struct output *output)
     free(output);
 }
 
+/* A pipe or a device has no end to mend, and a pipe must stay open from one record to the next. */
+static bool is_special(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
 struct output *output_open(const char *path, bool append, bool compress, struct error *err)
 {
     struct output *output = memory_array(1, sizeof *output);
@@ -39,8 +48,8 @@ struct output *output_open(const char *path, bool append, bool compress, struct 
         return output;
     output->path = memcpy(memory_array(strlen(path) + 1, 1), path, strlen(path) + 1);
     output->compress = compress || text_ends(text_of(path), ".zst");
-    output->append = append;
-    if (append || replacement_open(&output->file, path, err))
+    output->append = append && !is_special(path);
+    if (output->append || replacement_open(&output->file, path, err))
         return output;
     blame(output, err);
     release(output);
