@@ -1,5 +1,7 @@
 #include "io/prometheus.h"
 
+#include "base/visible.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,6 +14,17 @@ static void put_name(struct buffer *out, const char *name)
 }
 
 /* special lists what takes a backslash, beside the line end. */
+/* The format has no escape for a control character, so it is spelled out. Any other byte that is
+ * not UTF-8 is taken for Latin-1. */
+static void put_odd_bytes(struct buffer *out, struct text bytes)
+{
+    if (bytes.len == 1 && (unsigned char)bytes.at[0] >= 0xa0)
+        put_utf8(out, (unsigned char)bytes.at[0]);
+    else
+        for (size_t i = 0; i < bytes.len; i++)
+            put_format(out, "\\\\x%02x", (unsigned char)bytes.at[i]);
+}
+
 static void put_escaped(struct buffer *out, struct text text, const char *special)
 {
     while (text.len) {
@@ -21,10 +34,10 @@ static void put_escaped(struct buffer *out, struct text text, const char *specia
             put_char(out, '\\');
         if (text.at[0] == '\n')
             put_string(out, "\\n");
-        else if (length)
-            put_bytes(out, text.at, length);
+        else if (!length || starts_with_control(text))
+            put_odd_bytes(out, (struct text){text.at, GREATER(length, 1)});
         else
-            put_utf8(out, (unsigned char)text.at[0]);
+            put_bytes(out, text.at, length);
         text = text_from(text, GREATER(length, 1));
     }
 }

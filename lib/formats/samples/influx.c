@@ -1,4 +1,5 @@
 /* InfluxDB's line protocol, with the names, tags and units of ClusterCockpit's metric store. */
+#include "base/visible.h"
 #include "formats/format.h"
 #include "samples/cockpit_names.h"
 #include "samples/rates.h"
@@ -22,11 +23,10 @@ static void put_escaped(struct buffer *out, struct text text, const char *specia
 {
     while (text.len) {
         const size_t length = utf8_length(text);
-        const unsigned char first = (unsigned char)text.at[0];
 
         if (is_one_of(text.at[0], special))
             put_char(out, '\\');
-        if (!length || first < ' ' || first == 0x7f || first == '\\')
+        if (!length || starts_with_control(text) || text.at[0] == '\\')
             put_char(out, '_');
         else
             put_bytes(out, text.at, length);

@@ -1,4 +1,5 @@
 /* What the name of a column of LDMS CSV says. */
+#include "base/visible.h"
 #include "formats/samples/ldms.h"
 
 #include <stdlib.h>
@@ -6,10 +7,10 @@
 void put_ldms_name(struct buffer *out, struct text name, const char *special)
 {
     for (bool first = true; name.len; first = false) {
-        const size_t length = utf8_length(name);
+        const size_t length = starts_with_control(name) ? 0 : utf8_length(name);
         const unsigned char byte = (unsigned char)name.at[0];
 
-        if (!length || byte <= ' ' || byte == 0x7f || is_one_of(name.at[0], "%\"',;|#") ||
+        if (!length || byte == ' ' || is_one_of(name.at[0], "%\"',;|#") ||
             is_one_of(name.at[0], special) || (first && is_one_of(name.at[0], "=+-@")))
             put_format(out, "%%%02X", byte);
         else
