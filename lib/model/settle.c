@@ -180,13 +180,17 @@ const struct holds *holds_by_core(struct store *store, const struct shape *shape
 
     if (!held)
         return holds;
-    for (uint32_t i = 0; i < cores->count; i++) {
-        const struct resource *core = &shape->resources[cores->by_id[i]];
-        const struct resource *first = core + 1, *end = shape->resources + core->end, *at = first;
+    IDSET_EACH (walk, held) {
+        const struct resource *first =
+            &shape->resources[pus->by_id[shape_type_place(shape, pus, walk.id)]];
+        const struct resource *core = first - 1, *end = shape->resources + core->end,
+                              *at = first + 1;
 
+        if (core->type != cores->name || end <= first)
+            continue;
         while (at < end && at->type == pus->name && idset_has(held, at->id))
             at++;
-        if (at < end || first == end)
+        if (at < end)
             continue;
         ranges_add(&whole, core->id, core->id);
         for (at = first; at < end; at++)

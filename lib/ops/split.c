@@ -3,6 +3,7 @@
 #include "ops/above.h"
 #include "ops/combine.h"
 #include "ops/describe.h"
+#include "ops/surroundings.h"
 
 /* Something that belongs to the piece with this label: a run, or a shared resource. */
 struct member {
@@ -37,6 +38,7 @@ struct parts {
 void split_begin(struct split *split)
 {
     split->count = 0;
+    split->around = surroundings_of(split->store, split->set);
     split->rest = rset_draft_around(split->set);
 }
 
@@ -52,6 +54,8 @@ bool split_wants(struct split *split, uint64_t count)
 bool split_give(struct split *split, struct rset_draft *piece, struct error *err)
 {
     struct store_mark mark = store_mark(split->store);
+
+    surroundings_add(split->around, piece);
     const struct rset *set = rset_assemble(split->store, piece, err);
     bool ok = set && split->take(split->context, split->count++, set, err);
 
@@ -71,7 +75,7 @@ bool split_give_each(struct split *split, const struct run *run, const struct ho
 
     split->count += first;
     for (uint64_t i = first; i < (all ? total : first + 1); i++) {
-        struct rset_draft piece = rset_draft_within(split->set);
+        struct rset_draft piece = {0};
         struct run one = run_slice(*run, i / count, 1);
 
         one.node = node_narrow(split->store, run->node, pieces[i % count]);
@@ -102,11 +106,11 @@ static bool give_members(struct split *split, struct members *members, struct er
             end++;
         if (!split_wants(split, 1))
             continue;
-        struct rset_draft piece = rset_draft_within(split->set);
+        struct rset_draft piece = {0};
 
         for (const struct member *member = first; member < members->at + end; member++) {
             if (member->shared)
-                piece.shared.at[member->shared - split->set->shared].held = member->shared->held;
+                PUSH(piece.shared, *member->shared);
             else
                 runs_add(&piece.runs, member->run);
         }

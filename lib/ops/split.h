@@ -19,6 +19,7 @@ struct split {
     uint64_t count;    /* of pieces so far */
     const char *value; /* during take: the attribute's value, or shared resource's name, as JSON */
     struct rset_draft rest; /* what belongs to no piece; from split_begin */
+    struct surroundings *around;
 };
 
 /* The caller builds or frees split->rest. */
@@ -52,7 +53,8 @@ bool split_check_looked_for(const struct rset *set, const char *type, struct err
 /* Whether any of the next count pieces is wanted. If none is, they are counted as done. */
 bool split_wants(struct split *split, uint64_t count);
 
-/* Hands over the next piece, which is wanted, and frees the draft. */
+/* Hands over the next piece, which is wanted, and frees the draft. That needs only the runs and the
+ * shared resources that it holds. */
 bool split_give(struct split *split, struct rset_draft *piece, struct error *err);
 
 /* For each node of the run in turn, one piece for each of the holds. */

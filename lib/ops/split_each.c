@@ -49,7 +49,7 @@ static bool fill(struct store *store, struct node node, const struct request *re
 static bool give_slot(struct split *split, struct run one, const struct holds *holds,
                       struct error *err)
 {
-    struct rset_draft piece = rset_draft_within(split->set);
+    struct rset_draft piece = {0};
     struct profile profile = *one.node.profile;
     SCOPED struct slot_list label = {0};
 

@@ -197,18 +197,22 @@ static bool close_piece(struct dealer *dealer, struct error *err)
         dealer->piece.runs.len = 0;
         return true;
     }
-    struct rset_draft piece = rset_draft_within(split->set);
+    struct rset_draft piece = {0};
 
     piece.runs = dealer->piece.runs;
     dealer->piece.runs = (struct runs){0};
-    for (size_t i = 0; i < piece.shared.len; i++) {
-        const struct idset *held = split->set->shared[i].held;
-        uint64_t first = split_share(idset_count(held), split->count, dealer->parts);
+    for (size_t i = 0; i < split->set->shared_count; i++) {
+        const struct shared *pool = &split->set->shared[i];
 
-        if (shared_is_pool(&split->set->shared[i]))
-            piece.shared.at[i].held = idset_slice(
-                split->store, held, first,
-                split_share(idset_count(held), split->count + 1, dealer->parts) - first);
+        if (!pool->held || !shared_is_pool(pool))
+            continue;
+        uint64_t units = idset_count(pool->held),
+                 first = split_share(units, split->count, dealer->parts);
+
+        PUSH(piece.shared, *pool);
+        LAST(piece.shared).held =
+            idset_slice(split->store, pool->held, first,
+                        split_share(units, split->count + 1, dealer->parts) - first);
     }
     return split_give(split, &piece, err);
 }

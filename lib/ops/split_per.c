@@ -9,8 +9,9 @@
 /* A resource that gets a piece. */
 struct owner {
     uint32_t index;
-    uint32_t anchor; /* what it is given now lies beneath this; NO_ID if it is given nothing */
-    bool ahead;      /* it has one core more than others of its anchor */
+    uint32_t anchor;    /* what it is given now lies beneath this; NO_ID if it is given nothing */
+    struct owner *next; /* of the same anchor */
+    bool ahead;         /* it has one core more than others of its anchor */
     struct hold_list list;
 };
 
@@ -22,8 +23,9 @@ struct sharer {
     uint32_t count;
     const char *unit; /* "core", or "pu" where threads are all that is known or asked for */
     VECTOR(struct owner) owners;
-    uint32_t *team; /* for each resource: how many owners have it as their anchor */
-    bool *given;    /* for each resource */
+    uint32_t *team;       /* for each resource: how many owners have it as their anchor */
+    struct owner **first; /* for each resource: the first of them */
+    bool *given;          /* for each resource */
 };
 
 /* A core, or some of a pool, on its way to the team at anchor. */
@@ -75,10 +77,25 @@ static int by_team_and_kind(const void *left, const void *right)
     return order ? order : ORDER(a->index, b->index);
 }
 
+static void join(struct owner **first, struct owner *owner, uint32_t anchor)
+{
+    owner->anchor = anchor;
+    owner->next = first[anchor];
+    first[anchor] = owner;
+}
+
+static void line_up_teams(struct sharer *s)
+{
+    memset((void *)s->first, 0, s->count * sizeof(struct owner *));
+    for (size_t i = s->owners.len; i--;)
+        join(s->first, &s->owners.at[i], s->owners.at[i].anchor);
+}
+
 /* Calls deal for the lots of each team and kind, in tree order. */
 static void deal_lots(struct sharer *s, struct lots *lots,
                       void (*deal)(struct sharer *, const struct lot *, size_t))
 {
+    line_up_teams(s);
     SORT(*lots, by_team_and_kind);
     for (size_t start = 0, end; start < lots->len; start = end) {
         const struct lot *first = &lots->at[start];
@@ -91,23 +108,31 @@ static void deal_lots(struct sharer *s, struct lots *lots,
     }
 }
 
+static int by_number(const void *left, const void *right)
+{
+    return ORDER(*(const size_t *)left, *(const size_t *)right);
+}
+
 /* Anchors each owner at the nearest place that has a core to spare. There are enough. */
 static void anchor_at_cores(struct sharer *s, const struct lots *cores)
 {
     SCOPED uint32_t *spare = memory_array(s->count, sizeof *spare);
+    SCOPED VECTOR(size_t) waiting = {0};
 
     for (size_t i = 0; i < cores->len; i++)
         for (uint32_t at = cores->at[i].index; at != NO_ID; at = s->resources[at].parent)
             spare[at]++;
     for (size_t i = 0; i < s->owners.len; i++)
-        s->owners.at[i].anchor = s->owners.at[i].index;
+        join(s->first, &s->owners.at[i], s->owners.at[i].index);
     /* Backwards, so that all beneath a resource is settled before it. */
     for (uint32_t place = s->count; place--;) {
-        for (size_t i = 0; i < s->owners.len; i++) {
-            if (s->owners.at[i].anchor != place)
-                continue;
+        waiting.len = 0;
+        for (const struct owner *owner = s->first[place]; owner; owner = owner->next)
+            PUSH(waiting, (size_t)(owner - s->owners.at));
+        SORT(waiting, by_number);
+        for (size_t i = 0; i < waiting.len; i++) {
             if (!spare[place]) {
-                s->owners.at[i].anchor = s->resources[place].parent;
+                join(s->first, &s->owners.at[waiting.at[i]], s->resources[place].parent);
                 continue;
             }
             s->team[place]++;
@@ -117,14 +142,15 @@ static void anchor_at_cores(struct sharer *s, const struct lots *cores)
     }
 }
 
-/* A core of the richest team beneath outer, if that team would still be no poorer than outer. */
-static struct lot *core_to_yield(const struct sharer *s, struct lots *cores, const uint64_t *has,
-                                 uint32_t outer)
+/* A core of the richest team beneath outer, if that team would still be no poorer than outer. Those
+ * before from are not beneath it. */
+static struct lot *core_to_yield(const struct sharer *s, struct lots *cores, size_t from,
+                                 const uint64_t *has, uint32_t outer)
 {
     struct lot *best = NULL;
     uint64_t most = has[outer] + 1, among = s->team[outer];
 
-    for (size_t i = 0; i < cores->len; i++) {
+    for (size_t i = from; i < cores->len && cores->at[i].index < s->resources[outer].end; i++) {
         uint32_t inner = cores->at[i].anchor;
 
         if (inner != outer && shape_contains(s->view.shape, outer, inner) &&
@@ -145,8 +171,13 @@ static void allot_cores(const struct sharer *s, struct lots *cores)
     for (size_t i = 0; i < cores->len; i++)
         if ((cores->at[i].anchor = team_above(s, cores->at[i].index)) != NO_ID)
             has[cores->at[i].anchor]++;
+    size_t from = cores->len;
+
     for (uint32_t outer = s->count; outer--;) {
-        for (struct lot *core; s->team[outer] && (core = core_to_yield(s, cores, has, outer));) {
+        while (from && cores->at[from - 1].index >= outer)
+            from--;
+        for (struct lot *core;
+             s->team[outer] && (core = core_to_yield(s, cores, from, has, outer));) {
             has[core->anchor]--;
             has[core->anchor = outer]++;
         }
@@ -166,15 +197,13 @@ static void deal_cores(struct sharer *s, const struct lot *cores, size_t count)
     uint32_t anchor = cores->anchor;
     size_t each = count / s->team[anchor], odd = count % s->team[anchor], behind = 0, next = 0;
 
-    for (size_t i = 0; i < s->owners.len; i++)
-        behind += s->owners.at[i].anchor == anchor && !s->owners.at[i].ahead;
+    for (const struct owner *owner = s->first[anchor]; owner; owner = owner->next)
+        behind += !owner->ahead;
     bool all_catch_up = odd >= behind;
     size_t candidates = all_catch_up ? s->team[anchor] - behind : behind;
 
     odd -= all_catch_up ? behind : 0;
-    for (struct owner *owner = s->owners.at; owner < s->owners.at + s->owners.len; owner++) {
-        if (owner->anchor != anchor)
-            continue;
+    for (struct owner *owner = s->first[anchor]; owner; owner = owner->next) {
         size_t end = next + each;
 
         if (owner->ahead == all_catch_up) {
@@ -308,9 +337,7 @@ static void deal_memory(struct sharer *s, const struct lot *lot, size_t count)
         total += idset_count(lot[i].units);
         s->given[lot[i].index] = true;
     }
-    for (struct owner *owner = s->owners.at; owner < s->owners.at + s->owners.len; owner++) {
-        if (owner->anchor != anchor)
-            continue;
+    for (struct owner *owner = s->first[anchor]; owner; owner = owner->next) {
         for (uint64_t upto = split_share(total, ++served, s->team[anchor]); dealt < upto;) {
             uint64_t amount = LESSER(upto - dealt, idset_count(lot->units) - used);
 
@@ -391,10 +418,12 @@ static const struct holds *settled(const struct sharer *s, struct hold_list *lis
 static bool share_node(struct sharer *s, const char *type, struct pieces *pieces, struct error *err)
 {
     SCOPED uint32_t *team = memory_array(s->count, sizeof *team);
+    SCOPED struct owner **first = (struct owner **)memory_array(s->count, sizeof(struct owner *));
     SCOPED bool *given = memory_array(s->count, sizeof *given);
     SCOPED struct hold_list rest = {0};
 
     s->team = team;
+    s->first = first;
     s->given = given;
     bool ok = share_cores(s, type, err);
 
@@ -410,6 +439,7 @@ static bool share_node(struct sharer *s, const char *type, struct pieces *pieces
         PUSH(*pieces, settled(s, &rest));
     }
     s->team = NULL;
+    s->first = NULL;
     s->given = NULL;
     return ok;
 }
