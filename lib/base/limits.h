@@ -11,6 +11,8 @@
 #define LIMIT_EDGES (UINT32_C(1) << 22)     /* edges in one shape or set */
 #define LIMIT_TREE_DEPTH 100                /* resources within resources */
 #define LIMIT_NESTING 512                   /* JSON, YAML, XML and queries */
+#define LIMIT_VALUE_DEPTH                                                                          \
+    256 /* an attribute's value; the rest is for what a format puts around it */
 #define LIMIT_HOST_NAME 255
 #define LIMIT_DOCUMENT (UINT64_C(1) << 30) /* bytes of one set, unless --max-size raises it */
 

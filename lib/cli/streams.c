@@ -310,14 +310,11 @@ bool cli_write_to(struct cli *cli, struct output *output, const struct rset *set
     struct buffer *out = output_buffer(output);
     size_t start = out->len;
 
-    if (!cli->to->write(&cli->writing, set, out, err)) {
+    cli->writing.size_limit = cli->size_limit;
+    if (!cli->to->write(&cli->writing, set, out, err) ||
+        !writing_fits(&cli->writing, out->len - start, err)) {
         out->len = start;
         return false;
-    }
-    if (out->len - start > cli->size_limit) {
-        out->len = start;
-        return FAIL(err,
-                    "the result would be too large to read back; raise the limit with --max-size");
     }
     if (cli->verbose && cli->to->loses && !cli->warned_of_loss) {
         error_warn(err, "the %s format does not hold %s", cli->to->name, cli->to->loses);

@@ -28,7 +28,12 @@ struct writing {
     struct memory_margin memory_margin;
     const char *template_path; /* what a format needs beyond the set; may be NULL */
     const char *cluster_name;  /* may be NULL */
+    uint64_t size_limit;       /* the most bytes for one set; 0 for any number */
 };
+
+/* A format that spells out each node asks this as it goes, so that it gives up before memory does.
+ */
+bool writing_fits(const struct writing *writing, uint64_t bytes, struct error *err);
 
 /* How a format of jobs is read and written. Each file read, and each output, has a zeroed state of
  * its own, of the size given. */

@@ -90,8 +90,9 @@ static bool is_too_large(const char *description)
 
     for (const char *at = description; *at; at++) {
         nesting += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-        if (!nesting && is_digit(*at) && (at == description || at[-1] == ':' || at[-1] == ' '))
-            objects *= strtod(at, NULL);
+        if (!nesting && is_digit(*at) &&
+            (at == description || is_space(at[-1]) || is_one_of(at[-1], ":+-)]")))
+            objects *= (double)strtoull(at, NULL, 0);
     }
     return objects > LIMIT_RESOURCES;
 }

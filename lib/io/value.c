@@ -71,6 +71,16 @@ const struct value *value_get(const struct value *object, const char *key)
     return value_find(object, text_of(key));
 }
 
+bool value_is_deeper(const struct value *value, size_t levels)
+{
+    if (!value || value->kind < JSON_ARRAY)
+        return false;
+    for (size_t i = 0; levels && i < value->count; i++)
+        if (value_is_deeper(&value->items[i], levels - 1))
+            return true;
+    return !levels;
+}
+
 struct text value_text(const struct value *value)
 {
     return value_is(value, JSON_STRING) || value_is(value, JSON_NUMBER) ? value->text : text_of("");

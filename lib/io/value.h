@@ -36,6 +36,9 @@ static inline bool value_is_true(const struct value *value)
     return value_is(value, JSON_BOOL) && value->text.at[0] == 't';
 }
 
+/* Whether arrays and objects are nested more than so many levels. */
+bool value_is_deeper(const struct value *value, size_t levels);
+
 /* The text of a string or number; else empty. */
 struct text value_text(const struct value *value);
 

@@ -207,7 +207,12 @@ const char *attr_value_read(struct store *store, struct json *json)
         if (value)
             return value;
     }
-    return as_json(store, value_read(json));
+    const struct value *value = value_read(json);
+
+    if (value_is_deeper(value, LIMIT_VALUE_DEPTH))
+        json_fault(json, value->offset, "a value is nested deeper than the limit of %d",
+                   LIMIT_VALUE_DEPTH);
+    return as_json(store, value);
 }
 
 const struct attrs *attrs_read(struct store *store, struct json *json)

@@ -1,6 +1,7 @@
 /* Attributes, and what all edits share. */
 #include "ops/annotate.h"
 
+#include "base/limits.h"
 #include "base/units.h"
 #include "ops/shape_merge.h"
 
@@ -105,8 +106,11 @@ bool assignment_parse(struct store *store, const char *text, struct attr *attr, 
     /* Through its JSON, so that a key in another encoding becomes UTF-8. */
     attr->key = attr_text(store, as_string(store, key));
     attr->value = json ? as_json(store, json) : as_string(store, value);
+    bool fits = !value_is_deeper(json, LIMIT_VALUE_DEPTH);
+
     arena_free(&arena);
-    return true;
+    return fits || FAIL(err, "%s: the value is nested deeper than the limit of %d", attr->key,
+                        LIMIT_VALUE_DEPTH);
 }
 
 /* A resource's name, size and unit have fixed forms. */

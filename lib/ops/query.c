@@ -229,8 +229,20 @@ static size_t colon_term(struct parser *parser, struct text key, struct text ope
     return resource_term(parser, key, operand);
 }
 
+/* regcomp recurses for each group, and would overflow the stack. */
+static bool is_too_deep(const char *pattern)
+{
+    size_t groups = 0;
+
+    for (const char *at = pattern; *at; at++)
+        groups += *at == '(';
+    return groups > LIMIT_NESTING;
+}
+
 static bool compile(struct term *term, struct error *err)
 {
+    if (is_too_deep(term->text))
+        return FAIL(err, "regular expression: more than the limit of %d groups", LIMIT_NESTING);
     regex_t *regex = memory_array(1, sizeof *regex);
     int fault = regcomp(regex, term->text, REG_EXTENDED | REG_NOSUB);
     char reason[128];

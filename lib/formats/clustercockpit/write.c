@@ -1,9 +1,8 @@
 #include "formats/clustercockpit/clustercockpit.h"
 
-#include "io/file.h"
+#include "base/limits.h"
+#include "io/input.h"
 #include "io/yaml_json.h"
-
-#include <errno.h>
 
 /* An item of the template's "subClusters". */
 struct rule {
@@ -30,12 +29,12 @@ struct writer {
     struct error *err;
 };
 
-static bool add_rule(struct writer *w, const struct value *source)
+static bool add_rule(struct writer *w, const struct value *source, struct error *err)
 {
     PUSH(w->rules, (struct rule){.source = source});
     if (value_get(source, "nodes") &&
-        !hostlist_parse(w->store, member_text(source, "nodes"), &LAST(w->rules).hosts, w->err))
-        return error_place(w->err, source->offset);
+        !hostlist_parse(w->store, member_text(source, "nodes"), &LAST(w->rules).hosts, err))
+        return error_place(err, source->offset);
     hostlist_sort(&LAST(w->rules).hosts);
     return true;
 }
@@ -69,7 +68,7 @@ static bool take_template(void *context, struct text json, struct error *err)
                         "name nodes processorType flopRateScalar flopRateSimd memoryBandwidth "
                         "metricConfig footprint energyFootprint",
                         err) ||
-            !add_rule(w, source))
+            !add_rule(w, source, err))
             return false;
     return true;
 }
@@ -77,12 +76,11 @@ static bool take_template(void *context, struct text json, struct error *err)
 static bool load_template(struct writer *w, const char *path)
 {
     SCOPED struct buffer text = {0};
+    struct document document;
 
-    if (!read_small_file(path, &text))
-        return FAIL(w->err, "%s: %s", path, strerror(errno));
-    struct document document = {.text = buffer_text(&text), .name = path, .line = 1, .column = 1};
-
-    return yaml_each(document.text, take_template, w, w->err) || document_blame(&document, w->err);
+    return input_slurp(path, LIMIT_DOCUMENT, &text, &document, w->err) &&
+           (yaml_each(document.text, take_template, w, w->err) ||
+            document_blame(&document, w->err));
 }
 
 /* What the template says, else the attribute. */

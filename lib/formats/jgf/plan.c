@@ -4,6 +4,8 @@
 #include "formats/flux.h"
 #include "model/view.h"
 
+enum { LEAST_VERTEX_BYTES = 100 };
+
 struct planner {
     const struct writing *writing;
     struct store *store;
@@ -208,10 +210,14 @@ static bool add_run(struct planner *p, struct run run, const struct holds *ids, 
     SCOPED bool *chosen = memory_array(view.shape->count, sizeof *chosen);
 
     choose_resources(&view, holds_ids(ids, "core", HOLD_IDS), chosen);
-    for (uint32_t i = 0; i < run.count; i++)
+    bool fits = true;
+
+    for (uint32_t i = 0; fits && i < run.count; i++) {
         add_node(p, run_slice(run, i, 1), &view, chosen);
+        fits = writing_fits(p->writing, p->plan->items.len * LEAST_VERTEX_BYTES, err);
+    }
     view_close(&view);
-    return true;
+    return fits;
 }
 
 static bool add_runs(struct planner *p, bool for_r, struct error *err)

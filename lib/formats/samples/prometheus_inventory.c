@@ -171,7 +171,9 @@ static void add_shared(struct inventory *inventory, const struct shared *shared,
 bool prometheus_write_inventory(const struct writing *writing, const struct rset *set,
                                 struct buffer *out, struct error *err)
 {
+    enum { LEAST_LINE_BYTES = 40 };
     struct inventory inventory = {.store = writing->store};
+    uint64_t lines = 0;
     bool ok = true;
 
     for (size_t i = 0; ok && i < set->run_count; i++) {
@@ -179,6 +181,8 @@ bool prometheus_write_inventory(const struct writing *writing, const struct rset
 
         if (!i || !node_equal(run->node, run[-1].node))
             ok = list_entries(&inventory, run->node, err) || run_blame(run, err);
+        lines += (uint64_t)run->count * inventory.entries.len;
+        ok = ok && writing_fits(writing, lines * LEAST_LINE_BYTES, err);
         for (uint32_t n = 0; ok && n < run->count; n++)
             add_host(&inventory, run_slice(*run, n, 1), set->heading.job);
     }

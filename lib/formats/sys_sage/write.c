@@ -21,6 +21,8 @@ struct writer {
     uint64_t last_addr;
     VECTOR(struct member) members; /* by parent */
     size_t *first_member;          /* for each parent */
+    const struct writing *writing;
+    size_t start; /* of this set in out */
 };
 
 /* What is known of a type while one node is written. */
@@ -385,13 +387,16 @@ static bool put_run(struct writer *w, const struct run *run, unsigned depth, str
         for (const struct end *end = edge->ends; end < edge->ends + edge->end_count; end++)
             joined[shape_find(shape, end->type, end->id)] = true;
     }
-    for (uint32_t i = 0; i < run->count; i++) {
+    bool fits = true;
+
+    for (uint32_t i = 0; fits && i < run->count; i++) {
         struct run one = run_slice(*run, i, 1);
 
         put_node(w, &m, &one, depth);
+        fits = writing_fits(w->writing, w->out->len - w->start + w->relations.len, err);
     }
     view_close(&view);
-    return true;
+    return fits;
 }
 
 static bool put_members(struct writer *w, size_t parent, unsigned depth, bool in_gpu,
@@ -511,7 +516,8 @@ static bool put_components(struct writer *w, struct error *err)
 bool sage_write(const struct writing *writing, const struct rset *set, struct buffer *out,
                 struct error *err)
 {
-    struct writer w = {writing->store, set, out, .ends = store_create()};
+    struct writer w = {writing->store,   set, out, .ends = store_create(), .writing = writing,
+                       .start = out->len};
 
     list_members(&w);
     list_ends(&w);
