@@ -122,8 +122,11 @@ static void add_node(struct table *t, const struct run *one, const struct view *
     }
 }
 
-static bool add_rows(struct table *t, const struct rset *set, struct error *err)
+static bool add_rows(struct table *t, const struct writing *writing, const struct rset *set,
+                     struct error *err)
 {
+    const size_t start = t->out ? t->out->len : 0;
+
     for (size_t i = 0; i < set->shared_count; i++) {
         const struct shared *shared = &set->shared[i];
         uint64_t held = shared_amount(shared);
@@ -137,12 +140,17 @@ static bool add_rows(struct table *t, const struct rset *set, struct error *err)
 
         if (!view_open(t->store, set->runs[i].node, &view, err))
             return run_blame(&set->runs[i], err);
-        for (uint32_t n = 0; n < (t->out ? set->runs[i].count : 1); n++) {
+        bool fits = true;
+
+        for (uint32_t n = 0; fits && n < (t->out ? set->runs[i].count : 1); n++) {
             struct run one = run_slice(set->runs[i], n, 1);
 
             add_node(t, &one, &view);
+            fits = !t->out || writing_fits(writing, t->out->len - start, err);
         }
         view_close(&view);
+        if (!fits)
+            return false;
     }
     return true;
 }
@@ -157,7 +165,7 @@ static bool write_csv(const struct writing *writing, const struct rset *set, str
 {
     struct table t = {.store = writing->store, .seen = store_create()};
     SCOPED struct buffer title = {0};
-    bool ok = add_rows(&t, set, err);
+    bool ok = add_rows(&t, writing, set, err);
 
     if (ok) {
         SORT(t.keys, by_key);
@@ -171,7 +179,7 @@ static bool write_csv(const struct writing *writing, const struct rset *set, str
         }
         put_char(out, '\n');
         t.out = out;
-        ok = add_rows(&t, set, err);
+        ok = add_rows(&t, writing, set, err);
     }
     store_destroy(t.seen);
     memory_release(&t.keys);

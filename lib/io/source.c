@@ -155,6 +155,9 @@ static bool decompress(struct source *source, struct buffer *out, struct error *
 
         if (ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation)
             memory_exhausted();
+        if (ZSTD_getErrorCode(left) == ZSTD_error_frameParameter_windowTooLarge)
+            return FAIL(err,
+                        "the zstd window is above the limit of 128 MiB; decompress it into a pipe");
         if (ZSTD_isError(left))
             return FAIL(err, "zstd data is damaged: %s", ZSTD_getErrorName(left));
         source->raw_used = from.pos;
