@@ -149,7 +149,7 @@ takes() {
     'rls --type') tries=('--json set.json') ;;
     'rls --direction' | 'rls --edge-type') tries=('--edges --end gpu:0 set.json') ;;
     'rls --dialect') tries=('--hosts set.json') ;;
-    'rmetrics --cpus-are') tries=('--cluster set.json job.json') ;;
+    *' --cpus-are') tries=('--cluster set.json job.json') ;;
     'rpredict '*) tries=('--backtest job.json' '--history job.json job.json') ;;
     'rsample --scope') tries=('--root tree') excuse='not a sysfs dump' ;;
     'rsample '*) tries=('--root tree') excuse='is absent' ;;

@@ -145,7 +145,9 @@ dead_links() {
 
 @test "the table of formats has just what rconvert lists: each kind, read or written" {
     rconvert --list | awk 'NR > 1 {
-        for (n = split($4, kinds, ","); n; n--) print $1, kinds[n], $2 == "in" ? "yes" : "no", $3 == "out" ? "yes" : "no"
+        # Of several kinds, only the last is read.
+        for (n = last = split($4, kinds, ","); n; n--)
+            print $1, kinds[n], $2 == "in" && n == last ? "yes" : "no", $3 == "out" ? "yes" : "no"
     }' | sort >listed
     awk -F ' *[|] *' '/^## / { kind = tolower(substr($0, 4)) }
         $2 ~ /^`/ { gsub(/`/, "", $2); for (n = split($2, names, ", "); n; n--) print names[n], kind, $4, $5 }' \

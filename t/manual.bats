@@ -22,6 +22,29 @@ manual_options() {
     done | diff /dev/null -
 }
 
+# Prints "COMMAND OPTION" for each long option that follows a command's name in the files.
+options_in_use() {
+    awk -v names=" $(commands | tr '\n' ' ')" '{
+        gsub(/[`*|;()]/, " & ")
+        command = ""
+        for (i = 1; i <= NF; i++) {
+            if (index(names, " " $i " ")) command = $i
+            else if ($i ~ /^([`*|;()]|--|&&)$/) command = ""
+            else if (command && match($i, /^--[a-z][a-z0-9-]*/)) print command, substr($i, 1, RLENGTH)
+        }
+    }' "$@" | sort -u
+}
+
+@test "examples that are not run use only options that their commands have" {
+    for name in $(commands); do
+        help_options "$name" | sed "s/^/$name /"
+        "$name" --help >>help
+    done | sort >known
+    options_in_use help "$top"/*.md "$top"/doc/{*.md,man/*.scd} >used
+    grep -qx 'rbind --dry-run' used
+    comm -23 used known | diff /dev/null -
+}
+
 @test "each man page renders without a warning" {
     need scdoc groff
     for page in "$top"/doc/man/*.scd; do

@@ -498,8 +498,9 @@ slots. Each set is one launch. See _launchers.md_.
 
 # FORMATS OF JOBS
 
-Only *swf* and *csv* are written. A set with times also serves as a job. See
-_accounting.md_ for Slurm's formats, and _job-sources.md_ for the others.
+All are read, and *swf* and *csv* are also written. A set with times also serves
+as a job. See _accounting.md_ for Slurm's formats, and _job-sources.md_ for the
+others.
 
 *sacct*
 	The table of *sacct*, with any columns; without its header it needs *--fields*.
@@ -507,9 +508,9 @@ _accounting.md_ for Slurm's formats, and _job-sources.md_ for the others.
 	the cluster's, or ask for seconds:
 
 ```
-SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \
-  -E 2026-04-01 -o JobID,JobIDRaw,User,Account,Partition,State \
-  -o Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,NCPUS \
+SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \\
+  -E 2026-04-01 -o JobID,JobIDRaw,User,Account,Partition,State \\
+  -o Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,NCPUS \\
   -o NTasks,AllocTRES,TotalCPU,MaxRSS,NodeList,JobName
 ```
 
@@ -537,7 +538,7 @@ SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \
 	ClusterCockpit's meta.json, and its list of jobs.
 
 *csv*
-	A row for each job, with the keys of the job stream as columns. It is not read.
+	A row for each job, with the keys of the job stream as columns.
 
 # FORMATS OF SAMPLES
 

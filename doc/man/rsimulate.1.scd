@@ -66,7 +66,8 @@ which keeps the one from its arrival. A job with no limit, and no
 history to go by, is expected to take just as long as it does.
 
 A job that outlives its estimate goes on running, and the estimate is raised, as
-often as need be. That alone makes no policy look at the queue.
+often as need be. That alone makes no policy look at the queue. *--correction* says
+how far:
 
 *limit*
 	To the time limit. This is the default.
@@ -95,8 +96,49 @@ often as need be. That alone makes no policy look at the queue.
 - Jobs that never started, that are still running or suspended, or that lack a
   processor count or any time are left out. One warning counts them by reason.
 
-Dependencies, priorities, partitions, reservations and down time are not
+Dependencies, priorities, fair share, partitions, reservations and down time are not
 simulated.
+
+## Placement on a cluster
+
+With *--cluster*, a job waits for the cores, GPUs and memory of particular nodes,
+and is written with its *hosts* and its exact *set*. Jobs get what _SET_ holds.
+Partitions, features, licences and switches are not considered, and nodes that are
+down are used, with a warning.
+
+- Where nodes have threads, those are the jobs' cores, as Slurm's CPUs are, and two
+  jobs may share a core. If the scheduler counts cores, give *--cpus-are cores*, to
+  *rmetrics --cluster* too.
+- Any job's memory fits a node whose memory is not described, with a warning. A
+  cluster without GPUs rejects the jobs that need one.
+- Counts without ids give the jobs counts too. Host names alone are exit 2;
+  intersect them with an inventory first.
+
+A job is spread by what its record has:
+
+A node count
+	Exactly so many nodes, with cores, GPUs and memory each spread evenly: 7 cores
+	and 2 GPUs on 3 nodes are 3+2+2 and 1+1+0. So a job that had 64+32 cores asks
+	for 48+48. With fewer cores than nodes it gets one on each, and with no number
+	of cores as many on each as the smallest node has.
+
+No node count
+	Cores on any nodes, and on each node memory in proportion to its cores.
+
+GPUs, but no node count
+	Cores and memory in proportion to the GPUs on each node. If that can never fit,
+	an even spread on the fewest nodes that serve.
+
+The fullest nodes that serve are used first. Of idle nodes, those with the fewest
+GPUs go first, then those with the fewest cores. Within a node, cores are chosen
+near the GPUs and memory near the cores, as by *ralloc*(1).
+
+A reservation is for nodes, not for a number of processors. Under *easy*, a job that
+would still run when the head is due starts only on nodes that the head can spare.
+Under *justbf* and *conservative*, reserved jobs keep their nodes until they are
+planned again. While a job without a node count is reserved, its part of each node
+is rounded up, by at most a core and a GPU. If no job asks for nodes, GPUs or
+memory, the waits are those of *--procs*.
 
 # OPTIONS
 
@@ -114,7 +156,7 @@ simulated.
 	Replay on a pool of N processors.
 
 *--cluster* _SET_
-	Replay on the nodes, GPUs and memory of SET.
+	Replay on the nodes, GPUs and memory of SET; see *Placement on a cluster*.
 
 *--cpus-are* _WHAT_
 	Whether the processors that jobs count are the _threads_ (the default) or the
@@ -145,7 +187,7 @@ simulated.
 	Learn nothing from jobs that failed or were cancelled.
 
 *--correction* _RULE_
-	Raise an outlived estimate by limit, double or steps.
+	How an outlived estimate grows: limit (the default), double or steps.
 
 *--from* _FORMAT_
 	Read this format, whatever the content looks like.
