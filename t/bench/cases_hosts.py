@@ -27,4 +27,4 @@ def cases() -> Iterator[Case]:
         yield Case(f"fold 100,000 scattered names: {kind}", hosts, ["nodeset", "-f"], "nodeset -f",
                    1 / 30, stdin="names")
         shell("rconvert --to hostlist --dialect clustershell names >folded")
-        yield Case("expand them", [*hosts, "--expand"], ["nodeset", "-e"], "nodeset -e", 1 / 30, stdin="folded")
+        yield Case("the same, expanded", [*hosts, "--expand"], ["nodeset", "-e"], "nodeset -e", 1 / 30, stdin="folded")

@@ -10,12 +10,12 @@ import time
 from pathlib import Path
 from typing import Any, Iterator, List
 
-from harness import peak_mib, ratio
+from harness import peak_mib, ratio, skipped
 
 EXPORTER = "prometheus-node-exporter"
 PORT = 9100
 SAMPLES = 1000
-SECONDS = 30
+SECONDS = 20
 
 # The sources that both have, with node_exporter's names for them.
 COLLECTORS = {
@@ -93,7 +93,7 @@ def beside_exporter() -> str:
     name = "CPU for a sample"
     isolated = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
     if not shutil.which(EXPORTER) or subprocess.run([*isolated, "true"], check=False).returncode:
-        return f"| {name} | skipped: it takes {EXPORTER} and a network namespace |"
+        return skipped(name, f"it takes {EXPORTER} and a network namespace")
     ours, peer = map(float, subprocess.check_output([*isolated, sys.executable, __file__]).split())
     return (f"| {name} | {ours * 1000:.3f} | node_exporter | {peer * 1000:.3f} "
                f"| {ratio(ours / peer)} | | {target(ratio(0.1), ours / peer <= 0.1)} |")

@@ -3,9 +3,9 @@
 import os
 import random
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Union
 
-from harness import Case, shell
+from harness import Case, shell, skipped
 
 DATA = Path(os.environ.get("RSETS_TEST_DATA", Path(__file__).resolve().parents[3] / "shared/data"))
 
@@ -28,7 +28,7 @@ def write_trace(name: str, jobs: int, cores: int, load: float) -> None:
                   file=trace)
 
 
-def cases() -> Iterator[Case]:
+def cases() -> Iterator[Union[Case, str]]:
     kth = DATA / "jobs/swf/KTH-SP2.swf.zst"
     if kth.exists():
         os.symlink(kth, "kth.swf.zst")
@@ -36,6 +36,8 @@ def cases() -> Iterator[Case]:
         # The log has 104 processors busy at its peak, and with fewer rmetrics warns on each run.
         yield Case("EASY on KTH-SP2", ["rsimulate", "kth.swf"],
                    ["rmetrics", "--procs", "104", "kth.swf"], "rmetrics", 5)
+    else:
+        yield skipped("EASY on KTH-SP2", "set RSETS_TEST_DATA to a folder with jobs/swf/KTH-SP2.swf.zst")
 
     # At the higher loads, conservative backfilling is too slow to run several times over.
     for percent, policies in (85, ["conservative"]), (95, ["easy", "justbf"]), (200, ["easy"]):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import List, Optional, Sequence
 
 Command = Sequence[str]
-SECONDS_PER_CASE = 4.0
+SECONDS_PER_CASE = 2.5
 
 
 @dataclass
@@ -59,15 +59,21 @@ def ratio(value: float) -> str:
     return f"{value:.2f}x" if value > 0.5 else f"1/{1 / value:.1f}"
 
 
+def skipped(name: str, why: str) -> str:
+    return f"| {name} | | | | | | skipped: {why} |"
+
+
 def measure(case: Case) -> str:
-    """The least time of several runs counts, since noise only ever adds."""
+    """The least time of several runs counts, since noise only ever adds. It adds little to a long
+    run, so a slow command is repeated less."""
     if not shutil.which(case.peer[0]):
-        return f"| {case.name} | skipped: {case.peer[0]} is not on PATH |"
+        return skipped(case.name, f"{case.peer[0]} is not on PATH")
     ours: List[float] = []
     peer: List[float] = []
-    while len(ours) < 3 or (sum(ours + peer) < SECONDS_PER_CASE and len(ours) < 300):
+    while (len(ours) < 3 and sum(ours) < SECONDS_PER_CASE
+           or len(ours) < 300 and sum(ours + peer) < SECONDS_PER_CASE):
         ours.append(seconds(case.ours, case.stdin))
-        if not peer or sum(peer) < 2 * SECONDS_PER_CASE:
+        if sum(peer) < SECONDS_PER_CASE:
             peer.append(seconds(case.peer, case.stdin))
     share = min(ours) / min(peer)
     mib = peak_mib(case.ours, case.stdin)
