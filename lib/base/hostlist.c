@@ -107,20 +107,41 @@ uint64_t hostlist_count(const struct hostlist *list)
     return count;
 }
 
+/* Takes the number at the start of rest. One that is too large comes out above LARGEST_NUMBER. */
+static inline bool take_number(struct text *rest, uint64_t *number)
+{
+    uint64_t value = 0;
+    size_t len = 0;
+
+    for (; len < rest->len && is_digit(rest->at[len]); len++)
+        value = LESSER(value, LARGEST_NUMBER) * 10 + (uint64_t)(rest->at[len] - '0');
+    *number = value;
+    *rest = text_from(*rest, len);
+    return len;
+}
+
+static inline bool take_sign(struct text *rest, char sign)
+{
+    if (!rest->len || rest->at[0] != sign)
+        return false;
+    *rest = text_from(*rest, 1);
+    return true;
+}
+
 static const char *parse_sequence(struct text text, struct sequence *sequence)
 {
-    struct text range = {0}, low = {0};
+    struct text rest = text;
+    uint64_t first;
+    bool sound = take_number(&rest, &first);
 
-    *sequence = (struct sequence){.step = 1};
-    text_split(&text, '/', &range);
-    text_split(&range, '-', &low);
-    if (!text_to_u64(low, &sequence->first) ||
-        !text_to_u64(range.at ? range : low, &sequence->last) ||
-        (text.at && (!range.at || !text_to_u64(text, &sequence->step) || !sequence->step)))
+    *sequence = (struct sequence){first, first, 1, text.len - rest.len};
+    if (sound && take_sign(&rest, '-'))
+        sound = take_number(&rest, &sequence->last) &&
+                (!take_sign(&rest, '/') || (take_number(&rest, &sequence->step) && sequence->step));
+    if (!sound || rest.len)
         return "expected numbers and ranges between the brackets, as in n[1-4,7]";
     if (GREATER(sequence->last, sequence->step) > LARGEST_NUMBER)
         return "a number is too large";
-    sequence->width = low.len;
     return sequence->last < sequence->first ? "range runs backwards" : NULL;
 }
 

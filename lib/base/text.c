@@ -65,6 +65,16 @@ bool text_split(struct text *rest, char separator, struct text *piece)
     return true;
 }
 
+/* Whether none of the eight bytes from at on is a space or below one. */
+static inline bool are_above_space(const char *at)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t bytes;
+
+    memcpy(&bytes, at, sizeof bytes);
+    return !((bytes - ones * '!') & ~bytes & ones * 0x80);
+}
+
 bool text_word(struct text *rest, struct text *word)
 {
     size_t start = 0;
@@ -73,7 +83,9 @@ bool text_word(struct text *rest, struct text *word)
         start++;
     size_t end = start;
 
-    while (end < rest->len && (rest->at[end] > ' ' || !is_space(rest->at[end])))
+    while (rest->len - end >= 8 && are_above_space(rest->at + end))
+        end += 8;
+    while (end < rest->len && !is_space(rest->at[end]))
         end++;
     if (!end)
         return false;
@@ -220,6 +232,10 @@ size_t utf8_length(struct text text)
 
 void put_padded(struct buffer *out, uint64_t number, size_t width)
 {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
     size_t len = 1;
 
     for (uint64_t power = 10; len < 20 && number >= power; power *= 10)
@@ -230,8 +246,10 @@ void put_padded(struct buffer *out, uint64_t number, size_t width)
     char *digits = out->at + out->len;
 
     out->len += len;
-    for (; len; number /= 10)
-        digits[--len] = (char)('0' + number % 10);
+    for (; len >= 2; len -= 2, number /= 100)
+        memcpy(digits + len - 2, pairs + number % 100 * 2, 2);
+    if (len)
+        *digits = (char)('0' + number);
 }
 
 void put_u64(struct buffer *out, uint64_t number)

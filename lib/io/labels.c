@@ -44,6 +44,8 @@ static bool split_label(struct text line, struct text *label, struct text *rest)
     size_t start = 0;
     bool folded = false;
 
+    if (!text_contains(line, ":"))
+        return false;
     while (start < line.len && line.at[start] == ' ')
         start++;
     size_t end = start;
