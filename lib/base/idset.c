@@ -72,6 +72,14 @@ const struct idset *idset_take(struct store *store, struct ranges *ranges)
             bitmap_fill(&map, ranges->at[i].first, ranges->at[i].last);
         return bitmap_intern(store, &map);
     }
+    if (count == 1) {
+        const struct {
+            uint32_t is_bitmap, len;
+            struct range range;
+        } one = {0, 1, ranges->at[0]};
+
+        return store_intern(store, &one, sizeof one);
+    }
     SCOPED struct idset *set = memory_array(1 + 2 * count, sizeof(uint64_t));
 
     sort_items(ranges->at, count, sizeof *ranges->at, compare_ranges);
@@ -263,7 +271,12 @@ bool idset_parse(struct store *store, struct text text, uint64_t largest, const 
                  struct error *err)
 {
     struct bitmap map;
+    uint64_t id;
 
+    if (text_to_u64(text, &id) && text.at[0] != '0' && id <= largest) {
+        *set = idset_run(store, id, 1);
+        return true;
+    }
     if (largest >= BITMAP_IDS && parse_small(text, &map)) {
         *set = bitmap_intern(store, &map);
         return true;

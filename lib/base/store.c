@@ -120,6 +120,8 @@ static uint32_t entry_hash(const void *topic, const void *bytes, size_t size)
 static struct entry *find(const struct store *store, const void *topic, uint32_t hash,
                           const void *bytes, size_t size)
 {
+    /* Found or not, the slot is needed next, and its cache miss can overlap that of the tag. */
+    __builtin_prefetch(&store->slots[(hash >> 1) & store->mask]);
     for (size_t at = (hash >> 1) & store->mask; store->tags[at]; at = (at + 1) & store->mask) {
         if (store->tags[at] != tag_of(hash) || store->slots[at].hash != hash)
             continue;

@@ -331,17 +331,33 @@ struct lease *stock_take(struct stock *stock, const struct booking *booking, str
     return lease;
 }
 
+/* The same pieces come back again and again too. */
+static const struct holds *rejoined(struct store *store, struct node left,
+                                    const struct holds *taken)
+{
+    static const char topic;
+    const struct {
+        struct node left;
+        const struct holds *taken;
+    } key = {left, taken};
+    const struct holds *both = store_recall(store, &topic, &key, sizeof key);
+
+    if (!both) {
+        both = holds_combine(store, SET_UNION, left.holds, without_counts(store, taken));
+        both = holds_settle(store, left.profile, both, NULL);
+        store_remember(store, &topic, &key, sizeof key, both);
+    }
+    return both;
+}
+
 void stock_give_back(struct stock *stock, struct lease *lease)
 {
     for (size_t i = 0; i < lease->count; i++) {
         struct shelf *shelf = &stock->shelves.at[lease->parts[i].node];
+        const struct node left = {shelf->run->node.profile, shelf->free};
 
         if (--shelf->users)
-            shelf->free =
-                holds_settle(stock->store, shelf->run->node.profile,
-                             holds_combine(stock->store, SET_UNION, shelf->free,
-                                           without_counts(stock->store, lease->parts[i].holds)),
-                             NULL);
+            shelf->free = rejoined(stock->store, left, lease->parts[i].holds);
     }
     LAST(stock->leases)->place = lease->place;
     stock->leases.at[lease->place] = stock->leases.at[--stock->leases.len];

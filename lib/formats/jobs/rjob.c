@@ -2,6 +2,8 @@
 #include "formats/format.h"
 #include "formats/record_json.h"
 
+#include <stdio.h>
+
 enum { RJOB_VERSION = 1 };
 
 static bool recognises(const struct document *document)
@@ -137,26 +139,11 @@ static void release(void *state)
     memory_release(&reader->extra);
 }
 
-/* Inside an open object. Keys need no escapes, and there are many of them. */
-static void put_plain_key(struct buffer *out, const char *key)
-{
-    size_t len = strlen(key);
-
-    RESERVE(*out, len + sizeof ",\"\":");
-    char *at = out->at + out->len;
-
-    if (at[-1] != '{')
-        *at++ = ',';
-    *at++ = '"';
-    at = mempcpy(mempcpy(at, key, len), "\":", 2);
-    out->len = (size_t)(at - out->at);
-}
-
-static inline void put_known(struct buffer *out, const char *key, double number)
+static void put_known(struct buffer *out, const char *key, double number)
 {
     if (!is_known(number))
         return;
-    put_plain_key(out, key);
+    put_key(out, key);
     put_real(out, number);
 }
 
@@ -176,11 +163,28 @@ static void put_machine(struct buffer *out, const struct trace *trace)
     put_char(out, '}');
 }
 
+/* ,"name": in room of one size, which is copied without a call. */
+struct spelled_key {
+    char text[32];
+    size_t len;
+};
+
 /* The machine is the same on most lines, so it is spelled only when it changes. */
 struct writer {
+    struct spelled_key texts[JOB_TEXTS], numbers[JOB_NUMBERS];
     struct trace spelled;
     struct buffer machine;
 };
+
+static inline void put_field_key(struct buffer *out, struct spelled_key *key,
+                                 const struct job_field *field)
+{
+    if (!key->len)
+        key->len = (size_t)snprintf(key->text, sizeof key->text, ",\"%s\":", field->name);
+    RESERVE(*out, sizeof key->text);
+    memcpy(out->at + out->len, key->text, sizeof key->text);
+    out->len += key->len;
+}
 
 static bool same_number(double a, double b)
 {
@@ -213,7 +217,7 @@ static bool write_job(void *state, const struct trace *trace, const struct job *
     put_string(out, "{\"rjob\":1");
     for (size_t i = 0; i < JOB_TEXTS; i++) {
         if (job_text(job, &job_texts[i]).len) {
-            put_plain_key(out, job_texts[i].name);
+            put_field_key(out, &writer->texts[i], &job_texts[i]);
             put_quoted(out, job_text(job, &job_texts[i]));
         }
     }
@@ -222,11 +226,15 @@ static bool write_job(void *state, const struct trace *trace, const struct job *
         put_string(out, job_state_names[job->state]);
         put_char(out, '"');
     }
-    for (size_t i = 0; i < JOB_NUMBERS; i++)
-        put_known(out, job_numbers[i].name, job_number(job, &job_numbers[i]));
+    for (size_t i = 0; i < JOB_NUMBERS; i++) {
+        if (is_known(job_number(job, &job_numbers[i]))) {
+            put_field_key(out, &writer->numbers[i], &job_numbers[i]);
+            put_real(out, job_number(job, &job_numbers[i]));
+        }
+    }
     put_text(out, machine_text(writer, trace));
     if (job->set.len) {
-        put_plain_key(out, "set");
+        put_string(out, ",\"set\":");
         put_text(out, job->set);
     }
     if (job->extra.len) {
