@@ -2,6 +2,7 @@
 #include "cli/jobs.h"
 #include "cli/records.h"
 #include "cli/samples.h"
+#include "formats/clustercockpit/clustercockpit.h"
 #include "report/columns.h"
 #include "samples/rollup_stream.h"
 
@@ -92,6 +93,7 @@ static bool convert_files(struct cli *cli, struct settings *settings, struct err
     bool ok = cli->operands.len || cli_expect_stdin(cli, err);
 
     settings->cli = cli;
+    settings->refinement.others = cockpit_other_hosts(cli->store, settings->refinement.set);
     settings->refiner = refiner_create(cli->store, settings->refinement);
     for (size_t i = 0; ok && i < GREATER(cli->operands.len, 1); i++)
         ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", &takers, &facts,

@@ -18,6 +18,7 @@ struct settings {
 struct sampling {
     double interval;
     uint64_t count;
+    const struct rset *set; /* or NULL */
     struct sampler *sampler;
     struct rater *rater;
     struct locator *locator;
@@ -122,24 +123,45 @@ static const char *job_name(struct store *store, const char *given, const struct
     return set && set->heading.job ? set->heading.job : job_env_id(store);
 }
 
+/* Slurm's daemons run a job's prologue and epilogue, with its variables but outside its cgroup. */
+static bool runs_in_job(struct store *store, const char *job)
+{
+    const char *script = env_value("SLURM_SCRIPT_CONTEXT");
+
+    return job && job == job_env_id(store) && !(script && strstr(script, "_slurm"));
+}
+
+static bool open_sampler(struct cli *cli, const struct settings *settings,
+                         struct sampling *sampling, struct error *err)
+{
+    struct sampler_settings wanted = settings->sampler;
+
+    if (settings->set_path && !(sampling->set = cli_load_set(cli, settings->set_path, err)))
+        return false;
+    const char *job = sampling->read.job = job_name(cli->store, settings->job, sampling->set);
+
+    if ((job || sampling->set) && !runs_in_job(cli->store, job))
+        wanted.probe.other_job = job ? job : "";
+    sampling->sampler = sampler_create(cli->store, &wanted, err);
+    return sampling->sampler;
+}
+
 static bool choose_part(struct cli *cli, const struct settings *settings, struct sampling *sampling,
                         struct error *err)
 {
     struct store *store = cli->store;
-    const struct rset *set = NULL;
+    const struct rset *set = sampling->set;
     struct discovery machine = {.input = settings->sampler.probe.root,
                                 .host = host_name(store, settings->host, sampling->sampler),
                                 .timeout = DISCOVERY_TIMEOUT,
                                 .size_limit = cli->size_limit};
 
     if (!cli_seconds("--timeout", settings->timeout, &machine.timeout, err) ||
-        (settings->scope && !scope_parse(store, settings->scope, &sampling->scope, err)) ||
-        (settings->set_path && !(set = cli_load_set(cli, settings->set_path, err))))
+        (settings->scope && !scope_parse(store, settings->scope, &sampling->scope, err)))
         return false;
     const bool with_tree = sampling->scope && !string_is(sampling->scope, "node");
 
     sampling->read.host = machine.host;
-    sampling->read.job = job_name(store, settings->job, set);
     sampling->locator = locator_create(store);
     if (!own_part_find(store, set, &machine, with_tree, &sampling->part, err))
         return false;
@@ -186,7 +208,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
     const bool ok = check_usage(cli, settings, err) &&
                     cli_seconds("--interval", settings->interval, &sampling.interval, err) &&
                     cli_number("--count", settings->count, 1, UINT64_MAX, &sampling.count, err) &&
-                    (sampling.sampler = sampler_create(cli->store, &settings->sampler, err)) &&
+                    open_sampler(cli, settings, &sampling, err) &&
                     (settings->list ? list_sources(cli, sampling.sampler, err)
                                     : sample_host(cli, settings, &sampling, err));
 

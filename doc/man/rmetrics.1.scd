@@ -337,7 +337,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 
 *--metric* _LIST_
 	For samples, give statistics, verdicts and charts of these metrics only. LIST has
-	commas between names. A name that no sample has is an error. May be
+	commas between names. ClusterCockpit's, such as _mem_used_, stand for the
+	metrics that measure the same. A name that no sample has is an error. May be
 	repeated.
 
 *--jobs* _FILE_

@@ -65,7 +65,8 @@ Once a minute, and after each 60 samples, it looks for devices that have come or
 
 *--cgroup* _PATH_
 	Report the use of this cgroup, a path within the hierarchy, and not that
-	of the caller's.
+	of the caller's. Without it, *--job* and *--set* leave the cgroup out unless
+	the caller runs in that batch job.
 
 *--root* _DIR_
 	Read the proc and sys folders that are recorded in DIR. *--set* and

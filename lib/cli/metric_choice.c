@@ -1,5 +1,16 @@
 #include "cli/metric_choice.h"
 
+#include "samples/cockpit_names.h"
+
+/* Whether a name on the command line stands for the samples' metric. */
+static bool stands_for(const char *wanted, const char *metric)
+{
+    const struct cockpit_name *ours = wanted == metric ? NULL : cockpit_name_find(wanted);
+
+    return wanted == metric ||
+           (ours && (string_is(ours->metric, metric) || string_is(ours->plus, metric)));
+}
+
 bool metric_choice_parse(struct metric_choice *choice, struct store *store,
                          const struct strings *lists, struct error *err)
 {
@@ -21,6 +32,7 @@ void metric_choice_release(struct metric_choice *choice)
 {
     memory_release(&choice->wanted);
     memory_release(&choice->seen);
+    memory_release(&choice->shown);
     store_destroy(choice->numbers);
     sample_release(&choice->chosen);
 }
@@ -38,9 +50,21 @@ void metric_choice_see(struct metric_choice *choice, const struct sample *sample
     for (size_t i = 0; choice->wanted.len && i < sample->series.len; i++) {
         const char *name = sample->series.at[i].metric.name;
 
-        if (store_number(choice->numbers, BYTES_OF(name), choice->seen.len) == choice->seen.len)
-            PUSH(choice->seen, name);
+        if (store_number(choice->numbers, BYTES_OF(name), choice->seen.len) < choice->seen.len)
+            continue;
+        PUSH(choice->seen, name);
+        for (size_t j = 0; j < choice->wanted.len; j++)
+            if (stands_for(choice->wanted.at[j], name))
+                PUSH(choice->shown, name);
     }
+}
+
+static bool was_seen(const struct metric_choice *choice, const char *wanted)
+{
+    for (size_t i = 0; i < choice->shown.len; i++)
+        if (stands_for(wanted, choice->shown.at[i]))
+            return true;
+    return false;
 }
 
 static int by_name(const void *a, const void *b)
@@ -62,7 +86,7 @@ static void list_names(const struct strings *names, struct error *err)
 bool metric_choice_check(struct metric_choice *choice, struct error *err)
 {
     for (size_t i = 0; choice->seen.len && i < choice->wanted.len; i++) {
-        if (is_among(&choice->seen, choice->wanted.at[i]))
+        if (was_seen(choice, choice->wanted.at[i]))
             continue;
         SORT(choice->seen, by_name);
         error_set(err, ERROR_UNKNOWN, "--metric: no sample has \"%.*s\"; they have",
@@ -79,7 +103,7 @@ const struct sample *metric_choice_apply(struct metric_choice *choice, const str
         return sample;
     sample_copy_heading(&choice->chosen, sample);
     for (size_t i = 0; i < sample->series.len; i++)
-        if (is_among(&choice->wanted, sample->series.at[i].metric.name))
+        if (is_among(&choice->shown, sample->series.at[i].metric.name))
             sample_copy_series(&choice->chosen, &sample->series.at[i]);
     return &choice->chosen;
 }

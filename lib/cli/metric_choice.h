@@ -1,4 +1,4 @@
-/* The metrics that --metric names. */
+/* The metrics that --metric names, as the samples or ClusterCockpit do. */
 #ifndef RSETS_CLI_METRIC_CHOICE_H
 #define RSETS_CLI_METRIC_CHOICE_H
 
@@ -7,6 +7,7 @@
 /* Starts zeroed, which chooses all. */
 struct metric_choice {
     struct strings wanted, seen; /* atoms */
+    struct strings shown;        /* those seen that are wanted */
     struct store *numbers;       /* places in seen */
     struct sample chosen;
 };
@@ -20,7 +21,8 @@ void metric_choice_release(struct metric_choice *choice);
 void metric_choice_see(struct metric_choice *choice, const struct sample *sample);
 bool metric_choice_check(struct metric_choice *choice, struct error *err);
 
-/* The sample with the chosen metrics only, valid until the next call. */
+/* The sample, which must have been seen, with the chosen metrics only; valid until the next call.
+ */
 const struct sample *metric_choice_apply(struct metric_choice *choice, const struct sample *sample);
 
 #endif

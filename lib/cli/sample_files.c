@@ -3,6 +3,7 @@
 #include "cli/jobs.h"
 #include "cli/metric_choice.h"
 #include "cli/score_files.h"
+#include "formats/clustercockpit/clustercockpit.h"
 #include "report/footprints.h"
 #include "report/sample_plots.h"
 #include "report/sample_statistics.h"
@@ -23,6 +24,7 @@ struct sample_files {
     bool first;        /* the sample at hand has none before it */
     struct metric_choice metrics;
     struct statistics *statistics;
+    struct node others; /* a host that the cluster does not name */
     struct job_list jobs;
     struct joiner *joiner;
     bool by_slices;                /* the statistics are of the jobs' parts of the samples */
@@ -127,9 +129,9 @@ static bool load_jobs(struct sample_files *files, const char *path, struct error
 static bool open_joiner(struct sample_files *files, struct error *err)
 {
     const char *path = files->options->jobs_path;
-    const struct footprint_options options = {path ? &files->jobs : NULL, files->options->cluster,
-                                              files->by_slices || files->judge ? take_slice : NULL,
-                                              files};
+    const struct footprint_options options = {
+        path ? &files->jobs : NULL, files->options->cluster, files->others,
+        files->by_slices || files->judge ? take_slice : NULL, files};
 
     if (path && !load_jobs(files, path, err))
         return false;
@@ -141,7 +143,8 @@ static bool open_judge(struct sample_files *files, struct error *err)
 {
     const struct strings *names = &files->metrics.wanted;
 
-    files->thresholds = thresholds_create(files->cli->store, files->options->cluster);
+    files->thresholds =
+        thresholds_create(files->cli->store, files->options->cluster, files->others);
     if (files->thresholds)
         files->judge = judge_create(files->cli->store, files->thresholds, names->at, names->len);
     return files->judge || !files->options->check ||
@@ -158,6 +161,7 @@ static bool open_parts(struct sample_files *files, struct error *err)
         return false;
     files->statistics = statistics_create(files->cli->store, (enum summary_key)by);
     files->plots = options->form == FORM_HTML ? sample_plots_create() : NULL;
+    files->others = cockpit_other_hosts(files->cli->store, options->cluster);
     files->by_slices = options->jobs_path && by == SUMMARY_JOB;
     return open_judge(files, err) && open_joiner(files, err);
 }

@@ -1,5 +1,10 @@
 #include "io/json.h"
 
+static bool is_plain(char c)
+{
+    return (unsigned char)(c - ' ') < 0x7f - ' ' && c != '"' && c != '\\';
+}
+
 void put_quoted(struct buffer *out, struct text text)
 {
     static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
@@ -8,8 +13,7 @@ void put_quoted(struct buffer *out, struct text text)
     while (text.len) {
         size_t len = 0;
 
-        while (len < text.len && (signed char)text.at[len] >= ' ' && text.at[len] != '"' &&
-               text.at[len] != '\\' && text.at[len] != 0x7f)
+        while (len < text.len && is_plain(text.at[len]))
             len++;
         unsigned char c = (unsigned char)text.at[0];
 
@@ -43,9 +47,23 @@ void put_comma(struct buffer *out)
 
 void put_key(struct buffer *out, const char *key)
 {
+    size_t len = 0;
+
     put_comma(out);
-    put_quoted(out, text_of(key));
-    put_char(out, ':');
+    while (is_plain(key[len]))
+        len++;
+    if (key[len]) {
+        put_quoted(out, text_of(key));
+        put_char(out, ':');
+        return;
+    }
+    RESERVE(*out, len + 3);
+    char *at = out->at + out->len;
+
+    at[0] = at[len + 1] = '"';
+    memcpy(at + 1, key, len);
+    at[len + 2] = ':';
+    out->len += len + 3;
 }
 
 void put_member(struct buffer *out, const char *key, const char *string)

@@ -184,7 +184,7 @@ static bool follows_on(const struct history *history)
     return is_known(before->time) && before->series.metric.kind == SERIES_COUNTER &&
            before->series.metric.unit == last->series.metric.unit &&
            (before->job == last->job ||
-            !(text_starts(name, "cgroup_") || text_starts(name, "sampler_")));
+            !(is_cgroup_metric(name.at) || text_starts(name, "sampler_")));
 }
 
 /* Each metric has its own times, so to the rater it is a stream of its own. */

@@ -68,7 +68,8 @@ static size_t number_host(struct joiner *joiner, const char *name)
 
     if (number < joiner->hosts.len)
         return number;
-    PUSH(joiner->hosts, (struct host){name, .seen = {UNKNOWN, UNKNOWN, UNKNOWN}});
+    PUSH(joiner->hosts,
+         (struct host){name, joiner->options.others, .seen = {UNKNOWN, UNKNOWN, UNKNOWN}});
     if (joiner->options.cluster && roster_find(&joiner->roster, name, &run))
         LAST(joiner->hosts).node = run.node;
     number_resources(joiner, number);

@@ -31,7 +31,8 @@ typedef void job_slice_fn(void *context, const struct job_slice *slice);
 struct footprint_options {
     const struct job_list *jobs; /* NULL: the jobs are those that the samples name */
     const struct rset *cluster;  /* may be NULL */
-    job_slice_fn *each;          /* may be NULL; gets no metric twice for one job, host and time */
+    struct node others; /* a host that the cluster does not name; the profile may be NULL */
+    job_slice_fn *each; /* may be NULL; gets no metric twice for one job, host and time */
     void *context;
 };
 

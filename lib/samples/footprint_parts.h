@@ -152,9 +152,4 @@ static inline double known_or(double first, double second)
     return is_known(first) ? first : second;
 }
 
-static inline bool is_cgroup_metric(const char *name)
-{
-    return !strncmp(name, "cgroup_", strlen("cgroup_"));
-}
-
 #endif

@@ -1,9 +1,8 @@
 /* What a job holds of a host. */
+#include "base/pci.h"
 #include "jobs/processors.h"
 #include "ops/align.h"
 #include "samples/footprint_parts.h"
-
-#include <strings.h>
 
 static double amount_held(struct store *store, struct node node, const char *type)
 {
@@ -172,10 +171,11 @@ void tenant_learn(struct joiner *joiner, struct tenant *tenant, const struct sam
         place_threads(joiner, tenant);
 }
 
-/* Writers of PCI addresses differ in case, and in the width of the domain. */
-static bool same_address(const char *a, const char *b)
+static bool same_gpu(struct text a, const char *b)
 {
-    return !strcasecmp(a + strspn(a, "0:"), b + strspn(b, "0:"));
+    uint64_t x, y;
+
+    return pci_parse(a, &x) && pci_parse(text_of(b), &y) ? x == y : text_is_nocase(a, b);
 }
 
 static double named_gpu_fraction(struct joiner *joiner, const struct tenant *tenant,
@@ -193,7 +193,7 @@ static double named_gpu_fraction(struct joiner *joiner, const struct tenant *ten
     for (size_t i = 0; i < tenant->gpus->count; i++) {
         const char *held = tenant->gpus->at[i].key;
 
-        if (held == alias || (name.by_os && same_address(held, name.id.at)))
+        if (held == alias || (name.by_os && same_gpu(name.id, held)))
             return 1;
         comparable = comparable && !strchr(held, ':') == !strchr(name.id.at, ':');
     }

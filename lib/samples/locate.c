@@ -1,5 +1,7 @@
 #include "samples/locate_parts.h"
 
+#include "base/pci.h"
+
 #include <stdlib.h>
 
 /* Enough for a few devices on each of tens of thousands of hosts. */
@@ -41,34 +43,6 @@ bool locator_should_warn(struct locator *locator, enum locator_warning warning)
     return first;
 }
 
-/* [DOMAIN:]BUS:DEVICE.FUNCTION, of any width and case. */
-static bool pci_number(struct text text, uint64_t *number)
-{
-    struct text piece, function = text;
-    size_t pieces = 0;
-
-    *number = 0;
-    if (!text_split(&function, '.', &text) || !function.at || function.len != 1 ||
-        !is_digit(*function.at))
-        return false;
-    while (text_split(&text, ':', &piece)) {
-        uint64_t part = 0;
-
-        for (size_t i = 0; i < piece.len; i++) {
-            const char c = piece.at[i];
-
-            if (i >= 8 || !(is_digit(c) || is_one_of(c, "abcdefABCDEF")))
-                return false;
-            part = part * 16 + (uint64_t)(is_digit(c) ? c - '0' : (c | ' ') - 'a' + 10);
-        }
-        if (!piece.len || (pieces++ && part > UINT8_MAX))
-            return false;
-        *number = *number << 8 | part;
-    }
-    *number = *number << 4 | (uint64_t)(*function.at - '0');
-    return pieces == 2 || pieces == 3;
-}
-
 static const char *const name_keys[] = {"name", "rdma", "uuid", "accelerator_id"};
 
 static const char *text_attr(struct locator *locator, const struct profile *profile, uint32_t index,
@@ -87,6 +61,21 @@ static struct text without_port(struct text name)
                                                                                      : name;
 }
 
+/* A cluster.json has the OS's numbers for threads only. ClusterCockpit takes the place of a socket
+ * or a memory domain in its list for the number. */
+static uint32_t os_number(struct locator *locator, const struct profile *profile, uint32_t index)
+{
+    const struct shape *shape = profile->shape;
+    const struct shape_type *threads = shape_type(shape, "pu");
+    const uint32_t os = resource_os(locator->store, profile, shape, index);
+
+    if (os != NO_ID || shape->notes.detail != DETAIL_RECORD || !threads ||
+        !text_among(text_of(shape->resources[index].type), "socket numa") ||
+        resource_os(locator->store, profile, shape, threads->by_id[0]) == NO_ID)
+        return os;
+    return shape->resources[index].id;
+}
+
 bool locate_matches(struct locator *locator, const struct profile *profile, uint32_t index,
                     struct text name)
 {
@@ -94,14 +83,14 @@ bool locate_matches(struct locator *locator, const struct profile *profile, uint
     uint64_t number, own;
 
     if (text_to_u64(name, &number) && number < NO_ID &&
-        number == resource_os(locator->store, profile, profile->shape, index))
+        number == os_number(locator, profile, index))
         return true;
     if (type_is_structure(type))
         return false;
-    if (pci_number(name, &number)) {
+    if (pci_parse(name, &number)) {
         const char *pci = text_attr(locator, profile, index, "pci");
 
-        return pci && pci_number(atom_text(pci), &own) && own == number;
+        return pci && pci_parse(atom_text(pci), &own) && own == number;
     }
     if (string_is(type, "nic"))
         name = without_port(name);
@@ -122,7 +111,7 @@ static bool has_such_a_name(struct locator *locator, const struct profile *profi
 
     if (text_to_u64(name, &number))
         return resource_os(locator->store, profile, profile->shape, index) != NO_ID;
-    if (pci_number(name, &number))
+    if (pci_parse(name, &number))
         return text_attr(locator, profile, index, "pci");
     return text_attr(locator, profile, index, text_starts(name, "GPU-") ? "uuid" : "name");
 }

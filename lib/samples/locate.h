@@ -27,7 +27,8 @@ struct locator *locator_create(struct store *store);
 void locator_destroy(struct locator *locator);
 
 /* The index in the node's shape of what the name stands for, whether it is held or not; 0 for
- * "node". NO_ID if the description does not tell: logical ids are never taken for the OS's. */
+ * "node". NO_ID if the description does not tell: logical ids are taken for the OS's only for
+ * the sockets and memory domains of a cluster.json. */
 uint32_t locate(struct locator *locator, struct node node, const char *resource);
 
 /* How much of the resource is held, from 0 to 1, or UNKNOWN.

@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* Descriptors that are left for the output and for libraries. */
@@ -16,6 +18,9 @@ enum { SPARE_DESCRIPTORS = 32, LARGEST_FILE = 1 << 26 };
 struct probe_file {
     const char *path; /* with the root */
     int fd;           /* -1 while it is closed */
+    bool replaceable; /* it is a recording, and not the kernel's own */
+    dev_t device;
+    ino_t inode;
 };
 
 struct listing {
@@ -38,7 +43,7 @@ struct probe {
     struct store *store;
     struct store *own; /* for what ends with the probe */
     struct probe_settings settings;
-    const char *root; /* resolved, without a slash at the end */
+    const char *root; /* as given, so a link to the tree may be turned to another; "" for / */
     long descriptors;
     VECTOR(struct probe_file *) files;
     VECTOR(struct watched) watched;
@@ -63,7 +68,7 @@ struct probe *probe_create(struct store *store, const struct probe_settings *set
     *probe = (struct probe){.store = store,
                             .own = store_create(),
                             .settings = *settings,
-                            .root = atom_of(store, string_is(root, "/") ? "" : root),
+                            .root = atom_of(store, string_is(root, "/") ? "" : settings->root),
                             .descriptors = sysconf(_SC_OPEN_MAX)};
     return probe;
 }
@@ -176,17 +181,32 @@ bool probe_outdated(struct probe *probe)
 const char *probe_resolve(struct probe *probe, const char *path)
 {
     SCOPED char *target = realpath(rooted(probe, path), NULL);
-    const size_t len = strlen(probe->root);
+    SCOPED char *root = probe->root[0] ? realpath(probe->root, NULL) : NULL;
+    const size_t len = root ? strlen(root) : 0;
 
-    return target && !strncmp(target, probe->root, len) && target[len] == '/'
+    return target && !strncmp(target, root ? root : "", len) && target[len] == '/'
                ? atom_of(probe->store, target + len + 1)
                : NULL;
 }
 
-static bool open_file(struct probe_file *file)
+static bool is_the_kernels(int fd)
 {
+    struct statfs system;
+
+    return !fstatfs(fd, &system) &&
+           (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC);
+}
+
+static bool open_file(const struct probe *probe, struct probe_file *file)
+{
+    struct stat status = {0};
+
     close_file(file);
     file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    file->replaceable =
+        file->fd >= 0 && probe->root[0] && !is_the_kernels(file->fd) && !fstat(file->fd, &status);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
     return file->fd >= 0;
 }
 
@@ -208,17 +228,17 @@ static bool read_content(const struct probe_file *file, struct buffer *content)
 }
 
 /* Whoever keeps a recorded tree up to date may put a new file in the place of the old. */
-static bool was_replaced(const struct probe *probe, const struct probe_file *file)
+static bool was_replaced(const struct probe_file *file)
 {
-    struct stat held, named;
+    struct stat named;
 
-    return probe->root[0] && (fstat(file->fd, &held) || stat(file->path, &named) ||
-                              held.st_ino != named.st_ino || held.st_dev != named.st_dev);
+    return file->replaceable && (stat(file->path, &named) || file->inode != named.st_ino ||
+                                 file->device != named.st_dev);
 }
 
 struct text probe_read(struct probe *probe, struct probe_file *file)
 {
-    bool ok = file && ((file->fd >= 0 && !was_replaced(probe, file)) || open_file(file)) &&
+    bool ok = file && ((file->fd >= 0 && !was_replaced(file)) || open_file(probe, file)) &&
               read_content(file, &probe->content);
 
     /* A device that comes back has new files. */
@@ -247,7 +267,7 @@ struct probe_file *probe_open(struct probe *probe, const char *path)
 {
     struct probe_file file = {rooted(probe, path), -1};
 
-    if (!open_file(&file))
+    if (!open_file(probe, &file))
         return NULL;
     if (file.fd > probe->descriptors - SPARE_DESCRIPTORS)
         close_file(&file);

@@ -129,7 +129,7 @@ static bool comes_late(const struct last_sample *last, const struct sample *samp
 
 static struct last_sample *last_of(struct rater *rater, const struct sample *sample)
 {
-    const size_t stream = strand_of(&rater->strands, sample, sample->job);
+    const size_t stream = strand_of(&rater->strands, sample, strand_job(sample));
 
     if (stream == rater->streams.len)
         PUSH(rater->streams, (struct last_sample){.time = UNKNOWN, .clock = UNKNOWN});

@@ -4,7 +4,7 @@
 
 #include "samples/sample.h"
 
-/* Remembers the last sample of each host, and of each job and strand (see strands.h) on it. */
+/* Remembers the last sample of each strand (see strands.h). */
 struct rater;
 
 struct rater *rater_create(void);

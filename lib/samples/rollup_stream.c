@@ -55,8 +55,9 @@ static struct node node_of(struct refiner *refiner, const char *host)
 
     if (number < refiner->nodes.len)
         return refiner->nodes.at[number];
-    if (!roster_find(&refiner->roster, host, &run)) {
-        run.node = (struct node){0};
+    if (!roster_find(&refiner->roster, host, &run))
+        run.node = refiner->refinement.others;
+    if (!run.node.profile) {
         if (host_parse(refiner->roster.store, atom_text(host), &name, &ignored))
             hostlist_add(&refiner->strangers, name);
         else

@@ -9,6 +9,7 @@ struct refinement {
     bool rates;
     const struct rset *set; /* NULL keeps all; needed for any scope but "node" */
     const char *scope;      /* or NULL */
+    struct node others;     /* a host that the set does not name; the profile may be NULL */
 };
 
 struct refiner;

@@ -92,15 +92,23 @@ void put_measured(struct buffer *out, long double value)
         return;
     }
     uint64_t whole = (uint64_t)size;
-    uint64_t fraction = (uint64_t)((double)(size - (long double)whole) * 1e6 + 0.5);
-    size_t width = 6;
+    uint32_t fraction = (uint32_t)((double)(size - (long double)whole) * 1e6 + 0.5);
+    char digits[32], *const end = digits + sizeof digits, *at = end;
 
-    put_string(out, value < 0 ? "-" : "");
-    put_u64(out, whole + fraction / 1000000);
-    if (!(fraction %= 1000000))
-        return;
-    for (; fraction % 10 == 0; width--)
-        fraction /= 10;
-    put_char(out, '.');
-    put_padded(out, fraction, width);
+    whole += fraction / 1000000;
+    if ((fraction %= 1000000)) {
+        int width = 6;
+
+        for (; fraction % 10 == 0; width--)
+            fraction /= 10;
+        for (; width--; fraction /= 10)
+            *--at = (char)('0' + fraction % 10);
+        *--at = '.';
+    }
+    do
+        *--at = (char)('0' + whole % 10);
+    while (whole /= 10);
+    if (value < 0)
+        *--at = '-';
+    put_text(out, text_between(at, end));
 }

@@ -15,14 +15,14 @@ extern const char *const series_kind_names[SERIES_KIND_COUNT];
 
 struct sample_metric {
     const char *name;
-    const char
-        *unit; /* B, s, J, W, Hz or degC; "" for a count or a ratio; a rate's is per second */
+    /* B, s, J, W, Hz or degC; "" for a count or a ratio; a rate's is per second. */
+    const char *unit;
     enum series_kind kind;
     bool averaged; /* the value of a container is the mean of its parts, and not their sum */
 
     /* A counter that returns to 0 at wrap, which takes it wrap_seconds or more. Else both are 0. */
-    long double wrap;
     double wrap_seconds;
+    long double wrap;
 };
 
 /* A resource is "node", or TYPE:ID with a set's logical id, or TYPE@NAME with the operating
@@ -76,6 +76,12 @@ static inline void sample_put(struct sample *sample, size_t series, const char *
 
 /* NULL if there is none. */
 const struct series *sample_find(const struct sample *sample, const char *name);
+
+/* Such a metric is of one job, where all others are of the host. */
+static inline bool is_cgroup_metric(const char *name)
+{
+    return !strncmp(name, "cgroup_", strlen("cgroup_"));
+}
 
 struct resource_name {
     struct text type, id; /* id is empty for the node */

@@ -10,19 +10,13 @@ enum { HELD_BYTES = 32 << 20 };
 /* Samples of one stream that were handed on in order. */
 struct stretch {
     double from, time, clock; /* the first one's time, and the last one's time and clock */
+    const char *job;          /* of the last one */
     struct rater *rater;
 };
 
-/* One strand of one job. */
+/* One strand. */
 struct stream {
     VECTOR(struct stretch) stretches;
-    uint64_t tick; /* of its host, when it last had a sample without a clock */
-};
-
-/* The times at which a host had samples without a clock, whatever their job. */
-struct ticks {
-    double last;
-    uint64_t count;
 };
 
 /* One block, with the values after the series. */
@@ -36,15 +30,13 @@ struct held {
     size_t stream;
     double time, clock;
     uint64_t arrival;
-    bool resumes;
     struct copy *copy;
 };
 
 struct sequence {
     sequence_fn *take;
     void *context;
-    struct strands of_jobs, of_hosts; /* they number streams and ticks */
-    VECTOR(struct ticks) ticks;
+    struct strands strands;
     VECTOR(struct stream) streams;
     VECTOR(struct rater *) raters;
     VECTOR(struct held) held;
@@ -74,9 +66,7 @@ void sequence_destroy(struct sequence *sequence)
     memory_release(&sequence->streams);
     memory_release(&sequence->raters);
     memory_release(&sequence->held);
-    strands_free(&sequence->of_jobs);
-    strands_free(&sequence->of_hosts);
-    memory_release(&sequence->ticks);
+    strands_free(&sequence->strands);
     free(sequence);
 }
 
@@ -108,30 +98,11 @@ static struct copy *copy_sample(const struct sample *sample)
 
 static size_t stream_of(struct sequence *sequence, const struct sample *sample)
 {
-    const size_t stream = strand_of(&sequence->of_jobs, sample, sample->job);
+    const size_t stream = strand_of(&sequence->strands, sample, strand_job(sample));
 
     if (stream == sequence->streams.len)
         PUSH(sequence->streams, (struct stream){0});
     return stream;
-}
-
-/* LDMS, which has no monotonic clock, labels a host's rows with whichever job runs. When a label
- * returns, what the counters gained in between was the other job's. */
-static bool resumes(struct sequence *sequence, struct stream *stream, const struct sample *sample)
-{
-    if (is_known(sample->clock) || is_known(sample->span))
-        return false;
-    const size_t number = strand_of(&sequence->of_hosts, sample, NULL);
-    const uint64_t before = stream->tick;
-
-    if (number == sequence->ticks.len)
-        PUSH(sequence->ticks, (struct ticks){-INFINITY});
-    struct ticks *ticks = &sequence->ticks.at[number];
-
-    ticks->count += sample->time > ticks->last;
-    ticks->last = fmax(ticks->last, sample->time);
-    stream->tick = ticks->count;
-    return before && ticks->count > before + 2;
 }
 
 /* A rater tells streams apart by itself. */
@@ -161,19 +132,6 @@ static bool precedes(const struct held *held, const struct stretch *stretch)
            !(held->clock >= stretch->clock && same_boot(stretch->time, stretch->clock, held));
 }
 
-static bool hand_on_as_first(struct sequence *sequence, const struct sample *rates,
-                             struct error *err)
-{
-    SCOPED struct copy *copy = copy_sample(rates);
-
-    copy->sample.span = UNKNOWN;
-    for (size_t i = 0; i < rates->series.len; i++)
-        for (size_t j = 0;
-             copy->series[i].metric.kind == SERIES_RATE && j < copy->series[i].values.len; j++)
-            copy->series[i].values.at[j].value = UNKNOWN;
-    return sequence->take(sequence->context, &copy->sample, true, err);
-}
-
 /* Each stretch of a stream starts earlier than the one before it. */
 static bool hand_on(struct sequence *sequence, const struct held *held, struct error *err)
 {
@@ -185,36 +143,45 @@ static bool hand_on(struct sequence *sequence, const struct held *held, struct e
     const bool fresh = index == stream->stretches.len;
 
     if (fresh) {
-        const struct stretch stretch = {held->time, UNKNOWN, UNKNOWN, next_rater(sequence, stream)};
+        const struct stretch stretch = {held->time, UNKNOWN, UNKNOWN, NULL,
+                                        next_rater(sequence, stream)};
 
         PUSH(stream->stretches, stretch);
     }
     struct stretch *stretch = &stream->stretches.at[index];
 
-    if (held->time == stretch->time && same_number(held->clock, stretch->clock)) {
+    const struct sample *sample = &held->copy->sample;
+    const bool at_once = held->time == stretch->time && same_number(held->clock, stretch->clock);
+
+    if (at_once && sample->job == stretch->job) {
         sequence->counts.repeats++;
         return true;
     }
-    const bool late = held->time <= stretch->time && !(held->clock > stretch->clock);
+    const bool late = !at_once && held->time <= stretch->time && !(held->clock > stretch->clock);
 
     sequence->counts.late += late || (fresh && index);
     if (!late) {
         stretch->time = held->time;
         stretch->clock = held->clock;
+        stretch->job = sample->job;
     }
-    const struct sample *rates = rater_step(stretch->rater, &held->copy->sample);
+    return sequence->take(sequence->context, rater_step(stretch->rater, sample), fresh && !index,
+                          err);
+}
 
-    return held->resumes ? hand_on_as_first(sequence, rates, err)
-                         : sequence->take(sequence->context, rates, fresh && !index, err);
+static int by_job(const struct sample *a, const struct sample *b)
+{
+    return natural_compare(a->job ? a->job : "", b->job ? b->job : "");
 }
 
 static int by_time(const void *a, const void *b)
 {
     const struct held *x = a, *y = b;
 
-    return x->stream != y->stream ? ORDER(x->stream, y->stream)
-           : x->time != y->time   ? ORDER(x->time, y->time)
-                                  : ORDER(x->arrival, y->arrival);
+    return x->stream != y->stream                       ? ORDER(x->stream, y->stream)
+           : x->time != y->time                         ? ORDER(x->time, y->time)
+           : x->copy->sample.job != y->copy->sample.job ? by_job(&x->copy->sample, &y->copy->sample)
+                                                        : ORDER(x->arrival, y->arrival);
 }
 
 static int by_clock(const void *a, const void *b)
@@ -265,7 +232,6 @@ bool sequence_add(struct sequence *sequence, const struct sample *sample, struct
     const size_t stream = stream_of(sequence, sample);
 
     PUSH(sequence->held, (struct held){stream, sample->time, sample->clock, sequence->arrivals++,
-                                       resumes(sequence, &sequence->streams.at[stream], sample),
                                        copy_sample(sample)});
     sequence->held_bytes += LAST(sequence->held).copy->size;
     return sequence->held_bytes < HELD_BYTES || release(sequence, false, err);

@@ -11,6 +11,10 @@ struct probe;
 struct probe_settings {
     const char *root;   /* of a recorded tree, or NULL for this machine */
     const char *cgroup; /* whose use to report, as a path within the hierarchy; NULL for our own */
+
+    /* The job that is sampled, if we are not known to run in it; "" if it has no id. Our own cgroup
+     * is then reported only if it has that job's name. */
+    const char *other_job;
 };
 
 struct probe *probe_create(struct store *store, const struct probe_settings *settings,

@@ -14,6 +14,12 @@ struct strands {
 /* Numbers strands from 0, as they appear. Samples given different jobs, which are atoms or NULL,
  * never share one. */
 size_t strand_of(struct strands *strands, const struct sample *sample, const char *job);
+
+/* The job to give strand_of so that a sample follows on from its sampler's last. That is NULL if
+ * the job is a mere label: LDMS, which has no clock, labels a host's rows with whichever job runs.
+ */
+const char *strand_job(const struct sample *sample);
+
 void strands_free(struct strands *strands);
 
 #endif

@@ -196,48 +196,16 @@ static struct rulebook *book_of_node(const struct thresholds *t, const struct pr
     return keep_book(t->store, &books_topic, BYTES_OF(key), book);
 }
 
-/* A subcluster whose node list is "*" has no node in the set, and is kept there as it was read. */
-static struct rulebook *book_of_wildcard(const struct thresholds *t, const struct value *source)
+/* The old layout names no hosts. With several subclusters, a host is of none in particular. */
+static struct rulebook *book_of_others(const struct thresholds *t, const struct rset *cluster,
+                                       struct node others)
 {
-    static const char *const lists[RULE_SCOPES] = {"",     "socket", "memoryDomain",
-                                                   "core", "node",   "accelerators"};
-    struct rulebook *book =
-        book_create(t, atom(t->store, word_of(source, "name")), value_get(source, "metricConfig"));
-
-    for (size_t i = RULE_SOCKET; i < RULE_SCOPES; i++) {
-        const size_t count = length_of(value_get(value_get(source, "topology"), lists[i]));
-
-        book->parts[i] = count ? (double)count : UNKNOWN;
-    }
-    return book;
-}
-
-/* The old layout names no hosts. Any host is then of its one subcluster, or of none in particular.
- */
-static struct rulebook *book_of_nameless(const struct thresholds *t, const struct rset *cluster)
-{
-    bool alike = cluster->run_count > 0;
-
-    for (size_t i = 0; i < cluster->run_count; i++) {
+    if (others.profile)
+        return book_of_node(t, others.profile);
+    for (size_t i = 0; i < cluster->run_count; i++)
         if (cluster->runs[i].family)
             return NULL;
-        alike = alike && cluster->runs[i].node.profile == cluster->runs[0].node.profile;
-    }
-    return alike ? book_of_node(t, cluster->runs[0].node.profile) : book_create(t, NULL, NULL);
-}
-
-static struct rulebook *book_of_others(const struct thresholds *t, const struct rset *cluster)
-{
-    const char *outline = attrs_get(cluster->heading.attrs, "subClusters");
-    struct arena arena = {0};
-    const struct value *list = outline ? value_of(&arena, outline) : NULL;
-    struct rulebook *book = NULL;
-
-    for (size_t i = 0; !book && i < length_of(list); i++)
-        if (text_is(word_of(&list->items[i], "nodes"), "*"))
-            book = book_of_wildcard(t, &list->items[i]);
-    arena_free(&arena);
-    return book ? book : book_of_nameless(t, cluster);
+    return book_create(t, NULL, NULL);
 }
 
 static bool lists_metrics(const char *config)
@@ -245,7 +213,8 @@ static bool lists_metrics(const char *config)
     return config && config[0] == '[' && strchr(config, '{');
 }
 
-struct thresholds *thresholds_create(struct store *store, const struct rset *cluster)
+struct thresholds *thresholds_create(struct store *store, const struct rset *cluster,
+                                     struct node others)
 {
     if (!cluster)
         return NULL;
@@ -254,7 +223,7 @@ struct thresholds *thresholds_create(struct store *store, const struct rset *clu
     *t = (struct thresholds){.store = store,
                              .roster = roster_index(store, cluster),
                              .config = attrs_get(cluster->heading.attrs, "metricConfig")};
-    t->others = book_of_others(t, cluster);
+    t->others = book_of_others(t, cluster, others);
     bool any = lists_metrics(t->config) || (t->others && t->others->count);
 
     for (size_t i = 0; !any && i < cluster->run_count; i++)

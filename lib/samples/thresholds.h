@@ -57,8 +57,10 @@ struct rulebook {
 /* Lives in the store, which must not be trimmed meanwhile. */
 struct thresholds;
 
-/* NULL if cluster is NULL, or configures no metric. */
-struct thresholds *thresholds_create(struct store *store, const struct rset *cluster);
+/* NULL if cluster is NULL, or configures no metric. others stands for the hosts that it does not
+ * name, unless its profile is NULL. */
+struct thresholds *thresholds_create(struct store *store, const struct rset *cluster,
+                                     struct node others);
 
 /* NULL if the host is in no subcluster. */
 struct rulebook *thresholds_of(struct thresholds *thresholds, const char *host);

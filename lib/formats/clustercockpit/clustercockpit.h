@@ -64,6 +64,10 @@ bool put_cockpit_unit(struct buffer *out, struct text unit);
 /* The prefix and base of a unit in one word, as an atom. */
 const char *cockpit_unit(struct store *store, const struct value *unit);
 
+/* The node that a set from a cluster.json has for the hosts that it does not name: that of the
+ * subcluster "*". The profile is NULL if there is none, or set is NULL. */
+struct node cockpit_other_hosts(struct store *store, const struct rset *set);
+
 bool cockpit_read(struct reading *reading, const struct document *document, struct error *err);
 bool cockpit_write(const struct writing *writing, const struct rset *set, struct buffer *out,
                    struct error *err);

@@ -151,6 +151,19 @@ static int by_size(const void *left, const void *right)
                                           : ORDER(a->source->offset, b->source->offset);
 }
 
+static bool is_wildcard(const struct value *subcluster)
+{
+    return text_is(member_text(subcluster, "nodes"), "*");
+}
+
+static const struct value *wildcard_of(const struct value *subclusters)
+{
+    EACH_ITEM (source, subclusters)
+        if (is_wildcard(source))
+            return source;
+    return NULL;
+}
+
 static bool read_subclusters(struct cockpit *c, const struct value *list, struct runs *runs)
 {
     SCOPED VECTOR(struct subcluster) subs = {0};
@@ -170,7 +183,7 @@ static bool read_subclusters(struct cockpit *c, const struct value *list, struct
             add_hosts(c, &subs.at[i], &taken, runs);
         memory_release(&subs.at[i].hosts);
     }
-    return ok && (runs->len || c->strict ||
+    return ok && (runs->len || c->strict || wildcard_of(list) ||
                   INVALID_AT(c->err, list ? list->offset : 0, "no subcluster names any node"));
 }
 
@@ -182,7 +195,7 @@ static const char *outline(struct store *store, const struct value *list)
     put_char(&out, '[');
     EACH_ITEM (source, list) {
         put_comma(&out);
-        if (text_is(member_text(source, "nodes"), "*"))
+        if (is_wildcard(source))
             put_value(&out, source, VALUE_CANONICAL);
         else
             put_quoted(&out, member_text(source, "name"));
@@ -217,4 +230,32 @@ bool cockpit_read(struct reading *reading, const struct document *document, stru
 
     arena_free(&arena);
     return ok;
+}
+
+/* The old layout names no hosts, so any host is of its subcluster, if it has just one. */
+static struct node nameless_node(const struct rset *set)
+{
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++)
+        if (run->family || run->node.profile != set->runs->node.profile)
+            return (struct node){0};
+    return set->run_count ? set->runs->node : (struct node){0};
+}
+
+struct node cockpit_other_hosts(struct store *store, const struct rset *set)
+{
+    const char *json = set ? attrs_get(set->heading.attrs, "subClusters") : NULL;
+
+    if (!json)
+        return (struct node){0};
+    /* Its oddities were told when the file was read. */
+    struct error unheard = {0};
+    struct cockpit c = {store, &(struct document){.text = atom_text(json), .name = ""}, false,
+                        &unheard};
+    struct arena arena = {0};
+    struct subcluster sub = {.source = wildcard_of(value_of(&arena, json))};
+
+    if (!sub.source || !read_node(&c, &sub))
+        sub.node = nameless_node(set);
+    arena_free(&arena);
+    return sub.node;
 }

@@ -2,6 +2,7 @@
 #include "formats/clustercockpit/clustercockpit.h"
 
 #include "base/limits.h"
+#include "base/pci.h"
 
 #include <stdlib.h>
 
@@ -208,18 +209,11 @@ static void add_processors(struct topology *t)
 static const char *pci_of(struct store *store, struct text id)
 {
     SCOPED struct buffer pci = {0};
-    const char *at = atom(store, id);
-    unsigned long parts[4];
+    uint64_t address;
 
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        size_t digits = strspn(at, "0123456789abcdefABCDEF");
-
-        if (!digits || digits > 8 || at[digits] != "::."[i])
-            return NULL;
-        parts[i] = strtoul(at, NULL, 16);
-        at += digits + 1;
-    }
-    put_format(&pci, "%04lx:%02lx:%02lx.%lx", parts[0], parts[1], parts[2], parts[3]);
+    if (!pci_parse(id, &address))
+        return NULL;
+    put_pci(&pci, address);
     return as_string(store, buffer_text(&pci));
 }
 

@@ -184,13 +184,13 @@ static void put_value_or_null(struct buffer *out, long double value)
 {
     if (isnan(value)) {
         put_string(out, "null");
-        return;
+    } else if (fabsl(value) > 0x1p53L) {
+        put_char(out, '"');
+        put_measured(out, value);
+        put_char(out, '"');
+    } else {
+        put_measured(out, value);
     }
-    const char *quote = fabsl(value) > 0x1p53L ? "\"" : "";
-
-    put_string(out, quote);
-    put_measured(out, value);
-    put_string(out, quote);
 }
 
 static void put_known(struct buffer *out, const char *key, long double value)

@@ -58,20 +58,39 @@ static struct text job_above(struct text path)
     return step ? text_between(path.at, step) : path;
 }
 
+static bool is_of_job(struct text path, const char *job)
+{
+    const char *slash = memrchr(path.at, '/', path.len);
+    const struct text name = text_from(path, slash ? (size_t)(slash + 1 - path.at) : 0);
+
+    return text_starts(name, "job_") && text_is(text_from(name, strlen("job_")), job);
+}
+
 /* The path in the hierarchy of this controller, which is NULL for version 2. at is NULL if there is
  * none, as for a cgroup outside our namespace. */
-static struct text wanted_path(const struct search *search, const char *controller)
+static struct text own_path(const struct search *search, const char *controller)
 {
-    const char *named = probe_settings(search->probe)->cgroup;
     struct text line, number, controllers;
 
-    if (named || !search->own)
-        return text_of(named ? named : "/");
+    if (!search->own)
+        return text_of("/");
     for (struct text rest = text_of(search->own); text_split(&rest, '\n', &line);)
         if (text_split(&line, ':', &number) && text_split(&line, ':', &controllers) && line.at &&
             (controller ? lists(controllers, controller) : !controllers.len))
             return text_starts(line, "/..") ? (struct text){0} : job_above(text_trim(line));
     return (struct text){0};
+}
+
+static struct text wanted_path(const struct search *search, const char *controller)
+{
+    const struct probe_settings *settings = probe_settings(search->probe);
+
+    if (settings->cgroup)
+        return text_of(settings->cgroup);
+    const struct text own = own_path(search, controller);
+
+    return own.at && settings->other_job && !is_of_job(own, settings->other_job) ? (struct text){0}
+                                                                                 : own;
 }
 
 /* What follows the folder in the path; NULL if the path is not in it. */
