@@ -43,13 +43,16 @@ static bool is_latest_only(const struct cli *cli)
     return cli->to_given && cli->to->samples->latest_only;
 }
 
-/* A format that holds one sample is written anew for each. */
-static bool publish(struct cli *cli, const struct sample *sample, struct error *err)
+/* A format that holds one sample is written anew for each. A pipe cannot take back the last, so it
+ * gets just one, unless sampling has no end. */
+static bool publish(struct cli *cli, const struct sample *sample, bool endless, struct error *err)
 {
     if (!cli_write_sample(cli, sample, err))
         return false;
     if (!is_latest_only(cli))
         return output_flush(cli->output, err);
+    if (!cli->output_path && !endless)
+        return true;
     if (!cli_end_samples(cli, true, err))
         return false;
     struct output *output = cli->output;
@@ -90,7 +93,7 @@ static bool keep_sampling(struct cli *cli, struct sampling *sampling, struct err
             more = ticks_wait(sampling->interval, sampling->read.clock);
         const struct sample *sample = take(sampling, err);
 
-        if (!sample || !publish(cli, sample, err))
+        if (!sample || !publish(cli, sample, sampling->count == UINT64_MAX, err))
             return false;
     }
     return true;
@@ -180,7 +183,10 @@ static bool sample_host(struct cli *cli, const struct settings *settings, struct
     /* The collector runs as another user. */
     if (is_latest_only(cli))
         umask(umask(0) & (mode_t) ~(S_IRGRP | S_IROTH));
-    sampling->rater = settings->rates ? rater_create() : NULL;
+    /* That format has rates in place of counters, and one reading gives none. */
+    const bool needs_rates = cli->to == &format_influx && sampling->count == 1;
+
+    sampling->rater = settings->rates || needs_rates ? rater_create() : NULL;
     return choose_part(cli, settings, sampling, err) && cli_output(cli, err) &&
            keep_sampling(cli, sampling, err);
 }

@@ -58,6 +58,17 @@ cgroup() {
     is 700 "rmetrics net.csv --json | jq '.jobs[].net_received'"
 }
 
+@test "an LDMS row gives each job its part of the time, whichever it names" {
+    {
+        echo '#Time,Time_usec,ProducerName,component_id,job_id,app_id,rx_bytes#eth0,tx_bytes#eth0'
+        printf '%s.000000,0,n1,1,%s,0,%s,0\n' 1000 0 0 1010 7 100 1020 7 200 1030 8 300 1040 0 400
+    } >net.csv
+    job_on_second_socket | jq -c '.resources[0] |= del(.hwthreads) |
+        . + {jobId: 7, startTime: 1005, duration: 20}, . + {jobId: 8, startTime: 1025, duration: 9}' >jobs.json
+    is '[["7",1,200],["8",1,90]]' \
+        "rmetrics net.csv --jobs jobs.json --json | jq -c '.jobs | map([.job, .coverage, .net_received])'"
+}
+
 @test "without a clock, the cgroups of two jobs on a host still have rates of their own" {
     for t in 0 10; do
         for job in 1 2; do
@@ -132,4 +143,44 @@ cgroup() {
     eventually grep -q '"load":{[^}]*"node":2}' s.json
     kill "$sampler"
     wait "$sampler"
+}
+
+@test "a tree with one file gives that file's value" {
+    local file content expected
+    while IFS='|' read -r file content expected; do
+        rm -rf tree
+        printf '%b\n' "$content" | put "tree/$file"
+        is "${expected#* }" "rsample --root tree | rconvert --to ldms | rconvert | jq -c .metrics.${expected%% *}.values"
+    done <<'END'
+proc/stat|cpu  100 50 0 0 0 0 0 0|cpu_user {"node":1.5}
+sys/class/infiniband/mlx5_0/ports/1/counters/port_xmit_data|18446744073709551614|ib_sent {"nic@mlx5_0/1":"73786976294838206456"}
+sys/devices/system/node/node1/meminfo|Node 1 MemTotal: 10 kB\nNode 1 MemFree: 4 kB|memory_used {"numa@1":6144}
+sys/class/drm/card0/device/gpu_busy_percent|45|gpu_utilisation {"gpu@card0":0.45}
+END
+}
+
+@test "several samples to a pipe are one Prometheus page" {
+    set_load tree 1.5
+    is 'rsets_load{host="n",type="node"} 1.5' "rsample --root tree --host n --count 3 --interval 0 --to prometheus | grep '^rsets_load{'"
+}
+
+@test "a single sample for ClusterCockpit has the counters' rates" {
+    record_node tree
+    is 8 "rsample --root tree --count 1 --interval 0.01 --to influx --cluster-name c | grep -c '^cpu_user,'"
+}
+
+@test "live state keeps busy nodes and faulty links out of an allocation" {
+    local host load errors
+    while read -r host load errors; do
+        set_load "$host" "$load"
+        echo "$errors" | put "$host/sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error"
+        rsample --root "$host" --host "$host" | sed "s/^/${host#n}: /"
+    done >s.txt <<'END'
+n1 3.5 0
+n2 0.5 65535
+n3 0.5 2
+n4 0.5 0
+END
+    echo '{"version":1,"execution":{"R_lite":[{"rank":"0-3","children":{"core":"0-3"}}],"nodelist":["n[1-4]"]}}' >R.json
+    is n4 "rannotate --samples s.txt R.json | rfilter 'load<1 and not link_errors>0' | ralloc node=1 | rls --hosts"
 }

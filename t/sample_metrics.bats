@@ -94,7 +94,7 @@ page() {
 }
 
 @test "jobs that sample a host at once have totals only by job" {
-    rows 'a 0 0 7' 'a 0 0 8' 'a 10 50 7' 'a 10 50 8' 'b 0 0' 'b 10 30' >s.json
+    rows 'a 0 0 7 100' 'a 0 0 8 100' 'a 10 50 7 110' 'a 10 50 8 110' 'b 0 0' 'b 10 30' >s.json
     sent '[null]' .total s.json
     sent '[null,30]' .total --by host s.json
     sent '["7",50,"8",50,null,30]' '.job, .total' --by job s.json
@@ -103,8 +103,8 @@ page() {
 
 @test "a job's growth is not also given to the idle time around it" {
     rows 'a 0 0' 'a 10 1' 'a 20 100 7' 'a 30 900 7' 'a 40 1000' 'a 50 1002' >s.json
-    sent '["7",800,null,3]' '.job, .total' --by job s.json
-    sent '[803,30]' '.total, .seconds' s.json
+    sent '["7",899,null,103]' '.job, .total' --by job s.json
+    sent '[1002,50]' '.total, .seconds' s.json
 }
 
 @test "a window between two ticks has the growth between them" {

@@ -84,7 +84,9 @@ Once a minute, and after each 60 samples, it looks for devices that have come or
 	Give up discovery for *--set* or *--scope* after this long (20).
 
 *--to* _FORMAT_
-	Write this format, such as prometheus, influx or ldms.
+	Write this format, such as prometheus, influx or ldms. With *--count* and
+	no *-o*, prometheus gives the last sample alone. influx holds rates, so for a
+	single sample it implies *--rates*.
 
 *--cluster-name* _NAME_
 	With *--to influx*, the cluster that the samples belong to. The default is

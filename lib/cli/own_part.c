@@ -29,8 +29,10 @@ static bool discover_node(struct store *store, struct discovery discovery, enum 
     discovery.extent = extent;
     const struct rset *found = discover(store, &discovery, err);
 
-    if (!found)
+    if (!found) {
+        error_append(err, "; in place of discovery, --set takes a set from rdiscover");
         return false;
+    }
     if (!found->run_count)
         return FAIL(err, "this process may use nothing of this machine");
     *node = found->runs[0].node;

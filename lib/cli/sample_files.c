@@ -249,11 +249,15 @@ static void put_parts(struct sample_files *files, struct sample_report *report)
     const struct summaries summaries = statistics_end(files->statistics);
     const struct footprints jobs = joiner_finish(files->joiner);
 
-    report_statistics(report, &summaries);
+    /* What matters most goes where the reader starts: a page's top, and a terminal's bottom. */
+    if (report->form != FORM_HTML)
+        report_statistics(report, &summaries);
     if (files->options->jobs_path || jobs.count)
         report_footprints(report, &jobs);
     if (files->judge)
         report_verdicts(report, &files->verdicts);
+    if (report->form == FORM_HTML)
+        report_statistics(report, &summaries);
     if (files->plots)
         report_plots(report, files->plots, &files->extent, files->thresholds);
     put_disorder_notes(&report->notes, &files->disorder);

@@ -1,5 +1,6 @@
 /* Finds the jobs of each sample. */
 #include "samples/footprint_parts.h"
+#include "samples/strands.h"
 
 #include <stdlib.h>
 
@@ -206,7 +207,7 @@ void joiner_add(struct joiner *joiner, const struct sample *rated)
         number_resources(joiner, host);
     settle_presences(joiner);
     for (size_t i = 0; i < joiner->present.len; i++) {
-        if (is_for(joiner, joiner->present.at[i].tenant->job)) {
+        if (!strand_job(rated) || is_for(joiner, joiner->present.at[i].tenant->job)) {
             take_slice(joiner, &joiner->present.at[i]);
             joined = true;
         }

@@ -1,6 +1,7 @@
 /* Adds up a job's part of each sample. */
 #include "samples/footprint_parts.h"
 #include "samples/rollup.h"
+#include "samples/strands.h"
 
 const char derived_names[DERIVED_COUNT] = {0};
 
@@ -204,7 +205,7 @@ static enum footprint_basis basis_of(const struct joiner *joiner, const struct p
 
 void book_slice(struct joiner *joiner, const struct presence *presence)
 {
-    const enum lane lane = joiner->sample->job ? LANE_LABELLED : LANE_HOST;
+    const enum lane lane = !joiner->index || strand_job(joiner->sample) ? LANE_LABELLED : LANE_HOST;
     struct tenant *tenant = presence->tenant;
     struct ledger *ledger = &tenant->lanes[lane];
     const enum footprint_basis basis = basis_of(joiner, presence);

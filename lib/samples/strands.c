@@ -69,7 +69,7 @@ size_t strand_of(struct strands *strands, const struct sample *sample, const cha
 
 const char *strand_job(const struct sample *sample)
 {
-    if (!sample->job || is_known(sample->clock) || is_known(sample->span) || sample->partial)
+    if (!sample->job || is_known(sample->clock) || sample->partial)
         return sample->job;
     for (size_t i = 0; i < sample->series.len; i++)
         if (is_cgroup_metric(sample->series.at[i].metric.name))

@@ -87,6 +87,10 @@ static bool open_gpus(void *state, struct probe *probe)
         const char *device = probe_format(probe, "sys/class/drm/%s/device", *card);
         const char *address = strchr(*card, '-') ? NULL : address_of(probe, device);
 
+        /* A recording may have the readings alone, in a plain folder. */
+        if (!address && !strchr(*card, '-') && string_is(probe_resolve(probe, device), device))
+            address = *card;
+
         for (size_t i = 0; address && i < seen.len; i++)
             if (string_is(seen.at[i], address))
                 address = NULL;

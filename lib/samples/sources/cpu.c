@@ -32,6 +32,7 @@ struct thread {
 struct cpu {
     struct probe_file *file;
     VECTOR(struct thread) threads; /* by number */
+    struct thread node;
     uint64_t readings;
 };
 
@@ -40,6 +41,7 @@ static bool open_cpu(void *state, struct probe *probe)
     struct cpu *cpu = state;
 
     cpu->file = probe_open(probe, "proc/stat");
+    cpu->node.resource = probe_format(probe, "node");
     return cpu->file;
 }
 
@@ -72,31 +74,43 @@ static void hold_steady(struct thread *thread, struct tallies *row)
     thread->asleep = asleep;
 }
 
+static void put_row(struct tally_writer *writer, struct thread *thread, struct text numbers)
+{
+    struct tallies row;
+
+    tallies_parse(&row, numbers, COLUMNS);
+    /* A kernel without the columns for interrupts has their time in SYSTEM. */
+    if (row.present & TALLY(IDLE) && !(row.present & TALLY(IRQ)))
+        tallies_assume_zero(&row, TALLY(IRQ) | TALLY(SOFTIRQ));
+    hold_steady(thread, &row);
+    tallies_put(writer, thread->resource, &row);
+}
+
 static void read_cpu(void *state, struct probe *probe, struct sample *sample)
 {
     struct cpu *cpu = state;
     struct tally_writer writer = TALLY_WRITER(sample, metrics);
-    struct text line, name;
-    struct tallies row;
+    struct text line, name, sums = {0};
     uint64_t number;
 
     cpu->readings++;
     for (struct text rest = probe_read(probe, cpu->file); text_split(&rest, '\n', &line);) {
-        if (!text_word(&line, &name) || !text_starts(name, "cpu") ||
-            !text_to_u64(text_from(name, 3), &number) || number >= MOST_THREADS)
+        if (!text_word(&line, &name) || !text_starts(name, "cpu"))
+            continue;
+        if (text_is(name, "cpu"))
+            sums = line;
+        if (!text_to_u64(text_from(name, 3), &number) || number >= MOST_THREADS)
             continue;
         struct thread *thread = thread_of(cpu, probe, (size_t)number);
 
         if (thread->seen == cpu->readings)
             continue;
         thread->seen = cpu->readings;
-        tallies_parse(&row, line, COLUMNS);
-        /* A kernel without the columns for interrupts has their time in SYSTEM. */
-        if (row.present & TALLY(IDLE) && !(row.present & TALLY(IRQ)))
-            tallies_assume_zero(&row, TALLY(IRQ) | TALLY(SOFTIRQ));
-        hold_steady(thread, &row);
-        tallies_put(&writer, thread->resource, &row);
+        put_row(&writer, thread, line);
     }
+    /* A recording may have the row of sums alone. */
+    if (!cpu->threads.len && sums.at)
+        put_row(&writer, &cpu->node, sums);
 }
 
 static void close_cpu(void *state)

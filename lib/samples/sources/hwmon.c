@@ -165,7 +165,7 @@ static struct die find_die(struct probe *probe, const struct chip *chip, size_t 
             probe_text(probe, attribute(probe, chip, channel_of(probe, *file), "label"));
 
         /* Where there is a Tdie, Tctl has an offset for the fans' sake. */
-        if (string_is(label, "Tdie"))
+        if (string_is(label, "Tdie") || (!label && !die.file && string_is(*file, "temp1_input")))
             die.file = *file;
         else if (label && (text_starts(text_of(label), "Package id ") ||
                            text_starts(text_of(label), "Physical id ")))

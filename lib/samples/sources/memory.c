@@ -95,6 +95,7 @@ static void read_memory(void *state, struct probe *probe, struct sample *sample)
         /* Each row starts with "Node N". */
         tallies_by_key(&tallies, probe_read(probe, domain->file), 2, domain_keys,
                        COUNT_OF(domain_keys));
+        tallies_assume_zero(&tallies, TALLY(FILES));
         work_out(&tallies);
         tallies_put(&writer, domain->resource, &tallies);
     }
