@@ -90,6 +90,12 @@ static bool choose_form(struct cli *cli, struct settings *settings, struct error
             return cli_misuse(cli, err, "choose one of %s and %s", names[form], names[i]);
         form = flags[i] ? i : form;
     }
+    for (size_t i = FORM_JSON; form == FORM_COUNT && cli->output_path && i < FORM_COUNT; i++) {
+        const char *dot = strrchr(cli->output_path, '.');
+
+        if (dot && string_is(dot + 1, names[i]))
+            error_warn(err, "%s gets a table; add --to %s", cli->output_path, names[i]);
+    }
     settings->report.form = form == FORM_COUNT ? FORM_TABLE : (enum report_form)form;
     settings->jobs.scoring.keep_names = form == FORM_HTML;
     return true;

@@ -111,6 +111,7 @@ setup() {
 }
 
 @test "a number that was meant otherwise gets a warning" {
+    fails 0 'as in 4000M' 'rsplit --each core=1,memory=4000 f.json'
     fails 0 'as in 4000M' 'rfilter "has.memory>=4000" f.json'
     fails 0 'a date is written 2026-03-01' 'rfilter since:20260301 f.json'
 }
@@ -125,9 +126,17 @@ setup() {
 @test "a file where a word belongs is refused" {
     fails 2 'expected a query, found the file f.json' 'rfilter f.json <f.json'
     fails 2 'expected a query' 'rfilter f.json type:core'
+    fails 2 'before the files' 'ralloc f.json core=1'
     fails 2 'expected a type' 'rls --count f.json <f.json'
     fails 2 'expected KEY=VALUE' 'rannotate --set f.json <f.json'
     fails 2 'found the file' 'rdiscover --hosts f.json'
+}
+
+@test "a word where a file belongs says where it goes" {
+    fails 2 'and: No such file*in quotes' 'rfilter type:core and numa:1 f.json'
+    fails 2 'with commas' 'ralloc core=1 gpu=1 f.json'
+    fails 2 'named with --to' 'rconvert yaml f.json'
+    fails 2 'named with --policy' "rsimulate easy $examples/trace.swf"
 }
 
 @test "an option that would have no effect is refused" {
@@ -161,4 +170,22 @@ setup() {
     export RSETS_BINDIR
     HWLOC_SYNTHETIC='pack:7 core:3 pu:1' run -0 "$examples/hooks/prologue"
     [ "$output" = "$("$examples/hooks/prologue")" ]
+}
+
+@test "a query compares quantities, whatever their prefix" {
+    rannotate --where host:n1 --set cpu_frequency=2400000000 --set node_power=350 --set max_mhz=3000 \
+        --set 'rate={"value":100000,"unit":"Mb/s"}' --set 'delay="0.1 ms"' --set tag=5s f.json >q.json
+    for query in 'cpu_frequency>2GHz' 'cpu_frequency=2.4GHz' 'node_power>300W' 'node_power<0.4kW' \
+        'max_mhz>=3GHz' 'rate=100Gb/s' 'delay<=100us' 'delay>99us' tag=5s; do
+        is n1 "rfilter '$query' q.json | rls --hosts"
+    done
+    for query in 'cpu_frequency>2.4GHz' 'max_mhz>3GHz' 'rate>1GB/s' 'delay<100us'; do
+        is 0 "rfilter '$query' q.json | rls --count node"
+    done
+    fails 2 'such as 2GHz' 'rfilter "node_power>300X" q.json'
+    fails 2 'its gpu is not measured in W' 'rfilter "has.gpu>1W" q.json'
+}
+
+@test "rmetrics warns when a file's name promises another form than a table" {
+    fails 0 'report.html gets a table; add --to html' "rmetrics -o report.html $examples/trace.swf"
 }

@@ -148,7 +148,10 @@ _KEY_*=*_VALUE_, _KEY_*~*_REGEX_
 	*==* is *=*; *!=* and *!~* negate, and so are true where the key is absent.
 
 _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
-	The attribute compares so with a number or a size.
+	The attribute compares so with a number or a size, or with a quantity in Hz,
+	W, J, V, s, B/s, b/s or F/s, such as 2GHz or 25GB/s. Then a value with a unit
+	is converted, and one of another kind does not match. A plain number is taken
+	to be in the base unit, or in MHz if the key ends in \_mhz.
 
 *properties:*_NAME_[,_NAME_...]
 	The node has all of these, each as an attribute that is neither false nor

@@ -2,6 +2,7 @@
 #include "base/spelling.h"
 #include "base/units.h"
 #include "cli/jobs.h"
+#include "cli/operands.h"
 #include "cli/options.h"
 #include "cli/samples.h"
 #include "io/file.h"
@@ -196,7 +197,8 @@ static bool run(struct cli *cli, void *settings, int argc, char **argv, struct e
     if (text.len)
         return write_all(STDOUT_FILENO, buffer_text(&text), err) ||
                FAIL_IN(err, "standard output: ");
-    return interpret(cli, &common, err) && cli->command->run(cli, settings, err);
+    return interpret(cli, &common, err) &&
+           (cli->command->run(cli, settings, err) || cli_advise_on_operands(cli, err));
 }
 
 /* The first process of a container does not die of its own signal. */

@@ -8,4 +8,8 @@
  * be NULL. */
 bool cli_refuse_file(const struct cli *cli, const char *word, const char *what, struct error *err);
 
+/* If the error is that an operand is no file, and it has no look of one, adds where such a word
+ * goes. False. */
+bool cli_advise_on_operands(const struct cli *cli, struct error *err);
+
 #endif

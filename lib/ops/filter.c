@@ -1,5 +1,6 @@
 /* Applies a query to a set. Each term is first tried on the node as a whole, which settles most
  * queries; only if that leaves the answer open is the node's tree walked. */
+#include "base/quantity.h"
 #include "model/view.h"
 #include "ops/above.h"
 #include "ops/combine.h"
@@ -81,7 +82,17 @@ static enum verdict judge_has(const struct filter *f, const struct term *term, s
     if (!node_was_searched(f->node, term->key, err) ||
         !node_amount(f->store, f->node, term->key, &amount, err))
         return UNSURE;
-    return verdict_of(term_accepts_number(term, (long double)amount));
+    struct quantity_value wanted, held;
+
+    if (!amount || !term->numeric || !quantity_parse(atom_text(term->text), &wanted))
+        return verdict_of(term_accepts_number(term, (long double)amount));
+    const char *unit = node_unit(f->store, f->node, term->key);
+
+    if (unit && quantity_from((long double)amount, text_of(unit), &held) &&
+        held.base == wanted.base)
+        return verdict_of(term_accepts_number(term, held.number));
+    error_set(err, ERROR_UNKNOWN, "its %s is not measured in %s", term->key, wanted.base);
+    return UNSURE;
 }
 
 static enum verdict judge_type(const struct filter *f, const struct term *term, struct error *err)

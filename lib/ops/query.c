@@ -1,6 +1,7 @@
 #include "ops/query.h"
 
 #include "base/limits.h"
+#include "base/quantity.h"
 #include "base/units.h"
 #include "ops/period.h"
 
@@ -270,10 +271,15 @@ static size_t test_term(struct parser *parser, struct text key, struct text sign
         if (!type_parse(parser->store, text_from(key, strlen("has.")), &term.key, parser->err))
             return 0;
     }
+    struct quantity_value quantity;
+
     term.numeric = amount_parse(operand, &term.number);
+    if (!term.numeric && (term.numeric = quantity_parse(operand, &quantity)))
+        term.number = quantity.number;
     if (sign.len && (term.kind == TERM_HAS || term.test >= TEST_LESS) &&
         (!term.numeric || term.test == TEST_MATCH))
-        return refuse(parser, "expected a number or a size, such as 4 or 64G");
+        return refuse(parser,
+                      "expected a number or a size, such as 4 or 64G, or a quantity such as 2GHz");
     if (term.test == TEST_MATCH && !compile(&term, parser->err))
         return 0;
     size_t index = query_add(parser->query, term);
@@ -376,10 +382,8 @@ bool query_parse(struct store *store, const char *text, struct query *query, str
     return FAIL_IN(err, "query:%zu: ", (size_t)(parser.token - text) + 1);
 }
 
-bool term_accepts_number(const struct term *term, long double number)
+static bool accepts_order(const struct term *term, int order, long double number)
 {
-    int order = ORDER(number, term->number);
-
     switch (term->test) {
     case TEST_EQUAL:
         return term->numeric && order == 0;
@@ -394,6 +398,32 @@ bool term_accepts_number(const struct term *term, long double number)
     default:
         return number > 0;
     }
+}
+
+bool term_accepts_number(const struct term *term, long double number)
+{
+    return accepts_order(term, ORDER(number, term->number), number);
+}
+
+/* A plain number is in the base unit, as values from samples are, unless its key says MHz. */
+static bool accepts_quantity(const struct term *term, struct quantity_value wanted,
+                             const struct value *value)
+{
+    const struct value *unit = value_get(value, "unit");
+    struct quantity_value found = {.base = wanted.base};
+    long double number;
+
+    if (!value_number(value, &number)) {
+        if (!quantity_parse(value_text(value), &found))
+            return false;
+    } else if (unit || (term->key && text_ends(text_of(term->key), "_mhz"))) {
+        if (!quantity_from(number, unit ? value_text(unit) : text_of("MHz"), &found))
+            return false;
+    } else {
+        found.number = number;
+    }
+    return found.base == wanted.base &&
+           accepts_order(term, quantity_order(found.number, wanted.number), found.number);
 }
 
 static bool accepts(const struct term *term, const struct value *value)
@@ -419,6 +449,10 @@ static bool accepts(const struct term *term, const struct value *value)
         if (value->kind != JSON_NUMBER)
             return false;
     }
+    struct quantity_value wanted;
+
+    if (term->numeric && quantity_parse(atom_text(term->text), &wanted))
+        return accepts_quantity(term, wanted, value);
     if (!value_number(value, &number) &&
         !(value->kind == JSON_STRING && amount_parse(value->text, &number)))
         return false;
