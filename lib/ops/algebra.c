@@ -61,12 +61,33 @@ static void combine_shared(struct store *store, enum set_op op, const struct rse
         both.held = idset_combine(store, op, both.held, theirs);
         PUSH(*out, both);
     }
-    for (const struct shared *y = b->shared; y < b->shared + b->shared_count; y++) {
-        if (!shared_find(a->shared, a->shared_count, y->key)) {
-            PUSH(*out, *y);
-            LAST(*out).held = NULL;
-        }
+}
+
+static void borrow_containers(const struct rset *a, const struct rset *b,
+                              const struct attrs *within, bool *borrowed, struct shared_list *out)
+{
+    for (size_t i = 0; i < attrs_count(within); i++) {
+        const struct shared *y = shared_find(b->shared, b->shared_count, within->at[i].key);
+
+        if (!y || borrowed[y - b->shared] || shared_find(a->shared, a->shared_count, y->key))
+            continue;
+        borrowed[y - b->shared] = true;
+        PUSH(*out, *y);
+        LAST(*out).held = NULL;
     }
+}
+
+/* Of what only b has, the result needs just what it lies within. b may be a whole cluster. */
+static void add_containers(const struct rset *a, const struct rset *b, struct rset_draft *draft)
+{
+    if (!b->shared_count)
+        return;
+    SCOPED bool *borrowed = memory_array(b->shared_count, sizeof *borrowed);
+
+    for (size_t i = 0; i < draft->runs.len; i++)
+        borrow_containers(a, b, draft->runs.at[i].node.profile->within, borrowed, &draft->shared);
+    for (size_t i = 0; i < draft->shared.len; i++)
+        borrow_containers(a, b, draft->shared.at[i].within, borrowed, &draft->shared);
 }
 
 static struct heading intersect_headings(struct store *store, struct heading a, struct heading b)
@@ -178,6 +199,7 @@ const struct rset *rset_combine(struct store *store, enum set_op op, const struc
         rset_draft_free(&draft);
         return NULL;
     }
+    add_containers(a, partners->set, &draft);
     return c.names_adopted ? rset_build(store, &draft, false, err)
                            : rset_assemble(store, &draft, err);
 }
