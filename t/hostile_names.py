@@ -40,7 +40,7 @@ TEXTS = [
     'a,=pwned(),"b',
     "a\t=pwned()",
     "]]>--><pwned/>&amp;",
-    "a: {b} # c",
+    "a: {b} # c\ufffe",
 ]
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

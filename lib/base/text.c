@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/visible.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -304,9 +306,8 @@ void put_visible(struct buffer *out, struct text text)
     while (text.len) {
         unsigned char lead = (unsigned char)text.at[0];
         size_t len = utf8_length(text);
-        bool c1_control = len == 2 && lead == 0xc2 && (unsigned char)text.at[1] < 0xa0;
 
-        if (!len || lead < 0x20 || lead == 0x7f || c1_control) {
+        if (!len || starts_with_control(text)) {
             put_format(out, "\\x%02x", lead);
             len = 1;
         } else {
