@@ -162,7 +162,7 @@ static bool run_on_input(struct cli *cli, struct settings *settings, struct erro
                     sets.len);
     const struct rset *part = order_fill(cli->store, &settings->order, sets.at[0], err);
 
-    return part && command_run(cli->store, settings->command.at, part, -1, &settings->ending, err);
+    return part && command_run(cli, settings->command.at, part, -1, &settings->ending, err);
 }
 
 static bool release(struct pool *pool, const struct settings *settings, struct error *err)
@@ -206,8 +206,8 @@ static bool run_on_lease(struct pool *pool, struct settings *settings, struct er
 
     if (!part)
         return false;
-    bool ok = command_run(pool->cli->store, settings->command.at, part, pool->lock.fd,
-                          &settings->ending, err);
+    bool ok =
+        command_run(pool->cli, settings->command.at, part, pool->lock.fd, &settings->ending, err);
 
     give_back(pool, part, true, err);
     return ok;

@@ -4,7 +4,6 @@
 #include "hardware/discover.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -82,8 +81,7 @@ static void execute(struct cli *cli)
 {
     SCOPED struct buffer message = {0};
 
-    /* cli_main ignores it, and an ignored signal stays so across exec. */
-    (void)signal(SIGXFSZ, SIG_DFL);
+    process_hand_on(&cli->inherited);
     PUSH(cli->operands, NULL);
     execvp(cli->operands.at[0], (char *const *)(void *)cli->operands.at);
     int cause = errno;

@@ -156,6 +156,21 @@ END
     done < <(writers)
 }
 
+@test "a closed standard input is an error, not an empty input" {
+    fails 2 'stdin: Bad file descriptor' 'rls --allow-empty <&-'
+    fails 2 'stdin: Bad file descriptor' 'rintersect --allow-empty - sets <&-'
+    fails 2 'stdin: Bad file descriptor' 'rconvert sets - -o out <&-'
+}
+
+@test "with standard error closed, a warning does not land in the output file" {
+    { echo 'srun: job 7 queued' && cat sets; } >noisy
+    rconvert sets - -o out <noisy 2>&-
+    cat sets sets | cmp - out
+    head -c -9 sets >log
+    rconvert --append -o log <sets 2>&-
+    { head -n -1 sets && cat sets; } | cmp - log
+}
+
 @test "a read-only folder or file is named, and left as it was" {
     local user=''
     if [ "$(id -u)" = 0 ]; then
@@ -208,6 +223,20 @@ END
     touch out
     chown 1:2 out 2>/dev/null || skip "this needs root"
     is 1:2 'rconvert jobs -o out && stat -c %u:%g out'
+}
+
+@test "a command that is run inherits its signals, but for SIGXFSZ, and its closed streams" {
+    env --default-signal true 2>/dev/null || skip "env cannot set signals"
+    local show='grep -E ^Sig[BI] /proc/self/status' some=PIPE,TERM,CHLD,HUP,USR1 runner parent
+    rdiscover --bound -o here
+    cp here pool
+    for runner in 'rbind --set here' 'ralloc pu=1 here' 'ralloc pu=1 --pool pool'; do
+        for parent in '' "--ignore-signal=$some" "--block-signal=$some"; do
+            is "$(bash -c "env --default-signal $parent $show")" \
+                "env --default-signal $parent env --ignore-signal=XFSZ $runner -- $show"
+        done
+        is '' "$runner -- test ! -e /proc/self/fd/0 <&-"
+    done
 }
 
 # Standard input lists the commands.

@@ -3,6 +3,7 @@
 #ifndef RSETS_CLI_CLI_H
 #define RSETS_CLI_CLI_H
 
+#include "cli/process.h"
 #include "formats/format.h"
 #include "io/output.h"
 
@@ -53,6 +54,7 @@ struct command {
 
 struct cli {
     const struct command *command;
+    struct inheritance inherited;
     struct store *store;
     struct strings operands;
     size_t operands_before_dashes; /* those that came before any "--" */

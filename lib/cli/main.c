@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <malloc.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -201,30 +200,6 @@ static bool run(struct cli *cli, void *settings, int argc, char **argv, struct e
            (cli->command->run(cli, settings, err) || cli_advise_on_operands(cli, err));
 }
 
-/* The first process of a container does not die of its own signal. */
-static void die_of(int number)
-{
-    (void)raise(number);
-    _exit(128 + number);
-}
-
-/* Whatever our parent chose: SIGTERM ends us, since a hook that outlives its time limit must not
- * pass; a closed pipe ends us quietly; and a file size limit is an error. */
-static void reset_signals(void)
-{
-    const struct sigaction terminate = {.sa_handler = die_of,
-                                        .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
-    sigset_t fatal;
-
-    sigaction(SIGTERM, &terminate, NULL);
-    (void)signal(SIGPIPE, SIG_DFL);
-    (void)signal(SIGXFSZ, SIG_IGN);
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGTERM);
-    sigaddset(&fatal, SIGPIPE);
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-}
-
 int cli_main(const struct command *command, void *settings, int argc, char **argv)
 {
     struct store *store = store_create();
@@ -235,7 +210,7 @@ int cli_main(const struct command *command, void *settings, int argc, char **arg
                       .writing.store = store};
     struct error err = {.warn = print_warning};
 
-    reset_signals();
+    process_prepare(&cli.inherited);
     /* Left to itself, glibc moves ever larger buffers to the heap, and keeps them when they are
      * freed. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);

@@ -64,7 +64,6 @@ static _Noreturn void become(struct store *store, const char *const *argv, const
 
     /* exec changes no word, though its type does not say so. */
     memcpy((void *)&words, (const void *)&argv, sizeof words);
-    (void)signal(SIGXFSZ, SIG_DFL);
     if ((keep < 0 || inheritable(keep, err) >= 0) && export_set(store, set, err)) {
         execvp(argv[0], words);
         status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
@@ -89,26 +88,24 @@ static bool attend(pid_t child, const sigset_t *signals, int *ending, struct err
     return ended == child || FAIL(err, "lost the command: %s", strerror(errno));
 }
 
-bool command_run(struct store *store, const char *const *argv, const struct rset *set, int keep,
+bool command_run(const struct cli *cli, const char *const *argv, const struct rset *set, int keep,
                  int *ending, struct error *err)
 {
-    sigset_t signals, before;
+    sigset_t signals;
 
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     for (size_t i = 0; i < COUNT_OF(passed_signals); i++)
         sigaddset(&signals, passed_signals[i]);
-    /* Were it ignored, the command's status would be thrown away. */
-    (void)signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &before);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
     pid_t child = fork();
 
     if (child < 0)
         return FAIL(err, "%s: %s", argv[0], strerror(errno));
     if (child > 0)
         return attend(child, &signals, ending, err);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    become(store, argv, set, keep, err);
+    process_hand_on(&cli->inherited);
+    become(cli->store, argv, set, keep, err);
 }
 
 int command_follow(int ending)
