@@ -63,28 +63,39 @@ bool split_give(struct split *split, struct rset_draft *piece, struct error *err
     return ok;
 }
 
-bool split_give_each(struct split *split, const struct run *run, const struct holds *const *pieces,
-                     size_t count, struct error *err)
+bool split_give_along(struct split *split, const struct run *run, size_t count, piece_fn *give,
+                      const void *context, struct error *err)
 {
     uint64_t total = (uint64_t)run->count * count, end = split->count + total;
 
-    if (!split_wants(split, total))
+    if (!total || !split_wants(split, total))
         return true;
     bool all = split->wanted == ALL_PIECES;
     uint64_t first = all ? 0 : split->wanted - split->count;
 
     split->count += first;
-    for (uint64_t i = first; i < (all ? total : first + 1); i++) {
-        struct rset_draft piece = {0};
-        struct run one = run_slice(*run, i / count, 1);
-
-        one.node = node_narrow(split->store, run->node, pieces[i % count]);
-        runs_add(&piece.runs, one);
-        if (!split_give(split, &piece, err))
+    for (uint64_t i = first; i < (all ? total : first + 1); i++)
+        if (!give(split, run_slice(*run, i / count, 1), i % count, context, err))
             return false;
-    }
     split->count = end;
     return true;
+}
+
+static bool give_narrowed(struct split *split, struct run one, size_t index, const void *context,
+                          struct error *err)
+{
+    const struct holds *const *pieces = context;
+    struct rset_draft piece = {0};
+
+    one.node = node_narrow(split->store, one.node, pieces[index]);
+    runs_add(&piece.runs, one);
+    return split_give(split, &piece, err);
+}
+
+bool split_give_each(struct split *split, const struct run *run, const struct holds *const *pieces,
+                     size_t count, struct error *err)
+{
+    return split_give_along(split, run, count, give_narrowed, pieces, err);
 }
 
 static int by_label(const void *left, const void *right)

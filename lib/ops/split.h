@@ -57,6 +57,14 @@ bool split_wants(struct split *split, uint64_t count);
  * shared resources that it holds. */
 bool split_give(struct split *split, struct rset_draft *piece, struct error *err);
 
+/* Makes the piece of this index of one node, and hands it to split_give. */
+typedef bool piece_fn(struct split *split, struct run one, size_t index, const void *context,
+                      struct error *err);
+
+/* For each node of the run in turn, count pieces. give is called for those that are wanted. */
+bool split_give_along(struct split *split, const struct run *run, size_t count, piece_fn *give,
+                      const void *context, struct error *err);
+
 /* For each node of the run in turn, one piece for each of the holds. */
 bool split_give_each(struct split *split, const struct run *run, const struct holds *const *pieces,
                      size_t count, struct error *err);

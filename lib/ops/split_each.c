@@ -46,9 +46,11 @@ static bool fill(struct store *store, struct node node, const struct request *re
     return !holds || FAIL(err, "more than the limit of %d slots in a node", MOST_SLOTS);
 }
 
-static bool give_slot(struct split *split, struct run one, const struct holds *holds,
+static bool give_slot(struct split *split, struct run one, size_t index, const void *context,
                       struct error *err)
 {
+    const struct filling *filling = context;
+    const struct holds *holds = filling->slots.at[index];
     struct rset_draft piece = {0};
     struct profile profile = *one.node.profile;
     SCOPED struct slot_list label = {0};
@@ -57,26 +59,9 @@ static bool give_slot(struct split *split, struct run one, const struct holds *h
     profile.slots = slots_take(split->store, &label);
     one.node = (struct node){profile_make(split->store, profile), holds};
     runs_add(&piece.runs, one);
-    return split_give(split, &piece, err);
-}
-
-static bool give_slots(struct split *split, const struct run *run, const struct filling *filling,
-                       struct error *err)
-{
-    uint64_t each = filling->slots.len, total = each * run->count, end = split->count + total;
-
-    if (!each || !split_wants(split, total))
-        return true;
-    bool all = split->wanted == ALL_PIECES;
-    uint64_t first = all ? 0 : split->wanted - split->count;
-
-    split->count += first;
-    for (uint64_t i = first; i < (all ? total : first + 1); i++) {
-        if (!give_slot(split, run_slice(*run, i / each, 1), filling->slots.at[i % each], err))
-            return false;
-        store_trim(split->store, filling->made);
-    }
-    split->count = end;
+    if (!split_give(split, &piece, err))
+        return false;
+    store_trim(split->store, filling->made);
     return true;
 }
 
@@ -117,7 +102,7 @@ bool split_each(struct split *split, const struct request *request, struct error
                 store_trim(split->store, start);
             ok = fill(split->store, run.node, request, &filling, err) || run_blame(&run, err);
         }
-        ok = ok && give_slots(split, &run, &filling, err);
+        ok = ok && split_give_along(split, &run, filling.slots.len, give_slot, &filling, err);
         if (ok && split->wants_rest) {
             run.node = filling.left;
             runs_add(&split->rest.runs, run);
