@@ -55,12 +55,12 @@ bool job_feed_document(struct job_feed *feed, const struct format *format,
            blame(feed, document, err);
 }
 
-bool job_feed_set(struct job_feed *feed, const struct rset *set, const struct document *document,
-                  struct error *err)
+bool job_feed_set(struct job_feed *feed, struct store *store, const struct rset *set,
+                  const struct document *document, struct error *err)
 {
     if (!feed->sets)
         feed->sets = set_jobs_create();
-    return set_jobs_add(feed->sets, &feed->reading, set, err) || blame(feed, document, err);
+    return set_jobs_add(feed->sets, &feed->reading, store, set, err) || blame(feed, document, err);
 }
 
 bool job_feed_finish(struct job_feed *feed, struct error *err)

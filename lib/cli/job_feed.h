@@ -18,8 +18,8 @@ void job_feed_close(struct job_feed *feed);
 /* The errors of these calls name their place. */
 bool job_feed_document(struct job_feed *feed, const struct format *format,
                        const struct document *document, struct error *err);
-bool job_feed_set(struct job_feed *feed, const struct rset *set, const struct document *document,
-                  struct error *err);
+bool job_feed_set(struct job_feed *feed, struct store *store, const struct rset *set,
+                  const struct document *document, struct error *err);
 bool job_feed_finish(struct job_feed *feed, struct error *err);
 
 #endif

@@ -112,7 +112,7 @@ static bool take_set(struct cli *cli, struct loop *loop, const struct rset *set,
                          ? RECORDS_JOBS
                          : RECORDS_SETS;
     if (loop->kind == RECORDS_JOBS)
-        return job_feed_set(&loop->jobs, set, cli->document, err);
+        return job_feed_set(&loop->jobs, loop->reading.store, set, cli->document, err);
     return takers->set(cli, takers->context, without_flux_keys(cli, set, err), err);
 }
 

@@ -70,23 +70,11 @@ void set_jobs_destroy(struct set_jobs *jobs)
     free(jobs);
 }
 
-/* The set's own store is not at hand. Another must be new, since it caches by address, and must
- * have the id sets that the writer compares. */
-static const char *keep_text(struct set_jobs *jobs, const struct rset *set)
+static const char *keep_text(struct set_jobs *jobs, struct store *store, const struct rset *set)
 {
-    struct store *store = store_create();
-    struct shared *shared = store_copy(store, set->shared, set->shared_count, sizeof *shared);
-    struct rset copy = *set;
-    SCOPED struct ranges held = {0};
     SCOPED struct buffer text = {0};
 
-    for (size_t i = 0; i < set->shared_count; i++) {
-        ranges_add_set(&held, shared[i].held);
-        shared[i].held = idset_take(store, &held);
-    }
-    copy.shared = shared;
-    put_rset(store, &text, &copy);
-    store_destroy(store);
+    put_rset(store, &text, set);
     return atom(jobs->texts, buffer_text(&text));
 }
 
@@ -130,8 +118,8 @@ static bool check_heading(const struct heading *heading, struct error *err)
            INVALID(err, "the set is no job: its expiration is before its starttime");
 }
 
-bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, const struct rset *set,
-                  struct error *err)
+bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, struct store *store,
+                  const struct rset *set, struct error *err)
 {
     const struct heading *heading = &set->heading;
 
@@ -142,7 +130,7 @@ bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, const stru
     }
     if (!check_heading(heading, err))
         return false;
-    const char *text = keep_text(jobs, set);
+    const char *text = keep_text(jobs, store, set);
     const struct record record = {.job = job_number_of(jobs, heading, text),
                                   .place = jobs->records.len,
                                   .text = text,

@@ -14,9 +14,10 @@ struct set_jobs;
 struct set_jobs *set_jobs_create(void);
 void set_jobs_destroy(struct set_jobs *jobs);
 
-/* The set lasts only for the call. Its job may be held back, since more sets may belong to it. */
-bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, const struct rset *set,
-                  struct error *err);
+/* The set is in store, and lasts only for the call. Its job may be held back, since more sets may
+ * belong to it. */
+bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, struct store *store,
+                  const struct rset *set, struct error *err);
 bool set_jobs_finish(struct set_jobs *jobs, struct job_reading *reading, struct error *err);
 
 #endif
