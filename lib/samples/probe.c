@@ -65,11 +65,12 @@ struct probe *probe_create(struct store *store, const struct probe_settings *set
     }
     struct probe *probe = memory_array(1, sizeof *probe);
 
-    *probe = (struct probe){.store = store,
-                            .own = store_create(),
-                            .settings = *settings,
-                            .root = atom_of(store, string_is(root, "/") ? "" : settings->root),
-                            .descriptors = sysconf(_SC_OPEN_MAX)};
+    *probe = (struct probe){
+        .store = store,
+        .own = store_create(),
+        .settings = *settings,
+        .root = atom_of(store, !settings->root || string_is(root, "/") ? "" : settings->root),
+        .descriptors = sysconf(_SC_OPEN_MAX)};
     return probe;
 }
 
