@@ -443,6 +443,18 @@ static bool check_version(struct text text, struct error *err)
     return !json.failed;
 }
 
+/* They go into an R as they are, so they must be fit for one. */
+static const struct attrs *read_flux_keys(struct store *store, struct json *json)
+{
+    SCOPED struct attr_list keys = {0};
+
+    JSON_MEMBERS (member, json)
+        attr_add(store, &keys, atom(store, member.key),
+                 text_is(member.key, "nslots") ? as_unsigned(store, json_unsigned(json, LIMIT_ID))
+                                               : attr_value_read(store, json));
+    return attrs_take(store, &keys);
+}
+
 static void read_set_member(struct set_reader *reader, struct text key, struct attr_list *extra)
 {
     struct json *json = &reader->json;
@@ -470,7 +482,7 @@ static void read_set_member(struct set_reader *reader, struct text key, struct a
     } else if (text_is(key, "attrs")) {
         heading->attrs = attrs_read(store, json);
     } else if (text_is(key, "flux")) {
-        heading->flux = attrs_read(store, json);
+        heading->flux = read_flux_keys(store, json);
     } else {
         PUSH(*extra, (struct attr){atom(store, key), attr_value_read(store, json)});
     }

@@ -1,0 +1,15 @@
+#!/usr/bin/env bats
+# The inputs with which the fuzzer found faults. t/fuzz/run also takes them as seeds.
+# shellcheck disable=SC2154  # helpers.bash sets $top
+
+load helpers
+
+setup() {
+    common_setup
+    cp "$top"/t/fuzz/findings/* .
+}
+
+@test "a set whose nslots no R could have is refused" {
+    fails 2 'nslots.json:1:39: "4294967295" is not a whole number from 0 to 2147483647' \
+        'rconvert --to flux nslots.json'
+}
