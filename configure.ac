@@ -51,6 +51,12 @@ RSETS_CFLAGS="-std=c11 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-p
 AS_IF([test "$enable_werror" = yes], [RSETS_CFLAGS="$RSETS_CFLAGS -Werror"])
 AS_IF([test "$enable_sanitizers" = yes],
   [RSETS_CFLAGS="$RSETS_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all"])
+AC_ARG_ENABLE([fuzzers], [AS_HELP_STRING([--enable-fuzzers], [build for libFuzzer; needs CC=clang])])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+AS_IF([test "$enable_fuzzers" = yes],
+  [RSETS_CFLAGS="$RSETS_CFLAGS -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow \
+-fno-sanitize-coverage=stack-depth,indirect-calls,trace-cmp -fno-sanitize-recover=all \
+-fsanitize-recover=pointer-overflow"])
 AC_SUBST([RSETS_CFLAGS])
 
 AC_CONFIG_FILES([Makefile])

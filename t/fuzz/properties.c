@@ -1,0 +1,211 @@
+/* What must hold of anything that a reader lets in. */
+#include "fuzz.h"
+#include "jobs/cluster_machine.h"
+#include "jobs/simulate.h"
+#include "report/job_metrics.h"
+#include "samples/rollup_stream.h"
+
+/* A few bytes may rightly stand for millions of resources, which most formats spell out. */
+enum { MOST_SPELT_OUT = 512, MOST_SETS = 2, MOST_JOBS = 40 };
+
+static bool write_jobs(const struct job_format *format, const struct records *records,
+                       struct buffer *out, struct error *err)
+{
+    SCOPED void *state = memory_array(1, GREATER(format->writer_size, 1));
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < records->jobs.len; i++)
+        ok = format->write(state, &records->trace, &records->jobs.at[i], out, err);
+    return format->write(state, &records->trace, NULL, out, err) && ok;
+}
+
+static bool write_samples(const struct sample_format *format, const struct writing *writing,
+                          const struct records *records, struct buffer *out, struct error *err)
+{
+    SCOPED void *state = memory_array(1, GREATER(format->writer_size, 1));
+    bool ok = !format->start || format->start(state, writing, err);
+
+    for (size_t i = 0; ok && i < records->samples.len; i++)
+        ok = format->write(state, &records->samples.at[i], out, err);
+    return format->write(state, NULL, out, err) && ok;
+}
+
+/* Of sets, it writes the first. */
+static bool write_records(struct store *store, const struct format *format, enum record_kind kind,
+                          const struct records *records, struct buffer *out, struct error *err)
+{
+    const struct writing writing = {.store = store, .cluster_name = "c1"};
+
+    if (kind == RECORDS_JOBS)
+        return write_jobs(format->jobs, records, out, err);
+    if (kind == RECORDS_SAMPLES)
+        return write_samples(format->samples, &writing, records, out, err);
+    return !records->sets.len || format->write(&writing, records->sets.at[0], out, err);
+}
+
+/* A writer may refuse, but what it writes is read back. A native form comes back the same. */
+static void check_writer(const struct trial *trial, const struct format *format,
+                         enum record_kind kind, const struct records *records)
+{
+    const bool native = format == &format_rset || format == &format_yaml ||
+                        format == &format_rjob || format == &format_rsample;
+    SCOPED struct buffer first = {0}, second = {0};
+    struct records again = {0};
+    struct error err = {0};
+
+    if (!write_records(trial->store, format, kind, records, &first, &err)) {
+        EXPECT(!native && err.message[0], "%s is not written: %s", format->name, err.message);
+        return;
+    }
+    /* Reading hwloc's XML takes a fork, which under ASan costs as much as all the rest. */
+    if (format_reads(format) != kind || !first.len || (format == &format_hwloc && trial->hash % 4))
+        return;
+    scratch_write("written", buffer_text(&first));
+    EXPECT(records_load(trial->store, "written", format, false, &again, &err),
+           "%s is not read back: %s\n%s", format->name, err.message, buffer_string(&first));
+    if (native) {
+        write_records(trial->store, format, kind, &again, &second, &err);
+        expect_same(format->name, buffer_text(&first), buffer_text(&second));
+    }
+    records_free(&again);
+}
+
+/* Writing sets costs far more than reading them, so each input takes only some of their writers. */
+static void check_writers(const struct trial *trial, enum record_kind kind,
+                          const struct records *records)
+{
+    for (const struct format *const *format = formats; *format; format++)
+        if (format_writes(*format, kind) &&
+            (kind != RECORDS_SETS || *format == &format_rset ||
+             (trial->hash + hash_bytes((*format)->name, strlen((*format)->name))) % 5 == 0))
+            check_writer(trial, *format, kind, records);
+}
+
+static double resource_count(const struct rset *set)
+{
+    double total = 0;
+
+    for (const struct run *run = set->runs; run && run < set->runs + set->run_count; run++) {
+        const struct shape *shape = run->node.profile->shape;
+        const struct holds *holds = run->node.holds;
+        double each = shape ? shape->count : 1;
+
+        for (size_t i = 0; i < holds_count(holds); i++)
+            if (holds->at[i].kind != HOLD_PART && !string_is(holds->at[i].type, "memory"))
+                each += (double)idset_count(holds->at[i].ids) + (double)holds->at[i].count;
+        total += each * run->count;
+    }
+    return total;
+}
+
+void check_set(const struct trial *trial, const struct rset *set)
+{
+    const struct records one = {.sets = {&set, 1, 1}};
+
+    if (resource_count(set) <= MOST_SPELT_OUT)
+        check_writers(trial, RECORDS_SETS, &one);
+    else
+        check_writer(trial, &format_rset, RECORDS_SETS, &one);
+}
+
+static void check_score(const struct trial *trial, const struct records *records)
+{
+    static void (*const forms[])(struct buffer *, const struct score *,
+                                 size_t) = {put_job_table, put_job_csv, put_job_prometheus};
+    const struct scoring scoring = {
+        .resource = (enum score_resource)(trial->hash / 16 % SCORE_RESOURCE_COUNT),
+        .by = (enum score_key)(trial->hash / 64 % SCORE_KEY_COUNT),
+        .machine = UNKNOWN,
+        .bound = 10,
+        .since = UNKNOWN,
+        .until = UNKNOWN};
+    SCOPED struct buffer out = {0};
+    struct arena arena = {0};
+    struct error err = {0};
+    struct score score;
+    bool ok = true;
+
+    score_begin(&score, trial->store, &scoring);
+    for (size_t i = 0; ok && i < records->jobs.len; i++)
+        ok = score_add(&score, &records->trace, &records->jobs.at[i], &err);
+    /* Two jobs can be thousands of days apart, and each day has its figures. */
+    if (ok && score_end(&score, &records->trace, &err) && score.group_count <= MOST_JOBS) {
+        put_job_json(&out, &score, 1);
+        EXPECT(value_parse(&arena, buffer_text(&out), &err), "a score is not JSON: %s\n%s",
+               err.message, buffer_string(&out));
+        forms[trial->hash / 1024 % COUNT_OF(forms)](&out, &score, 1);
+    }
+    arena_free(&arena);
+    score_free(&score);
+}
+
+/* Changes the jobs. */
+static void check_simulation(const struct trial *trial, struct records *records)
+{
+    const struct simulation_rules rules = {
+        .policy = (enum scheduling_policy)(trial->hash / 16 % (SCHEDULE_AGGRESSIVE + 1)),
+        .order = (enum queue_order)(trial->hash / 256 % (BY_LARGEST_AREA + 1)),
+        .prediction =
+            prediction_defaults((enum predictor_kind)(trial->hash / 1024 % PREDICTOR_KINDS))};
+    struct job_list *jobs = &records->jobs;
+    struct error err = {0};
+
+    workload_prepare(jobs, trial->hash & 8);
+    if (!jobs->len)
+        return;
+    struct machine *machine =
+        trial->hash & 4
+            ? cluster_machine_create(trial->store, example_set(trial->store), trial->hash & 2, jobs,
+                                     &err)
+            : pool_machine_create(records->trace.cores >= 1 ? records->trace.cores : 64, jobs);
+
+    EXPECT(machine, "no machine: %s", err.message);
+    if (simulate(jobs, machine, &rules, &err)) {
+        for (const struct job *job = jobs->at; job < jobs->at + jobs->len; job++)
+            EXPECT(job->state == JOB_REJECTED || job->start >= job->submit,
+                   "a job submitted at %g starts at %g", job->submit, job->start);
+        check_writer(trial, &format_rjob, RECORDS_JOBS, records);
+    }
+    machine->ops->destroy(machine);
+}
+
+static void check_rollup(const struct trial *trial, const struct records *records)
+{
+    static const char *const scopes[] = {"node", "socket", "numa", "core"};
+    const struct refinement refinement = {
+        .rates = trial->hash & 4,
+        .set = trial->hash & 8 ? example_set(trial->store) : NULL,
+        .scope = atom_of(trial->store, scopes[trial->hash & 8 ? trial->hash / 16 % 4 : 0])};
+    struct refiner *refiner = refiner_create(trial->store, refinement);
+    struct error err = {0};
+
+    for (size_t i = 0; i < records->samples.len; i++) {
+        const struct sample *sample = &records->samples.at[i];
+
+        if (!refiner_step(refiner, &sample, &err))
+            break;
+        if (sample) {
+            struct sample copy = *sample;
+
+            check_writer(trial, &format_rsample, RECORDS_SAMPLES,
+                         &(struct records){.samples = {&copy, 1, 1}});
+        }
+    }
+    refiner_destroy(refiner);
+}
+
+void check_records(const struct trial *trial, struct records *records)
+{
+    for (size_t i = 0; i < LESSER(records->sets.len, MOST_SETS); i++)
+        check_set(trial, records->sets.at[i]);
+    records->jobs.len = LESSER(records->jobs.len, MOST_JOBS);
+    if (records->jobs.len) {
+        check_writers(trial, RECORDS_JOBS, records);
+        check_score(trial, records);
+        check_simulation(trial, records);
+    }
+    if (records->samples.len) {
+        check_writers(trial, RECORDS_SAMPLES, records);
+        check_rollup(trial, records);
+    }
+}

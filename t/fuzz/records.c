@@ -1,0 +1,133 @@
+/* Reads a file as the commands do, and keeps what it holds. */
+#include "cli/job_feed.h"
+#include "cli/samples.h"
+#include "fuzz.h"
+
+#include <stdlib.h>
+
+/* Small, so that a compressed bomb is refused soon. */
+enum { SIZE_LIMIT = 4 << 20 };
+
+struct loader {
+    struct records *records;
+    struct reading reading;
+    const struct format *format;
+    struct job_feed jobs;
+    struct sample_feed samples;
+};
+
+struct cli plain_cli(struct store *store)
+{
+    static const struct command command = {.name = "fuzzer"};
+
+    return (struct cli){.command = &command,
+                        .store = store,
+                        .size_limit = SIZE_LIMIT,
+                        .to = &format_rset,
+                        .writing.store = store};
+}
+
+static bool keep_job(void *context, const struct trace *trace, const struct job *job,
+                     struct error *err)
+{
+    const struct loader *loader = context;
+
+    (void)trace, (void)err;
+    PUSH(loader->records->jobs, job_keep(loader->reading.store, job));
+    return true;
+}
+
+static bool keep_sample(void *context, const struct sample *sample, struct error *err)
+{
+    const struct loader *loader = context;
+    struct sample copy = sample_blank(sample->store);
+
+    (void)err;
+    sample_copy_heading(&copy, sample);
+    copy.extra = atom_text(atom(sample->store, sample->extra));
+    for (size_t i = 0; i < sample->series.len; i++)
+        sample_copy_series(&copy, &sample->series.at[i]);
+    PUSH(loader->records->samples, copy);
+    return true;
+}
+
+static bool read_sets(struct loader *loader, const struct document *document, struct error *err)
+{
+    if (!cli_read_document(loader->format, document, &loader->reading, err))
+        return false;
+    for (size_t i = 0; i < loader->reading.sets.len; i++)
+        PUSH(loader->records->sets, loader->reading.sets.at[i]);
+    return true;
+}
+
+/* The reader gets a copy of just the document's size, which lasts only for the call. */
+static bool read_document(struct cli *cli, void *context, const struct document *document,
+                          struct error *err)
+{
+    struct loader *loader = context;
+    SCOPED char *bytes = memory_array(document->text.len, 1);
+    struct document copy = *document;
+
+    copy.text.at = memcpy(bytes, document->text.at, document->text.len);
+    if (!(loader->format = cli_format_of(cli, &copy, loader->format, err)))
+        return false;
+    switch (format_reads(loader->format)) {
+    case RECORDS_JOBS:
+        return job_feed_document(&loader->jobs, loader->format, &copy, err);
+    case RECORDS_SAMPLES:
+        return sample_feed_document(&loader->samples, loader->format, &copy, err);
+    default:
+        return read_sets(loader, &copy, err);
+    }
+}
+
+bool records_load(struct store *store, const char *path, const struct format *format, bool strict,
+                  struct records *records, struct error *err)
+{
+    struct cli cli = plain_cli(store);
+    struct loader loader = {.records = records,
+                            .reading = {.store = store, .strict = strict},
+                            .jobs = job_feed_open(&cli, path, keep_job, &loader),
+                            .samples = sample_feed_open(&cli, path, keep_sample, &loader)};
+    bool any;
+
+    cli.from = format;
+    err->message[0] = '\0';
+    err->collect = strict ? ignore_fault : NULL;
+    const bool ok = cli_each_document(&cli, path, format ? format->input : INPUT_ANY, read_document,
+                                      &loader, &any, err) &&
+                    job_feed_finish(&loader.jobs, err);
+
+    EXPECT(ok || strict || err->message[0], "a refusal has no message");
+    err->collect = NULL;
+    records->trace = loader.jobs.reading.trace;
+    job_feed_close(&loader.jobs);
+    sample_feed_close(&loader.samples);
+    memory_release(&loader.reading.sets);
+    return ok;
+}
+
+void records_free(struct records *records)
+{
+    for (size_t i = 0; i < records->samples.len; i++)
+        sample_release(&records->samples.at[i]);
+    memory_release(&records->sets);
+    memory_release(&records->jobs);
+    memory_release(&records->samples);
+}
+
+bool try_format(const struct trial *trial, const struct format *format)
+{
+    struct records records = {0}, validated = {0};
+
+    scratch_write("input", scratch_unpack(trial->text));
+    if (trial->hash % 4 == 0)
+        records_load(trial->store, "input", format, true, &validated, trial->err);
+    records_load(trial->store, "input", format, false, &records, trial->err);
+    const bool any = records.sets.len || records.jobs.len || records.samples.len;
+
+    check_records(trial, &records);
+    records_free(&validated);
+    records_free(&records);
+    return any;
+}

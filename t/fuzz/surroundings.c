@@ -1,0 +1,105 @@
+/* What the commands find around them: a pool's file, a job's environment, the kernel's files. */
+#include "cli/pool_ledger.h"
+#include "formats/job_env.h"
+#include "fuzz.h"
+#include "io/mount_table.h"
+#include "samples/sampler.h"
+
+#include <unistd.h>
+
+static bool try_ledger(const struct trial *trial)
+{
+    struct cli cli = plain_cli(trial->store);
+    struct ledger ledger;
+
+    scratch_write("pool", trial->text);
+    bool ok = ledger_read(&cli, "pool", 1, &ledger, trial->err) && ledger.leases.len &&
+              ledger_total(trial->store, &ledger, trial->err);
+
+    while (ok && ledger.leases.len)
+        ok = ledger_end_lease(trial->store, &ledger, 0, trial->err);
+    if (ok)
+        check_set(trial, ledger.free);
+    ledger_free(&ledger);
+    return ok;
+}
+
+/* Only the schedulers' variables, so that an input cannot steer hwloc or the loader. */
+static bool is_batch_variable(struct text line)
+{
+    return text_starts(line, "SLURM_") || text_starts(line, "PBS_") || text_starts(line, "LSB_") ||
+           text_starts(line, "FLUX_") || text_starts(line, "CUDA_VISIBLE_DEVICES=");
+}
+
+/* Lines of NAME=VALUE, and then the files that they name. */
+static bool try_environment(const struct trial *trial)
+{
+    static char host[] = "SLURMD_NODENAME=n1", machine[] = "HWLOC_SYNTHETIC=pack:2 core:2 pu:2",
+                components[] = "HWLOC_COMPONENTS=synthetic,stop";
+    SCOPED VECTOR(char *) variables = {0};
+    struct reading reading = {.store = trial->store};
+    const struct job_env env = {&reading, trial->store, .size_limit = 1 << 20};
+    char **const own = environ;
+    struct arena arena = {0};
+    struct text line;
+
+    for (struct text rest = scratch_unpack(trial->text); text_line(&rest, &line);)
+        if (is_batch_variable(line))
+            PUSH(variables, arena_copy(&arena, line.at, line.len));
+    PUSH(variables, host);
+    PUSH(variables, machine);
+    PUSH(variables, components);
+    PUSH(variables, NULL);
+    environ = variables.at;
+    job_env_id(trial->store);
+    const bool ok = job_env_read(&env, trial->err);
+
+    environ = own;
+    for (size_t i = 0; ok && i < reading.sets.len; i++)
+        check_set(trial, reading.sets.at[i]);
+    memory_release(&reading.sets);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool try_mounts(const struct trial *trial)
+{
+    struct mount_row row;
+
+    if (!mount_row_parse(trial->text, true, &row) && !mount_row_parse(trial->text, false, &row))
+        return false;
+    mount_unescape(trial->store, row.point);
+    mount_unescape(trial->store, row.source);
+    mount_unescape(trial->store, row.root);
+    return true;
+}
+
+/* A bundle of files, as a recorded machine. NVML is a library, and reads none. */
+static bool try_counters(const struct trial *trial)
+{
+    const struct sampler_settings settings = {.probe.root = ".", .sources = "-nvml"};
+    struct sample sample = sample_blank(trial->store);
+
+    scratch_unpack(trial->text);
+    struct sampler *sampler = sampler_create(trial->store, &settings, trial->err);
+    const bool any = sampler && sampler_reads(sampler, NULL);
+
+    if (any) {
+        sampler_recorded_host(sampler);
+        sampler_read(sampler, &sample);
+        sample.host = atom_of(trial->store, "n1");
+        sample.time = sample.clock = 1767225600;
+        check_records(trial, &(struct records){.samples = {&sample, 1, 1}});
+    }
+    sampler_destroy(sampler);
+    sample_release(&sample);
+    return any;
+}
+
+const struct target surrounding_targets[] = {
+    {"ledger", try_ledger},
+    {"environment", try_environment},
+    {"mounts", try_mounts},
+    {"counters", try_counters},
+    {0},
+};
