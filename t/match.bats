@@ -60,7 +60,7 @@ setup() {
 
 @test "what does not fit is explained" {
     fails 1 'needs 4 gpu on one node; the most free is 2' 'rfilter "not gpu:0-1" cluster | ralloc core=1,gpu=4'
-    fails 1 'needs 17 whole node; 16 can be had' 'ralloc node=17 cluster'
+    fails 1 'needs 17 whole nodes; 16 can be had' 'ralloc node=17 cluster'
     fails 2 'only its name is known' 'echo n1 | ralloc core=1'
 }
 
