@@ -128,7 +128,7 @@ coarse() {
 @test "--each says why it gives no slot" {
     fails 1 'too little to split: no node has core=17' 'rsplit --each core=17 node.json'
     fails 2 'within one node' 'rsplit --each node=2 node.json'
-    run -2 rsplit --each memory=1 node.json
+    run -2 rsplit --each memory=8 node.json
     [[ ${#lines[@]} = 2 && ${lines[0]} = *'give a unit'* && ${lines[1]} = *'limit of 65536 slots'* ]]
     fails 2 '--each: ' 'rsplit --each core= node.json'
     fails 2 'give one of' 'rsplit --each core=1 --per numa node.json'
