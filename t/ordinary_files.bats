@@ -199,3 +199,21 @@ END
     is "$(rconvert dump)" 'rconvert dump.json'
     is $'137\n137' 'rconvert jobcomp.txt | jq .exit_code'
 }
+
+@test "a table's other numbers show whether a point parts thousands" {
+    printf 'id;submit;runtime;cpu_time\n1;0;13.869;0,5\n' >german
+    printf 'id,submit,runtime,cpu_time\n1,0,"13,869",0.5\n' >english
+    printf 'id;submit;runtime;cpu_time\n1;0;13.869;0.5\n' >plain
+    is $'13869\n13869\n13.869' 'rconvert german english plain | jq .runtime'
+    printf 'host;watts\nn1;1 200,5\n' >table
+    fails 0 '"1 200,5" is kept as text' 'rannotate --table table hosts'
+}
+
+@test "a wide dump of sacct may have bars in many of its columns" {
+    others=$(printf '|Other%.0s' {1..30}) empty=$(printf '|%.0s' {1..30})
+    {
+        echo "AdminComment$others|Comment|Constraints|Container|Elapsed|JobID|JobName$others|State|SubmitLine|SystemComment|Timelimit|NCPUS|WCKey|WorkDir"
+        echo "$empty||a|b|c|d||00:00:56|7|x|y$empty|FAILED|env | grep A | sort | head||01:00:00|2||/"
+    } >dump
+    is '["7","x|y",56,3600,2]' "rconvert dump | jq -c '[.id, .name, .runtime, .limit, .cores]'"
+}

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { SAMPLED_ROWS = 20, MOST_TITLES = 20 };
+enum { SAMPLED_ROWS = 20, MOST_TITLES = 20, SURVEYED_ROWS = 200 };
 
 static bool ends_cell(const struct csv *csv, size_t at)
 {
@@ -212,12 +212,34 @@ static bool number_with_point(struct text text, char point, double *number)
     return (!grouped || digits == 3) && text_to_double(buffer_text(&plain), number);
 }
 
+void csv_learn_point(struct csv *csv)
+{
+    struct csv ahead = {.text = csv->text, .at = csv->at, .separator = csv->separator};
+    struct error ignored;
+    bool dot = false, comma = false;
+    double number;
+
+    for (int row = 0; row < SURVEYED_ROWS && csv_next(&ahead, &ignored) == STEP_MORE; row++) {
+        for (size_t i = 0; i < ahead.row.len; i++) {
+            const bool with_dot = number_with_point(ahead.row.at[i].text, '.', &number);
+            const bool with_comma = number_with_point(ahead.row.at[i].text, ',', &number);
+
+            dot = dot || (with_dot && !with_comma);
+            comma = comma || (with_comma && !with_dot);
+        }
+    }
+    csv->point = (char)(dot == comma ? 0 : dot ? '.' : ',');
+    csv_close(&ahead);
+}
+
 bool csv_number(const struct csv *csv, struct text cell, double *number)
 {
     double other;
 
     cell = text_trim(cell);
-    if (text_to_double(cell, number))
+    if (csv->point != ',' && text_to_double(cell, number))
+        return true;
+    if (csv->point && number_with_point(cell, csv->point, number))
         return true;
     if (!number_with_point(cell, ',', number))
         return number_with_point(cell, '.', number);

@@ -13,6 +13,7 @@ struct csv {
     struct text text;
     size_t at;
     char separator;
+    char point;                  /* the decimal one, if the table has shown it; else 0 */
     VECTOR(struct csv_cell) row; /* valid until the next call of csv_next */
     struct arena unquoted;
 };
@@ -45,8 +46,11 @@ bool csv_is_total(struct text cell);
 /* Whether the cell is one of the ways to say that there is no value: empty, NA, NaN, null. */
 bool csv_is_missing(struct text cell);
 
-/* A number as any locale writes it: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5. False for 1,234,
- * which may mean two things, unless semicolons divide the cells. */
+/* Sets csv->point if the next rows have numbers that can be read in only one way, and agree. */
+void csv_learn_point(struct csv *csv);
+
+/* A number as any locale writes it: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5. csv->point decides
+ * what 1,234 and 1.234 are. Without it the first is refused, unless semicolons divide the cells. */
 bool csv_number(const struct csv *csv, struct text cell, double *number);
 
 /* Writes text from input as one cell that stays text: quoted if need be, and with an apostrophe

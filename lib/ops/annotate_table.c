@@ -122,13 +122,16 @@ static void add_hosts(struct joiner *j, struct span rest, struct run row)
     }
 }
 
-static bool is_comma_number(struct text cell)
+static bool is_comma_number(const struct csv *csv, struct text cell)
 {
     struct text whole = {0};
-    uint64_t number;
+    uint64_t digits;
+    double number;
 
+    if (text_contains(cell, ",") && csv_number(csv, cell, &number))
+        return true;
     text_split(&cell, ',', &whole);
-    return text_to_u64(whole, &number) && text_to_u64(cell, &number);
+    return text_to_u64(whole, &digits) && text_to_u64(cell, &digits);
 }
 
 static bool read_row(struct joiner *j, struct error *err)
@@ -144,7 +147,7 @@ static bool read_row(struct joiner *j, struct error *err)
         if (cell.len && i >= j->keys.len)
             return INVALID_AT(err, j->csv.row.at[i].offset,
                               "more cells than the header has; is a separator not quoted?");
-        if (!j->doubtful.len && j->keys.len > i && j->keys.at[i] && is_comma_number(cell))
+        if (!j->doubtful.len && j->keys.len > i && j->keys.at[i] && is_comma_number(&j->csv, cell))
             j->doubtful = atom_text(atom(j->store, cell));
         if (cell.len && j->keys.at[i])
             PUSH(attrs, (struct attr){j->keys.at[i], value_of_cell(j->store, cell)});

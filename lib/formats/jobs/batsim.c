@@ -222,6 +222,7 @@ static bool read_table(struct table *table, struct job_reading *reading, struct 
             err, table->csv.row.at[0].offset,
             "this is Batsim's summary of a run, which lists no jobs; give the run's jobs.csv");
     take_header(table, &reading->trace);
+    csv_learn_point(&table->csv);
     while ((step = csv_next(&table->csv, err)) == STEP_MORE) {
         struct text submit = cell(table, SUBMIT);
 

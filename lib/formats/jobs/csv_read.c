@@ -209,6 +209,8 @@ static bool start(struct job_table *table, struct csv *csv, struct trace *trace,
                INVALID_AT(err, 0,
                           "only a table of jobs can be read, with a header such as "
                           "id,submit,start,end,cores");
+    csv_learn_point(csv);
+    table->point = csv->point;
     table->separator = csv->separator;
     take_header(table, csv, trace);
     wall_clock_survey(&table->clock, csv->text);
@@ -244,6 +246,8 @@ bool job_table_read(void *state, struct job_reading *reading, const struct docum
     if (before)
         put_text(&joined, document->text);
     struct csv csv = csv_open(before ? buffer_text(&joined) : document->text, table->separator);
+
+    csv.point = table->point;
     const bool ok = (table->width || start(table, &csv, &reading->trace, err)) &&
                     read_rows(table, &csv, reading, &open, err);
 

@@ -9,7 +9,7 @@
 struct job_table {
     size_t texts[JOB_TEXTS], numbers[JOB_NUMBERS], state;
     size_t width; /* 0 before the header */
-    char separator;
+    char separator, point;
     struct wall_clock clock;
     struct buffer open_row; /* one whose quoted cell goes on in the next part of the file */
 };

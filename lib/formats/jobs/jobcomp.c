@@ -206,6 +206,8 @@ static bool read_text(void *state, struct job_reading *reading, const struct doc
     for (size_t number = document->line; text_line(&rest, &line); number++)
         if (!take_line(state, reading, line, number, err))
             return !reading->refused && error_place(err, (size_t)(line.at - document->text.at));
+    if (!((const struct reader *)state)->partial.len)
+        document_warn_if_open(document, err);
     return true;
 }
 

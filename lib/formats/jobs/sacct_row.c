@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Bounds on the search for where a row's surplus delimiters belong. */
-enum { MOST_TRIES = 20000, MOST_COLUMNS = 500 };
+enum { MOST_TRIES = 200000, MOST_COLUMNS = 500, MOST_SURPLUS = 20000 };
 
 void sacct_table_release(struct sacct_table *table)
 {
@@ -88,6 +88,8 @@ struct search {
     const struct sacct_table *table;
     struct slurm_record trial, *found;
     size_t tries, answers;
+    size_t completions;
+    bool *hopeless; /* for each column, and each number of surplus cells before it */
 };
 
 static bool may_hold_delimiter(const struct sacct_table *table, enum sacct_column column,
@@ -122,8 +124,14 @@ static void place(struct search *search, size_t index, size_t cell)
 
     if (index == table->columns.len) {
         note_answer(search);
+        search->completions++;
         return;
     }
+    const size_t completions = search->completions;
+    bool *hopeless = &search->hopeless[(cell - index) * table->columns.len + index];
+
+    if (*hopeless)
+        return;
     enum sacct_column column = table->columns.at[index];
     struct text first = table->cells.at[cell];
     size_t latest = table->cells.len - (table->columns.len - index);
@@ -140,6 +148,7 @@ static void place(struct search *search, size_t index, size_t cell)
             search->trial.cells[column] = value;
         place(search, index + 1, last + 1);
     }
+    *hopeless = search->completions == completions;
 }
 
 bool sacct_assign(struct sacct_table *table, struct slurm_record *record, struct error *err)
@@ -151,10 +160,14 @@ bool sacct_assign(struct sacct_table *table, struct slurm_record *record, struct
                 record->cells[table->columns.at[i]] = text_trim(table->cells.at[i]);
         return true;
     }
+    const size_t surplus = table->cells.len - table->columns.len;
     struct search search = {.table = table, .found = record};
 
-    if (!table->was_unquoted && table->columns.len <= MOST_COLUMNS)
+    if (!table->was_unquoted && table->columns.len <= MOST_COLUMNS && surplus <= MOST_SURPLUS) {
+        search.hopeless = memory_array((surplus + 1) * table->columns.len, sizeof(bool));
         place(&search, 0, 0);
+        free(search.hopeless);
+    }
     return (search.answers == 1 && search.tries <= MOST_TRIES) ||
            INVALID(err,
                    "%zu fields for %zu columns, and no telling which holds the \"%.*s\"; give "

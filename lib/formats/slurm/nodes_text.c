@@ -148,10 +148,12 @@ static bool read_nodes(struct reading *reading, const struct document *document,
     while (ok && fields_next_record(&rest, OPENER, &record))
         ok = read_record(&reader, record, &draft.runs);
     memory_release(&reader.fields);
-    if (ok)
-        return reading_add(reading, rset_build(reading->store, &draft, true, err));
-    rset_draft_free(&draft);
-    return false;
+    if (!ok) {
+        rset_draft_free(&draft);
+        return false;
+    }
+    document_warn_if_open(document, err);
+    return reading_add(reading, rset_build(reading->store, &draft, true, err));
 }
 
 const struct format format_slurm_nodes = {

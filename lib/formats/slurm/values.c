@@ -28,7 +28,7 @@ static bool take_days(struct text *rest)
     struct text ahead = *rest, word;
 
     if (!text_starts(ahead, " d") || !text_word(&ahead, &word) ||
-        !text_among(word, "day day, days days,") || !text_contains(ahead, ":"))
+        !text_among(word, "day day, days days,") || (ahead.len && !text_contains(ahead, ":")))
         return false;
     *rest = text_trim(ahead);
     return true;
@@ -40,7 +40,8 @@ bool slurm_duration(struct text text, double *seconds)
 
     if (!text.len || !take_whole(&text, &first))
         return false;
-    if (take_days(&text) ? take_whole(&text, &second) : take_after(&text, '-', &second)) {
+    if (take_days(&text) ? !text.len || take_whole(&text, &second)
+                         : take_after(&text, '-', &second)) {
         if (take_after(&text, ':', &third))
             take_after(&text, ':', &fourth);
         *seconds = ((first * 24 + second) * 60 + third) * 60 + fourth;
