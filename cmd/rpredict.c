@@ -45,8 +45,8 @@ static bool load(struct cli *cli, struct settings *settings, struct error *err)
                                      &settings->history_trace, err))
         return false;
     settings->history = settings->jobs.len;
-    return cli_load_jobs(cli, cli->operands.at, cli->operands.len, &settings->jobs,
-                         &settings->trace, err);
+    return cli_load_queue(cli, cli->operands.at, cli->operands.len, &settings->jobs,
+                          &settings->trace, err);
 }
 
 static struct forecast_request request_of(const struct settings *settings, size_t choice)
@@ -86,29 +86,12 @@ static bool check_history(const struct settings *settings, struct error *err)
     return true;
 }
 
-static bool has_running_sets(const struct settings *settings)
-{
-    for (size_t i = settings->history; i < settings->jobs.len; i++)
-        if (settings->jobs.at[i].set.len && !job_finished(&settings->jobs.at[i]))
-            return true;
-    return false;
-}
-
-/* A queue that is read as sets has lost its pending jobs, so must not pass for one without any. */
 static bool check_queue(const struct settings *settings, size_t predicted, struct error *err)
 {
-    const char *name = settings->trace.name;
-    const char *advice = "squeue --json and scontrol give only jobs that hold resources; "
-                         "rpredict(1) says how to list the pending ones";
-
-    if (has_running_sets(settings)) {
-        if (!predicted)
-            return FAIL(err, "%s: %s", name, advice);
-        error_warn(err, "%s: %s", name, advice);
-    }
     return predicted ||
            FAIL_AS(err, ERROR_NO,
-                   "%s has no pending job; --backtest scores predictions of finished ones", name);
+                   "%s has no pending job; --backtest scores predictions of finished ones",
+                   settings->trace.name);
 }
 
 static bool suggest(struct cli *cli, const struct settings *settings, struct error *err)

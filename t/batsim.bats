@@ -58,7 +58,7 @@ END
 }
 
 @test "a faulty row is an error that names its line" {
-    fails 2 'stdin:2:*execution_time is "1,025"' "sed 's/10.25/\"1,025\"/' jobs.csv | rconvert"
+    fails 2 'stdin:2:*execution_time is "1,02,5"' "sed 's/10.25/\"1,02,5\"/' jobs.csv | rconvert"
     fails 2 'stdin:3:*submission_time is "soon"' "sed 's/p1,1,/p1,soon,/' jobs.csv | rconvert"
     fails 2 'stdin:6:1: *cut off' '{ cat jobs.csv; echo e,w0,p1,4,1,10,1,COMPLETED_SUCCESSFULLY,5; } | rconvert'
     fails 2 'stdin:6:1: *cut off' '{ cat jobs.csv; echo e,w0,p1,4,1,10; } | rconvert'

@@ -134,11 +134,28 @@ model() {
     fails 2 'with a submit or start time' 'jq -c "del(.submit, .start)" past | rpredict --backtest'
 }
 
-@test "a queue that is read as sets does not pass for one with nothing pending" {
-    ran 2 600 >past
-    cp "$top/doc/examples/scontrol-jobs.txt" queue
-    fails 2 'queue: squeue --json and scontrol give only jobs that hold' 'rpredict queue'
-    fails 0 'warning: queue: squeue --json' 'rpredict --history past queue'
+@test "the pending jobs of scontrol and of squeue's JSON are predicted" {
+    ran 30 600 'name: "a b", user: "u1", limit: 1800' >past
+    cat >queue <<'END'
+JobId=8 ArrayJobId=8 ArrayTaskId=4-5%1 JobName=a b
+   UserId=u1(1000) GroupId=g(100)
+   JobState=PENDING Account=(null) TimeLimit=00:30:00
+   NumNodes=1-1 NumCPUs=4 TRES=cpu=4,gres/gpu=2
+   MinCPUsNode=1
+
+JobId=9 JobName=over
+   UserId=u1(1000) GroupId=g(100)
+   JobState=FAILED
+   MinCPUsNode=1
+END
+    jq -n '{jobs: [{job_id: 8, array_job_id: 8, array_task_string: "4-5%1", name: "a b",
+        user_name: "u1", group_name: "g", job_state: ["PENDING"], time_limit: {set: true, number: 30},
+        cpus: 4, node_count: 1, tres_req_str: "cpu=4,gres/gpu=2"},
+        {job_id: 9, job_state: "FAILED"}]}' >queue.json
+    is $'["8_4",1800,4,2,600]\n["8_5",1800,4,2,600]' \
+        'rpredict --history past queue | jq -c "[.id, .limit, .cores, .gpus, .predicted]"'
+    is "$(rpredict --history past queue)" 'rpredict --history past queue.json'
+    fails 1 'no pending job' "echo 'No jobs in the system' | rpredict --history past"
 }
 
 @test "the manual's recipe lists the pending jobs of a real Slurm" {
@@ -156,6 +173,9 @@ model() {
     } >queue
     is $'["1","a|b",1800,4,600]\n["2_1","a|b",null,2,600]\n["2_2","a|b",null,2,600]' \
         'rpredict --history past queue | jq -c "[.id, .name, .limit, .cores, .predicted]" | sort'
+    slurm scontrol -d show job >shown
+    is $'["1","a|b",1800,4,600]\n["2_1","a|b",null,2,600]\n["2_2","a|b",null,2,600]' \
+        'rpredict --history past shown | jq -c "[.id, .name, .limit, .cores, .predicted]" | sort'
 }
 
 @test "names from input stay text in the table" {

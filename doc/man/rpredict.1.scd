@@ -30,8 +30,8 @@ from share with this one, and HISTORY how many they were.
 
 ## Slurm's pending jobs
 
-*sacct* lists them with the others. *squeue --json* and *scontrol show job* are
-read as sets, which leaves them out. Ask *squeue* for columns instead:
+*sacct*, *squeue --json* and *scontrol -d show job* list them with the others. For the
+pending ones alone, ask *squeue* for columns:
 
 ```
 { echo 'JobID|User|State|Timelimit|ReqCPUS|JobName'

@@ -29,22 +29,36 @@ static bool keep(void *context, const struct trace *trace, const struct job *job
     return true;
 }
 
+static bool load(struct cli *cli, const char *const *paths, size_t count, bool waiting_jobs,
+                 struct job_list *jobs, struct trace *trace, struct error *err)
+{
+    struct keeper keeper = {cli->store, jobs};
+    const struct takers takers = {.job = keep, .context = &keeper, .waiting_jobs = waiting_jobs};
+    struct file_facts facts;
+
+    if (!count && !cli_expect_stdin(cli, err))
+        return false;
+    for (size_t i = 0; i < GREATER(count, 1); i++) {
+        if (!cli_each_record(cli, count ? paths[i] : "-", &takers, &facts, err))
+            return false;
+        if (i)
+            trace_join(trace, &facts.trace);
+        else
+            *trace = facts.trace;
+    }
+    return true;
+}
+
 bool cli_load_jobs(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,
                    struct trace *trace, struct error *err)
 {
-    struct keeper keeper = {cli->store, jobs};
+    return load(cli, paths, count, false, jobs, trace, err);
+}
 
-    if ((!count && !cli_expect_stdin(cli, err)) ||
-        !cli_each_job(cli, count ? paths[0] : "-", keep, &keeper, trace, err))
-        return false;
-    for (size_t i = 1; i < count; i++) {
-        struct trace next;
-
-        if (!cli_each_job(cli, paths[i], keep, &keeper, &next, err))
-            return false;
-        trace_join(trace, &next);
-    }
-    return true;
+bool cli_load_queue(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,
+                    struct trace *trace, struct error *err)
+{
+    return load(cli, paths, count, true, jobs, trace, err);
 }
 
 struct job_output {

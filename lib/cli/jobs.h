@@ -13,6 +13,10 @@ bool cli_each_job(struct cli *cli, const char *path, job_fn *each, void *context
 bool cli_load_jobs(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,
                    struct trace *trace, struct error *err);
 
+/* The same, with the pending jobs of squeue --json and scontrol show job, which have no set. */
+bool cli_load_queue(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,
+                    struct trace *trace, struct error *err);
+
 /* Writes a job in the --to format. The format's end is written when the command succeeds. */
 bool cli_write_job(struct cli *cli, const struct trace *trace, const struct job *job,
                    struct error *err);

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/records.h"
 #include "cli/samples.h"
+#include "formats/slurm/waiting.h"
 #include "io/file.h"
 #include "ops/algebra.h"
 
@@ -123,6 +124,9 @@ static bool take_sets(struct cli *cli, struct loop *loop, const struct document 
 
     for (size_t i = 0; ok && i < loop->reading.sets.len; i++)
         ok = take_set(cli, loop, loop->reading.sets.at[i], err);
+    if (ok && loop->takers->waiting_jobs)
+        ok = slurm_read_waiting(loop->format, document, &loop->jobs.reading, err) ||
+             document_blame(document, err);
     /* Whoever takes jobs keeps their texts in the command's store, so that is not trimmed. */
     if (loop->kind == RECORDS_JOBS && loop->reading.store == cli->store) {
         loop->reading.store = store_create();

@@ -105,6 +105,14 @@ static bool may_hold_delimiter(const struct sacct_table *table, enum sacct_colum
            (column == SACCT_OTHER && text_contains(first, "="));
 }
 
+/* sacct has two names for the number of CPUs, and -o ALL prints both. */
+static bool is_coherent(const struct slurm_record *record)
+{
+    const struct text one = record->cells[SACCT_NCPUS], other = record->cells[SACCT_ALLOC_CPUS];
+
+    return !one.at || !other.at || text_equal(one, other);
+}
+
 /* Answers that differ only in the name are one, and the longest name is kept. */
 static void note_answer(struct search *search)
 {
@@ -123,7 +131,8 @@ static void place(struct search *search, size_t index, size_t cell)
     const struct sacct_table *table = search->table;
 
     if (index == table->columns.len) {
-        note_answer(search);
+        if (is_coherent(&search->trial))
+            note_answer(search);
         search->completions++;
         return;
     }

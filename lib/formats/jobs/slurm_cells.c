@@ -187,7 +187,7 @@ bool sacct_value_fits(enum sacct_column column, struct text text)
         return !text_contains(text, "=");
     case ID:
         return is_digit(text.at[0]) && !text_contains(text, " ") && !text_contains(text, "=") &&
-               brackets_match(text);
+               !text_contains(before(text, '['), ":") && brackets_match(text);
     case HOSTS:
         return !text_contains(text, "=") && brackets_match(text);
     case TIME:

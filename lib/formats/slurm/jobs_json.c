@@ -44,22 +44,12 @@ static bool recognises(const struct document *document)
             (text_starts(found, "\"openapi/v") || text_starts(found, "\"openapi\\/v")));
 }
 
-/* A plain number, or {"set":true,"infinite":false,"number":N}. Empty if it is not set. */
-static struct text number_text(const struct value *value)
-{
-    if (!value_is(value, JSON_OBJECT))
-        return value_text(value);
-    if (!slurm_number_is_set(value))
-        return text_of("");
-    return value_text(value_get(value, "number"));
-}
-
 /* 0 if it is absent or not set. */
 static bool read_number(const struct value *object, const char *key, uint64_t *number,
                         struct error *err)
 {
     const struct value *value = value_get(object, key);
-    struct text text = number_text(value);
+    struct text text = slurm_number_text(value);
 
     *number = 0;
     return !value || !text.len || text_to_u64(text, number) ||
@@ -223,9 +213,9 @@ static void describe(struct job_reader *r)
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         slurm_job_describe(&r->job, names[i].key,
-                           number_text(value_get(r->source, names[i].value)));
+                           slurm_number_text(value_get(r->source, names[i].value)));
     for (size_t i = 0; i < COUNT_OF(leaders); i++) {
-        struct text id = number_text(value_get(r->source, leaders[i].value));
+        struct text id = slurm_number_text(value_get(r->source, leaders[i].value));
 
         if (!text_is(id, "0"))
             slurm_job_describe(&r->job, leaders[i].key, id);
@@ -279,7 +269,7 @@ static void read_next_job(struct reading *reading, struct json *json)
 
     if (!r.source)
         return;
-    struct text id = number_text(value_get(r.source, "job_id"));
+    struct text id = slurm_number_text(value_get(r.source, "job_id"));
 
     if (!id.len) {
         json_fault(json, r.source->offset, "a job has no job_id");

@@ -4,6 +4,7 @@
 #include "formats/slurm/fields.h"
 #include "formats/slurm/jobs.h"
 #include "formats/slurm/times.h"
+#include "formats/slurm/waiting.h"
 
 #define NO_JOBS "No jobs in the system"
 
@@ -204,6 +205,59 @@ static bool read_jobs(struct reading *reading, const struct document *document, 
             return false;
     }
     return slurm_jobs_end(reading, before, err);
+}
+
+static bool add_if_waiting(struct job_reader *r, struct text record, struct slurm_log *log,
+                           struct job_reading *reading)
+{
+    static const char *const keys[SACCT_COLUMNS] = {
+        [SACCT_JOB_ID_RAW] = "JobId",    [SACCT_USER] = "UserId",
+        [SACCT_GROUP] = "GroupId",       [SACCT_ACCOUNT] = "Account",
+        [SACCT_PARTITION] = "Partition", [SACCT_QOS] = "QOS",
+        [SACCT_SUBMIT] = "SubmitTime",   [SACCT_TIMELIMIT] = "TimeLimit",
+        [SACCT_REQ_CPUS] = "NumCPUs",    [SACCT_REQ_NODES] = "NumNodes",
+        [SACCT_REQ_TRES] = "ReqTRES"};
+    const struct fields *fields = &r->fields;
+    struct text name = {0};
+
+    if (!split_record(r, record, &name))
+        return blame(r, record);
+    if (!text_is(fields_get(fields, "JobState"), "PENDING"))
+        return true;
+    struct waiting_job job = {.array = fields_get(fields, "ArrayJobId"),
+                              .tasks = fields_get(fields, "ArrayTaskId"),
+                              .leader = fields_get(fields, "HetJobId"),
+                              .offset = fields_get(fields, "HetJobOffset")};
+    struct text *cells = job.record.cells;
+
+    for (size_t i = 0; i < SACCT_COLUMNS; i++) {
+        struct text value = keys[i] ? fields_get(fields, keys[i]) : (struct text){0};
+
+        /* UserId=u1(1000) */
+        if (i == SACCT_USER || i == SACCT_GROUP)
+            text_split(&value, '(', &cells[i]);
+        else
+            cells[i] = value;
+    }
+    if (!cells[SACCT_REQ_TRES].at)
+        cells[SACCT_REQ_TRES] = fields_get(fields, "TRES");
+    if (name.len)
+        cells[SACCT_JOB_NAME] = text_trim(text_from(name, strlen("JobName=")));
+    return waiting_job_add(&job, log, reading, r->err) || blame(r, record);
+}
+
+bool scontrol_read_waiting(const struct document *document, struct slurm_log *log,
+                           struct job_reading *reading, struct error *err)
+{
+    struct job_reader r = {.document = document, .err = err};
+    struct text rest = document->text, record;
+    bool ok = true;
+
+    while (ok && !text_is(text_trim(document->text), NO_JOBS) &&
+           fields_next_record(&rest, "JobId=", &record))
+        ok = add_if_waiting(&r, record, log, reading);
+    memory_release(&r.fields);
+    return ok;
 }
 
 const struct format format_slurm_jobs = {

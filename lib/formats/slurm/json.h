@@ -10,6 +10,14 @@ static inline bool slurm_number_is_set(const struct value *object)
     return value_is_true(value_get(object, "set")) && !value_is_true(value_get(object, "infinite"));
 }
 
+/* Either kind of number, or a string. Empty if it is not set. */
+static inline struct text slurm_number_text(const struct value *value)
+{
+    if (!value_is(value, JSON_OBJECT))
+        return value_text(value);
+    return slurm_number_is_set(value) ? value_text(value_get(value, "number")) : text_of("");
+}
+
 /* What an item of "errors" says. */
 static inline struct text slurm_error_reason(const struct value *error)
 {

@@ -1,0 +1,111 @@
+#include "formats/slurm/waiting.h"
+
+#include "formats/format.h"
+#include "formats/slurm/fields.h"
+#include "formats/slurm/json.h"
+
+static bool names_job(struct text id)
+{
+    return id.len && !text_is(id, "0");
+}
+
+bool waiting_job_add(struct waiting_job *job, struct slurm_log *log, struct job_reading *reading,
+                     struct error *err)
+{
+    struct text *cells = job->record.cells;
+    SCOPED struct buffer id = {0};
+    uint64_t task;
+
+    for (size_t i = 0; i < SACCT_COLUMNS; i++)
+        if (i != SACCT_JOB_NAME && field_is_unset(cells[i]))
+            cells[i].len = 0;
+    if (names_job(job->array) && job->tasks.len) {
+        const bool is_group = !text_to_u64(job->tasks, &task);
+
+        put_text(&id, job->array);
+        put_string(&id, is_group ? "_[" : "_");
+        put_text(&id, job->tasks);
+        put_string(&id, is_group ? "]" : "");
+    } else if (names_job(job->leader) && job->offset.len) {
+        put_format(&id, "%.*s+%.*s", SHOWN(job->leader), SHOWN(job->offset));
+    }
+    cells[SACCT_JOB_ID] = buffer_text(&id);
+    cells[SACCT_STATE] = text_of("PENDING");
+    return slurm_log_add(log, reading, &job->record, 0, err);
+}
+
+static struct text member(const struct value *job, const char *key)
+{
+    return slurm_number_text(value_get(job, key));
+}
+
+static bool add_from_json(const struct value *source, struct slurm_log *log,
+                          struct job_reading *reading, struct error *err)
+{
+    static const char *const keys[SACCT_COLUMNS] = {
+        [SACCT_JOB_ID_RAW] = "job_id",    [SACCT_JOB_NAME] = "name",
+        [SACCT_CLUSTER] = "cluster",      [SACCT_USER] = "user_name",
+        [SACCT_UID] = "user_id",          [SACCT_GROUP] = "group_name",
+        [SACCT_GID] = "group_id",         [SACCT_ACCOUNT] = "account",
+        [SACCT_PARTITION] = "partition",  [SACCT_QOS] = "qos",
+        [SACCT_SUBMIT] = "submit_time",   [SACCT_TIMELIMIT_RAW] = "time_limit",
+        [SACCT_REQ_CPUS] = "cpus",        [SACCT_REQ_NODES] = "node_count",
+        [SACCT_REQ_TRES] = "tres_req_str"};
+    const struct value *state = value_get(source, "job_state");
+    struct waiting_job job = {.array = member(source, "array_job_id"),
+                              .tasks = member(source, "array_task_string"),
+                              .leader = member(source, "het_job_id"),
+                              .offset = member(source, "het_job_offset")};
+
+    if (!text_is(value_text(state && state->count ? state->items : state), "PENDING"))
+        return true;
+    if (!job.tasks.len)
+        job.tasks = member(source, "array_task_id");
+    for (size_t i = 0; i < SACCT_COLUMNS; i++)
+        if (keys[i])
+            job.record.cells[i] = member(source, keys[i]);
+    return waiting_job_add(&job, log, reading, err);
+}
+
+static void read_list(struct json *json, struct slurm_log *log, struct job_reading *reading)
+{
+    JSON_ITEMS (item, json) {
+        const struct arena mark = json->arena;
+        const struct value *job = value_read(json);
+
+        if (job && !add_from_json(job, log, reading, json->err))
+            json_blame(json, job->offset);
+        arena_rewind(&json->arena, mark);
+    }
+}
+
+static bool read_json(const struct document *document, struct slurm_log *log,
+                      struct job_reading *reading, struct error *err)
+{
+    struct json json = json_open(document->text, err);
+
+    JSON_MEMBERS (item, &json) {
+        if (text_is(item.key, "jobs"))
+            read_list(&json, log, reading);
+        else
+            json_skip(&json);
+    }
+    const bool ok = json_finish(&json);
+
+    json_close(&json);
+    return ok;
+}
+
+bool slurm_read_waiting(const struct format *format, const struct document *document,
+                        struct job_reading *reading, struct error *err)
+{
+    if (format != &format_slurm_jobs && format != &format_slurm_jobs_json)
+        return true;
+    struct slurm_log log = {0};
+    const bool ok = (format == &format_slurm_jobs ? scontrol_read_waiting
+                                                  : read_json)(document, &log, reading, err) &&
+                    slurm_log_finish(&log, reading, err);
+
+    slurm_log_release(&log);
+    return ok;
+}
