@@ -22,6 +22,15 @@ manual_options() {
     done | diff /dev/null -
 }
 
+@test "rsets(7) names every command, and rsample(1) every source" {
+    for name in $(commands); do
+        sed -n '/^# COMMANDS/,/^# THE MODEL/p' "$top/doc/man/rsets.7.scd" | grep -F "*$name*(1)"
+    done
+    for name in $(rsample --list | cut -d' ' -f1); do
+        sed -n '/^# SOURCES/,/^# OPTIONS/p' "$top/doc/man/rsample.1.scd" | grep -F "*$name*"
+    done
+}
+
 # Prints "COMMAND OPTION" for each long option that follows a command's name in the files.
 options_in_use() {
     awk -v names=" $(commands | tr '\n' ' ')" '{

@@ -208,22 +208,34 @@ _shared_
 	It has only counts and had company. It gets a share of the energy, and no
 	CPU efficiency for that time.
 
-A figure that no sample tells is null. Totals are of the time that is covered.
+A figure that no sample tells is null. Totals are of the time that is covered, and
+are not scaled up.
+
+_job_, _user_, _hosts_, _nodes_, _start_, _end_, _seconds_, _samples_
+	The job, how long it ran, and how many samples tell of it. _end_ is null while
+	it runs.
 
 _coverage_, _energy_coverage_
 	The share of the job's node-seconds that samples cover, and that its energy
 	does. The table marks under 80% with *!*.
 
 _footprint_
-	The _min_, _avg_ and _max_ of each metric on a host, over the job's
-	resources. One that counts others' work too is marked _shared_, and is left
-	out of the statistics by job.
+	For each _metric_: its _unit_, _min_, _avg_ and _max_, and a rate's _total_. A value
+	is that of one host, over the job's resources there, and the average is
+	weighted by time. One that counts others' work too is marked _shared_, and is
+	left out of the statistics by job.
 
-_cpu_efficiency_, _gpu_utilisation_
-	Busy threads over held ones, and the mean over the job's GPUs.
+_cpu_efficiency_
+	Busy threads over held ones: from cgroup_cpu or, if that is absent or gives
+	more than 1, from cpu_user and cpu_system of its own threads. It can exceed 1
+	if the job was not bound.
+
+_gpu_utilisation_
+	The mean over the job's own GPUs.
 
 _memory_peak_, _memory_share_
-	The sum of the peaks on its hosts, and that over the memory that it held.
+	The sum of the peaks on its hosts, and that over the memory that it held there.
+	A peak is its cgroup's, or else memory_used of a host that is all its own.
 
 _energy_
 	Joules by the node's meter, or else the sum of _cpu_energy_, _dram_energy_
@@ -231,13 +243,20 @@ _energy_
 	of a node are never charged more than it drew. Such figures are listed in
 	_estimated_, and marked with *~*.
 
-_net_received_, _ib_sent_, _filesystem_read_, _disk_written_, and the like
-	Bytes. Those of a shared node are not divided. They are listed in _shared_,
-	and marked with an asterisk.
+_node_energy_, _cpu_energy_, _dram_energy_, _gpu_energy_
+	Its energy by each kind of meter.
 
-*--json* adds _jobs_, _jobs_without_samples_ and _samples_without_job_. In CSV
-the rows' _part_ is jobs or footprint. The Prometheus gauges start with
-_rsets_job_, and have the labels _job_id_ and _basis_.
+_net_received_, _net_sent_, _ib_received_, _ib_sent_, _filesystem_read_, _filesystem_written_, _disk_read_, _disk_written_
+	Bytes. File systems are NFS and Lustre. Those of a shared node are not divided.
+	They are listed in _shared_, and marked with an asterisk.
+
+*--json* adds _jobs_, with an entry for each job, _jobs_without_samples_ and
+_samples_without_job_. CSV has a row for each known figure, whose _part_ is jobs, with
+the key in _metric_, the basis in _resource_, and _value_; and one for each metric, whose
+_part_ is footprint. Their _kind_ says estimated or shared. The Prometheus gauges are
+named as in _rsets_job_energy_joules_ and _rsets_job_footprint_avg_. They have the
+labels _job_id_ and _basis_ and, where they apply, _estimated_, _shared_ and _attempt_.
+The HTML page has the first 500 jobs.
 
 # VERDICTS
 
@@ -249,9 +268,9 @@ default) of the node's sum or mean. Limits on a sum are scaled by the job's
 share of what is measured: threads, sockets or GPUs.
 
 _alert_, _caution_, _fine_, _note_
-	Where higher is better, the value is up to alert, caution, normal or peak.
+	Where higher is better, the value is at most alert, caution, normal or peak.
 	Where lower is better it is fine below caution, a caution below alert, and
-	an alert up to peak. Lower is better if _lowerIsBetter_ says so, or the
+	an alert up to and at peak. Lower is better if _lowerIsBetter_ says so, or the
 	limits rise.
 
 _artefact_
@@ -266,7 +285,7 @@ _unjudged_
 	the job's share is unknown. A warning says which.
 
 _no_data_
-	No sample has a value.
+	No sample has a value. Like _shared_ and _unjudged_, it never fails.
 
 *--json* adds _alerts_, the number of verdicts that fail, and _verdicts_. Each
 has _job_, _host_, _subcluster_, _metric_, _verdict_, _fails_, _statistic_,
@@ -280,7 +299,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 
 *--cluster* _SET_
 	For sets, give the share of SET that is held, and how fragmented the rest
-	is. For jobs, SET is the machine that they ran on. Without this or
+	is. For samples, SET gives the hosts' topology and thresholds.
+	For jobs, SET is the machine that they ran on. Without this or
 	*--procs*, the machine's size comes from the file's header, if it has one.
 
 *--by* _KEY_
@@ -347,7 +367,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 
 *--check*
 	For samples, exit 1 if a threshold of *--cluster* raises an alert, and 2 if
-	nothing could be judged. In place of the table it prints "HOSTS: REASON" for
+	nothing could be judged: there is no metricConfig, no value of a configured
+	metric, or no host in a subcluster. In place of the table it prints "HOSTS: REASON" for
 	each alert. With another form, those lines go to standard error.
 
 *--to* _FORMAT_

@@ -26,13 +26,69 @@ The first sample is taken at once, so that the start of a job is covered. The
 others are taken when the wall clock is at a multiple of the interval, so that
 hosts line up. Each has the time at which it was read. A tick that has passed, or
 that comes less than half an interval after the last sample, is left out. Waits
-and rates use the monotonic clock, so setting the time does no harm.
+and rates use the monotonic clock, so setting the time changes one wait by at most
+half an interval. But a step forward by more than the uptime looks like a restart,
+and one sample then lacks its rates.
 
 SIGTERM and SIGINT end it with one last sample, at most half a second later, and
 exit 0. If it is then stuck for 10 seconds, on a counter or on a pipe that nobody
 reads, it exits 2.
 
-Once a minute, and after each 60 samples, it looks for devices that have come or gone.
+Once a minute, and after each 60 samples, it tries absent sources again, and looks
+for devices that have come or gone.
+
+# SOURCES
+
+Each sample gives the unit and the kind of its metrics. _counters.md_, in
+_share/doc/rsets_, defines them.
+
+*cpu*
+	For each thread: cpu_user, cpu_system, cpu_idle, cpu_iowait, cpu_steal.
+
+*load*
+	load, load5, load15.
+
+*memory*
+	memory_total, memory_used and memory_free, also for each NUMA domain;
+	memory_available, memory_cached, swap_used.
+
+*frequency*
+	For each thread: cpu_frequency.
+
+*net*
+	For each interface: net_received, net_sent, net_packets_received,
+	net_packets_sent, net_errors, net_drops.
+
+*disk*
+	For each whole disk: disk_read, disk_written, disk_reads, disk_writes, disk_busy.
+
+*cgroup*
+	cgroup_cpu, cgroup_memory, cgroup_memory_peak, cgroup_memory_limit.
+
+*nfs*
+	For each mount: nfs_read, nfs_written, nfs_operations.
+
+*lustre*
+	For each file system: lustre_read, lustre_written, and numbers of calls such as
+	lustre_opens.
+
+*infiniband*
+	For each port: ib_received, ib_sent, ib_packets_received, ib_packets_sent,
+	ib_send_waits, ib_active, ib_link_speed, each kind of error, and link_errors,
+	which is their sum.
+
+*rapl*
+	cpu_energy, dram_energy, node_energy. It usually needs root. Its counters wrap
+	within minutes, so sample once a minute or more often.
+
+*hwmon*
+	cpu_temperature and node_power; for other sensors, temperature and power.
+
+*amdgpu*, *nvml*
+	For each GPU: gpu_utilisation, gpu_memory_used, gpu_memory_total, gpu_power,
+	gpu_temperature, gpu_frequency and, from *nvml*, gpu_energy.
+
+The sampler's own cost is in sampler_cpu, sampler_duration and sampler_memory.
 
 # OPTIONS
 
@@ -93,12 +149,14 @@ Once a minute, and after each 60 samples, it looks for devices that have come or
 	the value of SLURM_CLUSTER_NAME.
 
 *-o*, *--output* _FILE_
-	Replace FILE, atomically, when sampling ends. A name in .zst compresses.
+	Replace FILE, atomically, when sampling ends. A name in .zst compresses, and
+	up to 4 MiB of samples then wait in memory.
 	In the prometheus format FILE is replaced at each tick, and a new FILE can
 	be read by all, whatever the umask.
 
 *--append*
-	Add each sample to the output file when it is taken, under a lock.
+	Add each sample to the output file when it is taken, under a lock. Rotate the
+	file by renaming it.
 
 *-z*, *--zstd*
 	Compress the output.

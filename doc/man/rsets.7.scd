@@ -2,17 +2,79 @@ rsets(7)
 
 # NAME
 
-rsets - commands that pass sets of HPC resources over pipes
+rsets - commands that pass HPC resources, jobs and counters over pipes
+
+# DESCRIPTION
+
+The commands pass three kinds of stream. Each record is one line of JSON, so
+*head*(1), *wc*(1) and *jq*(1) work on all of them. *rset*(5) has their keys, and the other
+formats that are read and written.
+
+*Sets*
+	Which hosts, cores, memory, GPUs and other resources: an inventory, what a job
+	holds, or what is free.
+
+*Jobs*
+	One attempt at running a job: who ran it, when, and on how much. They come from
+	a scheduler's accounting, or a trace. A set with times also serves as a job.
+
+*Samples*
+	One host's counters at one time. They name resources as the operating system
+	does, and a set with a topology relates those names to its own ids.
+
+These pipelines use all three:
+
+```
+srun -l rdiscover --all | runion -o fleet.json
+rsubtract fleet.json jobs.json | rfilter 'has.gpu>=2' | rls
+rsimulate --cluster fleet.json --policy easy sacct.txt | rmetrics
+rmetrics samples.json --jobs sacct.txt
+```
 
 # COMMANDS
 
-*rdiscover*(1) describes a machine. *rfilter*(1) keeps what matches.
-*rintersect*(1), *runion*(1) and *rsubtract*(1) do set algebra. *rsplit*(1) cuts
-a set into disjoint pieces. *rvalidate*(1) answers yes or no. *rcompare*(1)
-reports what changed, and *rannotate*(1) edits. *rmetrics*(1)
-gives figures, *rls*(1) lists, and *rconvert*(1) changes the format.
+For sets:
 
-A set is one line of JSON, and a stream is any number of them; see *rset*(5).
+*rdiscover*(1)
+	describe a machine, or the present job
+*rfilter*(1)
+	keep what matches
+*rintersect*(1)
+	keep what sets have in common
+*runion*(1)
+	make one set of many
+*rsubtract*(1)
+	take sets away
+*rsplit*(1)
+	cut a set into disjoint pieces
+*ralloc*(1)
+	choose resources for a request
+*rbind*(1)
+	run a program on a set
+*rcompare*(1)
+	say what changed, or which node is odd
+*rannotate*(1)
+	edit a set, or put samples on it
+*rls*(1)
+	list, count, walk and draw
+
+For jobs and samples:
+
+*rsimulate*(1)
+	replay jobs under a scheduling policy
+*rpredict*(1)
+	predict run times, and suggest limits
+*rsample*(1)
+	read a host's counters
+
+For all three:
+
+*rmetrics*(1)
+	give figures
+*rconvert*(1)
+	change the format
+*rvalidate*(1)
+	answer yes or no, with the reason
 
 # THE MODEL
 
@@ -229,11 +291,11 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 	*--allow-empty* takes them for the empty set.
 
 *Streams*
-	Sets are taken one by one and each result is flushed, except where the
-	answer needs them all, as in a union. *--max-size* bounds one set (1G).
+	Records are taken one by one and each result is flushed, except where the
+	answer needs them all, as in a union or a score. *--max-size* bounds one set (1G).
 
 *Output*
-	Sets are written in the native format, or that of *--to*; *--verbose* says
+	Records are written in the native format, or that of *--to*; *--verbose* says
 	what that format drops. *-o* _FILE_ replaces the file atomically: the old one
 	survives any failure, and may be an input. *--append* adds whole records
 	under a lock. *-z*, or a name that ends in .zst, compresses.
@@ -261,11 +323,16 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 
 *1*
 	No: invalid under *rvalidate*, different under *rcompare*, too little to
-	split, or empty under *-e*.
+	split or allocate, an alert under *rmetrics --check*, or empty under *-e*.
 
 *2*
 	Could not tell: bad usage, unreadable or cut-off input, too coarse a
 	description, a failed write or a time-out.
+
+# FILES
+
+_share/doc/rsets_, under the installation's prefix, has a page for each topic, and
+examples. Start with _recipes.md_.
 
 # SEE ALSO
 
