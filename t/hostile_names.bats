@@ -35,8 +35,8 @@ formats() {
 
 @test "a format that writes a host's name reads the same name back" {
     head -n 12 sets | split -l 1 - one.
-    # hwloc's XML needs a discovery for each reading, and gives a short name.
-    for format in $(rconvert --list | awk '$2 == "in" && $3 == "out" && $4 ~ /sets/ && $1 != "hwloc" { print $1 }'); do
+    # The XML of hwloc gives a short name, and the CSV that is read holds jobs.
+    for format in $(rconvert --list | awk '$2 == "in" && $3 == "out" && $4 ~ /sets/ && $1 !~ /^(hwloc|csv)$/ { print $1 }'); do
         for set in one.*; do
             rconvert --to "$format" "$set" >written 2>/dev/null || continue
             is "$(rls --hosts "$set")" "rls --hosts --from $format written 2>/dev/null" || echo "as $format" >>wrong
