@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
@@ -18,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static const struct target *target; /* NULL for a format */
 static const struct format *format;
 static bool by_outcome;
+static bool *child_reported; /* shared with children */
 static uint8_t *coverage_start, *coverage_stop;
 
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t outcomes[1 << 12];
@@ -59,20 +61,20 @@ void judge_overflow(void *place, uintptr_t base, uintptr_t result)
         stop_overflow(place, base, result);
 }
 
-static void die_noticeably(void)
+static void note_report(void)
 {
-    (void)raise(SIGUSR2);
+    *child_reported = true;
 }
 
 /* hwloc runs in a child, where its own crashes are expected and become errors. A sanitizer's report
- * there is told from those by its signal. */
+ * there is a finding. */
 static void prepare_child(void)
 {
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGUSR2};
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
 
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         (void)signal(fatal[i], SIG_DFL);
-    __sanitizer_set_death_callback(die_noticeably);
+    __sanitizer_set_death_callback(note_report);
 }
 
 void watch_coverage(uint8_t *start,
@@ -133,6 +135,8 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
     setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
     setenv("SLURMD_NODENAME", "n1", 1);
     tzset();
+    child_reported = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    EXPECT(child_reported != MAP_FAILED, "cannot share memory");
     pthread_atfork(NULL, NULL, prepare_child);
     scratch_create();
     return 0;
@@ -148,8 +152,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     scratch_enter();
     const bool taken = target ? target->run(&trial) : try_format(&trial, format);
 
-    EXPECT(!strstr(err.message, strsignal(SIGUSR2)),
-           "a sanitizer stopped the child that runs hwloc");
+    EXPECT(!*child_reported, "a sanitizer stopped the child that runs hwloc");
     scratch_leave();
     store_destroy(trial.store);
     if (by_outcome)
