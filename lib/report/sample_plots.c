@@ -182,7 +182,7 @@ static void draw_band(struct plot *plot)
         }
     }
     for (size_t i = 0; i <= steps; i++)
-        means[i].y = counts[i] ? means[i].y / counts[i] : UNKNOWN;
+        means[i].y = counts[i] > 0 ? means[i].y / counts[i] : UNKNOWN;
     size_t hosts = 1;
 
     for (size_t i = 1; i < plot->count; i++)
