@@ -6,8 +6,8 @@ load helpers
 setup() {
     common_setup
     export TZ=UTC
-    cp "$top"/doc/examples/{sacct.txt,trace.swf,meminfo.csv,numa-benchmark.csv,cluster.yaml} .
-    cp "$top"/doc/examples/{pbsnodes.txt,scontrol-jobs.txt,scontrol-nodes.txt,job.json,samples.json} .
+    cp "${top:?}"/doc/examples/{sacct.txt,trace.swf,meminfo.csv,numa-benchmark.csv,cluster.yaml} .
+    cp "${top:?}"/doc/examples/{pbsnodes.txt,scontrol-jobs.txt,scontrol-nodes.txt,job.json,samples.json} .
     printf 'n1\nn2\n' >hosts
     printf 'n1 slots=2\nn2 slots=4\n' >hostfile
     printf 'NodeName=n1 CPUs=2\nNodeName=n2 CPUs=4\n' >slurm.conf
@@ -117,13 +117,13 @@ unchanged() {
 }
 
 @test "a last line that is cut off is an error where that shows, and else a warning" {
-    cut() { printf 'JobID|%s\n1|%s' "$1" "$2" >cut; }
-    cut State COMPL && fails 2 'cut off*State' 'rconvert cut'
-    cut Elapsed 03:51 && fails 2 'cut off*Elapsed' 'rconvert cut'
-    cut End 2026-03-09T12:06 && fails 2 'cut off*End' 'rconvert cut'
-    cut NodeList 'n[1-' && fails 2 'cut off*NodeList' 'rconvert cut'
-    cut NCPUS 12 && fails 0 'cut:2: the last line has no line end' 'rconvert cut'
-    cut Elapsed 03:51:09 && is 13869 'rconvert cut | jq .runtime'
+    ending() { printf 'JobID|%s\n1|%s' "$1" "$2" >dump; }
+    ending State COMPL && fails 2 'cut off*State' 'rconvert dump'
+    ending Elapsed 03:51 && fails 2 'cut off*Elapsed' 'rconvert dump'
+    ending End 2026-03-09T12:06 && fails 2 'cut off*End' 'rconvert dump'
+    ending NodeList 'n[1-' && fails 2 'cut off*NodeList' 'rconvert dump'
+    ending NCPUS 12 && fails 0 'dump:2: the last line has no line end' 'rconvert dump'
+    ending Elapsed 03:51:09 && is 13869 'rconvert dump | jq .runtime'
     fails 2 'stdin:2:1: the file is cut off' 'head -c -50 pbs.log | rconvert'
     fails 2 'cut off' 'head -c -30 jobs.csv | rconvert'
     fails 2 '18 fields' 'head -c -9 trace.swf | rconvert'
