@@ -1,6 +1,8 @@
+#include "cli/operands.h"
 #include "cli/pool.h"
 #include "cli/pool_command.h"
 #include "ops/algebra.h"
+#include "ops/slips.h"
 
 #include <signal.h>
 
@@ -17,14 +19,12 @@ static bool read_policy(const char *name, enum policy *policy, struct error *err
 {
     static const char *const names[] = {
         [POLICY_BEST_FIT] = "best", [POLICY_FIRST_FIT] = "first", [POLICY_SPREAD] = "spread"};
+    size_t index = POLICY_BEST_FIT;
 
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!name || string_is(name, names[i])) {
-            *policy = name ? (enum policy)i : POLICY_BEST_FIT;
-            return true;
-        }
-    }
-    return FAIL(err, "--policy: \"%s\" is not best, first or spread", name);
+    if (!cli_choice("--policy", name, names, COUNT_OF(names), &index, err))
+        return false;
+    *policy = (enum policy)index;
+    return true;
 }
 
 static bool read_jobspec(struct cli *cli, void *context, const struct document *document,
@@ -43,8 +43,13 @@ static bool read_request(struct cli *cli, struct settings *settings, struct erro
     struct request *request = &settings->order.request;
     bool any;
 
-    if (!settings->jobspec)
-        return request_parse(cli->store, cli->operands.at[0], request, err);
+    if (!settings->jobspec) {
+        if (!cli_refuse_file(cli, cli->operands.at[0], "a request before the files", err) ||
+            !request_parse(cli->store, cli->operands.at[0], request, err))
+            return false;
+        slips_in_sizes(request, err);
+        return true;
+    }
     return cli_each_document(cli, settings->jobspec, INPUT_TEXT, read_jobspec, request, &any,
                              err) &&
            (any || FAIL(err, "%s: has no jobspec", input_name(settings->jobspec)));

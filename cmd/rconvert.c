@@ -133,10 +133,24 @@ static bool parse_refinement(struct cli *cli, struct settings *settings, struct 
            cli_misuse(cli, err, "--scope %s needs --set, with the hosts' topology", wanted->scope);
 }
 
+/* NULL if each option that is given has an effect. */
+static const char *idle_option(const struct cli *cli, const struct settings *settings)
+{
+    const char *to = cli->to->name;
+
+    if (settings->template_path && !string_is(to, "clustercockpit"))
+        return "--template goes with --to clustercockpit";
+    if (settings->memory_margin && !string_is(to, "slurm.conf"))
+        return "--memory-margin goes with --to slurm.conf";
+    return settings->list && cli->operands.len ? "--list takes no file" : NULL;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
 
+    if (idle_option(cli, settings))
+        return cli_misuse(cli, err, "%s", idle_option(cli, settings));
     if (settings->list)
         return list_formats(cli, err);
     if (settings->remap && settings->parent_path)

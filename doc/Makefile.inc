@@ -13,7 +13,7 @@ CLEANFILES += $(manual_pages)
 $(manual_pages): $(manual_pages:%=doc/%.scd)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SCDOC) <$(srcdir)/doc/$@.scd >$@.tmp && mv $@.tmp $@
 
-list_documents = (cd $(srcdir)/doc && find . -type f \( -name '*.md' -o -name '*.svg' -o -name '*.png' -o -path './examples/*' \))
+list_documents = (cd $(srcdir)/doc && find . -type f \( -name '*.md' -o -name '*.scd' -o -name '*.svg' -o -name '*.png' -o -path './examples/*' \))
 
 install-data-local:
 	$(list_documents) | while read -r file; do \

@@ -38,7 +38,7 @@ setup() {
     is n2 'ralloc --policy best core=2 busy.json | rls --hosts'
     is n1 'ralloc --policy first core=2 busy.json | rls --hosts'
     is n3 'ralloc --policy spread core=2 busy.json | rls --hosts'
-    fails 2 'not best, first or spread' 'ralloc --policy worst core=2 busy.json'
+    fails 2 'takes best, first or spread' 'ralloc --policy worst core=2 busy.json'
 }
 
 @test "the result has the job, and times only with a duration" {

@@ -129,7 +129,7 @@ coarse() {
     fails 1 'too little to split: no node has core=17' 'rsplit --each core=17 node.json'
     fails 2 'within one node' 'rsplit --each node=2 node.json'
     run -2 rsplit --each memory=8 node.json
-    [[ ${#lines[@]} = 2 && ${lines[0]} = *'give a unit'* && ${lines[1]} = *'limit of 65536 slots'* ]]
+    [[ ${#lines[@]} = 2 && ${lines[0]} = *'takes a unit'* && ${lines[1]} = *'limit of 65536 slots'* ]]
     fails 2 '--each: ' 'rsplit --each core= node.json'
     fails 2 'give one of' 'rsplit --each core=1 --per numa node.json'
 }
@@ -138,4 +138,12 @@ coarse() {
     [ -z "${RSETS_TEST_SANITIZED:-}" ] || skip "the sanitizers need address space"
     coarse 'n[1-2000]' '"core":"0-99"' >set.json
     is 200000 'ulimit -d 32768; rsplit --each core=1 set.json | wc -l'
+}
+
+@test "a count of memory stands in the way only of a request for memory" {
+    echo '{"rset":1,"nodes":[{"hosts":"a","holds":{"core":"0-4"},"counts":{"memory":"4G"}}]}' >job.json
+    is $'0-1\n2-3' 'rsplit --each core=2 --rest rest.json job.json | rls --ids core'
+    is $'4\n4294967296' 'rls --ids core rest.json; rls --count memory rest.json'
+    is $'2\n0' 'ralloc core=2 job.json >got.json; rls --count core got.json; rls --count memory got.json'
+    fails 2 'only a count of memory' 'rsplit --each core=2,memory=1G job.json'
 }

@@ -12,7 +12,8 @@ rmetrics - print figures about resource sets, schedules and samples
 
 Takes sets, jobs or samples, and knows which by content. Sets that name a job that is
 over, as *rconvert*(1) makes from a job's record, are taken for jobs; so are any
-sets when an option for jobs is given. All files must hold the same kind.
+sets when an option for jobs is given. A set with a job but no *job_state* counts as
+over unless its time includes the present. All files must hold the same kind.
 
 ## Sets
 

@@ -195,7 +195,9 @@ static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, s
 
     if (!cli->allow_empty)
         return FAIL(err, "%s: no input%s", input_name(path),
-                    loop->takers->set ? "; if that means the empty set, add --allow-empty" : "");
+                    loop->takers->set && cli->command->traits & READS_SETS
+                        ? "; if that means the empty set, add --allow-empty"
+                        : "");
     loop->kind = first_taken(loop->takers);
     return !loop->takers->set || loop->takers->set(cli, loop->takers->context,
                                                    rset_assemble(cli->store, &nothing, err), err);

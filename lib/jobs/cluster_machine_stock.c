@@ -213,8 +213,9 @@ static struct cut cut_node(const struct stock *stock, struct node whole, const s
         else
             hold_add_count(&list, all[i].type, all[i].count.min);
     }
-    struct placer *placer =
-        placed_count ? placer_open(store, (struct node){whole.profile, free}, &ignored) : NULL;
+    struct placer *placer = placed_count ? placer_open(store, (struct node){whole.profile, free},
+                                                       placed, placed_count, &ignored)
+                                         : NULL;
 
     if (placer) {
         placer_take(placer, placed, placed_count, &cut.taken, NULL, NULL);

@@ -312,7 +312,8 @@ bool set_jobs_finish(struct set_jobs *jobs, struct job_reading *reading, struct 
 {
     static const char *const lacks[NEED_COUNT] = {
         [NEED_SUBMIT] = "no set has a \"submit\" attribute; read the scheduler's accounting",
-        [NEED_CORES] = "no set says how many cores it holds; try --resource nodes or gpus",
+        [NEED_CORES] =
+            "no set says how many cores it holds; rmetrics can count nodes or gpus with --resource",
         [NEED_LIMIT] = "no set has a \"limit\" attribute; read the scheduler's accounting",
         [NEED_CPU_TIME] = "no set has a \"cpu_time\" attribute; read the scheduler's accounting"};
     struct store *store = store_create();

@@ -174,7 +174,7 @@ static uint64_t take_from_lot(struct allocator *a, size_t index, const struct ve
                               size_t count, bool whole, uint64_t most)
 {
     struct node node = a->lots.at[index].run.node;
-    struct placer *placer = count ? placer_open(a->store, node, &a->doubt) : NULL;
+    struct placer *placer = count ? placer_open(a->store, node, vertices, count, &a->doubt) : NULL;
     SCOPED struct slot_list slots = {0};
     SCOPED struct hold_list all = {0};
     uint64_t times = !count;

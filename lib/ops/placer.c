@@ -25,6 +25,7 @@ struct placer {
     VECTOR(struct taking) log;
     struct ranges slots; /* in the log, from first up to but not including last */
     size_t near_from;    /* what the log has from here on belongs together */
+    uint64_t counted_memory;
     bool in_slot, least;
 };
 
@@ -66,12 +67,24 @@ static void list_domains(struct placer *p)
     SORT(p->domains, by_size);
 }
 
-struct placer *placer_open(struct store *store, struct node node, struct error *err)
+static bool takes_no_memory(const struct vertex *vertices, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!text_among(text_of(vertices[i].type), "slot core pu gpu") ||
+            !takes_no_memory(vertices[i].with, vertices[i].with_count))
+            return false;
+    return true;
+}
+
+struct placer *placer_open(struct store *store, struct node node, const struct vertex *vertices,
+                           size_t count, struct error *err)
 {
     struct view view;
 
     for (size_t i = 0; i < holds_count(node.holds); i++)
-        if (node.holds->at[i].kind == HOLD_COUNT && !fail_counted(node.holds->at[i].type, err))
+        if (node.holds->at[i].kind == HOLD_COUNT &&
+            !(string_is(node.holds->at[i].type, "memory") && takes_no_memory(vertices, count)) &&
+            !fail_counted(node.holds->at[i].type, err))
             return NULL;
     if (node_is_bare(node))
         fail_bare(err);
@@ -81,6 +94,7 @@ struct placer *placer_open(struct store *store, struct node node, struct error *
 
     *p = (struct placer){.store = store,
                          .view = view,
+                         .counted_memory = holds_counted(node.holds, "memory"),
                          .resources = view.shape->resources,
                          .free = memory_array(view.shape->count, sizeof(bool)),
                          .units = memory_array(view.shape->count, sizeof(const struct idset *))};
@@ -388,6 +402,8 @@ const struct holds *placer_left(struct placer *placer)
 {
     SCOPED struct hold_list list = {0};
 
+    if (placer->counted_memory)
+        hold_add_count(&list, atom_of(placer->store, "memory"), placer->counted_memory);
     for (uint32_t i = 0; i < placer->view.shape->count; i++)
         if (placer->free[i] || placer->units[i])
             add_leaf(placer, &list, i, placer->units[i]);

@@ -6,8 +6,10 @@
 
 struct placer;
 
-/* Fails where the node's ids are not known: a bare host, or counts. */
-struct placer *placer_open(struct store *store, struct node node, struct error *err);
+/* Fails where the node's ids are not known: a bare host, or counts. A count of memory is left
+ * alone if the vertices, which are all that it will be asked for, take none. */
+struct placer *placer_open(struct store *store, struct node node, const struct vertex *vertices,
+                           size_t count, struct error *err);
 void placer_close(struct placer *placer);
 
 /* Takes all that the vertices ask for, or nothing. Each slot vertex among them adds slots,

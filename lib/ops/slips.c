@@ -164,7 +164,7 @@ bool slips_in_request(const struct rset *set, const struct request *request, str
 static void check_size(const char *type, long double amount, struct error *err)
 {
     if (string_is(type, "memory") && amount > 1 && amount < MEBIBYTE)
-        error_warn(err, "a memory of %.0Lf is so many bytes; give a unit, as in %.0LfM", amount,
+        error_warn(err, "that memory is only %.0Lf bytes; a size takes a unit, as in 4000M or 8G",
                    amount);
 }
 

@@ -26,7 +26,7 @@ static bool spans_nodes(const struct rset *set, const struct vertex *vertices, s
 static bool fill(struct store *store, struct node node, const struct request *request,
                  struct filling *filling, struct error *err)
 {
-    struct placer *placer = placer_open(store, node, err);
+    struct placer *placer = placer_open(store, node, request->vertices, request->count, err);
     const struct holds *holds;
     uint64_t next_slot = 0;
 
@@ -66,14 +66,15 @@ static bool give_slot(struct split *split, struct run one, size_t index, const v
 }
 
 /* A node whose ids are not known fails before any piece is out. */
-static bool check_placeable(struct split *split, struct error *err)
+static bool check_placeable(struct split *split, const struct request *request, struct error *err)
 {
     const struct rset *set = split->set;
 
     for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
         if (!node_is_bare(run->node) && !holds_any(run->node.holds, HOLD_COUNT))
             continue;
-        struct placer *placer = placer_open(split->store, run->node, err);
+        struct placer *placer =
+            placer_open(split->store, run->node, request->vertices, request->count, err);
 
         if (!placer)
             return run_blame(run, err);
@@ -89,7 +90,7 @@ bool split_each(struct split *split, const struct request *request, struct error
 
     if (spans_nodes(set, request->vertices, request->count))
         return FAIL(err, "a slot lies within one node; use --parts or ralloc for more");
-    bool ok = check_placeable(split, err);
+    bool ok = check_placeable(split, request, err);
     struct store_mark start = store_mark(split->store);
 
     for (size_t i = 0; ok && i < set->run_count; i++) {
