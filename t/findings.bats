@@ -13,3 +13,7 @@ setup() {
     fails 2 'nslots.json:1:39: "4294967295" is not a whole number from 0 to 2147483647' \
         'rconvert --to flux nslots.json'
 }
+
+@test "a job of squeue's that ends later than a set can say is refused" {
+    fails 2 'end-time.json:*end_time is not a time in seconds since 1970' 'rconvert end-time.json'
+}

@@ -255,6 +255,8 @@ static bool read_job(struct job_reader *r, struct reading *reading)
     if (!read_number(r->source, "start_time", &start, r->err) ||
         !read_number(r->source, "end_time", &end, r->err))
         return false;
+    if (GREATER(start, end) > UINT64_C(1) << 53)
+        return INVALID(r->err, "its start_time or end_time is not a time in seconds since 1970");
     r->job.draft.heading.starttime = (double)start;
     r->job.draft.heading.expiration = (double)end;
     describe(r);
