@@ -282,8 +282,8 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 
 *Input*
 	Files, or standard input for *-* or none. The format and zstd are told by
-	content; *--from* names the format. A byte order mark, CRLF, UTF-16 and
-	pretty-printed JSON are accepted. The labels of *srun -l*, *pdsh* and *clush* are
+	content; *--from* names the format. A byte order mark, any line ends, UTF-16,
+	pretty-printed JSON, a JSON list of records and a pasted prompt are accepted. The labels of *srun -l*, *pdsh* and *clush* are
 	stripped, and each label's fragments rejoined.
 
 *No input*
