@@ -25,7 +25,7 @@ struct simulation {
 
     struct agenda running;  /* when each job ends, or outlives its estimate */
     VECTOR(size_t) arrived; /* since the last pass */
-    bool ended; /* since the last pass, any job */
+    bool ended;             /* since the last pass, any job */
     bool freed_early;       /* and before it was expected to */
 
     /* JustBF: the jobs up to this one in the queue have reservations. NO_JOB if none has. */
