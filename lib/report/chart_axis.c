@@ -25,7 +25,7 @@ static void put_number(struct buffer *out, double value, int digits)
     double size = fabs(value);
 
     if (size >= 1e15 || size < 1e-6) {
-        put_format(out, "%.*g", digits, size ? value : 0);
+        put_format(out, "%.*g", digits, size > 0 ? value : 0);
         return;
     }
     int decimals = GREATER(digits - 1 - (int)floor(log10(size)), 0);
@@ -80,7 +80,7 @@ static void put_seconds(struct buffer *out, double seconds)
     put_format(out, " %s", unit->name);
     double rest = round(fmod(seconds, unit->seconds) / unit[1].seconds);
 
-    if (rest)
+    if (rest > 0)
         put_format(out, " %.0f %s", rest, unit[1].name);
 }
 
