@@ -52,7 +52,7 @@ static const char *why_missing(struct job_page *page, const struct score *score,
     double jobs = whole->of[METRIC_JOBS];
     enum job_need need = needs_wait ? NEED_SUBMIT : NEED_CORES;
 
-    if (!jobs)
+    if (jobs == 0)
         return "there is no finished job to score.";
     if (lacks[NEED_START] || lacks[need])
         return lacks[NEED_START] ? lacks[NEED_START] : lacks[need];
@@ -86,7 +86,7 @@ static void choose_time_axis(struct job_page *page)
         one_over = fmin(one_over, score->to);
         longest = fmax(longest, score->to - score->from);
     }
-    page->aligned = all_begun >= one_over || !longest;
+    page->aligned = all_begun >= one_over || longest == 0;
     if (page->aligned)
         page->time = (struct axis){QUANTITY_SECONDS, 0, longest, "time since the file's start"};
     else if (is_date(first) && is_date(last))

@@ -65,12 +65,12 @@ static const char *narrow(const struct job_page *page, struct axis *period, size
 {
     size_t starts = most_starts(page, *period), wanted = LESSER(room, PERIOD_JOBS), file = 0;
 
-    while (file < page->count && !page->loads[file].of[LOAD_BUSY].most)
+    while (file < page->count && page->loads[file].of[LOAD_BUSY].most == 0)
         file++;
     if (starts <= room || file == page->count)
         return NULL;
     const struct level *levels = page->loads[file].of;
-    enum load_kind kind = levels[LOAD_WAITING_JOBS].most ? LOAD_WAITING_JOBS : LOAD_BUSY;
+    enum load_kind kind = levels[LOAD_WAITING_JOBS].most != 0 ? LOAD_WAITING_JOBS : LOAD_BUSY;
     double centre = levels[kind].most_at - page_origin(page, &page->scores[file]);
     double whole = period->high - period->low, width = whole;
 
@@ -104,7 +104,7 @@ static void take_room(struct boxes *taken, struct chart_box *piece, double ceili
         floor = i < taken->len ? taken->at[i].top : floor;
     }
     piece->bottom = place ? taken->at[place - 1].top : 0;
-    piece->top = piece->bottom + (widest ? fmin(widest, size) : size);
+    piece->top = piece->bottom + (widest != 0 ? fmin(widest, size) : size);
     PUSH(*taken, *piece);
     memmove(taken->at + place + 1, taken->at + place, (taken->len - 1 - place) * sizeof *piece);
     taken->at[place] = *piece;

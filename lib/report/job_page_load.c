@@ -26,7 +26,7 @@ static struct change change_of(const struct job_span *span, enum event event)
     double size = is_known(span->size) ? span->size : 0, waits = span->submit < span->start;
 
     if (event == SUBMITTED)
-        return (struct change){waits ? span->submit : INFINITY, {0, 1, size}};
+        return (struct change){waits != 0 ? span->submit : INFINITY, {0, 1, size}};
     if (event == STARTED)
         return (struct change){span->start, {size, -waits, -waits * size}};
     return (struct change){fmax(span_end(span), span->start), {-size, 0, 0}};

@@ -210,7 +210,7 @@ void put_wait_section(struct job_page *page)
         page_group_end(page->out);
         page_group(page->out, PAGE_CHARTS);
     }
-    for (size_t i = 0; tallest && i < page->count; i++) {
+    for (size_t i = 0; tallest != 0 && i < page->count; i++) {
         if (waits[i].sized)
             draw_sizes(page, &page->scores[i], &waits[i], &bars);
         else

@@ -32,7 +32,7 @@ static const char *kind_of(const struct summary *summary)
 
 static bool has_one_sample(const struct summary *summary)
 {
-    return !summary->of[STATISTIC_KNOWN] && !summary->of[STATISTIC_MISSING];
+    return summary->of[STATISTIC_KNOWN] == 0 && summary->of[STATISTIC_MISSING] == 0;
 }
 
 static void put_name_cell(struct buffer *cells, const char *name)
