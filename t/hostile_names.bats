@@ -103,7 +103,7 @@ END
         echo "prometheus? rmetrics $source --to prometheus"
     done | stay_text
     stay_text <<'END'
-text rpredict --table --history jobs jobs
+text rpredict --to table --history jobs jobs
 text rpredict --backtest jobs
 json rpredict --history jobs jobs
 swf rsimulate --to swf jobs
