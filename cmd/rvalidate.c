@@ -200,13 +200,14 @@ static bool load_references(struct cli *cli, struct settings *settings, struct e
 static void check_file(struct cli *cli, struct settings *settings, const char *path,
                        struct error *err)
 {
+    const enum input_kind kind = settings->schema ? INPUT_VALUES : INPUT_ANY;
     bool any;
 
     settings->any_set = cli->allow_empty;
     settings->jobs = job_feed_open(cli, path, check_job, settings);
     settings->samples = sample_feed_open(cli, path, pass_sample, NULL);
-    if (!cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, check_document,
-                           settings, &any, err) ||
+    if (!cli_each_document(cli, path, cli->from ? cli->from->input : kind, check_document, settings,
+                           &any, err) ||
         !(settings->any_set ||
           FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
                input_name(path)))) {

@@ -195,6 +195,7 @@ RSETS_EXPECTED='$PWD/expected.json'
 RSETS_HISTORY='$PWD/history.json.zst'
 RSETS_LOG='$PWD/hooks.log'
 RSETS_TIMEOUT=60
+RSETS_INPUT="$cluster/\$SLURMD_NODENAME.xml"
 END
     # Slurm gives hooks none of our environment.
     cat >"$2" <<END

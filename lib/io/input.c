@@ -313,7 +313,9 @@ static bool start(struct input *input, struct error *err)
     if (!find_content(input, &offset, err) || !starts_json(input, offset, &is_json, err))
         return false;
     if (is_json || offset == unused(input).len) {
-        if (input->kind == INPUT_ANY)
+        const bool is_list = text_starts(text_from(unused(input), offset), "[");
+
+        if (input->kind == INPUT_ANY || (input->kind == INPUT_VALUES && !is_list))
             input->kind = INPUT_JSON;
         return true;
     }

@@ -8,10 +8,11 @@
 struct input;
 
 enum input_kind {
-    INPUT_ANY,   /* decided by the first line */
-    INPUT_JSON,  /* only JSON objects */
-    INPUT_TEXT,  /* one document, whatever it starts with */
-    INPUT_LINES, /* text in parts of whole lines, so that it need not fit in memory */
+    INPUT_ANY,    /* decided by the first line */
+    INPUT_VALUES, /* the same, but a JSON list is one text, and not its objects */
+    INPUT_JSON,   /* only JSON objects */
+    INPUT_TEXT,   /* one document, whatever it starts with */
+    INPUT_LINES,  /* text in parts of whole lines, so that it need not fit in memory */
 };
 
 /* "-" is standard input. Errors of all these calls name the file. */
