@@ -21,7 +21,9 @@ static long double read_value(struct json *json)
     long double value = UNKNOWN;
     double short_value;
 
-    if (word.len < 16 && text_to_double(word, &short_value))
+    /* A double has six sound decimals only while it is small. */
+    if (word.len < 16 && text_to_double(word, &short_value) &&
+        (fabs(short_value) < 4e9 || !memchr(word.at, '.', word.len)))
         value = short_value;
     else if (!text_to_real(word, &value))
         value = UNKNOWN;
