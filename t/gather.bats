@@ -112,8 +112,10 @@ gathers() {
 @test "clush gathers, line by line and in blocks" {
     need clush
     for mode in '' -b -bL; do
+        # Where clush's standard error falls among its blocks is chance.
+        clush --nostdin --worker=exec ${mode:+"$mode"} -w 'n[1-5]' cat %h.json >answers 2>messages || true
         gathers 1 all '*clush: n5: exited*n5 said: cat: *no answer from n5' \
-            "clush --nostdin --worker=exec $mode -w 'n[1-5]' cat %h.json 2>&1 | runion --hosts 'n[1-5]'"
+            "cat messages answers | runion --hosts 'n[1-5]'"
     done
     gathers 0 all '' 'clush --nostdin --worker=exec -b -w "n[1-3,7]" cat all | runion'
     gathers 0 all '' 'clush --nostdin --worker=exec -bL -w "n[1-3,7],m1" cat all | runion'

@@ -248,11 +248,12 @@ static bool add_hosts(const struct component *job, struct local_gpus *local, str
 static bool read_heading(const struct component *job, struct heading *heading, struct error *err)
 {
     const char *id = either_of(job, "SLURM_JOB_ID", "SLURM_JOBID");
+    const uint64_t latest = UINT64_C(1) << 53;
     uint64_t start = 0, end = 0;
 
-    if (!env_number("SLURM_JOB_START_TIME", env_value("SLURM_JOB_START_TIME"), LIMIT_SIZE, &start,
+    if (!env_number("SLURM_JOB_START_TIME", env_value("SLURM_JOB_START_TIME"), latest, &start,
                     err) ||
-        !env_number("SLURM_JOB_END_TIME", env_value("SLURM_JOB_END_TIME"), LIMIT_SIZE, &end, err))
+        !env_number("SLURM_JOB_END_TIME", env_value("SLURM_JOB_END_TIME"), latest, &end, err))
         return false;
     heading->job = id ? atom_of(job->store, id) : NULL;
     heading->starttime = (double)start;

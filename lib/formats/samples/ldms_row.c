@@ -60,8 +60,14 @@ static size_t add_array(struct ldms_table *table, const struct csv *csv, size_t 
     return table->values.len - start;
 }
 
+/* Of columns with one name, the first counts. */
 static void add_note(struct ldms_table *table, const char *name, struct text text)
 {
+    SCOPED struct buffer key = {0};
+
+    put_key(&key, name);
+    if (table->notes.len && memmem(table->notes.at, table->notes.len, key.at, key.len))
+        return;
     put_string(&table->notes, table->notes.len ? "" : "\"ldms\":{");
     put_key(&table->notes, name);
     put_quoted(&table->notes, text);
