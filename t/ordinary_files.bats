@@ -72,6 +72,9 @@ unchanged() {
     for ends in '\n' '\r'; do
         is 'n[1-3]' "tr '\\n' '$ends' <pasted | dd bs=1 status=none | rconvert --to hostlist"
     done
+    printf 'n1 # was\rn9\nn2\n' >stray
+    is 'n[1-2]' 'rconvert --to hostlist stray'
+    is 'n[1-2]' '{ head -c 11 stray | zstd && tail -c +12 stray | zstd; } | rconvert --to hostlist'
 }
 
 @test "hosts and comments that look like prompts stay" {

@@ -2,6 +2,9 @@
 
 enum { LONGEST_PROMPT = 200, LONGEST_PASTED_LINE = 4096, CTRL_Z = 0x1a, ESCAPE = 0x1b };
 
+/* A CR is a stray one if a line feed comes within so many bytes. */
+enum { FARTHEST_FEED = 1 << 16 };
+
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 /* What stands before the sign in "[u@h dir]$", "u@h:~/dir#", "u@h dir %", "h:~ #", "bash-5.1$"
@@ -76,22 +79,31 @@ static struct text from(const struct buffer *bytes, size_t start)
     return text_from(buffer_text(bytes), start);
 }
 
-static void mend_line_ends(struct tidy *tidy, struct buffer *bytes, size_t start)
+/* False if that depends on what follows. */
+static bool judge_line_ends(struct tidy *tidy, struct text text, bool ended)
 {
-    struct text text = from(bytes, start);
+    const char *feed = memchr(text.at, '\n', text.len), *end = text.at + text.len;
+    const char *first = memchr(text.at, '\r', (size_t)((feed ? feed : end) - text.at));
+    const char *after = first;
 
-    if (tidy->ends == ENDS_UNSEEN) {
-        const char *feed = memchr(text.at, '\n', text.len);
-
-        /* An editor may have ended such a file with a line feed. */
-        if (!feed || feed == text.at + text.len - 1) {
-            while (text.len && is_one_of(text.at[text.len - 1], "\r\n"))
-                text.len--;
-            tidy->ends = memchr(text.at, '\r', text.len) ? ENDS_CR : ENDS_UNSEEN;
-        }
-        if (feed && !tidy->ends)
-            tidy->ends = ENDS_LF;
+    if (!first) {
+        tidy->ends = feed ? ENDS_LF : ENDS_UNSEEN;
+        return true;
     }
+    while (after < end && *after == '\r')
+        after++;
+    const bool far = (feed ? feed : end) - first > FARTHEST_FEED;
+
+    /* An editor may have ended a file of CRs with a line feed. */
+    if (!far && feed && (feed == after || feed + 1 < end))
+        tidy->ends = ENDS_LF;
+    else if (far || ended)
+        tidy->ends = ENDS_CR;
+    return tidy->ends != ENDS_UNSEEN;
+}
+
+static void mend_line_ends(const struct tidy *tidy, struct buffer *bytes, size_t start)
+{
     for (size_t i = start; tidy->ends == ENDS_CR && i < bytes->len; i++)
         if (bytes->at[i] == '\r')
             bytes->at[i] = '\n';
@@ -221,11 +233,14 @@ void tidy_more(struct tidy *tidy, struct buffer *bytes, size_t start, bool ended
     put_held_back(tidy, bytes, start);
     if (bytes->len == start)
         return;
+    const bool known =
+        tidy->ends != ENDS_UNSEEN || judge_line_ends(tidy, from(bytes, start), ended);
+
     mend_line_ends(tidy, bytes, start);
     if (ended) {
         trim_end(tidy, bytes, start);
     } else {
-        const size_t len = unsettled(tidy, from(bytes, start));
+        const size_t len = known ? unsettled(tidy, from(bytes, start)) : bytes->len - start;
 
         put_text(&tidy->held, from(bytes, bytes->len - len));
         bytes->len -= len;

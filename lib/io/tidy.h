@@ -18,7 +18,8 @@ struct tidy {
 };
 
 /* Tidies the bytes from offset start on, in place. It holds a last line back if what follows may
- * change it, but never the end of a JSON object. With ended it gives all that it has held. */
+ * change it, but not the end of a JSON object, once it is known how lines end. With ended it gives
+ * all that it has held. */
 void tidy_more(struct tidy *tidy, struct buffer *bytes, size_t start, bool ended);
 
 #endif
