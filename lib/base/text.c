@@ -287,18 +287,24 @@ void put_utf8(struct buffer *out, uint32_t code)
         put_char(out, (char)(0x80 | (code >> (6 * more) & 0x3f)));
 }
 
-void put_format(struct buffer *out, const char *format, ...)
+void put_format_list(struct buffer *out, const char *format, va_list arguments)
 {
-    va_list arguments;
     char *made;
+    const int len = vasprintf(&made, format, arguments);
 
-    va_start(arguments, format);
-    int len = vasprintf(&made, format, arguments);
-    va_end(arguments);
     if (len < 0)
         memory_exhausted();
     put_bytes(out, made, (size_t)len);
     free(made);
+}
+
+void put_format(struct buffer *out, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    put_format_list(out, format, arguments);
+    va_end(arguments);
 }
 
 void put_visible(struct buffer *out, struct text text)

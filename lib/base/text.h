@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -141,6 +142,8 @@ void put_padded(struct buffer *out, uint64_t number, size_t width);
 void put_real(struct buffer *out, double number);
 void put_utf8(struct buffer *out, uint32_t code);
 __attribute__((format(printf, 2, 3))) void put_format(struct buffer *out, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void put_format_list(struct buffer *out, const char *format,
+                                                           va_list arguments);
 
 /* Writes control characters and malformed UTF-8 as \xNN, so a terminal shows them as text. */
 void put_visible(struct buffer *out, struct text text);

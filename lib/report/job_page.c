@@ -3,21 +3,16 @@
 #include "report/job_page_parts.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 const char *page_say(struct job_page *page, const char *format, ...)
 {
+    SCOPED struct buffer text = {0};
     va_list arguments;
-    char *made;
 
     va_start(arguments, format);
-    int len = vasprintf(&made, format, arguments);
+    put_format_list(&text, format, arguments);
     va_end(arguments);
-    if (len < 0)
-        memory_exhausted();
-    arena_adopt(&page->texts, made, (size_t)len);
-    return made;
+    return arena_copy(&page->texts, text.at, text.len);
 }
 
 const char *page_amount(struct job_page *page, double value, enum quantity quantity)

@@ -107,18 +107,13 @@ const struct probe_settings *probe_settings(const struct probe *probe)
 
 const char *probe_format(struct probe *probe, const char *format, ...)
 {
+    SCOPED struct buffer text = {0};
     va_list arguments;
-    char *made;
 
     va_start(arguments, format);
-    int len = vasprintf(&made, format, arguments);
+    put_format_list(&text, format, arguments);
     va_end(arguments);
-    if (len < 0)
-        memory_exhausted();
-    const char *kept = atom_of(probe->store, made);
-
-    free(made);
-    return kept;
+    return atom(probe->store, buffer_text(&text));
 }
 
 static const char *rooted(struct probe *probe, const char *path)
