@@ -19,10 +19,10 @@ struct folder {
 
 void put_host(struct buffer *out, const struct family *family, uint64_t number)
 {
-    put_string(out, family->prefix);
+    put_text(out, atom_text(family->prefix));
     if (family->width)
         put_padded(out, number, family->width);
-    put_string(out, family->suffix);
+    put_text(out, atom_text(family->suffix));
 }
 
 static struct text host_text(struct buffer *room, const struct span *span)

@@ -247,19 +247,28 @@ static bool expand(struct expansion *x, struct text rest)
     return true;
 }
 
+/* The offset of the last character of the bracket group that opens there, or of its line. */
+static size_t end_of_group(struct text text, size_t open)
+{
+    const char *close = memchr(text.at + open, ']', text.len - open);
+    const size_t end = close ? (size_t)(close - text.at) : text.len - 1;
+    const char *feed = memchr(text.at + open, '\n', end + 1 - open);
+
+    return feed ? (size_t)(feed - text.at) - 1 : end;
+}
+
 static bool next_item(struct text *rest, struct text *item)
 {
     size_t start = 0, end;
-    bool inside = false;
 
     while (start < rest->len && (rest->at[start] == ',' || is_space(rest->at[start])))
         start++;
     for (end = start; end < rest->len; end++) {
         char c = rest->at[end];
 
-        if (c == '[' || c == ']')
-            inside = c == '[';
-        else if (c <= ',' && (c == '\n' || (!inside && (c == ',' || is_space(c)))))
+        if (c == '[')
+            end = end_of_group(*rest, end);
+        else if (c <= ',' && (c == ',' || is_space(c)))
             break;
     }
     if (start == end)

@@ -57,6 +57,14 @@ static bool looks_like_host(struct text name)
     return named;
 }
 
+static bool has_any(struct text text, const char *characters)
+{
+    for (; *characters; characters++)
+        if (memchr(text.at, *characters, text.len))
+            return true;
+    return false;
+}
+
 static bool repeats_a_line(struct text text)
 {
     struct store *seen = store_create();
@@ -76,17 +84,17 @@ static bool recognises(const struct document *document)
 {
     struct entry entry;
     struct text line;
+    const bool may_count = has_any(document->text, ":/=");
     bool counted = false, folded = false;
 
     for (struct text rest = document->text; text_line(&rest, &line);) {
         if (!split_entry(line, &entry))
             continue;
-        if (entry.unknown.len || !looks_like_host(entry.hosts) ||
+        folded = folded || has_any(entry.hosts, "[,");
+        if ((folded && !may_count) || entry.unknown.len || !looks_like_host(entry.hosts) ||
             (entry.count.at && !entry.count.len))
             return false;
         counted = counted || text_to_u64(entry.count, &(uint64_t){0});
-        folded = folded || memchr(entry.hosts.at, '[', entry.hosts.len) ||
-                 memchr(entry.hosts.at, ',', entry.hosts.len);
     }
     return counted ||
            (!folded && repeats_a_line(document->text) && format_hostlist.recognises(document));

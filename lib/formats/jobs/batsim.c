@@ -3,7 +3,7 @@
 #include "formats/format.h"
 #include "io/csv.h"
 
-enum { HEAD_BYTES = 65536 };
+enum { HEAD_BYTES = 1 << 14 };
 
 enum column {
     ID,
