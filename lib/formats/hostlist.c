@@ -70,6 +70,7 @@ static bool read_hostlist(struct reading *reading, const struct document *docume
         if (!hostlist_parse(reading->store, without_comment(line), &hosts, err))
             return error_place(err, (size_t)(line.at - document->text.at));
     hostlist_sort(&hosts);
+    RESERVE(draft.runs, hosts.len);
     runs_add_group(&draft.runs, &hosts, NULL, (struct run){.node = node_bare(reading->store)});
     return reading_add(reading, rset_assemble(reading->store, &draft, err));
 }

@@ -144,13 +144,20 @@ uint64_t rset_node_count(const struct rset *set)
     return count;
 }
 
-bool rset_hosts(const struct rset *set, struct hostlist *hosts, struct error *err)
+bool rset_check_named(const struct rset *set, struct error *err)
 {
-    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++)
         if (!run->family)
             return FAIL(err, "rank %" PRIu32 " has no host name", run->rank);
+    return true;
+}
+
+bool rset_hosts(const struct rset *set, struct hostlist *hosts, struct error *err)
+{
+    if (!rset_check_named(set, err))
+        return false;
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++)
         hostlist_add(hosts, run_span(run));
-    }
     return true;
 }
 

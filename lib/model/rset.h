@@ -51,6 +51,9 @@ static inline bool rset_is_empty(const struct rset *set)
 
 uint64_t rset_node_count(const struct rset *set);
 
+/* Fails on a node that has no host name. */
+bool rset_check_named(const struct rset *set, struct error *err);
+
 /* In the set's order. Fails if a node has no name. */
 bool rset_hosts(const struct rset *set, struct hostlist *hosts, struct error *err);
 

@@ -170,14 +170,14 @@ bool put_common_ids(struct store *store, struct buffer *out, const struct rset *
 
 bool list_hosts(struct output *output, const struct rset *set, struct error *err)
 {
-    SCOPED struct hostlist hosts = {0};
+    struct buffer *out = output_buffer(output);
 
-    if (!rset_hosts(set, &hosts, err))
+    if (!rset_check_named(set, err))
         return false;
-    for (size_t i = 0; i < hosts.len; i++) {
-        for (uint64_t n = 0; n < hosts.at[i].count; n++) {
-            put_host(output_buffer(output), hosts.at[i].family, hosts.at[i].first + n);
-            put_char(output_buffer(output), '\n');
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
+        for (uint32_t n = 0; n < run->count; n++) {
+            put_host(out, run->family, run->first + n);
+            put_char(out, '\n');
             if (!output_drain(output, err))
                 return false;
         }
