@@ -255,6 +255,27 @@ limit of 16777216 :: node '"ranks":"0-2000000000"' | rls
 END
 }
 
+@test "a count of hosts does not wrap around at 32 bits" {
+    for ((i = 0; i < 512; i++)); do
+        echo "n[$((10 ** 10 + (i << 23)))-$((10 ** 10 + ((i + 1) << 23) - 1))]"
+    done >lists
+    echo "n$((10 ** 10 + (1 << 32)))" >>lists
+    each fails 2 <<'END'
+limit of 16777216 :: rls lists
+limit of 16777216 :: sed 's/$/ slots=1/' lists | rls
+limit of 16777216 :: sed 's/^/NodeName=/' lists | rls
+END
+}
+
+@test "many lists of scattered hosts are refused before they fill the memory" {
+    [ -z "${RSETS_TEST_SANITIZED:-}" ] || skip "the sanitizers need address space"
+    bounds='ulimit -t 60 -v 2500000'
+    each fails 2 <<'END'
+limit of 16777216 :: seq -f 'r%gn[1-2000000/2]' 1000 | rls
+limit of 16777216 :: seq -f 'NodeName=r%gn[1-2000000/2]' 1000 | rls
+END
+}
+
 @test "deep nesting is refused in every syntax" {
     repeat '[' 100000 >arrays
     each fails 2 <<'END'

@@ -290,7 +290,7 @@ static bool is_one_name(struct text text)
 bool hostlist_parse(struct store *store, struct text text, struct hostlist *list, struct error *err)
 {
     struct expansion x = {.store = store, .list = list, .err = err};
-    uint64_t total = 0;
+    uint64_t total = list->len; /* each span is at least one name */
     struct text item;
     bool ok = true;
 

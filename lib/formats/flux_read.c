@@ -156,8 +156,6 @@ static void read_nodelist(struct r_reader *reader)
         if (!json->failed && !hostlist_parse(reader->store, list, &reader->hosts, json->err)) {
             error_prefix(json->err, "nodelist ");
             json_blame(json, offset);
-        } else if (reader->hosts.len > LIMIT_HOSTS) {
-            json_fault(json, offset, "more than the limit of %" PRIu64 " hosts", LIMIT_HOSTS);
         }
     }
 }

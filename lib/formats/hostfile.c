@@ -125,7 +125,7 @@ static bool add_entry(struct store *store, const struct entry *entry, struct run
     if (!hosts.len)
         return INVALID(err, "a number of slots has no host");
     runs_add_group(runs, &hosts, NULL, (struct run){.node = node_of_slots(store, slots)});
-    return true;
+    return runs_check_limit(runs, err);
 }
 
 static bool add_up(void *store, struct run *stack, size_t count, struct runs *out,

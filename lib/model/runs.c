@@ -1,10 +1,15 @@
 #include "model/runs.h"
 
+#include "base/limits.h"
+
+#include <inttypes.h>
+
 static bool follows(const struct run *a, const struct run *b)
 {
     return node_equal(a->node, b->node) && a->family == b->family && !a->multirank &&
            !b->multirank && (!a->family || a->first + a->count == b->first) &&
-           (a->rank == NO_RANK ? b->rank == NO_RANK : a->rank + a->count == b->rank);
+           (a->rank == NO_RANK ? b->rank == NO_RANK : a->rank + a->count == b->rank) &&
+           b->count <= UINT32_MAX - a->count;
 }
 
 void runs_add(struct runs *runs, struct run run)
@@ -36,6 +41,7 @@ void runs_add_group(struct runs *runs, const struct hostlist *hosts, const struc
 
         if (!count)
             return;
+        count = LESSER(count, UINT32_MAX);
         like.family = span.family;
         like.first = hosts ? span.first : 0;
         like.rank = ranks ? (uint32_t)(walk.last + 1 - ranks_left) : NO_RANK;
@@ -45,6 +51,13 @@ void runs_add_group(struct runs *runs, const struct hostlist *hosts, const struc
         span.count -= hosts ? count : 0;
         ranks_left -= ranks ? count : 0;
     }
+}
+
+bool runs_check_limit(const struct runs *runs, struct error *err)
+{
+    return runs->len <= LIMIT_HOSTS ||
+           INVALID(err, "the lines so far name more than the limit of %" PRIu64 " hosts",
+                   LIMIT_HOSTS);
 }
 
 int runs_by_host(const void *left, const void *right)

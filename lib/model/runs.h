@@ -43,6 +43,9 @@ void runs_add(struct runs *runs, struct run run);
 void runs_add_group(struct runs *runs, const struct hostlist *hosts, const struct idset *ranks,
                     struct run like);
 
+/* For a reader that adds a group for each line: stops a short file from filling the memory. */
+bool runs_check_limit(const struct runs *runs, struct error *err);
+
 /* For qsort. By host puts the nameless last, and by rank the unranked, in host order. */
 int runs_by_host(const void *left, const void *right);
 int runs_by_rank(const void *left, const void *right);

@@ -152,6 +152,8 @@ static bool gather_claims(struct reader *reader, struct error *err)
             return INVALID(err, "NodeName names a host twice") || statement_blame(line, err);
         if (hosts.len)
             claim(reader, i, &hosts);
+        if (!runs_check_limit(&reader->claims, err))
+            return statement_blame(line, err);
     }
     return runs_overlay(&reader->claims, KEY_HOST, unite_claims, reader->store, err);
 }
