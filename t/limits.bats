@@ -276,6 +276,18 @@ limit of 16777216 :: seq -f 'NodeName=r%gn[1-2000000/2]' 1000 | rls
 END
 }
 
+@test "slots of one byte of memory stop at the limit, and none is given out" {
+    shape '{"type":"core"},{"type":"memory","size":"1T"}' >node.json
+    each fails 2 <<'END'
+limit of 65536 slots :: ralloc 'slot=1+/memory=1' node.json
+limit of 65536 slots :: ralloc 'slot=65537/memory=1' node.json
+limit of 65536 slots :: ralloc 'node/slot=1+/memory=1' node.json
+limit of 65536 slots :: ralloc 'slot{a}/slot=1+{b}/memory=1' node.json
+limit of 65536 slots :: rsplit --each 'slot=1+/memory=1' node.json
+END
+    is 65536 "ralloc 'slot=65536/memory=1' node.json | jq '.nodes[0].slots | length'"
+}
+
 @test "deep nesting is refused in every syntax" {
     repeat '[' 100000 >arrays
     each fails 2 <<'END'

@@ -276,6 +276,15 @@ static bool place_list(struct allocator *a, const struct vertex *vertices, size_
            allocator_undo(a, before);
 }
 
+static bool place_request(struct allocator *a, const struct vertices *top, struct error *err)
+{
+    const bool placed = place_list(a, top->at, top->len, NULL);
+
+    if (a->refusal.message[0])
+        return FAIL(err, "%s", a->refusal.message);
+    return placed || explain_misfit(a, err);
+}
+
 static const struct rset *collect(const struct allocator *a, struct error *err)
 {
     struct gather gather = {.draft = rset_draft_within(a->set)};
@@ -322,7 +331,7 @@ const struct rset *rset_allocate(struct store *store, const struct rset *free,
         return NULL;
     allocator_open(&a, store, free, policy);
     if (hoist(&a, request->vertices, request->count, 1, &top, &top, err) &&
-        (place_list(&a, top.at, top.len, NULL) || explain_misfit(&a, err)))
+        place_request(&a, &top, err))
         result = collect(&a, err);
     allocator_close(&a);
     return result;

@@ -1,5 +1,6 @@
 #include "ops/allocate_lots.h"
 
+#include "base/limits.h"
 #include "base/units.h"
 #include "ops/above.h"
 #include "ops/combine.h"
@@ -187,11 +188,20 @@ static uint64_t take_from_lot(struct allocator *a, size_t index, const struct ve
             break;
         hold_add_all(&all, taken);
     }
-    if (times)
+    const size_t made = a->lots.at[index].slots + (placer ? placer_slots(placer) : 0);
+
+    if (made > LIMIT_SLOTS) {
+        too_many_slots(&a->refusal);
+        run_blame(&a->lots.at[index].run, &a->refusal);
+        times = 0;
+    }
+    if (times) {
         grant_node(a, index,
                    whole ? node.holds
                          : holds_settle(a->store, node.profile, holds_take(a->store, &all), NULL),
                    whole ? NULL : placer_left(placer), &slots);
+        LAST(a->lots).slots = made;
+    }
     placer_close(placer);
     return times;
 }
@@ -204,7 +214,7 @@ uint64_t take_from_node(struct allocator *a, struct scope *scope, const struct v
 
     scope->cursor = scope->last == key ? scope->cursor : 0;
     scope->last = key;
-    for (; scope->cursor < scope->at.len; scope->cursor++) {
+    for (; scope->cursor < scope->at.len && !a->refusal.message[0]; scope->cursor++) {
         size_t index = scope->at.at[scope->cursor].order;
         const struct lot *lot = &a->lots.at[index];
 

@@ -10,6 +10,7 @@ struct lot {
     uint64_t cores;
     uint64_t switch_cores; /* free under its nearest switch */
     size_t order;
+    size_t slots; /* made in it by this allocation */
 };
 
 struct grant {
@@ -33,7 +34,8 @@ struct allocator {
 
     const struct vertex *failed; /* the last that did not fit, and how many of it did */
     uint64_t fitted;
-    struct error doubt; /* why a node could not be judged; else its message is empty */
+    struct error doubt;   /* why a node could not be judged; else its message is empty */
+    struct error refusal; /* the same for a limit that was passed, which ends the allocation */
 };
 
 struct checkpoint {

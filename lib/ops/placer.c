@@ -26,11 +26,12 @@ struct placer {
     struct ranges slots; /* in the log, from first up to but not including last */
     size_t near_from;    /* what the log has from here on belongs together */
     uint64_t counted_memory;
-    bool in_slot, least;
+    size_t slots_made; /* since it was opened, nested ones too */
+    bool in_slot, least, overfull;
 };
 
 struct savepoint {
-    size_t log, slots;
+    size_t log, slots, slots_made;
 };
 
 static int by_size(const void *left, const void *right)
@@ -123,7 +124,7 @@ void placer_close(struct placer *placer)
 
 static struct savepoint save(const struct placer *p)
 {
-    return (struct savepoint){p->log.len, p->slots.len};
+    return (struct savepoint){p->log.len, p->slots.len, p->slots_made};
 }
 
 /* False, for the caller that gives up. */
@@ -137,6 +138,7 @@ static bool undo(struct placer *p, struct savepoint to)
             idset_combine(p->store, SET_UNION, p->units[taking.index], taking.units);
     }
     p->slots.len = to.slots;
+    p->slots_made = to.slots_made;
     return false;
 }
 
@@ -276,6 +278,8 @@ static bool place_slot(struct placer *p, const struct vertex *v, uint32_t domain
     bool nested = p->in_slot;
     size_t start = p->log.len;
 
+    if (p->overfull)
+        return false;
     p->in_slot = true;
     p->near_from = nested ? p->near_from : start;
     bool ok = place_together(p, v->with, v->with_count, domain) && p->log.len > start;
@@ -283,6 +287,7 @@ static bool place_slot(struct placer *p, const struct vertex *v, uint32_t domain
     p->in_slot = nested;
     if (ok && !nested)
         PUSH(p->slots, (struct range){start, p->log.len});
+    p->overfull = p->overfull || (ok && ++p->slots_made > LIMIT_SLOTS);
     return ok;
 }
 
@@ -396,6 +401,16 @@ void placer_take(struct placer *placer, const struct vertex *vertices, size_t co
     for (size_t i = 0; slots && i < placer->slots.len; i++)
         PUSH(*slots, (struct slot){(*next_slot)++, holds_of_log(placer, placer->slots.at[i].first,
                                                                 placer->slots.at[i].last)});
+}
+
+size_t placer_slots(const struct placer *placer)
+{
+    return placer->overfull ? LIMIT_SLOTS + 1 : placer->slots_made;
+}
+
+bool too_many_slots(struct error *err)
+{
+    return FAIL(err, "more than the limit of %d slots in a node", LIMIT_SLOTS);
 }
 
 const struct holds *placer_left(struct placer *placer)

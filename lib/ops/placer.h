@@ -18,6 +18,12 @@ void placer_close(struct placer *placer);
 void placer_take(struct placer *placer, const struct vertex *vertices, size_t count,
                  const struct holds **holds, struct slot_list *slots, uint64_t *next_slot);
 
+/* The slots made so far. Above LIMIT_SLOTS the placer has given up, and what it took is void. */
+size_t placer_slots(const struct placer *placer);
+
+/* Says so. False. */
+bool too_many_slots(struct error *err);
+
 /* What has not been taken. */
 const struct holds *placer_left(struct placer *placer);
 

@@ -1,10 +1,8 @@
 /* As many slots of one request as fit, node by node. */
+#include "base/limits.h"
 #include "ops/combine.h"
 #include "ops/placer.h"
 #include "ops/split.h"
-
-/* In one node. It stops a request such as memory=8, which lacks its unit. */
-enum { MOST_SLOTS = 65536 };
 
 /* How a node is filled; like nodes are filled alike. */
 struct filling {
@@ -36,14 +34,16 @@ static bool fill(struct store *store, struct node node, const struct request *re
     filling->slots.len = 0;
     for (;;) {
         placer_take(placer, request->vertices, request->count, &holds, NULL, &next_slot);
-        if (!holds || filling->slots.len == MOST_SLOTS)
+        if (!holds || filling->slots.len == LIMIT_SLOTS)
             break;
         PUSH(filling->slots, holds);
     }
+    const bool within_limit = !holds && placer_slots(placer) <= LIMIT_SLOTS;
+
     filling->left = node_narrow(store, node, placer_left(placer));
     placer_close(placer);
     filling->made = store_mark(store);
-    return !holds || FAIL(err, "more than the limit of %d slots in a node", MOST_SLOTS);
+    return within_limit || too_many_slots(err);
 }
 
 static bool give_slot(struct split *split, struct run one, size_t index, const void *context,
