@@ -304,10 +304,27 @@ static bool starts_json(struct input *input, size_t offset, bool *is_json, struc
     return true;
 }
 
+/* YAML can have the same look, but names its format. The answer must not depend on how much a
+ * read gave, so that name is sought in a fixed length. */
+static bool starts_labelled(struct input *input, bool *is_labelled, struct error *err)
+{
+    const enum look look = look_of_start(unused(input));
+    size_t len;
+
+    *is_labelled = look == LOOK_LABELLED;
+    if (look != LOOK_LABELLED_OR_YAML)
+        return true;
+    if (!fill_part(input, &len, err))
+        return false;
+    len = LESSER(unused(input).len, FIRST_PART);
+    *is_labelled = !text_contains((struct text){unused(input).at, len}, "\nrset:");
+    return true;
+}
+
 static bool start(struct input *input, struct error *err)
 {
     size_t offset = 0;
-    bool is_json;
+    bool is_json, is_labelled;
 
     input->started = true;
     if (!find_content(input, &offset, err) || !starts_json(input, offset, &is_json, err))
@@ -319,9 +336,9 @@ static bool start(struct input *input, struct error *err)
             input->kind = INPUT_JSON;
         return true;
     }
-    if (!fill_line(input, offset, err))
+    if (!fill_line(input, offset, err) || !starts_labelled(input, &is_labelled, err))
         return false;
-    if (looks_labelled(unused(input))) {
+    if (is_labelled) {
         input->labels = labels_create(input->name, input->size_limit);
     } else if (input->kind == INPUT_ANY && input->wanted_in_parts) {
         struct document head = {.name = input->name, .line = 1, .column = 1};

@@ -85,18 +85,21 @@ static bool is_rule(struct text line)
     return text_is(line, "---------------") || text_is(line, "----------------");
 }
 
-bool looks_labelled(struct text head)
+enum look look_of_start(struct text head)
 {
-    struct text rest = head, line = {0}, label, payload;
+    struct text line = {0}, label, payload;
 
-    while (text_line(&rest, &line) && !text_trim(line).len)
+    while (text_line(&head, &line) && !text_trim(line).len)
         continue;
     if (is_rule(line))
-        return true;
-    /* YAML has the same look, but names its format. */
-    return split_label(line, &label, &payload) && payload.len &&
-           !text_among(label, "rset version") && !text_contains(head, "\nrset:") &&
-           !text_among(label, "job starttime expiration attrs shapes nodes resources edges");
+        return LOOK_LABELLED;
+    if (!split_label(line, &label, &payload) || !payload.len ||
+        text_among(label,
+                   "rset version job starttime expiration attrs shapes nodes resources edges"))
+        return LOOK_PLAIN;
+    return is_launcher(label) || is_digit(label.at[0]) || text_starts(payload, "{\"r")
+               ? LOOK_LABELLED
+               : LOOK_LABELLED_OR_YAML;
 }
 
 struct labels *labels_create(const char *file_name, uint64_t size_limit)

@@ -7,8 +7,10 @@
 
 struct labels;
 
-/* Whether an input that starts with head is a launcher's output. */
-bool looks_labelled(struct text head);
+enum look { LOOK_PLAIN, LOOK_LABELLED, LOOK_LABELLED_OR_YAML };
+
+/* Whether an input is a launcher's output, as far as its first line tells. */
+enum look look_of_start(struct text head);
 
 /* Whether the launcher itself wrote the line, and not one of its tasks. */
 bool is_launcher_message(struct text line);
