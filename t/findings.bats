@@ -31,3 +31,48 @@ setup() {
     printf '%s\n' '#Time,Time_usec,ProducerName,component_id,x,component_id' 1.0,0,n1,1,5,2 >twice.csv
     is 1 'rconvert twice.csv | rconvert | grep -c \"component_id\":\"1\"}'
 }
+
+@test "a name with a NUL is refused, where it would be cut short" {
+    printf 'host,a\0b\nn1,1\n' >table.csv
+    echo '{"rset":1,"nodes":[{"hosts":"n1","attrs":{"a\u0000b":1}}]}' >key.json
+    echo '{"rset":1,"resources":[{"type":"rack","name":"\u0000"}]}' >name.json
+    echo '{"graph":{"nodes":[{"id":"0","metadata":{"type":"rack","name":"\u0000"}}],"edges":[]}}' >jgf.json
+    for file in key.json name.json jgf.json; do
+        fails 2 "$file:1:*holds a NUL" "rconvert $file"
+    done
+    fails 2 'table.csv:1:6: *holds a NUL' 'echo n1 | rannotate --table table.csv'
+}
+
+@test "a node's size, name and unit are free attributes, in sys-sage too" {
+    for value in '"large"' '"512M"' '[1]'; do
+        echo "{\"rset\":1,\"nodes\":[{\"hosts\":\"n1\",\"holds\":{\"core\":\"0\"},
+            \"attrs\":{\"name\":$value,\"size\":$value,\"unit\":$value}}]}" >set.json
+        is "$(rconvert set.json)" 'rconvert --to sys-sage set.json | rconvert'
+    done
+}
+
+@test "hwloc's XML is written for memory that has ids and no size" {
+    echo '{"version":1,"execution":{"R_lite":[{"rank":"0","children":{"core":"0-3","memory":"0-1"}}],
+        "nodelist":["n1"]}}' >r.json
+    is 4 'rconvert --to hwloc r.json | rls --count core'
+}
+
+@test "hwloc's XML is not written for a thread within a thread" {
+    echo '{"rset":1,"nodes":[{"hosts":"n1","shape":{"children":[{"type":"pu","children":[{"type":"pu"}]}]}}]}' >set.json
+    fails 2 'pu 1 is within another pu' 'rconvert --to hwloc set.json'
+}
+
+@test "YAML that starts with a site's key is recognised however it arrives" {
+    is n1 "{ echo 'site: here'; sleep 0.2; printf 'rset: 1\nnodes: [{hosts: n1}]\n'; } | rls --hosts"
+}
+
+@test "a measured value above 2^53 stays a number" {
+    echo '{"backend_name":"q","T1":["9007199254740993.9"],"T2":["1"],"1q_fidelity":["1"],
+        "readout_fidelity":["1"],"two_q_fidelity":{}}' | rconvert --from iqm >set.json
+    rconvert set.json | cmp - set.json
+}
+
+@test "a job that would end after 1e18 is not written as SWF" {
+    printf '%s\n' id,state,submit,start,end,runtime,cores 7,completed,1767225600,1767225600,1767225700,999999999999999999,1 >jobs.csv
+    fails 2 'job 7: its times or memory' 'rconvert --to swf jobs.csv'
+}

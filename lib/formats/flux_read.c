@@ -132,8 +132,8 @@ static void read_properties(struct r_reader *reader)
 
     JSON_MEMBERS (property, json) {
         size_t offset = json_offset(json);
-        struct profile profile = {
-            .attrs = names_with(reader->store, NULL, atom(reader->store, property.key))};
+        const char *name = atom(reader->store, json_name(json, property.key));
+        struct profile profile = {.attrs = names_with(reader->store, NULL, name)};
 
         if (reader->reading->strict && !flux_is_property(property.key))
             json_fault(json, offset, "\"%.*s\" is not allowed as a property's name",

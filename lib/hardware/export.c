@@ -348,6 +348,14 @@ static void put_machine(const struct exporter *x)
     put_string(x->out, "</topology>\n");
 }
 
+static bool has_thread_above(const struct exporter *x, uint32_t i)
+{
+    for (i = x->at[i].parent; i; i = x->at[i].parent)
+        if (string_is(x->at[i].type, x->thread))
+            return true;
+    return false;
+}
+
 bool put_hwloc_xml(struct store *store, struct node node, const char *host, struct buffer *out,
                    struct error *err)
 {
@@ -362,6 +370,10 @@ bool put_hwloc_xml(struct store *store, struct node node, const char *host, stru
         ok = export_os(&x, i) <= LARGEST_OS_INDEX ||
              !text_among(text_of(x.at[i].type), "pu core numa") ||
              FAIL(err, "%s %u has too large an index for hwloc", x.at[i].type, x.at[i].id);
+    for (uint32_t i = 1; ok && i < x.view.shape->count; i++)
+        ok = !string_is(x.at[i].type, x.thread) || !has_thread_above(&x, i) ||
+             FAIL(err, "%s %u is within another %s, which hwloc cannot say", x.thread, x.at[i].id,
+                  x.thread);
     ok = ok && (!string_is(export_mask(&x, 0, x.thread, true), "0x0") ||
                 FAIL(err, "hwloc's XML needs a core, and the node holds none with a known id"));
     if (ok)

@@ -290,6 +290,13 @@ bool json_bool(struct json *json)
     return value;
 }
 
+struct text json_name(struct json *json, struct text name)
+{
+    if (name.len && memchr(name.at, 0, name.len))
+        json_fault(json, json_offset(json), "a name holds a NUL");
+    return name;
+}
+
 struct text json_word(struct json *json)
 {
     return json_peek(json) == JSON_NUMBER ? json_number(json) : json_string(json);

@@ -74,6 +74,10 @@ bool json_bool(struct json *json);
 /* The text of a string or a number. */
 struct text json_word(struct json *json);
 
+/* Gives back a key or a string that was just read. One with a NUL is a fault, since names are
+ * compared and written as C strings. */
+struct text json_name(struct json *json, struct text name);
+
 /* A whole number up to largest; a string of digits will do. */
 uint64_t json_unsigned(struct json *json, uint64_t largest);
 

@@ -24,11 +24,22 @@ const char *as_unsigned(struct store *store, uint64_t number)
     return atom(store, buffer_text(&json));
 }
 
+/* Digits alone above 2^53 would be read as an exact integer, whose canonical form is a string. */
+static void put_inexact(struct buffer *out, double number)
+{
+    const double size = number < 0 ? -number : number;
+
+    if (size > 0x1p53 && size < 1e17)
+        put_format(out, "%.16e", number);
+    else
+        put_real(out, number);
+}
+
 const char *as_real(struct store *store, double number)
 {
     SCOPED struct buffer json = {0};
 
-    put_real(&json, number);
+    put_inexact(&json, number);
     return atom(store, buffer_text(&json));
 }
 
@@ -47,7 +58,7 @@ const char *as_quantity(struct store *store, double number, const char *unit)
     put_char(&json, '{');
     put_member(&json, "unit", unit);
     put_key(&json, "value");
-    put_real(&json, number);
+    put_inexact(&json, number);
     put_char(&json, '}');
     return atom(store, buffer_text(&json));
 }
@@ -215,12 +226,19 @@ const char *attr_value_read(struct store *store, struct json *json)
     return as_json(store, value);
 }
 
+struct attr attr_read(struct store *store, struct json *json, struct text key)
+{
+    const char *name = atom(store, json_name(json, key));
+
+    return (struct attr){name, attr_value_read(store, json)};
+}
+
 const struct attrs *attrs_read(struct store *store, struct json *json)
 {
     SCOPED struct attr_list list = {0};
 
     JSON_MEMBERS (member, json)
-        PUSH(list, (struct attr){atom(store, member.key), attr_value_read(store, json)});
+        PUSH(list, attr_read(store, json, member.key));
     return attrs_take(store, &list);
 }
 

@@ -60,6 +60,7 @@ const char *attr_text(struct store *store, const char *value);
 bool attr_unsigned(const char *value, uint64_t *number);
 
 const char *attr_value_read(struct store *store, struct json *json);
+struct attr attr_read(struct store *store, struct json *json, struct text key);
 const struct attrs *attrs_read(struct store *store, struct json *json);
 
 /* Writes the members of an object, and the whole object. */

@@ -93,7 +93,7 @@ static void read_record(struct edge_reader *reader)
             if (!json->failed && !type_parse(store, name, &kind.type, json->err))
                 json_blame(json, at);
         } else if (text_is(member.key, "name")) {
-            kind.name = atom(store, json_word(json));
+            kind.name = atom(store, json_name(json, json_word(json)));
         } else if (text_is(member.key, "directed")) {
             kind.directed = json_bool(json);
         } else if (text_is(member.key, "attrs")) {
@@ -101,7 +101,7 @@ static void read_record(struct edge_reader *reader)
         } else if (text_is(member.key, "ends")) {
             ends = json_skip(json).at;
         } else {
-            PUSH(attrs, (struct attr){atom(store, member.key), attr_value_read(store, json)});
+            PUSH(attrs, attr_read(store, json, member.key));
         }
     }
     if (!json_clean(json, faults))

@@ -183,6 +183,7 @@ const char *resource_attr_read(struct store *store, struct json *json, struct te
     size_t offset = json_offset(json);
     uint64_t size = 0;
 
+    json_name(json, key);
     if (text_is(key, "name") || text_is(key, "unit"))
         return as_string(store, json_word(json));
     if (!text_is(key, "size"))

@@ -85,6 +85,8 @@ uint64_t resource_size(const struct profile *profile, uint32_t index)
 {
     uint64_t size;
 
+    if (!profile->shape)
+        return 0;
     return attr_unsigned(resource_attr(profile, profile->shape, index, "size"), &size) ? size : 0;
 }
 

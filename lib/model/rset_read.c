@@ -173,7 +173,7 @@ static void read_one_within(struct set_reader *reader, struct attr_list *names)
 {
     struct json *json = &reader->json;
     size_t offset = json_offset(json);
-    struct text key = json_string(json);
+    struct text key = json_name(json, json_string(json));
     struct shared shared;
 
     if (json->failed)
@@ -247,7 +247,7 @@ static void read_group_member(struct set_reader *reader, struct text key, struct
     } else if (text_is(key, "multirank")) {
         group->multirank = json_bool(json);
     } else {
-        PUSH(group->extra, (struct attr){atom(store, key), attr_value_read(store, json)});
+        PUSH(group->extra, attr_read(store, json, key));
     }
 }
 
@@ -366,7 +366,7 @@ static void read_shared(struct set_reader *reader)
         if (text_is(member.key, "type")) {
             type = json_string(json);
         } else if (text_is(member.key, "name")) {
-            name = json_word(json);
+            name = json_name(json, json_word(json));
         } else if (text_is(member.key, "id")) {
             said.id = (uint32_t)json_unsigned(json, LIMIT_ID);
         } else if (text_is(member.key, "in")) {
@@ -449,7 +449,7 @@ static const struct attrs *read_flux_keys(struct store *store, struct json *json
     SCOPED struct attr_list keys = {0};
 
     JSON_MEMBERS (member, json)
-        attr_add(store, &keys, atom(store, member.key),
+        attr_add(store, &keys, atom(store, json_name(json, member.key)),
                  text_is(member.key, "nslots") ? as_unsigned(store, json_unsigned(json, LIMIT_ID))
                                                : attr_value_read(store, json));
     return attrs_take(store, &keys);
@@ -474,7 +474,7 @@ static void read_set_member(struct set_reader *reader, struct text key, struct a
     } else if (text_is(key, "edges")) {
         edge_add_all(&reader->draft.edges, edges_read(store, json, false));
     } else if (text_is(key, "job")) {
-        heading->job = atom(store, json_word(json));
+        heading->job = atom(store, json_name(json, json_word(json)));
     } else if (text_is(key, "starttime")) {
         heading->starttime = time_read(json);
     } else if (text_is(key, "expiration")) {
@@ -484,7 +484,7 @@ static void read_set_member(struct set_reader *reader, struct text key, struct a
     } else if (text_is(key, "flux")) {
         heading->flux = read_flux_keys(store, json);
     } else {
-        PUSH(*extra, (struct attr){atom(store, key), attr_value_read(store, json)});
+        PUSH(*extra, attr_read(store, json, key));
     }
 }
 

@@ -271,7 +271,7 @@ static const struct shape *read_shape(struct store *store, struct json *json)
             JSON_ITEMS (item, json)
                 notes->unseen = names_with(store, notes->unseen, atom(store, json_string(json)));
         } else {
-            PUSH(extra, (struct attr){atom(store, member.key), attr_value_read(store, json)});
+            PUSH(extra, attr_read(store, json, member.key));
         }
     }
     notes->extra = attrs_take(store, &extra);

@@ -53,6 +53,8 @@ static bool read_header(struct joiner *j, struct error *err)
     for (size_t i = 0; i < j->csv.row.len; i++) {
         const char *key = i == j->host_column ? NULL : key_of(j->store, csv_cell(&j->csv, i));
 
+        if (key && strlen(key) != interned_size(key))
+            return INVALID_AT(err, j->csv.row.at[i].offset, "a column's name holds a NUL");
         for (size_t k = 0; key && k < j->keys.len; k++)
             if (j->keys.at[k] == key)
                 return INVALID_AT(err, j->csv.row.at[i].offset, "two columns are named \"%s\"",

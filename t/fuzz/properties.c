@@ -58,7 +58,9 @@ static void check_writer(const struct trial *trial, const struct format *format,
         return;
     }
     /* Reading hwloc's XML takes a fork, which under ASan costs as much as all the rest. */
-    if (format_reads(format) != kind || !first.len || (format == &format_hwloc && trial->hash % 4))
+    if (format_reads(format) != kind || !first.len ||
+        first.len > plain_cli(trial->store).size_limit ||
+        (format == &format_hwloc && trial->hash % 4))
         return;
     scratch_write("written", buffer_text(&first));
     EXPECT(records_load(trial->store, "written", format, false, &again, &err),

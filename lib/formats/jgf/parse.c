@@ -37,7 +37,7 @@ static uint32_t read_index(struct json *json, const char *what)
 static void read_paths(struct json *json, struct vertex *vertex)
 {
     JSON_MEMBERS (member, json) {
-        struct text path = json_string(json);
+        struct text path = json_name(json, json_string(json));
 
         if (!vertex->contained) {
             vertex->path = path;
@@ -55,7 +55,7 @@ static void read_properties(struct parser *p)
 
         key.len = 0;
         put_string(&key, text_among(member.key, JGF_OWN_KEYS) ? JGF_PROPERTY_PREFIX : "");
-        put_text(&key, member.key);
+        put_text(&key, json_name(p->json, member.key));
         attr_add(p->store, &p->attrs, buffer_string(&key),
                  string_is(value, "\"\"") ? atom_of(p->store, "true") : value);
     }
@@ -83,7 +83,7 @@ static void read_metadata(struct parser *p, struct vertex *vertex, struct text *
         if (text_is(member.key, "type"))
             vertex->type = read_type(p);
         else if (text_is(member.key, "name"))
-            vertex->name = json_string(json);
+            vertex->name = json_name(json, json_string(json));
         else if (text_is(member.key, "id"))
             vertex->id = read_index(json, "id");
         else if (text_is(member.key, "rank"))
@@ -91,7 +91,7 @@ static void read_metadata(struct parser *p, struct vertex *vertex, struct text *
         else if (text_is(member.key, "paths"))
             read_paths(json, vertex);
         else if (text_is(member.key, "basename"))
-            *basename = json_string(json);
+            *basename = json_name(json, json_string(json));
         else if (text_is(member.key, "size"))
             vertex->size = json_unsigned(json, LIMIT_SIZE);
         else if (text_is(member.key, "unit"))
@@ -103,7 +103,7 @@ static void read_metadata(struct parser *p, struct vertex *vertex, struct text *
         else if (text_is(member.key, "properties") && json_peek(json) != JSON_NULL)
             read_properties(p);
         else if (text_is(member.key, "full_name"))
-            full_name = json_string(json);
+            full_name = json_name(json, json_string(json));
         else
             json_skip(json);
     }

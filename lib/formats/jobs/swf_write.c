@@ -75,7 +75,7 @@ static void set_numbers(struct line *line, const struct job *job)
 {
     bool ran = is_known(job->start) || is_known(job->runtime);
     enum swf_status status = status_of(job->state);
-    double cores = job->cores > 0 ? job->cores : UNKNOWN;
+    double cores = job->cores >= 0.5 ? job->cores : UNKNOWN; /* less is written as none */
 
     NUMBER(line, SWF_SUBMIT) = is_known(job->submit) ? job->submit : job->start;
     NUMBER(line, SWF_WAIT) = (ran || status != SWF_CANCELLED ? job->start : job->end) - job->submit;
@@ -299,12 +299,25 @@ static void destroy(struct swf_output *output)
     free(output);
 }
 
+/* A reader adds the times up, and multiplies by the processors. */
+static bool is_too_large(const struct job *job)
+{
+    struct line one, *line = &one;
+
+    set_numbers(line, job);
+    return fmax(NUMBER(line, SWF_SUBMIT), 0) + fmax(NUMBER(line, SWF_WAIT), 0) +
+                   fmax(NUMBER(line, SWF_RUN), 0) >=
+               JOB_NUMBER_LIMIT ||
+           fmax(job->cpu_time, fmax(job->memory, job->memory_used)) >= JOB_NUMBER_LIMIT;
+}
+
 bool swf_write(void *state, const struct trace *trace, const struct job *job, struct buffer *out,
                struct error *err)
 {
     struct swf_writer *writer = state;
 
-    (void)err;
+    if (job && is_too_large(job))
+        return FAIL(err, "job %.*s: its times or memory come to 1e18 or more", SHOWN(job->id));
     if (job && !writer->output) {
         writer->output = memory_array(1, sizeof *writer->output);
         writer->output->cores = writer->output->nodes = writer->output->epoch = UNKNOWN;

@@ -35,9 +35,7 @@ static long double read_value(struct json *json)
 
 static const char *read_name(struct json *json, struct store *store, struct text name)
 {
-    if (name.len && memchr(name.at, 0, name.len))
-        json_fault(json, json_offset(json), "a name holds a NUL");
-    return atom(store, name);
+    return atom(store, json_name(json, name));
 }
 
 static enum series_kind read_kind(struct json *json)

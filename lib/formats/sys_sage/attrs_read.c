@@ -154,8 +154,9 @@ const char *sage_attribute_key(struct store *store, const struct sage_class *cla
     return atom(store, buffer_text(&key));
 }
 
+/* Only a resource's name, size and unit have fixed forms. */
 static bool read_marked(struct store *store, const struct xml *attribute, const char *key,
-                        struct attr_list *list, struct error *err)
+                        bool of_resource, struct attr_list *list, struct error *err)
 {
     const struct xml *mark = mark_of(attribute);
     const char *text = xml_attribute(attribute, "value"), *unit = xml_attribute(mark, "unit");
@@ -172,7 +173,7 @@ static bool read_marked(struct store *store, const struct xml *attribute, const 
     } else {
         put_quoted(&json, text_of(text));
     }
-    const char *value = json_value(store, buffer_text(&json), key, &fault);
+    const char *value = json_value(store, buffer_text(&json), of_resource ? key : "", &fault);
 
     attr_add(store, list, key, value);
     return value || INVALID_AT(err, attribute->offset, "Attribute \"%.*s\": %s",
@@ -188,7 +189,7 @@ static bool read_attribute(struct store *store, const struct xml *attribute,
     if (!name)
         return INVALID_AT(err, attribute->offset, "an Attribute needs a name");
     if (mark_of(attribute))
-        return read_marked(store, attribute, name, list, err);
+        return read_marked(store, attribute, name, sage_is_resource(class), list, err);
     if (!sage_attribute_value(store, attribute, &value, err))
         return false;
     attr_add(store, list, sage_attribute_key(store, class, name), value);

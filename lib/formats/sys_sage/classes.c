@@ -169,6 +169,12 @@ const struct sage_class *sage_relation_class(const char *type, size_t ends)
     return by_type(relations, ends == 2 ? "datapath" : "relation");
 }
 
+bool sage_is_resource(const struct sage_class *class)
+{
+    return by_element(components, class->element, NULL) &&
+           !text_among(text_of(class->element), "Topology Node");
+}
+
 const struct sage_class *sage_component_named(const char *element, const char *code)
 {
     if (string_is(element, "None"))

@@ -46,6 +46,9 @@ const struct sage_class *sage_relation_named(const char *element, const char *co
 const char *sage_type(struct store *store, const struct sage_class *class, bool in_gpu,
                       bool has_children);
 
+/* False for the classes of a topology, a node and a relation. */
+bool sage_is_resource(const struct sage_class *class);
+
 /* Whether the type's size is that of the memory pools directly within it. */
 bool sage_is_domain(const char *type);
 
