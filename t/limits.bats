@@ -288,6 +288,18 @@ END
     is 65536 "ralloc 'slot=65536/memory=1' node.json | jq '.nodes[0].slots | length'"
 }
 
+@test "repeats in a regular expression cannot multiply without end" {
+    node '"hosts":"n1","attrs":{"os":"aaa"}' >node.json
+    echo "{\"pattern\":\"a$(repeat + 40)\"}" >schema.json
+    each fails 2 <<'END'
+limit of 10000 characters :: rfilter "os~'a$(repeat + 40)'" node.json
+limit of 10000 characters :: rfilter "os~'$(repeat '(' 40)a$(repeat ')+' 40)'" node.json
+limit of 10000 characters :: rfilter "os~'(a{1,200}){1,200}'" node.json
+limit of 10000 characters :: rvalidate --schema schema.json node.json
+END
+    is n1 "rfilter \"os~'^([[:alpha:]+]+){1,200}\\\$'\" node.json | rls --hosts"
+}
+
 @test "deep nesting is refused in every syntax" {
     repeat '[' 100000 >arrays
     each fails 2 <<'END'

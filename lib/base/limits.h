@@ -14,6 +14,7 @@
 #define LIMIT_NESTING 512               /* JSON, YAML, XML and queries */
 #define LIMIT_VALUE_DEPTH                                                                          \
     256 /* an attribute's value; the rest is for what a format puts around it */
+#define LIMIT_REGEXP_COPIES 10000 /* characters that repeats add to a regular expression */
 #define LIMIT_HOST_NAME 255
 #define LIMIT_DOCUMENT (UINT64_C(1) << 30) /* bytes of one set, unless --max-size raises it */
 

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/quantity.h"
+#include "base/regexp.h"
 #include "base/units.h"
 #include "ops/period.h"
 
@@ -230,31 +231,16 @@ static size_t colon_term(struct parser *parser, struct text key, struct text ope
     return resource_term(parser, key, operand);
 }
 
-/* regcomp recurses for each group, and would overflow the stack. */
-static bool is_too_deep(const char *pattern)
-{
-    size_t groups = 0;
-
-    for (const char *at = pattern; *at; at++)
-        groups += *at == '(';
-    return groups > LIMIT_NESTING;
-}
-
 static bool compile(struct term *term, struct error *err)
 {
-    if (is_too_deep(term->text))
-        return FAIL(err, "regular expression: more than the limit of %d groups", LIMIT_NESTING);
     regex_t *regex = memory_array(1, sizeof *regex);
-    int fault = regcomp(regex, term->text, REG_EXTENDED | REG_NOSUB);
-    char reason[128];
 
-    if (!fault) {
+    if (regexp_compile(regex, term->text, err)) {
         term->regex = regex;
         return true;
     }
-    regerror(fault, regex, reason, sizeof reason);
     free(regex);
-    return FAIL(err, "regular expression: %s", reason);
+    return FAIL_IN(err, "regular expression: ");
 }
 
 static size_t test_term(struct parser *parser, struct text key, struct text sign,

@@ -1,6 +1,7 @@
 #include "ops/schema_files.h"
 
 #include "base/limits.h"
+#include "base/regexp.h"
 #include "io/input.h"
 
 #include <stdlib.h>
@@ -134,15 +135,18 @@ static bool add_pattern(struct schema *schema, struct text pattern, size_t offse
 {
     SCOPED struct buffer source = {0};
     SCOPED struct buffer posix = {0};
+    struct error fault = {0};
 
     if (store_number(schema->numbers, pattern, schema->patterns.len) < schema->patterns.len)
         return true;
     regex_t *regex = arena_take(&schema->arena, sizeof *regex);
 
     put_text(&source, pattern);
-    if (!translate_pattern(buffer_string(&source), &posix) ||
-        regcomp(regex, buffer_string(&posix), REG_EXTENDED | REG_NOSUB))
+    if (!translate_pattern(buffer_string(&source), &posix))
         return INVALID_AT(err, offset, "unsupported pattern \"%.*s\"", SHOWN(pattern));
+    if (!regexp_compile(regex, buffer_string(&posix), &fault))
+        return INVALID_AT(err, offset, "unsupported pattern \"%.*s\": %s", SHOWN(pattern),
+                          fault.message);
     PUSH(schema->patterns, regex);
     return true;
 }
