@@ -73,7 +73,7 @@ A shape describes one kind of machine. Its root, node:0, is implied.
 *attrs*
 	{_TYPE_:_IDS_: {_KEY_: _VALUE_}}. Entries may overlap. The attributes *name*, *size*
 	and *unit* are the resource's own. A leaf with a *unit* is a pool; that of
-	memory is "B" unless given.
+	memory is always "B", and may be left out.
 
 *edges*
 	The edges within the machine.

@@ -195,6 +195,14 @@ const char *resource_attr_read(struct store *store, struct json *json, struct te
     return as_unsigned(store, size);
 }
 
+bool unit_check(const char *type, const char *unit, struct error *err)
+{
+    return !unit || !string_is(type, "memory") || string_is(unit, "\"B\"") ||
+           INVALID(err,
+                   "memory is counted in bytes, not in %s; give a size such as 64G, and no unit",
+                   unit);
+}
+
 const struct facts *facts_read(struct store *store, struct json *json)
 {
     SCOPED struct fact_list list = {0};
@@ -205,10 +213,16 @@ const struct facts *facts_read(struct store *store, struct json *json)
 
         if (!type_ids_parse(store, subject.key, &type, &ids, json->err))
             json_blame(json, json_offset(json));
-        JSON_MEMBERS (member, json)
-            fact_add_one(&list, type, ids,
-                         (struct attr){atom(store, member.key),
-                                       resource_attr_read(store, json, member.key)});
+        JSON_MEMBERS (member, json) {
+            const size_t offset = json_offset(json);
+            const struct attr attr = {atom(store, member.key),
+                                      resource_attr_read(store, json, member.key)};
+
+            if (!json->failed && string_is(attr.key, "unit") &&
+                !unit_check(type, attr.value, json->err))
+                json_blame(json, offset);
+            fact_add_one(&list, type, ids, attr);
+        }
     }
     return facts_take(store, &list);
 }

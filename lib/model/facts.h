@@ -54,4 +54,7 @@ const char *resource_attr_read(struct store *store, struct json *json, struct te
 const struct facts *facts_read(struct store *store, struct json *json);
 void put_facts(struct buffer *out, const struct facts *facts);
 
+/* Whether a resource of the type may have the unit, which is JSON or NULL. */
+bool unit_check(const char *type, const char *unit, struct error *err);
+
 #endif

@@ -1,6 +1,7 @@
 #include "model/shape.h"
 
 #include "base/limits.h"
+#include "model/facts.h"
 
 #include <inttypes.h>
 
@@ -253,6 +254,15 @@ static const struct shape *complete(struct store *store, const struct shape_key 
     return shape;
 }
 
+static bool units_check(const struct shape_draft *draft, struct error *err)
+{
+    for (size_t i = 0; i < draft->resources.len; i++)
+        if (!unit_check(draft->resources.at[i].type,
+                        attrs_get(draft->resources.at[i].attrs, "unit"), err))
+            return false;
+    return true;
+}
+
 const struct shape *shape_build(struct store *store, struct shape_draft *draft, struct error *err)
 {
     size_t count = draft->resources.len;
@@ -261,7 +271,7 @@ const struct shape *shape_build(struct store *store, struct shape_draft *draft, 
     if (count > LIMIT_RESOURCES) {
         error_set(err, ERROR_INVALID, "more than the limit of %u resources in a node",
                   LIMIT_RESOURCES);
-    } else {
+    } else if (units_check(draft, err)) {
         draft_number(draft);
         key.resources = order_resources(store, draft, err);
     }

@@ -75,7 +75,7 @@ void draft_free(struct shape_draft *draft);
 void draft_number(struct shape_draft *draft);
 
 /* Frees the draft. Siblings are put in a canonical order, so indexes change. Fails on repeated
- * ids, cycles, edges that lead nowhere, and limits. */
+ * ids, cycles, edges that lead nowhere, memory that is not in bytes, and limits. */
 const struct shape *shape_build(struct store *store, struct shape_draft *draft, struct error *err);
 
 /* type need not be an atom. NULL if the shape has none. */
