@@ -76,3 +76,21 @@ setup() {
     printf '%s\n' id,state,submit,start,end,runtime,cores 7,completed,1767225600,1767225600,1767225700,999999999999999999,1 >jobs.csv
     fails 2 'job 7: its times or memory' 'rconvert --to swf jobs.csv'
 }
+
+@test "memory in another unit than bytes is refused, not taken for so many bytes" {
+    for node in 'shape: {children: [{type: memory, size: 64, unit: GiB}]}' \
+        'shape: {children: [{type: memory}], attrs: {"memory:0": {size: 64, unit: GiB}}}' \
+        'shape: {children: [{type: memory, size: 64}]}, own: {"memory:0": {unit: GiB}}'; do
+        printf 'rset: 1\nnodes: [{hosts: n1, %s}]\n' "$node" >set.yaml
+        fails 2 'set.yaml:2:*memory is counted in bytes, not in "GiB"' 'rls set.yaml'
+    done
+}
+
+@test "a name may end in a colon" {
+    is 1 'echo n1 | rannotate --add rack:a: | rls --count rack'
+}
+
+@test "a job whose start and duration add up to more than 1e18 is refused" {
+    printf '%s\n' id,state,start,runtime 7,completed,1767225600,1e18 >jobs.csv
+    fails 2 'jobs.csv:2*job 7 ends more than 1e18' 'rconvert jobs.csv'
+}

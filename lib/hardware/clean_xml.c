@@ -12,7 +12,8 @@ static hwloc_bitmap_t bitmap_of(const struct xml *element, const char *name)
 
     if (!bitmap)
         memory_exhausted();
-    if (text && text[0])
+    /* hwloc aborts on a leading comma. */
+    if (text && text[0] && text[0] != ',')
         hwloc_bitmap_sscanf(bitmap, text);
     return bitmap;
 }

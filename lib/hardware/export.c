@@ -348,10 +348,10 @@ static void put_machine(const struct exporter *x)
     put_string(x->out, "</topology>\n");
 }
 
-static bool has_thread_above(const struct exporter *x, uint32_t i)
+static bool is_within_its_type(const struct exporter *x, uint32_t i)
 {
-    for (i = x->at[i].parent; i; i = x->at[i].parent)
-        if (string_is(x->at[i].type, x->thread))
+    for (uint32_t above = x->at[i].parent; above; above = x->at[above].parent)
+        if (x->at[above].type == x->at[i].type)
             return true;
     return false;
 }
@@ -371,9 +371,10 @@ bool put_hwloc_xml(struct store *store, struct node node, const char *host, stru
              !text_among(text_of(x.at[i].type), "pu core numa") ||
              FAIL(err, "%s %u has too large an index for hwloc", x.at[i].type, x.at[i].id);
     for (uint32_t i = 1; ok && i < x.view.shape->count; i++)
-        ok = !string_is(x.at[i].type, x.thread) || !has_thread_above(&x, i) ||
-             FAIL(err, "%s %u is within another %s, which hwloc cannot say", x.thread, x.at[i].id,
-                  x.thread);
+        ok = !text_among(text_of(x.at[i].type), "pu core die socket") ||
+             !is_within_its_type(&x, i) ||
+             FAIL(err, "%s %u is within another %s, which hwloc cannot say", x.at[i].type,
+                  x.at[i].id, x.at[i].type);
     ok = ok && (!string_is(export_mask(&x, 0, x.thread, true), "0x0") ||
                 FAIL(err, "hwloc's XML needs a core, and the node holds none with a known id"));
     if (ok)

@@ -65,6 +65,8 @@ struct job_reading {
 static inline bool job_reading_add(struct job_reading *reading, struct job *job, struct error *err)
 {
     job_infer(job);
+    if (job->end > JOB_NUMBER_LIMIT)
+        return INVALID(err, "job %.*s ends more than 1e18 seconds after 1970", SHOWN(job->id));
     reading->refused = !reading->take(reading->context, &reading->trace, job, err);
     return !reading->refused;
 }

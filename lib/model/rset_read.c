@@ -395,7 +395,7 @@ static void read_shared(struct set_reader *reader)
                name.at ? name.at : "");
     if (!name.len && said.id != NO_ID)
         put_u64(&key, said.id);
-    if (!type.len || text_contains(type, ":") || LAST(key) == ':') {
+    if (!type.len || text_contains(type, ":") || (!name.len && said.id == NO_ID)) {
         json_fault(json, offset, "a resource needs a \"type\", and a \"name\" or an \"id\"");
         return;
     }

@@ -88,7 +88,8 @@ void put_measured(struct buffer *out, long double value)
         return;
     }
     if (size < 0.001L && size > 0) {
-        put_format(out, "%.6Lg", value);
+        /* As a double, which is how it is read. */
+        put_format(out, "%.6g", (double)value ? (double)value : 0);
         return;
     }
     uint64_t whole = (uint64_t)size;

@@ -181,7 +181,8 @@ static bool read_job(struct job_table *table, const struct csv *csv, struct job_
     if (!job.state && !csv_is_missing(state) && !text_is_nocase(state, "unknown"))
         return INVALID_AT(err, csv->row.at[table->state].offset,
                           "\"%.*s\" is no state of a job; rset(5) lists them", SHOWN(state));
-    return job_reading_add(reading, &job, err);
+    return job_reading_add(reading, &job, err) ||
+           (!reading->refused && error_place(err, csv->row.at[0].offset));
 }
 
 static bool take_row(struct job_table *table, const struct csv *csv, struct job_reading *reading,
