@@ -87,3 +87,14 @@ END
     fails 2 'only the native form' 'ralloc --pool all.json --to hostlist core=1'
     fails 2 'no set is written' 'ralloc core=1 all.json -o x -- true'
 }
+
+@test "a size is converted to the unit of a pool, and a plain count is in that unit" {
+    printf '%s\n' 'rset: 1' 'nodes: [{hosts: n1, shape: {children: [{type: core}, {type: ssd, size: 640, unit: GiB}]}}]' \
+        'resources: [{type: lustre, name: scratch, size: 100, unit: TB}]' >set.yaml
+    is 8 'ralloc ssd=8 set.yaml | rls --count ssd'
+    is 8 'ralloc ssd=8G set.yaml | rls --count ssd'
+    is 94 "ralloc 'ssd=100{unit:GB}' set.yaml | rls --count ssd"
+    is 3 'ralloc core=1,lustre=2T set.yaml | rls --count lustre'
+    fails 1 'needs 1024 GiB ssd on one node; the most free is 640 GiB' 'ralloc ssd=1T set.yaml'
+    is n1 "rfilter 'has.ssd=640G and has.ssd=640 and has.ssd<1T' set.yaml | rls --hosts"
+}

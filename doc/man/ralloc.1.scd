@@ -20,7 +20,9 @@ zero. Each slot lies in the smallest domain that fits it; _scheduling.md_ has th
 _REQUEST_ is a shape as in Flux's RFC 46, or a list. *core=4,gpu=1,memory=8G* is
 one slot with those. With *node=N* in the list it is N nodes with one such slot
 each, and with *slot=N* it is N such slots. *node=N* alone is N whole nodes.
-*--jobspec* takes the place of _REQUEST_.
+*--jobspec* takes the place of _REQUEST_. A plain count of a pool is in the pool's
+unit. A size is converted to that unit, and rounded up: *ssd=1T* takes 1024 from
+a pool in GiB.
 
 What does not fit is exit 1, with a reason that starts in one of two ways.
 *not now:* says that it would fit if the set's nodes were idle or, for a pool,

@@ -199,7 +199,7 @@ _TYPE_*:*_IDS_, _TYPE_*:*_NAME_
 
 *has.*_TYPE_
 	The node holds any of the type. With a comparison, that many or that much:
-	has.gpu>=2, has.memory>=64G.
+	has.gpu>=2, has.memory>=64G. For a pool, a plain number is in its own unit.
 
 _KEY_[,_KEY_...]
 	It has these attributes, whatever their values.

@@ -61,6 +61,7 @@ static bool hoist(const struct allocator *a, const struct vertex *vertices, size
                             "%s is outside the nodes, so it and what contains it need fixed counts",
                             v->type);
             PUSH(*top, exactly(v->type, total, NULL, 0));
+            LAST(*top).in_bytes = v->in_bytes;
             continue;
         }
         if (text_among(text_of(v->type), "slot node")) {
@@ -108,6 +109,11 @@ static bool misfit(struct allocator *a, const struct vertex *v, uint64_t fitted)
     return false;
 }
 
+static uint64_t scale_of(const struct allocator *a, const struct vertex *v, size_t pool)
+{
+    return vertex_scale(v, attr_text(a->store, attrs_get(a->set->shared[pool].attrs, "unit")));
+}
+
 static bool place_shared_pool(struct allocator *a, const struct vertex *v,
                               const struct shared *under)
 {
@@ -116,18 +122,21 @@ static bool place_shared_pool(struct allocator *a, const struct vertex *v,
 
     list_shared(a, v, under, &pools);
     for (size_t i = 0; i < pools.len; i++)
-        free += idset_count(a->shared_free[pools.at[i].index]);
+        free = scaled_sum(free, idset_count(a->shared_free[pools.at[i].index]),
+                          scale_of(a, v, pools.at[i].index));
     uint64_t amount = count_at_most(&v->count, free);
 
     if (!amount)
         return misfit(a, v, free);
     for (size_t i = 0; amount && i < pools.len; i++) {
         size_t index = pools.at[i].index;
-        const struct idset *units = idset_slice(a->store, a->shared_free[index], 0, amount);
+        const uint64_t scale = scale_of(a, v, index);
+        const struct idset *units =
+            idset_slice(a->store, a->shared_free[index], 0, scaled_units(amount, scale));
 
         a->shared_free[index] = idset_combine(a->store, SET_SUBTRACT, a->shared_free[index], units);
         PUSH(a->grants, (struct grant){.lot = SIZE_MAX, .shared = index, .units = units});
-        amount -= idset_count(units);
+        amount -= LESSER(amount, scaled_sum(0, idset_count(units), scale));
     }
     return true;
 }

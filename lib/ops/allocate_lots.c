@@ -243,6 +243,7 @@ static bool explain_shortage(const struct allocator *a, const struct vertex *all
             most = GREATER(most, amount_of(a->store, a->set->runs[i].node, v->type));
             unit = unit ? unit : node_unit(a->store, a->set->runs[i].node, v->type);
         }
+        needed = scaled_units(needed, vertex_scale(v, unit));
         if (most < needed && !string_is(v->type, "slot")) {
             put_amount(&text, needed, unit);
             put_format(&text, " %s on one node; the most free is ", v->type);

@@ -1,6 +1,7 @@
 /* Applies a query to a set. Each term is first tried on the node as a whole, which settles most
  * queries; only if that leaves the answer open is the node's tree walked. */
 #include "base/quantity.h"
+#include "base/units.h"
 #include "model/view.h"
 #include "ops/above.h"
 #include "ops/combine.h"
@@ -71,6 +72,17 @@ static bool any_ancestor_named(const struct filter *f, const struct term *term)
     return false;
 }
 
+/* A size is compared with a pool's bytes, and a plain number with its own units. */
+static uint64_t scale_of(const struct term *term, const char *unit)
+{
+    const struct text operand = atom_text(term->text);
+    const uint64_t bytes = unit && operand.len && is_letter(operand.at[operand.len - 1])
+                               ? unit_bytes(text_of(unit))
+                               : 0;
+
+    return bytes ? bytes : 1;
+}
+
 static enum verdict judge_has(const struct filter *f, const struct term *term, struct error *err)
 {
     uint64_t amount;
@@ -84,10 +96,12 @@ static enum verdict judge_has(const struct filter *f, const struct term *term, s
         return UNSURE;
     struct quantity_value wanted, held;
 
-    if (!amount || !term->numeric || !quantity_parse(atom_text(term->text), &wanted))
+    if (!amount || !term->numeric)
         return verdict_of(term_accepts_number(term, (long double)amount));
     const char *unit = node_unit(f->store, f->node, term->key);
 
+    if (!quantity_parse(atom_text(term->text), &wanted))
+        return verdict_of(term_accepts_number(term, (long double)amount * scale_of(term, unit)));
     if (unit && quantity_from((long double)amount, text_of(unit), &held) &&
         held.base == wanted.base)
         return verdict_of(term_accepts_number(term, held.number));

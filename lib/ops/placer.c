@@ -188,14 +188,22 @@ static bool is_wanted(const struct placer *p, const struct vertex *v, uint32_t i
         v->id);
 }
 
+static uint64_t scale_of(const struct placer *p, const struct vertex *v, uint32_t pool)
+{
+    return v->in_bytes
+               ? vertex_scale(v, attr_text(p->store, attrs_get(p->resources[pool].attrs, "unit")))
+               : 1;
+}
+
 static uint64_t available(const struct placer *p, const struct vertex *v, uint32_t domain)
 {
     uint64_t amount = 0;
 
     for (uint32_t i = domain; i < p->resources[domain].end; i++)
         if (is_wanted(p, v, i))
-            amount +=
-                p->resources[i].flags & RESOURCE_POOL ? idset_count(p->units[i]) : is_whole(p, i);
+            amount = p->resources[i].flags & RESOURCE_POOL
+                         ? scaled_sum(amount, idset_count(p->units[i]), scale_of(p, v, i))
+                         : amount + is_whole(p, i);
     return amount;
 }
 
@@ -223,8 +231,10 @@ static void take_units(struct placer *p, const struct vertex *v, uint32_t domain
                 if (!p->units[i] || !is_wanted(p, v, i) ||
                     (!special && attrs_get(p->resources[i].attrs, "kind")))
                     continue;
-                take_leaf(p, i, idset_slice(p->store, p->units[i], 0, amount));
-                amount -= idset_count(LAST(p->log).units);
+                const uint64_t scale = scale_of(p, v, i);
+
+                take_leaf(p, i, idset_slice(p->store, p->units[i], 0, scaled_units(amount, scale)));
+                amount -= LESSER(amount, scaled_sum(0, idset_count(LAST(p->log).units), scale));
             }
         }
     }

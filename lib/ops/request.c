@@ -175,5 +175,23 @@ bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struc
         return INVALID(err, "a count with a suffix takes no unit");
     if ((sized || scale) && text_among(text_of(vertex->type), "slot node socket core pu gpu"))
         return INVALID(err, "a %s is counted, and takes no size", vertex->type);
+    vertex->in_bytes = sized || scale;
     return scale <= 1 || count_scale(builder->store, &vertex->count, scale, err);
+}
+
+uint64_t vertex_scale(const struct vertex *vertex, const char *unit)
+{
+    const uint64_t bytes = vertex->in_bytes && unit ? unit_bytes(text_of(unit)) : 0;
+
+    return bytes ? bytes : 1;
+}
+
+uint64_t scaled_sum(uint64_t total, uint64_t units, uint64_t scale)
+{
+    uint64_t amount;
+
+    return __builtin_mul_overflow(units, scale, &amount) ||
+                   __builtin_add_overflow(total, amount, &total)
+               ? UINT64_MAX
+               : total;
 }

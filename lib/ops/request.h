@@ -16,10 +16,11 @@ struct count {
 enum exclusive { EXCLUSIVE_UNSAID, EXCLUSIVE_NO, EXCLUSIVE_YES };
 
 struct vertex {
-    const char *type;   /* an atom; may be "slot" or "node" */
-    struct count count; /* in bytes where the request gave a unit of size */
-    const char *label;  /* may be NULL */
-    const char *id;     /* the acceptable ids or names, as written; may be NULL */
+    const char *type; /* an atom; may be "slot" or "node" */
+    struct count count;
+    bool in_bytes;     /* it was given as a size; any other count is in a pool's own unit */
+    const char *label; /* may be NULL */
+    const char *id;    /* the acceptable ids or names, as written; may be NULL */
     enum exclusive exclusive;
     const struct vertex *with;
     size_t with_count;
@@ -34,6 +35,18 @@ struct request {
 
 /* The largest acceptable count that is at most limit; 0 if there is none. */
 uint64_t count_at_most(const struct count *count, uint64_t limit);
+
+/* What one unit of a pool counts for in the vertex's count. unit may be NULL. */
+uint64_t vertex_scale(const struct vertex *vertex, const char *unit);
+
+/* What so many units count for, added to total. Too much stays at UINT64_MAX. */
+uint64_t scaled_sum(uint64_t total, uint64_t units, uint64_t scale);
+
+/* The fewest units that make up the amount. */
+static inline uint64_t scaled_units(uint64_t amount, uint64_t scale)
+{
+    return amount / scale + (amount % scale != 0);
+}
 
 /* An RFC 46 shape, or the short form. "core=4,gpu=1,memory=8G" is one slot with those; with
  * "node=N" in it, N nodes with one such slot each; with "slot=N", N such slots (on each node, if
