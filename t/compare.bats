@@ -361,3 +361,16 @@ nic slower: rate 0 Mb/s found, 25000 Mb/s expected (0000:00:04.0) on n1" old new
     wait "$parent" || true
     [[ $held = */dev/null* && $held != *.log* ]]
 }
+
+@test "pools in different units are neither added nor compared" {
+    ssd() {
+        printf 'rset: 1\nnodes: [{hosts: %s, shape: {children: [{type: core}, %s]}}]\n' "$@"
+    }
+    ssd n1 '{type: ssd, size: 640, unit: GiB}' >gib.yaml
+    ssd n1 '{type: ssd, size: 640, unit: B}' >bytes.yaml
+    ssd n2 '{type: ssd, size: 1, unit: TiB}' >tib.yaml
+    ssd n1 '{type: ssd, size: 640, unit: GiB}, {type: ssd, size: 1, unit: TiB}' >both.yaml
+    fails 2 'ssd not checked: found in B, expected in GiB' 'rvalidate --expect gib.yaml bytes.yaml'
+    fails 2 'ssd is in both GiB and TiB' 'runion gib.yaml tib.yaml | rls --count ssd'
+    fails 2 'both.yaml:2:*ssd is in both GiB and TiB' 'rls both.yaml'
+}

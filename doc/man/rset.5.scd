@@ -73,7 +73,8 @@ A shape describes one kind of machine. Its root, node:0, is implied.
 *attrs*
 	{_TYPE_:_IDS_: {_KEY_: _VALUE_}}. Entries may overlap. The attributes *name*, *size*
 	and *unit* are the resource's own. A leaf with a *unit* is a pool; that of
-	memory is always "B", and may be left out.
+	memory is always "B", and may be left out. A node's pools of one type have
+	one unit. Amounts in different units are neither added nor compared.
 
 *edges*
 	The edges within the machine.

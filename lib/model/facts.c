@@ -203,6 +203,14 @@ bool unit_check(const char *type, const char *unit, struct error *err)
                    unit);
 }
 
+bool unit_agrees(const char *type, const char **first, const char *unit, struct error *err)
+{
+    *first = *first ? *first : unit;
+    return !unit || unit == *first ||
+           INVALID(err, "%s is in both %s and %s, which do not add up; give it one unit", type,
+                   *first, unit);
+}
+
 const struct facts *facts_read(struct store *store, struct json *json)
 {
     SCOPED struct fact_list list = {0};

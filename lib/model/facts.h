@@ -57,4 +57,7 @@ void put_facts(struct buffer *out, const struct facts *facts);
 /* Whether a resource of the type may have the unit, which is JSON or NULL. */
 bool unit_check(const char *type, const char *unit, struct error *err);
 
+/* For the pools of a type in turn. Units are atoms or NULL; *first starts as NULL. */
+bool unit_agrees(const char *type, const char **first, const char *unit, struct error *err);
+
 #endif

@@ -183,12 +183,15 @@ bool rset_amount(struct store *store, const struct rset *set, const char *type, 
     bool shared = rset_type_is_shared(set, type);
     struct node last = {0};
     uint64_t each = 0;
+    const char *unit = NULL;
 
     *amount = 0;
     for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
         if (shared && node_is_bare(run->node))
             continue;
-        if (!node_equal(run->node, last) && !node_amount(store, run->node, type, &each, err))
+        if (!node_equal(run->node, last) &&
+            (!node_amount(store, run->node, type, &each, err) ||
+             (each && !unit_agrees(type, &unit, node_unit(store, run->node, type), err))))
             return run_blame(run, err);
         last = run->node;
         if (!total_add(amount, run->count, each, err))
@@ -196,7 +199,9 @@ bool rset_amount(struct store *store, const struct rset *set, const char *type, 
     }
     for (size_t i = 0; i < set->shared_count; i++)
         if (string_is(set->shared[i].type, type) &&
-            !total_add(amount, 1, shared_amount(&set->shared[i]), err))
+            (!unit_agrees(type, &unit, attr_text(store, attrs_get(set->shared[i].attrs, "unit")),
+                          err) ||
+             !total_add(amount, 1, shared_amount(&set->shared[i]), err)))
             return false;
     return true;
 }

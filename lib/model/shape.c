@@ -165,10 +165,15 @@ static bool index_type(struct store *store, const struct shape *shape, const str
     uint32_t *by_id = store_array(store, type->count, sizeof *by_id);
     SCOPED struct ranges ids = {0};
     SCOPED struct ranges leaves = {0};
+    const char *unit = NULL;
 
     for (uint32_t i = 0; i < type->count; i++) {
         const struct resource *resource = &shape->resources[keys[i].index];
 
+        if (resource->flags & RESOURCE_POOL &&
+            !unit_agrees(type->name, &unit, attr_text(store, attrs_get(resource->attrs, "unit")),
+                         err))
+            return false;
         if (i && keys[i - 1].minor == resource->id)
             return INVALID(err, "%s %" PRIu32 " occurs twice", type->name, resource->id);
         by_id[i] = keys[i].index;

@@ -311,6 +311,19 @@ static void compare_each(struct comparer *c, const struct shape_type *want,
     }
 }
 
+/* Notes it if they do. */
+static bool units_differ(struct comparer *c, const char *type)
+{
+    const char *expected = node_unit(c->store, c->expected, type);
+    const char *found = node_unit(c->store, c->found, type);
+
+    if (!expected || !found || expected == found)
+        return false;
+    finding_add(c->store, c->findings, FINDING_UNSURE, type,
+                "not checked: found in %s, expected in %s", found, expected);
+    return true;
+}
+
 static void compare_type(struct comparer *c, const char *type)
 {
     const struct shape_type *want = shape_type(c->want, type), *have = shape_type(c->have, type);
@@ -332,6 +345,8 @@ static void compare_type(struct comparer *c, const char *type)
                         have && !have->pools ? "the partitions" : "this type");
         return;
     }
+    if (units_differ(c, type))
+        return;
     node_amount(c->store, c->expected, type, &expected, &ignored);
     node_amount(c->store, c->found, type, &found, &ignored);
     bool open_ended = c->want->notes.detail == DETAIL_PART && found > expected;
