@@ -89,7 +89,7 @@ void put_measured(struct buffer *out, long double value)
     }
     if (size < 0.001L && size > 0) {
         /* As a double, which is how it is read. */
-        put_format(out, "%.6g", (double)value ? (double)value : 0);
+        put_format(out, "%.6g", (double)size > 0 ? (double)value : 0);
         return;
     }
     uint64_t whole = (uint64_t)size;
