@@ -352,7 +352,7 @@ static void add_device(struct machine *machine, const struct device *device, uin
         machine_place(machine, device->pci, index);
     double speed = device->pci ? machine_link_speed(machine, index, device->pci) : 0;
 
-    if (speed > 0)
+    if (speed > 0 && speed < 0x1p53)
         machine_own(machine, index, "pci_speed",
                     as_quantity(store, (double)(uint64_t)(speed + 0.5), "MB/s"));
     if (string_is(device->type, "gpu"))
