@@ -284,12 +284,12 @@ PYTHON
 }
 
 @test "Lustre clients go by their file system's first mount point" {
-    put proc/fs/lustre/llite/work-ffff01/stats 'snapshot_time 1' 'open 1 samples [regs]'
-    put proc/fs/lustre/llite/work-ffff02/stats 'snapshot_time 1' 'open 2 samples [regs]'
-    put proc/fs/lustre/llite/work2-ffff03/stats </dev/null
-    put proc/mounts '10.0.0.1@o2ib:/work2 /w\040x lustre rw 0 0' \
-        '10.0.0.1@o2ib:10.0.0.2@o2ib:/work /work lustre rw 0 0' '10.0.0.1@o2ib:/work/sub /sub lustre rw 0 0'
-    gives lustre_opens 'filesystem@/w x:null filesystem@/work:3'
+    put proc/fs/lustre/llite/wide-ffff01/stats 'snapshot_time 1' 'open 1 samples [regs]'
+    put proc/fs/lustre/llite/wide-ffff02/stats 'snapshot_time 1' 'open 2 samples [regs]'
+    put proc/fs/lustre/llite/wide2-ffff03/stats </dev/null
+    put proc/mounts '10.0.0.1@o2ib:/wide2 /w\040x lustre rw 0 0' \
+        '10.0.0.1@o2ib:10.0.0.2@o2ib:/wide /wide lustre rw 0 0' '10.0.0.1@o2ib:/wide/sub /sub lustre rw 0 0'
+    gives lustre_opens 'filesystem@/w x:null filesystem@/wide:3'
 }
 
 @test "damaged files give a valid stream, with no negative value" {
@@ -302,10 +302,10 @@ PYTHON
     disk sda 1 sda1 1 nvme0c0n1 2 nvme0n1 0 nvme0n1p1 0 | put proc/diskstats
     put proc/self/cgroup 4:memory:/slurm/step_0 0::/
     put proc/self/mountinfo '1 1 0:1 / /cg rw - cgroup2 none rw' '2 1 0:2 / /a\040b rw - nfs s:/a rw' \
-        '3 1 0:3 / /w rw - lustre s@tcp:/work rw'
+        '3 1 0:3 / /w rw - lustre s@tcp:/wide rw'
     put cg/cpu.stat 'usage_usec 5'
     nfs_mount s:/a '/a\040b' 1 s:/b | put proc/self/mountstats
-    put proc/fs/lustre/llite/work-1/stats 'snapshot_time 1' 'read_bytes 1 samples [bytes] 1 1 1'
+    put proc/fs/lustre/llite/wide-1/stats 'snapshot_time 1' 'read_bytes 1 samples [bytes] 1 1 1'
     python3 - >samples <<'PYTHON'
 import os, pathlib, random, subprocess
 dice = random.Random(1)
