@@ -300,6 +300,14 @@ END
     is n1 "rfilter \"os~'^([[:alpha:]+]+){1,200}\\\$'\" node.json | rls --hosts"
 }
 
+@test "a schema's pattern may repeat a class of characters a thousand times" {
+    node '"hosts":"n1"' >node.json
+    for pattern in '^.{1,1024}$' '^[^,]{1,1024}$' '^\\S{1,1024}$'; do
+        echo "{\"propertyNames\":{\"pattern\":\"$pattern\"}}" >schema.json
+        rvalidate --schema schema.json node.json
+    done
+}
+
 @test "deep nesting is refused in every syntax" {
     repeat '[' 100000 >arrays
     each fails 2 <<'END'

@@ -11,7 +11,9 @@ static const char *end_of_set(const char *at)
     at += at[1] == '^';
     at += at[1] == ']';
     while (at[1] && *++at != ']') {
-        const char *close = *at == '[' && at[1] == ':' ? strstr(at, ":]") : NULL;
+        /* [:alpha:], [.].] and [=a=] are single members. */
+        const bool opens = *at == '[' && at[1] && is_one_of(at[1], ":.=");
+        const char *close = opens ? strstr(at + 2, (const char[]){at[1], ']', '\0'}) : NULL;
 
         at = close ? close + 1 : at;
     }
