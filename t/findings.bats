@@ -94,3 +94,28 @@ setup() {
     printf '%s\n' id,state,start,runtime 7,completed,1767225600,1e18 >jobs.csv
     fails 2 'jobs.csv:2*job 7 ends more than 1e18' 'rconvert jobs.csv'
 }
+
+@test "hwloc's XML is not written for a socket within a socket" {
+    printf '%s\n' 'rset: 1' 'nodes: [{hosts: n1, shape: {children: [' \
+        '  {type: socket, children: [{type: socket, children: [{type: core}]}]}]}}]' >set.yaml
+    fails 2 'socket 1 is within another socket' 'rconvert --to hwloc set.yaml'
+}
+
+@test "a PCI link speed that no integer holds is left out" {
+    sed 's/pci_link_speed="[^"]*"/pci_link_speed="16"/g' "$top"/t/fixtures/gpu-node.xml >usual.xml
+    sed 's/pci_link_speed="16"/pci_link_speed="1e20"/g' usual.xml >huge.xml
+    rconvert usual.xml | grep -q pci_speed
+    rconvert huge.xml >set.json
+    is 0 'grep -c pci_speed set.json || true'
+}
+
+@test "a sample too small for a double's precision reads back as written" {
+    printf '%s\n' '#Time,Time_usec,ProducerName,x' 1.0,0,n1,1e-320 >tiny.csv
+    rconvert tiny.csv >samples.json
+    rconvert samples.json | cmp - samples.json
+}
+
+@test "a job of a sliver of a core gives SWF that reads back" {
+    printf '%s\n' id,state,submit,start,end,cores,memory 7,completed,1,1,2,1e-9,17179869184 >jobs.csv
+    is 1 'rconvert --to swf jobs.csv | rconvert | wc -l'
+}
