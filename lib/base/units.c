@@ -24,6 +24,13 @@ uint64_t unit_bytes(struct text unit)
     return bytes;
 }
 
+uint64_t unit_scale(const char *unit)
+{
+    const uint64_t bytes = unit ? unit_bytes(text_of(unit)) : 0;
+
+    return bytes ? bytes : 1;
+}
+
 bool amount_parse(struct text text, long double *amount)
 {
     size_t digits = text.len;

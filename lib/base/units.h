@@ -8,6 +8,9 @@
 /* The bytes in one unit: K, Ki and KiB are 1024, kB is 1000, and so on up to E. 0 if unknown. */
 uint64_t unit_bytes(struct text unit);
 
+/* The same for a pool's unit, but 1 if that is NULL or no size. */
+uint64_t unit_scale(const char *unit);
+
 /* A number with an optional size suffix, such as "1.5G" or "-3". */
 bool amount_parse(struct text text, long double *amount);
 

@@ -48,7 +48,7 @@ static void put_vertex(struct graph *g, size_t vertex, struct buffer *label,
     if (held) {
         SCOPED struct buffer amount = {0};
 
-        put_amount(&amount, *held, attr_text(g->store, attrs_get(attrs, "unit")));
+        put_amount(&amount, *held, attrs_unit(g->store, attrs));
         add_line(label, atom(g->store, buffer_text(&amount)));
     }
     put_format(g->out, "  v%zu [", vertex);

@@ -160,6 +160,11 @@ const char *attr_text(struct store *store, const char *value)
     return text;
 }
 
+const char *attrs_unit(struct store *store, const struct attrs *attrs)
+{
+    return attr_text(store, attrs_get(attrs, "unit"));
+}
+
 bool attr_unsigned(const char *value, uint64_t *number)
 {
     if (!value)

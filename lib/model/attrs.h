@@ -56,6 +56,9 @@ const struct attrs *attrs_merge(struct store *store, const struct attrs *first,
 /* The content of a string, or the JSON of any other value, as an atom. NULL for NULL. */
 const char *attr_text(struct store *store, const char *value);
 
+/* The unit of a pool with these attributes, as an atom; NULL if it has none. */
+const char *attrs_unit(struct store *store, const struct attrs *attrs);
+
 /* False unless value is a whole number, or a string that is one. */
 bool attr_unsigned(const char *value, uint64_t *number);
 

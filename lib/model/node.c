@@ -133,7 +133,7 @@ const char *node_unit(struct store *store, struct node node, const char *type)
         const struct resource *resource = &node.profile->shape->resources[found->by_id[i]];
 
         if (resource->flags & RESOURCE_POOL)
-            return attr_text(store, attrs_get(resource->attrs, "unit"));
+            return attrs_unit(store, resource->attrs);
     }
     return !found && string_is(type, "memory") ? atom_of(store, "B") : NULL;
 }

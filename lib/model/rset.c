@@ -199,8 +199,7 @@ bool rset_amount(struct store *store, const struct rset *set, const char *type, 
     }
     for (size_t i = 0; i < set->shared_count; i++)
         if (string_is(set->shared[i].type, type) &&
-            (!unit_agrees(type, &unit, attr_text(store, attrs_get(set->shared[i].attrs, "unit")),
-                          err) ||
+            (!unit_agrees(type, &unit, attrs_unit(store, set->shared[i].attrs), err) ||
              !total_add(amount, 1, shared_amount(&set->shared[i]), err)))
             return false;
     return true;

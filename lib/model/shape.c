@@ -170,9 +170,10 @@ static bool index_type(struct store *store, const struct shape *shape, const str
     for (uint32_t i = 0; i < type->count; i++) {
         const struct resource *resource = &shape->resources[keys[i].index];
 
+        if (!unit_check(type->name, attrs_get(resource->attrs, "unit"), err))
+            return false;
         if (resource->flags & RESOURCE_POOL &&
-            !unit_agrees(type->name, &unit, attr_text(store, attrs_get(resource->attrs, "unit")),
-                         err))
+            !unit_agrees(type->name, &unit, attrs_unit(store, resource->attrs), err))
             return false;
         if (i && keys[i - 1].minor == resource->id)
             return INVALID(err, "%s %" PRIu32 " occurs twice", type->name, resource->id);
@@ -259,15 +260,6 @@ static const struct shape *complete(struct store *store, const struct shape_key 
     return shape;
 }
 
-static bool units_check(const struct shape_draft *draft, struct error *err)
-{
-    for (size_t i = 0; i < draft->resources.len; i++)
-        if (!unit_check(draft->resources.at[i].type,
-                        attrs_get(draft->resources.at[i].attrs, "unit"), err))
-            return false;
-    return true;
-}
-
 const struct shape *shape_build(struct store *store, struct shape_draft *draft, struct error *err)
 {
     size_t count = draft->resources.len;
@@ -276,7 +268,7 @@ const struct shape *shape_build(struct store *store, struct shape_draft *draft, 
     if (count > LIMIT_RESOURCES) {
         error_set(err, ERROR_INVALID, "more than the limit of %u resources in a node",
                   LIMIT_RESOURCES);
-    } else if (units_check(draft, err)) {
+    } else {
         draft_number(draft);
         key.resources = order_resources(store, draft, err);
     }

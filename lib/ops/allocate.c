@@ -111,7 +111,7 @@ static bool misfit(struct allocator *a, const struct vertex *v, uint64_t fitted)
 
 static uint64_t scale_of(const struct allocator *a, const struct vertex *v, size_t pool)
 {
-    return vertex_scale(v, attr_text(a->store, attrs_get(a->set->shared[pool].attrs, "unit")));
+    return vertex_scale(v, attrs_unit(a->store, a->set->shared[pool].attrs));
 }
 
 static bool place_shared_pool(struct allocator *a, const struct vertex *v,

@@ -76,11 +76,8 @@ static bool any_ancestor_named(const struct filter *f, const struct term *term)
 static uint64_t scale_of(const struct term *term, const char *unit)
 {
     const struct text operand = atom_text(term->text);
-    const uint64_t bytes = unit && operand.len && is_letter(operand.at[operand.len - 1])
-                               ? unit_bytes(text_of(unit))
-                               : 0;
 
-    return bytes ? bytes : 1;
+    return operand.len && is_letter(operand.at[operand.len - 1]) ? unit_scale(unit) : 1;
 }
 
 static enum verdict judge_has(const struct filter *f, const struct term *term, struct error *err)

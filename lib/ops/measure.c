@@ -28,7 +28,7 @@ static const char *unit_of(struct store *store, const struct rset *set, const ch
         unit = node_unit(store, set->runs[i].node, type);
     for (size_t i = 0; !unit && i < set->shared_count; i++)
         if (set->shared[i].type == type)
-            unit = attr_text(store, attrs_get(set->shared[i].attrs, "unit"));
+            unit = attrs_unit(store, set->shared[i].attrs);
     return unit;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/placer.h"
 
 #include "base/limits.h"
+#include "base/units.h"
 #include "model/view.h"
 
 #include <stdlib.h>
@@ -188,21 +189,16 @@ static bool is_wanted(const struct placer *p, const struct vertex *v, uint32_t i
         v->id);
 }
 
-static uint64_t scale_of(const struct placer *p, const struct vertex *v, uint32_t pool)
-{
-    return v->in_bytes
-               ? vertex_scale(v, attr_text(p->store, attrs_get(p->resources[pool].attrs, "unit")))
-               : 1;
-}
-
-static uint64_t available(const struct placer *p, const struct vertex *v, uint32_t domain)
+/* Each unit of a pool counts scale times. */
+static uint64_t available(const struct placer *p, const struct vertex *v, uint32_t domain,
+                          uint64_t scale)
 {
     uint64_t amount = 0;
 
     for (uint32_t i = domain; i < p->resources[domain].end; i++)
         if (is_wanted(p, v, i))
             amount = p->resources[i].flags & RESOURCE_POOL
-                         ? scaled_sum(amount, idset_count(p->units[i]), scale_of(p, v, i))
+                         ? scaled_sum(amount, idset_count(p->units[i]), scale)
                          : amount + is_whole(p, i);
     return amount;
 }
@@ -231,10 +227,8 @@ static void take_units(struct placer *p, const struct vertex *v, uint32_t domain
                 if (!p->units[i] || !is_wanted(p, v, i) ||
                     (!special && attrs_get(p->resources[i].attrs, "kind")))
                     continue;
-                const uint64_t scale = scale_of(p, v, i);
-
-                take_leaf(p, i, idset_slice(p->store, p->units[i], 0, scaled_units(amount, scale)));
-                amount -= LESSER(amount, scaled_sum(0, idset_count(LAST(p->log).units), scale));
+                take_leaf(p, i, idset_slice(p->store, p->units[i], 0, amount));
+                amount -= idset_count(LAST(p->log).units);
             }
         }
     }
@@ -244,11 +238,11 @@ static uint32_t nearest_with(const struct placer *p, const struct vertex *v, uin
                              uint64_t amount)
 {
     for (uint32_t at = anchor(p, domain); at != domain; at = p->resources[at].parent)
-        if (available(p, v, at) >= amount)
+        if (available(p, v, at, 1) >= amount)
             return at;
     for (size_t i = 0; i < p->domains.len; i++)
         if (shape_contains(p->view.shape, domain, p->domains.at[i].index) &&
-            available(p, v, p->domains.at[i].index) >= amount)
+            available(p, v, p->domains.at[i].index, 1) >= amount)
             return p->domains.at[i].index;
     return domain;
 }
@@ -262,12 +256,13 @@ static bool is_pool(const struct placer *p, const struct vertex *v)
 
 static bool place_plain(struct placer *p, const struct vertex *v, uint32_t domain)
 {
-    uint64_t amount = acceptable(p, &v->count, available(p, v, domain));
+    const uint64_t scale = v->in_bytes ? unit_scale(node_unit(p->store, p->view.node, v->type)) : 1;
+    uint64_t amount = acceptable(p, &v->count, available(p, v, domain, scale));
 
     if (!amount)
         return false;
     if (is_pool(p, v)) {
-        take_units(p, v, domain, amount);
+        take_units(p, v, domain, scaled_units(amount, scale));
         return true;
     }
     domain = nearest_with(p, v, domain, amount);

@@ -181,9 +181,7 @@ bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struc
 
 uint64_t vertex_scale(const struct vertex *vertex, const char *unit)
 {
-    const uint64_t bytes = vertex->in_bytes && unit ? unit_bytes(text_of(unit)) : 0;
-
-    return bytes ? bytes : 1;
+    return vertex->in_bytes ? unit_scale(unit) : 1;
 }
 
 uint64_t scaled_sum(uint64_t total, uint64_t units, uint64_t scale)

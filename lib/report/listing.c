@@ -106,8 +106,7 @@ void put_summary(struct store *store, struct buffer *out, const struct rset *set
         put_visible(&cells, atom_text(count > 1 ? shared->type : shared->key));
         put_char(&cells, '\t');
         if (shared_is_pool(shared))
-            put_amount(&cells, shared_amount(shared),
-                       attr_text(store, attrs_get(shared->attrs, "unit")));
+            put_amount(&cells, shared_amount(shared), attrs_unit(store, shared->attrs));
         put_char(&cells, '\n');
         count = 0;
     }

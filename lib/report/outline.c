@@ -93,7 +93,7 @@ static void put_traits(struct store *store, struct buffer *out, const struct att
 
 static const char *note_of(struct store *store, const struct attrs *attrs, const uint64_t *held)
 {
-    const char *unit = attr_text(store, attrs_get(attrs, "unit"));
+    const char *unit = attrs_unit(store, attrs);
     SCOPED struct buffer note = {0};
     uint64_t size;
 

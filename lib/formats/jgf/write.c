@@ -120,7 +120,7 @@ static void put_number(struct buffer *out, const char *key, uint64_t number)
 static void put_pool(struct writer *w, const struct item *item)
 {
     static const char *const units[] = {"GiB", "GB", "MiB", "MB", "KiB"};
-    const char *unit = attr_text(w->store, attrs_get(item->attrs, "unit"));
+    const char *unit = attrs_unit(w->store, item->attrs);
     bool memory = text_among(atom_text(item->type), "memory gpu.memory");
     uint64_t size = item->size;
 

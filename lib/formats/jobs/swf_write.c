@@ -95,15 +95,15 @@ static void set_numbers(struct line *line, const struct job *job)
     NUMBER(line, SWF_STATUS) = status;
 }
 
-static void hold(struct swf_output *output, const struct job *job)
+/* numbered is what set_numbers made of the job. */
+static void hold(struct swf_output *output, const struct job *job, const struct line *numbered)
 {
     const struct text labels[LABELS] = {job->user, job->account.len ? job->account : job->group,
                                         job->name, job->qos, job->partition};
 
-    RESERVE(output->lines, 1);
-    struct line *line = &output->lines.at[output->lines.len++];
+    PUSH(output->lines, *numbered);
+    struct line *line = &LAST(output->lines);
 
-    set_numbers(line, job);
     line->job = plain_number(job->id);
     if (line->job == UNNUMBERED)
         line->job = plain_number(job->raw_id);
@@ -300,11 +300,8 @@ static void destroy(struct swf_output *output)
 }
 
 /* A reader adds the times up, and multiplies by the processors. */
-static bool is_too_large(const struct job *job)
+static bool is_too_large(const struct line *line, const struct job *job)
 {
-    struct line one, *line = &one;
-
-    set_numbers(line, job);
     return fmax(NUMBER(line, SWF_SUBMIT), 0) + fmax(NUMBER(line, SWF_WAIT), 0) +
                    fmax(NUMBER(line, SWF_RUN), 0) >=
                JOB_NUMBER_LIMIT ||
@@ -315,8 +312,11 @@ bool swf_write(void *state, const struct trace *trace, const struct job *job, st
                struct error *err)
 {
     struct swf_writer *writer = state;
+    struct line line = {0};
 
-    if (job && is_too_large(job))
+    if (job)
+        set_numbers(&line, job);
+    if (job && is_too_large(&line, job))
         return FAIL(err, "job %.*s: its times or memory come to 1e18 or more", SHOWN(job->id));
     if (job && !writer->output) {
         writer->output = memory_array(1, sizeof *writer->output);
@@ -324,7 +324,7 @@ bool swf_write(void *state, const struct trace *trace, const struct job *job, st
     }
     if (job) {
         note_machine(writer->output, trace);
-        hold(writer->output, job);
+        hold(writer->output, job, &line);
     } else if (writer->output) {
         put_trace(out, writer->output);
         destroy(writer->output);

@@ -157,7 +157,7 @@ static void add_host(struct inventory *inventory, struct run one, const char *jo
 
 static void add_shared(struct inventory *inventory, const struct shared *shared, const char *job)
 {
-    const char *unit = attr_text(inventory->store, attrs_get(shared->attrs, "unit"));
+    const char *unit = attrs_unit(inventory->store, shared->attrs);
 
     start_labels(inventory, shared->type);
     put_prometheus_label(&inventory->labels, "name", text_of(shared->name));
