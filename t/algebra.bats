@@ -61,7 +61,7 @@ brief="jq -r '[.nodes[]? | [.hosts, .ranks, .holds.core] | map(. // \"-\") | joi
     is 'n1/0/0-1 n1/1/2-3' "<both $brief"
     is n1/1/2-3 "rintersect both c | $brief"
     is 'n1/0/1 n1/1/2' "rintersect both unranked | $brief"
-    is '' "rfilter rank:0 both | rintersect c | $brief"
+    silent "rfilter rank:0 both | rintersect c | $brief"
     is n1/0/0-1 "rintersect a c | $brief"
     is n1/-/0-3 "rintersect fleet both | $brief"
 }

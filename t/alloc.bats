@@ -11,7 +11,7 @@ setup() {
     ralloc core=3 all.json --rest rest.json >job.json
     is 3 'rls --count core job.json'
     is 13 'rls --count core rest.json'
-    is '' 'rvalidate --disjoint job.json rest.json'
+    silent 'rvalidate --disjoint job.json rest.json'
 }
 
 @test "the rest may replace the input, and stays as it was after a no" {

@@ -61,7 +61,7 @@ last_thread() {
 
 @test "a dry run explains, with CUDA's numbers in PCI order" {
     recorded
-    run -0 sh -c 'rdiscover | rfilter numa:1 | rbind --dry-run | tail -n +2'
+    run -0 bash -o pipefail -c 'rdiscover | rfilter numa:1 | rbind --dry-run | tail -n +2'
     [ "$output" = "# CPUs by OS index: 2-3,6-7
 # NUMA domains by OS index: 1
 export OMP_PLACES='{2,6},{3,7}'

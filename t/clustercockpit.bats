@@ -17,7 +17,7 @@ edit() {
 
 @test "like nodes are one subcluster, with OS ids and a node list in the narrow syntax" {
     is '["n[1-1,3-3]",[0,4]]' 'jq -c ".subClusters[] | [.nodes, .topology.core[0]]" c.json'
-    is '' 'rvalidate c.json'
+    silent 'rvalidate c.json'
 }
 
 @test "a round trip changes nothing" {
@@ -31,7 +31,7 @@ edit() {
     for from in spec cclib; do
         cp -f "$cc/schemas/$from-unit.schema.json" unit.schema.json
         cp -f "$cc/schemas/$from-cluster.schema.json" cluster.schema.json
-        is '' 'rvalidate --schema cluster.schema.json plain.json c.json'
+        silent 'rvalidate --schema cluster.schema.json plain.json c.json'
     done
 }
 

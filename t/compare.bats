@@ -75,7 +75,7 @@ make_dump() {
 
 @test "the same hardware is no finding" {
     node 'n[1-4]' >old
-    is "" "rcompare old old && rcompare old <old && rcompare --json - old <old"
+    silent "rcompare old old && rcompare old <old && rcompare --json - old <old"
 }
 
 @test "lost and new nodes are folded" {
@@ -105,7 +105,7 @@ make_dump() {
     node n1 '/0000:81:00.0/s/<object type="OSDev".*/<\/object>/' >new
     finds "gpu missing: on the bus, but unknown to its driver (0000:81:00.0) on n1" old new
     node n1 '/10de:2330/s/<object type="OSDev".*/<\/object>/' >no-library
-    is "" "rcompare old no-library"
+    silent "rcompare old no-library"
 }
 
 @test "lost CPUs are named by OS index" {
@@ -120,9 +120,9 @@ make_dump() {
     plain n1 $((128517 << 20)) >old
     plain n1 $((128516 << 20)) >rebooted
     plain n1 $((112133 << 20)) >short
-    is "" "rcompare old rebooted"
+    silent "rcompare old rebooted"
     finds "memory missing: 109.5G found, 125.5G expected on n1" old short
-    is "" "rcompare --tolerance memory=15% old short && rcompare --tolerance memory=16G old short"
+    silent "rcompare --tolerance memory=15% old short && rcompare --tolerance memory=16G old short"
     run -1 rcompare --tolerance memory=0 old rebooted
     fails 2 "--tolerance takes" "rcompare --tolerance lots old short"
 }
@@ -131,7 +131,7 @@ make_dump() {
     node 'n[1-3]' '/10de/s/speed="0"/speed="31.507692"/' >old
     node 'n[1-3]' '/10de/s/speed="0"/speed="15.753846"/' >new
     finds "gpu slower: pci_speed 15754 MB/s found, 31508 MB/s expected (0000:11:00.0, 0000:81:00.0) on n[1-3]" old new
-    is "" "rcompare --tolerance pci_speed=60% old new"
+    silent "rcompare --tolerance pci_speed=60% old new"
     is faster "rcompare --json new old | jq -r .kind; true"
 }
 
@@ -143,7 +143,7 @@ make_dump() {
     finds "nvlink missing (0000:81:00.0 to 0000:11:00.0) on n1" old none
     finds "nvlink extra (0000:81:00.0 to 0000:11:00.0) on n1" none old
     node n1 '/10de:2330/s/<object type="OSDev".*/<\/object>/' >no-library
-    is "" "rcompare old no-library"
+    silent "rcompare old no-library"
 }
 
 @test "swapped parts are told by serial, UUID or address" {
@@ -160,7 +160,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
     node n1 "s/SN-82/00:00:10:49:$tail:01/" >old
     node n1 "s/SN-82/00:00:08:86:$tail:01/; /DMIProductSerial/d" >new
     node n1 "s/SN-82/00:00:10:49:$tail:02/" >swapped
-    is "" "rcompare old new"
+    silent "rcompare old new"
     run -1 rcompare old swapped
 }
 
@@ -173,7 +173,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
     disks sda A sdb B >old
     disks sda B sdb A >renamed
     disks sda B >lost
-    is "" "rcompare old renamed"
+    silent "rcompare old renamed"
     finds "disk missing: 1 found, 2 expected (0000:13:00.0) on n1" old lost
 }
 
@@ -186,7 +186,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
 @test "state is a finding only with --state" {
     node 'n[1-3]' >old
     rannotate --where host:n2 --set reason=fan old | rfilter 'not (host:n3 type:gpu)' >new
-    is "" "rcompare old new"
+    silent "rcompare old new"
     run -1 rcompare --state old new
     [ "${lines[0]}" = 'node reason: now "fan", was unset on n2' ]
     [[ ${lines[1]} = "node held: now "*"; was everything on n3" ]]
@@ -195,7 +195,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
 @test "three minutes of a busy Slurm change state and no hardware" {
     need_data
     local dump=$data/slurm/captures/scontrol-o-d-show-node
-    is "" "rcompare '$dump.txt' '$dump.later.txt'"
+    silent "rcompare '$dump.txt' '$dump.later.txt'"
     run -1 rcompare --state "$dump.txt" "$dump.later.txt"
     [[ $output = *"node available: now false, was true on gpu[01-02]"* ]]
 }
@@ -203,7 +203,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
 @test "a PBS node that goes down and reports no memory is no change" {
     printf 'n1\n     state = free\n     np = 8\n     ntype = cluster\n     status = physmem=16438604kb\n' >old
     printf 'n1\n     state = down\n     np = 8\n     ntype = cluster\n' >new
-    is "" "rcompare old new && rcompare new old"
+    silent "rcompare old new && rcompare new old"
 }
 
 @test "a node that moved to another switch" {
@@ -218,7 +218,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
     rdiscover -i dump --hosts n1 >old
     rm dump/proc/mounts
     rdiscover -i dump --hosts n1 >new
-    is "" "rcompare old new"
+    silent "rcompare old new"
     finds "filesystem unmounted: /apps on n1" --state old new
 }
 
@@ -270,7 +270,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
         plain 'm[1,3,5,7,9]' 16GiB
         plain 'm[2,4,6,8]' 8GiB
     } >fleet
-    is "" "rcompare --outliers <fleet"
+    silent "rcompare --outliers <fleet"
 }
 
 @test "--outliers finds lost GPUs in a row, across racks, and among three nodes" {
@@ -293,7 +293,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
 
 @test "--by chooses peers by an attribute" {
     { plain 'a[1-4]' 16GiB && plain b1 8GiB; } | rannotate --set partition=batch >fleet
-    is "" "rcompare --outliers fleet"
+    silent "rcompare --outliers fleet"
     finds "memory missing: 8G found, 16G expected on b1" --outliers --by partition fleet
     fails 2 'no node has the attribute "queue"' "rcompare --outliers --by queue fleet"
 }

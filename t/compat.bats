@@ -23,7 +23,7 @@ setup() {
 }
 
 @test "it validates" {
-    is '' 'rvalidate all.json'
+    silent 'rvalidate all.json'
 }
 
 @test "its hosts and ranks are as stated" {
@@ -80,7 +80,7 @@ setup() {
 
 @test "a version 1 job stream reads back byte for byte, and validates" {
     rconvert "$top/t/samples/rjob-1.json" | cmp - "$top/t/samples/rjob-1.json"
-    is '' "rvalidate $top/t/samples/rjob-1.json"
+    silent "rvalidate $top/t/samples/rjob-1.json"
 }
 
 @test "its figures are as stated" {
@@ -90,7 +90,7 @@ setup() {
 
 @test "a version 1 sample stream reads back byte for byte, and validates" {
     rconvert "$top/t/samples/rsample-1.json" | cmp - "$top/t/samples/rsample-1.json"
-    is '' "rvalidate $top/t/samples/rsample-1.json"
+    silent "rvalidate $top/t/samples/rsample-1.json"
 }
 
 @test "its counters give the stated rates" {

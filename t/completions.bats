@@ -136,7 +136,8 @@ takes() {
         *) rest= ;;
         esac
         # shellcheck disable=SC2086  # several words
-        ! "$1" "$2" "$value" $rest other.json 2>&1 | grep -E 'unknown format|can only be|found (sets|jobs|samples)|--help'
+        "$1" "$2" "$value" $rest other.json &>said || true
+        ! grep -E 'unknown format|can only be|found (sets|jobs|samples)|--help' said
         return
         ;;
     'ralloc '*) tries=('node=1 set.json') ;;

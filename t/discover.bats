@@ -22,7 +22,7 @@ export -f counts
 @test "a recorded node has its parts and its short name, and BMC video is no GPU" {
     is "2 2 4 8 2 2 1 137438953472" "rdiscover -i node.xml | counts socket numa core pu gpu nic disk memory"
     is gpu1 "rdiscover -i node.xml | rls --hosts"
-    is "" "rdiscover -i node.xml | rvalidate"
+    silent "rdiscover -i node.xml | rvalidate"
 }
 
 @test "--hosts outranks SLURMD_NODENAME, which outranks the recorded name" {
@@ -80,8 +80,8 @@ export -f counts
     tr -d '\n' <node.xml >line.xml
     sed "1d; s/\" /\"\n\t/g; s/\"/'/g; s/<info/<!-- a note --><info/" node.xml >loose.xml
     for file in crlf utf16 declared bom line loose; do
-        is "" "rdiscover -i $file.xml | cmp - expected.json"
-        is "" "rconvert $file.xml | cmp - expected.json"
+        silent "rdiscover -i $file.xml | cmp - expected.json"
+        silent "rconvert $file.xml | cmp - expected.json"
     done
 }
 
@@ -108,7 +108,7 @@ export -f counts
 @test "this machine is as hwloc-calc counts it" {
     need hwloc-calc
     is "$(hwloc-calc -N core all) $(hwloc-calc -N pu all)" "rdiscover | counts core pu"
-    is "" "cmp <(rdiscover) <(env -i $(command -v rdiscover))"
+    silent "cmp <(rdiscover) <(env -i $(command -v rdiscover))"
 }
 
 @test "discovery neither connects to a display nor moves from core to core" {
@@ -123,7 +123,7 @@ export -f counts
     need taskset
     cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
     is "$cpu" "taskset -c $cpu rdiscover --bound | rls --ids pu --os"
-    is "" "cmp <(rdiscover) <(taskset -c $cpu rdiscover)"
+    silent "cmp <(rdiscover) <(taskset -c $cpu rdiscover)"
 }
 
 @test "--bound holds the visible GPUs under their own ids, on whichever socket" {
@@ -144,7 +144,7 @@ export -f counts
         is "$sockets $numa $cores $pus" "counts socket numa core pu <$file.json"
         [ "$gpus" = 0 ] || is "$gpus" "rls --count gpu $file.json"
         [ "$bytes" = 0 ] || [ "$bytes" = $(($(counts memory gpu.memory <"$file.json" | tr ' ' +))) ]
-        is "" "rvalidate --expect $file.json $file.json"
+        silent "rvalidate --expect $file.json $file.json"
     done < <(tail -n +2 "$data/hwloc/truth.tsv")
 }
 

@@ -90,7 +90,7 @@ page() {
 
 @test "the example job is valid and lies within the example cluster" {
     cd "$top/doc/examples"
-    is '' 'rvalidate cluster.yaml && rvalidate --within cluster.yaml job.json'
+    silent 'rvalidate cluster.yaml && rvalidate --within cluster.yaml job.json'
 }
 
 # Prints the targets of a page's relative links.

@@ -75,7 +75,7 @@ END
             for call in flock write fsync; do
                 run -137 at "$call" signal=KILL rconvert "$kind" --append -o "$log"
             done
-            is '' "rconvert $kind --append -o $log"
+            silent "rconvert $kind --append -o $log"
             cat "$kind" "$kind" "$kind" | cmp - <(rconvert "$log")
         done
     done
@@ -152,7 +152,7 @@ END
 @test "every writer reports a closed standard output, and needs none for -o" {
     while read -r command; do
         fails 2 'standard output: Bad file descriptor' "$command >&-"
-        is '' "$command -o out <&- >&- 2>&- && test -s out && rm out"
+        silent "$command -o out <&- >&- 2>&- && test -s out && rm out"
     done < <(writers)
 }
 
@@ -197,9 +197,9 @@ END
         for how in '' --append; do
             : >dir/out
             chmod 604 dir/out
-            is '' "rconvert $kind -o link $how && cmp $kind dir/out"
-            is '' "rconvert $kind -o pipe $how & cmp $kind pipe && wait \$!"
-            is '' "rconvert $kind -o null $how"
+            silent "rconvert $kind -o link $how && cmp $kind dir/out"
+            silent "rconvert $kind -o pipe $how & cmp $kind pipe && wait \$!"
+            silent "rconvert $kind -o null $how"
             is $'symbolic link\nfifo\nsymbolic link\n604' 'stat -c %F link pipe null; stat -c %a dir/out'
         done
     done
@@ -235,7 +235,7 @@ END
             is "$(bash -c "env --default-signal $parent $show")" \
                 "env --default-signal $parent env --ignore-signal=XFSZ $runner -- $show"
         done
-        is '' "$runner -- test ! -e /proc/self/fd/0 <&-"
+        silent "$runner -- test ! -e /proc/self/fd/0 <&-"
     done
 }
 

@@ -98,7 +98,7 @@ keeps() {
     for query in numa:1 'host:n1 or pu:3' 'type:memory socket:0'; do
         rfilter "$query" machine >in
         rfilter "not ($query)" machine >out
-        is '' 'runion in out | cmp - machine'
+        silent 'runion in out | cmp - machine'
         is 0 'rintersect in out | rls --count node'
     done
 }
@@ -123,7 +123,7 @@ keeps() {
 @test "--jq tests nodes, or resources of a type" {
     is 7 "rfilter --jq '.has.gpu > 1' abc | rls --ranks"
     is 1,5 "rfilter --jq '.attrs.a and (.attrs.b | not)' abc | rls --ranks"
-    is '' 'rfilter --jq empty abc | rls --ranks'
+    silent 'rfilter --jq empty abc | rls --ranks'
     machine
     is 0-1,8-9 "rfilter --jq '.id % 4 == 0' --type core machine | rls --ids pu"
     is 0 'rfilter --only --jq true --type core machine | rls --count pu'

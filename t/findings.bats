@@ -104,7 +104,7 @@ setup() {
 @test "a PCI link speed that no integer holds is left out" {
     sed 's/pci_link_speed="[^"]*"/pci_link_speed="16"/g' "$top"/t/fixtures/gpu-node.xml >usual.xml
     sed 's/pci_link_speed="16"/pci_link_speed="1e20"/g' usual.xml >huge.xml
-    rconvert usual.xml | grep -q pci_speed
+    rconvert usual.xml | grep pci_speed
     rconvert huge.xml >set.json
     is 0 'grep -c pci_speed set.json || true'
 }

@@ -128,7 +128,7 @@ export -f brief
 
 @test "real R files get the verdict of RFC 20" {
     need_data
-    is '' "rvalidate '$data'/flux/r/valid/*"
+    silent "rvalidate '$data'/flux/r/valid/*"
     for file in "$data"/flux/r/invalid/*.R; do
         fails 2 "${file##*/}" "rconvert '$file'"
     done

@@ -22,10 +22,10 @@ fragments() {
 # gathers STATUS OUTPUT MESSAGES PIPELINE: OUTPUT is a file, MESSAGES a glob.
 gathers() {
     local status=0
-    bash -c "$4" >out 2>err || status=$?
+    bash -o pipefail -c "$4" >out 2>err || status=$?
     cat err
     [ "$status" = "$1" ]
-    cmp out "$2"
+    same out "$2"
     # shellcheck disable=SC2053  # the pattern is meant as one
     [[ $(cat err) = $3 ]]
 }
@@ -77,7 +77,7 @@ gathers() {
 }
 
 @test "a task that was killed in mid-line spoils the whole" {
-    { fragments 0 n1.json && fragments 1 n2.json | head -n 1 && echo '1: slurmstepd: error: cancelled'; } >log
+    { fragments 0 n1.json && fragments 1 n2.json | sed -n 1p && echo '1: slurmstepd: error: cancelled'; } >log
     gathers 2 /dev/null '*1 said: slurmstepd: error: cancelled*output of 1: JSON is cut off' 'runion log'
 }
 

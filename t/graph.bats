@@ -19,7 +19,7 @@ chain() {
     is 16 'rls --edges --json all.json | wc -l'
     is '["gpu:0","gpu:1"]' "rfilter 'not gpu:2' n1.json | rls --edges --json --edge-type nvlink | jq -c .ends"
     is 2 "rfilter 'not (host:n2 nic:0)' all.json | rls --edges --json --edge-type cable | wc -l"
-    is '' 'rls --edges --edge-type cable n1.json'
+    silent 'rls --edges --edge-type cable n1.json'
 }
 
 @test "edges are narrowed by end and direction" {

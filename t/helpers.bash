@@ -7,7 +7,8 @@ top=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 fixtures=$top/t/fixtures
 data=${RSETS_TEST_DATA:-$top/../shared/data}
 
-# Each test starts in an empty folder, in no batch job, in UTC and with English messages.
+# Each test starts in an empty folder, in no batch job, in UTC and with English messages. A
+# pipeline fails if any of its commands does.
 common_setup() {
     local name
     for name in $(compgen -e); do
@@ -16,12 +17,22 @@ common_setup() {
         RSET | RSET_* | OMP_* | LC_* | LANGUAGE) unset "$name" ;;
         esac
     done
+    set -o pipefail
     export HWLOC_COMPONENTS=-gl TZ=UTC0 LANG=C.UTF-8
     cd "$BATS_TEST_TMPDIR" || return
 }
 
 setup() {
     common_setup
+}
+
+# runs_no_command REASON: the test is about something other than the commands, so `t/run --hollow`
+# lets it pass, provided that it does run none.
+runs_no_command() {
+    : "${1:?runs_no_command needs a reason}"
+    [ -n "${RSETS_TEST_HOLLOW-}" ] || return 0
+    export RSETS_TEST_CLAIM=$RSETS_TEST_HOLLOW/${BATS_TEST_FILENAME##*/}.$BATS_TEST_NUMBER
+    echo "$1" >"$RSETS_TEST_CLAIM"
 }
 
 need_data() {
@@ -48,7 +59,22 @@ python_with() {
 }
 
 # is EXPECTED PIPELINE: the pipeline succeeds, prints this, and says nothing on standard error.
+# EXPECTED often comes from another command, so an empty one is taken for that command's failure.
 is() {
+    [ -n "$1" ] || {
+        printf '%s\nnothing is expected of it; if that is meant, use silent\n' "$2"
+        return 1
+    }
+    says_only "$1" "$2"
+}
+
+# silent PIPELINE: it succeeds and says nothing. So does a command that does nothing, so the test
+# must assert something else as well.
+silent() {
+    says_only '' "$1"
+}
+
+says_only() {
     local got
     got=$(bash -o pipefail -c "$2" 2>&1) || {
         printf 'failed with %s: %s\n%s\n' "$?" "$2" "$got"
@@ -59,6 +85,19 @@ is() {
         return 1
     }
 }
+
+# same FILE FILE: they have the same bytes, and have some. Either may be a pipe, or - for standard input.
+same() {
+    local copy
+    copy=$(mktemp "$BATS_TEST_TMPDIR.same.XXXXXX")
+    cat -- "$1" >"$copy" || return
+    [ -s "$copy" ] || {
+        echo "$1 is empty, so comparing it with $2 shows nothing"
+        return 1
+    }
+    cmp -- "$copy" "$2"
+}
+export -f same
 
 # fails STATUS GLOB PIPELINE: it exits so, with one line on standard error that matches *GLOB*.
 fails() {
@@ -71,9 +110,13 @@ fails() {
     }
 }
 
-# eventually COMMAND...: tries until it succeeds, for two minutes at most.
+# The seconds that a test waits for anything. Commands that do nothing are not worth waiting for.
+patience=120
+[ -z "${RSETS_TEST_HOLLOW-}" ] || patience=1
+
+# eventually COMMAND...: tries until it succeeds, or patience runs out.
 eventually() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + patience))
     until "$@"; do
         if ((SECONDS > deadline)); then
             echo "gave up waiting for: $*"

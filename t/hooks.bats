@@ -170,7 +170,7 @@ earlier() {
     is 1,3 'rls --ids gpu state/history.json.zst'
     is 6 'rls --count pu state/history.json.zst'
     is ended 'zstd -dc state/history.json.zst | jq -r .attrs.job_state'
-    is '' 'ls state/history.json.zst.started'
+    silent 'ls state/history.json.zst.started'
 }
 
 @test "the epilogue takes the start from a newer Slurm, and not its time limit" {
@@ -224,7 +224,7 @@ earlier() {
 @test "epilogues that end at once each add one whole record, after a killed one" {
     local job pids=()
     record 1 5 6 | rconvert -z >state/history.json.zst
-    record 99 5 6 | rconvert -z | head -c 30 >>state/history.json.zst
+    head -c 30 <(record 99 5 6 | rconvert -z) >>state/history.json.zst
     for job in {2..16}; do
         job_hook epilogue "$job" >>notes &
         pids+=($!)
@@ -252,7 +252,7 @@ earlier() {
 }
 
 @test "a torn history gives its whole records, and says that it is cut off" {
-    { record 1 5 6 | rconvert -z && record 2 5 6 | rconvert -z | head -c 30; } >log
+    { record 1 5 6 | rconvert -z && head -c 30 <(record 2 5 6 | rconvert -z); } >log
     run -2 --separate-stderr rfilter at:5 log
     [ "$(jq -r .job <<<"$output")" = 1 ]
     fails 2 'cut off' 'rfilter at:5 log'
@@ -380,5 +380,5 @@ earlier() {
 @test "the nightly script cleans up after SIGTERM, and does not exit 0" {
     configure RSETS_GATHER=rdiscover
     [ "$(terminated nightly)" = 2 ]
-    is '' 'ls -A snapshots'
+    silent 'ls -A snapshots'
 }

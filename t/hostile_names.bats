@@ -140,6 +140,6 @@ END
     mkdir out
     rsplit --by node all -o 'out/{host}'
     is "$(wc -l <sets)" 'find out -type f | wc -l'
-    is '' 'find .. -name pwned; find out -mindepth 1 \( -name "[-.]*" -o -name "*[!A-Za-z0-9%._-]*" \)'
+    silent 'find .. -name pwned; find out -mindepth 1 \( -name "[-.]*" -o -name "*[!A-Za-z0-9%._-]*" \)'
     is "$(rls --hosts all)" 'runion out/* | rls --hosts'
 }

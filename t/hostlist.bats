@@ -110,13 +110,13 @@ random_names() {
 @test "fold then expand gives the names back" {
     random_names 1 >names
     for dialect in flux slurm clustershell; do
-        is '' "rconvert --to hostlist --dialect $dialect names | rls --hosts --expand | sort | diff - names"
+        silent "rconvert --to hostlist --dialect $dialect names | rls --hosts --expand | sort | diff - names"
     done
 }
 
 @test "nodeset reads what we fold, and we read what it folds" {
     need nodeset
     random_names 2 >names
-    is '' 'rconvert --to hostlist --dialect clustershell names | nodeset -e -S "\n" | sort | diff - names'
-    is '' 'nodeset -f <names | rls --hosts --expand | sort | diff - names'
+    silent 'rconvert --to hostlist --dialect clustershell names | nodeset -e -S "\n" | sort | diff - names'
+    silent 'nodeset -f <names | rls --hosts --expand | sort | diff - names'
 }

@@ -68,7 +68,7 @@ NR == FNR { cpus[$1, $2] = $3; mib[$1, $2] = $4; gpus[$1, $2] = $5; next }
 $3 != cpus[$1, $2] || ($4 && $4 != mib[$1, $2]) || (known + $6 && known + $6 != all) { print }
 { for (i = 1; i <= known; i++) if (!index(gpus[$1, $2], ids[i])) print }
 END
-    is '' 'awk -f differ.awk truth ours'
+    silent 'awk -f differ.awk truth ours'
     is "$(grep '^3 ' truth | cut -d' ' -f2-4)" 'awk "\$1 == 3 && \$4 { print \$2, \$3, \$4 }" ours | sort -u'
 }
 
@@ -141,7 +141,7 @@ END
     export SLURM_JOB_START_TIME=1700000000 SLURM_JOB_END_TIME=1700003600 SLURM_JOB_USER=u1
     export SLURM_JOB_NAME='a "b"|c' SLURM_JOB_ACCOUNT='(null)'
     is '{"job":"7","starttime":1700000000,"expiration":1700003600,"attrs":{"job_state":"running","name":"a \"b\"|c","user":"u1"}}' "$heading"
-    is '' 'rdiscover --job | rvalidate'
+    silent 'rdiscover --job | rvalidate'
 }
 
 @test "a heterogeneous job gives a set for each component" {

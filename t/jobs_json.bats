@@ -95,7 +95,7 @@ sacct_dump() {
     echo '{"jobs":[],"errors":[{"description":"no slurmdbd","error_number":7000}]}' >j
     fails 2 'j:1:22: Slurm reports an error: "no slurmdbd"' 'rconvert j'
     echo '{"errors":[{"error":"Nothing found with query","error_number":9003}],"jobs":[]}' >j
-    is '' 'rconvert j'
+    silent 'rconvert j'
 }
 
 @test "an empty list is squeue's or sacct's, as its command says" {

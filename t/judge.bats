@@ -82,7 +82,7 @@ export -f check
 @test "beyond peak fails the check only on the bad side" {
     cluster '{}'
     sample n1 1 m "" 500
-    is "" check
+    silent check
     cluster '{lowerIsBetter: true} + limits(100; 10; 40; 60)'
     run -1 check
     [ "$output" = "n1: m too high: avg 500, alert at 60, peak 100" ]
@@ -172,7 +172,7 @@ export -f check
     cluster '{}' '{name: "absent"}' '{name: "holed", scope: "hwthread"}'
     sample n1 1 m "" 50 '.metrics.holed = {unit: "", values: {"pu@0": 1, "pu@1": null}}'
     is $'fine 50\nno_data null\nno_data null' "verdicts .verdict,.value"
-    is "" check
+    silent check
     is "Configured, but with no data: absent, holed." "rmetrics s.json --cluster c.json | tail -n 1"
 }
 
@@ -183,7 +183,7 @@ export -f check
     done
     run -1 check
     [ "$output" = "n[1-2,4]: cpu_load too low: avg 3 to 5, alert at 20" ]
-    is "" "check --metric m"
+    silent "check --metric m"
 }
 
 @test "the check exits 2 if nothing could be judged" {

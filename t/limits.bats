@@ -128,7 +128,7 @@ END
     for depth in 256 257 508; do
         rannotate --where type:gpu --set "deep=$(repeat '[' "$depth")$(repeat ']' "$depth")" \
             cluster.yaml >deep 2>err || { ((depth > 256)) && grep 'limit of 256' err && continue; }
-        is '' 'rvalidate deep && rconvert --to yaml deep | rvalidate'
+        silent 'rvalidate deep && rconvert --to yaml deep | rvalidate'
     done
     for depth in {98..101}; do
         shape "$(repeat '{"type":"group","children":[' "$depth"){\"type\":\"core\"}$(repeat ']}' "$depth")" |

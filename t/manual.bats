@@ -57,7 +57,7 @@ options_in_use() {
 @test "each man page renders without a warning" {
     need scdoc groff
     for page in "$top"/doc/man/*.scd; do
-        is '' "scdoc <'$page' | groff -t -man -Tascii -z"
+        silent "scdoc <'$page' | groff -t -man -Tascii -z"
     done
 }
 

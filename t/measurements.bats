@@ -75,7 +75,7 @@ attr() {
     is "$(rls nodes.yaml)" 'rls all.json'
     is $'16\n68719476736\n256\n68719476736' \
         'rls --count pu all.json; rls --count memory all.json; rls --count gpu.pu all.json; rls --count gpu.memory all.json'
-    is '' 'rvalidate all.json'
+    silent 'rvalidate all.json'
 }
 
 @test "only the selected GPU gets the inside" {
@@ -144,7 +144,7 @@ EOF
 @test "alone, each file is a part of this host" {
     for file in numa.csv cores.csv gpu.csv mt4g.json iqm.json; do
         is '["here","part"]' "SLURMD_NODENAME=here rconvert $file | jq -c '[.nodes[].hosts, .shapes[].detail]'"
-        is '' "rconvert $file | rvalidate"
+        silent "rconvert $file | rvalidate"
     done
 }
 

@@ -20,7 +20,7 @@ many_sets() {
 
 @test "-o replaces the file, and a reader of the old one sees it whole" {
     exec 7<dir/out
-    is '' 'rconvert b.json -o dir/out'
+    silent 'rconvert b.json -o dir/out'
     cmp a.json - <&7
     cmp b.json dir/out
     is out 'ls -A dir'
@@ -32,7 +32,7 @@ many_sets() {
 }
 
 @test "an input may be the output" {
-    is '' 'runion dir/out b.json -o dir/out'
+    silent 'runion dir/out b.json -o dir/out'
     is a,b 'rls --hosts dir/out'
 }
 
@@ -83,7 +83,7 @@ many_sets() {
 @test "racing writers append whole records" {
     many_sets
     for file in log log.zst; do
-        is '' "seq 8 | xargs -P 8 -I{} rconvert many.json --append -o $file"
+        silent "seq 8 | xargs -P 8 -I{} rconvert many.json --append -o $file"
         is '200 8' "rls --hosts $file | sort | uniq -c | awk '{ print \$1 }' | uniq -c | xargs"
     done
 }
@@ -92,14 +92,14 @@ many_sets() {
     head -c 20 b.json >>dir/out
     fails 0 'removed an unfinished record of 20 bytes' 'rconvert b.json --append -o dir/out'
     is $'a\nb' 'rls --hosts dir/out'
-    { rconvert -z a.json && rconvert -z b.json | head -c 20; } >log.zst
+    { rconvert -z a.json && head -c 20 <(rconvert -z b.json); } >log.zst
     fails 0 'removed an unfinished record of 20 bytes' 'rconvert b.json --append -o log.zst'
     is $'a\nb' 'rls --hosts log.zst'
 }
 
 @test "--append keeps a whole record that lacks its newline" {
     head -c -1 a.json >log
-    is '' 'rconvert b.json --append -o log'
+    silent 'rconvert b.json --append -o log'
     cat a.json b.json | cmp - log
 }
 

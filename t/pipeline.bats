@@ -11,7 +11,7 @@ pipeline() {
     set -o pipefail
     rdiscover -i "$1" --hosts 'n[0001-1024]' | rfilter -z 'host:n[0001-0512] and numa:1' |
         rintersect job.json | rsplit --by node | runion | tee out.json | rmetrics >figures
-    is '' 'rvalidate out.json'
+    silent 'rvalidate out.json'
     is 'n[0501-0512]' 'rls --hosts out.json'
 }
 

@@ -38,7 +38,7 @@ until_stopped='echo $$ >running; while [ ! -e stop ] && [ -e running ]; do sleep
     ralloc --pool pool.json core=3 >a.json
     ralloc --pool pool.json slot=2,core=2 >b.json
     is 1 'rls --count core pool.json'
-    is '' 'rvalidate --disjoint a.json b.json pool.json'
+    silent 'rvalidate --disjoint a.json b.json pool.json'
     is 'true' 'jq ".starttime > 0 and .job == (.lease | tostring) and .pool == null" b.json'
     ralloc --pool pool.json --release b.json
     ralloc --pool pool.json --release <a.json
@@ -199,7 +199,7 @@ END
     for _ in {1..24}; do
         i=$((RANDOM % 64))
         victims+="$i "
-        if jobs -pr | grep -qx "${started[i]}"; then
+        if grep -qx "${started[i]}" <<<"$(jobs -pr)"; then
             kill -KILL "${started[i]}" 2>/dev/null || :
         fi
         # At any moment, what is free and what is lent are the 8 cores, once each.

@@ -21,8 +21,8 @@ lints() {
     need promtool
     bash -o pipefail -c "$1" >page.prom
     [ -s page.prom ]
-    is '' 'promtool check metrics <page.prom'
-    is '' "sed 's/} [^ ]*$//' page.prom | sort | uniq -d"
+    silent 'promtool check metrics <page.prom'
+    silent "sed 's/} [^ ]*$//' page.prom | sort | uniq -d"
 }
 
 @test "each host's latest sample is written exactly, without timestamps or missing values" {

@@ -25,7 +25,7 @@ gives() {
 
 same_as_example() {
     rconvert "$example" >expected
-    is '' "rconvert $* dump | diff expected -"
+    silent "rconvert $* dump | diff expected -"
 }
 
 @test "a job has all that its row says" {
@@ -266,7 +266,7 @@ same_as_example() {
         '3|2023-03-26T01:40:00|2023-03-26T01:50:00|2023-03-26T03:10:00|20:00'
     TZ=$berlin gives '[1698540600,600,1200,1200] [1698541800,1200,3600,3600] [1679791800,600,1200,1200]' \
         '[.start, .start - .submit, .end - .start, .runtime]'
-    cut -d'|' -f1-4 dump | head -n 2 >short
+    head -n 2 dump | cut -d'|' -f1-4 >short
     TZ=$berlin is 1200 'rconvert short | jq .runtime'
 }
 
@@ -332,7 +332,7 @@ logged() {
 @test "a real job completion log agrees with sacct" {
     need_data
     local view="jq -c 'select(.state != \"requeued\") | [.id, .raw_id, .name, .state, .start, .end, .cores, .nodes, .gpus, .hosts]' | sort"
-    is '' "comm -13 <(rconvert $data/slurm/captures/jobcomp-filetxt.txt | $view) <(rconvert $data/slurm/captures/sacct-P.txt | $view)"
+    silent "comm -13 <(rconvert $data/slurm/captures/jobcomp-filetxt.txt | $view) <(rconvert $data/slurm/captures/sacct-P.txt | $view)"
 }
 
 @test "the JSON of the Elasticsearch and Kafka plugins is in UTC, with limits in seconds" {

@@ -63,7 +63,7 @@ export -f threads
 @test "with no options there is one valid sample of this host" {
     rsample >one.json
     is 1 'wc -l <one.json'
-    is '' 'rvalidate one.json'
+    silent 'rvalidate one.json'
     is "$(rdiscover | rls --hosts) null" 'jq -r "\"\(.host) \(.job)\"" one.json'
     is "$(awk '/^cpu[0-9]/ { print "pu@" substr($1, 4) }' /proc/stat | paste -sd ' ')" 'threads <one.json'
 }

@@ -71,10 +71,10 @@ figures() {
 export -f figures
 
 @test "a job gets its energy across a wrap, its traffic and its efficiency" {
-    is '' 'hook prologue'
+    silent 'hook prologue'
     pid=$(cat samples/41.n7.pid)
     set_counters 5
-    is '' 'hook epilogue'
+    silent 'hook epilogue'
     eventually is_gone "$pid"
     is '41.n7.footprint.json 41.n7.json.zst 41.n7.set.json' 'cd samples; echo *'
     is '4000 5000 2500 120' 'figures samples/41.n7.footprint.json'
@@ -82,28 +82,28 @@ export -f figures
 
 @test "samples are taken while the job runs" {
     configure_hooks RSETS_INTERVAL=0.1
-    is '' 'hook prologue'
+    silent 'hook prologue'
     set_counters 1
     eventually bash -c 'rconvert samples/41.n7.json.zst | grep -F "\"nic@eth0\":1000"'
     set_counters 2
-    is '' 'hook epilogue'
+    silent 'hook epilogue'
     is $'0\n1000\n2000' "rconvert samples/41.n7.json.zst | jq '.metrics.net_received.values[]' | uniq"
 }
 
 @test "a second prologue starts no second sampler, and a requeued job starts afresh" {
-    is '' 'hook prologue'
+    silent 'hook prologue'
     pid=$(cat samples/41.n7.pid)
-    is '' 'hook prologue'
+    silent 'hook prologue'
     is "$pid" 'cat samples/41.n7.pid'
-    is '' 'hook epilogue'
+    silent 'hook epilogue'
     set_counters 1
-    is '' 'hook prologue'
+    silent 'hook prologue'
     is 1000 "rconvert samples/41.n7.json.zst | jq '.metrics.net_received.values[]'"
 }
 
 @test "a sampler ends by itself if no epilogue comes, and then nobody is signalled" {
     configure_hooks RSETS_INTERVAL=0.01 RSETS_MOST_SAMPLES=3
-    is '' 'hook prologue'
+    silent 'hook prologue'
     eventually flock -n samples/41.n7.lock true
     # As when the process id has gone to another.
     sleep 300 3>&- &
@@ -117,7 +117,7 @@ export -f figures
 }
 
 @test "a stuck sampler is killed" {
-    is '' 'hook prologue'
+    silent 'hook prologue'
     pid=$(cat samples/41.n7.pid)
     kill -STOP "$pid"
     # Only the wait for the sampler is cut short, since other commands may be slow.

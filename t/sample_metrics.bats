@@ -98,7 +98,7 @@ page() {
     sent '[null]' .total s.json
     sent '[null,30]' .total --by host s.json
     sent '["7",50,"8",50,null,30]' '.job, .total' --by job s.json
-    rmetrics s.json | grep -q 'as on a, so totals could count twice'
+    rmetrics s.json | grep 'as on a, so totals could count twice'
 }
 
 @test "a job's growth is not also given to the idle time around it" {
@@ -166,7 +166,7 @@ statistics,a,sent,B/s,1,53687091.2,3221225472,60,B' \
 @test "promtool accepts the Prometheus text" {
     need promtool
     for by in metric host job resource; do
-        is '' "rmetrics --to prometheus --by $by samples.json | promtool check metrics"
+        silent "rmetrics --to prometheus --by $by samples.json | promtool check metrics"
     done
 }
 
@@ -176,7 +176,7 @@ statistics,a,sent,B/s,1,53687091.2,3221225472,60,B' \
     is '=<b>\x1b\x09 <i>\x0a 1 0 1 <u>' 'rmetrics --by host s.json | tail -1 | tr -s " " | cut -d" " -f1-6'
     is '"<i>\n"' "rmetrics --json s.json | jq '.statistics[0].metric'"
     rmetrics --html --by host s.json >page.html
-    page text statistics | grep -qF '=<b>\x1b\x09|<i>\x0a|'
+    page text statistics | grep -F '=<b>\x1b\x09|<i>\x0a|'
 }
 
 @test "extreme numbers give a page and JSON that are well formed" {
@@ -200,7 +200,7 @@ statistics,a,sent,B/s,1,53687091.2,3221225472,60,B' \
     need python3
     awk 'BEGIN { for (t = 0; t < 1000; t++) for (h = 0; h < 20; h++) print "n" h, t, (t * 7 + h) % 97 }' |
         stream | rmetrics --html >page.html
-    page text over-time | grep -qx 'mean of 20 hosts'
+    page text over-time | grep -x 'mean of 20 hosts'
     [ "$(wc -c <page.html)" -lt 60000 ]
 }
 

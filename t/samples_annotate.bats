@@ -156,13 +156,13 @@ cpu_times() {
     machine 'n[1-4]' >fleet.json
     for n in 1 2 3 4; do state n$n $n $((n / 4)); done >s.json
     rannotate --samples s.json fleet.json >live.json
-    is '' 'rcompare fleet.json live.json'
-    is '' 'rcompare --outliers live.json'
+    silent 'rcompare fleet.json live.json'
+    silent 'rcompare --outliers live.json'
     run rcompare --state fleet.json live.json
     [[ $output = *'load: now 3, was unset'* && $output != *sampled_keys* ]]
     sample n1 1 '{size: {"memory:0": 1} | g}' >s.json
     fails 0 'the metric size is left out' 'rannotate --samples s.json -o live.json node.json'
-    is '' 'rcompare node.json live.json'
+    silent 'rcompare node.json live.json'
 }
 
 @test "misuse and bad input are refused" {

@@ -12,14 +12,14 @@ refused() {
 
 @test "each keyword means what it does to jsonschema" {
     python=$(python_with jsonschema) || skip "jsonschema is not installed"
-    is "" "$python '$top/t/schema_oracle.py'"
+    silent "$python '$top/t/schema_oracle.py'"
 }
 
 @test "damaged sets get the verdict that jsonschema gives" {
     python=$(python_with jsonschema) || skip "jsonschema is not installed"
     rdiscover -i "$fixtures/gpu-node.xml" -o set.json
-    is "" "rvalidate --schema '$top/share/schemas/rset.schema.json' set.json"
-    is "" "$python '$top/t/schema_oracle.py' '$top/share/schemas/rset.schema.json' set.json"
+    silent "rvalidate --schema '$top/share/schemas/rset.schema.json' set.json"
+    silent "$python '$top/t/schema_oracle.py' '$top/share/schemas/rset.schema.json' set.json"
 }
 
 @test "a violation has its place and its path" {
@@ -59,7 +59,7 @@ refused() {
     for file in "$data"/json/*.json; do
         case $file in
         *duplicated_key*) fails 1 '"a"' "rvalidate --schema schema.json '$file'" ;;
-        *) is "" "rvalidate --schema schema.json '$file'" ;;
+        *) silent "rvalidate --schema schema.json '$file'" ;;
         esac
     done
 }

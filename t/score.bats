@@ -168,10 +168,10 @@ for row in csv.DictReader(open("got.csv")):
     need promtool
     job 'submit: 0, start: 1, runtime: 1, cores: 1, limit: 5, cpu_time: 1, user: "\"\\\n"' >odd.json
     for key in user state size day; do
-        is '' "rmetrics --to prometheus --procs 4 --alpha 0.5 --by $key small.json odd.json | promtool check metrics"
+        silent "rmetrics --to prometheus --procs 4 --alpha 0.5 --by $key small.json odd.json | promtool check metrics"
     done
     rdiscover -i 'core:4 pu:1' --hosts 'n[1-2]' >fleet.json
-    is '' 'rsplit --by node fleet.json | rmetrics --to prometheus --cluster fleet.json --by node | promtool check metrics'
+    silent 'rsplit --by node fleet.json | rmetrics --to prometheus --cluster fleet.json --by node | promtool check metrics'
 }
 
 @test "Prometheus text has no sample for what is unknown" {

@@ -165,8 +165,8 @@ setup() {
     job a 10 100 '"cores":601,"memory":1e11'
     job b 10 100 '"cores":9,"nodes":2,"gpus":3,"memory":4e11'
     rsimulate --cluster cluster trace | jq -c .set >sets
-    is '' 'rvalidate --within cluster sets'
-    is '' 'rvalidate --disjoint sets'
+    silent 'rvalidate --within cluster sets'
+    silent 'rvalidate --disjoint sets'
     is $'2\n1' 'rls --count rack sets'
     is $'0\n0' 'rls --count license sets'
 }

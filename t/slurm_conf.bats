@@ -154,7 +154,7 @@ END
     is 'n[1-5]' 'rfilter partition=every a.conf | rls --hosts'
     is 'n[1-3]' 'rfilter partition=p a.conf | rls --hosts'
     is 'n[1-4]' 'rfilter partition=q a.conf | rls --hosts'
-    is '' 'rfilter partition=none a.conf | rls --hosts'
+    silent 'rfilter partition=none a.conf | rls --hosts'
     [ "$(attr state a.conf)" = 'n1=null n2=null n3=null n4=["down"] n5=["future"]' ]
     is 'n[4-5]' 'rfilter available=false a.conf | rls --hosts'
 }

@@ -133,7 +133,7 @@ write_free_set() {
     allocate -w n1 -c4
     slurm sbatch -w n1,n2 -N2 -n5 -c2 --gpus-per-node=1 -o job.json -e job.err --wrap '"$cluster/on-node" rdiscover --job && touch ended; sleep 90'
     eventually test -e ended -o -s job.err
-    is '' 'cat job.err'
+    silent 'cat job.err'
     is 2 'jq -r .job job.json'
     is 'n[1-2]' 'rls --hosts job.json'
     is 4 'rfilter host:n1 job.json | rls --count pu'
@@ -215,7 +215,7 @@ END
     sed -i '/name="cuda0"/d' "$cluster/n2.xml"
 
     is ran 'slurm srun --quiet -w n1 echo ran'
-    is '' 'cat hooks.log'
+    silent 'cat hooks.log'
 
     slurm sbatch --no-requeue -w n2 --wrap 'touch ran'
     eventually prints 'n1 idle n2 drained n3 idle' node_states
@@ -235,7 +235,7 @@ END
     slurm scancel "$first"
     eventually no_jobs
 
-    is '' 'cat hooks.log'
+    silent 'cat hooks.log'
     is 1 "rfilter --drop-empty 'host:n1 gpu:0' history.json.zst | jq -r .job"
     is 2 "rfilter --drop-empty 'host:n1 gpu:1 since:$before' history.json.zst | jq -r .job"
     is 0 "rfilter 'gpu:1 until:$before' history.json.zst | runion | rls --count gpu"
@@ -252,7 +252,7 @@ END
     slurm srun -w n1 -c4 --mem=300 sh -c 'scontrol -d show job "$SLURM_JOB_ID"' >running.txt
     eventually prints 1 slurm squeue -h -o %i
 
-    is '' 'cat hooks.log'
+    silent 'cat hooks.log'
     is "$(sed -n 's/.*CPU_IDs=\([^ ]*\).*/\1/p' running.txt)" 'rfilter job:2 history.json.zst | rls --ids pu'
     is $((300 << 20)) 'rls --count memory history.json.zst'
 }
@@ -270,8 +270,8 @@ END
     export RSETS_HOOKS_CONF=$PWD/none RSETS_SNAPSHOTS=$PWD/snapshots RSETS_HOSTS='n[1-3]'
     export RSETS_BINDIR RSETS_GATHER="srun -l -N3 '$cluster/on-node' rdiscover --all"
     RSETS_BINDIR=$(dirname "$(command -v rdiscover)")
-    is '' "slurm '$top/doc/examples/hooks/nightly'"
-    is '' "slurm '$top/doc/examples/hooks/nightly'"
+    silent "slurm '$top/doc/examples/hooks/nightly'"
+    silent "slurm '$top/doc/examples/hooks/nightly'"
 
     sed -i '/name="cuda1"/d' "$cluster/n3.xml"
     run -1 slurm "$top/doc/examples/hooks/nightly"

@@ -255,7 +255,7 @@ END
     is 0-13 'rfilter host:node04 nodes | rls --ids pu'
     is 14 "rfilter host:node04 $captures/sinfo.json | rls --count pu"
     is '"DIMM A3 failed, ticket=4711"' 'rfilter host:node05 nodes | attr - reason'
-    is '' 'rvalidate nodes'
+    silent 'rvalidate nodes'
 }
 
 @test "the captured snapshot less its jobs is the free set" {

@@ -156,8 +156,8 @@ setup() {
 
 @test "a closed pipe ends a command quietly" {
     echo 'n[1-900000]' >many
-    rls --expand many 2>err | head -1 >out
-    [ "${PIPESTATUS[0]}" = 141 ]
+    rls --expand many 2>err | head -1 >out || status=${PIPESTATUS[0]}
+    [ "$status" = 141 ]
     is n1 'cat out err'
 }
 

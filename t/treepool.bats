@@ -53,7 +53,7 @@ make_r() {
     is 0 'rls --count memory second'
     is 0 'rls --count storage first'
     is $((2 << 40)) 'rls --count storage all'
-    is '' 'rvalidate --disjoint first second'
+    silent 'rvalidate --disjoint first second'
 }
 
 @test "a subset trims ranks, drops emptied entries and leaves topo whole" {
@@ -152,7 +152,7 @@ END
         is "$(jq -cS .scheduling "$file")" "rconvert '$file' | rconvert --to treepool | jq -cS .scheduling"
         jq -c '.scheduling as $key | .allocations[] | {version: 1, execution: {R_lite}, scheduling: $key}' "$file" >jobs.json
         is "$(jq -cS .execution.R_lite jobs.json)" 'rconvert jobs.json | rconvert --to treepool | jq -cS .execution.R_lite'
-        is '' "rconvert jobs.json | rvalidate --disjoint --within '$file'"
+        silent "rconvert jobs.json | rvalidate --disjoint --within '$file'"
     done
 }
 

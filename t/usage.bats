@@ -32,7 +32,7 @@ setup() {
 @test "an option is not taken for the argument that was left out" {
     fails 2 '--output needs FILE' 'rls -o --json f.json'
     [ ! -e ./--json ]
-    is '' 'rls --output=--json f.json'
+    silent 'rls --output=--json f.json'
 }
 
 @test "a negated attribute of one letter is a query" {

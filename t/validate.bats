@@ -56,25 +56,25 @@ export -f edited holding
 
 @test "--within names what is outside" {
     holding 'n[1-2]' '"core":"0-3"' >parent.json
-    is "" "holding n2 '\"core\":\"1-2\"' | rvalidate --within parent.json"
+    silent "holding n2 '\"core\":\"1-2\"' | rvalidate --within parent.json"
     fails 1 "4-5*on n2" "holding n2 '\"core\":\"3-5\"' | rvalidate --within parent.json"
     fails 1 "on n3" "holding n3 '\"core\":\"0\"' | rvalidate --within parent.json"
     fails 1 "gpu" "holding gpu1 '\"gpu\":\"2\"' | rvalidate --within gold.json"
-    is "" "rsplit --by core gold.json | rvalidate --within gold.json"
+    silent "rsplit --by core gold.json | rvalidate --within gold.json"
 }
 
 @test "--disjoint names both sets and what they share" {
-    is "" "rsplit --parts 4 gold.json | rvalidate --disjoint"
+    silent "rsplit --parts 4 gold.json | rvalidate --disjoint"
     rsplit --by socket gold.json >jobs.json
     holding gpu1 '"core":"3"' >>jobs.json
     fails 1 "jobs.json:3 overlaps jobs.json:2*core*3*gpu1" "rvalidate --disjoint jobs.json"
 }
 
 @test "a healthy node passes, whatever its name, serials, cgroup and libraries" {
-    is "" "edited 's/gpu1/other/; s/SN-/X-/g; s/eth/enp/; s/nvme0/nvme1/' | rvalidate --expect gold.json"
-    is "" "edited 's/68719476736/68718428160/' | rvalidate --expect gold.json"
-    is "" "edited 's/allowed_cpuset=\"0xff\" allowed_nodeset=\"0x3\"/allowed_cpuset=\"0x1\" allowed_nodeset=\"0x1\"/' | rvalidate --expect gold.json"
-    is "" "edited 's/nvml/card/; s/cuda/render/; s/osdev_type=\"5\"/osdev_type=\"1\"/' | rvalidate --expect gold.json"
+    silent "edited 's/gpu1/other/; s/SN-/X-/g; s/eth/enp/; s/nvme0/nvme1/' | rvalidate --expect gold.json"
+    silent "edited 's/68719476736/68718428160/' | rvalidate --expect gold.json"
+    silent "edited 's/allowed_cpuset=\"0xff\" allowed_nodeset=\"0x3\"/allowed_cpuset=\"0x1\" allowed_nodeset=\"0x1\"/' | rvalidate --expect gold.json"
+    silent "edited 's/nvml/card/; s/cuda/render/; s/osdev_type=\"5\"/osdev_type=\"1\"/' | rvalidate --expect gold.json"
 }
 
 @test "a lost device is named by its address" {
@@ -87,7 +87,7 @@ export -f edited holding
 @test "a surplus is a fault unless it is allowed" {
     edited /:81:00/d >small.json
     fails 1 "gpu extra: 2 found, 1 expected" "rvalidate --expect small.json gold.json"
-    is "" "rvalidate --expect small.json --allow-extra gold.json"
+    silent "rvalidate --expect small.json --allow-extra gold.json"
 }
 
 @test "a device that moved or changed is a fault" {
@@ -101,8 +101,8 @@ export -f edited holding
     edited '/NUMANode" os_index="1"/s/68719476736/60129542144/' >less.json
     fails 1 "memory missing" "rvalidate --expect gold.json less.json"
     fails 1 "memory missing*numa 1" "rvalidate --expect gold.json --tolerance memory=10% less.json"
-    is "" "rvalidate --expect gold.json --tolerance memory=13% less.json"
-    is "" "rvalidate --expect gold.json --tolerance memory=8G less.json"
+    silent "rvalidate --expect gold.json --tolerance memory=13% less.json"
+    silent "rvalidate --expect gold.json --tolerance memory=8G less.json"
     fails 1 "memory missing" "edited s/68719476736/68718428160/ | rvalidate --expect gold.json --tolerance memory=0%"
 }
 
@@ -126,15 +126,15 @@ export -f edited holding
 @test "in a fleet each host is held to its own description" {
     edited /:81:00/d | rconvert >small.json
     runion small.json <(rdiscover -i node.xml --hosts 'n[1-4]') >fleet.json
-    is "" "rvalidate --expect fleet.json small.json"
+    silent "rvalidate --expect fleet.json small.json"
     fails 1 "gpu missing*on n?2-3?" "sed /:81:00/d node.xml | rdiscover -i - --hosts 'n[2-3]' | rvalidate --expect fleet.json"
     fails 2 "nothing is expected on n5" "rdiscover -i node.xml --hosts 'n[4-5]' | rvalidate --expect fleet.json"
 }
 
 @test "--hardware checks this host's part" {
-    is "" "rdiscover | rvalidate --hardware"
+    silent "rdiscover | rvalidate --hardware"
     export HWLOC_XMLFILE=node.xml SLURMD_NODENAME=n1
-    is "" "holding 'n[1-9]' '\"core\":\"0-3\",\"gpu\":\"1\"' | rvalidate --hardware"
+    silent "holding 'n[1-9]' '\"core\":\"0-3\",\"gpu\":\"1\"' | rvalidate --hardware"
     fails 1 "no core 4-5" "holding n1 '\"core\":\"0-5\"' | rvalidate --hardware"
     fails 1 "no gpu 2" "holding n1 '\"gpu\":\"0-2\"' | rvalidate --hardware"
     fails 1 "wrong host" "holding n2 '\"core\":\"0\"' | rvalidate --hardware"
@@ -165,7 +165,7 @@ export -f edited holding
 @test "--hardware knows this host by its full name too" {
     unshare -Uru hostname n1.example.org || skip "there are no private host names here"
     holding n1.example.org '"core":"0"' >job.json
-    is "" "unshare -Uru sh -c 'hostname n1.example.org && rvalidate --hardware job.json'"
+    silent "unshare -Uru sh -c 'hostname n1.example.org && rvalidate --hardware job.json'"
 }
 
 @test "POWER chips of one model may differ in their number of caches" {
