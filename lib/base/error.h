@@ -10,6 +10,7 @@ enum error_kind {
     ERROR_INVALID,  /* the input is complete, and faulty */
     ERROR_MISMATCH, /* two descriptions of one host disagree */
     ERROR_NO,       /* a sound question whose answer is no */
+    ERROR_FULL,     /* a write found no room on the disk, in the quota or in the file */
 };
 
 struct error {
