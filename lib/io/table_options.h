@@ -1,0 +1,35 @@
+/* What the user has said about the tables that a command reads. */
+#ifndef RSETS_IO_TABLE_OPTIONS_H
+#define RSETS_IO_TABLE_OPTIONS_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum date_order { ORDER_NOT_SEEN, DAY_FIRST, MONTH_FIRST };
+
+/* Starts zeroed. */
+struct table_options {
+    const char *map; /* THEIRS=OURS[:UNIT],... or NULL */
+    enum date_order date_order;
+    char decimal; /* '.' or ','; 0 if each column has to show it */
+
+    bool map_is_optional; /* a table that lacks the map's columns is read without the map */
+    bool map_was_used;
+};
+
+/* Takes the arguments of --map, --date-order and --decimal. Each may be NULL. */
+bool table_options_parse(struct table_options *options, const char *map, const char *date_order,
+                         const char *decimal, struct error *err);
+
+/* Once all input is read: fails if there is a map, and no table took it. */
+bool table_options_check_use(const struct table_options *options, struct error *err);
+
+/* One item of a map. With ours empty, the column is left out. */
+struct renaming {
+    struct text theirs, ours, unit;
+};
+
+/* Takes the next item from rest, which starts as the whole map. */
+bool renaming_next(struct text *rest, struct renaming *renaming);
+
+#endif
