@@ -93,7 +93,7 @@ static bool load_files(struct cli *cli, struct settings *settings, const struct 
         SCOPED struct buffer text = {0};
         struct document file;
 
-        if (!input_slurp(paths->at[i], cli->size_limit, &text, &file, err))
+        if (!input_slurp(paths->at[i], cli->size_limit, cli->encoding, &text, &file, err))
             return false;
         file.text.at = store_copy(cli->store, file.text.at, file.text.len, 1);
         PUSH(settings->files, file);

@@ -60,6 +60,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
                                   .extent = settings->all     ? EXTENT_ALL
                                             : settings->bound ? EXTENT_BOUND
                                                               : EXTENT_ALLOWED,
+                                  .encoding = cli->encoding,
                                   .stamp = settings->stamp,
                                   .timeout = DISCOVERY_TIMEOUT,
                                   .size_limit = cli->size_limit};

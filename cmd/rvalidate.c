@@ -208,9 +208,7 @@ static void check_file(struct cli *cli, struct settings *settings, const char *p
     settings->samples = sample_feed_open(cli, path, pass_sample, NULL);
     if (!cli_each_document(cli, path, cli->from ? cli->from->input : kind, check_document, settings,
                            &any, err) ||
-        !(settings->any_set ||
-          FAIL(err, "%s: no input; if that means the empty set, add --allow-empty",
-               input_name(path)))) {
+        !(settings->any_set || FAIL(err, "%s: no input", input_name(path)))) {
         report(settings, ERROR_UNKNOWN, err->message);
         settings->unreadable = true;
     } else if (!job_feed_finish(&settings->jobs, err)) {
@@ -245,6 +243,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     /* An R without host names is invalid, but other questions about it can be answered. */
     settings->reading = (struct reading){.store = cli->store,
+                                         .map = cli->map,
                                          .strict = !settings->parent_path && !settings->disjoint &&
                                                    !settings->expected_path && !settings->hardware};
     settings->mark = store_mark(cli->store);

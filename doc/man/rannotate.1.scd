@@ -86,6 +86,12 @@ _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 *--allow-empty*
 	Take an input of zero bytes for the empty set.
 
+*--map* _THEIRS_=_OURS_,...
+	Give the columns of a table of jobs or nodes the names that rsets knows.
+
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *--max-size* _SIZE_
 	The most bytes that one set may take (1G).
 

@@ -68,6 +68,9 @@ describes its machine. For another host it takes all GPUs to be allowed.
 *--timeout* _DURATION_
 	Give up discovery after this long (20).
 
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *-h*, *--help*
 	Print this help.
 

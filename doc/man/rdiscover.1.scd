@@ -68,6 +68,9 @@ block.
 *-v*, *--verbose*
 	Say what the output format cannot hold.
 
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *-h*, *--help*
 	Print this help.
 

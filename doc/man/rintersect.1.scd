@@ -35,6 +35,12 @@ Nodes meet by host name, and nameless ones by rank. Ids are never renumbered.
 *--allow-empty*
 	Take an input of zero bytes for the empty set.
 
+*--map* _THEIRS_=_OURS_,...
+	Give the columns of a table of jobs or nodes the names that rsets knows.
+
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *--max-size* _SIZE_
 	The most bytes that one set may take (1G).
 

@@ -390,6 +390,12 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 *--allow-empty*
 	Take an input of zero bytes for the empty set, or for no jobs.
 
+*--map* _THEIRS_=_OURS_,...
+	Give the columns of a table of jobs or nodes the names that rsets knows.
+
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *--max-size* _SIZE_
 	The most bytes that one set may take (1G).
 

@@ -183,6 +183,12 @@ columns in brackets:
 *--fields* _LIST_
 	The columns of sacct output that has no header.
 
+*--map* _THEIRS_=_OURS_,...
+	Give the columns of a table of jobs or nodes the names that rsets knows.
+
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *--max-size* _SIZE_
 	The most bytes that one record may take (1G).
 

@@ -161,6 +161,9 @@ The sampler's own cost is in sampler_cpu, sampler_duration and sampler_memory.
 *-z*, *--zstd*
 	Compress the output.
 
+*--encoding* _NAME_
+	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
+
 *-h*, *--help*
 	Print this help.
 

@@ -65,7 +65,7 @@ struct cli {
     const struct format *from, *to;
     bool to_given;
     const char *report; /* what --to named instead, among the command's reports */
-    const char *fields;
+    const char *fields, *map, *encoding;
     struct writing writing;
 
     bool keep_flux_keys;             /* the command writes the very set that it read */

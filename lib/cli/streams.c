@@ -33,7 +33,7 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
                                     struct error *err),
                        void *context, bool *any, struct error *err)
 {
-    struct input *input = input_open(path, kind, cli->size_limit, err);
+    struct input *input = input_open(path, kind, cli->size_limit, cli->encoding, err);
     struct document document;
     enum step step = STEP_FAILED;
 
@@ -194,10 +194,7 @@ static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, s
     struct rset_draft nothing = {0};
 
     if (!cli->allow_empty)
-        return FAIL(err, "%s: no input%s", input_name(path),
-                    loop->takers->set && cli->command->traits & READS_SETS
-                        ? "; if that means the empty set, add --allow-empty"
-                        : "");
+        return FAIL(err, "%s: no input", input_name(path));
     loop->kind = first_taken(loop->takers);
     return !loop->takers->set || loop->takers->set(cli, loop->takers->context,
                                                    rset_assemble(cli->store, &nothing, err), err);
@@ -209,7 +206,7 @@ static bool read_file(struct cli *cli, const char *path, const struct takers *ta
     struct loop loop = {.takers = takers,
                         .keep = keep,
                         .mark = store_mark(cli->store),
-                        .reading.store = cli->store,
+                        .reading = {.store = cli->store, .map = cli->map},
                         .jobs = job_feed_open(cli, path, takers->job, takers->context),
                         .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
     bool any;

@@ -12,6 +12,7 @@ struct reading {
     struct store *store;
     bool strict; /* for rvalidate, with err->collect set: what is only tolerated is a fault */
     VECTOR(const struct rset *) sets; /* a reader adds what the document holds */
+    const char *map;                  /* "THEIRS=OURS,..." for a table's columns, or NULL */
 };
 
 /* What to take off a node's memory before a scheduler is promised it. */
@@ -92,6 +93,9 @@ struct format {
 
     const char *loses; /* what writing drops, for --verbose; NULL if nothing */
     bool stands_alone; /* two outputs in a row are not a sound one */
+
+    /* A scheduler writes it, and copies into it whatever bytes a user called a job. */
+    bool has_free_text;
 
     const char *schema; /* the shipped one for each document, unless read applies it */
 

@@ -264,6 +264,7 @@ const struct format format_pbsnodes = {
     .name = "pbsnodes",
     .summary = "pbsnodes -a, of PBS or Torque",
     .input = INPUT_TEXT,
+    .has_free_text = true,
     .recognises = recognises,
     .read = read_pbsnodes,
 };

@@ -18,6 +18,7 @@ struct discovery {
     /* An XML file, a sysfs or CPUID directory, or a synthetic description. NULL is what hwloc's
      * environment variables name, or else this machine. */
     const char *input;
+    const char *encoding;       /* of an XML file; NULL for UTF-8 */
     const struct document *xml; /* in place of input */
     const char *host;           /* NULL for the recorded name, or else our own */
     enum extent extent;

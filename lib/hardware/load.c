@@ -143,13 +143,13 @@ static bool load_xml(struct machine *machine, struct text xml, struct error *err
     return INVALID(err, "hwloc refuses this topology; lstopo with HWLOC_XML_VERBOSE=1 says why");
 }
 
-static bool load_xml_file(struct machine *machine, const char *path, uint64_t size_limit,
-                          struct error *err)
+static bool load_xml_file(struct machine *machine, const char *path,
+                          const struct discovery *discovery, struct error *err)
 {
     SCOPED struct buffer text = {0};
     struct document document;
 
-    return input_slurp(path, size_limit, &text, &document, err) &&
+    return input_slurp(path, discovery->size_limit, discovery->encoding, &text, &document, err) &&
            (load_xml(machine, document.text, err) || document_blame(&document, err));
 }
 
@@ -178,7 +178,7 @@ static bool load_source(struct machine *machine, const struct discovery *discove
     if (discovery->xml)
         return load_xml(machine, discovery->xml->text, err);
     if (kind == SOURCE_XML)
-        return load_xml_file(machine, input, discovery->size_limit, err);
+        return load_xml_file(machine, input, discovery, err);
     if (input && kind == SOURCE_SYNTHETIC && !use_synthetic(machine, input, err))
         return false;
     return load(machine) || FAIL(err, "hwloc cannot describe %s: %s",

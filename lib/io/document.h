@@ -11,7 +11,8 @@ struct document {
     const char *label;   /* the launcher's, or NULL */
     size_t line, column; /* of the first byte, from 1 */
     bool is_json;
-    bool continues; /* a later part of a text that comes in parts */
+    bool continues;       /* a later part of a text that comes in parts */
+    const char *encoding; /* what the user declared, for the files that this one names; or NULL */
 };
 
 enum step { STEP_FAILED, STEP_END, STEP_MORE };

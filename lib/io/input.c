@@ -10,7 +10,7 @@
 enum { FIRST_PART = 1 << 16 };
 
 struct input {
-    const char *name;
+    const char *name, *encoding;
     enum input_kind kind;
     uint64_t size_limit;
     struct source *source;
@@ -32,7 +32,7 @@ const char *input_name(const char *path)
 }
 
 struct input *input_open(const char *path, enum input_kind kind, uint64_t size_limit,
-                         struct error *err)
+                         const char *encoding, struct error *err)
 {
     struct source *source = source_open(path, err);
 
@@ -43,6 +43,7 @@ struct input *input_open(const char *path, enum input_kind kind, uint64_t size_l
     struct input *input = memory_array(1, sizeof *input);
 
     *input = (struct input){.name = input_name(path),
+                            .encoding = encoding,
                             .kind = kind,
                             .size_limit = size_limit,
                             .source = source,
@@ -138,6 +139,7 @@ static enum step give(struct input *input, size_t len, bool is_json, struct docu
 {
     *document = (struct document){.text = {unused(input).at, len},
                                   .name = input->name,
+                                  .encoding = input->encoding,
                                   .line = input->line,
                                   .column = input->column,
                                   .is_json = is_json};
@@ -364,10 +366,10 @@ enum step input_next(struct input *input, struct document *document, struct erro
                                      : next_text(input, document, err);
 }
 
-bool input_slurp(const char *path, uint64_t size_limit, struct buffer *text,
+bool input_slurp(const char *path, uint64_t size_limit, const char *encoding, struct buffer *text,
                  struct document *document, struct error *err)
 {
-    struct input *input = input_open(path, INPUT_TEXT, size_limit, err);
+    struct input *input = input_open(path, INPUT_TEXT, size_limit, encoding, err);
 
     if (!input)
         return false;

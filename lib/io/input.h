@@ -15,9 +15,10 @@ enum input_kind {
     INPUT_LINES,  /* text in parts of whole lines, so that it need not fit in memory */
 };
 
-/* "-" is standard input. Errors of all these calls name the file. */
+/* "-" is standard input. encoding is as for source_open. Errors of all these calls name the file.
+ */
 struct input *input_open(const char *path, enum input_kind kind, uint64_t size_limit,
-                         struct error *err);
+                         const char *encoding, struct error *err);
 void input_close(struct input *input);
 
 /* The name for messages. */
@@ -35,7 +36,7 @@ void input_before_waiting(struct input *input, bool (*flush)(void *context, stru
 void input_in_parts_if(struct input *input, bool (*wanted)(const struct document *head));
 
 /* Reads a whole file into text, which document then refers to. */
-bool input_slurp(const char *path, uint64_t size_limit, struct buffer *text,
+bool input_slurp(const char *path, uint64_t size_limit, const char *encoding, struct buffer *text,
                  struct document *document, struct error *err);
 
 #endif

@@ -61,6 +61,11 @@ struct buffer *output_buffer(struct output *output)
     return &output->pending;
 }
 
+int output_descriptor(const struct output *output)
+{
+    return output->path ? output->file.fd : STDOUT_FILENO;
+}
+
 static bool write_pending(struct output *output, struct error *err)
 {
     struct text records = buffer_text(&output->pending);

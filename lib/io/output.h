@@ -14,6 +14,10 @@ struct output *output_open(const char *path, bool append, bool compress, struct 
 /* Callers write whole records here, and then call output_drain. */
 struct buffer *output_buffer(struct output *output);
 
+/* The descriptor that is written to; -1 for a file that is appended to, which is opened anew for
+ * each write. */
+int output_descriptor(const struct output *output);
+
 /* Writes the buffer out if it has grown large. */
 bool output_drain(struct output *output, struct error *err);
 

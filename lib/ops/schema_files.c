@@ -249,7 +249,7 @@ static const struct schema_file *load_file(struct schema *schema, const char *pa
     for (size_t i = 0; i < schema->files.len; i++)
         if (string_is(schema->files.at[i]->document.name, path))
             return schema->files.at[i];
-    if (!input_slurp(path, LIMIT_DOCUMENT, &text, &document, err))
+    if (!input_slurp(path, LIMIT_DOCUMENT, NULL, &text, &document, err))
         return NULL;
     document.name = arena_copy(&schema->arena, path, strlen(path));
     document.text.at = arena_copy(&schema->arena, document.text.at, document.text.len);

@@ -78,7 +78,7 @@ static bool load_template(struct writer *w, const char *path)
     SCOPED struct buffer text = {0};
     struct document document;
 
-    return input_slurp(path, LIMIT_DOCUMENT, &text, &document, w->err) &&
+    return input_slurp(path, LIMIT_DOCUMENT, NULL, &text, &document, w->err) &&
            (yaml_each(document.text, take_template, w, w->err) ||
             document_blame(&document, w->err));
 }

@@ -99,6 +99,7 @@ const struct format format_flux_jobs = {
     .name = "flux-jobs",
     .summary = "flux jobs --json",
     .input = INPUT_JSON,
+    .has_free_text = true,
     .recognises = recognises,
     .jobs = &(const struct job_format){.reader_size = sizeof(struct json_jobs),
                                        .read = read_jobs,

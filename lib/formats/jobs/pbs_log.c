@@ -321,6 +321,7 @@ const struct format format_pbs_log = {
     .name = "pbs-log",
     .summary = "PBS and Torque accounting logs",
     .input = INPUT_LINES,
+    .has_free_text = true,
     .recognises = recognises,
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_lines,

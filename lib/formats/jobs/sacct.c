@@ -262,6 +262,7 @@ const struct format format_sacct = {
     .name = "sacct",
     .summary = "sacct -P, with any columns",
     .input = INPUT_LINES,
+    .has_free_text = true,
     .recognises = recognises,
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_part,

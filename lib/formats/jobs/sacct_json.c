@@ -312,6 +312,7 @@ const struct format format_sacct_json = {
     .name = "sacct-json",
     .summary = "sacct --json, and slurmrestd's accounting",
     .input = INPUT_JSON,
+    .has_free_text = true,
     .recognises = recognises,
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_jobs,

@@ -292,6 +292,7 @@ const struct format format_swf = {
     .name = "swf",
     .summary = "the Standard Workload Format",
     .input = INPUT_LINES,
+    .has_free_text = true,
     .recognises = recognises,
     .jobs = &(const struct job_format){.reader_size = sizeof(struct reader),
                                        .read = read_lines,

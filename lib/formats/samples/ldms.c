@@ -121,7 +121,7 @@ static bool load_header(struct ldms_table *table, const struct sample_reading *r
     if (string_is(reading->path, "-") || !find_header_file(text_of(reading->path), &path))
         return INVALID(err, "LDMS rows without a header; keep the .HEADER file beside them, or "
                             "put it before them with cat");
-    if (!input_slurp(buffer_string(&path), LIMIT_DOCUMENT, &text, &document, err))
+    if (!input_slurp(buffer_string(&path), LIMIT_DOCUMENT, NULL, &text, &document, err))
         return false;
     struct csv csv = csv_open(document.text, separator_of(document.text));
 

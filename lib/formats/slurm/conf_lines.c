@@ -9,6 +9,7 @@
 enum { MAX_INCLUDE_DEPTH = 16, MAX_FILES = 4096 };
 
 struct loader {
+    const char *encoding;
     struct store *store;
     struct statements *list;
     struct text folder; /* of the document, with its slash; `at` is NULL unless that is a file */
@@ -299,7 +300,7 @@ static bool load_file(struct loader *loader, const char *path, size_t offset, st
         return INVALID(err, "too many files are included; does %s include itself?", path);
     loader->depth++;
     bool ok =
-        input_slurp(path, LIMIT_DOCUMENT, &text, &document, err) &&
+        input_slurp(path, LIMIT_DOCUMENT, loader->encoding, &text, &document, err) &&
         load_text(loader, document.text, (struct statement){.file = path, .offset = offset}, err);
 
     loader->depth--;
@@ -395,7 +396,10 @@ bool conf_load(struct store *store, const struct document *document, struct stat
                struct error *err)
 {
     struct text path = text_of(document->name), name = base_name(path);
-    struct loader loader = {.store = store, .list = list, .from_launcher = document->label};
+    struct loader loader = {.store = store,
+                            .list = list,
+                            .encoding = document->encoding,
+                            .from_launcher = document->label};
 
     if (!document->label && !string_is(document->name, input_name("-")) && is_file(document->name))
         loader.folder = text_between(path.at, name.at);

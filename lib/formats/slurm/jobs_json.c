@@ -328,6 +328,7 @@ const struct format format_slurm_jobs_json = {
     .name = "slurm-jobs-json",
     .summary = "running jobs, from squeue --json or slurmrestd",
     .input = INPUT_JSON,
+    .has_free_text = true,
     .recognises = recognises,
     .read = read_jobs,
 };

@@ -264,6 +264,7 @@ const struct format format_slurm_jobs = {
     .name = "slurm-jobs",
     .summary = "scontrol -d show job: a set for each running job",
     .input = INPUT_TEXT,
+    .has_free_text = true,
     .recognises = recognises,
     .read = read_jobs,
 };

@@ -295,6 +295,7 @@ const struct format format_slurm_nodes_json = {
     .name = "slurm-nodes-json",
     .summary = "nodes, from sinfo --json or slurmrestd",
     .input = INPUT_JSON,
+    .has_free_text = true,
     .recognises = recognises,
     .read = read_nodes,
 };

@@ -160,6 +160,7 @@ const struct format format_slurm_nodes = {
     .name = "slurm-nodes",
     .summary = "scontrol show node",
     .input = INPUT_TEXT,
+    .has_free_text = true,
     .recognises = recognises,
     .read = read_nodes,
 };
