@@ -25,4 +25,9 @@ struct file_facts {
 bool cli_each_record(struct cli *cli, const char *path, const struct takers *takers,
                      struct file_facts *facts, struct error *err);
 
+/* The same for several files as one stream, or without any for standard input. facts speaks of the
+ * jobs of them all. */
+bool cli_each_record_of(struct cli *cli, const char *const *paths, size_t count,
+                        const struct takers *takers, struct file_facts *facts, struct error *err);
+
 #endif

@@ -19,6 +19,7 @@ struct record {
     size_t host;      /* the number of its first host */
     uint64_t nodes;
     double start, end; /* 0 if unset */
+    uint64_t run;      /* of a requeued job, from 1; 0 if the set does not say */
     bool running;
 };
 
@@ -39,6 +40,8 @@ bool set_is_past_job(const struct rset *set)
 {
     const char *state = attrs_get(set->heading.attrs, "job_state");
 
+    if (set->heading.job && set_is_start_record(set))
+        return true;
     if (!set->heading.job || set_is_running(set))
         return false;
     if (state)
@@ -118,6 +121,13 @@ static bool check_heading(const struct heading *heading, struct error *err)
            INVALID(err, "the set is no job: its expiration is before its starttime");
 }
 
+static uint64_t run_of(const struct rset *set)
+{
+    uint64_t restarts;
+
+    return set_restarts(set, &restarts) ? restarts + 1 : 0;
+}
+
 bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, struct store *store,
                   const struct rset *set, struct error *err)
 {
@@ -138,6 +148,7 @@ bool set_jobs_add(struct set_jobs *jobs, struct job_reading *reading, struct sto
                                   .nodes = rset_node_count(set),
                                   .start = heading->starttime,
                                   .end = heading->expiration,
+                                  .run = run_of(set),
                                   .running = set_is_running(set)};
 
     PUSH(jobs->records, record);
@@ -179,6 +190,7 @@ struct attempt {
     double start;
     double end;   /* the last of those that are true ends */
     double reach; /* the last expiration */
+    bool endless; /* nothing bounds it, as a further run would */
 };
 
 static bool belongs(const struct set_jobs *jobs, const struct attempt *attempt,
@@ -188,10 +200,14 @@ static bool belongs(const struct set_jobs *jobs, const struct attempt *attempt,
 
     if (record->job != first->job)
         return false;
+    if (record->run && first->run && record->run != first->run)
+        return false;
     if (first_seen(record) == first_seen(first) || first_seen(record) < attempt->end)
         return true;
     if (jobs->hosts.at[record->host].attempt == attempt->number)
         return record->start <= 0 && record->end == attempt->end;
+    if (attempt->endless)
+        return true;
     if (record->start <= 0)
         return record->end <= attempt->reach + END_SLACK;
     return record->start < attempt->reach || record->start <= first_seen(first) + START_SLACK;
@@ -208,6 +224,7 @@ static struct attempt next_attempt(struct set_jobs *jobs, size_t from)
         attempt.start = attempt.start > 0 ? attempt.start : record->start;
         attempt.end = fmax(attempt.end, record->running ? 0 : record->end);
         attempt.reach = fmax(attempt.reach, record->end);
+        attempt.endless = attempt.endless || (record->run && record->end <= 0);
     } while (from + attempt.count < jobs->records.len &&
              belongs(jobs, &attempt, &attempt.records[attempt.count]));
     return attempt;

@@ -13,11 +13,27 @@ static enum job_state stated(const struct rset *set)
     return job_state_parse((struct text){value + 1, strlen(value) - 2});
 }
 
+bool set_end_is_unknown(const struct rset *set)
+{
+    return string_is(attrs_get(set->heading.attrs, "job_state"), END_UNKNOWN);
+}
+
+bool set_is_start_record(const struct rset *set)
+{
+    return string_is(attrs_get(set->heading.attrs, "job_state"), "\"started\"") ||
+           set_end_is_unknown(set);
+}
+
+bool set_restarts(const struct rset *set, uint64_t *restarts)
+{
+    return attr_unsigned(attrs_get(set->heading.attrs, "restarts"), restarts);
+}
+
 bool set_is_running(const struct rset *set)
 {
     enum job_state state = stated(set);
 
-    if (set->heading.expiration <= 0)
+    if (set->heading.expiration <= 0 || set_is_start_record(set))
         return true;
     if (attrs_get(set->heading.attrs, "job_state"))
         return state >= JOB_PENDING && state <= JOB_SUSPENDED;
@@ -123,6 +139,8 @@ struct job job_of_set(struct store *store, const struct rset *set)
     job.set = kept(store, &text);
     job.state = stated(set);
     job.start = heading->starttime > 0 ? heading->starttime : UNKNOWN;
+    if (set_end_is_unknown(set))
+        return job;
     if (!set_is_running(set))
         job.end = heading->expiration;
     else if (!job.state)

@@ -5,6 +5,17 @@
 #include "jobs/job.h"
 #include "model/rset.h"
 
+/* The job_state of a start record whose run is over, or past its limit, with no record of its end.
+ */
+#define END_UNKNOWN "\"end_unknown\""
+
+/* Whether a prologue wrote the set to a history. Its expiration is never a true end. */
+bool set_is_start_record(const struct rset *set);
+bool set_end_is_unknown(const struct rset *set);
+
+/* How often the job had been requeued before this run. False if the set does not say. */
+bool set_restarts(const struct rset *set, uint64_t *restarts);
+
 /* Whether the job still held the set when it was made, so that its expiration is only a limit. */
 bool set_is_running(const struct rset *set);
 

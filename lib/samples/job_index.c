@@ -1,5 +1,6 @@
 #include "samples/job_index.h"
 
+#include "jobs/set_job.h"
 #include "ops/algebra.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ struct job_index {
     struct store *store;
     const struct job_list *jobs;
     uint64_t *host_counts;
+    double *ends; /* of each job: the latest time at which it may have held its hosts */
     VECTOR(struct place) places;
     struct shelves families; /* places, by host number */
     struct shelves hosts;    /* places, by time; made for a host when it is first asked for */
@@ -127,7 +129,7 @@ static struct stay stay_of(const struct job_index *index, size_t number, struct 
 {
     const struct job *job = &index->jobs->at[number];
 
-    return (struct stay){number, job->start, is_known(job->end) ? job->end : INFINITY, node};
+    return (struct stay){number, job->start, index->ends[number], node};
 }
 
 static void add_place(struct job_index *index, struct place place)
@@ -146,6 +148,8 @@ static bool add_set(struct job_index *index, size_t job, struct error *err)
 {
     const struct rset *set = rset_read(index->store, index->jobs->at[job].set, err);
 
+    if (set && set_end_is_unknown(set) && set->heading.expiration > 0)
+        index->ends[job] = fmin(index->ends[job], set->heading.expiration);
     set = set ? rset_unrank(index->store, set, err) : NULL;
     for (size_t i = 0; set && i < set->run_count; i++)
         add_place(index, (struct place){run_span(&set->runs[i]), set->runs[i].node, job});
@@ -168,6 +172,7 @@ static bool add_job(struct job_index *index, size_t number, struct error *err)
 {
     const struct job *job = &index->jobs->at[number];
 
+    index->ends[number] = is_known(job->end) ? job->end : INFINITY;
     if (!has_times(job) || !job->hosts.len ||
         (job->set.len ? add_set : add_hosts)(index, number, err))
         return true;
@@ -183,6 +188,7 @@ struct job_index *job_index_create(struct store *store, const struct job_list *j
     index->store = store;
     index->jobs = jobs;
     index->host_counts = memory_array(jobs->len, sizeof *index->host_counts);
+    index->ends = memory_array(jobs->len, sizeof *index->ends);
     for (size_t i = 0; i < jobs->len; i++) {
         if (!add_job(index, i, err)) {
             job_index_destroy(index);
@@ -203,6 +209,7 @@ void job_index_destroy(struct job_index *index)
     memory_release(&index->places);
     memory_release(&index->found);
     free(index->host_counts);
+    free(index->ends);
     free(index);
 }
 
