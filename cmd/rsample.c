@@ -1,3 +1,4 @@
+#include "cli/backlog.h"
 #include "cli/own_part.h"
 #include "cli/samples.h"
 #include "cli/ticks.h"
@@ -26,6 +27,7 @@ struct sampling {
     bool keep; /* to the part */
     const char *scope;
     struct sample read, kept, rolled;
+    struct backlog backlog;
 };
 
 static bool list_sources(struct cli *cli, const struct sampler *sampler, struct error *err)
@@ -81,6 +83,16 @@ static const struct sample *take(struct sampling *sampling, struct error *err)
                : NULL;
 }
 
+static bool append(struct cli *cli, struct sampling *sampling, const struct sample *sample,
+                   bool more, struct error *err)
+{
+    if (!cli_buffer_sample(cli, sample, err))
+        return false;
+    if (more)
+        return backlog_flush(&sampling->backlog, cli->output, err);
+    return backlog_finish(&sampling->backlog, cli->output, err);
+}
+
 static bool keep_sampling(struct cli *cli, struct sampling *sampling, struct error *err)
 {
     bool more = true;
@@ -88,12 +100,17 @@ static bool keep_sampling(struct cli *cli, struct sampling *sampling, struct err
     ticks_catch_signals();
     if (sampling->rater && !take(sampling, err))
         return false;
-    for (uint64_t done = 0; more && done < sampling->count; done++) {
+    for (uint64_t done = 0; more; done++) {
         if (done || sampling->rater)
             more = ticks_wait(sampling->interval, sampling->read.clock);
         const struct sample *sample = take(sampling, err);
 
-        if (!sample || !publish(cli, sample, sampling->count == UINT64_MAX, err))
+        more = more && done + 1 < sampling->count;
+        if (!sample)
+            return false;
+        if (cli->append && !append(cli, sampling, sample, more, err))
+            return false;
+        if (!cli->append && !publish(cli, sample, sampling->count == UINT64_MAX, err))
             return false;
     }
     return true;
@@ -225,6 +242,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
     sample_release(&sampling.read);
     sample_release(&sampling.kept);
     sample_release(&sampling.rolled);
+    backlog_free(&sampling.backlog);
     return ok;
 }
 

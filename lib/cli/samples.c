@@ -55,7 +55,7 @@ static const struct format *output_format(const struct cli *cli)
     return cli->to_given ? cli->to : &format_rsample;
 }
 
-bool cli_write_sample(struct cli *cli, const struct sample *sample, struct error *err)
+bool cli_buffer_sample(struct cli *cli, const struct sample *sample, struct error *err)
 {
     const struct sample_format *format = output_format(cli)->samples;
 
@@ -69,8 +69,12 @@ bool cli_write_sample(struct cli *cli, const struct sample *sample, struct error
             return false;
     }
     cli->saw_content = true;
-    return format->write(cli->sample_writer, sample, output_buffer(cli->output), err) &&
-           output_drain(cli->output, err);
+    return format->write(cli->sample_writer, sample, output_buffer(cli->output), err);
+}
+
+bool cli_write_sample(struct cli *cli, const struct sample *sample, struct error *err)
+{
+    return cli_buffer_sample(cli, sample, err) && output_drain(cli->output, err);
 }
 
 bool cli_end_samples(struct cli *cli, bool ok, struct error *err)

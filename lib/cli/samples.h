@@ -26,6 +26,9 @@ bool cli_each_sample(struct cli *cli, const char *path, sample_fn *each, void *c
 /* Writes a sample in the --to format. */
 bool cli_write_sample(struct cli *cli, const struct sample *sample, struct error *err);
 
+/* The same, but it stays in the output's buffer, however large that is. */
+bool cli_buffer_sample(struct cli *cli, const struct sample *sample, struct error *err);
+
 /* Writes what the format held back, if ok, and says whether all is still well. cli_main calls it at
  * the end; a sample after it starts the format afresh. */
 bool cli_end_samples(struct cli *cli, bool ok, struct error *err);
