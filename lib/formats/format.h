@@ -5,6 +5,7 @@
 
 #include "io/input.h"
 #include "jobs/trace.h"
+#include "ops/cut.h"
 #include "ops/relabel.h"
 #include "samples/sample.h"
 
@@ -13,6 +14,7 @@ struct reading {
     bool strict; /* for rvalidate, with err->collect set: what is only tolerated is a fault */
     VECTOR(const struct rset *) sets; /* a reader adds what the document holds */
     const char *map;                  /* "THEIRS=OURS,..." for a table's columns, or NULL */
+    struct cut *cut; /* takes the signs that a text is cut off; NULL if nobody asks */
 };
 
 /* What to take off a node's memory before a scheduler is promised it. */
