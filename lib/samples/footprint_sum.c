@@ -299,7 +299,7 @@ static void describe_listed(const struct joiner *joiner, size_t number, struct f
     const struct job *job = &joiner->options.jobs->at[number];
     const double named = (double)job_index_hosts(joiner->index, number);
     const double end =
-        known_or(job->end, job->state <= JOB_SUSPENDED ? joiner->last_time : UNKNOWN);
+        known_or(job->end, job_index_is_over(joiner->index, number) ? UNKNOWN : joiner->last_time);
 
     to->id = atom(joiner->store, job->id);
     to->user = atom(joiner->store, job->user);

@@ -291,3 +291,8 @@ uint64_t job_index_hosts(const struct job_index *index, size_t job)
 {
     return index->host_counts[job];
 }
+
+bool job_index_is_over(const struct job_index *index, size_t job)
+{
+    return index->jobs->at[job].state > JOB_SUSPENDED || isfinite(index->ends[job]);
+}

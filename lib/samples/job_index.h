@@ -37,4 +37,7 @@ void job_index_find_named(struct job_index *index, const char *id, double from, 
 /* The number of hosts that the job names; 0 if it never ran. */
 uint64_t job_index_hosts(const struct job_index *index, size_t job);
 
+/* Whether the job is known to be over, though its end may be unknown. */
+bool job_index_is_over(const struct job_index *index, size_t job);
+
 #endif
