@@ -1,10 +1,10 @@
 #include "cli/operands.h"
 #include "cli/pool.h"
 #include "cli/pool_command.h"
+#include "cli/pool_delivery.h"
+#include "cli/pool_guard.h"
 #include "ops/algebra.h"
 #include "ops/slips.h"
-
-#include <signal.h>
 
 struct settings {
     const char *jobspec, *policy, *job, *duration, *rest_path, *pool_path;
@@ -12,6 +12,7 @@ struct settings {
     struct order order;
     struct strings files, command; /* the command ends with NULL */
     struct output *rest;
+    char **argv;
     int ending; /* the command's wait status */
 };
 
@@ -130,7 +131,7 @@ static bool commit_output(struct cli *cli, struct error *err)
 static bool allocate_each(struct cli *cli, struct settings *settings, struct error *err)
 {
     if (settings->rest_path &&
-        !(settings->rest = output_open(settings->rest_path, false, false, err)))
+        !(settings->rest = pool_guard_open(cli, settings->rest_path, false, false, err)))
         return false;
     /* The rest may replace the input, so it is kept only once the result is safely out. */
     if (cli_each_set(cli, settings->files.at, settings->files.len, false, allocate, settings,
@@ -167,68 +168,34 @@ static bool run_on_input(struct cli *cli, struct settings *settings, struct erro
                     sets.len);
     const struct rset *part = order_fill(cli->store, &settings->order, sets.at[0], err);
 
-    return part && command_run(cli, settings->command.at, part, -1, &settings->ending, err);
+    return part && command_run(cli, settings->command.at, part, &settings->ending, err);
 }
 
 static bool release(struct pool *pool, const struct settings *settings, struct error *err)
 {
     SCOPED struct set_list sets = {0};
 
-    return read_all(pool->cli, settings, &sets, err) &&
-           pool_release(pool, sets.at, sets.len, false, err);
+    return read_all(pool->cli, settings, &sets, err) && pool_release(pool, sets.at, sets.len, err);
 }
 
-static void give_back(struct pool *pool, const struct rset *part, bool for_command,
-                      struct error *err)
+static bool use_open_pool(struct pool *pool, struct settings *settings, struct error *err)
 {
-    struct error trouble = {0};
-
-    if (!pool_release(pool, &part, 1, for_command, &trouble))
-        error_warn(err, "could not give back: %s", trouble.message);
-}
-
-static bool take(struct pool *pool, const struct settings *settings, struct error *err)
-{
-    const struct rset *part =
-        cli_output(pool->cli, err)
-            ? pool_take(pool, &settings->order, (struct taking){.wait = settings->wait}, err)
-            : NULL;
-
-    if (!part)
+    if (!pool_guard_own(pool, err))
         return false;
-    /* A lease that reaches nobody would never come back, so we must outlive a closed pipe. */
-    (void)signal(SIGPIPE, SIG_IGN);
-    if (cli_write(pool->cli, part, err) && commit_output(pool->cli, err))
-        return true;
-    give_back(pool, part, false, err);
-    return false;
-}
-
-static bool run_on_lease(struct pool *pool, struct settings *settings, struct error *err)
-{
-    const struct rset *part = pool_take(
-        pool, &settings->order, (struct taking){.wait = settings->wait, .for_command = true}, err);
-
-    if (!part)
-        return false;
-    bool ok =
-        command_run(pool->cli, settings->command.at, part, pool->lock.fd, &settings->ending, err);
-
-    give_back(pool, part, true, err);
-    return ok;
+    if (settings->release)
+        return release(pool, settings, err);
+    if (settings->command.len)
+        return command_run_on_lease(pool, &settings->order, settings->wait, settings->command.at,
+                                    &settings->ending, err);
+    return pool_deliver(pool, &settings->order, settings->wait, err);
 }
 
 static bool use_pool(struct cli *cli, struct settings *settings, struct error *err)
 {
     struct pool pool;
-    bool ok = pool_open(&pool, cli, settings->pool_path, err);
+    bool ok = pool_open(&pool, cli, settings->pool_path, settings->argv, err) &&
+              use_open_pool(&pool, settings, err);
 
-    if (settings->release)
-        ok = ok && release(&pool, settings, err);
-    else if (settings->command.len)
-        ok = ok && run_on_lease(&pool, settings, err);
-    else
-        ok = ok && take(&pool, settings, err);
     pool_close(&pool);
     return ok;
 }
@@ -255,7 +222,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
 int main(int argc, char **argv)
 {
-    struct settings settings = {0};
+    struct settings settings = {.argv = argv};
     const struct option_spec options[] = {
         {0, "jobspec", "FILE", "take the request from a Flux jobspec, in YAML or JSON",
          .value = &settings.jobspec},

@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "cli/pattern.h"
+#include "cli/pool_guard.h"
 #include "ops/slips.h"
 #include "ops/split.h"
 
@@ -89,7 +90,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
         !cli_number("--parts", settings->parts_text, 1, LIMIT_ID, &settings->parts, err) ||
         !cli_number("--index", settings->index_text, 0, LIMIT_SIZE, &settings->index, err) ||
         (settings->rest_path &&
-         !(settings->rest = output_open(settings->rest_path, false, false, err))))
+         !(settings->rest = pool_guard_open(cli, settings->rest_path, false, false, err))))
         return false;
     bool ok = pattern_close(&settings->files, cli_each_input(cli, 0, cut, settings, err), err);
 

@@ -39,13 +39,27 @@ any command can read it at any time. While something is lent, its key "pool"
 lists the leases and the queue. Every change replaces the file in one step,
 under a lock in _FILE_.lock, so no kill can tear it. Its users must be able to
 write both files and their folder. While the pool is in use, do not edit it or
-remove the lock file. A copy of a pool that has leases is refused as a pool.
+remove the lock file. A copy of a pool that has leases is refused as a pool. A
+symbolic link names the same pool, but a hard link is a copy.
+
+*ralloc* refuses to run if *-o*, standard output or standard error is its pool
+or the lock file. No command of rsets writes with *-o* or *--rest* to a pool
+that has leases or waiters. To give those up and start anew, remove the pool.
+The shell's *>* empties a file before any command can object.
 
 A set that is taken carries a random number under the key "lease", which is also
 its job unless *--job* names one. *--release* gives back all of its sets or
 none. It refuses a set that was released before, is from elsewhere, holds more
 or less than was lent, or is lent to a running command. Such a lease lasts until
 it is released; if its set is lost, the pool has a copy in .pool.leases[].set.
+
+A lease is taken only if its set is written. When the write fails or a signal
+interrupts it, the lease goes back. A signal that comes after the write is
+ignored, so the exit status is 0 just when the set was written. The same holds
+for a release. After SIGKILL the status says nothing, but a moment later the
+pool and the output agree: a child process, *rsets-keeper*, does the writing.
+Only a crash of the host, or SIGKILL for the keeper too, can leave a lease whose
+set was not written.
 
 *--wait* serves first come, first served: while a request waits, no later one is
 served, even if it would fit. So a large request is not starved, and a process
@@ -65,15 +79,26 @@ if they still run. The tests cover local file systems only.
 
 With *--* _COMMAND_, the set is not written. The command finds it in the variable
 *RSET* or, if it is longer than 64 KiB, in the file that *RSET_FILE* names, which
-lasts as long as the command and is only on this host. *rbind*(1) reads both.
+lasts as long as the command or its lease, and is only on this host. *rbind*(1) reads both.
 
 HUP, INT, QUIT, TERM, USR1, USR2, ALRM and WINCH are passed on to the command.
-When it ends, *ralloc* gives the lease back, and ends in the same way.
+When it ends, *ralloc* ends in the same way.
 
-If *ralloc* itself is killed, the lease lasts while the command, or any process
-that it started, keeps an inherited descriptor of the lock file open. After
-that, the next *ralloc* that takes, waits or releases frees it. Releasing the
-empty set does only that.
+A lease lasts until the command and every process that it started on this host
+have ended. That includes background jobs and daemons, which *ralloc* neither
+signals nor waits for. If the command leaves none behind, the lease is back when
+*ralloc* ends. Work that the command hands to a server, such as a container's
+daemon or another host, counts only while the command waits for it.
+
+The command's parent is a process named *rsets-keeper*, which adopts whatever
+the command leaves behind and gives the lease back after the last of them. It
+outlives *ralloc*, and SIGKILL for *ralloc* or its process group does not reach
+it. To see what holds a lease, look at the keeper's children with *pstree*(1).
+
+If the keeper is killed, *ralloc* takes its place and waits for the last process.
+If both are killed, the lease lasts while any process keeps the descriptor of the
+lock file that the command inherits. After that, the next *ralloc* that takes,
+waits or releases frees it. Releasing the empty set does only that.
 
 # OPTIONS
 

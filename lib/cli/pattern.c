@@ -1,5 +1,6 @@
 #include "cli/pattern.h"
 
+#include "cli/pool_guard.h"
 #include "report/listing.h"
 
 bool is_pattern(const char *path)
@@ -87,7 +88,7 @@ bool pattern_write(struct cli *cli, struct pattern_output *files, uint64_t index
         put_text(&files->name, buffer_text(&name));
         if (!close_file(files, err))
             return false;
-        files->output = output_open(buffer_string(&name), cli->append, cli->compress, err);
+        files->output = pool_guard_open(cli, buffer_string(&name), cli->append, cli->compress, err);
     }
     return cli_write_to(cli, files->output, piece, err);
 }

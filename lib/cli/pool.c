@@ -61,12 +61,14 @@ const struct rset *order_fill(struct store *store, const struct order *order,
     return NULL;
 }
 
-bool pool_open(struct pool *pool, struct cli *cli, const char *path, struct error *err)
+bool pool_open(struct pool *pool, struct cli *cli, const char *path, char **argv, struct error *err)
 {
     struct stat status;
 
-    *pool =
-        (struct pool){.cli = cli, .path = realpath(path, NULL), .lock = {.fd = -1, .watch = -1}};
+    *pool = (struct pool){.cli = cli,
+                          .path = realpath(path, NULL),
+                          .lock = {.fd = -1, .watch = -1},
+                          .keeper.argv = argv};
     if (!pool->path || stat(pool->path, &status) != 0 || access(pool->path, W_OK) != 0)
         return FAIL(err, "%s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode))
@@ -77,26 +79,27 @@ bool pool_open(struct pool *pool, struct cli *cli, const char *path, struct erro
 void pool_close(struct pool *pool)
 {
     pool_lock_close(&pool->lock);
+    ledger_free(&pool->ledger);
+    keeper_free(&pool->keeper);
     free(pool->path);
 }
 
-/* The time for which a process has the pool to itself. */
-struct visit {
-    struct pool *pool;
-    struct ledger ledger;
-};
+bool pool_lease_lasts(const struct pool_lock *lock, const struct lease *lease)
+{
+    return !lease->for_command || pool_lock_is_held(lock, byte_of_lease(lease->ticket));
+}
 
 /* Ends the leases of dead commands, and takes the dead out of the queue. */
-static bool sweep(struct visit *visit, struct error *err)
+static bool sweep(struct pool *pool, struct error *err)
 {
-    struct ledger *ledger = &visit->ledger;
-    const struct pool_lock *lock = &visit->pool->lock;
+    struct ledger *ledger = &pool->ledger;
+    const struct pool_lock *lock = &pool->lock;
     size_t kept = 0;
 
     for (size_t i = 0; i < ledger->queue.len; i++) {
         uint64_t ticket = ledger->queue.at[i];
 
-        if (ticket == visit->pool->ticket || pool_lock_is_held(lock, byte_of_waiter(ticket)))
+        if (ticket == pool->ticket || pool_lock_is_held(lock, byte_of_waiter(ticket)))
             ledger->queue.at[kept++] = ticket;
     }
     ledger->changed = ledger->changed || kept < ledger->queue.len;
@@ -104,35 +107,48 @@ static bool sweep(struct visit *visit, struct error *err)
     for (size_t i = ledger->leases.len; i-- > 0;) {
         const struct lease *lease = &ledger->leases.at[i];
 
-        if (lease->for_command && lease->ticket != visit->pool->ticket &&
-            !pool_lock_is_held(lock, byte_of_lease(lease->ticket)) &&
-            !ledger_end_lease(visit->pool->cli->store, ledger, i, err))
+        if (lease->ticket == pool->ticket || pool_lease_lasts(lock, lease))
+            continue;
+        if (!ledger_end_lease(pool->cli->store, ledger, i, err))
             return false;
     }
     return true;
 }
 
-/* leave must follow, also after a failure. */
-static bool enter(struct visit *visit, struct error *err)
+/* Locks the pool and reads it. leave must follow, also after a failure. */
+static bool enter(struct pool *pool, struct error *err)
 {
-    struct pool *pool = visit->pool;
-
-    visit->ledger = (struct ledger){0};
-    return pool_lock_take(&pool->lock, BYTE_OF_POOL, err) &&
-           ledger_read(pool->cli, pool->path, pool->lock.inode, &visit->ledger, err) &&
-           sweep(visit, err);
+    ledger_free(&pool->ledger);
+    if (!pool_lock_take(&pool->lock, BYTE_OF_POOL, err))
+        return false;
+    if (!ledger_read(pool->cli, pool->path, pool->lock.inode, &pool->ledger, err))
+        return false;
+    return sweep(pool, err);
 }
 
-/* Commits the changes if ok, and passes ok on. */
-static bool leave(struct visit *visit, bool ok, struct error *err)
+static void leave(struct pool *pool)
 {
-    struct pool *pool = visit->pool;
-
-    if (ok && visit->ledger.changed)
-        ok = ledger_write(pool->cli, pool->path, pool->lock.inode, &visit->ledger, err);
     pool_lock_drop(&pool->lock, BYTE_OF_POOL);
-    ledger_free(&visit->ledger);
-    return ok;
+}
+
+static bool save(struct pool *pool, struct error *err)
+{
+    return ledger_write(pool->cli, pool->path, pool->lock.inode, &pool->ledger, err);
+}
+
+static bool detach_and_save(void *context, struct error *err)
+{
+    struct pool *pool = context;
+
+    keeper_detach(&pool->keeper);
+    return save(pool, err);
+}
+
+/* A kill in the midst of save would leave the new file behind under its temporary name. */
+static bool save_through_keeper(struct pool *pool, struct error *err)
+{
+    return keeper_start(&pool->keeper, detach_and_save, pool, err) &&
+           keeper_wait(&pool->keeper, err);
 }
 
 /* What one look at the pool gave. */
@@ -141,39 +157,39 @@ struct turn {
     uint64_t ahead;          /* the ticket just before ours in the queue; 0 for none */
 };
 
-static bool lend(struct visit *visit, const struct order *order, struct rset *part,
-                 bool for_command, struct turn *turn, struct error *err)
+static bool lend(struct pool *pool, const struct order *order, struct rset *part, bool for_command,
+                 struct turn *turn, struct error *err)
 {
-    struct store *store = visit->pool->cli->store;
-    struct ledger *ledger = &visit->ledger;
+    struct store *store = pool->cli->store;
+    struct ledger *ledger = &pool->ledger;
 
     if (!order->job)
-        part->heading.job = as_unsigned(store, visit->pool->ticket);
+        part->heading.job = as_unsigned(store, pool->ticket);
     stamp(&part->heading, order->request.duration);
     /* Only the head of the queue gets here, if there is a queue. */
     if (ledger->queue.len)
         memmove(ledger->queue.at, ledger->queue.at + 1,
                 --ledger->queue.len * sizeof *ledger->queue.at);
-    turn->lent = ledger_lend(store, ledger, part, visit->pool->ticket, for_command, err);
+    turn->lent = ledger_lend(store, ledger, part, pool->ticket, for_command, err);
     return turn->lent != NULL;
 }
 
-static bool take_turn(struct visit *visit, const struct order *order, struct taking how,
+static bool take_turn(struct pool *pool, const struct order *order, struct taking how,
                       struct turn *turn, struct error *err)
 {
-    struct store *store = visit->pool->cli->store;
-    struct ledger *ledger = &visit->ledger;
+    struct store *store = pool->cli->store;
+    struct ledger *ledger = &pool->ledger;
     const char *reason = "earlier requests are waiting";
     size_t place = 0;
 
-    while (place < ledger->queue.len && ledger->queue.at[place] != visit->pool->ticket)
+    while (place < ledger->queue.len && ledger->queue.at[place] != pool->ticket)
         place++;
     *turn = (struct turn){.ahead = place ? ledger->queue.at[place - 1] : 0};
     if (!place) {
         struct rset *part = choose(store, order, ledger->free, err);
 
         if (part)
-            return lend(visit, order, part, how.for_command, turn, err);
+            return lend(pool, order, part, how.for_command, turn, err);
         if (err->kind != ERROR_NO)
             return false;
         reason = atom_of(store, err->message);
@@ -181,7 +197,7 @@ static bool take_turn(struct visit *visit, const struct order *order, struct tak
     if (!could_fit(store, order, ledger_total(store, ledger, err), err))
         return false;
     if (how.wait && place == ledger->queue.len) {
-        PUSH(ledger->queue, visit->pool->ticket);
+        PUSH(ledger->queue, pool->ticket);
         ledger->changed = true;
     }
     error_set(err, ERROR_NO, "not now: %s", reason);
@@ -197,18 +213,33 @@ static bool draw_ticket(uint64_t *ticket, struct error *err)
     return true;
 }
 
-const struct rset *pool_take(struct pool *pool, const struct order *order, struct taking how,
-                             struct error *err)
+/* Leaves the pool locked only if something is lent. */
+static bool visit(struct pool *pool, const struct order *order, struct taking how,
+                  struct turn *turn, struct error *err)
+{
+    bool ok = enter(pool, err) && take_turn(pool, order, how, turn, err);
+
+    if (ok && turn->lent)
+        return true;
+    if (ok && pool->ledger.changed) {
+        ok = save_through_keeper(pool, err);
+        keeper_resume_signals(&pool->keeper);
+    }
+    leave(pool);
+    return ok;
+}
+
+const struct rset *pool_reserve(struct pool *pool, const struct order *order, struct taking how,
+                                struct error *err)
 {
     struct store_mark mark = store_mark(pool->cli->store);
-    struct visit visit = {.pool = pool};
     struct turn turn = {0};
     bool ok = draw_ticket(&pool->ticket, err) &&
               pool_lock_take(&pool->lock, byte_of_lease(pool->ticket), err) &&
               pool_lock_take(&pool->lock, byte_of_waiter(pool->ticket), err);
 
     while (ok) {
-        ok = leave(&visit, enter(&visit, err) && take_turn(&visit, order, how, &turn, err), err);
+        ok = visit(pool, order, how, &turn, err);
         if (!ok || turn.lent || !how.wait)
             break;
         store_trim(pool->cli->store, mark);
@@ -219,18 +250,46 @@ const struct rset *pool_take(struct pool *pool, const struct order *order, struc
             pool_lock_await_change(&pool->lock);
     }
     pool_lock_drop(&pool->lock, byte_of_waiter(pool->ticket));
-    pool_lock_stop_watching(&pool->lock);
     return ok ? turn.lent : NULL;
 }
 
-bool pool_release(struct pool *pool, const struct rset *const *sets, size_t count, bool for_command,
+bool pool_commit(struct pool *pool, struct error *err)
+{
+    const bool ok = save(pool, err);
+
+    leave(pool);
+    return ok;
+}
+
+bool pool_give_back(struct pool *pool, const struct rset *set, struct error *err)
+{
+    const bool ok = enter(pool, err) &&
+                    ledger_take_back(pool->cli->store, &pool->ledger, set, true, err) &&
+                    save(pool, err);
+
+    leave(pool);
+    return ok || FAIL_IN(err, "could not give back: ");
+}
+
+static bool take_all_back(struct pool *pool, const struct rset *const *sets, size_t count,
+                          struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (rset_is_empty(sets[i]) && !attrs_get(sets[i]->heading.extra, "lease"))
+            continue;
+        if (!ledger_take_back(pool->cli->store, &pool->ledger, sets[i], false, err))
+            return false;
+    }
+    return true;
+}
+
+bool pool_release(struct pool *pool, const struct rset *const *sets, size_t count,
                   struct error *err)
 {
-    struct visit visit = {.pool = pool};
-    bool ok = enter(&visit, err);
+    bool ok = enter(pool, err) && take_all_back(pool, sets, count, err);
 
-    for (size_t i = 0; ok && i < count; i++)
-        ok = (rset_is_empty(sets[i]) && !attrs_get(sets[i]->heading.extra, "lease")) ||
-             ledger_take_back(pool->cli->store, &visit.ledger, sets[i], for_command, err);
-    return leave(&visit, ok, err);
+    if (ok && pool->ledger.changed)
+        ok = save_through_keeper(pool, err);
+    leave(pool);
+    return ok;
 }

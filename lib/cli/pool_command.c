@@ -1,12 +1,18 @@
+/* On a lease, a keeper stands between ralloc and the command. The kernel makes it the parent of
+ * every orphan below it, whatever session or descriptors that has, so the command's last process
+ * has ended just when the keeper has no child. ralloc takes its place if the keeper is killed. If
+ * both are, the lease rests on the descriptor of the lock file that the command inherits. */
 #include "cli/pool_command.h"
 
 #include "io/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -37,59 +43,45 @@ static bool set_variable(const char *name, const char *value, const char *rival,
            FAIL(err, "%s: %s", name, strerror(errno));
 }
 
-/* A long set goes in a file that has no name but the command's descriptor, so no kill leaves it
- * behind. */
-static bool export_set(struct store *store, const struct rset *set, struct error *err)
+/* A long set goes in a file that has no name but our descriptor *file, so no kill leaves it behind.
+ */
+static bool export_set(struct store *store, const struct rset *set, int *file, struct error *err)
 {
     SCOPED struct buffer text = {0};
 
     put_rset(store, &text, set);
     if (text.len <= LONGEST_VARIABLE)
         return set_variable("RSET", buffer_string(&text), "RSET_FILE", err);
-    int fd = inheritable(memfd_create("rset", MFD_CLOEXEC), err);
-
+    *file = inheritable(memfd_create("rset", MFD_CLOEXEC), err);
     put_char(&text, '\n');
-    if (fd < 0 || !write_all(fd, buffer_text(&text), err))
+    if (*file < 0 || !write_all(*file, buffer_text(&text), err))
         return false;
     text.len = 0;
-    put_format(&text, "/proc/%ld/fd/%d", (long)getpid(), fd);
+    put_format(&text, "/proc/%ld/fd/%d", (long)getpid(), *file);
     return set_variable("RSET_FILE", buffer_string(&text), "RSET", err);
 }
 
-static _Noreturn void become(struct store *store, const char *const *argv, const struct rset *set,
-                             int keep, struct error *err)
+static _Noreturn void give_up(int status, const struct error *err)
 {
-    char *const *words;
-    int status = STATUS_UNKNOWN;
-
-    /* exec changes no word, though its type does not say so. */
-    memcpy((void *)&words, (const void *)&argv, sizeof words);
-    if ((keep < 0 || inheritable(keep, err) >= 0) && export_set(store, set, err)) {
-        execvp(argv[0], words);
-        status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-        error_set(err, ERROR_UNKNOWN, "%s: %s", argv[0], strerror(errno));
-    }
     cli_say(err->message);
     _exit(status);
 }
 
-static bool attend(pid_t child, const sigset_t *signals, int *ending, struct error *err)
+static _Noreturn void become(const struct cli *cli, const char *const *argv, struct error *err)
 {
-    pid_t ended;
+    char *const *words;
 
-    while (!(ended = waitpid(child, ending, WNOHANG))) {
-        siginfo_t info;
-        int number = sigwaitinfo(signals, &info);
+    /* exec changes no word, though its type does not say so. */
+    memcpy((void *)&words, (const void *)&argv, sizeof words);
+    process_hand_on(&cli->inherited);
+    execvp(argv[0], words);
+    const int cause = errno;
 
-        /* A terminal's keys reach the command by themselves; its hang-up may reach only us. */
-        if (number > 0 && number != SIGCHLD && (info.si_code != SI_KERNEL || number == SIGHUP))
-            kill(child, number);
-    }
-    return ended == child || FAIL(err, "lost the command: %s", strerror(errno));
+    error_set(err, ERROR_UNKNOWN, "%s: %s", argv[0], strerror(cause));
+    give_up(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, err);
 }
 
-bool command_run(const struct cli *cli, const char *const *argv, const struct rset *set, int keep,
-                 int *ending, struct error *err)
+static sigset_t attended_signals(void)
 {
     sigset_t signals;
 
@@ -97,15 +89,216 @@ bool command_run(const struct cli *cli, const char *const *argv, const struct rs
     sigaddset(&signals, SIGCHLD);
     for (size_t i = 0; i < COUNT_OF(passed_signals); i++)
         sigaddset(&signals, passed_signals[i]);
+    return signals;
+}
+
+/* Sleeps until a signal comes. Returns it if it is one to pass on, and else 0. */
+static int await_signal(void)
+{
+    const sigset_t signals = attended_signals();
+    siginfo_t info;
+    const int number = sigwaitinfo(&signals, &info);
+
+    if (number < 0 || number == SIGCHLD)
+        return 0;
+    /* A terminal's keys reach the command by themselves; its hang-up may reach only us. */
+    if (info.si_code == SI_KERNEL && number != SIGHUP)
+        return 0;
+    return number;
+}
+
+static void pass_signal(pid_t child)
+{
+    const int number = await_signal();
+
+    if (number)
+        kill(child, number);
+}
+
+bool command_run(const struct cli *cli, const char *const *argv, const struct rset *set,
+                 int *ending, struct error *err)
+{
+    const sigset_t signals = attended_signals();
+    pid_t ended;
+    int file;
+
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    pid_t child = fork();
+    const pid_t child = fork();
 
     if (child < 0)
         return FAIL(err, "%s: %s", argv[0], strerror(errno));
-    if (child > 0)
-        return attend(child, &signals, ending, err);
-    process_hand_on(&cli->inherited);
-    become(cli->store, argv, set, keep, err);
+    if (child == 0) {
+        if (!export_set(cli->store, set, &file, err))
+            give_up(STATUS_UNKNOWN, err);
+        become(cli, argv, err);
+    }
+    while (!(ended = waitpid(child, ending, WNOHANG)))
+        pass_signal(child);
+    return ended == child || FAIL(err, "lost the command: %s", strerror(errno));
+}
+
+struct leased_command {
+    struct pool *pool;
+    const struct rset *set;
+    const char *const *argv;
+    int set_file; /* -1 for a short set */
+};
+
+/* The command is forked before the keeper leaves ralloc's session, so that it stays in ralloc's job
+ * and on its terminal. It then waits for a byte that says that the lease is recorded. */
+static _Noreturn void become_when_told(const struct leased_command *run, const int gate[2],
+                                       struct error *err)
+{
+    char byte;
+
+    close(gate[1]);
+    if (read(gate[0], &byte, 1) != 1)
+        _exit(STATUS_UNKNOWN);
+    if (inheritable(run->pool->lock.fd, err) < 0)
+        give_up(STATUS_UNKNOWN, err);
+    become(run->pool->cli, run->argv, err);
+}
+
+static bool start_command(struct leased_command *run, struct error *err)
+{
+    struct pool *pool = run->pool;
+    int gate[2];
+
+    if (!export_set(pool->cli->store, run->set, &run->set_file, err))
+        return false;
+    if (pipe2(gate, O_CLOEXEC) != 0)
+        return FAIL(err, "%s: %s", run->argv[0], strerror(errno));
+    const pid_t child = fork();
+
+    if (child < 0)
+        return FAIL(err, "%s: %s", run->argv[0], strerror(errno));
+    if (child == 0)
+        become_when_told(run, gate, err);
+    keeper_detach(&pool->keeper);
+    if (!pool_commit(pool, err))
+        return false;
+    pool->keeper.report->command = child;
+    return write_all(gate[1], text_of("\n"), err);
+}
+
+/* The keeper may outlive ralloc by days, and must not hold its caller's pipes, locks or mounts. */
+static void drop_inheritance(const struct leased_command *run)
+{
+    DIR *open_files = opendir("/proc/self/fd");
+    const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    uint64_t number;
+
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        dup2(null, stream);
+    if (chdir("/") != 0 || !open_files)
+        return;
+    for (const struct dirent *entry; (entry = readdir(open_files));) {
+        if (!text_to_u64(text_of(entry->d_name), &number) || number <= STDERR_FILENO)
+            continue;
+        const int fd = (int)number;
+
+        if (fd != dirfd(open_files) && fd != run->pool->lock.fd && fd != run->set_file)
+            close(fd);
+    }
+    closedir(open_files);
+}
+
+/* Reaps the children that have ended. False if none is left. */
+static bool reap(struct keeper_report *report)
+{
+    pid_t child;
+    int status;
+
+    while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (child == report->command && !report->ended) {
+            report->ending = status;
+            report->ended = true;
+        }
+    }
+    return child == 0;
+}
+
+/* Returns when the command and all that it started have ended. */
+static void outlast_command(const struct keeper *keeper)
+{
+    struct keeper_report *report = keeper->report;
+
+    while (reap(report)) {
+        if (!report->ended) {
+            pass_signal(report->command);
+            continue;
+        }
+        if (!report->outlived && getppid() == keeper->parent) {
+            report->outlived = true;
+            kill(keeper->parent, SIGCHLD);
+        }
+        await_signal();
+    }
+}
+
+static bool keep_lease(void *context, struct error *err)
+{
+    struct leased_command *run = context;
+
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (!start_command(run, err))
+        return false;
+    drop_inheritance(run);
+    outlast_command(&run->pool->keeper);
+    return pool_give_back(run->pool, run->set, err);
+}
+
+/* Returns true once the keeper has ended, and false if it stays for what the command left. */
+static bool attend_keeper(struct keeper *keeper)
+{
+    const sigset_t attended = attended_signals();
+    sigset_t blocked;
+
+    sigorset(&blocked, &keeper->blocked, &attended);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    while (waitpid(keeper->pid, &keeper->status, WNOHANG) == 0) {
+        if (keeper->report->outlived)
+            return false;
+        pass_signal(keeper->pid);
+    }
+    return true;
+}
+
+/* Whether the lease is back, after a keeper that started the command has ended. */
+static bool conclude(const struct leased_command *run, struct error *err)
+{
+    const struct keeper *keeper = &run->pool->keeper;
+
+    if (keeper->report->finished)
+        return keeper_result(keeper, err);
+    outlast_command(keeper);
+    return pool_give_back(run->pool, run->set, err);
+}
+
+bool command_run_on_lease(struct pool *pool, const struct order *order, bool wait,
+                          const char *const *argv, int *ending, struct error *err)
+{
+    struct leased_command run = {.pool = pool, .argv = argv, .set_file = -1};
+    struct keeper *keeper = &pool->keeper;
+    struct error trouble = {0};
+
+    run.set = pool_reserve(pool, order, (struct taking){.wait = wait, .for_command = true}, err);
+    if (!run.set)
+        return false;
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (!keeper_start(keeper, keep_lease, &run, err))
+        return false;
+    pool_lock_stop_watching(&pool->lock);
+    const bool keeper_ended = attend_keeper(keeper);
+
+    if (!keeper->report->command)
+        return keeper_result(keeper, err);
+    if (keeper_ended && !conclude(&run, &trouble))
+        error_warn(err, "%s", trouble.message);
+    if (!keeper->report->ended)
+        return FAIL(err, "lost the command's exit status");
+    *ending = keeper->report->ending;
+    return true;
 }
 
 int command_follow(int ending)

@@ -2,13 +2,17 @@
 #ifndef RSETS_CLI_POOL_COMMAND_H
 #define RSETS_CLI_POOL_COMMAND_H
 
-#include "cli/cli.h"
+#include "cli/pool.h"
 
 /* Runs argv with the set in RSET, or in the file that RSET_FILE names, and passes signals on to it.
- * It inherits a copy of keep, unless that is -1. *ending is its wait status. The signals stay
- * blocked, so that the caller can tidy up. */
-bool command_run(const struct cli *cli, const char *const *argv, const struct rset *set, int keep,
+ * *ending is its wait status. The signals stay blocked, so that the caller can tidy up. */
+bool command_run(const struct cli *cli, const char *const *argv, const struct rset *set,
                  int *ending, struct error *err);
+
+/* The same on a lease, which lasts until the command and all that it started have ended. Returns
+ * when the command itself has; if it left no process behind, the lease is back by then. */
+bool command_run_on_lease(struct pool *pool, const struct order *order, bool wait,
+                          const char *const *argv, int *ending, struct error *err);
 
 /* Dies of the signal that the command died of; else returns its exit status. */
 int command_follow(int ending);

@@ -63,25 +63,30 @@ static bool read_entries(const char *source, struct ledger *ledger, uint64_t *lo
     return ok;
 }
 
+bool ledger_of_set(struct store *store, const struct rset *set, uint64_t lock,
+                   struct ledger *ledger, struct error *err)
+{
+    const char *entries = attrs_get(set->heading.extra, "pool");
+    uint64_t its_lock = lock;
+
+    *ledger = (struct ledger){.free = with_key(store, set, "pool", NULL)};
+    if (entries && !read_entries(entries, ledger, &its_lock, err))
+        return FAIL_IN(err, "\"pool\": ");
+    if (its_lock != lock)
+        return FAIL(err, "its leases were made under another lock file: it is a copy of a pool in "
+                         "use, or its lock file was removed");
+    return true;
+}
+
 bool ledger_read(struct cli *cli, const char *path, uint64_t lock, struct ledger *ledger,
                  struct error *err)
 {
     const struct rset *set = cli_load_set(cli, path, err);
-    uint64_t its_lock = lock;
 
     *ledger = (struct ledger){0};
     if (!set)
         return false;
-    const char *entries = attrs_get(set->heading.extra, "pool");
-
-    ledger->free = with_key(cli->store, set, "pool", NULL);
-    if (entries && !read_entries(entries, ledger, &its_lock, err))
-        return FAIL_IN(err, "%s: \"pool\": ", path);
-    return its_lock == lock ||
-           FAIL(err,
-                "%s: its leases were made under another lock file: it is a copy of a pool in use, "
-                "or its lock file was removed",
-                path);
+    return ledger_of_set(cli->store, set, lock, ledger, err) || FAIL_IN(err, "%s: ", path);
 }
 
 static void put_entries(struct buffer *out, const struct ledger *ledger, uint64_t lock)
@@ -129,6 +134,7 @@ void ledger_free(struct ledger *ledger)
 {
     memory_release(&ledger->leases);
     memory_release(&ledger->queue);
+    *ledger = (struct ledger){0};
 }
 
 const struct rset *ledger_lend(struct store *store, struct ledger *ledger, const struct rset *set,

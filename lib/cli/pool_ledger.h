@@ -25,6 +25,8 @@ struct ledger {
  * commands would seem dead. The caller frees the ledger, also after a failure. */
 bool ledger_read(struct cli *cli, const char *path, uint64_t lock, struct ledger *ledger,
                  struct error *err);
+bool ledger_of_set(struct store *store, const struct rset *set, uint64_t lock,
+                   struct ledger *ledger, struct error *err);
 bool ledger_write(struct cli *cli, const char *path, uint64_t lock, const struct ledger *ledger,
                   struct error *err);
 void ledger_free(struct ledger *ledger);

@@ -30,13 +30,13 @@ static bool set_lock(struct pool_lock *lock, short type, uint64_t byte, struct e
     return true;
 }
 
-bool pool_lock_open(struct pool_lock *lock, const char *pool_path, struct error *err)
+static bool open_lock(struct pool_lock *lock, const char *pool_path, int flags, struct error *err)
 {
     struct stat status;
 
     *lock = (struct pool_lock){.watch = -1};
-    put_format(&lock->name, "%s.lock", pool_path);
-    int fd = open(buffer_string(&lock->name), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    put_format(&lock->name, "%s" POOL_LOCK_SUFFIX, pool_path);
+    int fd = open(buffer_string(&lock->name), flags | O_CLOEXEC | O_NOFOLLOW, 0666);
 
     /* It must not stand in for a closed standard stream. */
     lock->fd = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -46,6 +46,18 @@ bool pool_lock_open(struct pool_lock *lock, const char *pool_path, struct error 
         return system_error(lock, err);
     lock->inode = status.st_ino;
     return true;
+}
+
+bool pool_lock_open(struct pool_lock *lock, const char *pool_path, struct error *err)
+{
+    return open_lock(lock, pool_path, O_RDWR | O_CREAT, err);
+}
+
+bool pool_lock_inspect(struct pool_lock *lock, const char *pool_path)
+{
+    struct error ignored = {0};
+
+    return open_lock(lock, pool_path, O_RDONLY | O_NONBLOCK, &ignored);
 }
 
 void pool_lock_close(struct pool_lock *lock)

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#define POOL_LOCK_SUFFIX ".lock"
+
 struct pool_lock {
     struct buffer name;
     int fd;
@@ -17,7 +19,7 @@ struct pool_lock {
 /* Held while the pool is read and replaced. */
 enum { BYTE_OF_POOL = 0 };
 
-/* Held while the lease's command, or its ralloc, lives. Tickets are never 0. */
+/* Held while the lease's ralloc, its keeper or its command lives. Tickets are never 0. */
 static inline uint64_t byte_of_lease(uint64_t ticket)
 {
     return 2 * ticket;
@@ -32,6 +34,9 @@ static inline uint64_t byte_of_waiter(uint64_t ticket)
 /* The caller closes the lock, also after a failure. */
 bool pool_lock_open(struct pool_lock *lock, const char *pool_path, struct error *err);
 void pool_lock_close(struct pool_lock *lock);
+
+/* Opens it only for pool_lock_is_held. False if there is none; the caller closes it even so. */
+bool pool_lock_inspect(struct pool_lock *lock, const char *pool_path);
 
 /* Blocks until it has the byte. */
 bool pool_lock_take(struct pool_lock *lock, uint64_t byte, struct error *err);

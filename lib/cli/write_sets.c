@@ -1,10 +1,11 @@
 /* Opens a command's output, and writes sets to it. */
 #include "cli/cli.h"
+#include "cli/pool_guard.h"
 
 struct output *cli_output(struct cli *cli, struct error *err)
 {
     if (!cli->output)
-        cli->output = output_open(cli->output_path, cli->append, cli->compress, err);
+        cli->output = pool_guard_open(cli, cli->output_path, cli->append, cli->compress, err);
     return cli->output;
 }
 

@@ -1,0 +1,12 @@
+/* Takes a lease and writes its set, both or neither. */
+#ifndef RSETS_CLI_POOL_DELIVERY_H
+#define RSETS_CLI_POOL_DELIVERY_H
+
+#include "cli/pool.h"
+
+/* Writes to the command's output, and closes it. A signal ends the process only if no lease is
+ * left by it. After a success signals stay blocked, since a script drops the set of a ralloc that
+ * failed. */
+bool pool_deliver(struct pool *pool, const struct order *order, bool wait, struct error *err);
+
+#endif
