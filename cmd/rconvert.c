@@ -90,14 +90,13 @@ static bool convert_files(struct cli *cli, struct settings *settings, struct err
         .sample = convert_sample,
         .context = settings};
     struct file_facts facts;
-    bool ok = cli->operands.len || cli_expect_stdin(cli, err);
 
     settings->cli = cli;
     settings->refinement.others = cockpit_other_hosts(cli->store, settings->refinement.set);
     settings->refiner = refiner_create(cli->store, settings->refinement);
-    for (size_t i = 0; ok && i < GREATER(cli->operands.len, 1); i++)
-        ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", &takers, &facts,
-                             err);
+    const bool ok =
+        cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err);
+
     if (ok)
         refiner_finish(settings->refiner, err);
     refiner_destroy(settings->refiner);

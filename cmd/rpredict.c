@@ -38,12 +38,13 @@ static bool check_usage(const struct cli *cli, const struct settings *settings, 
 static bool load(struct cli *cli, struct settings *settings, struct error *err)
 {
     const struct strings *paths = &settings->history_paths;
-    struct cli by_content = *cli;
+    const struct format *from = cli->from;
 
-    by_content.from = NULL;
-    if (paths->len && !cli_load_jobs(&by_content, paths->at, paths->len, &settings->jobs,
-                                     &settings->history_trace, err))
+    cli->from = NULL;
+    if (paths->len &&
+        !cli_load_jobs(cli, paths->at, paths->len, &settings->jobs, &settings->history_trace, err))
         return false;
+    cli->from = from;
     settings->history = settings->jobs.len;
     return cli_load_queue(cli, cli->operands.at, cli->operands.len, &settings->jobs,
                           &settings->trace, err);

@@ -243,7 +243,6 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     /* An R without host names is invalid, but other questions about it can be answered. */
     settings->reading = (struct reading){.store = cli->store,
-                                         .map = cli->map,
                                          .strict = !settings->parent_path && !settings->disjoint &&
                                                    !settings->expected_path && !settings->hardware};
     settings->mark = store_mark(cli->store);

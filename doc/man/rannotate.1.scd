@@ -86,8 +86,8 @@ _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 *--allow-empty*
 	Take an input of zero bytes for the empty set.
 
-*--map* _THEIRS_=_OURS_,...
-	Give the columns of a table of jobs or nodes the names that rsets knows.
+*--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
+	Say how to read a table's columns, dates and numbers; see *rsets*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.

@@ -390,8 +390,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 *--allow-empty*
 	Take an input of zero bytes for the empty set, or for no jobs.
 
-*--map* _THEIRS_=_OURS_,...
-	Give the columns of a table of jobs or nodes the names that rsets knows.
+*--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
+	Say how to read a table's columns, dates and numbers; see *rsets*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.

@@ -6,6 +6,7 @@
 #include "cli/process.h"
 #include "formats/format.h"
 #include "io/output.h"
+#include "io/table_options.h"
 
 enum status { STATUS_YES, STATUS_NO, STATUS_UNKNOWN };
 
@@ -65,7 +66,8 @@ struct cli {
     const struct format *from, *to;
     bool to_given;
     const char *report; /* what --to named instead, among the command's reports */
-    const char *fields, *map, *encoding;
+    const char *fields, *encoding;
+    struct table_options table;
     struct writing writing;
 
     bool keep_flux_keys;             /* the command writes the very set that it read */

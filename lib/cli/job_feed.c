@@ -6,7 +6,6 @@ struct job_feed job_feed_open(const struct cli *cli, const char *path, job_fn *t
 {
     return (struct job_feed){.reading = {.store = cli->store,
                                          .fields = cli->fields,
-                                         .map = cli->map,
                                          .trace = trace_blank(input_name(path)),
                                          .take = take,
                                          .context = context}};

@@ -36,16 +36,9 @@ static bool load(struct cli *cli, const char *const *paths, size_t count, bool w
     const struct takers takers = {.job = keep, .context = &keeper, .waiting_jobs = waiting_jobs};
     struct file_facts facts;
 
-    if (!count && !cli_expect_stdin(cli, err))
+    if (!cli_each_record_of(cli, paths, count, &takers, &facts, err))
         return false;
-    for (size_t i = 0; i < GREATER(count, 1); i++) {
-        if (!cli_each_record(cli, count ? paths[i] : "-", &takers, &facts, err))
-            return false;
-        if (i)
-            trace_join(trace, &facts.trace);
-        else
-            *trace = facts.trace;
-    }
+    *trace = facts.trace;
     return true;
 }
 

@@ -14,7 +14,7 @@
 
 /* The common options, before they are interpreted. */
 struct common {
-    const char *from, *to, *dialect, *max_size;
+    const char *from, *to, *dialect, *max_size, *map, *date_order, *decimal;
     bool help, version;
 };
 
@@ -63,8 +63,14 @@ static void list_options(struct cli *cli, struct common *common, struct option_l
          {0, "fields", "LIST", "the columns of sacct output that has no header",
           .value = &cli->fields}},
         {reads,
-         {0, "map", "THEIRS=OURS,...", "give a table's columns the names that rsets knows",
-          .value = &cli->map}},
+         {0, "map", "LIST", "name a table's columns: THEIRS=OURS[:UNIT],...",
+          .value = &common->map}},
+        {reads,
+         {0, "date-order", "ORDER", "dmy or mdy, for a table's dates such as 03/04/2026",
+          .value = &common->date_order}},
+        {reads,
+         {0, "decimal", "SIGN", "point or comma, for a table's numbers such as 1,500",
+          .value = &common->decimal}},
         {all,
          {0, "encoding", "NAME", "read text in this encoding, as iconv names it (UTF-8)",
           .value = &cli->encoding}},
@@ -174,6 +180,8 @@ static bool interpret(struct cli *cli, const struct common *common, struct error
         return FAIL(err, "compressed data is not written to a terminal; use a pipe or -o FILE");
     if (common->max_size && !size_parse(text_of(common->max_size), &cli->size_limit, err))
         return FAIL_IN(err, "--max-size: ");
+    if (!table_options_parse(&cli->table, common->map, common->date_order, common->decimal, err))
+        return false;
     if (cli->fields && !common->from)
         cli->from = &format_sacct;
     const char *cluster_name = cli->writing.cluster_name;
@@ -202,8 +210,11 @@ static bool run(struct cli *cli, void *settings, int argc, char **argv, struct e
     if (text.len)
         return write_all(STDOUT_FILENO, buffer_text(&text), err) ||
                FAIL_IN(err, "standard output: ");
-    return interpret(cli, &common, err) &&
-           (cli->command->run(cli, settings, err) || cli_advise_on_operands(cli, err));
+    if (!interpret(cli, &common, err))
+        return false;
+    if (!cli->command->run(cli, settings, err))
+        return cli_advise_on_operands(cli, err);
+    return table_options_check_use(&cli->table, err);
 }
 
 int cli_main(const struct command *command, void *settings, int argc, char **argv)

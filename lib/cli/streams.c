@@ -5,6 +5,7 @@
 #include "cli/samples.h"
 #include "formats/slurm/waiting.h"
 #include "io/file.h"
+#include "jobs/history.h"
 #include "ops/algebra.h"
 
 #include <unistd.h>
@@ -13,6 +14,7 @@
 struct loop {
     const struct takers *takers;
     bool keep;
+    struct history *history; /* shared by the files that are read together */
     struct store_mark mark;
     struct reading reading;
     const struct format *format; /* of the last document */
@@ -41,6 +43,7 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
     if (!input)
         return false;
     input_before_waiting(input, flush_output, cli);
+    input_set_table_options(input, &cli->table);
     input_in_parts_if(input, format_in_parts);
     while ((step = input_next(input, &document, err)) == STEP_MORE &&
            each(cli, context, &document, err))
@@ -104,6 +107,15 @@ static const struct rset *without_flux_keys(struct cli *cli, const struct rset *
     return copy;
 }
 
+static bool hand_over(struct cli *cli, struct loop *loop, const struct rset *set, struct error *err)
+{
+    const struct takers *takers = loop->takers;
+
+    if (loop->kind == RECORDS_JOBS)
+        return job_feed_set(&loop->jobs, loop->reading.store, set, cli->document, err);
+    return takers->set(cli, takers->context, without_flux_keys(cli, set, err), err);
+}
+
 static bool take_set(struct cli *cli, struct loop *loop, const struct rset *set, struct error *err)
 {
     const struct takers *takers = loop->takers;
@@ -112,9 +124,24 @@ static bool take_set(struct cli *cli, struct loop *loop, const struct rset *set,
         loop->kind = !takers->set || (takers->past_sets_are_jobs && set_is_past_job(set))
                          ? RECORDS_JOBS
                          : RECORDS_SETS;
-    if (loop->kind == RECORDS_JOBS)
-        return job_feed_set(&loop->jobs, loop->reading.store, set, cli->document, err);
-    return takers->set(cli, takers->context, without_flux_keys(cli, set, err), err);
+    set = history_take(loop->history, loop->reading.store, set, cli->document);
+    return !set || hand_over(cli, loop, set, err);
+}
+
+/* A job's end may be in any of the files, so its start is known to be alone only after the last. */
+static bool take_open_starts(struct cli *cli, struct loop *loop, struct error *err)
+{
+    struct document place;
+    const struct rset *set;
+    enum step step = STEP_FAILED;
+    bool ok = true;
+
+    cli->document = &place;
+    while (ok && (step = history_next_open(loop->history, loop->reading.store, &set, &place,
+                                           err)) == STEP_MORE)
+        ok = hand_over(cli, loop, set, err);
+    cli->document = NULL;
+    return step == STEP_END;
 }
 
 static bool take_sets(struct cli *cli, struct loop *loop, const struct document *document,
@@ -201,19 +228,21 @@ static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, s
 }
 
 static bool read_file(struct cli *cli, const char *path, const struct takers *takers, bool keep,
-                      struct file_facts *facts, struct error *err)
+                      struct history *history, bool last, struct file_facts *facts,
+                      struct error *err)
 {
     struct loop loop = {.takers = takers,
                         .keep = keep,
+                        .history = history,
                         .mark = store_mark(cli->store),
-                        .reading = {.store = cli->store, .map = cli->map},
+                        .reading = {.store = cli->store},
                         .jobs = job_feed_open(cli, path, takers->job, takers->context),
                         .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
     bool any;
     bool ok = cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, take_document,
                                 &loop, &any, err) &&
               (loop.kind != RECORDS_NONE || take_nothing(cli, path, &loop, err)) &&
-              job_feed_finish(&loop.jobs, err);
+              (!last || take_open_starts(cli, &loop, err)) && job_feed_finish(&loop.jobs, err);
 
     *facts = (struct file_facts){loop.kind, loop.jobs.reading.trace};
     job_feed_close(&loop.jobs);
@@ -224,10 +253,35 @@ static bool read_file(struct cli *cli, const char *path, const struct takers *ta
     return ok;
 }
 
+static bool read_files(struct cli *cli, const char *const *paths, size_t count,
+                       const struct takers *takers, bool keep, struct file_facts *facts,
+                       struct error *err)
+{
+    if (!count && !cli_expect_stdin(cli, err))
+        return false;
+    struct history *history = history_create();
+    bool ok = read_file(cli, count ? paths[0] : "-", takers, keep, history, count <= 1, facts, err);
+
+    for (size_t i = 1; ok && i < count; i++) {
+        struct file_facts more;
+
+        ok = read_file(cli, paths[i], takers, keep, history, i + 1 == count, &more, err);
+        trace_join(&facts->trace, &more.trace);
+    }
+    history_destroy(history);
+    return ok;
+}
+
 bool cli_each_record(struct cli *cli, const char *path, const struct takers *takers,
                      struct file_facts *facts, struct error *err)
 {
-    return read_file(cli, path, takers, false, facts, err);
+    return read_files(cli, &path, 1, takers, false, facts, err);
+}
+
+bool cli_each_record_of(struct cli *cli, const char *const *paths, size_t count,
+                        const struct takers *takers, struct file_facts *facts, struct error *err)
+{
+    return read_files(cli, paths, count, takers, false, facts, err);
 }
 
 bool cli_expect_stdin(const struct cli *cli, struct error *err)
@@ -246,11 +300,8 @@ bool cli_each_set(struct cli *cli, const char *const *paths, size_t count, bool 
 {
     const struct takers takers = {.set = each, .context = context};
     struct file_facts facts;
-    bool ok = count || cli_expect_stdin(cli, err);
 
-    for (size_t i = 0; ok && i < GREATER(count, 1); i++)
-        ok = read_file(cli, count ? paths[i] : "-", &takers, keep, &facts, err);
-    return ok;
+    return read_files(cli, paths, count, &takers, keep, &facts, err);
 }
 
 bool cli_each_input(struct cli *cli, size_t first, set_fn *each, void *context, struct error *err)
@@ -275,8 +326,10 @@ bool cli_load_sets(struct cli *cli, const char *path, struct set_list *sets, str
     const struct format *from = cli->from;
 
     cli->from = NULL;
+    cli->table.map_is_optional = true;
     bool ok = cli_each_set(cli, &path, 1, true, add_to_list, sets, err);
 
+    cli->table.map_is_optional = false;
     cli->from = from;
     return ok;
 }

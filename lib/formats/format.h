@@ -13,7 +13,6 @@ struct reading {
     struct store *store;
     bool strict; /* for rvalidate, with err->collect set: what is only tolerated is a fault */
     VECTOR(const struct rset *) sets; /* a reader adds what the document holds */
-    const char *map;                  /* "THEIRS=OURS,..." for a table's columns, or NULL */
     struct cut *cut; /* takes the signs that a text is cut off; NULL if nobody asks */
 };
 

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+struct table_options;
+
 struct document {
     struct text text;
     const char *name;    /* of the file */
@@ -13,6 +15,7 @@ struct document {
     bool is_json;
     bool continues;       /* a later part of a text that comes in parts */
     const char *encoding; /* what the user declared, for the files that this one names; or NULL */
+    struct table_options *table; /* what the user said of tables; may be NULL */
 };
 
 enum step { STEP_FAILED, STEP_END, STEP_MORE };

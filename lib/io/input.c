@@ -11,6 +11,7 @@ enum { FIRST_PART = 1 << 16 };
 
 struct input {
     const char *name, *encoding;
+    struct table_options *table;
     enum input_kind kind;
     uint64_t size_limit;
     struct source *source;
@@ -72,6 +73,11 @@ void input_before_waiting(struct input *input, bool (*flush)(void *context, stru
 void input_in_parts_if(struct input *input, bool (*wanted)(const struct document *head))
 {
     input->wanted_in_parts = wanted;
+}
+
+void input_set_table_options(struct input *input, struct table_options *options)
+{
+    input->table = options;
 }
 
 static struct text unused(const struct input *input)
@@ -140,6 +146,7 @@ static enum step give(struct input *input, size_t len, bool is_json, struct docu
     *document = (struct document){.text = {unused(input).at, len},
                                   .name = input->name,
                                   .encoding = input->encoding,
+                                  .table = input->table,
                                   .line = input->line,
                                   .column = input->column,
                                   .is_json = is_json};
@@ -343,7 +350,7 @@ static bool start(struct input *input, struct error *err)
     if (is_labelled) {
         input->labels = labels_create(input->name, input->size_limit);
     } else if (input->kind == INPUT_ANY && input->wanted_in_parts) {
-        struct document head = {.name = input->name, .line = 1, .column = 1};
+        struct document head = {.name = input->name, .line = 1, .column = 1, .table = input->table};
 
         if (!fill_part(input, &head.text.len, err))
             return false;

@@ -32,6 +32,9 @@ enum step input_next(struct input *input, struct document *document, struct erro
 void input_before_waiting(struct input *input, bool (*flush)(void *context, struct error *err),
                           void *context);
 
+/* Each document then carries these. */
+void input_set_table_options(struct input *input, struct table_options *options);
+
 /* Makes a text of INPUT_ANY come as INPUT_LINES if wanted says so of its first part. */
 void input_in_parts_if(struct input *input, bool (*wanted)(const struct document *head));
 

@@ -55,7 +55,6 @@ typedef bool job_fn(void *context, const struct trace *trace, const struct job *
 struct job_reading {
     struct store *store; /* not trimmed while the file is read */
     const char *fields;  /* the columns of a table without a header, or NULL */
-    const char *map;     /* "THEIRS=OURS,..." for a table's columns, or NULL */
     struct trace trace;
     job_fn *take;
     void *context;

@@ -4,8 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-
-enum date_order { ORDER_NOT_SEEN, DAY_FIRST, MONTH_FIRST };
+#include "io/table_options.h"
 
 /* What one file's times have in common. Starts zeroed. */
 struct wall_clock {
