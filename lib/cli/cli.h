@@ -73,6 +73,7 @@ struct cli {
     bool keep_flux_keys;             /* the command writes the very set that it read */
     enum status status;              /* a command may raise it and still have its output kept */
     const struct document *document; /* that the set at hand came from */
+    struct cut *cut;                 /* if a command sets it, takes the signs of a cut-off text */
 
     struct output *output;
     struct job_output *job_output;

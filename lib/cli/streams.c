@@ -235,7 +235,7 @@ static bool read_file(struct cli *cli, const char *path, const struct takers *ta
                         .keep = keep,
                         .history = history,
                         .mark = store_mark(cli->store),
-                        .reading = {.store = cli->store},
+                        .reading = {.store = cli->store, .cut = cli->cut},
                         .jobs = job_feed_open(cli, path, takers->job, takers->context),
                         .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
     bool any;

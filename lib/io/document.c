@@ -11,10 +11,22 @@ void position_advance(size_t *line, size_t *column, struct text text)
     *column += piece.len;
 }
 
+static bool is_in_open_line(const struct document *document, size_t offset)
+{
+    const struct text rest = text_from(document->text, LESSER(offset, document->text.len));
+
+    return !document->is_json && !text_ends(document->text, "\n") && !text_contains(rest, "\n");
+}
+
 bool document_blame(const struct document *document, struct error *err)
 {
     size_t line = document->line, column = document->column;
 
+    /* What a cut leaves of a line is no proof that the whole was faulty. */
+    if (err->kind == ERROR_INVALID && err->placed && is_in_open_line(document, err->offset)) {
+        err->kind = ERROR_UNKNOWN;
+        error_append(err, "; is the input cut off?");
+    }
     if (err->placed)
         position_advance(&line, &column,
                          (struct text){document->text.at, LESSER(err->offset, document->text.len)});
