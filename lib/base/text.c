@@ -114,27 +114,8 @@ bool text_to_u64(struct text text, uint64_t *number)
     return text.len > 0;
 }
 
-bool text_to_real(struct text text, long double *number)
-{
-    uint64_t whole;
-
-    if (text_to_u64(text, &whole)) {
-        *number = (long double)whole;
-        return true;
-    }
-    for (size_t i = 0; i < text.len; i++)
-        if (!is_digit(text.at[i]) && !is_one_of(text.at[i], "+-.eE"))
-            return false;
-    SCOPED struct buffer copy = {0};
-    char *end;
-
-    put_text(&copy, text);
-    *number = strtold(buffer_string(&copy), &end);
-    return text.len && !*end && isfinite(*number);
-}
-
 /* Below 2^53 the digits and the power of ten are exact, so one division rounds rightly. */
-static bool is_short_decimal(struct text text, double *number)
+static bool is_short_decimal(struct text text, double *numerator, double *denominator)
 {
     const bool negative = text.len && text.at[0] == '-';
     uint64_t digits = 0, scale = 0;
@@ -153,17 +134,44 @@ static bool is_short_decimal(struct text text, double *number)
             return false;
         }
     }
-    *number = scale ? (double)digits / (double)scale : (double)digits;
-    *number = negative ? -*number : *number;
+    *numerator = negative ? -(double)digits : (double)digits;
+    *denominator = (double)GREATER(scale, 1);
     return count && digits >> 53 == 0;
+}
+
+bool text_to_real(struct text text, long double *number)
+{
+    double numerator, denominator;
+    uint64_t whole;
+
+    if (text_to_u64(text, &whole)) {
+        *number = (long double)whole;
+        return true;
+    }
+    if (is_short_decimal(text, &numerator, &denominator)) {
+        *number = (long double)numerator / denominator;
+        return true;
+    }
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_digit(text.at[i]) && !is_one_of(text.at[i], "+-.eE"))
+            return false;
+    SCOPED struct buffer copy = {0};
+    char *end;
+
+    put_text(&copy, text);
+    *number = strtold(buffer_string(&copy), &end);
+    return text.len && !*end && isfinite(*number);
 }
 
 bool text_to_double(struct text text, double *number)
 {
+    double numerator, denominator;
     long double checked;
 
-    if (is_short_decimal(text, number))
+    if (is_short_decimal(text, &numerator, &denominator)) {
+        *number = numerator / denominator;
         return true;
+    }
     if (!text_to_real(text, &checked))
         return false;
     SCOPED struct buffer copy = {0};

@@ -4,45 +4,21 @@
 
 static const char prefixes[] = "KMGTPE";
 
-uint64_t unit_bytes(struct text unit)
+uint64_t unit_bytes(struct text spelling)
 {
-    if (!unit.len || text_is_nocase(unit, "B"))
-        return 1;
-    const char *prefix = is_letter(unit.at[0]) ? strchr(prefixes, unit.at[0] & ~0x20) : NULL;
-    struct text rest = text_from(unit, 1);
-    uint64_t base = 1024, bytes = 1;
+    const struct unit unit = unit_parse(spelling, UNITS_USUAL);
 
-    /* An all lower-case "gb" is PBS's spelling, and binary there. */
-    if (text_is(rest, "B"))
-        base = 1000;
-    else if (rest.len && !text_is(rest, "b") && !text_is(rest, "i") && !text_is_nocase(rest, "iB"))
-        return 0;
-    if (!prefix)
-        return 0;
-    for (const char *step = prefixes; step <= prefix; step++)
-        bytes *= base;
-    return bytes;
+    return unit.base == UNIT_BYTES || unit.base == UNIT_NONE ? (uint64_t)unit.scale : 0;
 }
 
-uint64_t unit_scale(const char *unit)
+bool amount_parse(struct text text, enum unit_convention convention, long double *amount)
 {
-    const uint64_t bytes = unit ? unit_bytes(text_of(unit)) : 0;
+    struct unit unit;
 
-    return bytes ? bytes : 1;
-}
-
-bool amount_parse(struct text text, long double *amount)
-{
-    size_t digits = text.len;
-
-    while (digits && is_letter(text.at[digits - 1]))
-        digits--;
-    uint64_t scale = unit_bytes(text_from(text, digits));
-
-    if (!scale || !text_to_real(text_trim((struct text){text.at, digits}), amount))
+    if (!quantity_parse(text, convention, amount, &unit))
         return false;
-    *amount *= (long double)scale;
-    return true;
+    *amount *= unit.scale;
+    return unit.base == UNIT_BYTES || unit.base == UNIT_NONE;
 }
 
 bool size_parse(struct text text, uint64_t *size, struct error *err)
@@ -51,11 +27,13 @@ bool size_parse(struct text text, uint64_t *size, struct error *err)
 
     if (text_to_u64(text, size) && *size <= LIMIT_SIZE)
         return true;
-    if (!amount_parse(text, &amount) || amount < 0)
+    if (!amount_parse(text, UNITS_USUAL, &amount) || amount < 0)
         return INVALID(err, "\"%.*s\" is not a size, such as 4096, 512M or 1.5G", SHOWN(text));
     if (amount >= 0x1p63L)
         return INVALID(err, "size \"%.*s\" is above the limit of 2^63-1", SHOWN(text));
-    *size = (uint64_t)amount;
+    text = text_trim(text);
+    /* 4.35 kB is a hair under 4350 in binary. */
+    *size = (uint64_t)(amount < 0x1p53L ? amount * (1 + 0x1p-60L) : amount);
     if (!is_letter(text.at[text.len - 1]) && (long double)*size != amount)
         return INVALID(err, "\"%.*s\" is not a whole number", SHOWN(text));
     return true;

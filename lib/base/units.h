@@ -1,18 +1,15 @@
-/* Amounts as people write them. */
+/* Sizes and counts as people write them. */
 #ifndef RSETS_BASE_UNITS_H
 #define RSETS_BASE_UNITS_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/quantity.h"
 
 /* The bytes in one unit: K, Ki and KiB are 1024, kB is 1000, and so on up to E. 0 if unknown. */
-uint64_t unit_bytes(struct text unit);
+uint64_t unit_bytes(struct text spelling);
 
-/* The same for a pool's unit, but 1 if that is NULL or no size. */
-uint64_t unit_scale(const char *unit);
-
-/* A number with an optional size suffix, such as "1.5G" or "-3". */
-bool amount_parse(struct text text, long double *amount);
+/* A plain number or a size, such as "-3" or "1.5G". */
+bool amount_parse(struct text text, enum unit_convention convention, long double *amount);
 
 /* The same, as a whole number of at most LIMIT_SIZE. Fractions of a byte are dropped. */
 bool size_parse(struct text text, uint64_t *size, struct error *err);

@@ -1,6 +1,7 @@
 /* pbsnodes -a: a name in column 1, then indented "key = value" lines. Torque says np, gpus and
  * status; PBS Pro says resources_available.*, and may list a host as several vnodes. */
 #include "base/limits.h"
+#include "base/quantity.h"
 #include "base/units.h"
 #include "formats/format.h"
 #include "formats/slurm/record.h"
@@ -58,22 +59,20 @@ static bool parse_count(struct text key, struct text value, uint64_t *count, str
                    SHOWN(value), LIMIT_RESOURCES);
 }
 
-/* PBS's kb is 1024 bytes. It always prints a unit, so a size without one was cut off. */
+/* PBS always prints a unit, so a size without one was cut off. */
 static bool parse_memory(struct text key, struct text value, uint64_t *bytes, struct error *err)
 {
-    static const char *const units[] = {"b", "kb", "mb", "gb", "tb", "pb"};
-    struct text digits = {value.at, 0};
+    long double number;
+    struct unit unit;
 
     if (is_elsewhere(value))
         return true;
-    while (digits.len < value.len && is_digit(value.at[digits.len]))
-        digits.len++;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (text_is_nocase(text_from(value, digits.len), units[i]) && text_to_u64(digits, bytes) &&
-            *bytes <= LIMIT_SIZE >> 10 * i) {
-            *bytes <<= 10 * i;
-            return true;
-        }
+    if (quantity_parse(value, UNITS_PBS, &number, &unit) &&
+        is_one_of(value.at[value.len - 1], "bBwW") && number >= 0 &&
+        number * unit.scale <= LIMIT_SIZE) {
+        *bytes = (uint64_t)(number * unit.scale);
+        return true;
+    }
     return INVALID(err, "%.*s \"%.*s\" is not a size such as 4096kb", SHOWN(key), SHOWN(value));
 }
 

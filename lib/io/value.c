@@ -1,5 +1,7 @@
 #include "io/value.h"
 
+#include "base/quantity.h"
+
 struct values {
     struct value *at;
     size_t len, cap;
@@ -91,6 +93,20 @@ bool value_number(const struct value *value, long double *number)
     if (value_is(value, JSON_OBJECT))
         value = value_get(value, "value");
     return text_to_real(value_text(value), number);
+}
+
+bool value_quantity(const struct value *value, long double *number, struct text *unit)
+{
+    if (!value_is(value, JSON_OBJECT))
+        return quantity_split(value_text(value), number, unit);
+    const struct value *given = value_get(value, "unit");
+
+    *unit = text_of("");
+    if (value_is(given, JSON_STRING))
+        *unit = given->text;
+    else if (given && given->kind != JSON_NULL)
+        return false;
+    return value_number(value, number);
 }
 
 static int compare_members(const void *a, const void *b)

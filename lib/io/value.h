@@ -45,6 +45,9 @@ struct text value_text(const struct value *value);
 /* A number, a string that is one, or the "value" of a quantity {"value":N,"unit":U}. */
 bool value_number(const struct value *value, long double *number);
 
+/* A number, a string such as "100 Gb/s", or {"value":100,"unit":"Gb/s"}. *unit may be empty. */
+bool value_quantity(const struct value *value, long double *number, struct text *unit);
+
 /* Orders values by meaning: 1.0 equals 1, and the order of keys is no difference. */
 int value_compare(const struct value *a, const struct value *b);
 

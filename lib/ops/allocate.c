@@ -61,7 +61,7 @@ static bool hoist(const struct allocator *a, const struct vertex *vertices, size
                             "%s is outside the nodes, so it and what contains it need fixed counts",
                             v->type);
             PUSH(*top, exactly(v->type, total, NULL, 0));
-            LAST(*top).in_bytes = v->in_bytes;
+            LAST(*top).unit = v->unit;
             continue;
         }
         if (text_among(text_of(v->type), "slot node")) {
@@ -337,6 +337,8 @@ const struct rset *rset_allocate(struct store *store, const struct rset *free,
     struct allocator a;
 
     if (request->constraint.root && !(free = constrain(store, free, &request->constraint, err)))
+        return NULL;
+    if (!vertices_check_units(store, request->vertices, request->count, free, err))
         return NULL;
     allocator_open(&a, store, free, policy);
     if (hoist(&a, request->vertices, request->count, 1, &top, &top, err) &&

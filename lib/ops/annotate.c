@@ -81,17 +81,6 @@ bool node_reshape(struct store *store, struct node *node, struct shape_draft *dr
     return true;
 }
 
-bool quantity_split(struct text text, long double *number, struct text *unit)
-{
-    size_t digits = text.len && text.at[0] == '-';
-
-    while (digits < text.len && (is_digit(text.at[digits]) || text.at[digits] == '.'))
-        digits++;
-    *unit = text_trim(text_from(text, digits));
-    return text_to_real((struct text){text.at, digits}, number) &&
-           (!unit->len || is_letter(unit->at[0]) || unit->at[0] == '%');
-}
-
 bool assignment_parse(struct store *store, const char *text, struct attr *attr, struct error *err)
 {
     struct text value = text_of(text), key = {0};

@@ -45,7 +45,4 @@ bool node_give_shape(struct store *store, struct node *node, struct error *err);
 bool node_reshape(struct store *store, struct node *node, struct shape_draft *draft,
                   struct error *err);
 
-/* Splits "50GB/s" into a number and its unit, which may be empty. */
-bool quantity_split(struct text text, long double *number, struct text *unit);
-
 #endif

@@ -1,6 +1,7 @@
 /* Adding and removing edges. An end without a host, such as "gpu:0" or "node", is in each node that
  * is selected; an edge with only such ends belongs to the shape. */
 #include "base/limits.h"
+#include "base/quantity.h"
 #include "ops/annotate.h"
 
 #include <inttypes.h>

@@ -24,44 +24,75 @@ struct comparer {
     bool structure_differs;
 };
 
+static bool parse_allowance(struct text text, struct tolerance *tolerance)
+{
+    long double number;
+
+    if (!quantity_parse(text, UNITS_USUAL, &number, &tolerance->unit) || number < 0)
+        return false;
+    if (tolerance->unit.base == UNIT_PERCENT) {
+        tolerance->share = (double)(number * tolerance->unit.scale) / 100;
+        return true;
+    }
+    tolerance->amount = number;
+    return !string_is(tolerance->type, "memory") || unit_suits(tolerance->unit, unit_named("B"));
+}
+
 bool comparison_tolerate(struct store *store, struct comparison *comparison, const char *text,
                          struct error *err)
 {
     struct text item, type = {0};
 
-    for (struct text rest = text_of(text); text_split(&rest, ',', &item);) {
+    for (struct text rest = text_of(atom_of(store, text)); text_split(&rest, ',', &item);) {
         struct tolerance tolerance = {0};
-        long double percent = 0;
 
         text_split(&item, '=', &type);
         if (!item.len || !type_parse(store, type, &tolerance.type, err) ||
-            (text_ends(item, "%")
-                 ? !text_to_real((struct text){item.at, item.len - 1}, &percent) || percent < 0
-                 : !size_parse(item, &tolerance.amount, err)))
+            !parse_allowance(item, &tolerance))
             return FAIL(
                 err,
-                "--tolerance takes TYPE=PERCENT%% or TYPE=SIZE, such as memory=1%%, not \"%s\"",
+                "--tolerance takes TYPE=PERCENT%% or TYPE=AMOUNT, such as memory=1%%, not \"%s\"",
                 text);
         if (type_meant(tolerance.type))
             return FAIL(err, "--tolerance: \"%s\" is no type; write %s", tolerance.type,
                         type_meant(tolerance.type));
-        tolerance.share = (double)percent / 100;
         PUSH(comparison->tolerances, tolerance);
     }
     return true;
 }
 
-bool comparison_accepts(const struct comparison *comparison, const char *type, uint64_t expected,
-                        uint64_t found)
+/* The tolerance's amount in the unit. A plain number is in that unit already. */
+static long double allowance_in(const struct tolerance *tolerance, const char *name)
+{
+    if (tolerance->amount <= 0 || tolerance->unit.base == UNIT_NONE)
+        return tolerance->amount;
+    const struct unit unit = unit_named(name);
+
+    if (!unit_suits(tolerance->unit, unit))
+        return 0;
+    return tolerance->amount * tolerance->unit.scale / unit.scale;
+}
+
+bool comparison_accepts(const struct comparison *comparison, const char *type, const char *unit,
+                        long double expected, long double found)
 {
     struct tolerance tolerance = {.share = string_is(type, "memory") ? memory_tolerance : 0};
-    uint64_t gap = GREATER(expected, found) - LESSER(expected, found);
+    const long double gap = GREATER(expected, found) - LESSER(expected, found);
 
     for (size_t i = 0; i < comparison->tolerances.len; i++)
         if (string_is(comparison->tolerances.at[i].type, type))
             tolerance = comparison->tolerances.at[i];
-    return gap <= tolerance.amount || (double)gap <= tolerance.share * (double)expected ||
-           (comparison->allow_extra && found > expected);
+    if (comparison->allow_extra && found > expected)
+        return true;
+    return quantity_order(gap, allowance_in(&tolerance, unit)) <= 0 ||
+           (double)gap <= tolerance.share * (double)expected;
+}
+
+static bool accepts(const struct comparer *c, const char *type, uint64_t expected, uint64_t found)
+{
+    return expected == found ||
+           comparison_accepts(c->comparison, type, node_unit(c->store, c->expected, type), expected,
+                              found);
 }
 
 void finding_add(struct store *store, struct findings *findings, enum finding_kind kind,
@@ -208,7 +239,7 @@ static void compare_pools(struct comparer *c, const struct shape_type *want,
         char where[96];
 
         (void)snprintf(where, sizeof where, " in %s %" PRIu32, parent->type, parent->id);
-        if (!comparison_accepts(c->comparison, want->name, expected, found))
+        if (!accepts(c, want->name, expected, found))
             report_amount(c, want->name, expected, found, where);
     }
 }
@@ -317,7 +348,7 @@ static bool units_differ(struct comparer *c, const char *type)
     const char *expected = node_unit(c->store, c->expected, type);
     const char *found = node_unit(c->store, c->found, type);
 
-    if (!expected || !found || expected == found)
+    if (!expected || !found || unit_is_same(expected, found))
         return false;
     finding_add(c->store, c->findings, FINDING_UNSURE, type,
                 "not checked: found in %s, expected in %s", found, expected);
@@ -351,7 +382,7 @@ static void compare_type(struct comparer *c, const char *type)
     node_amount(c->store, c->found, type, &found, &ignored);
     bool open_ended = c->want->notes.detail == DETAIL_PART && found > expected;
 
-    if (!open_ended && !comparison_accepts(c->comparison, type, expected, found))
+    if (!open_ended && !accepts(c, type, expected, found))
         report_amount(c, type, expected, found, "");
     else if (want && have && want->pools)
         compare_pools(c, want, have);
@@ -412,19 +443,21 @@ static void compare_named(struct comparer *c, const struct hold *hold)
 {
     const struct idset *ids = NULL;
     SCOPED struct buffer missing = {0};
-    uint64_t amount = 0;
+    uint64_t amount = 0, wanted = hold->count;
     struct error ignored;
 
     if (string_is(hold->type, "node"))
         return;
+    /* A count is of so many more than are named. */
+    if (wanted && !node_unit(c->store, c->found, hold->type))
+        wanted += idset_count(holds_ids(c->expected.holds, hold->type, HOLD_IDS));
     if ((c->have && !vouches_for(c->have, hold->type)) ||
         (hold->kind == HOLD_COUNT ? !node_amount(c->store, c->found, hold->type, &amount, &ignored)
                                   : !node_ids(c->store, c->found, hold->type, &ids, &ignored))) {
         finding_add(c->store, c->findings, FINDING_UNSURE, hold->type,
                     "not checked: discovery could not see this type");
-    } else if (amount < hold->count &&
-               !comparison_accepts(c->comparison, hold->type, hold->count, amount)) {
-        report_amount(c, hold->type, hold->count, amount, "");
+    } else if (amount < wanted && !accepts(c, hold->type, wanted, amount)) {
+        report_amount(c, hold->type, wanted, amount, "");
     } else if ((ids = idset_combine(c->store, SET_SUBTRACT, hold->ids, ids))) {
         put_idset(&missing, ids);
         finding_add(c->store, c->findings, FINDING_MISSING, hold->type, "missing: no %s %.*s",

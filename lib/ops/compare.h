@@ -2,6 +2,7 @@
 #ifndef RSETS_OPS_COMPARE_H
 #define RSETS_OPS_COMPARE_H
 
+#include "base/quantity.h"
 #include "model/node.h"
 
 enum finding_kind {
@@ -29,8 +30,9 @@ struct findings {
 
 struct tolerance {
     const char *type;
-    double share;    /* of the expected amount */
-    uint64_t amount; /* or so much */
+    double share;       /* of the expected amount */
+    long double amount; /* or so much */
+    struct unit unit;   /* of amount */
 };
 
 struct comparison {
@@ -43,8 +45,10 @@ struct comparison {
 /* Adds tolerances such as "memory=1%,scratch=2G". Memory has 1% unless it is given one. */
 bool comparison_tolerate(struct store *store, struct comparison *comparison, const char *text,
                          struct error *err);
-bool comparison_accepts(const struct comparison *comparison, const char *type, uint64_t expected,
-                        uint64_t found);
+
+/* Whether the two amounts of a type, both in unit, which may be NULL, are near enough. */
+bool comparison_accepts(const struct comparison *comparison, const char *type, const char *unit,
+                        long double expected, long double found);
 
 /* Compares whole shapes, whatever is held of them. Of a node without a shape, what it names must
  * exist. */

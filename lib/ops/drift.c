@@ -30,7 +30,8 @@ static void compare_listed(const struct drift *drift, struct node before, struct
                 put_format(&detail, "%s %s ", side ? "new" : "no", hold->type);
                 put_idset(&detail, only);
             } else if (hold->count > other && !holds_ids(all[!side], hold->type, HOLD_IDS) &&
-                       !comparison_accepts(drift->comparison, hold->type, hold->count, other)) {
+                       !comparison_accepts(drift->comparison, hold->type, unit, hold->count,
+                                           other)) {
                 put_amount(&detail, side ? hold->count : other, unit);
                 put_string(&detail, " found, ");
                 put_amount(&detail, side ? other : hold->count, unit);
@@ -115,6 +116,42 @@ static bool has_shared_type(const struct rset *set, const char *type)
     return false;
 }
 
+/* Notes it if one is the larger. kind says whether one is of the earlier set. */
+static void compare_shared_sizes(const struct drift *drift, const struct shared *one,
+                                 const struct shared *other, enum finding_kind kind,
+                                 struct findings *findings)
+{
+    const char *unit = attrs_unit(drift->store, one->attrs);
+    const char *other_unit = attrs_unit(drift->store, other->attrs);
+    const bool missing = kind == FINDING_MISSING,
+               converted = unit && other_unit && unit != other_unit;
+    SCOPED struct buffer sizes = {0};
+    uint64_t size, other_size;
+
+    if (!attr_unsigned(attrs_get(one->attrs, "size"), &size) ||
+        !attr_unsigned(attrs_get(other->attrs, "size"), &other_size))
+        return;
+    const long double factor =
+        converted ? unit_factor(unit_named(other_unit), unit_named(unit)) : 1;
+
+    if (factor <= 0 && missing)
+        finding_add(drift->store, findings, FINDING_UNSURE, one->type,
+                    "not checked: %s found in %s, expected in %s", one->name, other_unit, unit);
+    if (factor <= 0 || quantity_order(size, other_size * factor) <= 0 ||
+        comparison_accepts(drift->comparison, one->type, unit, size, other_size * factor))
+        return;
+    const struct shared *found = missing ? other : one, *expected = missing ? one : other;
+
+    put_string(&sizes, attrs_get(found->attrs, "size"));
+    if (converted)
+        put_format(&sizes, " %s", attrs_unit(drift->store, found->attrs));
+    put_format(&sizes, ", %s", attrs_get(expected->attrs, "size"));
+    if (converted)
+        put_format(&sizes, " %s", attrs_unit(drift->store, expected->attrs));
+    finding_add(drift->store, findings, kind, one->type, "%s: %s has %s expected",
+                missing ? "missing" : "extra", one->name, buffer_string(&sizes));
+}
+
 /* Switches, licences and their like. A set that has none of a type says nothing about it. */
 static void meet_shared(const struct drift *drift, const struct rset *set, const struct rset *other,
                         enum finding_kind kind)
@@ -123,20 +160,14 @@ static void meet_shared(const struct drift *drift, const struct rset *set, const
 
     for (const struct shared *one = set->shared; one < set->shared + set->shared_count; one++) {
         const struct shared *same = shared_find(other->shared, other->shared_count, one->key);
-        uint64_t size, other_size;
 
         if (string_is(one->type, "filesystem") && !drift->with_state)
             continue;
         if (!same && has_shared_type(other, one->type))
             finding_add(drift->store, &findings, kind, one->type, "%s: %s",
                         kind == FINDING_MISSING ? "missing" : "extra", one->name);
-        else if (same && attr_unsigned(attrs_get(one->attrs, "size"), &size) &&
-                 attr_unsigned(attrs_get(same->attrs, "size"), &other_size) && size > other_size &&
-                 !comparison_accepts(drift->comparison, one->type, size, other_size))
-            finding_add(drift->store, &findings, kind, one->type, "%s: %s has %s, %s expected",
-                        kind == FINDING_MISSING ? "missing" : "extra", one->name,
-                        attrs_get((kind == FINDING_MISSING ? same : one)->attrs, "size"),
-                        attrs_get((kind == FINDING_MISSING ? one : same)->attrs, "size"));
+        else if (same)
+            compare_shared_sizes(drift, one, same, kind, &findings);
     }
     remarks_add_all(drift->remarks, &findings, NULL);
 }

@@ -48,15 +48,30 @@ static const char *part_name(struct store *store, const struct profile *profile,
     return atom(store, buffer_text(&name));
 }
 
-/* In thousandths, so that a tolerance can be applied to 2.5 as to 2500. */
-static bool speed_of(const char *json, uint64_t *speed)
+struct speeds {
+    long double expected, found;
+    const char *unit; /* of both */
+};
+
+/* False unless both are numbers that measure the same. One without a unit is in the other's. */
+static bool speeds_read(struct store *store, const char *expected, const char *found,
+                        struct speeds *speeds)
 {
     struct arena arena = {0};
-    long double number = 0;
-    bool ok = value_number(value_of(&arena, json), &number) && number >= 0 && number < 1e15L;
+    struct text to, from;
+    bool ok = value_quantity(value_of(&arena, expected), &speeds->expected, &to) &&
+              value_quantity(value_of(&arena, found), &speeds->found, &from);
 
+    if (ok && to.len && from.len) {
+        const long double factor =
+            unit_factor(unit_parse(from, UNITS_USUAL), unit_parse(to, UNITS_USUAL));
+
+        speeds->found *= factor;
+        ok = factor > 0;
+    }
+    if (ok)
+        speeds->unit = atom(store, to.len ? to : from);
     arena_free(&arena);
-    *speed = ok ? (uint64_t)(number * 1000) : 0;
     return ok;
 }
 
@@ -74,15 +89,17 @@ static void put_trait_value(struct store *store, struct buffer *out, const char 
     arena_free(&arena);
 }
 
-static bool deviates(const struct comparison *comparison, const struct trait *trait,
-                     const char *expected, const char *found)
+static bool deviates(struct store *store, const struct comparison *comparison,
+                     const struct trait *trait, const char *expected, const char *found)
 {
-    uint64_t a, b;
+    struct speeds speeds;
 
     if (!expected || !found || expected == found)
         return false;
-    return !trait->is_speed || !speed_of(expected, &a) || !speed_of(found, &b) ||
-           !comparison_accepts(comparison, trait->key, a, b);
+    if (!trait->is_speed || !speeds_read(store, expected, found, &speeds))
+        return true;
+    return quantity_order(speeds.found, speeds.expected) != 0 &&
+           !comparison_accepts(comparison, trait->key, speeds.unit, speeds.expected, speeds.found);
 }
 
 void deviation_check(struct store *store, const struct comparison *comparison,
@@ -91,7 +108,7 @@ void deviation_check(struct store *store, const struct comparison *comparison,
 {
     const char *found = part_value(profile, index, trait->key);
 
-    if (deviates(comparison, trait, expected, found))
+    if (deviates(store, comparison, trait, expected, found))
         PUSH(*deviations, (struct deviation){trait, profile->shape->resources[index].type,
                                              part_name(store, profile, index), expected, found});
 }
@@ -101,16 +118,18 @@ static enum finding_kind put_deviation(struct store *store, struct buffer *out,
                                        const struct deviation *deviation)
 {
     enum finding_kind kind = FINDING_CHANGED;
-    uint64_t expected, found;
+    struct speeds speeds;
 
     if (!deviation->expected || !deviation->found) {
         put_string(out, deviation->found ? "extra" : "missing");
         return deviation->found ? FINDING_EXTRA : FINDING_MISSING;
     }
-    if (deviation->trait->is_speed && speed_of(deviation->expected, &expected) &&
-        speed_of(deviation->found, &found)) {
-        kind = found < expected ? FINDING_SLOWER : FINDING_FASTER;
-        put_format(out, "%s: %s ", found < expected ? "slower" : "faster", deviation->trait->key);
+    if (deviation->trait->is_speed &&
+        speeds_read(store, deviation->expected, deviation->found, &speeds)) {
+        const bool slower = speeds.found < speeds.expected;
+
+        kind = slower ? FINDING_SLOWER : FINDING_FASTER;
+        put_format(out, "%s: %s ", slower ? "slower" : "faster", deviation->trait->key);
     } else {
         put_format(out, "%s differs: ", deviation->trait->key);
     }
@@ -370,7 +389,7 @@ void drift_links(struct store *store, const struct comparison *comparison,
     pair_links(store, before, after, &pairs);
     for (size_t i = 0; i < pairs.len; i++)
         if (!pairs.at[i].found ||
-            deviates(comparison, &link_bandwidth, pairs.at[i].expected, pairs.at[i].found))
+            deviates(store, comparison, &link_bandwidth, pairs.at[i].expected, pairs.at[i].found))
             PUSH(deviations, pairs.at[i]);
     pairs.len = 0;
     pair_links(store, after, before, &pairs);

@@ -1,7 +1,6 @@
 /* Applies a query to a set. Each term is first tried on the node as a whole, which settles most
  * queries; only if that leaves the answer open is the node's tree walked. */
 #include "base/quantity.h"
-#include "base/units.h"
 #include "model/view.h"
 #include "ops/above.h"
 #include "ops/combine.h"
@@ -72,14 +71,6 @@ static bool any_ancestor_named(const struct filter *f, const struct term *term)
     return false;
 }
 
-/* A size is compared with a pool's bytes, and a plain number with its own units. */
-static uint64_t scale_of(const struct term *term, const char *unit)
-{
-    const struct text operand = atom_text(term->text);
-
-    return operand.len && is_letter(operand.at[operand.len - 1]) ? unit_scale(unit) : 1;
-}
-
 static enum verdict judge_has(const struct filter *f, const struct term *term, struct error *err)
 {
     uint64_t amount;
@@ -91,18 +82,14 @@ static enum verdict judge_has(const struct filter *f, const struct term *term, s
     if (!node_was_searched(f->node, term->key, err) ||
         !node_amount(f->store, f->node, term->key, &amount, err))
         return UNSURE;
-    struct quantity_value wanted, held;
-
-    if (!amount || !term->numeric)
+    if (!term->numeric)
         return verdict_of(term_accepts_number(term, (long double)amount));
-    const char *unit = node_unit(f->store, f->node, term->key);
+    const struct unit unit = unit_named(node_unit(f->store, f->node, term->key));
 
-    if (!quantity_parse(atom_text(term->text), &wanted))
-        return verdict_of(term_accepts_number(term, (long double)amount * scale_of(term, unit)));
-    if (unit && quantity_from((long double)amount, text_of(unit), &held) &&
-        held.base == wanted.base)
-        return verdict_of(term_accepts_number(term, held.number));
-    error_set(err, ERROR_UNKNOWN, "its %s is not measured in %s", term->key, wanted.base);
+    if (!amount || unit_suits(term->unit, unit))
+        return verdict_of(term_accepts_amount(term, (long double)amount, unit));
+    error_set(err, ERROR_UNKNOWN, "its %s is not measured in %.*s", term->key,
+              SHOWN(term->unit.spelling));
     return UNSURE;
 }
 

@@ -1,5 +1,6 @@
 #include "ops/measure.h"
 
+#include "base/quantity.h"
 #include "ops/describe.h"
 
 #include <stdlib.h>
@@ -22,13 +23,15 @@ static struct figure total_of(struct store *store, const struct rset *set, const
 
 static const char *unit_of(struct store *store, const struct rset *set, const char *type)
 {
-    const char *unit = string_is(type, "memory") ? atom_of(store, "B") : NULL;
+    const char *unit = NULL;
 
-    for (size_t i = 0; !unit && i < set->run_count; i++)
-        unit = node_unit(store, set->runs[i].node, type);
     for (size_t i = 0; !unit && i < set->shared_count; i++)
         if (set->shared[i].type == type)
             unit = attrs_unit(store, set->shared[i].attrs);
+    if (!unit && string_is(type, "memory"))
+        return atom_of(store, "B");
+    for (size_t i = 0; !unit && i < set->run_count; i++)
+        unit = node_unit(store, set->runs[i].node, type);
     return unit;
 }
 
@@ -37,16 +40,7 @@ const struct rate_kind rate_kinds[RATE_COUNT] = {
 
 double rate_scale(enum rate rate, struct text unit)
 {
-    double scale = 1;
-
-    if (text_is(unit, rate_kinds[rate].unit))
-        return scale;
-    for (const char *prefix = "KMGTPE"; unit.len && *prefix; prefix++) {
-        scale *= 1000;
-        if (unit.at[0] == *prefix && text_is(text_from(unit, 1), rate_kinds[rate].unit))
-            return scale;
-    }
-    return 0;
+    return (double)unit_factor(unit_parse(unit, UNITS_USUAL), unit_named(rate_kinds[rate].unit));
 }
 
 bool rate_read(struct store *store, enum rate rate, const struct value *value, double *number,
@@ -55,14 +49,11 @@ bool rate_read(struct store *store, enum rate rate, const struct value *value, d
     const struct value *given = value_get(value, "unit");
     SCOPED struct buffer word = {0};
     long double amount = 0;
+    struct text spelling;
 
-    if (value_is(value, JSON_STRING)) {
-        size_t digits = strspn(atom(store, value->text), "0123456789.e+");
-
-        text_to_real((struct text){value->text.at, digits}, &amount);
-        put_text(&word, text_trim(text_from(value->text, digits)));
+    if (value_quantity(value, &amount, &spelling)) {
+        put_text(&word, spelling);
     } else if (value_number(value, &amount)) {
-        put_text(&word, value_text(given));
         put_text(&word, value_text(value_get(given, "prefix")));
         put_text(&word, value_text(value_get(given, "base")));
     }

@@ -256,7 +256,8 @@ static bool is_pool(const struct placer *p, const struct vertex *v)
 
 static bool place_plain(struct placer *p, const struct vertex *v, uint32_t domain)
 {
-    const uint64_t scale = v->in_bytes ? unit_scale(node_unit(p->store, p->view.node, v->type)) : 1;
+    const uint64_t scale =
+        v->unit ? vertex_scale(v, node_unit(p->store, p->view.node, v->type)) : 1;
     uint64_t amount = acceptable(p, &v->count, available(p, v, domain, scale));
 
     if (!amount)

@@ -1,9 +1,7 @@
 #include "ops/query.h"
 
 #include "base/limits.h"
-#include "base/quantity.h"
 #include "base/regexp.h"
-#include "base/units.h"
 #include "ops/period.h"
 
 #include <stdlib.h>
@@ -257,11 +255,7 @@ static size_t test_term(struct parser *parser, struct text key, struct text sign
         if (!type_parse(parser->store, text_from(key, strlen("has.")), &term.key, parser->err))
             return 0;
     }
-    struct quantity_value quantity;
-
-    term.numeric = amount_parse(operand, &term.number);
-    if (!term.numeric && (term.numeric = quantity_parse(operand, &quantity)))
-        term.number = quantity.number;
+    term.numeric = quantity_parse(atom_text(term.text), UNITS_USUAL, &term.number, &term.unit);
     if (sign.len && (term.kind == TERM_HAS || term.test >= TEST_LESS) &&
         (!term.numeric || term.test == TEST_MATCH))
         return refuse(parser,
@@ -391,31 +385,46 @@ bool term_accepts_number(const struct term *term, long double number)
     return accepts_order(term, ORDER(number, term->number), number);
 }
 
-/* A plain number is in the base unit, as values from samples are, unless its key says MHz. */
-static bool accepts_quantity(const struct term *term, struct quantity_value wanted,
-                             const struct value *value)
+bool term_accepts_amount(const struct term *term, long double amount, struct unit unit)
 {
-    const struct value *unit = value_get(value, "unit");
-    struct quantity_value found = {.base = wanted.base};
+    if (term->unit.base == UNIT_NONE)
+        return term_accepts_number(term, amount);
+    const long double found = amount * unit.scale, wanted = term->number * term->unit.scale;
+
+    /* Bytes are compared exactly, however many. */
+    if (term->unit.base == UNIT_BYTES)
+        return accepts_order(term, ORDER(found, wanted), found);
+    return accepts_order(term, quantity_order(found, wanted), found);
+}
+
+/* A value with no unit is in the base unit, as those from samples are, unless its key says MHz. */
+static bool accepts_quantity(const struct term *term, const struct value *value)
+{
+    struct text spelling;
     long double number;
 
-    if (!value_number(value, &number)) {
-        if (!quantity_parse(value_text(value), &found))
-            return false;
-    } else if (unit || (term->key && text_ends(text_of(term->key), "_mhz"))) {
-        if (!quantity_from(number, unit ? value_text(unit) : text_of("MHz"), &found))
-            return false;
-    } else {
-        found.number = number;
+    if (!value_quantity(value, &number, &spelling))
+        return false;
+    struct unit unit = unit_parse(spelling, UNITS_USUAL);
+
+    if (unit.base == UNIT_NONE) {
+        const bool in_mhz = term->key && text_ends(text_of(term->key), "_mhz");
+
+        if (!in_mhz || term->unit.base == UNIT_BYTES || term->unit.base == UNIT_NONE)
+            return term_accepts_amount(term, number, unit);
+        unit = unit_named("MHz");
     }
-    return found.base == wanted.base &&
-           accepts_order(term, quantity_order(found.number, wanted.number), found.number);
+    if (term->unit.base != UNIT_NONE)
+        return unit.base == term->unit.base && term_accepts_amount(term, number, unit);
+    /* A plain number is in a quantity's own unit. Of strings, only a size is compared with it. */
+    if (value->kind == JSON_OBJECT)
+        return term_accepts_number(term, number);
+    return unit.base == UNIT_BYTES && term_accepts_number(term, number * unit.scale);
 }
 
 static bool accepts(const struct term *term, const struct value *value)
 {
     SCOPED struct buffer text = {0};
-    long double number;
 
     if (value->kind == JSON_ARRAY) {
         for (size_t i = 0; i < value->count; i++)
@@ -435,14 +444,7 @@ static bool accepts(const struct term *term, const struct value *value)
         if (value->kind != JSON_NUMBER)
             return false;
     }
-    struct quantity_value wanted;
-
-    if (term->numeric && quantity_parse(atom_text(term->text), &wanted))
-        return accepts_quantity(term, wanted, value);
-    if (!value_number(value, &number) &&
-        !(value->kind == JSON_STRING && amount_parse(value->text, &number)))
-        return false;
-    return term_accepts_number(term, number);
+    return term->numeric && accepts_quantity(term, value);
 }
 
 bool term_accepts(const struct term *term, const char *value)

@@ -2,6 +2,7 @@
 #ifndef RSETS_OPS_QUERY_H
 #define RSETS_OPS_QUERY_H
 
+#include "base/quantity.h"
 #include "ops/graph.h"
 
 #include <regex.h>
@@ -44,6 +45,7 @@ struct term {
     enum test test;
     bool numeric;
     long double number;
+    struct unit unit; /* of number, if it is numeric */
     regex_t *regex;
     const struct attrs *edge_types; /* NULL for any */
     struct reference reference;
@@ -71,6 +73,9 @@ const struct rset *rset_filter(struct store *store, const struct rset *set,
 /* Whether a JSON value passes an attribute term's test. */
 bool term_accepts(const struct term *term, const char *value);
 bool term_accepts_number(const struct term *term, long double number);
+
+/* The same for so many of a unit. A term without a unit is taken to be in that one. */
+bool term_accepts_amount(const struct term *term, long double amount, struct unit unit);
 
 /* For the parsers. query_add returns the new term's index; query_join makes an operator over two
  * terms, either of which may be 0. */

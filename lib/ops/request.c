@@ -157,11 +157,17 @@ static bool count_scale(struct store *store, struct count *count, uint64_t scale
     return true;
 }
 
+/* Requests and pools meet in the base unit, in whole numbers. */
+static bool unit_is_whole(struct unit unit)
+{
+    return unit.scale < 0x1p63L && quantity_order((uint64_t)unit.scale, unit.scale) == 0;
+}
+
 bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struct text unit,
                    bool sized)
 {
     struct error *err = builder->err;
-    uint64_t scale = unit.len ? unit_bytes(unit) : 0;
+    const struct unit given = unit_parse(unit, UNITS_USUAL);
 
     if (string_is(vertex->type, "slot") && !vertex->with_count)
         return INVALID(err, "a slot must hold resources");
@@ -173,15 +179,56 @@ bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struc
     }
     if (sized && unit.len)
         return INVALID(err, "a count with a suffix takes no unit");
-    if ((sized || scale) && text_among(text_of(vertex->type), "slot node socket core pu gpu"))
+    if ((sized || given.base == UNIT_BYTES) &&
+        text_among(text_of(vertex->type), "slot node socket core pu gpu"))
         return INVALID(err, "a %s is counted, and takes no size", vertex->type);
-    vertex->in_bytes = sized || scale;
-    return scale <= 1 || count_scale(builder->store, &vertex->count, scale, err);
+    if (!unit_is_whole(given))
+        return INVALID(err, "the unit \"%.*s\" is too small to count in", SHOWN(unit));
+    if (sized || given.spelling.len)
+        vertex->unit = atom(builder->store, sized ? text_of("B") : given.spelling);
+    return given.scale < 2 ||
+           count_scale(builder->store, &vertex->count, (uint64_t)given.scale, err);
 }
 
 uint64_t vertex_scale(const struct vertex *vertex, const char *unit)
 {
-    return vertex->in_bytes ? unit_scale(unit) : 1;
+    return vertex->unit ? GREATER((uint64_t)unit_named(unit).scale, 1) : 1;
+}
+
+static bool check_unit(const struct vertex *vertex, const char *name, struct error *err)
+{
+    const struct unit unit = unit_named(name);
+
+    if (unit_suits(unit_named(vertex->unit), unit) && unit_is_whole(unit))
+        return true;
+    return FAIL(err, "%s is asked for in %s, but is counted in %s; give a plain number",
+                vertex->type, vertex->unit, unit.spelling.len ? name : "no unit");
+}
+
+static bool check_vertex_unit(struct store *store, const struct vertex *vertex,
+                              const struct rset *set, struct error *err)
+{
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++)
+        if (shape_type(run->node.profile->shape, vertex->type) &&
+            !check_unit(vertex, node_unit(store, run->node, vertex->type), err))
+            return run_blame(run, err);
+    for (size_t i = 0; i < set->shared_count; i++)
+        if (set->shared[i].type == vertex->type &&
+            !check_unit(vertex, attrs_unit(store, set->shared[i].attrs), err))
+            return false;
+    return true;
+}
+
+bool vertices_check_units(struct store *store, const struct vertex *vertices, size_t count,
+                          const struct rset *set, struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (vertices[i].unit && !check_vertex_unit(store, &vertices[i], set, err))
+            return false;
+        if (!vertices_check_units(store, vertices[i].with, vertices[i].with_count, set, err))
+            return false;
+    }
+    return true;
 }
 
 uint64_t scaled_sum(uint64_t total, uint64_t units, uint64_t scale)

@@ -2,6 +2,7 @@
 #ifndef RSETS_OPS_REQUEST_H
 #define RSETS_OPS_REQUEST_H
 
+#include "model/rset.h"
 #include "ops/query.h"
 
 /* The acceptable counts: those in choices, or else min, stepped by operator and operand up to max.
@@ -18,7 +19,9 @@ enum exclusive { EXCLUSIVE_UNSAID, EXCLUSIVE_NO, EXCLUSIVE_YES };
 struct vertex {
     const char *type; /* an atom; may be "slot" or "node" */
     struct count count;
-    bool in_bytes;     /* it was given as a size; any other count is in a pool's own unit */
+    /* As it was given; count is then in its base unit, such as bytes. With NULL, count is in a
+     * pool's own unit. */
+    const char *unit;
     const char *label; /* may be NULL */
     const char *id;    /* the acceptable ids or names, as written; may be NULL */
     enum exclusive exclusive;
@@ -38,6 +41,10 @@ uint64_t count_at_most(const struct count *count, uint64_t limit);
 
 /* What one unit of a pool counts for in the vertex's count. unit may be NULL. */
 uint64_t vertex_scale(const struct vertex *vertex, const char *unit);
+
+/* Fails if a vertex has a unit in which the set's resources of its type are not measured. */
+bool vertices_check_units(struct store *store, const struct vertex *vertices, size_t count,
+                          const struct rset *set, struct error *err);
 
 /* What so many units count for, added to total. Too much stays at UINT64_MAX. */
 uint64_t scaled_sum(uint64_t total, uint64_t units, uint64_t scale);

@@ -24,8 +24,8 @@ bool count_parse(struct store *store, struct text text, struct count *count, boo
 /* Holds a range to RFC 14's rules. */
 bool count_check(const struct count *count, struct error *err);
 
-/* Checks a vertex that has been read, and turns its count into bytes if unit, which may be empty,
- * is a unit of size. sized is as count_parse gave it. */
+/* Checks a vertex that has been read, and turns its count from unit, which may be empty, into
+ * the base unit. sized is as count_parse gave it. */
 bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struct text unit,
                    bool sized);
 

@@ -110,7 +110,7 @@ static struct rule rule_read(struct store *store, const struct value *metric,
                                    limit_of(source, "caution"), limit_of(source, "alert"),
                                    value_is_true(value_get(source, "lowerIsBetter"))}};
 
-    rule.unit = rule_unit_parse(atom_text(rule.unit_name));
+    rule.unit = unit_parse(atom_text(rule.unit_name), UNITS_DECIMAL);
     rule.ours = cockpit_name_find(rule.name);
     rule.turned = !rule.limits.lower_is_better && limits_rise(&rule.limits);
     rule.limits.lower_is_better |= rule.turned;
@@ -268,9 +268,20 @@ static bool wants_percent(const struct rule *rule, const struct sample_metric *m
             GREATER(GREATER(l->peak, l->normal), GREATER(l->caution, l->alert)) > 1);
 }
 
+/* ClusterCockpit's schema names bytes and the units after them. It has no word for most counts,
+ * ratios and rates, so for those files give none, or their own. */
+static double rule_unit_factor(struct unit from, struct unit to)
+{
+    if (from.base == to.base || from.base >= UNIT_BYTES || to.base >= UNIT_BYTES)
+        return (double)unit_factor(from, to);
+    if (LESSER(from.base, to.base) <= UNIT_NONE || GREATER(from.base, to.base) == UNIT_BUSY)
+        return (double)(from.scale / to.scale);
+    return 0;
+}
+
 double rule_factor(const struct rule *rule, const struct sample_metric *metric)
 {
-    const struct rule_unit unit = rule_unit_parse(text_of(metric->unit));
+    const struct unit unit = unit_parse(text_of(metric->unit), UNITS_DECIMAL);
     const double factor = rule_unit_factor(unit, rule->unit);
 
     /* A site's own cpu_user is ClusterCockpit's, from 0 to 100, whether or not it says so. */

@@ -3,9 +3,9 @@
 #ifndef RSETS_SAMPLES_THRESHOLDS_H
 #define RSETS_SAMPLES_THRESHOLDS_H
 
+#include "base/quantity.h"
 #include "model/rset.h"
 #include "samples/cockpit_names.h"
-#include "samples/thresholds_unit.h"
 
 struct limits {
     double peak, normal, caution, alert;
@@ -35,7 +35,7 @@ extern const char *const rule_statistic_names[RULE_STATISTICS];
 /* One metric of one subcluster, after overrides. */
 struct rule {
     const char *name, *unit_name; /* atoms */
-    struct rule_unit unit;
+    struct unit unit;
     const struct cockpit_name *ours; /* NULL unless it is ClusterCockpit's name for one of ours */
     enum rule_scope scope;
     enum rule_aggregation aggregation;

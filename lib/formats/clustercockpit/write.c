@@ -124,8 +124,16 @@ static bool put_rate(struct writer *w, struct buffer *out, enum rate rate,
     if (!rate_read(w->store, rate, value, &number, &unit))
         return FAIL(w->err, "%s needs a positive value and a unit, such as \"400 G%s\"",
                     rate_kinds[rate].key, rate_kinds[rate].unit);
+    SCOPED struct buffer spelling = {0};
+
+    /* The schema has decimal prefixes alone, and one spelling of each unit. */
+    if (!put_cockpit_unit(&spelling, atom_text(unit))) {
+        number *= rate_scale(rate, atom_text(unit)) / 1e9;
+        spelling.len = 0;
+        put_format(&spelling, "{\"base\":\"%s\",\"prefix\":\"G\"}", rate_kinds[rate].unit);
+    }
     put_string(out, "{\"unit\":");
-    put_cockpit_unit(out, atom_text(unit));
+    put_text(out, buffer_text(&spelling));
     put_key(out, "value");
     put_real(out, number);
     put_char(out, '}');

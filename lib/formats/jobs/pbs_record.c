@@ -177,17 +177,13 @@ static bool parse_duration(struct text text, double *seconds)
     return true;
 }
 
-/* Every prefix is binary, in either case, and a word has 8 bytes. */
 static bool parse_size(struct text text, double *bytes)
 {
-    bool words = text_ends(text, "w") || text_ends(text, "W");
     long double amount;
 
-    if (words || text_ends(text, "b") || text_ends(text, "B"))
-        text.len--;
-    if (!amount_parse(text, &amount) || amount < 0 || amount > JOB_NUMBER_LIMIT)
+    if (!amount_parse(text, UNITS_PBS, &amount) || amount < 0 || amount > JOB_NUMBER_LIMIT)
         return false;
-    *bytes = (double)amount * (words ? 8 : 1);
+    *bytes = (double)amount;
     return true;
 }
 

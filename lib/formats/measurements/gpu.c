@@ -51,7 +51,7 @@ void level_share(struct store *store, struct level *level, struct text name)
 const char *gpu_size(struct store *store, double number, struct text unit, size_t offset,
                      struct error *err)
 {
-    uint64_t each = text_among(unit, "B bytes") ? 1 : unit.len ? unit_bytes(unit) : 0;
+    uint64_t each = unit.len ? unit_bytes(unit) : 0;
     long double bytes = (long double)number * each + 0.5L;
 
     if (each && bytes < LIMIT_SIZE)

@@ -1,5 +1,7 @@
 #include "formats/slurm/values.h"
 
+#include "base/units.h"
+
 static bool take_whole(struct text *rest, double *number)
 {
     size_t len = 0;
@@ -64,21 +66,13 @@ bool slurm_duration(struct text text, double *seconds)
 
 bool slurm_amount(struct text text, double base, double *amount)
 {
-    static const char suffixes[] = "KMGTP";
-    double scale = 1;
+    const enum unit_convention convention = base < 1024 ? UNITS_DECIMAL : UNITS_USUAL;
+    long double exact;
 
-    if (!text.len || !is_digit(text.at[0]))
+    if (!text.len || !is_digit(text.at[0]) || !amount_parse(text, convention, &exact))
         return false;
-    if (is_one_of(text.at[text.len - 1], suffixes)) {
-        text.len--;
-        for (const char *step = strchr(suffixes, text.at[text.len]); step > suffixes; step--)
-            scale *= base;
-        scale *= base;
-    }
-    if (!text_to_double(text, amount))
-        return false;
-    *amount = round(*amount * scale);
-    return true;
+    *amount = round((double)exact);
+    return isfinite(*amount);
 }
 
 static double *tres_slot(struct tres *tres, struct text name)

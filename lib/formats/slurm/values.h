@@ -8,7 +8,7 @@
  * bare number is refused, since its unit depends on the field. */
 bool slurm_duration(struct text text, double *seconds);
 
-/* A number that is not negative, with any suffix from K to P, each step times base. */
+/* A number or size that is not negative. base, 1000 or 1024, is what the suffix K stands for. */
 bool slurm_amount(struct text text, double base, double *amount);
 
 /* What the list does not give is UNKNOWN, but a list with no GPUs has 0. */
