@@ -3,6 +3,7 @@
 #include "cli/samples.h"
 #include "hardware/discover.h"
 #include "io/yaml_json.h"
+#include "jobs/history.h"
 #include "jobs/sense.h"
 #include "ops/schema.h"
 #include "ops/verify.h"
@@ -22,6 +23,7 @@ struct settings {
     const struct rset *machine;
 
     struct reading reading;
+    struct history *history;
     struct job_feed jobs;
     struct sample_feed samples;
     const struct format *format; /* of the last document */
@@ -100,6 +102,29 @@ static bool check_set(struct settings *settings, const struct rset *set, struct 
            verify_within(&settings->verifier, set, &settings->parent, settings->meeting, err);
 }
 
+static bool check_once(struct settings *settings, const struct rset *set, struct error *err)
+{
+    set = history_take(settings->history, settings->verifier.store, set, settings->document);
+    return !set || check_set(settings, set, err);
+}
+
+/* The jobs of a history whose start has no end. */
+static void check_open_starts(struct settings *settings, struct error *err)
+{
+    struct document place;
+    const struct rset *set;
+    enum step step;
+
+    settings->document = &place;
+    while ((step = history_next_open(settings->history, settings->verifier.store, &set, &place,
+                                     err)) == STEP_MORE)
+        if (!check_set(settings, set, err))
+            report(settings, err->kind, err->message);
+    settings->document = NULL;
+    if (step == STEP_FAILED)
+        report(settings, err->kind, err->message);
+}
+
 static bool check_job(void *context, const struct trace *trace, const struct job *job,
                       struct error *err)
 {
@@ -161,7 +186,7 @@ static bool check_document(struct cli *cli, void *context, const struct document
         lenient.kind = ERROR_UNKNOWN;
     settings->unreadable = settings->unreadable || (!ok && lenient.kind == ERROR_UNKNOWN);
     for (size_t i = 0; ok && !settings->faulty_offsets.len && i < settings->reading.sets.len; i++)
-        ok = check_set(settings, settings->reading.sets.at[i], &lenient);
+        ok = check_once(settings, settings->reading.sets.at[i], &lenient);
     if (!ok)
         report(settings, lenient.kind, lenient.message);
     settings->document = NULL;
@@ -246,8 +271,11 @@ static bool run(struct cli *cli, void *context, struct error *err)
                                          .strict = !settings->parent_path && !settings->disjoint &&
                                                    !settings->expected_path && !settings->hardware};
     settings->mark = store_mark(cli->store);
+    settings->history = history_create();
     for (size_t i = 0; i < GREATER(cli->operands.len, 1); i++)
         check_file(cli, settings, cli->operands.len ? cli->operands.at[i] : "-", err);
+    check_open_starts(settings, err);
+    history_destroy(settings->history);
     if (settings->disjoint && !verify_disjoint(&settings->verifier, settings->sets.at,
                                                settings->set_names.at, settings->sets.len, err))
         report(settings, err->kind, err->message);
