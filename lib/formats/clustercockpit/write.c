@@ -128,7 +128,7 @@ static bool put_rate(struct writer *w, struct buffer *out, enum rate rate,
 
     /* The schema has decimal prefixes alone, and one spelling of each unit. */
     if (!put_cockpit_unit(&spelling, atom_text(unit))) {
-        number *= rate_scale(rate, atom_text(unit)) / 1e9;
+        number = number * rate_scale(rate, atom_text(unit)) / 1e9;
         spelling.len = 0;
         put_format(&spelling, "{\"base\":\"%s\",\"prefix\":\"G\"}", rate_kinds[rate].unit);
     }
