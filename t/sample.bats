@@ -27,14 +27,14 @@ follow() {
 # next [FILTER]: prints the next sample, or this of it.
 next() {
     local line
-    read -r -t 60 -u 8 line
+    read -r -t "$patience" -u 8 line
     jq -c "${1:-.}" <<<"$line"
 }
 
 # next_with METRIC VALUE: reads on until a sample has this value for the node.
 next_with() {
-    local line pattern="\"$1\":[^}]*\"node\":$2[,}]" deadline=$((SECONDS + 60))
-    while ((SECONDS < deadline)) && read -r -t 60 -u 8 line; do
+    local line pattern="\"$1\":[^}]*\"node\":$2[,}]" deadline=$((SECONDS + patience))
+    while ((SECONDS < deadline)) && read -r -t "$patience" -u 8 line; do
         if [[ $line =~ $pattern ]]; then
             return
         fi
@@ -131,30 +131,29 @@ export -f threads
         'rsample --root tree --rates --count 3 --interval 0.01 | jq -r "\"\(.span > 0) \(.metrics.cpu_user.values[\"pu@0\"])\""'
 }
 
-@test "--count alone waits at least half a second between samples" {
-    is true 'rsample --root tree --count 2 | jq -s ".[1].clock - .[0].clock > 0.499"'
+# ticks_at TIMES START LATE OPTION...: when samples are taken by the clock of mocks/clock.c.
+ticks_at() {
+    need cc
+    [ -e clock.so ] || cc -shared -fPIC -o clock.so "$top/t/mocks/clock.c"
+    # The sanitizer's runtime wants to be the first library.
+    ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0 LD_PRELOAD=$PWD/clock.so \
+        CLOCK_START=$2 CLOCK_LATE=$3 rsample --root tree "${@:4}" >samples.json
+    is "$1" 'jq .time samples.json | paste -sd " "'
 }
 
-# Load can only make a sample late, so one punctual run in many shows the alignment.
+@test "--count alone takes a sample each second, and waits at least half of one" {
+    ticks_at '1000.25 1001 1002' 1000.25 0 --count 3
+    ticks_at '1000.75 1002 1003' 1000.75 0 --count 3
+}
+
 @test "ticks fall on multiples of the interval" {
-    local try
-    for try in $(seq 60); do
-        sleep "0.0$((try * 37 % 90 + 10))"
-        rsample --root tree --count 4 --interval 0.25 >samples.json
-        jq -es '.[1:] | all(.time * 4 | . - floor < 0.15)' samples.json && return
-    done
-    false
+    ticks_at '1003 1010 1020 1030' 1003 0 --count 4 --interval 10
+    ticks_at '1000.125 1000.5 1001 1001.5' 1000.125 0 --count 4 --interval 0.5
 }
 
 @test "missed ticks are not made up for" {
-    follow --root tree --interval 0.05
-    next .time
-    kill -STOP "$sampler"
-    sleep 0.3
-    set_load tree 9
-    kill -CONT "$sampler"
-    timeout 60 jq -cn 'limit(4; inputs | select(.metrics.load.values.node == 9))' <&8 >after.json
-    is true "jq -s '[range(1; 4) as \$i | .[\$i].clock - .[\$i - 1].clock] | min > 0.0249' after.json"
+    ticks_at '1003 1010 1052 1060 1070' 1003 32 --count 5 --interval 10
+    ticks_at '1003 1010 1058 1070 1080' 1003 38 --count 5 --interval 10
 }
 
 @test "each line is flushed, and SIGTERM or SIGINT adds one last sample" {
@@ -205,10 +204,10 @@ export -f threads
     mv meminfo tree/proc/
     next_with memory_total 4096
     echo 1000 | put tree/sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq
-    timeout 60 grep -qF '"pu@0":1000000' <&8
+    timeout "$patience" grep -qF '"pu@0":1000000' <&8
     echo 2000 | put cpu8/cpufreq/scaling_cur_freq
     mv cpu8 tree/sys/devices/system/cpu
-    timeout 60 grep -qF '"pu@8":2000000' <&8
+    timeout "$patience" grep -qF '"pu@8":2000000' <&8
 }
 
 @test "-o keeps the samples of a sampler that is stopped" {
