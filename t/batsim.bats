@@ -42,9 +42,9 @@ END
 
 @test "what a spreadsheet saves gives the same jobs" {
     { printf '\xef\xbb\xbfMy run;;\r\n;;\r\n' && sed 's/,/;/g; s/\./,/g; s/5-6/05-Jun/; s/$/\r/' jobs.csv; } >saved.csv
-    cmp <(rconvert jobs.csv) <(rconvert saved.csv)
+    same <(rconvert jobs.csv) <(rconvert saved.csv)
     sed '1s/_/ /g; 1s/.*/\U&/; s/5-6/45418/; s/x, y/x\ny/; s/,*$//' jobs.csv >saved.csv
-    cmp <(rconvert jobs.csv) <(rconvert saved.csv)
+    same <(rconvert jobs.csv) <(rconvert saved.csv)
 }
 
 @test "a row of totals is left out, with a warning" {

@@ -80,7 +80,11 @@ edit() {
     cp "$cc/schemas/cclib-unit.schema.json" unit.schema.json
     cp "$cc/schemas/cclib-cluster.schema.json" cluster.schema.json
     for file in "$cc"/*.json; do
-        ours=$(rvalidate --schema "$top/share/schemas/clustercockpit.schema.json" "$file" 2>&1 | wc -l)
-        [ "$ours" = "$(rvalidate --schema cluster.schema.json "$file" 2>&1 | wc -l)" ]
+        run rvalidate --schema "$top/share/schemas/clustercockpit.schema.json" "$file"
+        echo "$status ${#lines[@]} $file" >>ours
+        run rvalidate --schema cluster.schema.json "$file"
+        echo "$status ${#lines[@]} $file" >>theirs
     done
+    diff theirs ours
+    is $'0\n1' 'cut -d " " -f 1 ours | sort -u'
 }

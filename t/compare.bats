@@ -76,6 +76,9 @@ make_dump() {
 @test "the same hardware is no finding" {
     node 'n[1-4]' >old
     silent "rcompare old old && rcompare old <old && rcompare --json - old <old"
+    node 'n[1-4]' /:81:00/d >new
+    run -1 rcompare old new
+    [[ $output = *gpu*'n[1-4]'* ]]
 }
 
 @test "lost and new nodes are folded" {
@@ -204,6 +207,9 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
     printf 'n1\n     state = free\n     np = 8\n     ntype = cluster\n     status = physmem=16438604kb\n' >old
     printf 'n1\n     state = down\n     np = 8\n     ntype = cluster\n' >new
     silent "rcompare old new && rcompare new old"
+    sed s/16438604kb/8219302kb/ old >halved
+    run -1 rcompare old halved
+    [[ $output = *memory*n1* ]]
 }
 
 @test "a node that moved to another switch" {
@@ -271,6 +277,9 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
         plain 'm[2,4,6,8]' 8GiB
     } >fleet
     silent "rcompare --outliers <fleet"
+    plain n91 14GiB >>fleet
+    run -1 rcompare --outliers fleet
+    [[ $output = *n91* && ${#lines[@]} = 1 ]]
 }
 
 @test "--outliers finds lost GPUs in a row, across racks, and among three nodes" {

@@ -24,6 +24,7 @@ setup() {
 
 @test "it validates" {
     silent 'rvalidate all.json'
+    fails 1 version "sed '2s/\"rset\":1/\"rset\":0/' all.json | rvalidate"
 }
 
 @test "its hosts and ranks are as stated" {

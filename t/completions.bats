@@ -173,6 +173,7 @@ takes() {
     write_inputs
     mapfile -t lines < <(options_with_choices)
     mapfile -t offered < <(offers bash "${lines[@]}")
+    [[ ${lines[*]} = *'rconvert --to '* ]]
     for i in "${!lines[@]}"; do
         read -r name option <<<"${lines[i]}"
         [ -n "${offered[i]}" ] || echo "${lines[i]}has no values"

@@ -80,8 +80,8 @@ export -f counts
     tr -d '\n' <node.xml >line.xml
     sed "1d; s/\" /\"\n\t/g; s/\"/'/g; s/<info/<!-- a note --><info/" node.xml >loose.xml
     for file in crlf utf16 declared bom line loose; do
-        silent "rdiscover -i $file.xml | cmp - expected.json"
-        silent "rconvert $file.xml | cmp - expected.json"
+        silent "rdiscover -i $file.xml | same - expected.json"
+        silent "rconvert $file.xml | same - expected.json"
     done
 }
 
@@ -108,7 +108,7 @@ export -f counts
 @test "this machine is as hwloc-calc counts it" {
     need hwloc-calc
     is "$(hwloc-calc -N core all) $(hwloc-calc -N pu all)" "rdiscover | counts core pu"
-    silent "cmp <(rdiscover) <(env -i $(command -v rdiscover))"
+    silent "same <(rdiscover) <(env -i $(command -v rdiscover))"
 }
 
 @test "discovery neither connects to a display nor moves from core to core" {
@@ -116,6 +116,7 @@ export -f counts
     strace -o /dev/null true || skip "tracing is not permitted"
     env -u HWLOC_COMPONENTS ASAN_OPTIONS=detect_leaks=0 strace -f -o calls -e trace=execve,connect,sched_setaffinity rdiscover >set.json
     grep -q execve calls
+    is 1 'rls --count node set.json'
     run -1 grep -E 'X11|AF_INET|sched_setaffinity' calls
 }
 
@@ -123,7 +124,7 @@ export -f counts
     need taskset
     cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
     is "$cpu" "taskset -c $cpu rdiscover --bound | rls --ids pu --os"
-    silent "cmp <(rdiscover) <(taskset -c $cpu rdiscover)"
+    silent "same <(rdiscover) <(taskset -c $cpu rdiscover)"
 }
 
 @test "--bound holds the visible GPUs under their own ids, on whichever socket" {

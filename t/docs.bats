@@ -83,6 +83,7 @@ page() {
 }
 
 @test "an example that fails silently is caught" {
+    runs_no_command "it tests the check of the examples"
     page console '$ false | cat'
     run -1 check_page page.md
     [[ $output = *'+[exit 1]' ]]
@@ -91,6 +92,7 @@ page() {
 @test "the example job is valid and lies within the example cluster" {
     cd "$top/doc/examples"
     silent 'rvalidate cluster.yaml && rvalidate --within cluster.yaml job.json'
+    run -1 rvalidate --within job.json cluster.yaml
 }
 
 # Prints the targets of a page's relative links.
@@ -116,6 +118,7 @@ dead_links() {
 }
 
 @test "every relative link leads to a file, and to a heading that it has" {
+    runs_no_command "it reads the docs"
     local file
     for file in "$top"/*.md "$top"/doc/*.md; do
         dead_links "$file"
@@ -123,11 +126,13 @@ dead_links() {
 }
 
 @test "a dead link is caught" {
+    runs_no_command "it tests the check of the links"
     printf '%s\n' "# It's here" '[a](page.md#its-here) [b](#its) [c](other.md) [d](https://example.org/)' >page.md
     [ "$(dead_links page.md)" = $'page.md: #its\npage.md: other.md' ]
 }
 
 @test "every page that the man pages and the sources name is there" {
+    runs_no_command "it reads the docs"
     {
         grep -ohE '_[a-z-]+\.md_' "$top"/doc/man/*.scd | tr -d _
         grep -rohIE 'doc/[a-z-]+\.md' "$top"/{cmd,lib,t} | cut -d/ -f2
@@ -135,11 +140,13 @@ dead_links() {
 }
 
 @test "every page is linked from the README or from the table of formats" {
+    runs_no_command "it reads the docs"
     { links_of "$top/README.md" | sed 's|^doc/||' && links_of "$top/doc/formats.md"; } | sed 's/#.*//' | sort -u >linked
     basename -a "$top"/doc/*.md | sort | comm -23 - linked | diff /dev/null -
 }
 
 @test "the README has a row for every command" {
+    runs_no_command "it reads the docs"
     diff <(basename -s .c "$top"/cmd/*.c | sort) <(sed -n '/^## Commands/,/^## /s/^| .\(r[a-z]*\). |.*/\1/p' "$top/README.md" | sort)
 }
 

@@ -197,7 +197,7 @@ END
         for how in '' --append; do
             : >dir/out
             chmod 604 dir/out
-            silent "rconvert $kind -o link $how && cmp $kind dir/out"
+            silent "rconvert $kind -o link $how && same $kind dir/out"
             silent "rconvert $kind -o pipe $how & cmp $kind pipe && wait \$!"
             silent "rconvert $kind -o null $how"
             is $'symbolic link\nfifo\nsymbolic link\n604' 'stat -c %F link pipe null; stat -c %a dir/out'
@@ -223,6 +223,7 @@ END
     touch out
     chown 1:2 out 2>/dev/null || skip "this needs root"
     is 1:2 'rconvert jobs -o out && stat -c %u:%g out'
+    same jobs out
 }
 
 @test "a command that is run inherits its signals, but for SIGXFSZ, and its closed streams" {

@@ -48,7 +48,7 @@ keeps() {
     keeps 1-2,5 'host:n[1-2],n5,other'
     keeps 2-7 '-host:n0,n1'
     keeps 2-3 'rank:2-4 hostlist:n[0-3]'
-    keeps '' host:n01
+    silent 'rfilter host:n01 abc | rls --ranks'
 }
 
 @test "has. keeps whole nodes by what they hold" {

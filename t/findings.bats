@@ -69,7 +69,8 @@ setup() {
 @test "a measured value above 2^53 stays a number" {
     echo '{"backend_name":"q","T1":["9007199254740993.9"],"T2":["1"],"1q_fidelity":["1"],
         "readout_fidelity":["1"],"two_q_fidelity":{}}' | rconvert --from iqm >set.json
-    rconvert set.json | cmp - set.json
+    is true "jq '[.. | .t1? // empty] == [9007199254740994]' set.json"
+    rconvert set.json | same - set.json
 }
 
 @test "a job that would end after 1e18 is not written as SWF" {
@@ -112,7 +113,8 @@ setup() {
 @test "a sample too small for a double's precision reads back as written" {
     printf '%s\n' '#Time,Time_usec,ProducerName,x' 1.0,0,n1,1e-320 >tiny.csv
     rconvert tiny.csv >samples.json
-    rconvert samples.json | cmp - samples.json
+    is true "jq '.metrics.x.values.node | . > 9e-321 and . < 2e-320' samples.json"
+    rconvert samples.json | same - samples.json
 }
 
 @test "a job of a sliver of a core gives SWF that reads back" {

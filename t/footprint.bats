@@ -248,6 +248,5 @@ rsets_job_energy_joules{job_id="=<b>\\u",attempt="2",basis="whole"} 1400' \
 
 @test "promtool accepts the jobs' gauges" {
     need promtool
-    silent "rmetrics '$top/doc/examples/samples.json' --jobs '$top/doc/examples/sampled-jobs.json' --to prometheus |
-        promtool check metrics"
+    promtool_accepts "rmetrics '$top/doc/examples/samples.json' --jobs '$top/doc/examples/sampled-jobs.json' --to prometheus"
 }

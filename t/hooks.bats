@@ -75,7 +75,7 @@ record() {
 
 # selects JOBS QUERY
 selects() {
-    is "$1" "rfilter --drop-empty '$2' jobs.json | jq -rs 'map(.job // empty) | join(\" \")'"
+    is "$1" "rfilter --drop-empty '$2' jobs.json | jq -rs 'map(.job // empty) | if . == [] then \"none\" else join(\" \") end'"
 }
 
 # A snapshot of fleet.json from an earlier night.
@@ -87,6 +87,9 @@ earlier() {
 @test "the prologue is silent on a healthy node" {
     run -0 job_hook prologue 7
     [ "$output" = '' ]
+    configure "RSETS_INPUT='pack:2 core:3 pu:2'"
+    run -1 job_hook prologue 8
+    [[ $output = *'core missing'* ]]
 }
 
 @test "the prologue fails a node that lost a GPU, with the point first" {
@@ -151,11 +154,16 @@ earlier() {
 }
 
 @test "the prologue does not exit 0 after SIGTERM, even when it only reports" {
+    lose_gpu
+    run -0 hook prologue RSETS_REPORT_ONLY=1
+    [[ $output = *'gpu missing'* ]]
     [ "$(terminated prologue RSETS_REPORT_ONLY=1)" = 143 ]
 }
 
 @test "the epilogue does not exit 0 after SIGTERM" {
+    job_hook epilogue 6
     [ "$(terminated epilogue SLURM_JOB_ID=7)" = 143 ]
+    is 6 'rconvert state/history.json.zst | jq -r .job'
 }
 
 @test "the epilogue records this node's part, from the prologue's time to now" {
@@ -165,11 +173,11 @@ earlier() {
     run -0 job_hook epilogue 7
     [ "$output" = '' ]
     is '["7","user1",1700000000,true]' \
-        "zstd -dc state/history.json.zst | jq -c '[.job, .attrs.user, .starttime, .expiration >= $before]'"
+        "rconvert state/history.json.zst | jq -c '[.job, .attrs.user, .starttime, .expiration >= $before]'"
     is n2 'rls --hosts state/history.json.zst'
     is 1,3 'rls --ids gpu state/history.json.zst'
     is 6 'rls --count pu state/history.json.zst'
-    is ended 'zstd -dc state/history.json.zst | jq -r .attrs.job_state'
+    is ended 'rconvert state/history.json.zst | jq -r .attrs.job_state'
     silent 'ls state/history.json.zst.started'
 }
 
@@ -267,11 +275,11 @@ earlier() {
 
 @test "an instant belongs to one of two jobs that follow each other" {
     { record a 100 200 && record b 200 300 && record brief 400 400; } >jobs.json
-    selects '' at:99
+    selects none at:99
     selects a at:100
     selects a at:199.5
     selects b at:200
-    selects '' at:300
+    selects none at:300
     selects brief at:400
     selects 'b brief' since:200
     selects 'a b' until:200
@@ -314,7 +322,7 @@ earlier() {
 @test "a time applies to a job's licences too" {
     record a 100 200 | rannotate --add license:solver=2seat >jobs.json
     is 2 'rfilter at:150 jobs.json | rls --count license'
-    selects '' at:250
+    selects none at:250
 }
 
 @test "what is no time is refused" {
@@ -357,9 +365,10 @@ earlier() {
     local gather
     earlier 1 && earlier 2
     rfilter host:none fleet.json -o none.json
-    configure RSETS_KEEP=1 RSETS_GATHER_TIMEOUT=1
-    for gather in true 'cat fleet.json; false' 'head -c 50 fleet.json' 'cat none.json' 'sleep 60'; do
+    configure RSETS_KEEP=1
+    for gather in true 'cat fleet.json; false' 'head -c 50 fleet.json' 'cat none.json' 'sleep 600'; do
         configure "RSETS_GATHER='$gather'"
+        [[ $gather != sleep* ]] || configure RSETS_GATHER_TIMEOUT=1
         run -2 hook nightly
         [[ ${lines[-1]} = 'nightly: no snapshot taken: '* ]]
         is $'20200101T000000Z.json.zst\n20200102T000000Z.json.zst' 'ls -A snapshots'
@@ -378,7 +387,11 @@ earlier() {
 }
 
 @test "the nightly script cleans up after SIGTERM, and does not exit 0" {
+    local before
+    hook nightly
+    before=$(ls -A snapshots)
     configure RSETS_GATHER=rdiscover
     [ "$(terminated nightly)" = 2 ]
-    silent 'ls -A snapshots'
+    is "$before" 'ls -A snapshots'
+    is 'n[1-4]' "rls --hosts snapshots/$before"
 }

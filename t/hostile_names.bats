@@ -40,9 +40,11 @@ formats() {
         for set in one.*; do
             rconvert --to "$format" "$set" >written 2>/dev/null || continue
             is "$(rls --hosts "$set")" "rls --hosts --from $format written 2>/dev/null" || echo "as $format" >>wrong
+            echo "$format" >>tried
         done
     done
     [ ! -e wrong ]
+    grep -qx flux tried
 }
 
 @test "every format of jobs and of samples writes the names as text" {
@@ -57,6 +59,8 @@ formats() {
     head -n 17 sets | tail -n 3 | runion >few
     rannotate --where type:gpu --remove all >fewer
     rannotate --set note=x --unset partition all >changed
+    sed -n 15p sets | jq -c '.nodes += [.nodes[0] | {shape, hosts: "n[1-9]"}] | .nodes[0] |= {shape, hosts}' |
+        rannotate --where 'host:n14 type:gpu' --remove >odd
     stay_text <<'END'
 text rls sets all
 text rls --hosts sets
@@ -81,7 +85,7 @@ prometheus rmetrics --by rack --cluster all --to prometheus few
 text rcompare all fewer
 text rcompare --state all changed
 json rcompare --state --json all changed
-text rcompare --outliers all
+text rcompare --outliers odd
 text rvalidate --disjoint sets sets
 text rvalidate --within few all
 text rvalidate --expect all fewer

@@ -177,6 +177,7 @@ def check(form, command):
     for text in said, output:
         found = CONTROL.search(text) or re.search("^pwned", text, re.MULTILINE)
         assert not found, f"raw text: {text[max(found.start() - 60, 0) : found.end() + 20]!r}"
+    assert said or output, "it printed nothing"
     if output:
         CHECKS.get(form.rstrip("?"), len)(output)
     assert not Path("pwned").exists(), "a name was run"
@@ -185,8 +186,10 @@ def check(form, command):
 def main():
     if sys.argv[1] == "inputs":
         return write_inputs()
+    lines = sys.stdin.readlines()
+    assert lines, "no command to check"
     failed = False
-    for line in sys.stdin:
+    for line in lines:
         try:
             check(*line.strip().split(" ", 1))
         except Exception as fault:

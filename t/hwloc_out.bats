@@ -26,6 +26,6 @@ load helpers
     for name in tioga-mi250x dgx2 sierra-flux ipa20 raptorlake-hybrid mi300a-cpx knl-snc4-flat-v1 cgroup2-restricted; do
         rdiscover -i "$data/hwloc/$name.xml" >set.json
         rconvert --to hwloc set.json >out.xml
-        rdiscover -i out.xml | cmp - set.json
+        rdiscover -i out.xml | same - set.json
     done
 }

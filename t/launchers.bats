@@ -29,6 +29,7 @@ nodes() {
 # This machine under the name localhost, and its first two cores as $low and $high.
 this_machine() {
     rdiscover --hosts localhost >here
+    is localhost 'rls --hosts here'
     [ "$(rdiscover --bound | rls --ids pu)" = "$(rdiscover --all | rls --ids pu)" ] ||
         skip "the tests are confined to some CPUs"
     [ "$(rls --count core here)" -ge 2 ] || skip "this machine has one core"

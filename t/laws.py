@@ -202,7 +202,9 @@ def law_lattice() -> None:
 def law_difference() -> None:
     for _ in range(2):
         sets, b = random_sets(8), random_set()
-        for a, out, kept in zip(sets, against("rsubtract", sets, b), against("rintersect", sets, b)):
+        outside, inside = against("rsubtract", sets, b), against("rintersect", sets, b)
+        same((len(outside), len(inside)), (len(sets), len(sets)), "number of sets")
+        for a, out, kept in zip(sets, outside, inside):
             all_same(run([out, kept], "runion"), [model(a)], "(A - B) + (A & B)")
 
 
@@ -210,6 +212,7 @@ def law_order() -> None:
     for _ in range(8):
         sets = random_sets(4)
         first = run_text(stream(sets), "runion")
+        all_same(parse(first), [frozenset().union(*map(model, sets))], "union")
         rng.shuffle(sets)
         same(run_text(stream(sets), "runion"), first, "shuffled")
         same(run_text(stream(run(sets[:2], "runion") + sets[2:]), "runion"), first, "in two steps")

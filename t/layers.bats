@@ -3,6 +3,7 @@ load helpers
 
 setup() {
     common_setup
+    runs_no_command "it tests the check of the layers"
     [ -x "${top:?}/.ci/check-layers" ] || skip "this is no checkout"
 }
 

@@ -168,6 +168,7 @@ END
     printf '%s\n' 1.5,2,n1,4 >numbers
     for file in table numbers; do
         run rconvert $file
+        [ -n "$output" ]
         [[ $output != *rsample* && $output != *LDMS* ]]
     done
 }

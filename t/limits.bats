@@ -304,7 +304,8 @@ END
     node '"hosts":"n1"' >node.json
     for pattern in '^.{1,1024}$' '^[^,]{1,1024}$' '^\\S{1,1024}$'; do
         echo "{\"propertyNames\":{\"pattern\":\"$pattern\"}}" >schema.json
-        rvalidate --schema schema.json node.json
+        silent 'rvalidate --schema schema.json node.json'
+        fails 1 'does not match' "echo '{\"\":1}' | rvalidate --schema schema.json"
     done
 }
 

@@ -17,18 +17,22 @@ manual_options() {
 }
 
 @test "rset(5) names every format" {
-    for name in $(rconvert --list | awk 'NR > 1 { print $1 }'); do
+    rconvert --list | awk 'NR > 1 { print $1 }' >formats
+    grep -qx rset formats
+    while read -r name; do
         grep -qFx "## $name" "$top/doc/man/rset.5.scd" || grep -qF "*$name*" "$top/doc/man/rset.5.scd" || echo "$name"
-    done | diff /dev/null -
+    done <formats | diff /dev/null -
 }
 
 @test "rsets(7) names every command, and rsample(1) every source" {
     for name in $(commands); do
         sed -n '/^# COMMANDS/,/^# THE MODEL/p' "$top/doc/man/rsets.7.scd" | grep -F "*$name*(1)"
     done
-    for name in $(rsample --list | cut -d' ' -f1); do
+    rsample --list | cut -d' ' -f1 >sources
+    grep -qx cpu sources
+    while read -r name; do
         sed -n '/^# SOURCES/,/^# OPTIONS/p' "$top/doc/man/rsample.1.scd" | grep -F "*$name*"
-    done
+    done <sources
 }
 
 # Prints "COMMAND OPTION" for each long option that follows a command's name in the files.
@@ -55,6 +59,7 @@ options_in_use() {
 }
 
 @test "each man page renders without a warning" {
+    runs_no_command "it reads the man pages"
     need scdoc groff
     for page in "$top"/doc/man/*.scd; do
         silent "scdoc <'$page' | groff -t -man -Tascii -z"

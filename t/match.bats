@@ -66,7 +66,8 @@ setup() {
 
 @test "allocations until nothing fits never overlap" {
     rfilter 'host:gpu[1-2]' cluster | tee all >free
-    while ralloc core=5,memory=30G free >job 2>/dev/null; do
+    for _ in {1..20}; do
+        ralloc core=5,memory=30G free >job 2>/dev/null || break
         cat job >>granted
         rsubtract free job -o free
     done

@@ -25,7 +25,7 @@ gives() {
 
 same_as_example() {
     rconvert "$example" >expected
-    silent "rconvert $* dump | diff expected -"
+    silent "rconvert $* dump | same expected -"
 }
 
 @test "a job has all that its row says" {
@@ -332,7 +332,9 @@ logged() {
 @test "a real job completion log agrees with sacct" {
     need_data
     local view="jq -c 'select(.state != \"requeued\") | [.id, .raw_id, .name, .state, .start, .end, .cores, .nodes, .gpus, .hosts]' | sort"
-    silent "comm -13 <(rconvert $data/slurm/captures/jobcomp-filetxt.txt | $view) <(rconvert $data/slurm/captures/sacct-P.txt | $view)"
+    silent "rconvert $data/slurm/captures/jobcomp-filetxt.txt | $view >logged"
+    silent "rconvert $data/slurm/captures/sacct-P.txt | $view >accounted"
+    comm -12 logged accounted | same accounted -
 }
 
 @test "the JSON of the Elasticsearch and Kafka plugins is in UTC, with limits in seconds" {

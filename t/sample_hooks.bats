@@ -19,7 +19,7 @@ RSETS_ROOT=$PWD/tree
 RSETS_INPUT=$PWD/tree
 RSETS_LOG=$PWD/log
 RSETS_INTERVAL=1000000
-RSETS_TIMEOUT=60
+RSETS_TIMEOUT=$patience
 ${ASAN_OPTIONS:+export ASAN_OPTIONS=$ASAN_OPTIONS}
 END
 }
@@ -121,7 +121,7 @@ export -f figures
     pid=$(cat samples/41.n7.pid)
     kill -STOP "$pid"
     # Only the wait for the sampler is cut short, since other commands may be slow.
-    configure_hooks 'flock() { if [ "$1 $2" = "-w 60" ]; then shift 2; set -- -w 0.5 "$@"; fi; command flock "$@"; }'
+    configure_hooks 'flock() { if [ "$1 $2" = "-w $RSETS_TIMEOUT" ]; then shift 2; set -- -w 0.5 "$@"; fi; command flock "$@"; }'
     run -0 hook epilogue
     [[ $output = 'job 41'*': its sampler was stuck, and was killed' ]]
     eventually is_gone "$pid"

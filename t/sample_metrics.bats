@@ -57,7 +57,7 @@ page() {
     for file in samples rates; do
         rmetrics --by host $file.json >$file.txt
     done
-    diff samples.txt rates.txt
+    same samples.txt rates.txt
 }
 
 @test "files are one stream, in any order, and repeats count once" {
@@ -166,7 +166,7 @@ statistics,a,sent,B/s,1,53687091.2,3221225472,60,B' \
 @test "promtool accepts the Prometheus text" {
     need promtool
     for by in metric host job resource; do
-        silent "rmetrics --to prometheus --by $by samples.json | promtool check metrics"
+        promtool_accepts "rmetrics --to prometheus --by $by samples.json"
     done
 }
 

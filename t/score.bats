@@ -168,10 +168,10 @@ for row in csv.DictReader(open("got.csv")):
     need promtool
     job 'submit: 0, start: 1, runtime: 1, cores: 1, limit: 5, cpu_time: 1, user: "\"\\\n"' >odd.json
     for key in user state size day; do
-        silent "rmetrics --to prometheus --procs 4 --alpha 0.5 --by $key small.json odd.json | promtool check metrics"
+        promtool_accepts "rmetrics --to prometheus --procs 4 --alpha 0.5 --by $key small.json odd.json"
     done
     rdiscover -i 'core:4 pu:1' --hosts 'n[1-2]' >fleet.json
-    silent 'rsplit --by node fleet.json | rmetrics --to prometheus --cluster fleet.json --by node | promtool check metrics'
+    promtool_accepts 'rsplit --by node fleet.json | rmetrics --to prometheus --cluster fleet.json --by node'
 }
 
 @test "Prometheus text has no sample for what is unknown" {
@@ -208,10 +208,11 @@ for row in csv.DictReader(open("got.csv")):
 matches() {
     local row
     row=$(grep "^$1"$'\t'"$2" "$data/jobs/kth-reference/metrics.tsv")
-    rmetrics --json --requested --alpha 1 "${@:3}" 2>/dev/null | jq -e --arg row "$row" '
+    rmetrics --json --requested --alpha 1 "${@:3}" 2>/dev/null | jq --arg row "$row" '
         [[.jobs, .wait_mean, .bsld, .af, .awf, .p1sf, .p2sf, .utilisation, .loss_of_capacity, .peak_busy],
          ($row | split("\t")[2:12]), [0, (range(6) | 6e-5), 6e-7, 6e-7, 0]] |
-        transpose | all(.[1] == "" or (.[0] - (.[1] | tonumber) | fabs) <= .[2])'
+        transpose | all(.[1] == "" or (.[0] - (.[1] | tonumber) | fabs) <= .[2])' >verdict
+    is true 'cat verdict'
 }
 
 @test "the KTH log and its reference schedules score as the reference has them" {

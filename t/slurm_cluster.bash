@@ -79,7 +79,9 @@ node_states() {
 # A node has the hardware in $cluster/NODE.xml. With HWLOC_COMPONENTS set, hwloc reads such a file
 # only if xml is in the list.
 cluster_start() {
-    local node idle=()
+    # The daemons come up whatever our commands do, so they always get their time.
+    # shellcheck disable=SC2034  # eventually reads it
+    local node idle=() patience=120
     configure 'PartitionName=all Nodes=ALL Default=YES'
     start_daemon slurmctld slurmctld -D
     eventually controller_listens

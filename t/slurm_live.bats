@@ -77,6 +77,7 @@ inventory() {
     # Whether srun mixes lines is a race, so each task holds back its end until all have begun.
     cat >task <<'END'
 rdiscover --all >"$SLURMD_NODENAME.json"
+[ -s "$SLURMD_NODENAME.json" ] || exit
 head -c 2500 "$SLURMD_NODENAME.json"
 until [ "$(wc -c <mixed)" -ge 6144 ]; do sleep 0.1; done
 tail -c +2501 "$SLURMD_NODENAME.json"

@@ -320,7 +320,7 @@ for _ in range(int(os.environ.get("DAMAGE_ROUNDS", 60))):
     subprocess.run(["rsample", "--root", "root"], check=True)
 PYTHON
     is 0 "jq -s '[.[].metrics[].values[] | numbers | select(. < 0)] | length' samples"
-    rconvert samples >/dev/null
+    is "${DAMAGE_ROUNDS:-60}" 'rconvert samples | wc -l'
 }
 
 @test "real machines' CPU time and memory are what awk reads" {

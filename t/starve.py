@@ -28,6 +28,9 @@ def faults(words):
     if usual[0] not in (0, 1):
         yield f"fails by itself: {usual[3]!r}"
         return
+    if "-o" in words and usual[2] == OLD:
+        yield "writes nothing by itself"
+        return
     number = 1
     while True:
         status, output, kept, said = got = run(words, number)

@@ -170,6 +170,8 @@ setup() {
     export RSETS_BINDIR
     HWLOC_SYNTHETIC='pack:7 core:3 pu:1' run -0 "$examples/hooks/prologue"
     [ "$output" = "$("$examples/hooks/prologue")" ]
+    rdiscover -i 'pack:7 core:3 pu:1' >expected.json
+    HWLOC_SYNTHETIC='pack:7 core:3 pu:1' run -1 "$examples/hooks/prologue"
 }
 
 @test "a query compares quantities, whatever their prefix" {

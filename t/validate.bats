@@ -166,6 +166,7 @@ export -f edited holding
     unshare -Uru hostname n1.example.org || skip "there are no private host names here"
     holding n1.example.org '"core":"0"' >job.json
     silent "unshare -Uru sh -c 'hostname n1.example.org && rvalidate --hardware job.json'"
+    fails 1 "wrong host" "unshare -Uru sh -c 'hostname n2.example.org && rvalidate --hardware job.json'"
 }
 
 @test "POWER chips of one model may differ in their number of caches" {
