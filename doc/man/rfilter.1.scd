@@ -25,6 +25,11 @@ A history is searched with job:ID, at:TIME, since:TIME and until:TIME.
 Join them with *and*, *or*, *not* and parentheses; a space means
 *and*.
 
+A history's two records of a job, of its start and of its end, count as one set,
+also when they are in two of the files. A job with no end is written last, with
+the job_state *started* or *end_unknown*; _hooks.md_, in _share/doc/rsets_,
+says for how long it matches.
+
 # OPTIONS
 
 *--only*
