@@ -37,6 +37,14 @@ reads, it exits 2.
 Once a minute, and after each 60 samples, it tries absent sources again, and looks
 for devices that have come or gone.
 
+# A FULL DISK
+
+With *--append*, a full disk, quota or file does not end the sampling. There is
+one warning. The samples wait in memory, and are written in order at the first
+tick that finds room. When they take more than 8 MiB, every second one is dropped,
+so that those left still span the whole time. If any sample was dropped, or is
+still unwritten at the end, it says how many and exits 2.
+
 # SOURCES
 
 Each sample gives the unit and the kind of its metrics. _counters.md_, in
