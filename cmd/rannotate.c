@@ -13,6 +13,12 @@ enum edit { TABLE, ATTACH, ADD, EDGE, SET, UNSET, REMOVE_EDGE, REMOVE, EDITS };
 static const char *const edit_names[] = {"table", "attach", "add",         "edge",
                                          "set",   "unset",  "remove-edge", "remove"};
 
+/* What has come of an edit that can miss, over all the sets so far. */
+struct outcome {
+    bool hit;             /* or it has said itself that it missed */
+    struct sought sought; /* the attribute or the type of edge */
+};
+
 struct settings {
     const char *where, *max_age;
     struct strings edits[EDITS], samples, metrics;
@@ -22,6 +28,8 @@ struct settings {
     VECTOR(struct document) files; /* the tables, then the measurements */
     struct latest *latest;
     const struct attrs *sampled_keys;
+    VECTOR(struct outcome) outcomes[EDITS];
+    bool any_selected;
 };
 
 static const struct rset *assign(const struct settings *settings, const struct targets *targets,
@@ -60,6 +68,76 @@ static const struct rset *apply(const struct settings *settings, const struct ta
     return set;
 }
 
+/* The native form says all that there is to a set, and in one way. */
+static bool edit_changed(struct store *store, const struct rset *before, const struct rset *after)
+{
+    SCOPED struct buffer was = {0};
+    SCOPED struct buffer is = {0};
+
+    put_rset(store, &was, before);
+    put_rset(store, &is, after);
+    return !text_equal(buffer_text(&was), buffer_text(&is));
+}
+
+/* A table that only says what the set says already has hit its hosts. */
+static bool names_a_target(struct store *store, const struct rset *selected,
+                           const struct document *table)
+{
+    struct rset_draft draft = {0};
+    struct error quiet = {0};
+    struct targets targets;
+
+    for (size_t i = 0; i < selected->run_count; i++) {
+        struct run run = selected->runs[i];
+
+        run.node = node_bare(store);
+        runs_add(&draft.runs, run);
+    }
+    const struct rset *bare = rset_assemble(store, &draft, &quiet);
+
+    if (!bare || !targets_find(store, bare, NULL, &targets, &quiet))
+        return false;
+    const struct rset *joined = annotate_table(&targets, table, &quiet);
+
+    return joined && edit_changed(store, bare, joined);
+}
+
+static void note_warning(void *warned, const char *message)
+{
+    (void)message;
+    *(bool *)warned = true;
+}
+
+/* A table names the hosts that the set lacks by itself. */
+static bool table_has_warned(const struct targets *targets, const struct document *table)
+{
+    bool warned = false;
+    struct error listening = {.warn = note_warning, .context = &warned};
+
+    annotate_table(targets, table, &listening);
+    return warned;
+}
+
+static void record_outcome(struct settings *settings, const struct targets *targets, enum edit edit,
+                           size_t number, const struct rset *edited)
+{
+    if (!settings->outcomes[edit].len)
+        return;
+    struct outcome *outcome = &settings->outcomes[edit].at[number];
+
+    outcome->hit = outcome->hit || edit_changed(targets->store, targets->set, edited);
+    if (outcome->hit)
+        return;
+    if (edit != TABLE) {
+        sought_look(&outcome->sought, targets->set);
+        return;
+    }
+    const struct document *table = &settings->files.at[number];
+
+    outcome->hit = names_a_target(targets->store, targets->selected, table) ||
+                   table_has_warned(targets, table);
+}
+
 static bool annotate(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
     struct settings *settings = context;
@@ -70,8 +148,7 @@ static bool annotate(struct cli *cli, void *context, const struct rset *set, str
     settings->proofread = true;
     if (!targets_find(cli->store, set, settings->where ? &settings->query : NULL, &targets, err))
         return false;
-    if (settings->where && rset_is_empty(targets.selected))
-        error_warn(err, "--where selects nothing");
+    settings->any_selected = settings->any_selected || !rset_is_empty(targets.selected);
     if (settings->latest) {
         if (!(set = annotate_samples(&targets, settings->latest, settings->sampled_keys, err)))
             return false;
@@ -81,9 +158,61 @@ static bool annotate(struct cli *cli, void *context, const struct rset *set, str
         for (size_t i = 0; i < settings->edits[edit].len; i++) {
             if (!(set = apply(settings, &targets, (enum edit)edit, i, err)))
                 return false;
+            record_outcome(settings, &targets, (enum edit)edit, i, set);
             targets_carry(&targets, set);
         }
     return cli_write(cli, set, err);
+}
+
+static void expect_outcomes(struct store *store, struct settings *settings)
+{
+    for (size_t i = 0; i < settings->edits[TABLE].len; i++)
+        PUSH(settings->outcomes[TABLE], (struct outcome){0});
+    for (size_t i = 0; i < settings->edits[UNSET].len; i++)
+        PUSH(settings->outcomes[UNSET],
+             (struct outcome){.sought = {.kind = NAME_ATTR, .name = settings->edits[UNSET].at[i]}});
+    for (size_t i = 0; i < settings->edits[REMOVE_EDGE].len; i++) {
+        const char *edge = text_trim(text_of(settings->edits[REMOVE_EDGE].at[i])).at;
+        const char *type = atom(store, (struct text){edge, strcspn(edge, ": \t")});
+
+        PUSH(settings->outcomes[REMOVE_EDGE],
+             (struct outcome){.sought = {.kind = NAME_EDGE_TYPE, .name = type}});
+    }
+}
+
+static void warn_of_miss(struct settings *settings, enum edit edit, size_t number,
+                         struct error *err)
+{
+    struct sought *sought = &settings->outcomes[edit].at[number].sought;
+    const char *text = settings->edits[edit].at[number];
+
+    if (edit == TABLE)
+        error_warn(err, "--table: no row of %s gives a value to a selected node", input_name(text));
+    else if (!sought->found)
+        sought_warn(sought, edit == UNSET ? "--unset" : "--remove-edge", err);
+    else if (edit == UNSET)
+        error_warn(
+            err,
+            "--unset: no target has the attribute \"%.80s\"; --where or --on-set chooses others",
+            text);
+    else
+        error_warn(err, "--remove-edge: no edge of a target fits '%.80s'", text);
+}
+
+static bool annotate_all(struct cli *cli, struct settings *settings, struct error *err)
+{
+    expect_outcomes(cli->store, settings);
+    if (!cli_each_input(cli, 0, annotate, settings, err))
+        return false;
+    if (settings->where && !settings->any_selected) {
+        error_warn(err, "--where selects nothing");
+        return true;
+    }
+    for (int edit = 0; edit < EDITS; edit++)
+        for (size_t i = 0; i < settings->outcomes[edit].len; i++)
+            if (!settings->outcomes[edit].at[i].hit)
+                warn_of_miss(settings, (enum edit)edit, i, err);
+    return true;
 }
 
 static bool load_files(struct cli *cli, struct settings *settings, const struct strings *paths,
@@ -166,7 +295,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
            load_samples(cli, settings, err) &&
            load_files(cli, settings, &settings->edits[TABLE], err) &&
            load_files(cli, settings, &settings->edits[ATTACH], err) &&
-           cli_each_input(cli, 0, annotate, settings, err);
+           annotate_all(cli, settings, err);
 }
 
 int main(int argc, char **argv)
@@ -213,8 +342,12 @@ int main(int argc, char **argv)
     };
     int status = cli_main(&command, &settings, argc, argv);
 
-    for (int edit = 0; edit < EDITS; edit++)
+    for (int edit = 0; edit < EDITS; edit++) {
+        for (size_t i = 0; i < settings.outcomes[edit].len; i++)
+            memory_release(&settings.outcomes[edit].at[i].sought.meant);
+        memory_release(&settings.outcomes[edit]);
         memory_release(&settings.edits[edit]);
+    }
     memory_release(&settings.files);
     memory_release(&settings.samples);
     memory_release(&settings.metrics);

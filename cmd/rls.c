@@ -15,6 +15,8 @@ struct settings {
     struct edge_request wanted;
     struct kin_request kin;
     struct reference from, to;
+    VECTOR(struct sought) edge_types;
+    bool any_set, any_edge;
 };
 
 /* Finding none of the type must mean that there is none. */
@@ -50,13 +52,16 @@ static bool put_folded_hosts(struct cli *cli, struct buffer *out, const struct r
     return true;
 }
 
-static bool walk(struct graph *graph, struct output *output, const struct settings *settings,
+static bool walk(struct graph *graph, struct output *output, struct settings *settings,
                  struct error *err)
 {
     SCOPED struct path path = {0};
 
+    settings->any_set = true;
+    for (size_t i = 0; i < settings->edge_types.len; i++)
+        sought_look(&settings->edge_types.at[i], graph->set);
     if (settings->edges)
-        return list_edges(graph, output, &settings->wanted, err);
+        return list_edges(graph, output, &settings->wanted, &settings->any_edge, err);
     if (!settings->path)
         return list_kin(graph, output, &settings->kin, err);
     if (!path_find(graph, &settings->from, &settings->to, settings->wanted.types, &path, err))
@@ -72,7 +77,7 @@ static int count_walks(const struct settings *settings)
 
 static bool list(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
-    const struct settings *settings = context;
+    struct settings *settings = context;
     struct output *output = cli_output(cli, err);
 
     if (!output || !output_drain(output, err) || !check_type(set, settings->type, err))
@@ -151,6 +156,36 @@ static bool parse_walk(struct cli *cli, struct settings *s, struct error *err)
                          reference_parse(store, text_of(cli->operands.at[1]), &s->to, err)));
 }
 
+static void warn_of_unmatched(struct settings *settings, struct error *err)
+{
+    bool types_found = true;
+
+    for (size_t i = 0; i < settings->edge_types.len; i++) {
+        sought_warn(&settings->edge_types.at[i], "--edge-type", err);
+        types_found = types_found && settings->edge_types.at[i].found;
+    }
+    if (settings->end && types_found && !settings->any_edge)
+        error_warn(err, "--end: no such edge ends at %.80s", settings->end);
+}
+
+static bool list_all(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct attrs *types = settings->wanted.types;
+
+    for (size_t i = 0; i < attrs_count(types); i++)
+        PUSH(settings->edge_types,
+             (struct sought){.kind = NAME_EDGE_TYPE, .name = types->at[i].key});
+    const bool ok = cli_each_input(cli, settings->path ? 2 : 0, list, settings, err);
+
+    /* A mistyped type may be why there is no path. */
+    if (settings->any_set && (ok || err->kind == ERROR_NO))
+        warn_of_unmatched(settings, err);
+    for (size_t i = 0; i < settings->edge_types.len; i++)
+        memory_release(&settings->edge_types.at[i].meant);
+    memory_release(&settings->edge_types);
+    return ok;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
@@ -166,7 +201,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
            (!settings->dialect || dialect_parse(settings->dialect, &cli->writing.dialect, err)) &&
            (!settings->cluster_path ||
             (settings->cluster = cli_load_set(cli, settings->cluster_path, err))) &&
-           cli_each_input(cli, settings->path ? 2 : 0, list, settings, err);
+           list_all(cli, settings, err);
 }
 
 int main(int argc, char **argv)

@@ -79,6 +79,26 @@ static struct names attrs_of(const struct rset *set)
     return names;
 }
 
+static void add_edge_types(struct names *names, const struct edges *edges)
+{
+    for (size_t i = 0; i < edges_count(edges); i++)
+        add_name(names, edges->at[i]->type);
+}
+
+static struct names edge_types_of(const struct rset *set)
+{
+    struct names names = {0};
+
+    for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
+        const struct shape *shape = run->node.profile->shape;
+
+        if (shape && shape->edges && is_new(&names, shape))
+            add_edge_types(&names, shape->edges);
+    }
+    add_edge_types(&names, set->edges);
+    return names;
+}
+
 static bool is_among(const struct names *names, const char *name)
 {
     for (size_t i = 0; i < names->list.len; i++)
@@ -140,6 +160,35 @@ bool slips_in_attr(const struct rset *set, const char *key, struct error *err)
         return true;
     error_set(err, ERROR_UNKNOWN, "nothing in the set has the attribute \"%.80s\"", key);
     return guess_offer(&guess, "", err);
+}
+
+void sought_look(struct sought *sought, const struct rset *set)
+{
+    if (sought->found)
+        return;
+    struct names names = sought->kind == NAME_ATTR ? attrs_of(set) : edge_types_of(set);
+    struct guess guess = {.word = text_of(sought->name)};
+
+    sought->found = is_among(&names, sought->name);
+    for (size_t i = 0; !sought->meant.len && i < names.list.len; i++)
+        guess_consider(&guess, names.list.at[i]);
+    if (guess.best)
+        put_string(&sought->meant, guess.best);
+    names_free(&names);
+}
+
+void sought_warn(struct sought *sought, const char *option, struct error *err)
+{
+    static const char *const lacks[] = {[NAME_ATTR] = "nothing in the input has the attribute",
+                                        [NAME_EDGE_TYPE] = "the input has no edge of the type"};
+
+    if (sought->found)
+        return;
+    if (sought->meant.len)
+        error_warn(err, "%s: %s \"%.80s\"; did you mean %.80s?", option, lacks[sought->kind],
+                   sought->name, buffer_string(&sought->meant));
+    else
+        error_warn(err, "%s: %s \"%.80s\"", option, lacks[sought->kind], sought->name);
 }
 
 static bool check_vertices(const struct names *types, const struct vertex *vertices, size_t count,
@@ -254,6 +303,21 @@ static bool check_attr_term(const struct reader *r, const struct term *term, str
     return true;
 }
 
+/* A query may well ask for edges that a set lacks, so only a near miss is worth a word. */
+static void warn_of_near_edge_types(const struct rset *set, const struct attrs *types,
+                                    struct error *err)
+{
+    for (size_t i = 0; i < attrs_count(types); i++) {
+        struct sought sought = {.kind = NAME_EDGE_TYPE, .name = types->at[i].key};
+
+        sought_look(&sought, set);
+        if (sought.meant.len &&
+            spelling_distance(text_of(sought.name), buffer_text(&sought.meant)) <= 1)
+            sought_warn(&sought, "query", err);
+        memory_release(&sought.meant);
+    }
+}
+
 bool slips_in_query(struct store *store, const struct rset *set, const struct query *query,
                     struct error *err)
 {
@@ -264,6 +328,7 @@ bool slips_in_query(struct store *store, const struct rset *set, const struct qu
         const struct term *term = &query->terms.at[i];
         const bool of_type = term->kind == TERM_RESOURCE || term->kind == TERM_HAS;
 
+        warn_of_near_edge_types(set, term->edge_types, err);
         if (term->kind == TERM_HAS && term->numeric && is_digit(term->text[strlen(term->text) - 1]))
             check_size(term->key, term->number, err);
         if (of_type ? type_is_usual(term->key) && !rset_type_is_shared(set, term->key)

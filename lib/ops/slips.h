@@ -17,6 +17,21 @@ bool slips_in_query(struct store *store, const struct rset *set, const struct qu
 /* Whether the set, or anything that it describes, has the attribute. */
 bool rset_has_attr(const struct rset *set, const char *key);
 
+enum name_kind { NAME_ATTR, NAME_EDGE_TYPE };
+
+/* A name that an option gives, as it is sought in one set after another. The owner frees meant. */
+struct sought {
+    enum name_kind kind;
+    const char *name;
+    bool found;
+    struct buffer meant; /* the first name that came close */
+};
+
+void sought_look(struct sought *sought, const struct rset *set);
+
+/* Warns unless some set had the name. */
+void sought_warn(struct sought *sought, const char *option, struct error *err);
+
 /* Warns of memory in plain bytes where Slurm's megabytes were probably meant. */
 void slips_in_sizes(const struct request *request, struct error *err);
 

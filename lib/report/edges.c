@@ -9,6 +9,7 @@ struct lister {
     const struct edge_request *request;
     struct buffer *out;
     const char *hosts; /* the table's first cell */
+    bool *any;
 };
 
 bool direction_parse(const char *name, enum direction *direction, struct error *err)
@@ -25,10 +26,9 @@ bool direction_parse(const char *name, enum direction *direction, struct error *
 }
 
 static bool is_wanted(const struct lister *lister, const struct edge *edge,
-                      const struct places *ends)
+                      const struct places *ends, enum direction direction)
 {
     const struct reference *wanted = &lister->request->end;
-    enum direction direction = lister->request->direction;
 
     if (direction == (edge->directed ? UNDIRECTED : DIRECTED))
         return false;
@@ -115,7 +115,10 @@ static void put_wanted(const struct lister *lister, const struct place *node)
         const struct edge *edge = edges->at[i];
 
         if (!edge_is_among(edge, lister->request->types) ||
-            !graph_ends(lister->graph, node, edge, &ends) || !is_wanted(lister, edge, &ends))
+            !graph_ends(lister->graph, node, edge, &ends))
+            continue;
+        *lister->any = *lister->any || is_wanted(lister, edge, &ends, DIRECTION_ANY);
+        if (!is_wanted(lister, edge, &ends, lister->request->direction))
             continue;
         if (lister->request->json)
             put_object(lister->out, node, edge, &ends);
@@ -188,9 +191,9 @@ static void put_table(struct lister *lister, const struct runs *runs, struct buf
 }
 
 bool list_edges(struct graph *graph, struct output *output, const struct edge_request *request,
-                struct error *err)
+                bool *any, struct error *err)
 {
-    struct lister lister = {graph, request, output_buffer(output), ""};
+    struct lister lister = {graph, request, output_buffer(output), "", any};
     SCOPED struct runs runs = {0};
 
     find_nodes(&lister, &runs);
