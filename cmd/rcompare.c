@@ -11,6 +11,7 @@ struct settings {
 
     struct comparison comparison;
     struct remarks remarks;
+    struct cut cuts[2]; /* of each operand */
 };
 
 static bool check_usage(struct cli *cli, const struct settings *settings, struct error *err)
@@ -39,12 +40,21 @@ static bool collect(struct cli *cli, void *context, const struct rset *set, stru
     return true;
 }
 
-/* All the sets of an operand as one; past the last operand, those of standard input. */
-static const struct rset *load(struct cli *cli, size_t operand, struct error *err)
+/* Past the last operand, standard input. */
+static const char *path_of(const struct cli *cli, size_t operand)
 {
-    const char *path = operand < cli->operands.len ? cli->operands.at[operand] : "-";
+    return operand < cli->operands.len ? cli->operands.at[operand] : "-";
+}
+
+/* All the sets of an operand as one. */
+static const struct rset *load(struct cli *cli, struct settings *settings, size_t operand,
+                               struct error *err)
+{
+    const char *path = path_of(cli, operand);
     struct gather gather = {0};
     struct error ignored = {0};
+
+    cli->cut = &settings->cuts[operand];
     bool ok = cli_each_set(cli, &path, 1, true, collect, &gather, err);
     const struct rset *all =
         gather_finish(cli->store, &gather, (struct meeting){0}, ok ? err : &ignored);
@@ -54,18 +64,52 @@ static const struct rset *load(struct cli *cli, size_t operand, struct error *er
     return ok ? all : NULL;
 }
 
+static bool describes_nodes(const struct rset *set)
+{
+    for (size_t i = 0; i < set->run_count; i++)
+        if (!node_is_bare(set->runs[i].node))
+            return true;
+    return false;
+}
+
+static bool find_drift(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct rset *sets[2];
+
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        if (!(sets[i] = load(cli, settings, i, err)))
+            return false;
+    if (!drift_sets(cli->store, &settings->comparison, settings->state, sets[0], sets[1],
+                    &settings->remarks, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        struct cut *cut = &settings->cuts[i];
+
+        /* Beside a set that describes its nodes, one name without a line end is more likely the
+         * start of a listing than a list of hosts. */
+        if (cut->lone_name && describes_nodes(sets[1 - i]))
+            cut_note(cut, input_name(path_of(cli, i)), NO_LINE_END, NULL, HARM_NONE, HARM_GARBLED);
+        remarks_doubt(&settings->remarks, cut, sets[i]);
+    }
+    return true;
+}
+
+static bool find_outliers(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct rset *set = load(cli, settings, 0, err);
+
+    if (!set || !outliers_find(cli->store, &settings->comparison, settings->peer_key, set,
+                               &settings->remarks, err))
+        return false;
+    remarks_doubt_peers(&settings->remarks, &settings->cuts[0], set);
+    return true;
+}
+
 static bool find(struct cli *cli, struct settings *settings, struct error *err)
 {
-    const struct rset *first = load(cli, 0, err), *second;
-
-    if (!first)
-        return false;
     if (settings->outliers)
-        return outliers_find(cli->store, &settings->comparison, settings->peer_key, first,
-                             &settings->remarks, err);
-    return (second = load(cli, 1, err)) &&
-           drift_sets(cli->store, &settings->comparison, settings->state, first, second,
-                      &settings->remarks, err);
+        return find_outliers(cli, settings, err);
+    return find_drift(cli, settings, err);
 }
 
 /* Doubts go to standard error, and a finding that is certain outweighs them. */
@@ -143,6 +187,8 @@ int main(int argc, char **argv)
     int status = cli_main(&command, &settings, argc, argv);
 
     remarks_free(&settings.remarks);
+    cut_free(&settings.cuts[0]);
+    cut_free(&settings.cuts[1]);
     memory_release(&settings.tolerances);
     memory_release(&settings.comparison.tolerances);
     return status;

@@ -106,6 +106,7 @@ struct format {
 };
 
 extern const struct format format_rset, format_yaml, format_flux, format_hwloc, format_hostlist;
+extern const struct format format_host_column; /* a hostlist under a header; not in the table */
 extern const struct format format_jgf;
 extern const struct format format_flux_jgf;
 extern const struct format format_treepool;

@@ -1,13 +1,15 @@
 /* Hosts with numbers of slots, one a line: HOST (repeats add up), HOST slots=N, HOST:N or N/HOST.
  * A slot is a pu whose id is not known. */
 #include "base/limits.h"
+#include "formats/host_evidence.h"
 #include "formats/launchers/tasks.h"
 
 #include <inttypes.h>
 
 struct entry {
     struct text hosts;
-    struct text count;   /* at is NULL if the line has none */
+    struct text count; /* at is NULL if the line has none */
+    bool says_slots;
     struct text unknown; /* the first word that has no meaning here */
 };
 
@@ -36,25 +38,26 @@ static bool split_entry(struct text line, struct entry *entry)
         struct text value = word;
 
         text_split(&value, '=', &key);
-        if (value.at && text_is(key, "slots") && !entry->count.at)
+        if (value.at && text_is(key, "slots") && !entry->count.at) {
             entry->count = value;
-        else if (!value.at || !text_among(key, "max_slots max-slots"))
+            entry->says_slots = true;
+        } else if (!value.at || !text_among(key, "max_slots max-slots")) {
             entry->unknown = word;
+        }
     }
     return true;
 }
 
-/* A time of day or a fraction is no host with a count. */
-static bool looks_like_host(struct text name)
+/* "gpu:4" is how Slurm writes a resource. */
+static bool looks_like_entry(const struct entry *entry)
 {
-    bool named = false;
-
-    for (size_t i = 0; i < name.len; i++) {
-        if (!is_letter(name.at[i]) && !is_digit(name.at[i]) && !is_one_of(name.at[i], "-_.[,]"))
-            return false;
-        named = named || is_letter(name.at[i]) || name.at[i] == '.';
-    }
-    return named;
+    if (entry->unknown.len || (entry->count.at && !entry->count.len))
+        return false;
+    if (entry->says_slots)
+        return true;
+    if (entry->count.at && text_among(entry->hosts, "cpu gpu mem mps shard"))
+        return false;
+    return looks_like_hosts(entry->hosts);
 }
 
 static bool has_any(struct text text, const char *characters)
@@ -91,8 +94,7 @@ static bool recognises(const struct document *document)
         if (!split_entry(line, &entry))
             continue;
         folded = folded || has_any(entry.hosts, "[,");
-        if ((folded && !may_count) || entry.unknown.len || !looks_like_host(entry.hosts) ||
-            (entry.count.at && !entry.count.len))
+        if ((folded && !may_count) || !looks_like_entry(&entry))
             return false;
         counted = counted || text_to_u64(entry.count, &(uint64_t){0});
     }
@@ -141,6 +143,21 @@ static bool add_up(void *store, struct run *stack, size_t count, struct runs *ou
     return true;
 }
 
+static void note_cut(struct reading *reading, const struct document *document)
+{
+    SCOPED struct host_lines lines = {0};
+    struct entry entry = {0};
+    struct text line;
+
+    for (struct text rest = document->text; text_line(&rest, &line);)
+        if (split_entry(line, &entry))
+            PUSH(lines, entry.hosts);
+    /* Without a count, the last line may be the start of one more for the host before it. */
+    const size_t open = entry.hosts.len && !entry.count.at ? 2 : 1;
+
+    cut_note_lines(reading->cut, reading->store, document->name, &lines, open);
+}
+
 static bool read_hostfile(struct reading *reading, const struct document *document,
                           struct error *err)
 {
@@ -152,6 +169,8 @@ static bool read_hostfile(struct reading *reading, const struct document *docume
     for (struct text rest = document->text; ok && text_line(&rest, &line);)
         ok = !split_entry(line, &entry) || add_entry(reading->store, &entry, &draft.runs, err) ||
              error_place(err, (size_t)(line.at - document->text.at));
+    if (ok && reading->cut && lacks_line_end(document->text))
+        note_cut(reading, document);
     if (ok && runs_overlay(&draft.runs, KEY_HOST, add_up, reading->store, err))
         return reading_add(reading, rset_assemble(reading->store, &draft, err));
     rset_draft_free(&draft);

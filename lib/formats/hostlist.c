@@ -1,78 +1,98 @@
 /* Host names: folded in any dialect, or one a line. A whole input is one set of bare hosts. */
 #include "formats/format.h"
-#include "io/labels.h"
+#include "formats/host_evidence.h"
 
-static struct text without_comment(struct text line)
+/* The first line that is neither blank nor all comment. */
+static struct text first_content(struct text text)
 {
-    struct text content = {0};
+    struct text line;
 
-    text_split(&line, '#', &content);
-    return text_trim(content);
+    while (text_line(&text, &line))
+        if (without_comment(line).len)
+            return without_comment(line);
+    return text_of("");
 }
 
-static bool is_mark(char c, bool inside)
+static bool is_named_as_other_format(const struct document *document)
 {
-    return c == ',' || c == '-' || c == ']' ||
-           (inside ? c == '/' : c == '_' || c == '.' || c == '[');
-}
+    struct text name = text_of(document->name);
 
-/* A producer's error message is made of words too, and must not pass for a list of hosts. */
-static bool looks_like_hosts(struct text line)
-{
-    struct text word;
-    size_t words = 0, plain_words = 0;
-
-    while (text_word(&line, &word)) {
-        bool numbered = false, inside = false;
-
-        for (size_t i = 0; i < word.len; i++) {
-            char c = word.at[i];
-
-            if (!is_letter(c) && !is_digit(c) && !is_mark(c, inside))
-                return false;
-            inside = c == '[' || (inside && c != ']');
-            numbered = numbered || is_digit(c) || c == ',';
-        }
-        words++;
-        plain_words += !numbered;
-    }
-    return words < 2 || !plain_words;
+    if (text_ends(name, ".zst"))
+        name.len -= strlen(".zst");
+    else if (text_ends(name, ".gz"))
+        name.len -= strlen(".gz");
+    return text_ends(name, ".json") || text_ends(name, ".R") || text_ends(name, ".yaml") ||
+           text_ends(name, ".xml");
 }
 
 static bool recognises(const struct document *document)
 {
-    struct text name = text_of(document->name), line;
-    bool any = false;
-
-    if (text_ends(name, ".zst"))
-        name.len -= strlen(".zst");
-    if (text_ends(name, ".json") || text_ends(name, ".R") || text_ends(name, ".yaml") ||
-        text_ends(name, ".xml"))
-        return false;
-    for (struct text rest = document->text; text_line(&rest, &line);) {
-        line = without_comment(line);
-        if (!looks_like_hosts(line) || is_last_word(line) ||
-            text_among(line, "null true false [] ---"))
-            return false;
-        any = any || line.len;
-    }
-    return any;
+    return !is_named_as_other_format(document) && looks_like_host_list(document->text, text_of(""));
 }
 
-static bool read_hostlist(struct reading *reading, const struct document *document,
-                          struct error *err)
+/* squeue prints its header alone if no job runs. */
+static bool recognises_column(const struct document *document)
+{
+    const struct text header = first_content(document->text);
+
+    if (!is_host_header(header) || is_named_as_other_format(document))
+        return false;
+    if (text_equal(text_trim(document->text), header))
+        return is_slurm_host_header(header) && !lacks_line_end(document->text);
+    return looks_like_host_list(document->text, header);
+}
+
+/* printf and echo -n leave one line without an end, and that is taken as it is. Programs end every
+ * line of a longer list. */
+static void note_cut(struct reading *reading, const struct document *document, struct text line)
+{
+    SCOPED struct hostlist hosts = {0};
+    struct error ignored = {0};
+
+    if (!hostlist_parse(reading->store, without_comment(line), &hosts, &ignored))
+        return;
+    /* An indented line may be the start of a field, and the name above it that of a record. */
+    if (line.at != document->text.at && is_space(line.at[0]))
+        cut_note(reading->cut, document->name, NO_LINE_END, NULL, HARM_NONE, HARM_GARBLED);
+    else if (line.at != document->text.at)
+        cut_note(reading->cut, document->name, NO_LINE_END, &hosts, HARM_GARBLED, HARM_NONE);
+    else if (hostlist_count(&hosts) == 1)
+        reading->cut->lone_name = true;
+}
+
+static bool read_hosts(struct reading *reading, const struct document *document, struct text header,
+                       struct error *err)
 {
     SCOPED struct hostlist hosts = {0};
     struct rset_draft draft = {0};
-    struct text line;
+    struct text line = {0};
 
-    for (struct text rest = document->text; text_line(&rest, &line);)
-        if (!hostlist_parse(reading->store, without_comment(line), &hosts, err))
+    for (struct text rest = document->text; text_line(&rest, &line);) {
+        const struct text names = without_comment(line);
+
+        if (!text_equal(names, header) && !hostlist_parse(reading->store, names, &hosts, err))
             return error_place(err, (size_t)(line.at - document->text.at));
+    }
+    if (reading->cut && lacks_line_end(document->text))
+        note_cut(reading, document, line);
     hostlist_sort(&hosts);
     RESERVE(draft.runs, hosts.len);
     runs_add_group(&draft.runs, &hosts, NULL, (struct run){.node = node_bare(reading->store)});
     return reading_add(reading, rset_assemble(reading->store, &draft, err));
+}
+
+static bool read_column(struct reading *reading, const struct document *document, struct error *err)
+{
+    return read_hosts(reading, document, first_content(document->text), err);
+}
+
+/* Whoever names the format may have a host that is called "node". */
+static bool read_hostlist(struct reading *reading, const struct document *document,
+                          struct error *err)
+{
+    if (is_slurm_host_header(first_content(document->text)))
+        return read_column(reading, document, err);
+    return read_hosts(reading, document, text_of(""), err);
 }
 
 static bool write_hostlist(const struct writing *writing, const struct rset *set,
@@ -98,4 +118,11 @@ const struct format format_hostlist = {
     .read = read_hostlist,
     .write = write_hostlist,
     .loses = "everything but the host names",
+};
+
+const struct format format_host_column = {
+    .name = "hostlist",
+    .input = INPUT_TEXT,
+    .recognises = recognises_column,
+    .read = read_column,
 };

@@ -1,9 +1,10 @@
 #include "formats/format.h"
 
+#include "formats/advice.h"
 #include "io/abridge.h"
 #include "ops/schema.h"
 
-/* Almost any word is a host list, so that comes last. */
+/* A host list has the least to show for itself, so it comes last. */
 const struct format *const formats[] = {
     &format_rset,
     &format_rjob,
@@ -107,13 +108,30 @@ static const struct format *first_to_recognise(struct document document)
         if ((*format)->recognises && ((*format)->input == INPUT_JSON) == document.is_json &&
             (*format)->recognises(&document))
             return *format;
+    if (!document.is_json && format_host_column.recognises(&document))
+        return &format_host_column;
     return NULL;
+}
+
+/* Such a text is not faulty, for nothing is known of it. */
+static void refuse_text(const struct document *document, struct error *err)
+{
+    const char *advice = advice_on_command(document->text);
+    struct text start = text_trim(document->text), line = text_of("");
+
+    if (!advice && looks_delimited(document->text))
+        advice = "name one with --from, or name a table's columns with --map THEIRS=OURS";
+    if (!advice)
+        advice = "name one with --from";
+    text_line(&start, &line);
+    error_set(err, ERROR_UNKNOWN, "\"%.*s\" starts no known format; %s", (int)LESSER(line.len, 40),
+              line.at, advice);
+    error_place(err, 0);
 }
 
 const struct format *format_of(const struct document *document, struct error *err)
 {
     const struct format *format = first_to_recognise(*document);
-    struct text start = text_trim(document->text), line = {0};
 
     if (format)
         return format;
@@ -126,9 +144,7 @@ const struct format *format_of(const struct document *document, struct error *er
         json_close(&json);
         return NULL;
     }
-    text_line(&start, &line);
-    INVALID_AT(err, 0, "\"%.*s\" starts no known format; name one with --from",
-               (int)LESSER(line.len, 40), line.at ? line.at : "");
+    refuse_text(document, err);
     return NULL;
 }
 

@@ -75,7 +75,8 @@ bool cut_excuse(size_t start, struct error *err)
     return false;
 }
 
-enum cut_harm cut_harm_to(const struct cut *cut, struct span *span)
+/* Lowers span->count to the number of hosts that have the same answer. */
+static enum cut_harm harm_to(const struct cut *cut, struct span *span)
 {
     if (hostlist_probe(&cut->last_hosts, span))
         return GREATER(cut->to_last, cut->to_others);
@@ -86,17 +87,20 @@ enum cut_harm cut_harm_to(const struct cut *cut, struct span *span)
 struct sifting {
     const struct cut *cut;
     const struct hostlist *listed; /* the input's hosts, sorted; NULL for findings of excess */
+    bool by_peers;
     struct finding doubt;
     struct remarks result;
 };
 
 static bool is_in_doubt(const struct sifting *sifting, enum finding_kind kind, struct span *span)
 {
-    const enum cut_harm harm = cut_harm_to(sifting->cut, span);
+    const enum cut_harm harm = harm_to(sifting->cut, span);
 
     if (!sifting->listed)
         return harm == HARM_GARBLED;
     if (!hostlist_probe(sifting->listed, span))
+        return true;
+    if (kind == FINDING_EXTRA && sifting->by_peers && sifting->cut->to_last >= HARM_PARTS)
         return true;
     if (kind == FINDING_STATE)
         return harm >= HARM_STATE;
@@ -138,11 +142,20 @@ static void sift_remark(struct sifting *sifting, const struct remark *remark)
         remarks_add(&sifting->result, unnamed, NULL);
 }
 
-static void sift(struct remarks *remarks, const struct cut *cut, const struct hostlist *listed)
+/* set is NULL for findings of excess. */
+static void sift(struct remarks *remarks, const struct cut *cut, const struct rset *set,
+                 bool by_peers)
 {
     SCOPED struct buffer message = {0};
-    struct sifting sifting = {.cut = cut, .listed = listed};
+    SCOPED struct hostlist listed = {0};
+    struct sifting sifting = {.cut = cut, .by_peers = by_peers};
 
+    if (!cut->message.len || !remarks->list.len)
+        return;
+    if (set) {
+        rset_sorted_hosts(set, &listed);
+        sifting.listed = &listed;
+    }
     put_text(&message, buffer_text(&cut->message));
     sifting.doubt = (struct finding){FINDING_UNSURE, "node", buffer_string(&message)};
     for (size_t i = 0; i < remarks->list.len; i++)
@@ -157,16 +170,15 @@ static void sift(struct remarks *remarks, const struct cut *cut, const struct ho
 
 void remarks_doubt(struct remarks *remarks, const struct cut *cut, const struct rset *set)
 {
-    SCOPED struct hostlist listed = {0};
+    sift(remarks, cut, set, false);
+}
 
-    if (!cut->message.len || !remarks->list.len)
-        return;
-    rset_sorted_hosts(set, &listed);
-    sift(remarks, cut, &listed);
+void remarks_doubt_peers(struct remarks *remarks, const struct cut *cut, const struct rset *set)
+{
+    sift(remarks, cut, set, true);
 }
 
 void remarks_doubt_excess(struct remarks *remarks, const struct cut *cut)
 {
-    if (cut->message.len)
-        sift(remarks, cut, NULL);
+    sift(remarks, cut, NULL, false);
 }

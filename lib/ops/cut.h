@@ -57,12 +57,13 @@ void cut_free(struct cut *cut);
 /* Makes a doubt of a fault that lies in the last record, which starts at offset start. False. */
 bool cut_excuse(size_t start, struct error *err);
 
-/* Lowers span->count to the number of hosts that have the same answer. */
-enum cut_harm cut_harm_to(const struct cut *cut, struct span *span);
-
 /* Makes a doubt of each finding that the cut could explain. set is what was read: the hosts that
  * it lacks may have been cut away. */
 void remarks_doubt(struct remarks *remarks, const struct cut *cut, const struct rset *set);
+
+/* The same for nodes that were held to their peers. A peer that a cut has made smaller can make
+ * any node look too large. */
+void remarks_doubt_peers(struct remarks *remarks, const struct cut *cut, const struct rset *set);
 
 /* The same for findings that the input holds too much, which no missing part can explain. */
 void remarks_doubt_excess(struct remarks *remarks, const struct cut *cut);

@@ -12,6 +12,8 @@ struct loader {
     const char *encoding;
     struct store *store;
     struct statements *list;
+    struct open_files *open;
+    const char *name;   /* of the document */
     struct text folder; /* of the document, with its slash; `at` is NULL unless that is a file */
     bool from_launcher;
     const struct statement *node_defaults, *partition_defaults;
@@ -142,11 +144,18 @@ enum statement_kind conf_first_kind(struct text text)
         /* What scontrol prints starts with the same keys. */
         if (!fields.len || statement_get(&first, "Arch CPUAlloc CPUTot JobId Level TotalCPUs").at)
             break;
+        /* An environment may have a NODENAME, but no key of Slurm's has an underscore. */
+        if (text_contains(fields.at[0].key, "_") ||
+            text_among(fields.at[0].key, "HOME PATH PWD SHELL"))
+            break;
         if (key_among(fields.at[0].key, "ClusterName SlurmctldHost ControlMachine"))
             return STATEMENT_NODE;
         if (first.kind == STATEMENT_GRES && text_is_nocase(fields.at[0].key, "name") &&
             !statement_get(&first, "File Files MultipleFiles Count Type").at)
             break;
+        /* scontrol show partition has the name on a line by itself. */
+        if (first.kind == STATEMENT_PARTITION && fields.len == 1)
+            continue;
         if (first.kind != STATEMENT_OTHER)
             return first.kind;
     }
@@ -346,6 +355,11 @@ static bool include(struct loader *loader, struct text written, size_t offset, s
     return load_file(loader, path, offset, err);
 }
 
+static bool is_open(struct text text)
+{
+    return lacks_line_end(text) || text_ends(text_trim(text), "\\");
+}
+
 static bool load_text(struct loader *loader, struct text text, struct statement place,
                       struct error *err)
 {
@@ -356,12 +370,26 @@ static bool load_text(struct loader *loader, struct text text, struct statement 
         place.line = lines + 1;
         if (!place.file)
             place.offset = (size_t)(rest.at - text.at);
+        const size_t earlier = loader->list->len;
+        const bool is_indented = is_space(rest.at[0]);
+
         if (!next_line(&rest, &line, &lines))
             break;
         struct text content = text_trim(buffer_text(&line)), path = included_path(content);
+        bool ok = true;
 
-        if (content.len && !(path.at ? include(loader, path, place.offset, err)
-                                     : add_statement(loader, content, place, err)))
+        if (path.at)
+            ok = include(loader, path, place.offset, err);
+        else if (content.len)
+            ok = add_statement(loader, content, place, err);
+        if (!rest.len && is_open(text))
+            PUSH(*loader->open,
+                 (struct open_file){.name = place.file ? place.file : loader->name,
+                                    .end = loader->list->len,
+                                    .offset = place.offset,
+                                    .has_statement = !path.at && loader->list->len > earlier,
+                                    .is_indented = is_indented});
+        if (!ok)
             return statement_blame(&place, err);
     }
     return true;
@@ -393,11 +421,13 @@ static bool load_companions(struct loader *loader, struct error *err)
 }
 
 bool conf_load(struct store *store, const struct document *document, struct statements *list,
-               struct error *err)
+               struct open_files *open, struct error *err)
 {
     struct text path = text_of(document->name), name = base_name(path);
     struct loader loader = {.store = store,
                             .list = list,
+                            .open = open,
+                            .name = document->name,
                             .encoding = document->encoding,
                             .from_launcher = document->label};
 

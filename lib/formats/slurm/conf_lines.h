@@ -34,14 +34,28 @@ struct statements {
     size_t len, cap;
 };
 
+/* A file whose last line has no end, or is to be continued. */
+struct open_file {
+    const char *name;
+    size_t end;         /* the number of statements up to its end */
+    size_t offset;      /* in the document, of its last line or of what led to the file */
+    bool has_statement; /* the last of those statements is that line */
+    bool is_indented;
+};
+
+struct open_files {
+    struct open_file *at;
+    size_t len, cap;
+};
+
 /* The kind of the first statement that only Slurm's files have. STATEMENT_OTHER if the text has
  * none, or has another syntax. */
 enum statement_kind conf_first_kind(struct text text);
 
 /* Appends the statements of the document, of what it includes, and of the files that Slurm would
- * read beside it. */
+ * read beside it. Those that may be cut off are added to open, even on failure. */
 bool conf_load(struct store *store, const struct document *document, struct statements *list,
-               struct error *err);
+               struct open_files *open, struct error *err);
 
 bool statements_have(const struct statements *list, enum statement_kind kind);
 

@@ -6,12 +6,14 @@
 #include "formats/slurm/conf_node.h"
 
 #include "base/limits.h"
+#include "formats/slurm/conf_cut.h"
 
 #define CLAIM "statement"
 
 struct reader {
     struct store *store;
     struct statements list;
+    struct open_files open;
     struct runs claims;
     struct rset_draft draft;
     bool has_records; /* slurm.conf is there, and decides which nodes there are */
@@ -235,6 +237,8 @@ static bool adopt_switches(struct reader *reader, const struct statement *line, 
             put_host(&key, names.at[i].family, names.at[i].first + j);
             const struct shared *child = shared_find(list->at, list->len, buffer_string(&key));
 
+            if (!child && reader->open.len)
+                return FAIL(err, "%s is not defined; is the input cut off?", buffer_string(&key));
             if (!child)
                 return INVALID(err, "%s is not defined", buffer_string(&key));
             list->at[child - list->at].within =
@@ -307,10 +311,17 @@ static bool check_content(struct reader *reader, const struct document *document
 bool conf_read(struct reading *reading, const struct document *document, struct error *err)
 {
     struct reader reader = {.store = reading->store};
-    bool ok = conf_load(reader.store, document, &reader.list, err) &&
+    bool ok = conf_load(reader.store, document, &reader.list, &reader.open, err) &&
               check_content(&reader, document, err) && add_fabric(&reader, err) &&
               gather_claims(&reader, err) && add_all_nodes(&reader, err);
 
+    for (size_t i = 0; i < reader.open.len; i++) {
+        if (!ok)
+            cut_excuse(reader.open.at[i].offset, err);
+        else if (reading->cut)
+            conf_note_cut(reading, &reader.list, &reader.open.at[i]);
+    }
+    memory_release(&reader.open);
     memory_release(&reader.list);
     memory_release(&reader.claims);
     if (ok)

@@ -138,21 +138,43 @@ static bool read_record(struct reader *reader, struct text record, struct runs *
     return node_report_add(reader->store, name, node, offset, runs, reader->err);
 }
 
+/* scontrol ends a record of several lines with a blank one. All the figures of a node come before
+ * the end of its State line, and a record without that line is not read. */
+static void note_cut(struct reading *reading, const struct document *document, struct text record)
+{
+    struct text rest = text_from(record, strlen(OPENER)), name = {0};
+
+    text_word(&rest, &name);
+    if (lacks_line_end(document->text))
+        cut_note_host(reading->cut, reading->store, document->name, NO_LINE_END, name,
+                      HARM_GARBLED);
+    else if (text_contains(record, "\n") && !ends_in_blank_line(document->text))
+        cut_note_host(reading->cut, reading->store, document->name, NO_BLANK_LINE, name,
+                      HARM_STATE);
+}
+
 static bool read_nodes(struct reading *reading, const struct document *document, struct error *err)
 {
     struct reader reader = {.store = reading->store, .start = document->text.at, .err = err};
-    struct text rest = document->text, record;
+    struct text rest = document->text, record, last = {0};
     struct rset_draft draft = {0};
     bool ok = true;
 
-    while (ok && fields_next_record(&rest, OPENER, &record))
+    while (ok && fields_next_record(&rest, OPENER, &record)) {
         ok = read_record(&reader, record, &draft.runs);
+        last = record;
+    }
     memory_release(&reader.fields);
     if (!ok) {
         rset_draft_free(&draft);
+        if (!rest.len && lacks_line_end(document->text))
+            cut_excuse(offset_of(&reader, last), err);
         return false;
     }
-    document_warn_if_open(document, err);
+    if (!reading->cut)
+        document_warn_if_open(document, err);
+    else if (last.len)
+        note_cut(reading, document, last);
     return reading_add(reading, rset_build(reading->store, &draft, true, err));
 }
 
