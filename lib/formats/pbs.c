@@ -12,6 +12,7 @@ struct vnode {
     struct text name, host, state, properties, queue, reason;
     uint64_t slots, cpus, gpus, memory;
     bool has_slots;
+    bool is_closed; /* by "gpus", which Torque prints after all that is read here */
     size_t offset;
     size_t host_number; /* hosts are numbered as they first appear */
 };
@@ -97,6 +98,7 @@ static bool read_field(struct text line, struct vnode *vnode, struct error *err)
 
     if (!split_pair(line, &key, &value))
         return INVALID(err, "expected \"key = value\", found \"%.*s\"", SHOWN(text_trim(line)));
+    vnode->is_closed = vnode->is_closed || text_is(key, "gpus");
     if (text_among(key, "np resources_available.ncpus")) {
         vnode->has_slots = true;
         return parse_count(key, value, &vnode->slots, err);
@@ -238,6 +240,20 @@ static bool add_host(struct store *store, const struct vnode *vnodes, size_t cou
     return true;
 }
 
+/* pbsnodes ends each record with a blank line. */
+static void note_cut(struct reading *reading, const struct document *document,
+                     const struct vnode *last, struct error *err)
+{
+    if (!reading->cut)
+        document_warn_if_open(document, err);
+    else if (lacks_line_end(document->text))
+        cut_note_host(reading->cut, reading->store, document->name, NO_LINE_END, last->host,
+                      HARM_GARBLED);
+    else if (!ends_in_blank_line(document->text))
+        cut_note_host(reading->cut, reading->store, document->name, NO_BLANK_LINE, last->host,
+                      last->is_closed ? HARM_NONE : HARM_PARTS);
+}
+
 static bool read_pbsnodes(struct reading *reading, const struct document *document,
                           struct error *err)
 {
@@ -246,6 +262,8 @@ static bool read_pbsnodes(struct reading *reading, const struct document *docume
 
     if (!read_vnodes(document->text, &vnodes, err) || !number_hosts(&vnodes, err))
         return false;
+    const struct vnode last = LAST(vnodes);
+
     SORT(vnodes, by_host);
     for (size_t start = 0, end; start < vnodes.len; start = end) {
         for (end = start + 1;
@@ -256,6 +274,7 @@ static bool read_pbsnodes(struct reading *reading, const struct document *docume
             return false;
         }
     }
+    note_cut(reading, document, &last, err);
     return reading_add(reading, rset_assemble(reading->store, &draft, err));
 }
 
