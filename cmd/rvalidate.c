@@ -98,8 +98,10 @@ static bool check_set(struct settings *settings, const struct rset *set, struct 
         verify_hardware(&settings->verifier, set, settings->machine,
                         own_full_name(settings->verifier.store), &lenient);
     }
-    return !settings->parent_path ||
-           verify_within(&settings->verifier, set, &settings->parent, settings->meeting, err);
+    if (settings->parent_path)
+        return verify_within(&settings->verifier, set, &settings->parent, settings->meeting, err);
+    verify_counts(&settings->verifier, set);
+    return true;
 }
 
 static bool check_once(struct settings *settings, const struct rset *set, struct error *err)
@@ -276,8 +278,11 @@ static bool run(struct cli *cli, void *context, struct error *err)
         check_file(cli, settings, cli->operands.len ? cli->operands.at[i] : "-", err);
     check_open_starts(settings, err);
     history_destroy(settings->history);
-    if (settings->disjoint && !verify_disjoint(&settings->verifier, settings->sets.at,
-                                               settings->set_names.at, settings->sets.len, err))
+    const struct operand *parent = settings->parent_path ? &settings->parent : NULL;
+
+    if (settings->disjoint &&
+        !verify_disjoint(&settings->verifier, settings->sets.at, settings->set_names.at,
+                         settings->sets.len, parent, settings->meeting.match, err))
         report(settings, err->kind, err->message);
     /* A fault that is certain outweighs a doubt, but not input that could not be read. */
     cli->status = settings->faulty && !settings->unreadable ? STATUS_NO
@@ -295,7 +300,8 @@ int main(int argc, char **argv)
         {0, "hardware", NULL, "this machine has the set's part for this host",
          .flag = &settings.hardware},
         {0, "within", "PARENT", "each set is a subset of PARENT", .value = &settings.parent_path},
-        {0, "disjoint", NULL, "no two sets overlap", .flag = &settings.disjoint},
+        {0, "disjoint", NULL, "no two sets overlap, and what they count fits together",
+         .flag = &settings.disjoint},
         {0, "expect", "SET", "each machine is built as SET describes that host",
          .value = &settings.expected_path},
         {0, "tolerance", "TYPE=AMOUNT", "accept this much difference (memory=1%)",

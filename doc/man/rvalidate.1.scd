@@ -17,6 +17,16 @@ ask. Reports the faults, and is silent if there are none.
 of one node is a template for any host. Missing, extra and rearranged parts
 are faults.
 
+*--within* and *--disjoint* judge amounts as well as ids. A set is not within a
+parent that has less of a type than the set counts. Sets are not disjoint if
+their counts, added up for each node, exceed what _PARENT_ holds there, or the
+machine that the sets themselves describe. So give *--within* too where they
+describe none. Times play no part; choose the sets of one moment with
+*rfilter at:*_TIME_. Counts of cores or GPUs that fit may still be the same
+ones, which is exit 2.
+
+Without *--within*, a count that exceeds the set's own machine is a fault.
+
 Jobs are checked too: for syntax, the job stream also against its schema, and for
 figures that contradict each other, such as a start before the submission.
 Samples are checked for syntax and schema.
@@ -38,7 +48,7 @@ lists, unusable rates and thresholds, and unknown keys.
 	Each set is a subset of PARENT.
 
 *--disjoint*
-	No two sets overlap.
+	No two sets overlap, and what they count fits together.
 
 *--expect* _SET_
 	Each machine is built as SET describes that host.

@@ -67,6 +67,7 @@ static bool run(struct cli *cli, void *settings, struct error *err)
 
     if (!meeting_from(&algebra->options, &algebra->meeting, err))
         return false;
+    algebra->meeting.warn_of_excess = true;
     if (!files->len)
         return cli_each_set(cli, NULL, 0, true, fold, algebra, err) &&
                (algebra->count > 1 ||

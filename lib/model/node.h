@@ -66,10 +66,28 @@ bool fail_bare(struct error *err);
 bool fail_counted(const char *type, struct error *err);
 
 /* Brings holds to the one form that it has under this profile: containers become their leaves,
- * full parts become whole pools, and counts fit the machine. What the shape lacks is left out,
- * and goes to *foreign if that is not NULL. */
+ * full parts become whole pools, and a count of all that is left becomes ids. A larger count stays
+ * as it is. What the shape lacks is left out, and goes to *foreign if that is not NULL. */
 const struct holds *holds_settle(struct store *store, const struct profile *profile,
                                  const struct holds *holds, const struct holds **foreign);
+
+/* The two steps of holds_settle. Counts add up where ids overlap, so a sum takes the first step
+ * for its terms, and the second only for its result. */
+const struct holds *holds_settle_ids(struct store *store, const struct profile *profile,
+                                     const struct holds *holds, const struct holds **foreign);
+const struct holds *holds_settle_counts(struct store *store, struct node node);
+
+/* What the node counts beyond all that its machine has, and what it holds apart from that. */
+const struct holds *holds_excess(struct store *store, struct node node);
+const struct holds *holds_without_excess(struct store *store, struct node node);
+
+/* Whether it holds all of a machine that is described whole. */
+static inline bool node_is_whole_machine(struct node node)
+{
+    const struct shape *shape = node.profile->shape;
+
+    return shape && node.holds == shape->all && shape->notes.detail != DETAIL_PART;
+}
 
 /* The same holds as people would say it: whole cores in place of their threads. */
 const struct holds *holds_by_core(struct store *store, const struct shape *shape,

@@ -1,4 +1,5 @@
 /* The one form that held resources have under a given description. */
+#include "base/limits.h"
 #include "model/node.h"
 #include "model/view.h"
 
@@ -78,30 +79,12 @@ static void settle_count(struct settling *s, struct hold hold, const struct shap
 
     if (type && string_is(hold.type, "core") && shape->threads)
         hold_add_count(&s->kept, shape_type(shape, "pu")->name,
-                       LESSER(hold.count, type->count) * shape->threads);
+                       LESSER(hold.count, LIMIT_SIZE / shape->threads) * shape->threads);
     else if (type || shape->notes.detail == DETAIL_PART ||
              attrs_get(shape->notes.unseen, hold.type))
         hold_add(&s->kept, hold);
     else
         hold_add(&s->foreign, hold);
-}
-
-/* A count cannot exceed what the machine has left, and a count of all that is left has ids. */
-static void fit_count(struct store *store, struct node node, struct hold hold,
-                      struct hold_list *list)
-{
-    const struct shape *shape = node.profile->shape;
-    const struct shape_type *type = shape_type(shape, hold.type);
-    uint64_t held, total;
-    struct error ignored;
-
-    if (type && shape->notes.detail != DETAIL_PART &&
-        node_amount(store, node, hold.type, &held, &ignored) &&
-        node_amount(store, (struct node){node.profile, shape->all}, hold.type, &total, &ignored) &&
-        held >= total && total)
-        hold_add_ids(list, hold.type, type->ids);
-    else
-        hold_add(list, hold);
 }
 
 /* Drops the entries that others imply. */
@@ -122,18 +105,16 @@ static const struct holds *drop_implied(struct store *store, struct node node)
                     ranges_add(&alone, walk.id, walk.id);
             hold.ids = idset_take(store, &alone);
         }
-        if (hold.kind == HOLD_COUNT)
-            fit_count(store, node, hold, &list);
-        else if (hold.kind != HOLD_PART ||
-                 !idset_has(holds_ids(node.holds, hold.type, HOLD_IDS), hold.pool))
+        if (hold.kind != HOLD_PART ||
+            !idset_has(holds_ids(node.holds, hold.type, HOLD_IDS), hold.pool))
             hold_add(&list, hold);
     }
     view_close(&view);
     return holds_take(store, &list);
 }
 
-const struct holds *holds_settle(struct store *store, const struct profile *profile,
-                                 const struct holds *holds, const struct holds **foreign)
+const struct holds *holds_settle_ids(struct store *store, const struct profile *profile,
+                                     const struct holds *holds, const struct holds **foreign)
 {
     struct settling s = {.store = store, .profile = profile};
     const struct shape *shape = profile->shape;
@@ -166,7 +147,80 @@ const struct holds *holds_settle(struct store *store, const struct profile *prof
         return holds;
     const struct holds *tidy = drop_implied(store, (struct node){profile, holds});
 
-    return tidy == holds ? holds : holds_settle(store, profile, tidy, NULL);
+    return tidy == holds ? holds : holds_settle_ids(store, profile, tidy, NULL);
+}
+
+/* For a count that takes all that the machine has left of its type, by how much it is too large. */
+static bool fills_machine(struct store *store, struct node node, const struct hold *hold,
+                          uint64_t *excess)
+{
+    const struct shape *shape = node.profile->shape;
+    uint64_t held, total;
+    struct error ignored;
+
+    if (hold->kind != HOLD_COUNT || !shape_type(shape, hold->type) ||
+        shape->notes.detail == DETAIL_PART)
+        return false;
+    if (!node_amount(store, (struct node){node.profile, shape->all}, hold->type, &total, &ignored))
+        return false;
+    if (!total || !node_amount(store, node, hold->type, &held, &ignored) || held < total)
+        return false;
+    *excess = held - total;
+    return true;
+}
+
+/* Puts the ids of its type in the place of each count that fills the machine, or overfills it by
+ * at most so much. */
+static const struct holds *name_full_counts(struct store *store, struct node node,
+                                            uint64_t most_excess)
+{
+    SCOPED struct hold_list list = {0};
+    bool changed = false;
+
+    if (!node.profile->shape || !holds_any(node.holds, HOLD_COUNT))
+        return node.holds;
+    for (size_t i = 0; i < node.holds->count; i++) {
+        const struct hold *hold = &node.holds->at[i];
+        uint64_t excess;
+
+        if (fills_machine(store, node, hold, &excess) && excess <= most_excess) {
+            hold_add_ids(&list, hold->type, shape_type(node.profile->shape, hold->type)->ids);
+            changed = true;
+        } else {
+            hold_add(&list, *hold);
+        }
+    }
+    if (!changed)
+        return node.holds;
+    return holds_settle_ids(store, node.profile, holds_take(store, &list), NULL);
+}
+
+const struct holds *holds_settle_counts(struct store *store, struct node node)
+{
+    return name_full_counts(store, node, 0);
+}
+
+const struct holds *holds_settle(struct store *store, const struct profile *profile,
+                                 const struct holds *holds, const struct holds **foreign)
+{
+    holds = holds_settle_ids(store, profile, holds, foreign);
+    return holds_settle_counts(store, (struct node){profile, holds});
+}
+
+const struct holds *holds_without_excess(struct store *store, struct node node)
+{
+    return name_full_counts(store, node, UINT64_MAX);
+}
+
+const struct holds *holds_excess(struct store *store, struct node node)
+{
+    SCOPED struct hold_list list = {0};
+    uint64_t excess;
+
+    for (size_t i = 0; node.profile->shape && i < holds_count(node.holds); i++)
+        if (fills_machine(store, node, &node.holds->at[i], &excess))
+            hold_add_count(&list, node.holds->at[i].type, excess);
+    return holds_take(store, &list);
 }
 
 const struct holds *holds_by_core(struct store *store, const struct shape *shape,

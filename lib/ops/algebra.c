@@ -1,6 +1,10 @@
 #include "ops/algebra.h"
 
+#include "base/quantity.h"
+#include "ops/amounts.h"
 #include "ops/combine.h"
+
+#include <inttypes.h>
 
 bool meeting_forgives(struct meeting meeting, const struct run *run, struct error *err)
 {
@@ -33,6 +37,17 @@ bool meeting_check_keys(struct meeting meeting, const struct run *runs, size_t c
     return true;
 }
 
+bool shared_check_units(struct store *store, const struct shared *a, const struct shared *b,
+                        struct error *err)
+{
+    const char *first = attrs_unit(store, a->attrs), *second = attrs_unit(store, b->attrs);
+
+    if (!first || !second || unit_is_same(first, second))
+        return true;
+    return FAIL(err, "%s is given in \"%s\" and in \"%s\"; give it one unit", a->key, first,
+                second);
+}
+
 struct shared shared_merge(struct store *store, struct shared first, const struct shared *second)
 {
     bool was_whole = first.held && !shared_is_pool(&first);
@@ -47,11 +62,14 @@ struct shared shared_merge(struct store *store, struct shared first, const struc
     return first;
 }
 
-static void combine_shared(struct store *store, enum set_op op, const struct rset *a,
-                           const struct rset *b, struct shared_list *out)
+static bool combine_shared(struct store *store, enum set_op op, const struct rset *a,
+                           const struct rset *b, struct shared_list *out, struct error *err)
 {
     for (const struct shared *x = a->shared; x < a->shared + a->shared_count; x++) {
         const struct shared *y = shared_find(b->shared, b->shared_count, x->key);
+
+        if (y && !shared_check_units(store, x, y, err))
+            return false;
         struct shared both = y ? shared_merge(store, *x, y) : *x;
         const struct idset *whole = shared_whole(store, &both);
         const struct idset *theirs = !y ? NULL : shared_is_pool(y) ? y->held : whole;
@@ -61,6 +79,7 @@ static void combine_shared(struct store *store, enum set_op op, const struct rse
         both.held = idset_combine(store, op, both.held, theirs);
         PUSH(*out, both);
     }
+    return true;
 }
 
 static void borrow_containers(const struct rset *a, const struct rset *b,
@@ -111,7 +130,33 @@ struct combining {
     struct meeting meeting;
     bool names_adopted;
     struct node last_a, last_b, last_result;
+    bool last_exceeds;
+    struct buffer excess; /* of the first node that has any */
+    uint64_t nodes_in_excess;
 };
+
+/* What a counts too much stays in a difference, so there only b is looked at. */
+static bool find_excess(struct combining *c, const struct run *run, struct node b)
+{
+    SCOPED struct buffer reason = {0};
+    bool found = put_count_excess(c->store, &reason, b, run->node.profile);
+
+    if (!found && c->op == SET_INTERSECT)
+        found = put_count_excess(c->store, &reason, run->node, b.profile);
+    if (found && !c->excess.len) {
+        put_run_name(&c->excess, run);
+        put_format(&c->excess, ": a set counts %s", buffer_string(&reason));
+    }
+    return found;
+}
+
+static void warn_of_excess(struct combining *c, struct error *err)
+{
+    if (c->nodes_in_excess > 1)
+        put_format(&c->excess, "; counts are too large on %" PRIu64 " nodes", c->nodes_in_excess);
+    if (c->nodes_in_excess)
+        error_warn(err, "%s", buffer_string(&c->excess));
+}
 
 /* Replaces run's node by what it makes with its partners. */
 static bool combine_run(struct combining *c, struct run *run, const struct runs *found,
@@ -139,7 +184,12 @@ static bool combine_run(struct combining *c, struct run *run, const struct runs 
             return false;
         c->last_a = run->node;
         c->last_b = b;
+        c->last_exceeds = c->meeting.warn_of_excess && find_excess(c, run, b);
     }
+    if (c->last_exceeds)
+        c->nodes_in_excess += run->count;
+    if (c->meeting.inspect)
+        c->meeting.inspect(c->meeting.context, run, b);
     run->node = c->last_result;
     return true;
 }
@@ -192,10 +242,15 @@ const struct rset *rset_combine(struct store *store, enum set_op op, const struc
     if (op == SET_INTERSECT)
         draft.heading = intersect_headings(store, a->heading, partners->set->heading);
     draft.heading.flux = NULL;
-    combine_shared(store, op, a, partners->set, &draft.shared);
     edge_add_all(&draft.edges, a->edges);
     edge_add_all(&draft.edges, partners->set->edges);
-    if (!combine_runs(&c, a, partners, &draft.runs, err)) {
+    const bool ok = combine_shared(store, op, a, partners->set, &draft.shared, err) &&
+                    combine_runs(&c, a, partners, &draft.runs, err);
+
+    if (ok)
+        warn_of_excess(&c, err);
+    memory_release(&c.excess);
+    if (!ok) {
         rset_draft_free(&draft);
         return NULL;
     }

@@ -8,6 +8,10 @@ struct meeting {
     enum match match;
     bool skip_mismatched; /* a host described in two ways is left out, with a warning */
     bool keep_foreign;    /* see node_combine */
+    bool warn_of_excess;  /* of a count that is too large for the machine, and lost in the result */
+    /* If set, rset_combine shows it each stretch of a that has met a node of b. */
+    void (*inspect)(void *context, const struct run *run, struct node partner);
+    void *context;
 };
 
 /* Sets that are waiting to be united. Starts zeroed. */
@@ -51,10 +55,19 @@ const struct rset *rset_unrank(struct store *store, const struct rset *set, stru
 bool runs_unite(struct store *store, const struct run *runs, size_t count, struct node *result,
                 struct error *err);
 
+/* The same, but counts stay counts, also where they add up to the whole machine. */
+bool runs_add_up(struct store *store, const struct run *runs, size_t count, struct node *result,
+                 struct error *err);
+
+/* Fails if two descriptions of a shared pool differ in their units. */
+bool shared_check_units(struct store *store, const struct shared *a, const struct shared *b,
+                        struct error *err);
+
 /* Names the run's hosts in the error. True, after a warning, if they may be left out. */
 bool meeting_forgives(struct meeting meeting, const struct run *run, struct error *err);
 bool meeting_check_keys(struct meeting meeting, const struct run *runs, size_t count,
                         struct error *err);
 struct shared shared_merge(struct store *store, struct shared first, const struct shared *second);
+struct shared shared_unite(struct store *store, struct shared first, const struct shared *next);
 
 #endif

@@ -1,6 +1,7 @@
 #include "ops/align.h"
 
 #include "model/shared.h"
+#include "ops/amounts.h"
 #include "ops/numbering.h"
 #include "ops/shape_merge.h"
 
@@ -179,7 +180,7 @@ static bool judge_foreign(const struct shape *shape, const struct hold *hold,
 static bool admit(struct store *store, struct profile *common, struct node *node,
                   enum foreign_rule rule, struct error *err)
 {
-    const struct holds *foreign, *settled = holds_settle(store, common, node->holds, &foreign);
+    const struct holds *foreign, *settled = holds_settle_ids(store, common, node->holds, &foreign);
 
     for (size_t i = 0; i < holds_count(foreign); i++)
         if (!judge_foreign(common->shape, &foreign->at[i], rule, err))
@@ -194,7 +195,7 @@ static bool admit(struct store *store, struct profile *common, struct node *node
                 return FAIL_AS(err, rule == FOREIGN_KEEP ? ERROR_NO : ERROR_MISMATCH,
                                "a set counts %s, and the machine has none", foreign->at[i].type);
         }
-        settled = holds_settle(store, common, node->holds, NULL);
+        settled = holds_settle_ids(store, common, node->holds, NULL);
     }
     node->holds = settled;
     return true;
@@ -250,6 +251,8 @@ bool nodes_align(struct store *store, struct node *a, struct node *b,
     if (first && second && first != second) {
         bool swap = shape_is_lesser(first, second);
 
+        if (!pools_check_units(store, a->profile, b->profile, err))
+            return false;
         if (!check_os(store, (swap ? a : b)->profile, (swap ? b : a)->profile, err))
             return false;
         const struct merged_shape *merged =

@@ -145,7 +145,7 @@ static bool give_units(struct store *store, const struct profile *profile,
             return false;
         hold_add_all(&list, without_count(store, *counted, hold->type));
         pools_take(store, spare, hold->type, hold->count, before, &list);
-        *counted = holds_settle(store, profile, holds_take(store, &list), NULL);
+        *counted = holds_settle_ids(store, profile, holds_take(store, &list), NULL);
     }
     return true;
 }
@@ -232,33 +232,38 @@ static bool meet_with_counts(struct store *store, enum set_op op, struct node a,
             !meet_count(store, op, a, b, both->at[i].type, result, &counts, err))
             return false;
     hold_add_all(&counts, *result);
-    *result = holds_settle(store, a.profile, holds_take(store, &counts), NULL);
+    *result = holds_settle_ids(store, a.profile, holds_take(store, &counts), NULL);
     return true;
 }
 
 static bool is_everything(const struct profile *profile, const struct holds *holds)
 {
-    if (!profile->shape)
-        return node_is_bare((struct node){profile, holds});
-    return holds == profile->shape->all && profile->shape->notes.detail != DETAIL_PART;
+    const struct node node = {profile, holds};
+
+    return profile->shape ? node_is_whole_machine(node) : node_is_bare(node);
 }
 
-bool holds_meet(struct store *store, enum set_op op, const struct profile *profile,
-                const struct holds *a, const struct holds *b, const struct holds **result,
-                struct error *err)
+/* As holds_meet, but the result's counts stay counts. */
+static bool meet(struct store *store, enum set_op op, const struct profile *profile,
+                 const struct holds *a, const struct holds *b, const struct holds **result,
+                 struct error *err)
 {
     if (op == SET_UNION) {
         *result = holds_combine(store, op, a, b);
         if (!profile->shape || !holds_only_ids(*result))
-            *result = holds_settle(store, profile, *result, NULL);
+            *result = holds_settle_ids(store, profile, *result, NULL);
         return true;
     }
     if (!a || !b) {
         *result = op == SET_SUBTRACT ? a : NULL;
         return true;
     }
-    if (a == b || is_everything(profile, b)) {
+    if (a == b) {
         *result = op == SET_SUBTRACT ? NULL : a;
+        return true;
+    }
+    if (is_everything(profile, b)) {
+        *result = op == SET_SUBTRACT ? holds_excess(store, (struct node){profile, a}) : a;
         return true;
     }
     if (op == SET_INTERSECT && is_everything(profile, a)) {
@@ -275,6 +280,16 @@ bool holds_meet(struct store *store, enum set_op op, const struct profile *profi
     }
     return meet_with_counts(store, op, (struct node){profile, a}, (struct node){profile, b}, result,
                             err);
+}
+
+bool holds_meet(struct store *store, enum set_op op, const struct profile *profile,
+                const struct holds *a, const struct holds *b, const struct holds **result,
+                struct error *err)
+{
+    if (!meet(store, op, profile, a, b, result, err))
+        return false;
+    *result = holds_settle_counts(store, (struct node){profile, *result});
+    return true;
 }
 
 static struct node with_slots(struct store *store, struct node node, const struct slots *slots)
@@ -344,9 +359,17 @@ bool node_combine(struct store *store, enum set_op op, struct node a, struct nod
     } else if (is_partial(a) && node_is_bare(b) && op == SET_UNION) {
         a = without_shape(store, a);
     }
-    if (!nodes_align(store, &a, &b, rules, err) ||
-        !holds_meet(store, op, a.profile, a.holds, b.holds, &holds, err))
+    if (!nodes_align(store, &a, &b, rules, err))
         return false;
+    /* What the machine does not have, two sets cannot have in common, nor a parent give. */
+    if (op == SET_INTERSECT)
+        a.holds = holds_without_excess(store, a);
+    if (op == SET_INTERSECT || keep_foreign)
+        b.holds = holds_without_excess(store, b);
+    if (!meet(store, op, a.profile, a.holds, b.holds, &holds, err))
+        return false;
+    if (op != SET_UNION && !keep_foreign)
+        holds = holds_settle_counts(store, (struct node){a.profile, holds});
     if (op != SET_UNION) {
         *result = node_narrow(store, op == SET_INTERSECT && !a.profile->slots ? b : a, holds);
         return true;

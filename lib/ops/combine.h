@@ -5,7 +5,8 @@
 #include "model/node.h"
 
 /* Combines two descriptions of one node. The result holds NULL if nothing is left. With
- * keep_foreign, cores that a names and b's machine lacks stay in the result instead of failing. */
+ * keep_foreign, cores that a names and b's machine lacks stay in the result instead of failing.
+ * Then, and in a union, the result has yet to go through holds_settle_counts. */
 bool node_combine(struct store *store, enum set_op op, struct node a, struct node b,
                   bool keep_foreign, struct node *result, struct error *err);
 

@@ -250,9 +250,13 @@ const struct shape *shape_graft(struct store *store, const struct shape *shape,
 
         if (hold->kind == HOLD_PART || hold->kind == HOLD_COUNT || string_is(hold->type, "node"))
             continue;
+        const struct attrs *attrs = NULL;
+
+        if (string_is(hold->type, "memory"))
+            attrs = attrs_with(store, NULL, "unit", as_string(store, text_of("B")));
         draft.notes.unseen = attrs_with(store, draft.notes.unseen, hold->type, NULL);
         IDSET_EACH (walk, hold->ids) {
-            if (draft_add(&draft, 0, hold->type, (uint32_t)walk.id, NULL) > LIMIT_RESOURCES)
+            if (draft_add(&draft, 0, hold->type, (uint32_t)walk.id, attrs) > LIMIT_RESOURCES)
                 break;
         }
     }

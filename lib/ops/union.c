@@ -1,4 +1,5 @@
 #include "ops/algebra.h"
+#include "ops/amounts.h"
 #include "ops/combine.h"
 
 #include <inttypes.h>
@@ -39,8 +40,8 @@ void gather_add(struct store *store, struct gather *gather, const struct rset *s
 }
 
 /* By halves, so that many small pieces of one node cost n log n. */
-bool runs_unite(struct store *store, const struct run *runs, size_t count, struct node *result,
-                struct error *err)
+bool runs_add_up(struct store *store, const struct run *runs, size_t count, struct node *result,
+                 struct error *err)
 {
     struct node left, right;
 
@@ -48,9 +49,41 @@ bool runs_unite(struct store *store, const struct run *runs, size_t count, struc
         *result = runs->node;
         return true;
     }
-    return runs_unite(store, runs, count / 2, &left, err) &&
-           runs_unite(store, runs + count / 2, count - count / 2, &right, err) &&
+    return runs_add_up(store, runs, count / 2, &left, err) &&
+           runs_add_up(store, runs + count / 2, count - count / 2, &right, err) &&
            node_combine(store, SET_UNION, left, right, false, result, err);
+}
+
+bool runs_unite(struct store *store, const struct run *runs, size_t count, struct node *result,
+                struct error *err)
+{
+    if (!runs_add_up(store, runs, count, result, err))
+        return false;
+    result->holds = holds_settle_counts(store, *result);
+    return true;
+}
+
+/* What others count lies within a whole machine, as the ids that they name do. */
+static void absorb_counts(struct store *store, struct run *united, const struct run *stack,
+                          size_t count, struct error *err)
+{
+    const struct node node = united->node;
+    SCOPED struct hold_list counts = {0};
+    SCOPED struct buffer message = {0};
+    bool any_whole = false;
+
+    for (size_t i = 0; i < count; i++)
+        any_whole = any_whole || node_is_whole_machine(stack[i].node);
+    if (!any_whole)
+        return;
+    for (size_t i = 0; i < node.holds->count; i++)
+        hold_add_count(&counts, node.holds->at[i].type, node.holds->at[i].count);
+    put_run_name(&message, united);
+    put_string(&message, ": the sets count ");
+    if (put_count_excess(store, &message, (struct node){node.profile, holds_take(store, &counts)},
+                         node.profile))
+        error_warn(err, "%s", buffer_string(&message));
+    united->node.holds = holds_without_excess(store, node);
 }
 
 static bool unite_into(const struct uniting *uniting, struct run united, const struct run *stack,
@@ -58,6 +91,8 @@ static bool unite_into(const struct uniting *uniting, struct run united, const s
 {
     if (!runs_unite(uniting->store, stack, count, &united.node, err))
         return meeting_forgives(uniting->meeting, &united, err);
+    if (holds_any(united.node.holds, HOLD_COUNT))
+        absorb_counts(uniting->store, &united, stack, count, err);
     for (size_t i = 0; i < count; i++)
         united.multirank =
             united.multirank || (stack[i].multirank && stack[i].family == united.family &&
@@ -127,13 +162,30 @@ static bool unite_rank(void *context, struct run *stack, size_t count, struct ru
     return unite_into(uniting, named ? *named : stack[0], stack, count, out, err);
 }
 
-static void unite_shared(struct store *store, struct shared_list *list)
+struct shared shared_unite(struct store *store, struct shared first, const struct shared *next)
+{
+    struct shared both = shared_merge(store, first, next);
+
+    /* The first size wins, unless units that are held would be cut off by it. */
+    if (shared_is_pool(next) &&
+        idset_combine(store, SET_SUBTRACT, next->held, shared_whole(store, &both)))
+        both.attrs = attrs_with(store, both.attrs, "size", attrs_get(next->attrs, "size"));
+    const struct idset *whole = shared_whole(store, &both);
+    const struct idset *more = next->held && !shared_is_pool(next) ? whole : next->held;
+
+    both.held = idset_combine(store, SET_INTERSECT, whole,
+                              idset_combine(store, SET_UNION, both.held, more));
+    return both;
+}
+
+static bool unite_shared(struct store *store, struct shared_list *list, struct error *err)
 {
     struct store *keys = list->len ? store_create() : NULL;
     size_t count = list->len;
+    bool ok = true;
 
     list->len = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; ok && i < count; i++) {
         struct shared next = list->at[i];
         size_t place = store_number(keys, BYTES_OF(next.key), list->len);
 
@@ -141,15 +193,11 @@ static void unite_shared(struct store *store, struct shared_list *list)
             list->at[list->len++] = next;
             continue;
         }
-        struct shared both = shared_merge(store, list->at[place], &next);
-        const struct idset *whole = shared_whole(store, &both);
-        const struct idset *more = next.held && !shared_is_pool(&next) ? whole : next.held;
-
-        both.held = idset_combine(store, SET_INTERSECT, whole,
-                                  idset_combine(store, SET_UNION, both.held, more));
-        list->at[place] = both;
+        ok = shared_check_units(store, &list->at[place], &next, err);
+        list->at[place] = shared_unite(store, list->at[place], &next);
     }
     store_destroy(keys);
+    return ok;
 }
 
 const struct rset *gather_finish(struct store *store, struct gather *gather, struct meeting meeting,
@@ -172,8 +220,7 @@ const struct rset *gather_finish(struct store *store, struct gather *gather, str
             run->multirank = false;
         }
     }
-    unite_shared(store, &draft->shared);
-    if (!ok ||
+    if (!ok || !unite_shared(store, &draft->shared, err) ||
         (meeting.match != MATCH_RANK &&
          !runs_overlay(&draft->runs, KEY_HOST, unite_host, &uniting, err)) ||
         !runs_overlay(&draft->runs, KEY_RANK, unite_rank, &uniting, err)) {

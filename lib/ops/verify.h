@@ -12,12 +12,17 @@ struct verifier {
     void *context;
 };
 
+/* Whether each count fits the machine that the set itself describes. */
+void verify_counts(const struct verifier *verifier, const struct rset *set);
+
 bool verify_within(const struct verifier *verifier, const struct rset *set,
                    const struct operand *parent, struct meeting meeting, struct error *err);
 
-/* names[i] says where sets[i] came from. */
+/* names[i] says where sets[i] came from. What the sets count must also fit, all together, in
+ * parent, which may be NULL, and in any machine that they describe. */
 bool verify_disjoint(const struct verifier *verifier, const struct rset *const *sets,
-                     const char *const *names, size_t count, struct error *err);
+                     const char *const *names, size_t count, const struct operand *parent,
+                     enum match match, struct error *err);
 
 /* Whether each machine of the set is built as expected describes that host. */
 void verify_expected(const struct verifier *verifier, const struct rset *set,

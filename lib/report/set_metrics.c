@@ -270,6 +270,8 @@ static void warn_of_outsiders(struct store *store, const struct rset *set,
                                                    (struct meeting){.keep_foreign = true}, &quiet);
     SCOPED struct buffer name = {0};
 
+    if (!outside && quiet.kind == ERROR_NO)
+        error_warn(err, "not counted: %s", quiet.message);
     if (!outside || !outside->run_count)
         return;
     put_run_name(&name, outside->runs);

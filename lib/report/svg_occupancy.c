@@ -208,8 +208,8 @@ bool put_occupancy(struct store *store, struct buffer *out, const struct rset *s
 
     if (rset_node_count(cluster) > MOST_NODES)
         return FAIL(err, "cannot draw more than %d nodes; choose some with rfilter", MOST_NODES);
-    const struct rset *held =
-        rset_combine_with(store, SET_INTERSECT, cluster, set, (struct meeting){0}, err);
+    const struct rset *held = rset_combine_with(store, SET_INTERSECT, cluster, set,
+                                                (struct meeting){.warn_of_excess = true}, err);
 
     if (!held)
         return false;

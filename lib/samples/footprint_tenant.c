@@ -45,7 +45,11 @@ static struct node with_cluster(struct store *store, struct node own, struct nod
     struct error ignored = {0};
     struct node aligned = own;
 
-    return host.profile && nodes_align(store, &aligned, &host, rules, &ignored) ? aligned : own;
+    if (host.profile && nodes_align(store, &aligned, &host, rules, &ignored))
+        own = aligned;
+    /* An oversubscribed job still has no more than all of the host's counters. */
+    own.holds = holds_without_excess(store, own);
+    return own;
 }
 
 /* Gives it ids in place of counts, if its description has the OS's numbers for all its threads. */

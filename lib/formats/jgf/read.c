@@ -45,11 +45,12 @@ static bool pool_attrs(struct builder *b, const struct vertex *vertex, const str
 {
     const char *unit = vertex->unit ? vertex->unit : "";
     uint64_t size = vertex->size;
+    const uint64_t each = unit_bytes(text_of(*unit ? unit : "GB"));
+    const bool memory = text_among(text_of(vertex->type), "memory gpu.memory");
 
     *attrs = NULL;
-    if (string_is(vertex->type, "memory") || string_is(vertex->type, "gpu.memory")) {
-        uint64_t each = unit_bytes(text_of(*unit ? unit : "GB"));
-
+    /* A node's memory is in bytes. Above the nodes, a pool may be in any unit. */
+    if (memory && (each || vertex->host != NO_ID)) {
         if (!each)
             return INVALID_AT(b->err, vertex->offset, "%.*s: \"%.40s\" is not a unit of memory",
                               SHOWN(vertex->name), unit);

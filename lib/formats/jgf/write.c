@@ -126,6 +126,9 @@ static void put_pool(struct writer *w, const struct item *item)
 
     if (!unit)
         return;
+    /* Without a unit, Fluxion would read gigabytes. */
+    if (memory && !*unit)
+        unit = "B";
     for (size_t i = 0; memory && string_is(unit, "B") && i < COUNT_OF(units); i++) {
         if (size % unit_bytes(text_of(units[i])) == 0) {
             unit = units[i];

@@ -126,7 +126,8 @@ static bool describe(struct sage_reader *r, const struct xml *element, bool in_g
         c->name = atom_of(r->store, name);
     if (!sage_attrs_read(r->store, element, c->class, &c->attrs, r->err) || !read_id(r, c))
         return false;
-    if (string_is(c->class->type, "memory") && !attrs_get(c->attrs, "unit"))
+    if ((string_is(c->class->type, "memory") || string_is(c->type, "memory")) &&
+        !attrs_get(c->attrs, "unit"))
         c->attrs = attrs_with(r->store, c->attrs, "unit", as_string(r->store, text_of("B")));
     if (!in_gpu && !r->warned && attr_unsigned(attrs_get(c->attrs, "count"), &count) && count > 1) {
         error_warn(r->err, "a %s has a count of %llu, and is taken as one resource", element->name,
