@@ -73,6 +73,11 @@ lists() {
     is 4 'echo Zeus slots=4 | rls --count pu'
 }
 
+@test "the values of keys are no hosts, and what a launcher gathered from hostname is" {
+    refused 'no known format' 'kind: pod\nregion: east1'
+    is 'login,n1' 'printf "login: login\nn1: n1\n" | runion | rls --hosts'
+}
+
 @test "an environment is not slurm.conf" {
     refused 'no known format' 'SHELL=/bin/bash\nNODENAME=n1' 'LC_ALL=C\nCLUSTERNAME=demo'
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # An option that names something and matches nothing in the whole input says so.
+# shellcheck disable=SC2154  # helpers.bash sets top
 
 load helpers
 
@@ -62,4 +63,9 @@ setup() {
 @test "a mistyped type of edge in a query is pointed out" {
     fails 0 'did you mean nvlink?' 'rfilter edge:nvlnk rich'
     is 0 'rfilter edge:xgmi rich | rls --count node'
+}
+
+@test "--metric that no sample gives suggests one that is there" {
+    fails 0 'no sample gives laod; did you mean load?' \
+        "echo cpu01 | rannotate --samples '$top/doc/examples/samples.json' --metric laod"
 }

@@ -105,6 +105,10 @@ input, and if there is no finding but something could not be compared: a
 topology with a bare host name or a Flux R, a type that discovery could not
 see, or a set in which no node has two peers. Standard error says what.
 
+A text that lacks its last line end, or the blank line that ends a record of
+pbsnodes or scontrol, may be cut off. A difference in its last record, and a node
+that it lacks, are then doubts and not findings. See _saved-files.md_.
+
 # EXAMPLES
 
 ```

@@ -66,10 +66,12 @@ lies inside a node.
 	The edges that have all their ends in the set, with like nodes together.
 
 *--edge-type* _LIST_
-	With --edges or --path, only edges of these comma-separated types.
+	With --edges or --path, only edges of these comma-separated types. A type
+	that the whole input lacks gets a warning.
 
 *--end* _RESOURCE_
 	With --edges, only those that end here. A node stands for all that is in it.
+	If no edge ends there, that is a warning.
 
 *--direction* _WAY_
 	With --edges, only the *directed* or the *undirected* ones; or those that

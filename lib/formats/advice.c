@@ -10,35 +10,39 @@ enum { TELLING_LINES = 6, TELLING_BYTES = 4096 };
 #define SACCT "for what sacct shows, use sacct -P with its header, or sacct --json"
 #define QSTAT "for the jobs of PBS, use the server's accounting log"
 #define PBSNODES "for the nodes of PBS, use pbsnodes -a with no other option"
+#define BJOBS "for what a job of LSF holds, use rdiscover inside it"
 #define THIS_HOST "to describe a machine, use rdiscover"
 
 #define NODE_STATES                                                                                \
     "alloc allocated comp completing down drain drained draining drng fail idle inval maint mix "  \
     "mixed planned plnd reserved resv unk"
 
-/* A line with a word from each of the two lists. The first sign that fits decides. */
+/* A line with a word from each of the two lists. An empty second list asks for nothing, and NULL
+ * for a row of data. The first sign that fits decides. */
 static const struct sign {
     const char *word, *other_word, *advice;
 } signs[] = {
-    {"JOBID JOB_ID STEPID ARRAY_JOB_ID",
-     "PARTITION NAME USER ST STATE TIME NODES NODELIST CPUS ACCOUNT START_TIME", SQUEUE},
+    {"JOBID", "STAT", BJOBS},
+    {"JOBID STEPID ARRAY_JOB_ID", "", SQUEUE},
     {"NODELIST HOSTNAMES PARTITION",
      "AVAIL AVAIL_FEATURES CPUS CPU_LOAD FREE_MEM GRES GRES_USED MEMORY NODES REASON STATE "
      "TIMELIMIT TIMESTAMP",
      SINFO},
     {"NODELIST HOSTNAMES", "PARTITION", SINFO},
+    {"CPUS NODES", "O", SINFO}, /* CPUS(A/I/O/T) */
     {"JobID JobIDRaw", "JobName Partition Account AllocCPUS State Elapsed User ExitCode", SACCT},
     {"Job", "id ID Id", QSTAT},
     {"Queue", "Max Memory", QSTAT},
     {"vnode", "state", PBSNODES},
-    {"PartitionName ReservationName", "PartitionName ReservationName", SINFO},
+    {"PartitionName", "", SINFO},
     {"NVIDIA-SMI", "Driver", THIS_HOST},
     {"GPU", "UUID", THIS_HOST},
-    {"Architecture", "Architecture", THIS_HOST},
+    {"Architecture", "", THIS_HOST},
     {"CPU", "Core CORE", THIS_HOST},
     {"Machine", "total", THIS_HOST},
     /* Rows without their header. */
     {"up inact", NODE_STATES, SINFO},
+    {"COMPLETED FAILED CANCELLED TIMEOUT", NULL, SACCT},
     {"PD R CG RUNNING PENDING COMPLETING", NULL, SQUEUE},
     {NODE_STATES, NULL, SINFO},
 };
@@ -77,7 +81,7 @@ static bool fits(const struct sign *sign, struct text line)
         return false;
     if (!sign->other_word)
         return starts_as_row(line);
-    return has_word(line, sign->other_word);
+    return !sign->other_word[0] || has_word(line, sign->other_word);
 }
 
 const char *advice_on_command(struct text text)

@@ -25,9 +25,18 @@ static bool is_named_as_other_format(const struct document *document)
            text_ends(name, ".xml");
 }
 
+/* Any "key: value" has the look of a launcher's line. A real label is a rank or a host, and a host
+ * without a digit shows that it is one by giving its own name. */
+static bool is_value_of_key(const struct document *document)
+{
+    return document->label && !strpbrk(document->label, "0123456789") &&
+           !text_contains(document->text, document->label);
+}
+
 static bool recognises(const struct document *document)
 {
-    return !is_named_as_other_format(document) && looks_like_host_list(document->text, text_of(""));
+    return !is_named_as_other_format(document) && !is_value_of_key(document) &&
+           looks_like_host_list(document->text, text_of(""));
 }
 
 /* squeue prints its header alone if no job runs. */

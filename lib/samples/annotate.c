@@ -1,5 +1,6 @@
 #include "samples/annotate.h"
 
+#include "base/spelling.h"
 #include "ops/drift.h"
 #include "samples/locate_parts.h"
 #include "samples/rollup.h"
@@ -28,7 +29,7 @@ struct annotating {
     VECTOR(size_t) histories;      /* numbers in latest */
     struct hostlist sampled, bare; /* the hosts with samples, sorted, and those without */
     bool any_nameless;
-    const struct attrs *met; /* which of keys some host has */
+    const struct attrs *met; /* with keys, the metrics that some host has */
     const char *refused;     /* a metric that has one of the described keys */
     const char *yes;         /* the value of each in a set of names */
     struct sample state;
@@ -162,10 +163,10 @@ static void give(struct annotating *a, struct node node, const struct series *se
     const char *key = series->metric.name;
     const size_t facts = a->own.len;
 
-    if (a->keys && !attrs_get(a->keys, key))
-        return;
     if (a->keys && !attrs_get(a->met, key))
         a->met = names_with(a->store, a->met, key);
+    if (a->keys && !attrs_get(a->keys, key))
+        return;
     if (text_among(atom_text(key), described_keys)) {
         a->refused = key;
         return;
@@ -267,6 +268,18 @@ static void annotate_run(struct annotating *a, struct run *run)
     run->node.profile = renew(a, run->node, sampled);
 }
 
+static void warn_of_key(const struct annotating *a, const char *key, struct error *err)
+{
+    struct guess guess = {.word = text_of(key)};
+
+    for (size_t i = 0; i < attrs_count(a->met); i++)
+        guess_consider(&guess, a->met->at[i].key);
+    if (guess.best)
+        error_warn(err, "no sample gives %.80s; did you mean %.80s?", key, guess.best);
+    else
+        error_warn(err, "no sample gives %.80s", key);
+}
+
 static void warn_of_gaps(struct annotating *a, struct error *err)
 {
     warn_of_hosts("no sample: ", &a->bare, a->any_nameless ? "nodes that have only a rank" : NULL,
@@ -276,7 +289,7 @@ static void warn_of_gaps(struct annotating *a, struct error *err)
                    a->refused);
     for (size_t i = 0; a->histories.len && i < attrs_count(a->keys); i++)
         if (!attrs_get(a->met, a->keys->at[i].key))
-            error_warn(err, "no sample gives %.80s", a->keys->at[i].key);
+            warn_of_key(a, a->keys->at[i].key, err);
 }
 
 static void annotating_release(struct annotating *a)
