@@ -74,7 +74,7 @@ lists() {
 }
 
 @test "the values of keys are no hosts, and what a launcher gathered from hostname is" {
-    refused 'no known format' 'kind: pod\nregion: east1'
+    refused 'no known format' 'region: east1'
     is 'login,n1' 'printf "login: login\nn1: n1\n" | runion | rls --hosts'
 }
 
