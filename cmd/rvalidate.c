@@ -53,7 +53,7 @@ static void collect(void *context, struct error *err)
             return;
     PUSH(settings->faulty_offsets, err->placed ? err->offset : SIZE_MAX);
     document_blame(settings->document, err);
-    report(settings, ERROR_INVALID, err->message);
+    report(settings, err->kind, err->message);
 }
 
 static bool check_json(void *context, struct text json, struct error *err)
@@ -192,6 +192,8 @@ static bool check_document(struct cli *cli, void *context, const struct document
     if (!ok)
         report(settings, lenient.kind, lenient.message);
     settings->document = NULL;
+    if (!settings->disjoint)
+        cut_free(&settings->verifier.cut);
     if (!settings->disjoint && !settings->keep_store)
         store_trim(cli->store, settings->mark);
     return true;
@@ -209,11 +211,13 @@ static bool load_references(struct cli *cli, struct settings *settings, struct e
         if (!comparison_tolerate(cli->store, &settings->comparison, settings->tolerances.at[i],
                                  err))
             return false;
+    cli->cut = &settings->verifier.expected_cut;
     if (settings->expected_path) {
         if (!(expected = cli_load_set(cli, settings->expected_path, err)))
             return false;
         settings->expected = partners_index(cli->store, expected);
     }
+    cli->cut = &settings->verifier.parent_cut;
     return meeting_from(&settings->meeting_options, &settings->meeting, err) &&
            cli_seconds("--timeout", settings->timeout, &here.timeout, err) &&
            (!settings->schema_path ||
@@ -265,11 +269,13 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
     if (!check_usage(cli, settings, err))
         return false;
-    settings->verifier = (struct verifier){cli->store, report, settings};
+    settings->verifier =
+        (struct verifier){.store = cli->store, .report = report, .context = settings};
     if (!load_references(cli, settings, err))
         return false;
     /* An R without host names is invalid, but other questions about it can be answered. */
     settings->reading = (struct reading){.store = cli->store,
+                                         .cut = &settings->verifier.cut,
                                          .strict = !settings->parent_path && !settings->disjoint &&
                                                    !settings->expected_path && !settings->hardware};
     settings->mark = store_mark(cli->store);
@@ -328,6 +334,9 @@ int main(int argc, char **argv)
     int status = cli_main(&command, &settings, argc, argv);
 
     schema_destroy(settings.schema);
+    cut_free(&settings.verifier.cut);
+    cut_free(&settings.verifier.parent_cut);
+    cut_free(&settings.verifier.expected_cut);
     memory_release(&settings.tolerances);
     memory_release(&settings.comparison.tolerances);
     memory_release(&settings.reading.sets);

@@ -107,3 +107,9 @@ END
         is 2147483648 'rls --count memory nodes.txt'
     done
 }
+
+@test "hwloc's XML gets a link's bandwidth in its own unit" {
+    rdiscover -i "$top/doc/examples/site/node.xml" --hosts n1 |
+        rannotate --edge 'nvlink gpu:0 gpu:1 bandwidth=400Gb/s' | rconvert --to hwloc >node.xml
+    is 50000 'rdiscover -i node.xml | rls --edges --json | jq "select(.type == \"nvlink\").attrs.bandwidth.value" | sort -u'
+}

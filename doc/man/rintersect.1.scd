@@ -21,6 +21,9 @@ several sets counts as all that they hold.
 
 Nodes meet by host name, and nameless ones by rank. Ids are never renumbered.
 
+Of two counts the smaller is kept. Where a count is more than the whole machine
+has, a warning says so; *rvalidate --within* tells whether a set fits.
+
 # OPTIONS
 
 *--match* _KEY_

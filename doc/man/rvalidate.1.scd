@@ -93,7 +93,8 @@ lists, unusable rates and thresholds, and unknown keys.
 
 0 if every check passes. 1 if a document is faulty or a check fails. 2 if it
 could not tell: bad usage, no input, cut-off input or a time-out. Drain a node
-on 1 alone.
+on 1 alone. A text in no known format is 2, and so is a finding that rests on the
+end of a text that may be cut off; see _saved-files.md_.
 
 # EXAMPLES
 

@@ -1,5 +1,6 @@
 #include "hardware/export.h"
 
+#include "base/quantity.h"
 #include "hardware/export_parts.h"
 #include "io/xml.h"
 
@@ -13,11 +14,18 @@ const char *export_attr(const struct exporter *x, uint32_t i, const char *key)
     return attr_text(x->store, resource_attr(x->view.node.profile, x->view.shape, i, key));
 }
 
-double export_number(const char *value)
+double export_number(const char *value, const char *unit)
 {
-    const char *colon = value ? strrchr(value, ':') : NULL;
+    struct arena arena = {0};
+    struct text given;
+    long double number;
 
-    return value ? strtod(colon ? colon + 1 : value, NULL) : 0;
+    if (!value || !value_quantity(value_of(&arena, value), &number, &given))
+        number = 0;
+    else if (given.len)
+        number *= unit_factor(unit_parse(given, UNITS_USUAL), unit_named(unit));
+    arena_free(&arena);
+    return (double)number;
 }
 
 uint32_t export_os(const struct exporter *x, uint32_t i)
@@ -197,7 +205,9 @@ static void put_device(const struct exporter *x, uint32_t i)
         put_format(x->out, " gp_index=\"%u\"", i);
     if (export_attr(x, i, "pci_speed"))
         put_format(x->out, " pci_link_speed=\"%f\"",
-                   export_number(export_attr(x, i, "pci_speed")) / 1000);
+                   export_number(resource_attr(x->view.node.profile, x->view.shape, i, "pci_speed"),
+                                 "MB/s") /
+                       1000);
     put_format(x->out, " pci_type=\"%s [",
                string_is(type, "gpu")    ? "0302"
                : string_is(type, "nic")  ? "0200"

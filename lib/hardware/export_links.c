@@ -57,8 +57,10 @@ static void put_matrix(const struct exporter *x, const struct edge *like, const 
             continue;
         size_t from = places[end_index(x, edge, 0)], to = places[end_index(x, edge, 1)];
 
-        values[from * size + to] =
-            export_number(attrs_get(edge->attrs, distance ? "distance" : "bandwidth"));
+        if (distance)
+            values[from * size + to] = export_number(attrs_get(edge->attrs, "distance"), NULL);
+        else
+            values[from * size + to] = export_number(attrs_get(edge->attrs, "bandwidth"), "MB/s");
         if (!edge->directed)
             values[to * size + from] = values[from * size + to];
     }
@@ -104,14 +106,18 @@ static void put_access(const struct exporter *x, const struct edge *edge)
                                            {"write_latency", "WriteLatency"}};
     const char *cpus = export_mask(x, end_index(x, edge, 0), x->thread, false);
 
-    for (size_t i = 0; !string_is(cpus, "0x0") && i < COUNT_OF(names); i++)
-        if (attrs_get(edge->attrs, names[i][0]))
+    for (size_t i = 0; !string_is(cpus, "0x0") && i < COUNT_OF(names); i++) {
+        const char *unit = i < 3 ? "MiB/s" : "ns";
+        const double number = export_number(attrs_get(edge->attrs, names[i][0]), unit);
+
+        if (number > 0)
             put_format(
                 x->out,
                 "<memattr name=\"%s\" flags=\"%d\">\n<memattr_value target_obj_type=\"NUMANode\" "
                 "target_obj_gp_index=\"%u\" value=\"%.0f\" initiator_cpuset=\"%s\"/>\n</memattr>\n",
                 names[i][1], i < 3 ? 5 : 6, /* needs an initiator; higher or lower is better */
-                end_index(x, edge, 1), export_number(attrs_get(edge->attrs, names[i][0])), cpus);
+                end_index(x, edge, 1), number, cpus);
+    }
 }
 
 void export_links(const struct exporter *x)

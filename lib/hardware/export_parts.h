@@ -14,8 +14,9 @@ struct exporter {
 
 const char *export_attr(const struct exporter *x, uint32_t i, const char *key);
 
-/* Of a plain number or a quantity. */
-double export_number(const char *value);
+/* A plain number, or a quantity converted to unit. 0 if it is neither, or measures another thing.
+ */
+double export_number(const char *value, const char *unit);
 
 uint32_t export_os(const struct exporter *x, uint32_t i);
 

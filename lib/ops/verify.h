@@ -5,11 +5,13 @@
 
 #include "ops/algebra.h"
 #include "ops/compare.h"
+#include "ops/cut.h"
 
 struct verifier {
     struct store *store;
     void (*report)(void *context, enum error_kind kind, const char *message);
     void *context;
+    struct cut cut, parent_cut, expected_cut; /* a finding that one could explain is a doubt */
 };
 
 /* Whether each count fits the machine that the set itself describes. */
