@@ -9,10 +9,9 @@ refused() {
     local text
     for text in "${@:2}"; do
         printf '%b\n' "$text" >text
-        fails 2 "$1" 'rls text' && fails 2 "$1" 'rvalidate text' || {
-            echo "for: $text"
-            return 1
-        }
+        echo "for: $text"
+        fails 2 "$1" 'rls text'
+        fails 2 "$1" 'rvalidate text'
     done
 }
 
