@@ -1,4 +1,5 @@
 # Counts and amounts against a machine: what is too much never comes to fit.
+# shellcheck disable=SC2154  # bats and the helpers set these variables
 
 load helpers
 
@@ -44,11 +45,11 @@ END
 }
 
 @test "jobs that each fit may not fit together" {
-    for core in 0 1; do claim '"holds":{"core":"'$core'"},"counts":{"memory":"64G"}'; done >jobs
-    claim '"counts":{"memory":"100G"}' n2 >>jobs
-    silent 'rvalidate --disjoint --within fleet jobs'
-    claim '"counts":{"memory":"1G"}' >>jobs
-    fails 1 'together the sets exceed the parent by memory 1G on n1' 'rvalidate --disjoint --within fleet jobs'
+    for core in 0 1; do claim '"holds":{"core":"'$core'"},"counts":{"memory":"64G"}'; done >all
+    claim '"counts":{"memory":"100G"}' n2 >>all
+    silent 'rvalidate --disjoint --within fleet all'
+    claim '"counts":{"memory":"1G"}' >>all
+    fails 1 'together the sets exceed the parent by memory 1G on n1' 'rvalidate --disjoint --within fleet all'
 }
 
 @test "a count does not fit beside a set that holds the whole machine" {
@@ -57,20 +58,20 @@ END
 }
 
 @test "the ranks of one host, and nodes known by rank alone, draw on one machine" {
-    for rank in 0 1; do claim '"ranks":"'$rank'","multirank":true,"counts":{"memory":"100G"}'; done >jobs
-    fails 1 'by memory 72G on n1' 'rvalidate --disjoint --within fleet jobs'
+    for rank in 0 1; do claim '"ranks":"'$rank'","multirank":true,"counts":{"memory":"100G"}'; done >all
+    fails 1 'by memory 72G on n1' 'rvalidate --disjoint --within fleet all'
     rconvert --rerank fleet >ranked
-    claim '"ranks":"0","counts":{"memory":"100G"}' >jobs
-    echo '{"rset":1,"nodes":[{"ranks":"0","counts":{"memory":"100G"}}]}' >>jobs
-    fails 1 'by memory 72G on n1' 'rvalidate --disjoint --within ranked jobs'
+    claim '"ranks":"0","counts":{"memory":"100G"}' >all
+    echo '{"rset":1,"nodes":[{"ranks":"0","counts":{"memory":"100G"}}]}' >>all
+    fails 1 'by memory 72G on n1' 'rvalidate --disjoint --within ranked all'
 }
 
 @test "a doubt about one host hides no fault on another" {
-    { claim '"counts":{"core":1}' && claim '"counts":{"core":1}'; } >jobs
-    fails 2 'only a count of core*on n1' 'rvalidate --disjoint jobs'
-    { claim '"holds":{"gpu":"0"}' n2 && claim '"holds":{"gpu":"0"}' n2; } >>jobs
-    run -1 rvalidate --disjoint jobs
-    [[ $output = *'jobs:4 overlaps jobs:3: gpu 0 on n2'* ]]
+    { claim '"counts":{"core":1}' && claim '"counts":{"core":1}'; } >all
+    fails 2 'only a count of core*on n1' 'rvalidate --disjoint all'
+    { claim '"holds":{"gpu":"0"}' n2 && claim '"holds":{"gpu":"0"}' n2; } >>all
+    run -1 rvalidate --disjoint all
+    [[ $output = *'all:4 overlaps all:3: gpu 0 on n2'* ]]
 }
 
 @test "a set keeps a count that is too large for its own shape, and is faulty" {
@@ -80,9 +81,9 @@ END
 }
 
 @test "a union adds counts up, also past a sum that just fills the machine" {
-    for _ in 1 2 3 4; do claim '"shape":'"$shape"',"counts":{"gpu":1}'; done >jobs
-    is 4 'runion jobs | rls --count gpu'
-    is 0-1 'head -n 2 jobs | runion | rls --ids gpu'
+    for _ in 1 2 3 4; do claim '"shape":'"$shape"',"counts":{"gpu":1}'; done >all
+    is 4 'runion all | rls --count gpu'
+    is 0-1 'head -n 2 all | runion | rls --ids gpu'
 }
 
 @test "a union with the whole machine is the machine, and names a count that is too large" {
@@ -113,13 +114,13 @@ END
     record() {
         echo "NodeName=n1 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=$1 Gres=gpu:2" | rconvert --from slurm.conf
     }
-    record 120000 >less
+    record 120000 >smaller
     record 131500 >rounded
-    record 512000 >more
-    silent 'rvalidate --within fleet less rounded'
-    fails 1 '500G of memory, but the machine has 128G on n1' 'rvalidate --within fleet more'
+    record 512000 >larger
+    silent 'rvalidate --within fleet smaller rounded'
+    fails 1 '500G of memory, but the machine has 128G on n1' 'rvalidate --within fleet larger'
     rfilter 'host:n1 type:core,memory' fleet >job
-    silent 'rvalidate --within less job'
+    silent 'rvalidate --within smaller job'
 }
 
 @test "--expect adds a count to the ids beside it" {

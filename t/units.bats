@@ -1,4 +1,5 @@
 # One spelling of a unit means the same in every command.
+# shellcheck disable=SC2154  # bats and the helpers set these variables
 
 load helpers
 

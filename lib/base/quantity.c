@@ -118,7 +118,7 @@ struct unit unit_parse(struct text spelling, enum unit_convention convention)
         base = base_find(text_trim(text_from(word, prefix.len)), convention);
     const double scale = base ? prefix_scale(prefix, base->prefixes) : 0;
 
-    if (scale > 0)
+    if (base && scale > 0)
         return (struct unit){base->base, scale * base->scale, word};
     base = base_find(word, convention);
     if (base)

@@ -350,7 +350,7 @@ bool node_combine(struct store *store, enum set_op op, struct node a, struct nod
     const enum foreign_rule rules[2] = {op == SET_INTERSECT ? FOREIGN_DROP : needed,
                                         op == SET_UNION ? needed : FOREIGN_DROP};
     SCOPED struct slot_list slots = {0};
-    const struct holds *holds;
+    const struct holds *holds = NULL;
 
     if (is_partial(b) && node_is_bare(a) && op != SET_INTERSECT) {
         if (op == SET_SUBTRACT)

@@ -214,7 +214,7 @@ static void check_shared(struct check *check, const struct rset *const *sets, si
             size_t number = store_number(keys, BYTES_OF(shared->key), taken.len);
             SCOPED struct buffer prefix = {0};
 
-            if (number == taken.len) {
+            if (number >= taken.len) {
                 PUSH(taken, *shared);
                 continue;
             }
