@@ -55,9 +55,10 @@ peers agree on another. Nodes with fewer than two peers are passed over.
 	as *partition* or *features*, whatever their names and products.
 
 *--tolerance* _TYPE_=_AMOUNT_
-	Accept this much difference: a percentage, a size or a count. Memory has
-	1% unless it is given another. *pci_speed*, *rate* and *bandwidth* take a
-	percentage. May be repeated.
+	Accept this much difference: a percentage, an amount such as 8G or 500W, or a
+	plain number, which is in the unit of what is expected. Memory has 1% unless
+	it is given another. The speeds *pci_speed*, *rate* and *bandwidth* take one
+	too. May be repeated.
 
 *--state*
 	Also report what passes: node attributes (a scheduler's state and reason,
