@@ -31,7 +31,7 @@ static const struct sign {
     {"NODELIST HOSTNAMES", "PARTITION", SINFO},
     {"CPUS NODES", "O", SINFO}, /* CPUS(A/I/O/T) */
     {"JobID JobIDRaw", "JobName Partition Account AllocCPUS State Elapsed User ExitCode", SACCT},
-    {"Job", "id ID Id", QSTAT},
+    {"Job", "Id", QSTAT}, /* qstat -f */
     {"Queue", "Max Memory", QSTAT},
     {"vnode", "state", PBSNODES},
     {"PartitionName", "", SINFO},
@@ -84,10 +84,23 @@ static bool fits(const struct sign *sign, struct text line)
     return !sign->other_word[0] || has_word(line, sign->other_word);
 }
 
+bool looks_like_qstat(struct text text)
+{
+    struct text line;
+
+    text.len = LESSER(text.len, TELLING_BYTES);
+    for (size_t i = 0; i < TELLING_LINES && text_line(&text, &line); i++)
+        if (text_starts(line, "Job ") && has_word(line, "Queue") && text_contains(line, " S "))
+            return true;
+    return false;
+}
+
 const char *advice_on_command(struct text text)
 {
     struct text line;
 
+    if (looks_like_qstat(text))
+        return QSTAT;
     text.len = LESSER(text.len, TELLING_BYTES);
     for (size_t i = 0; i < TELLING_LINES && text_line(&text, &line); i++) {
         if (text_contains(line, "NODELIST(REASON)"))
