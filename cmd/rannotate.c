@@ -225,6 +225,7 @@ static bool load_files(struct cli *cli, struct settings *settings, const struct 
         if (!input_slurp(paths->at[i], cli->size_limit, cli->encoding, &text, &file, err))
             return false;
         file.text.at = store_copy(cli->store, file.text.at, file.text.len, 1);
+        file.table = &cli->table;
         PUSH(settings->files, file);
     }
     return true;

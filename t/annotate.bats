@@ -106,7 +106,7 @@ export -f values
     fails 2 'open.csv:2:4: a quote is not closed' 'rannotate --table open.csv fleet'
     printf 'n1,a\n' >headless.csv
     fails 2 'no header row' 'rannotate --table headless.csv fleet'
-    printf 'host;height\nn1;1,5\n' >comma.csv
+    printf 'host;height\nn1;1,5\nn2;tall\n' >comma.csv
     fails 0 '"1,5" is kept as text' 'rannotate --table comma.csv fleet'
     printf 'host,rack\nm[1-2],a\n' >others.csv
     fails 0 'not in the set: m\[1-2\]' 'rannotate --table others.csv fleet'

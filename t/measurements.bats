@@ -159,7 +159,7 @@ EOF
     fails 2 ':2:5: xylat "fast"' "printf 'xcore,ycore,xylat\n0,1,fast\n' | rls"
     fails 2 ':2:5: xylat "-1"' "printf 'xcore,ycore,xylat\n0,1,-1\n' | rls"
     fails 2 ':2:3: ycore "1.5"' "printf 'xcore,ycore,xylat\n0,1.5,1\n' | rls"
-    fails 2 ':3:1: the row ends before its xylat' "printf 'xcore,ycore,xylat\n0,1,2\n1,0' | rls"
+    fails 2 ':3:1: the row ends before its xylat' "printf 'xcore,ycore,xylat\n0,1,2\n1,0\n' | rls"
     fails 2 ':2:3: a quote is not closed' "printf 'xcore,ycore,xylat\n0,\"1,2\n' | rls"
     fails 2 ':1:1: the header has no column xylat' "printf 'xcore,ycore\n0,1\n' | rls"
     fails 2 'no measurements' 'head -n 1 numa.csv | rls'

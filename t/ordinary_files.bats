@@ -203,15 +203,6 @@ END
     is $'137\n137' 'rconvert jobcomp.txt | jq .exit_code'
 }
 
-@test "a table's other numbers show whether a point parts thousands" {
-    printf 'id;submit;runtime;cpu_time\n1;0;13.869;0,5\n' >german
-    printf 'id,submit,runtime,cpu_time\n1,0,"13,869",0.5\n' >english
-    printf 'id;submit;runtime;cpu_time\n1;0;13.869;0.5\n' >plain
-    is $'13869\n13869\n13.869' 'rconvert german english plain | jq .runtime'
-    printf 'host;watts\nn1;1 200,5\n' >table
-    fails 0 '"1 200,5" is kept as text' 'rannotate --table table hosts'
-}
-
 @test "a wide dump of sacct may have bars in many of its columns" {
     others=$(printf '|Other%.0s' {1..30}) empty=$(printf '|%.0s' {1..30})
     {

@@ -19,6 +19,9 @@ type, or one of whose attributes, is in the query; otherwise its node. So
 _host:n1_ and _not type:gpu_ mean nodes, _numa:1 and type:core_ means cores,
 _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 
+An *--unset*, *--remove-edge* or *--table* that matches nothing in the whole input
+gets one warning, with the nearest name if one is close.
+
 # OPTIONS
 
 *--where* _QUERY_
@@ -40,9 +43,9 @@ _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 	is the first row with a column named host, hostname, node, nodename or name.
 	Keys are its cells in lower case, with underscores for spaces. Cells are
 	separated by commas, semicolons, tabs or bars. A host may be a host list, in
-	capitals, or have its domain. An empty cell sets nothing. Only a plain
-	decimal is a number, so 007 stays text. A host that the set lacks is a
-	warning; two rows that disagree are an error.
+	capitals, or have its domain. An empty cell or #N/A sets nothing. A column of
+	numbers may be in any locale, and 007 stays text. A host that the set lacks is a
+	warning; two rows that disagree are an error. *--map* renames columns; see _tables.md_.
 
 *--attach* _FILE_
 	Attach the results of mt4g, caps-numa-benchmark, cccbench or IQM to the

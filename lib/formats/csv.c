@@ -2,7 +2,7 @@
 #include "formats/jobs/csv_read.h"
 #include "model/view.h"
 
-struct table {
+struct writer {
     struct store *store;
     struct store *seen;
     VECTOR(const char *) keys; /* of the attributes that have a column */
@@ -31,7 +31,7 @@ static void put_id(struct buffer *out, uint32_t id)
         put_u64(out, id);
 }
 
-static void put_attr_cell(struct table *t, const struct attrs *attrs, const char *key)
+static void put_attr_cell(struct writer *t, const struct attrs *attrs, const char *key)
 {
     const char *value = attrs_get(attrs, key);
 
@@ -42,7 +42,7 @@ static void put_attr_cell(struct table *t, const struct attrs *attrs, const char
         put_cell(t->out, attr_text(t->store, value));
 }
 
-static void add_row(struct table *t, struct row row)
+static void add_row(struct writer *t, struct row row)
 {
     SCOPED struct buffer host = {0};
 
@@ -84,7 +84,7 @@ static const char *parents_of(struct store *store, const struct attrs *within)
     return atom(store, buffer_text(&names));
 }
 
-static void add_node(struct table *t, const struct run *one, const struct view *view)
+static void add_node(struct writer *t, const struct run *one, const struct view *view)
 {
     const struct profile *profile = one->node.profile;
     SCOPED struct buffer parent = {0};
@@ -122,7 +122,7 @@ static void add_node(struct table *t, const struct run *one, const struct view *
     }
 }
 
-static bool add_rows(struct table *t, const struct writing *writing, const struct rset *set,
+static bool add_rows(struct writer *t, const struct writing *writing, const struct rset *set,
                      struct error *err)
 {
     const size_t start = t->out ? t->out->len : 0;
@@ -163,7 +163,7 @@ static int by_key(const void *a, const void *b)
 static bool write_csv(const struct writing *writing, const struct rset *set, struct buffer *out,
                       struct error *err)
 {
-    struct table t = {.store = writing->store, .seen = store_create()};
+    struct writer t = {.store = writing->store, .seen = store_create()};
     SCOPED struct buffer title = {0};
     bool ok = add_rows(&t, writing, set, err);
 

@@ -127,6 +127,7 @@ extern const struct format format_slurm_conf;
 extern const struct format format_gres_conf;
 extern const struct format format_topology_conf;
 extern const struct format format_pbsnodes;
+extern const struct format format_node_table;
 extern const struct format format_hostfile;
 extern const struct format format_machinefile;
 extern const struct format format_sshloginfile;

@@ -2,6 +2,7 @@
 
 #include "formats/advice.h"
 #include "io/abridge.h"
+#include "io/table.h"
 #include "ops/schema.h"
 
 /* A host list has the least to show for itself, so it comes last. */
@@ -42,6 +43,7 @@ const struct format *const formats[] = {
     &format_caps_numa_benchmark,
     &format_cccbench,
     &format_dot,
+    &format_node_table,
     &format_hostfile,
     &format_machinefile,
     &format_sshloginfile,
@@ -119,6 +121,8 @@ static void refuse_text(const struct document *document, struct error *err)
     const char *advice = advice_on_command(document->text);
     struct text start = text_trim(document->text), line = text_of("");
 
+    if (looks_delimited(document->text) && !table_map_fits(document, err))
+        return;
     if (!advice && looks_delimited(document->text))
         advice = "name one with --from, or name a table's columns with --map THEIRS=OURS";
     if (!advice)

@@ -220,7 +220,7 @@ static bool try_times(const struct trial *trial)
     double seconds;
     bool any = cli_seconds("--interval", trial->string, &seconds, trial->err);
 
-    wall_clock_survey(&clock, trial->text);
+    wall_clock_learn(&clock, 0, trial->text);
     if (wall_time_parse(&clock, trial->text, &time, trial->err)) {
         EXPECT(time.early <= time.late, "a time is from %g to %g", time.early, time.late);
         any = true;

@@ -1,9 +1,8 @@
 /* The table of jobs that the Batsim simulator writes, out_jobs.csv. Its columns have been renamed
  * and moved over the years, so they are found by name. */
-#include "formats/format.h"
-#include "io/csv.h"
+#include "formats/jobs/batsim.h"
 
-enum { HEAD_BYTES = 1 << 14 };
+#include "formats/format.h"
 
 enum column {
     ID,
@@ -40,69 +39,63 @@ static const char *const column_names[COLUMNS] = {
     [PROFILE] = "profile",
 };
 
-struct table {
-    struct csv csv;
-    size_t columns[COLUMNS]; /* SIZE_MAX where there is none */
-    size_t width;            /* the cells that a job which ran must have */
+struct reader {
+    struct table table;
+    size_t header; /* the table's count of headers when the columns were found */
+    size_t columns[COLUMNS];
+    size_t width; /* the cells that a job which ran must have */
 };
 
-static bool has_column(const struct csv *csv, const char *names)
+/* Other traces have a submission_time and a finish_time too. */
+bool batsim_is_header(const struct table *table)
 {
-    return csv_column_like(csv, names) != SIZE_MAX;
+    return table_has(table, column_names[SUBMIT]) &&
+           table_has(table, "starting_time execution_time finish_time waiting_time") &&
+           (table_has(table, column_names[REQUESTED]) ||
+            table_has(table, column_names[ALLOCATED]) ||
+            table_has(table, "workload_name requested_time final_state"));
 }
 
-static bool is_header(const struct csv *csv)
+static bool is_summary(const struct table *table)
 {
-    return has_column(csv, column_names[SUBMIT]) &&
-           has_column(csv, "starting_time execution_time finish_time waiting_time");
+    return table_has(table, "makespan") && table_has(table, "nb_jobs");
 }
 
-static bool is_summary(const struct csv *csv)
+static bool is_any_header(const struct table *table)
 {
-    return has_column(csv, "makespan") && has_column(csv, "nb_jobs");
+    return batsim_is_header(table) || is_summary(table);
 }
 
-static bool is_any_header(const struct csv *csv)
-{
-    return is_header(csv) || is_summary(csv);
-}
-
-static bool find_header(struct csv *csv, struct error *err)
-{
-    const enum step step = csv_find_header(csv, is_any_header, err);
-
-    if (step == STEP_MORE)
-        return true;
-    return step != STEP_FAILED && INVALID_AT(err, 0,
-                                             "Batsim's jobs have a header with submission_time and "
-                                             "starting_time, and there is none");
-}
+static const struct table_kind kind = {is_any_header, "job", .decimal = '.'};
 
 static bool recognises(const struct document *document)
 {
-    struct csv csv =
-        csv_open((struct text){document->text.at, LESSER(document->text.len, HEAD_BYTES)}, 0);
-    struct error ignored = {0};
-    bool found = find_header(&csv, &ignored);
-
-    csv_close(&csv);
-    return found;
+    return table_recognises(&kind, document);
 }
 
-static void take_header(struct table *table, struct trace *trace)
+static bool take_header(struct reader *reader, struct trace *trace, struct error *err)
 {
-    const size_t *at = table->columns;
+    struct table *table = &reader->table;
+    const size_t *at = reader->columns;
 
-    table->width = 0;
+    if (is_summary(table))
+        return INVALID_AT(
+            err, table_offset(table, 0),
+            "this is Batsim's summary of a run, which lists no jobs; give the run's jobs.csv");
+    reader->header = table->headers;
+    reader->width = 0;
     for (size_t i = 0; i < COLUMNS; i++) {
-        table->columns[i] = csv_column_like(&table->csv, column_names[i]);
-        if (at[i] != SIZE_MAX && i <= LIMIT)
-            table->width = GREATER(table->width, at[i] + 1);
+        reader->columns[i] = table_column(table, column_names[i]);
+        if (at[i] == NO_COLUMN)
+            continue;
+        table->columns.at[at[i]].is_numeric = i >= SUBMIT && i <= ENERGY;
+        if (i <= LIMIT)
+            reader->width = GREATER(reader->width, at[i] + 1);
     }
-    if (at[REQUESTED] == SIZE_MAX && at[ALLOCATED] == SIZE_MAX)
+    if (at[REQUESTED] == NO_COLUMN && at[ALLOCATED] == NO_COLUMN)
         trace->lacks[NEED_CORES] =
             "there is no column requested_number_of_resources; give the file as Batsim wrote it";
-    if (at[LIMIT] == SIZE_MAX)
+    if (at[LIMIT] == NO_COLUMN)
         trace->lacks[NEED_LIMIT] =
             "there is no column requested_time; give the file as Batsim wrote it";
     trace->lacks[NEED_NODES] = "Batsim's resources are counted as cores, and it has no nodes";
@@ -111,30 +104,35 @@ static void take_header(struct table *table, struct trace *trace)
     trace->lacks[NEED_USER] = "Batsim records no users";
     trace->lacks[NEED_PARTITION] = "Batsim records no partitions";
     trace->lacks[NEED_HOSTS] = "Batsim numbers its resources, and names no hosts";
+    return true;
 }
 
-static struct text cell(const struct table *table, enum column column)
+static struct text cell(const struct reader *reader, enum column column)
 {
-    return csv_cell(&table->csv, table->columns[column]);
+    return table_cell(&reader->table, reader->columns[column]);
 }
 
 /* Batsim leaves what is unknown empty, or writes -1. */
-static bool read_number(const struct table *table, enum column column, double *number,
+static bool read_number(struct reader *reader, enum column column, double *number,
                         struct error *err)
 {
-    struct text text = cell(table, column), names = text_of(column_names[column]), name;
+    const struct text text = cell(reader, column);
+    const size_t index = reader->columns[column];
 
     *number = UNKNOWN;
-    if (csv_is_missing(text))
+    if (cell_is_missing(text))
         return true;
-    if (csv_number(&table->csv, text, number) && fabs(*number) <= JOB_NUMBER_LIMIT) {
+    const enum number_reading reading = table_number(&reader->table, index, text, number, err);
+
+    if (reading == NUMBER_REFUSED)
+        return false;
+    if (reading == NUMBER_READ && fabs(*number) <= JOB_NUMBER_LIMIT) {
         *number = *number < 0 ? UNKNOWN : *number;
         return true;
     }
-    text_word(&names, &name);
-    return INVALID_AT(err, table->csv.row.at[table->columns[column]].offset,
-                      "%.*s is \"%.*s\"; write a number such as 1234.5, of at most 1e18",
-                      SHOWN(name), SHOWN(text));
+    error_set(err, ERROR_INVALID, "is \"%.*s\"; write a number such as 1234.5, of at most 1e18",
+              SHOWN(text));
+    return table_blame(&reader->table, index, err);
 }
 
 /* "0-3 7". UNKNOWN for anything else, since spreadsheets turn 1-2 into a date. */
@@ -152,9 +150,9 @@ static double count_resources(struct text list)
     return count > 0 ? count : UNKNOWN;
 }
 
-static enum job_state state_of(const struct table *table, const struct job *job)
+static enum job_state state_of(const struct reader *reader, const struct job *job)
 {
-    struct text state = cell(table, FINAL_STATE), success = cell(table, SUCCESS);
+    struct text state = cell(reader, FINAL_STATE), success = cell(reader, SUCCESS), whole;
     double flag = UNKNOWN;
 
     if (text_is_nocase(state, "COMPLETED_SUCCESSFULLY"))
@@ -169,7 +167,7 @@ static enum job_state state_of(const struct table *table, const struct job *job)
         return JOB_REJECTED;
     if (text_is_nocase(success, "true") || text_is_nocase(success, "false"))
         flag = text_is_nocase(success, "true");
-    else if (!csv_number(&table->csv, success, &flag))
+    else if (!text_split(&success, ',', &whole) || !text_to_double(whole, &flag))
         return JOB_STATE_UNKNOWN;
     if (flag > 0)
         return JOB_COMPLETED;
@@ -178,61 +176,55 @@ static enum job_state state_of(const struct table *table, const struct job *job)
     return job->runtime >= job->limit ? JOB_TIMEOUT : JOB_FAILED;
 }
 
-static bool read_row(const struct table *table, struct job_reading *reading, struct error *err)
+static bool read_row(struct reader *reader, struct job_reading *reading, struct error *err)
 {
-    const size_t offset = table->csv.row.at[0].offset;
+    const size_t offset = table_offset(&reader->table, 0);
     struct job job = job_blank;
-    double wait, held = count_resources(cell(table, ALLOCATED));
+    double wait, held = count_resources(cell(reader, ALLOCATED));
 
-    if (!read_number(table, SUBMIT, &job.submit, err) ||
-        !read_number(table, START, &job.start, err) || !read_number(table, FINISH, &job.end, err) ||
-        !read_number(table, EXECUTION, &job.runtime, err) ||
-        !read_number(table, WAITING, &wait, err) || !read_number(table, LIMIT, &job.limit, err) ||
-        !read_number(table, REQUESTED, &job.requested_cores, err) ||
-        !read_number(table, ENERGY, &job.energy, err))
+    if (!read_number(reader, SUBMIT, &job.submit, err) ||
+        !read_number(reader, START, &job.start, err) ||
+        !read_number(reader, FINISH, &job.end, err) ||
+        !read_number(reader, EXECUTION, &job.runtime, err) ||
+        !read_number(reader, WAITING, &wait, err) || !read_number(reader, LIMIT, &job.limit, err) ||
+        !read_number(reader, REQUESTED, &job.requested_cores, err) ||
+        !read_number(reader, ENERGY, &job.energy, err))
         return false;
     if (!is_known(job.submit))
         return INVALID_AT(err, offset, "this row has no submission_time; mend or remove it");
-    job.id = cell(table, ID);
-    job.account = cell(table, WORKLOAD);
-    job.name = cell(table, PROFILE);
+    job.id = cell(reader, ID);
+    job.account = cell(reader, WORKLOAD);
+    job.name = cell(reader, PROFILE);
     job.limit = job.limit > 0 ? job.limit : UNKNOWN;
     job.start = is_known(job.start) ? job.start : job.submit + wait;
     /* A lone number may be a range that a spreadsheet took for a date, and saved as a day count. */
     job.cores = held == 1 && job.requested_cores > 1 ? job.requested_cores : held;
     job_infer(&job);
-    job.state = state_of(table, &job);
+    job.state = state_of(reader, &job);
     if (job.state == JOB_REJECTED)
         job.start = job.end = job.runtime = UNKNOWN;
-    else if (table->csv.row.len < table->width)
+    else if (reader->table.csv.row.len < reader->width)
         return INVALID_AT(err, offset,
                           "this row has %zu cells, and needs %zu; is the file cut off?",
-                          table->csv.row.len, table->width);
+                          reader->table.csv.row.len, reader->width);
     return job_reading_add(reading, &job, err);
 }
 
-static bool read_table(struct table *table, struct job_reading *reading, struct error *err)
+static bool read_table(struct reader *reader, struct job_reading *reading, struct error *err)
 {
-    enum step step;
+    struct table *table = &reader->table;
+    enum step step = table_find_header(table, err);
 
-    if (!find_header(&table->csv, err))
+    if (step == STEP_END)
+        return INVALID_AT(err, 0,
+                          "Batsim's jobs have a header with submission_time, starting_time and "
+                          "requested_number_of_resources, and there is none");
+    if (step == STEP_FAILED || !take_header(reader, &reading->trace, err))
         return false;
-    if (!is_header(&table->csv))
-        return INVALID_AT(
-            err, table->csv.row.at[0].offset,
-            "this is Batsim's summary of a run, which lists no jobs; give the run's jobs.csv");
-    take_header(table, &reading->trace);
-    csv_learn_point(&table->csv);
-    while ((step = csv_next(&table->csv, err)) == STEP_MORE) {
-        struct text submit = cell(table, SUBMIT);
-
-        /* Files joined with cat repeat the header. */
-        if (!(submit.len && is_digit(submit.at[0])) && is_header(&table->csv))
-            take_header(table, &reading->trace);
-        else if (csv_is_total(csv_cell(&table->csv, 0)))
-            error_warn(err, "%s: the row \"%.*s\" is no job, and is left out", reading->trace.name,
-                       SHOWN(csv_cell(&table->csv, 0)));
-        else if (!read_row(table, reading, err))
+    while ((step = table_next(table, err)) == STEP_MORE) {
+        if (reader->header != table->headers && !take_header(reader, &reading->trace, err))
+            return false;
+        if (!read_row(reader, reading, err))
             return false;
     }
     return step == STEP_END;
@@ -241,13 +233,13 @@ static bool read_table(struct table *table, struct job_reading *reading, struct 
 static bool read_jobs(void *state, struct job_reading *reading, const struct document *document,
                       struct error *err)
 {
-    struct table table = {.csv = csv_open(document->text, 0)};
-    bool ok = read_table(&table, reading, err);
+    struct reader reader = {.table = table_open(&kind, document, 0)};
+    bool ok = read_table(&reader, reading, err);
 
     (void)state;
     if (ok)
         document_warn_if_open(document, err);
-    csv_close(&table.csv);
+    table_close(&reader.table);
     return ok;
 }
 

@@ -1,145 +1,13 @@
 #include "formats/jobs/csv_read.h"
 
-#include "formats/slurm/values.h"
-#include "io/csv.h"
+#include "base/limits.h"
+#include "formats/jobs/sacct_table.h"
 
-enum { HEAD_BYTES = 1 << 14, LONGEST_ROW = 1 << 20 };
-
-#define IS(field, member) ((field)->offset == offsetof(struct job, member))
-
-static bool has(const struct csv *csv, const char *names)
-{
-    return csv_column_like(csv, names) != SIZE_MAX;
-}
-
-/* sacct has a User, a Start and an End too. */
-static bool is_header(const struct csv *csv)
-{
-    return has(csv, "submit start end runtime limit") && has(csv, "id runtime cores") &&
-           has(csv, "id job_id submit start") &&
-           !has(csv, "JobName Elapsed ElapsedRaw NCPUS AllocCPUS AllocTRES Timelimit");
-}
+enum { LONGEST_ROW = 1 << 20 };
 
 bool job_table_recognises(const struct document *document)
 {
-    struct csv csv =
-        csv_open((struct text){document->text.at, LESSER(document->text.len, HEAD_BYTES)}, 0);
-    struct error ignored = {0};
-    const bool found = csv_find_header(&csv, is_header, &ignored) == STEP_MORE;
-
-    csv_close(&csv);
-    return found;
-}
-
-static void note_lacks(const struct csv *csv, struct trace *trace)
-{
-#define NO(name) "there is no column " name "; rset(5) lists the columns of a table of jobs"
-    const struct {
-        bool given;
-        const char *sentence;
-    } needs[NEED_COUNT] = {
-        [NEED_SUBMIT] = {has(csv, "submit"), NO("submit")},
-        [NEED_START] = {has(csv, "start") || (has(csv, "end") && has(csv, "runtime")), NO("start")},
-        [NEED_RUNTIME] = {has(csv, "runtime") || (has(csv, "start") && has(csv, "end")),
-                          NO("runtime")},
-        [NEED_CORES] = {has(csv, "cores requested_cores"), NO("cores")},
-        [NEED_NODES] = {has(csv, "nodes"), NO("nodes")},
-        [NEED_GPUS] = {has(csv, "gpus"), NO("gpus")},
-        [NEED_LIMIT] = {has(csv, "limit"), NO("limit")},
-        [NEED_CPU_TIME] = {has(csv, "cpu_time"), NO("cpu_time")},
-        [NEED_STATE] = {has(csv, "state"), NO("state")},
-        [NEED_USER] = {has(csv, "user"), NO("user")},
-        [NEED_ACCOUNT] = {has(csv, "account"), NO("account")},
-        [NEED_PARTITION] = {has(csv, "partition"), NO("partition")},
-        [NEED_HOSTS] = {has(csv, "hosts"), NO("hosts")},
-    };
-#undef NO
-
-    for (size_t i = 0; i < NEED_COUNT; i++)
-        if (!needs[i].given && needs[i].sentence)
-            trace->lacks[i] = needs[i].sentence;
-}
-
-static void take_header(struct job_table *table, const struct csv *csv, struct trace *trace)
-{
-    for (size_t i = 0; i < JOB_TEXTS; i++)
-        table->texts[i] =
-            csv_column_like(csv, IS(&job_texts[i], id) ? "id job_id jobid" : job_texts[i].name);
-    for (size_t i = 0; i < JOB_NUMBERS; i++)
-        table->numbers[i] = csv_column_like(csv, job_numbers[i].name);
-    table->state = csv_column_like(csv, "state");
-    table->width = csv->row.len;
-    note_lacks(csv, trace);
-}
-
-/* A spreadsheet saves a number that is too wide for its column as it shows it: 1.77241E+09. */
-static bool is_rounded(struct text cell)
-{
-    return cell.len <= strlen("1.77241E+09") && text_ends(cell, "E+09");
-}
-
-static bool parse_time(struct job_table *table, const struct csv *csv, struct text cell,
-                       double *seconds, struct error *err)
-{
-    struct wall_time time;
-
-    if (is_rounded(cell))
-        return INVALID(err, "\"%.*s\" has lost its last digits; save times as whole numbers",
-                       SHOWN(cell));
-    if (csv_number(csv, cell, seconds))
-        return true;
-    if (wall_time_parse(&table->clock, cell, &time, err)) {
-        *seconds = time.early;
-        return true;
-    }
-    return !text_contains(text_of(err->message), "day or the month") &&
-           INVALID(err, "\"%.*s\" is neither seconds nor a time such as 2026-03-17T14:30:00",
-                   SHOWN(cell));
-}
-
-/* 1:30 may be hours and minutes, or minutes and seconds. */
-static bool parse_duration(struct text cell, double *seconds)
-{
-    const char *first = memchr(cell.at, ':', cell.len);
-
-    return first && first != memrchr(cell.at, ':', cell.len) && slurm_duration(cell, seconds);
-}
-
-static bool parse_amount(const struct csv *csv, const struct job_field *field, struct text cell,
-                         double *number, struct error *err)
-{
-    const bool lasts =
-        IS(field, runtime) || IS(field, limit) || IS(field, cpu_time) || IS(field, predicted);
-    const bool is_size = IS(field, memory) || IS(field, memory_used);
-
-    if (!csv_number(csv, cell, number) && !(lasts && parse_duration(cell, number)) &&
-        !(is_size && slurm_amount(cell, 1024, number)))
-        return INVALID(err, "\"%.*s\" is not %s", SHOWN(cell),
-                       lasts     ? "seconds such as 5400, or a duration such as 1:30:00"
-                       : is_size ? "a size such as 1073741824 or 1G"
-                                 : "a number such as 1234.5");
-    return *number >= 0 || IS(field, exit_code) ||
-           INVALID(err, "\"%.*s\" is negative; leave empty what is unknown", SHOWN(cell));
-}
-
-static bool read_number(struct job_table *table, const struct csv *csv, size_t index,
-                        struct job *job, struct error *err)
-{
-    const struct job_field *field = &job_numbers[index];
-    const struct text cell = text_trim(csv_cell(csv, table->numbers[index]));
-    const bool is_time =
-        IS(field, submit) || IS(field, eligible) || IS(field, start) || IS(field, end);
-    double *number = (double *)((char *)job + field->offset);
-
-    if (csv_is_missing(cell))
-        return true;
-    if ((is_time ? parse_time(table, csv, cell, number, err)
-                 : parse_amount(csv, field, cell, number, err)) &&
-        (fabs(*number) <= JOB_NUMBER_LIMIT ||
-         INVALID(err, "\"%.*s\" is more than 1e18", SHOWN(cell))))
-        return true;
-    error_prefix(err, "%s ", field->name);
-    return error_place(err, csv->row.at[table->numbers[index]].offset);
+    return table_recognises(&plain_job_table, document);
 }
 
 /* Without the apostrophe that put_csv_text puts before a formula. */
@@ -148,128 +16,242 @@ static struct text plain_text(struct text cell)
     return text_from(cell, cell.len > 1 && cell.at[0] == '\'' && is_one_of(cell.at[1], "=+-@"));
 }
 
-static bool check_width(const struct job_table *table, const struct csv *csv, struct error *err)
+/* A script in Python writes its lists as ['n1', 'n2']. */
+static struct text plain_hosts(struct buffer *room, struct text hosts)
 {
-    size_t len = csv->row.len;
+    if (cell_is_missing(hosts) || text_is(hosts, "[]") || text_is(hosts, "None assigned"))
+        return (struct text){0};
+    if (!text_starts(hosts, "['") || !text_ends(hosts, "']"))
+        return hosts;
+    room->len = 0;
+    for (size_t i = 1; i + 1 < hosts.len; i++)
+        if (!is_one_of(hosts.at[i], "' "))
+            put_char(room, hosts.at[i]);
+    return buffer_text(room);
+}
 
-    while (len > table->width && !csv_cell(csv, len - 1).len)
-        len--;
-    /* Some programs leave out a row's last empty cells, but they end its line. */
-    if (len > table->width || (len < table->width && !is_space(csv->text.at[csv->at - 1])))
-        return FAIL(err, "the row has %zu cells, and the header %zu; %s", len, table->width,
-                    len > table->width ? "quote a cell that holds the separator"
-                                       : "is the file cut off?") ||
-               error_place(err, csv->row.at[0].offset);
+static enum job_state state_of(struct text cell)
+{
+    static const struct {
+        const char *word;
+        enum job_state state;
+    } others[] = {{"succeeded", JOB_COMPLETED}, {"success", JOB_COMPLETED},
+                  {"pass", JOB_COMPLETED},      {"killed", JOB_CANCELLED},
+                  {"waiting", JOB_PENDING},     {"queued", JOB_PENDING}};
+    enum job_state state = job_state_parse(cell);
+
+    for (size_t i = 0; !state && i < COUNT_OF(others); i++)
+        if (text_is_nocase(cell, others[i].word))
+            state = others[i].state;
+    return state;
+}
+
+/* A column that is not called "state" has its own scheduler's words, and not all have a match. */
+static bool read_state(struct job_table *reader, struct job *job, struct error *err)
+{
+    const struct table *table = &reader->cells.table;
+    const size_t index = reader->cells.columns.at[COLUMN_STATE].column;
+    const struct text cell = table_cell(table, index);
+
+    if (cell_is_missing(cell) || (job->state = state_of(cell)))
+        return true;
+    const struct text heading = table->columns.at[index].heading;
+
+    if (heading_is(heading, text_of("state")))
+        return INVALID_AT(err, table_offset(table, index),
+                          "\"%.*s\" is no state of a job; rset(5) lists them, and --map state= "
+                          "leaves the column out",
+                          SHOWN(cell));
+    if (!reader->warned_of_state)
+        error_warn(err, "%s: %.*s \"%.*s\" is no state that rset(5) lists, and is read as unknown",
+                   table->name, SHOWN(heading), SHOWN(cell));
+    reader->warned_of_state = true;
     return true;
 }
 
-static bool read_job(struct job_table *table, const struct csv *csv, struct job_reading *reading,
-                     struct error *err)
+/* A scheduler's queue gives the times that it expects for what has not happened yet. */
+static void drop_forecasts(const struct job_columns *columns, struct job *job)
 {
-    const struct text state = text_trim(csv_cell(csv, table->state));
+    if (job->state == JOB_PENDING && columns->at[COLUMN_START].is_alias)
+        job->start = UNKNOWN;
+    if (job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED &&
+        columns->at[COLUMN_END].is_alias)
+        job->end = UNKNOWN;
+}
+
+/* Slurm lists 7.batch and 7.0 below job 7, whose resources they share. */
+static bool is_step(const struct job_table *reader, struct text id)
+{
+    const struct text job = buffer_text(&reader->last_id);
+
+    if (!reader->may_list_steps || !job.len || id.len <= job.len + 1 || id.at[job.len] != '.' ||
+        !text_equal((struct text){id.at, job.len}, job))
+        return false;
+    const struct text step = text_from(id, job.len + 1);
+
+    return text_among(step, "batch extern interactive") || text_to_u64(step, &(uint64_t){0});
+}
+
+static bool read_job(struct job_table *reader, struct job_reading *reading, struct error *err)
+{
+    struct job_cells *cells = &reader->cells;
     struct job job = job_blank;
 
-    if (!check_width(table, csv, err))
-        return false;
     for (size_t i = 0; i < JOB_TEXTS; i++)
         *(struct text *)((char *)&job + job_texts[i].offset) =
-            plain_text(csv_cell(csv, table->texts[i]));
-    for (size_t i = 0; i < JOB_NUMBERS; i++)
-        if (!read_number(table, csv, i, &job, err))
-            return false;
-    job.state = job_state_parse(state);
-    if (!job.state && !csv_is_missing(state) && !text_is_nocase(state, "unknown"))
-        return INVALID_AT(err, csv->row.at[table->state].offset,
-                          "\"%.*s\" is no state of a job; rset(5) lists them", SHOWN(state));
+            plain_text(csv_cell(&cells->table.csv, cells->columns.at[i].column));
+    if (is_step(reader, job.id)) {
+        reading->trace.omitted[OMITTED_STEP]++;
+        return true;
+    }
+    if (!job_cells_read(cells, &job, err) || !read_state(reader, &job, err))
+        return false;
+    if (!cells->columns.is_ours)
+        job.hosts = plain_hosts(&reader->hosts, job.hosts);
+    drop_forecasts(&cells->columns, &job);
+    reader->last_id.len = 0;
+    put_text(&reader->last_id, job.id);
     return job_reading_add(reading, &job, err) ||
-           (!reading->refused && error_place(err, csv->row.at[0].offset));
+           (!reading->refused && error_place(err, table_offset(&cells->table, 0)));
 }
 
-static bool take_row(struct job_table *table, const struct csv *csv, struct job_reading *reading,
-                     struct error *err)
+static bool bind_header(struct job_table *reader, struct trace *trace, struct error *err)
 {
-    const struct text first = csv_cell(csv, 0);
+    struct job_cells *cells = &reader->cells;
 
-    /* Files joined with cat repeat the header. */
-    if (!(first.len && is_digit(first.at[0])) && is_header(csv))
-        take_header(table, csv, &reading->trace);
-    else if (csv_is_total(first) && !csv_cell(csv, table->state).len)
-        error_warn(err, "%s: the row \"%.*s\" is no job, and is left out", reading->trace.name,
-                   SHOWN(first));
-    else if (csv->row.len > 1 || !text_starts(first, "#"))
-        return read_job(table, csv, reading, err);
+    if (reader->header == cells->table.headers)
+        return true;
+    reader->header = cells->table.headers;
+    if (!job_columns_take(&cells->columns, &cells->table, trace, err))
+        return false;
+    reader->may_list_steps =
+        job_columns_have(&cells->columns, COLUMN_ID) &&
+        sacct_has_column(cells->table.columns.at[cells->columns.at[COLUMN_ID].column].heading);
+    job_cells_start(cells);
     return true;
 }
 
-static bool start(struct job_table *table, struct csv *csv, struct trace *trace, struct error *err)
+static bool start(struct job_table *reader, const struct document *document, struct trace *trace,
+                  struct error *err)
 {
-    const enum step step = csv_find_header(csv, is_header, err);
+    struct table *table = &reader->cells.table;
 
-    if (step != STEP_MORE)
-        return step == STEP_END &&
-               INVALID_AT(err, 0,
+    *table = table_open(&any_job_table, document, 0);
+    const enum step step = table_find_header(table, err);
+
+    if (step == STEP_END && table_map_fits(document, err))
+        return INVALID_AT(err, 0,
                           "only a table of jobs can be read, with a header such as "
-                          "id,submit,start,end,cores");
-    csv_learn_point(csv);
-    table->point = csv->point;
-    table->separator = csv->separator;
-    take_header(table, csv, trace);
-    wall_clock_survey(&table->clock, csv->text);
-    return true;
+                          "id,submit,start,end,cores; --map gives other columns those names");
+    return step == STEP_MORE && bind_header(reader, trace, err);
 }
 
-/* Leaves in *open the start of a last row whose quote is not closed. */
-static bool read_rows(struct job_table *table, struct csv *csv, struct job_reading *reading,
-                      size_t *open, struct error *err)
+static bool read_rows(struct job_table *reader, struct job_reading *reading, struct error *err)
 {
     enum step step;
 
-    for (*open = csv->at; (step = csv_next(csv, err)) == STEP_MORE; *open = csv->at)
-        if (!take_row(table, csv, reading, err))
+    while ((step = table_next(&reader->cells.table, err)) == STEP_MORE)
+        if (!bind_header(reader, &reading->trace, err) || !read_job(reader, reading, err))
             return false;
-    if (step == STEP_END)
-        *open = csv->text.len;
-    else if (csv->text.at[err->offset] != '"' || csv->text.len - *open > LONGEST_ROW)
+    return step == STEP_END;
+}
+
+static void go_on_with(struct job_table *reader, struct text text)
+{
+    table_continue(&reader->cells.table, text);
+    reader->cells.surveyed = false;
+}
+
+/* After an error, keeps the text from its row on if a later part of the file may mend it. */
+static bool keep_rest(struct job_table *reader, size_t first_line, struct error *err)
+{
+    const struct table *table = &reader->cells.table;
+    const struct text rest = text_from(table->csv.text, table->csv.row_start);
+    size_t column = 1;
+
+    if (!table->in_doubt && !(table->csv.open_quote && rest.len <= LONGEST_ROW))
         return false;
+    reader->is_held = table->in_doubt;
+    reader->rest_line = first_line;
+    position_advance(&reader->rest_line, &column,
+                     (struct text){table->csv.text.at, table->csv.row_start});
+    put_text(&reader->rest, rest);
     err->placed = false;
+    err->message[0] = 0;
     return true;
+}
+
+/* Its errors have their place in the message, since the text is not the caller's. */
+static bool read_held(struct job_table *reader, struct job_reading *reading, struct error *err)
+{
+    const struct document held = {.text = buffer_text(&reader->rest),
+                                  .name = reading->trace.name,
+                                  .line = reader->rest_line,
+                                  .column = 1};
+
+    go_on_with(reader, held.text);
+    const bool ok = read_rows(reader, reading, err);
+
+    if (!ok && !reading->refused)
+        document_blame(&held, err);
+    reading->refused = !ok;
+    reader->rest.len = 0;
+    reader->is_held = false;
+    return ok;
+}
+
+/* A number in the last column may have lost digits with the line's end. */
+static void warn_if_open(const struct job_table *reader, const struct document *document,
+                         struct error *err)
+{
+    const struct table *table = &reader->cells.table;
+
+    if (table->columns.len && LAST(table->columns).is_numeric)
+        document_warn_if_open(document, err);
 }
 
 bool job_table_read(void *state, struct job_reading *reading, const struct document *document,
                     struct error *err)
 {
-    struct job_table *table = state;
-    SCOPED struct buffer joined = table->open_row;
-    const size_t before = joined.len;
-    size_t open = 0;
+    struct job_table *reader = state;
 
-    table->open_row = (struct buffer){0};
+    if (reader->is_held) {
+        put_text(&reader->rest, document->text);
+        warn_if_open(reader, document, err);
+        return reader->rest.len <= LIMIT_DOCUMENT || read_held(reader, reading, err);
+    }
+    SCOPED struct buffer joined = reader->rest;
+    const size_t before = joined.len, first_line = before ? reader->rest_line : document->line;
+
+    reader->rest = (struct buffer){0};
     if (before)
         put_text(&joined, document->text);
-    struct csv csv = csv_open(before ? buffer_text(&joined) : document->text, table->separator);
-
-    csv.point = table->point;
-    const bool ok = (table->width || start(table, &csv, &reading->trace, err)) &&
-                    read_rows(table, &csv, reading, &open, err);
-
-    if (ok)
-        put_text(&table->open_row, text_from(csv.text, open));
-    else if (err->placed)
+    if (reader->header)
+        go_on_with(reader, before ? buffer_text(&joined) : document->text);
+    else if (!start(reader, document, &reading->trace, err))
+        return false;
+    if (read_rows(reader, reading, err) || keep_rest(reader, first_line, err)) {
+        warn_if_open(reader, document, err);
+        return true;
+    }
+    if (err->placed)
         err->offset -= LESSER(err->offset, before);
-    csv_close(&csv);
-    return ok;
+    return false;
 }
 
 bool job_table_finish(void *state, struct job_reading *reading, struct error *err)
 {
-    struct text rest = text_trim(buffer_text(&((struct job_table *)state)->open_row)), line;
+    struct job_table *reader = state;
 
-    (void)reading;
-    return !text_line(&rest, &line) ||
-           FAIL(err, "a quote is not closed in the row that starts %.*s", SHOWN(line));
+    return !reader->rest.len || read_held(reader, reading, err);
 }
 
 void job_table_release(void *state)
 {
-    memory_release(&((struct job_table *)state)->open_row);
+    struct job_table *reader = state;
+
+    table_close(&reader->cells.table);
+    memory_release(&reader->last_id);
+    memory_release(&reader->hosts);
+    memory_release(&reader->rest);
 }

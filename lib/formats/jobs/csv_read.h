@@ -1,17 +1,22 @@
-/* Reads a table of jobs whose header has the job stream's keys. */
+/* Reads a table with a row for each job. */
 #ifndef RSETS_FORMATS_JOBS_CSV_READ_H
 #define RSETS_FORMATS_JOBS_CSV_READ_H
 
 #include "formats/format.h"
-#include "formats/slurm/times.h"
+#include "formats/jobs/csv_cells.h"
 
-/* The reader's state. A column is SIZE_MAX where there is none. */
+/* The reader's state. */
 struct job_table {
-    size_t texts[JOB_TEXTS], numbers[JOB_NUMBERS], state;
-    size_t width; /* 0 before the header */
-    char separator, point;
-    struct wall_clock clock;
-    struct buffer open_row; /* one whose quoted cell goes on in the next part of the file */
+    struct job_cells cells;
+    size_t header; /* the table's count of headers when the columns were bound; 0 before */
+    struct buffer last_id, hosts;
+    bool may_list_steps, warned_of_state;
+
+    /* What is left of the parts so far: a row whose quoted cell goes on, or, if is_held, all from
+     * a row that only a later one can explain. */
+    struct buffer rest;
+    size_t rest_line;
+    bool is_held;
 };
 
 bool job_table_recognises(const struct document *document);

@@ -2,6 +2,7 @@
 #include "formats/format.h"
 #include "formats/jobs/sacct_table.h"
 #include "formats/jobs/slurm_log.h"
+#include "io/table.h"
 
 /* A row is split again for each line that it gains. */
 enum { MOST_LINES_IN_ROW = 1000 };
@@ -60,7 +61,7 @@ static bool partial_is_short(const struct reader *reader, struct error *err)
 static bool is_summary(const struct slurm_record *record, struct text first)
 {
     return !record->cells[SACCT_STATE].len && !record->cells[SACCT_START].len &&
-           csv_is_total(text_trim(first));
+           cell_is_total(text_trim(first));
 }
 
 /* sacct ends every line. A file may have lost just that, or some of its last value as well. */
@@ -210,7 +211,24 @@ static bool take_line(struct reader *reader, struct text line, struct text *rest
                                     : take_short_line(reader, line, err);
 }
 
-static bool start(struct reader *reader, struct text *rest, struct error *err)
+static void learn_date_order(struct reader *reader, struct text rows)
+{
+    struct sacct_table *table = &reader->table;
+    struct text line;
+
+    while (text_line(&rows, &line)) {
+        /* In a row with surplus delimiters, a cell of a job's name could pass for a time. */
+        if (!sacct_split(table, line) || table->cells.len > table->columns.len || !is_whole(table))
+            continue;
+        for (size_t i = 0; i < table->cells.len; i++)
+            if (table->columns.at[i] >= SACCT_SUBMIT && table->columns.at[i] <= SACCT_END)
+                wall_clock_learn(&reader->log.clock, table->columns.at[i] - SACCT_SUBMIT,
+                                 text_trim(table->cells.at[i]));
+    }
+}
+
+static bool start(struct reader *reader, const struct table_options *options, struct text *rest,
+                  struct error *err)
 {
     struct text text = *rest;
     size_t column = 1;
@@ -220,7 +238,9 @@ static bool start(struct reader *reader, struct text *rest, struct error *err)
     else if (!sacct_assume_header(&reader->table, reader->reading->fields, text, err))
         return false;
     sacct_note_lacks(&reader->table, &reader->reading->trace);
-    wall_clock_survey(&reader->log.clock, text);
+    if (options)
+        wall_clock_set_order(&reader->log.clock, options->date_order);
+    learn_date_order(reader, *rest);
     return true;
 }
 
@@ -233,7 +253,8 @@ static bool read_part(void *state, struct job_reading *reading, const struct doc
     reader->reading = reading;
     reader->part = rest;
     reader->line = document->line;
-    if (!reader->table.columns.len && text_trim(rest).len && !start(reader, &rest, err))
+    if (!reader->table.columns.len && text_trim(rest).len &&
+        !start(reader, document->table, &rest, err))
         return false;
     for (; text_line(&rest, &line); reader->line++)
         if (!take_line(reader, line, &rest, err))

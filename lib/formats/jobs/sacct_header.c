@@ -44,6 +44,11 @@ static enum sacct_column column_named(struct text name, bool may_be_short)
     return SACCT_OTHER;
 }
 
+bool sacct_has_column(struct text name)
+{
+    return column_named(name, false) != SACCT_OTHER;
+}
+
 static column_set columns_of(const struct sacct_table *table)
 {
     column_set set = 0;
@@ -88,6 +93,16 @@ static struct text own_delimiter(struct text line)
     return text_trim(run).len ? text_trim(run) : text_of("|");
 }
 
+/* squeue writes JOBID, and qstat "Job id" over dashes. */
+static bool is_of_queue(const struct sacct_table *table, bool has_figures)
+{
+    const struct text first = table->cells.len ? text_trim(table->cells.at[0]) : text_of("");
+
+    if (!table->delimiter.len && text_contains(first, " "))
+        return true;
+    return !has_figures && text_is(first, "JOBID");
+}
+
 /* Other tables have a user, a state and a start too. */
 static bool is_header(struct sacct_table *table, struct text line)
 {
@@ -104,6 +119,8 @@ static bool is_header(struct sacct_table *table, struct text line)
     column_set set = columns_of(table);
     size_t known = (size_t)__builtin_popcountll(set);
 
+    if (is_of_queue(table, set & (telling | ONLY(START) | ONLY(END) | ONLY(NCPUS))))
+        return false;
     if (set & (ONLY(JOB_ID) | ONLY(JOB_ID_RAW)))
         return set & (telling | common);
     return known >= 2 && known * 3 >= table->needed * 2 &&

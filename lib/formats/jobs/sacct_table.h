@@ -23,6 +23,9 @@ void sacct_table_release(struct sacct_table *table);
 
 /* sacct_header.c */
 
+/* Whether the heading is among those of sacct's that this reader knows. */
+bool sacct_has_column(struct text name);
+
 /* If rest starts with a header, takes it from rest and makes it the table's. */
 bool sacct_take_header(struct sacct_table *table, struct text *rest);
 

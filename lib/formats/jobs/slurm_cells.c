@@ -1,5 +1,7 @@
 #include "formats/jobs/slurm_cells.h"
 
+#include "io/table.h"
+
 enum kind {
     TEXT,
     WORD,
@@ -88,17 +90,15 @@ const char *sacct_column_name(enum sacct_column column)
 
 static bool says_nothing(struct text text)
 {
-    static const char *const words[] = {"Unknown",    "None",     "UNLIMITED", "Partition_Limit",
-                                        "INVALID",    "INFINITE", "N/A",       "(null)",
-                                        "Partition+", "NA",       "#N/A",      "NaN",
-                                        "NaT",        "NULL",     "-"};
+    static const char *const words[] = {"UNLIMITED", "Partition_Limit", "INVALID", "INFINITE",
+                                        "Partition+"};
 
     if (!text.len || is_digit(text.at[0]))
         return !text.len;
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (text_is_nocase(text, words[i]))
             return true;
-    return false;
+    return cell_is_missing(text);
 }
 
 static struct text before(struct text text, char mark)
@@ -109,9 +109,15 @@ static struct text before(struct text text, char mark)
     return first;
 }
 
+/* Where sacct writes whole numbers, the point in 1.024 is a spreadsheet's mark of thousands. */
+static bool is_grouped(struct text text)
+{
+    return text.len >= 5 && text.at[text.len - 4] == '.' && number_look(text) == AMBIGUOUS;
+}
+
 static bool parse_scaled(struct text text, double scale, double *number)
 {
-    if (!text_to_double(text, number) || *number < 0)
+    if (!text_to_double(text, number) || *number < 0 || is_grouped(text))
         return false;
     *number *= scale;
     return true;
@@ -146,12 +152,11 @@ static bool parse_number(enum kind kind, struct text text, double *number)
     case SECONDS:
         return parse_scaled(text, 1, number);
     case COUNT:
-        /* A job that waits may ask for 2-4 nodes. A count of 1.024 has a thousands separator. */
+        /* A job that waits may ask for 2-4 nodes. */
         text = before(text, '-');
-        return slurm_amount(text, 1024, number) &&
-               (!is_digit(text.at[text.len - 1]) || text.len < 5 || text.at[text.len - 4] != '.');
+        return slurm_amount(text, 1024, number) && !is_grouped(text);
     default:
-        return slurm_amount(text, kind == JOULES ? 1000 : 1024, number);
+        return slurm_amount(text, kind == JOULES ? 1000 : 1024, number) && !is_grouped(text);
     }
 }
 
@@ -191,8 +196,7 @@ bool sacct_value_fits(enum sacct_column column, struct text text)
     case HOSTS:
         return !text_contains(text, "=") && brackets_match(text);
     case TIME:
-        return wall_time_parse(&(struct wall_clock){.is_utc = true, .order = DAY_FIRST}, text,
-                               &time, &ignored) ||
+        return date_is_ambiguous(text) ||
                wall_time_parse(&(struct wall_clock){.is_utc = true}, text, &time, &ignored);
     case STATE:
         return job_state_parse(text) != JOB_STATE_UNKNOWN;
@@ -269,7 +273,7 @@ struct wall_time cell_time(struct cells *cells, struct wall_clock *clock, enum s
     struct wall_time time;
 
     if (!cells->failed && !says_nothing(text)) {
-        if (wall_time_parse(clock, text, &time, cells->err))
+        if (wall_time_parse_in(clock, column - SACCT_SUBMIT, text, &time, cells->err))
             return time;
         cell_blame(cells, column);
     }

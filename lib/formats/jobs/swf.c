@@ -38,7 +38,9 @@ static bool recognises(const struct document *document)
         /* A first row that is a little short gets the reader's message. */
         return numbers >= (headed ? 1 : SWF_USER);
     }
-    return headed;
+    /* A trace without jobs has a line such as "; MaxProcs: 64". Each row of a table with semicolons
+     * starts as a comment too, if its first column is empty. */
+    return headed && text_contains(document->text, ": ");
 }
 
 /* A header is a comment, so one that makes no sense is only warned of. */

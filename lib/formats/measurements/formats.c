@@ -12,7 +12,7 @@ static bool read_alone(measured_reader *read, struct reading *reading,
     struct measured measured;
     struct span host;
 
-    if (!read(store, document->text, &measured, err) ||
+    if (!read(store, document, &measured, err) ||
         !host_parse(store, text_of(own_node_name(store)), &host, err))
         return false;
     struct node node = {profile_make(store, (struct profile){.shape = measured.shape}),
@@ -114,7 +114,7 @@ const struct rset *measurements_attach(struct store *store, const struct rset *s
 
         if ((format->input == INPUT_JSON) != is_json || !format->recognises(document))
             continue;
-        return sources[i].read(store, document->text, &measured, err)
+        return sources[i].read(store, document, &measured, err)
                    ? measured_attach(store, set, selected, &measured, err)
                    : NULL;
     }

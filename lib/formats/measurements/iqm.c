@@ -106,11 +106,12 @@ static bool read_backend(struct store *store, const struct value *root, struct s
     return true;
 }
 
-bool iqm_read(struct store *store, struct text text, struct measured *measured, struct error *err)
+bool iqm_read(struct store *store, const struct document *document, struct measured *measured,
+              struct error *err)
 {
     struct arena arena = {0};
     struct shape_draft draft = draft_create(store, DETAIL_PART);
-    const struct value *root = value_parse(&arena, text, err);
+    const struct value *root = value_parse(&arena, document->text, err);
 
     *measured = (struct measured){.kind = MEASURED_QPU};
     if (root && read_backend(store, root, &draft, err))

@@ -26,8 +26,8 @@ struct measured {
     size_t mention_count;
 };
 
-typedef bool measured_reader(struct store *store, struct text text, struct measured *measured,
-                             struct error *err);
+typedef bool measured_reader(struct store *store, const struct document *document,
+                             struct measured *measured, struct error *err);
 
 measured_reader caps_numa_read, cccbench_read, mt4g_json_read, mt4g_csv_read, iqm_read;
 

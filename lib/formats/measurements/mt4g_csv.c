@@ -205,15 +205,15 @@ static bool read_section(struct parser *p)
     return true;
 }
 
-bool mt4g_csv_read(struct store *store, struct text text, struct measured *measured,
+bool mt4g_csv_read(struct store *store, const struct document *document, struct measured *measured,
                    struct error *err)
 {
     struct parser p = {.store = store, .err = err};
     struct text line;
     bool ok = true;
 
-    for (struct text rest = text; ok && text_line(&rest, &line);)
-        ok = split_line(&p, line, text.at) && (!p.words.len || read_section(&p));
+    for (struct text rest = document->text; ok && text_line(&rest, &line);)
+        ok = split_line(&p, line, document->text.at) && (!p.words.len || read_section(&p));
     memory_release(&p.words);
     if (ok && !p.gpu.sms)
         return INVALID_AT(err, 0, "Number_of_streaming_multiprocessors is missing");

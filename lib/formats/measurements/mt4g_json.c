@@ -190,11 +190,11 @@ static bool read_compute(struct store *store, const struct value *root, struct g
                       err);
 }
 
-bool mt4g_json_read(struct store *store, struct text text, struct measured *measured,
+bool mt4g_json_read(struct store *store, const struct document *document, struct measured *measured,
                     struct error *err)
 {
     struct arena arena = {0};
-    const struct value *root = value_parse(&arena, text, err);
+    const struct value *root = value_parse(&arena, document->text, err);
     struct gpu gpu = {0};
     bool ok = root && read_compute(store, root, &gpu, err) &&
               read_fields(store, root, gpu_fields, &gpu.attrs, err);

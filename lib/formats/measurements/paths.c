@@ -1,10 +1,9 @@
 /* Tables with a row for each measured path: caps-numa-benchmark and cccbench. */
 #include "base/limits.h"
 #include "formats/measurements/measured.h"
-#include "io/csv.h"
+#include "io/table.h"
 
 enum { FROM, TO, LATENCY, BANDWIDTH, COLUMNS };
-enum { LONGEST_HEADER = 4096 };
 
 struct layout {
     const char *name, *edge_type;
@@ -34,85 +33,78 @@ struct path {
     double least, greatest;
 };
 
-struct table {
+struct reader {
     struct store *store, *seen;
     const struct layout *layout;
-    struct csv csv;
+    struct table table;
+    size_t header; /* the table's count of headers when the columns were found */
     size_t columns[COLUMNS];
     VECTOR(struct path) paths;
     VECTOR(struct mention) mentions;
 };
 
-static bool is_caps_header(const struct csv *csv)
+static bool is_caps_header(const struct table *table)
 {
-    return csv_column_like(csv, "target_numa") != SIZE_MAX &&
-           csv_column_like(csv, "src_numa src_cpu") != SIZE_MAX;
+    return table_has(table, "target_numa") && table_has(table, "src_numa src_cpu");
 }
 
-static bool is_cccbench_header(const struct csv *csv)
+static bool is_cccbench_header(const struct table *table)
 {
-    return csv_column_like(csv, "xcore") != SIZE_MAX && csv_column_like(csv, "ycore") != SIZE_MAX;
+    return table_has(table, "xcore") && table_has(table, "ycore");
 }
 
-static bool is_header(const struct csv *csv)
-{
-    return is_caps_header(csv) || is_cccbench_header(csv);
-}
-
-static bool has_header(const struct document *document, bool (*wanted)(const struct csv *csv))
-{
-    struct csv csv =
-        csv_open((struct text){document->text.at, LESSER(document->text.len, LONGEST_HEADER)}, 0);
-    struct error ignored = {0};
-    bool has = csv_find_header(&csv, wanted, &ignored) == STEP_MORE;
-
-    csv_close(&csv);
-    return has;
-}
+static const struct table_kind caps_kind = {is_caps_header, "measurement", .decimal = '.'};
+static const struct table_kind cccbench_kind = {is_cccbench_header, "measurement", .decimal = '.'};
 
 bool caps_numa_recognises(const struct document *document)
 {
-    return has_header(document, is_caps_header);
+    return table_recognises(&caps_kind, document);
 }
 
 bool cccbench_recognises(const struct document *document)
 {
-    return has_header(document, is_cccbench_header);
+    return table_recognises(&cccbench_kind, document);
 }
 
-static bool read_header(struct table *table, struct error *err)
+static bool read_header(struct reader *reader, struct error *err)
 {
-    struct csv *csv = &table->csv;
+    struct table *table = &reader->table;
 
-    if (table->layout == &caps_by_numa && csv_column_like(csv, "src_cpu") != SIZE_MAX) {
-        if (csv_column_like(csv, "src_numa") != SIZE_MAX)
-            return INVALID_AT(err, csv->row.at->offset, "the header has both src_numa and src_cpu");
-        table->layout = &caps_by_cpu;
+    if (reader->header == table->headers)
+        return true;
+    reader->header = table->headers;
+    if (reader->layout == &caps_by_numa && table_has(table, "src_cpu")) {
+        if (table_has(table, "src_numa"))
+            return INVALID_AT(err, table_offset(table, 0),
+                              "the header has both src_numa and src_cpu");
+        reader->layout = &caps_by_cpu;
     }
-    for (size_t i = 0; i < COLUMNS && table->layout->columns[i]; i++)
-        if ((table->columns[i] = csv_column_like(csv, table->layout->columns[i])) == SIZE_MAX)
-            return INVALID_AT(err, csv->row.at->offset, "the header has no column %s",
-                              table->layout->columns[i]);
+    for (size_t i = 0; i < COLUMNS && reader->layout->columns[i]; i++) {
+        if ((reader->columns[i] = table_column(table, reader->layout->columns[i])) == NO_COLUMN)
+            return INVALID_AT(err, table_offset(table, 0), "the header has no column %s",
+                              reader->layout->columns[i]);
+        table->columns.at[reader->columns[i]].is_numeric = true;
+    }
     return true;
 }
 
-static void mention(struct table *table, const char *type, uint32_t os, size_t offset)
+static void mention(struct reader *reader, const char *type, uint32_t os, size_t offset)
 {
-    struct end key = {.type = atom_of(table->store, type), .id = os};
+    struct end key = {.type = atom_of(reader->store, type), .id = os};
 
-    if (store_number(table->seen, BYTES_OF(key), table->mentions.len) == table->mentions.len)
-        PUSH(table->mentions, (struct mention){key.type, offset, os});
+    if (store_number(reader->seen, BYTES_OF(key), reader->mentions.len) == reader->mentions.len)
+        PUSH(reader->mentions, (struct mention){key.type, offset, os});
 }
 
-static void add_sample(struct table *table, uint32_t from, uint32_t to, double latency,
+static void add_sample(struct reader *reader, uint32_t from, uint32_t to, double latency,
                        double bandwidth)
 {
     uint32_t ends[] = {from, to};
-    size_t index = store_number(table->seen, BYTES_OF(ends), table->paths.len);
+    size_t index = store_number(reader->seen, BYTES_OF(ends), reader->paths.len);
 
-    if (index >= table->paths.len)
-        PUSH(table->paths, (struct path){.ends = {from, to}, .least = latency});
-    struct path *path = &table->paths.at[index];
+    if (index >= reader->paths.len)
+        PUSH(reader->paths, (struct path){.ends = {from, to}, .least = latency});
+    struct path *path = &reader->paths.at[index];
 
     path->samples++;
     path->latency_sum += latency;
@@ -121,9 +113,9 @@ static void add_sample(struct table *table, uint32_t from, uint32_t to, double l
     path->greatest = GREATER(path->greatest, latency);
 }
 
-static bool read_row(struct table *table, struct error *err)
+static bool read_row(struct reader *reader, struct error *err)
 {
-    const struct layout *layout = table->layout;
+    const struct layout *layout = reader->layout;
     uint32_t ends[2] = {0};
     double figures[COLUMNS] = {0}, number;
     SCOPED struct buffer spelled = {0};
@@ -131,13 +123,19 @@ static bool read_row(struct table *table, struct error *err)
     for (size_t i = 0; i < COLUMNS && layout->columns[i]; i++) {
         struct text name = text_of(layout->columns[i]);
 
-        if (table->columns[i] >= table->csv.row.len)
-            return INVALID_AT(err, table->csv.row.at->offset, "the row ends before its %s",
+        if (reader->columns[i] >= reader->table.csv.row.len)
+            return INVALID_AT(err, reader->table.csv.row.at->offset, "the row ends before its %s",
                               name.at);
-        struct csv_cell cell = table->csv.row.at[table->columns[i]];
+        struct csv_cell cell = reader->table.csv.row.at[reader->columns[i]];
 
+        cell.text = text_trim(cell.text);
         spelled.len = 0;
-        if (csv_number(&table->csv, cell.text, &number) && number >= 0) {
+        const enum number_reading reading =
+            table_number(&reader->table, reader->columns[i], cell.text, &number, err);
+
+        if (reading == NUMBER_REFUSED)
+            return false;
+        if (reading == NUMBER_READ && number >= 0) {
             put_real(&spelled, number);
             cell.text = buffer_text(&spelled);
         }
@@ -145,98 +143,101 @@ static bool read_row(struct table *table, struct error *err)
                    : !whole_parse(cell.text, name, cell.offset, 0, LIMIT_ID, &ends[i], err))
             return false;
         if (i <= TO)
-            mention(table, layout->types[i], ends[i], cell.offset);
+            mention(reader, layout->types[i], ends[i], cell.offset);
     }
-    add_sample(table, ends[FROM], ends[TO], figures[LATENCY], figures[BANDWIDTH]);
-    return table->paths.len <= LIMIT_EDGES ||
-           INVALID_AT(err, table->csv.row.at->offset, "more than the limit of %u edges",
+    add_sample(reader, ends[FROM], ends[TO], figures[LATENCY], figures[BANDWIDTH]);
+    return reader->paths.len <= LIMIT_EDGES ||
+           INVALID_AT(err, reader->table.csv.row.at->offset, "more than the limit of %u edges",
                       LIMIT_EDGES);
 }
 
-static bool read_rows(struct table *table, struct error *err)
+static bool read_rows(struct reader *reader, struct error *err)
 {
-    struct csv *csv = &table->csv;
-    enum step step = csv_find_header(csv, is_header, err);
+    enum step step = table_find_header(&reader->table, err);
 
     if (step == STEP_END)
-        return INVALID_AT(err, 0, "there is no header with %s and %s", table->layout->columns[FROM],
-                          table->layout->columns[TO]);
-    /* Runs that were joined repeat the header. */
-    for (; step == STEP_MORE; step = csv_next(csv, err))
-        if (!(is_header(csv) ? read_header(table, err) : read_row(table, err)))
+        return INVALID_AT(err, 0, "there is no header with %s and %s",
+                          reader->layout->columns[FROM], reader->layout->columns[TO]);
+    if (step == STEP_FAILED || !read_header(reader, err))
+        return false;
+    while ((step = table_next(&reader->table, err)) == STEP_MORE)
+        if (!read_header(reader, err) || !read_row(reader, err))
             return false;
     return step == STEP_END &&
-           (table->paths.len || INVALID_AT(err, 0, "there are no measurements under the header"));
+           (reader->paths.len || INVALID_AT(err, 0, "there are no measurements under the header"));
 }
 
-static const struct attrs *path_attrs(const struct table *table, const struct path *path)
+static const struct attrs *path_attrs(const struct reader *reader, const struct path *path)
 {
-    struct store *store = table->store;
+    struct store *store = reader->store;
     SCOPED struct attr_list list = {0};
 
     attr_add(store, &list, "latency",
              as_quantity(store, (double)(path->latency_sum / path->samples), "ns"));
-    if (table->layout->columns[BANDWIDTH])
+    if (reader->layout->columns[BANDWIDTH])
         attr_add(store, &list, "bandwidth",
                  as_quantity(store, (double)(path->bandwidth_sum / path->samples), "MB/s"));
-    if (table->layout->spread) {
+    if (reader->layout->spread) {
         attr_add(store, &list, "latency_min", as_quantity(store, path->least, "ns"));
         attr_add(store, &list, "latency_max", as_quantity(store, path->greatest, "ns"));
     }
     return attrs_take(store, &list);
 }
 
-static const struct shape *table_shape(const struct table *table, struct error *err)
+static const struct shape *table_shape(const struct reader *reader, struct error *err)
 {
-    struct store *store = table->store;
-    const struct layout *layout = table->layout;
+    struct store *store = reader->store;
+    const struct layout *layout = reader->layout;
     struct shape_draft draft = draft_create(store, DETAIL_PART);
     struct edge_kind kind = {atom_of(store, layout->edge_type), atom_of(store, layout->name), NULL,
                              true};
 
-    for (size_t i = 0; i < table->mentions.len; i++) {
-        draft_add(&draft, 0, table->mentions.at[i].type, table->mentions.at[i].os, NULL);
-        LAST(draft.resources).os = table->mentions.at[i].os;
+    for (size_t i = 0; i < reader->mentions.len; i++) {
+        draft_add(&draft, 0, reader->mentions.at[i].type, reader->mentions.at[i].os, NULL);
+        LAST(draft.resources).os = reader->mentions.at[i].os;
     }
-    for (size_t i = 0; i < table->paths.len; i++) {
-        const struct path *path = &table->paths.at[i];
+    for (size_t i = 0; i < reader->paths.len; i++) {
+        const struct path *path = &reader->paths.at[i];
         struct end ends[] = {{.type = atom_of(store, layout->types[FROM]), .id = path->ends[FROM]},
                              {.type = atom_of(store, layout->types[TO]), .id = path->ends[TO]}};
 
-        kind.attrs = path_attrs(table, path);
+        kind.attrs = path_attrs(reader, path);
         edge_add(store, &draft.edges, kind, ends, COUNT_OF(ends));
     }
     return shape_build(store, &draft, err);
 }
 
-static bool read_table(struct store *store, struct text text, const struct layout *layout,
-                       struct measured *measured, struct error *err)
+static bool read_table(struct store *store, const struct document *document,
+                       const struct layout *layout, struct measured *measured, struct error *err)
 {
-    struct table table = {
-        .store = store, .seen = store_create(), .layout = layout, .csv = csv_open(text, 0)};
+    struct reader reader = {
+        .store = store,
+        .seen = store_create(),
+        .layout = layout,
+        .table = table_open(layout == &cccbench ? &cccbench_kind : &caps_kind, document, 0)};
 
     *measured = (struct measured){.kind = MEASURED_PATHS};
-    if (read_rows(&table, err)) {
-        measured->shape = table_shape(&table, err);
-        measured->mention_count = table.mentions.len;
+    if (read_rows(&reader, err)) {
+        measured->shape = table_shape(&reader, err);
+        measured->mention_count = reader.mentions.len;
         measured->mentions =
-            store_copy(store, table.mentions.at, table.mentions.len, sizeof *table.mentions.at);
+            store_copy(store, reader.mentions.at, reader.mentions.len, sizeof *reader.mentions.at);
     }
-    memory_release(&table.paths);
-    memory_release(&table.mentions);
-    csv_close(&table.csv);
-    store_destroy(table.seen);
+    memory_release(&reader.paths);
+    memory_release(&reader.mentions);
+    table_close(&reader.table);
+    store_destroy(reader.seen);
     return measured->shape;
 }
 
-bool caps_numa_read(struct store *store, struct text text, struct measured *measured,
+bool caps_numa_read(struct store *store, const struct document *document, struct measured *measured,
                     struct error *err)
 {
-    return read_table(store, text, &caps_by_numa, measured, err);
+    return read_table(store, document, &caps_by_numa, measured, err);
 }
 
-bool cccbench_read(struct store *store, struct text text, struct measured *measured,
+bool cccbench_read(struct store *store, const struct document *document, struct measured *measured,
                    struct error *err)
 {
-    return read_table(store, text, &cccbench, measured, err);
+    return read_table(store, document, &cccbench, measured, err);
 }

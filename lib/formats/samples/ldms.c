@@ -160,17 +160,21 @@ static bool read_rows(void *state, struct sample_reading *reading, const struct 
                       struct error *err)
 {
     struct reader *reader = state;
-
-    if (!reader->separator)
-        reader->separator = separator_of(document->text);
-    /* With force_integer, only the schema's name shows that loads are in hundredths. */
-    reader->table.whole_load = text_starts(text_of(basename(reading->path)), "loadavgi");
-    struct csv csv = csv_open(document->text, reader->separator);
+    static const struct table_kind kind = {.row_name = "sample", .decimal = '.'};
+    struct table *rows = &reader->table.rows;
     enum step step;
 
-    while ((step = csv_next(&csv, err)) == STEP_MORE && take_row(reader, reading, &csv, err))
+    if (rows->kind) {
+        table_continue(rows, document->text);
+    } else {
+        reader->separator = separator_of(document->text);
+        *rows = table_open(&kind, document, reader->separator);
+    }
+    /* With force_integer, only the schema's name shows that loads are in hundredths. */
+    reader->table.whole_load = text_starts(text_of(basename(reading->path)), "loadavgi");
+    while ((step = csv_next(&rows->csv, err)) == STEP_MORE &&
+           take_row(reader, reading, &rows->csv, err))
         continue;
-    csv_close(&csv);
     if (step == STEP_END)
         document_warn_if_open(document, err);
     return step == STEP_END;

@@ -81,16 +81,12 @@ static void find_device(struct ldms_table *table)
 
 void ldms_take_header(struct store *store, struct ldms_table *table, const struct csv *csv)
 {
-    size_t count = csv->row.len;
-
-    /* A spreadsheet pads every row to the longest. */
-    while (count && !csv_cell(csv, count - 1).len)
-        count--;
+    table_take_header(&table->rows, csv);
     table->fields.len = 0;
     table->planned = false;
     for (size_t role = 0; role < LDMS_ROLE_COUNT; role++)
         table->column_of[role] = NO_COLUMN;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < table->rows.columns.len; i++) {
         const struct text name = bare_name(csv_cell(csv, i));
         enum ldms_role role = role_of(name);
 
@@ -99,6 +95,7 @@ void ldms_take_header(struct store *store, struct ldms_table *table, const struc
             role = LDMS_NOTE;
         PUSH(table->fields, (struct ldms_field){atom(store, name), role, 0});
         table->column_of[role] = i;
+        table->rows.columns.at[i].is_numeric = role == LDMS_VALUE || role == LDMS_TIME;
     }
     find_device(table);
 }

@@ -6,9 +6,8 @@ static size_t offset_of(const struct csv *csv, size_t field)
     return csv->row.at[field < csv->row.len ? field : 0].offset;
 }
 
-/* False for text. A spreadsheet that separates cells otherwise may use a decimal comma. */
-static bool parse_number(struct ldms_table *table, const struct csv *csv, struct text text,
-                         long double *number)
+/* False for text. */
+static bool parse_number(struct text text, long double *number)
 {
     uint64_t whole;
 
@@ -17,18 +16,29 @@ static bool parse_number(struct ldms_table *table, const struct csv *csv, struct
         *number = (long double)whole;
         return true;
     }
-    if (!text.len || text_among(text, "nan -nan NaN inf -inf NA N/A #N/A null NULL"))
-        return true;
-    table->scratch.len = 0;
-    put_text(&table->scratch, text);
-    char *comma = csv->separator == ',' ? NULL : memchr(table->scratch.at, ',', text.len);
-
-    if (comma)
-        *comma = '.';
-    if (text_to_real(buffer_text(&table->scratch), number) && fabsl(*number) <= 1e26L)
+    if (text_to_real(text, number) && fabsl(*number) <= 1e26L)
         return true;
     *number = UNKNOWN;
-    return false;
+    return cell_is_missing(text) || text_among(text, "inf -inf");
+}
+
+/* A spreadsheet writes numbers in its own locale. What LDMS writes is spared the trials. */
+static enum number_reading read_number(struct ldms_table *table, const struct csv *csv,
+                                       size_t field, long double *number, struct error *err)
+{
+    struct text cell = csv_cell(csv, field);
+    const bool is_plain = parse_number(cell, number);
+
+    if (is_plain && (isnan(*number) || cell.len < 5 || cell.at[cell.len - 4] != '.'))
+        return NUMBER_READ;
+    if (!is_plain && csv->separator == ',' &&
+        text_starts(atom_text(table->fields.at[field].name), "per_core_"))
+        return NUMBER_ABSENT;
+    const enum number_reading reading = table_plain_number(&table->rows, field, cell, &cell, err);
+
+    if (reading != NUMBER_READ)
+        return reading;
+    return parse_number(cell, number) ? NUMBER_READ : NUMBER_ABSENT;
 }
 
 /* Adds the items of a packed array such as 1:2:3 or [1,2,3]. 0 if it is none. */
@@ -51,7 +61,7 @@ static size_t add_array(struct ldms_table *table, const struct csv *csv, size_t 
     while (separator[1] && !memchr(rest.at, *separator, rest.len))
         separator++;
     while (text_split(&rest, *separator, &item)) {
-        if (!item.len || !parse_number(table, csv, text_trim(item), &number)) {
+        if (!item.len || !parse_number(text_trim(item), &number)) {
             table->values.len = start;
             break;
         }
@@ -73,7 +83,7 @@ static void add_note(struct ldms_table *table, const char *name, struct text tex
     put_quoted(&table->notes, text);
 }
 
-static void read_values(struct ldms_table *table, const struct csv *csv)
+static bool read_values(struct ldms_table *table, const struct csv *csv, struct error *err)
 {
     table->values.len = table->notes.len = 0;
     for (size_t i = 0; i < table->fields.len; i++) {
@@ -86,12 +96,17 @@ static void read_values(struct ldms_table *table, const struct csv *csv)
             add_note(table, field->name, cell);
         if (field->role != LDMS_VALUE)
             continue;
-        value.is_text = !parse_number(table, csv, cell, &value.number);
+        const enum number_reading reading = read_number(table, csv, i, &value.number, err);
+
+        if (reading == NUMBER_REFUSED)
+            return false;
+        value.is_text = reading == NUMBER_ABSENT;
         if (!value.is_text || !(items = add_array(table, csv, i)))
             PUSH(table->values, value);
         table->planned = table->planned && items == field->items;
         field->items = items;
     }
+    return true;
 }
 
 /* The items of a packed array get the names that they have when it is spread. */
@@ -162,9 +177,10 @@ static bool read_role(struct ldms_table *table, const struct csv *csv, enum ldms
 {
     const size_t field = table->column_of[role];
     long double number;
+    const enum number_reading reading = read_number(table, csv, field, &number, err);
 
-    if (!parse_number(table, csv, csv_cell(csv, field), &number))
-        return fail_number(table, csv, field, err);
+    if (reading != NUMBER_READ)
+        return reading == NUMBER_ABSENT && fail_number(table, csv, field, err);
     if (!isnan(number))
         check_rounding(table, csv, field, err);
     *value = (double)number;
@@ -308,9 +324,8 @@ bool ldms_read_row(struct ldms_table *table, const struct csv *csv, struct sampl
     const char *device = NULL;
 
     if (!check_length(table, csv, err) || !read_heading(table, csv, sample, err) ||
-        !read_device(table, csv, sample, &device, err))
+        !read_device(table, csv, sample, &device, err) || !read_values(table, csv, err))
         return false;
-    read_values(table, csv);
     if (!table->planned && !make_plan(sample->store, table, err))
         return error_place(err, offset_of(csv, 0));
     if (!check_values(table, csv, err))
@@ -322,6 +337,7 @@ bool ldms_read_row(struct ldms_table *table, const struct csv *csv, struct sampl
 
 void ldms_table_free(struct ldms_table *table)
 {
+    table_close(&table->rows);
     memory_release(&table->fields);
     ldms_plan_free(&table->plan);
     memory_release(&table->values);

@@ -3,7 +3,7 @@
 #define RSETS_FORMATS_SAMPLES_LDMS_ROW_H
 
 #include "formats/samples/ldms.h"
-#include "io/csv.h"
+#include "io/table.h"
 
 /* What a column of the file is for. */
 enum ldms_role {
@@ -35,6 +35,7 @@ struct ldms_value {
 
 /* Starts zeroed, and has no header while it has no fields. */
 struct ldms_table {
+    struct table rows;
     VECTOR(struct ldms_field) fields;
     size_t column_of[LDMS_ROLE_COUNT]; /* a field that has the role, or NO_COLUMN */
     bool lists_threads, whole_load, planned, warned_of_rounding;

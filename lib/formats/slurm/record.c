@@ -96,6 +96,10 @@ static const struct shape *build_shape(struct store *store, const struct record 
                   attrs_with(store, NULL, "unit", as_string(store, text_of("B"))));
     else
         draft.notes.unseen = names_with(store, NULL, "memory");
+    if (record->cpus_unknown)
+        draft.notes.unseen = names_with(store, names_with(store, draft.notes.unseen, "core"), "pu");
+    if (record->gpus_unknown)
+        draft.notes.unseen = names_with(store, draft.notes.unseen, "gpu");
     for (size_t i = 0; i < gpus->len; i++) {
         struct gpu gpu = gpus->at[i];
 
@@ -109,7 +113,8 @@ static const struct shape *shape_of(struct store *store, const struct record *re
                                     struct error *err)
 {
     static const char topic;
-    const uint64_t figures[] = {record->sockets, record->cores, record->threads, !record->memory};
+    const uint64_t figures[] = {record->sockets, record->cores,        record->threads,
+                                !record->memory, record->cpus_unknown, record->gpus_unknown};
     SCOPED struct gpus gpus = {0};
     SCOPED struct buffer key = {0};
     const struct shape *shape;

@@ -20,6 +20,8 @@ struct record {
      * socket lies under it. May be NULL. */
     const struct gres_list *gres;
 
+    bool cpus_unknown, gpus_unknown; /* its source has no figure, which is not to say none */
+
     const struct attrs *attrs; /* of the node */
 };
 

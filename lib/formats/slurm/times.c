@@ -1,7 +1,6 @@
 #include "formats/slurm/times.h"
 
-#include "ops/period.h"
-
+#include <math.h>
 #include <time.h>
 
 enum { DAY = 86400, LAST_YEAR = 9999 };
@@ -13,6 +12,9 @@ struct parts {
     size_t month_name; /* which of them was a word, from 1; 0 if none */
     char mark;         /* after the first */
     char half;         /* 'a' or 'p' on a twelve-hour clock */
+    double fraction;   /* of a second */
+    bool has_zone;
+    int zone; /* seconds east of UTC */
 };
 
 static bool take_word(struct text word, struct parts *parts)
@@ -20,8 +22,12 @@ static bool take_word(struct text word, struct parts *parts)
     static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
                                          "jul", "aug", "sep", "oct", "nov", "dec"};
 
-    if (word.len == 1)
-        return word.at[0] == 'T' && parts->len == 3;
+    if (word.len == 1 && parts->len == 3)
+        return is_one_of(word.at[0], "Tt");
+    if (text_among(word, "Z z UTC GMT")) {
+        parts->has_zone = true;
+        return parts->len >= 5;
+    }
     if (text_is_nocase(word, "am") || text_is_nocase(word, "pm")) {
         parts->half = (char)(word.at[0] | 0x20);
         return parts->len >= 5;
@@ -34,6 +40,39 @@ static bool take_word(struct text word, struct parts *parts)
         }
     }
     return false;
+}
+
+/* +01, +0100 or +01:00 */
+static bool take_zone(struct text text, struct parts *parts)
+{
+    const struct text hour = {text.at + 1, LESSER(text.len - 1, 2)};
+    struct text minute = text_from(text, 1 + hour.len);
+    uint64_t hours, minutes = 0;
+
+    if (minute.len > 1 && minute.at[0] == ':')
+        minute = text_from(minute, 1);
+    if (hour.len != 2 || !text_to_u64(hour, &hours) || hours > 23)
+        return false;
+    if (minute.len && (minute.len != 2 || !text_to_u64(minute, &minutes) || minutes > 59))
+        return false;
+    parts->has_zone = true;
+    parts->zone = (int)(hours * 60 + minutes) * (text.at[0] == '-' ? -60 : 60);
+    return true;
+}
+
+/* Returns the end of the digits. */
+static const char *take_fraction(const char *at, const char *end, struct parts *parts)
+{
+    double digits = 0, scale = 1;
+
+    for (; at < end && is_digit(*at); at++) {
+        if (scale < 1e12) {
+            digits = digits * 10 + (*at - '0');
+            scale *= 10;
+        }
+    }
+    parts->fraction = digits / scale;
+    return at;
 }
 
 static bool split_parts(struct text text, struct parts *parts)
@@ -54,6 +93,13 @@ static bool split_parts(struct text text, struct parts *parts)
                 at++;
             if (!take_word(text_between(start, at), parts))
                 return false;
+        } else if (parts->len >= 5 && (*at == '+' || *at == '-')) {
+            return take_zone(text_between(at, end), parts);
+        } else if (parts->len == 6 && (*at == '.' || *at == ',')) {
+            at = take_fraction(at + 1, end, parts);
+        } else if (*at == '\xe2' && text_starts(text_between(at, end), "\xe2\x80\xaf")) {
+            /* Newer systems put a narrow space before AM and PM. */
+            at += 3;
         } else if (*at == '-' || *at == ':' || is_one_of(*at, "/., ")) {
             if (parts->len == 1)
                 parts->mark = *at;
@@ -70,42 +116,65 @@ static enum date_order order_shown(int first, int second)
     return first > 12 ? DAY_FIRST : second > 12 ? MONTH_FIRST : ORDER_NOT_SEEN;
 }
 
-void wall_clock_survey(struct wall_clock *clock, struct text text)
+/* Whether the date could have the day or the month first. One with dots has the day first. */
+static bool needs_order(const struct parts *parts)
 {
-    for (size_t i = 1; i < text.len && !clock->order; i++) {
-        struct parts parts = {0};
-        size_t start = i;
-
-        if (!is_one_of(text.at[i], "/-"))
-            continue;
-        while (start && i - start < 5 && is_digit(text.at[start - 1]))
-            start--;
-        if (start == i || i - start > 2 || (start && is_one_of(text.at[start - 1], "/-")))
-            continue;
-        /* Whatever follows the time of day fails the split, and leaves the parts. */
-        split_parts((struct text){text.at + start, LESSER(text.len - start, 16)}, &parts);
-        if (parts.len >= 5 && parts.at[2] >= 1970 && !parts.month_name)
-            clock->order = order_shown(parts.at[0], parts.at[1]);
-    }
+    return parts->at[0] <= 31 && !parts->month_name && parts->mark != '.' &&
+           parts->at[0] != parts->at[1];
 }
 
-/* Leaves year, month and day in that order. False if the order cannot be told. */
-static bool put_year_first(struct wall_clock *clock, struct parts *parts)
+bool date_is_ambiguous(struct text text)
 {
-    int first = parts->at[0], second = parts->at[1], year = parts->at[2];
+    struct parts parts = {0};
+
+    return split_parts(text, &parts) && needs_order(&parts) && parts.at[2] >= 1969 &&
+           !order_shown(parts.at[0], parts.at[1]);
+}
+
+void wall_clock_learn(struct wall_clock *clock, size_t column, struct text cell)
+{
+    struct parts parts = {0};
+
+    if (!clock->orders[column] && split_parts(cell, &parts) && needs_order(&parts))
+        clock->orders[column] = order_shown(parts.at[0], parts.at[1]);
+}
+
+void wall_clock_set_order(struct wall_clock *clock, enum date_order order)
+{
+    for (size_t i = 0; i < WALL_CLOCK_COLUMNS; i++)
+        clock->orders[i] = order;
+}
+
+/* Leaves year, month and day in that order. */
+static bool put_year_first(enum date_order *column_order, struct text text, struct parts *parts,
+                           struct error *err)
+{
+    const int first = parts->at[0], second = parts->at[1], year = parts->at[2];
     enum date_order order = parts->month_name == 1 ? MONTH_FIRST : DAY_FIRST;
 
     if (first > 31)
         return true;
-    if (!parts->month_name && parts->mark != '.' && first != second) {
-        if (!clock->order)
-            clock->order = order_shown(first, second);
-        order = clock->order;
+    if (needs_order(parts) && year >= 1969) {
+        const enum date_order shown = order_shown(first, second);
+
+        if (!*column_order)
+            *column_order = shown;
+        order = *column_order;
+        if (!order)
+            return INVALID(err,
+                           "\"%.*s\" may have the day or the month first; give --date-order dmy "
+                           "or mdy",
+                           SHOWN(text));
+        if (shown && shown != order)
+            return INVALID(err,
+                           "\"%.*s\" has day and month in another order than its column; write "
+                           "times as 2026-03-17T14:30:00",
+                           SHOWN(text));
     }
     parts->at[0] = year;
     parts->at[1] = order == DAY_FIRST ? second : first;
     parts->at[2] = order == DAY_FIRST ? first : second;
-    return order != ORDER_NOT_SEEN;
+    return true;
 }
 
 static int leap_years_before(int year)
@@ -122,7 +191,7 @@ static bool civil_seconds(const struct parts *parts, int64_t *seconds)
 
     if (year < 1969 || month < 1 || month > 12 || day < 1 ||
         day > before[month] - before[month - 1] + (month == 2 ? leap : 0) ||
-        hour > (parts->half ? 12 : 23) || parts->at[4] > 59 || parts->at[5] > 59)
+        hour > (parts->half ? 12 : 23) || parts->at[4] > 59 || parts->at[5] > 60)
         return false;
     if (parts->half)
         hour = hour % 12 + (parts->half == 'p' ? 12 : 0);
@@ -159,43 +228,58 @@ static struct wall_time local_time(struct wall_clock *clock, int64_t civil)
     return (struct wall_time){(double)LESSER(old, new), (double)GREATER(old, new)};
 }
 
-/* Seconds since 1970, or ISO 8601 with a fraction or a zone. */
-static bool parse_exact(struct text text, struct wall_time *time)
+struct wall_time wall_time_of_days(struct wall_clock *clock, double days)
 {
-    struct error ignored;
-    struct period period;
+    enum { DAYS_BEFORE_1970 = 25569 };
 
-    if (!text_to_double(text, &period.from) &&
-        (!period_parse(text, &period, &ignored) || period.from != period.to))
-        return false;
-    *time = (struct wall_time){period.from, period.from};
-    /* A small number with a fraction is a spreadsheet's count of days. */
-    return period.from >= 0 && period.from < 1e11 &&
-           (period.from > 1e6 || period.from == (double)(int64_t)period.from);
+    return local_time(clock, llround((days - DAYS_BEFORE_1970) * DAY));
 }
 
-bool wall_time_parse(struct wall_clock *clock, struct text text, struct wall_time *time,
-                     struct error *err)
+static bool parse_seconds(struct text text, struct wall_time *time)
+{
+    double seconds;
+
+    if (!text_to_double(text, &seconds) || seconds < 0 || seconds >= 1e11)
+        return false;
+    *time = (struct wall_time){seconds, seconds};
+    /* Slurm writes no fraction, so a small number with one is a spreadsheet's work. */
+    return !may_count_days(seconds) && (seconds > 1e6 || seconds == floor(seconds));
+}
+
+static struct wall_time time_of(struct wall_clock *clock, const struct parts *parts, int64_t civil)
+{
+    const double in_zone = (double)(civil - parts->zone);
+    struct wall_time time = {in_zone, in_zone};
+
+    if (!clock->is_utc && !parts->has_zone)
+        time = local_time(clock, civil);
+    return (struct wall_time){time.early + parts->fraction, time.late + parts->fraction};
+}
+
+bool wall_time_parse_in(struct wall_clock *clock, size_t column, struct text text,
+                        struct wall_time *time, struct error *err)
 {
     struct parts parts = {0};
     int64_t civil;
 
     if (split_parts(text, &parts)) {
-        if (!put_year_first(clock, &parts))
-            return INVALID(err,
-                           "\"%.*s\" may have the day or the month first; write times as "
-                           "2026-03-17T14:30:00",
-                           SHOWN(text));
+        if (!put_year_first(&clock->orders[column], text, &parts, err))
+            return false;
         if (civil_seconds(&parts, &civil)) {
-            *time = clock->is_utc ? (struct wall_time){(double)civil, (double)civil}
-                                  : local_time(clock, civil);
+            *time = time_of(clock, &parts, civil);
             return true;
         }
-    } else if (parse_exact(text, time)) {
+    } else if (parse_seconds(text, time)) {
         return true;
     }
     return INVALID(err,
                    "\"%.*s\" is not a full date and time; unset SLURM_TIME_FORMAT, or write "
                    "2026-03-17T14:30:00",
                    SHOWN(text));
+}
+
+bool wall_time_parse(struct wall_clock *clock, struct text text, struct wall_time *time,
+                     struct error *err)
+{
+    return wall_time_parse_in(clock, 0, text, time, err);
 }
