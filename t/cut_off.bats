@@ -127,7 +127,8 @@ hostfile() {
     for format in torque pbs_pro scontrol_nodes slurm_conf gres_conf yaml hostfile; do
         $format n1 4 n2 4 >whole
         printf %s "$(cat whole)" >typed
-        is passed 'rcompare whole typed && rvalidate typed && rvalidate --within whole typed && echo passed'
+        silent 'rcompare whole typed && rvalidate typed && rvalidate --within whole typed'
+        is 'n[1-2]' 'rls --hosts typed 2>/dev/null'
     done
 }
 
