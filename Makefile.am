@@ -3,7 +3,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib
 AM_CFLAGS = $(RSETS_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
-LDADD = librsets.a -lhwloc -lyaml -lzstd -lexpat -lm
+LDADD = librsets.a -lhwloc -lyaml -lzstd -lz -lexpat -lm
 
 noinst_LIBRARIES = librsets.a
 nodist_librsets_a_SOURCES = shipped_schemas.c

@@ -29,6 +29,7 @@ RSETS_LIBRARY([hwloc], [hwloc.h], [hwloc_distances_get_name], [libhwloc-dev], [h
 RSETS_LIBRARY([jq], [jq.h], [jq_compile], [libjq-dev], [jq-devel])
 RSETS_LIBRARY([yaml], [yaml.h], [yaml_parser_parse], [libyaml-dev], [libyaml-devel])
 RSETS_LIBRARY([zstd], [zstd.h], [ZSTD_compress2], [libzstd-dev], [libzstd-devel])
+RSETS_LIBRARY([z], [zlib.h], [inflateReset], [zlib1g-dev], [zlib-devel])
 RSETS_LIBRARY([expat], [expat.h], [XML_ParserCreate], [libexpat1-dev], [expat-devel])
 
 dnl Before glibc 2.34, dlopen is in a library of its own.

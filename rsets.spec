@@ -11,6 +11,7 @@ BuildRequires:  hwloc-devel >= 2.2
 BuildRequires:  jq-devel >= 1.6
 BuildRequires:  libyaml-devel
 BuildRequires:  libzstd-devel
+BuildRequires:  zlib-devel
 BuildRequires:  make
 BuildRequires:  scdoc
 # rfilter --jq loads libjq at run time.

@@ -44,6 +44,31 @@ static void find_silent(const struct hostlist *expected, const struct runs *runs
         }
 }
 
+/* A launcher's label is a host, or the number of a task. */
+static void expect_damaged(struct cli *cli, struct hostlist *expected)
+{
+    struct error ignored = {0};
+
+    for (size_t i = 0; i < cli->damage.labels.len; i++) {
+        const struct text label = text_of(cli->damage.labels.at[i]);
+
+        if (!is_digit(label.at[0]) || text_contains(label, "."))
+            hostlist_parse(cli->store, label, expected, &ignored);
+    }
+    hostlist_sort(expected);
+}
+
+/* In a gather, damage costs only the hosts that it hits, as long as those can be named. */
+static void excuse_damage(struct cli *cli, const struct hostlist *silent)
+{
+    struct damage *damage = &cli->damage;
+
+    if (damage->places && (silent->len || damage->places == damage->labels.len)) {
+        damage->places = 0;
+        cli->status = STATUS_NO;
+    }
+}
+
 static void report_silent(struct cli *cli, const struct hostlist *silent)
 {
     SCOPED struct buffer message = {0};
@@ -63,11 +88,14 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
     if (!meeting_from(&settings->meeting, &meeting, err) ||
         !parse_expected(cli, settings->hosts, &expected, err) ||
-        !cli_each_set(cli, cli->operands.at, cli->operands.len, true, add, &gather, err)) {
+        !cli_each_sound_set(cli, cli->operands.at, cli->operands.len, true, add, &gather, err)) {
         rset_draft_free(&gather.draft);
         return false;
     }
+    if (!settings->hosts)
+        expect_damaged(cli, &expected);
     find_silent(&expected, &gather.draft.runs, &silent);
+    excuse_damage(cli, &silent);
     if (!cli_write(cli, gather_finish(cli->store, &gather, meeting, err), err))
         return false;
     if (silent.len)

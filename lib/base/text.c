@@ -220,6 +220,8 @@ int natural_compare(const char *a, const char *b)
     return strcmp(a, b);
 }
 
+enum { ASCII_BLOCK = 32 };
+
 size_t utf8_length(struct text text)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -238,6 +240,39 @@ size_t utf8_length(struct text text)
         code = code << 6 | (at[i] & 0x3fU);
     }
     return code < least[len] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : len;
+}
+
+static bool starts_with_ascii_block(struct text text)
+{
+    uint64_t words[ASCII_BLOCK / sizeof(uint64_t)], bits = 0;
+
+    if (text.len < ASCII_BLOCK)
+        return false;
+    memcpy(words, text.at, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        bits |= words[i];
+    return !(bits & UINT64_C(0x8080808080808080));
+}
+
+size_t utf8_prefix(struct text text)
+{
+    struct text rest = text;
+
+    while (rest.len) {
+        const size_t len = starts_with_ascii_block(rest) ? ASCII_BLOCK : utf8_length(rest);
+
+        if (!len)
+            break;
+        rest = text_from(rest, len);
+    }
+    return text.len - rest.len;
+}
+
+void buffer_drop(struct buffer *buffer, size_t len)
+{
+    buffer->len -= len;
+    if (len && buffer->len)
+        memmove(buffer->at, buffer->at + len, buffer->len);
 }
 
 void put_padded(struct buffer *out, uint64_t number, size_t width)

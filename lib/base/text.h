@@ -100,6 +100,9 @@ int natural_compare(const char *a, const char *b);
 /* The length of the UTF-8 character at the start of text, or 0 if it is malformed. */
 size_t utf8_length(struct text text);
 
+/* How many bytes at the start of text are sound UTF-8. */
+size_t utf8_prefix(struct text text);
+
 struct buffer {
     char *at;
     size_t len, cap;
@@ -134,6 +137,9 @@ static inline struct text buffer_text(const struct buffer *buffer)
 {
     return (struct text){buffer->at ? buffer->at : "", buffer->len};
 }
+
+/* Removes the first len bytes. */
+void buffer_drop(struct buffer *buffer, size_t len);
 
 void put_u64(struct buffer *out, uint64_t number);
 void put_padded(struct buffer *out, uint64_t number, size_t width);

@@ -53,6 +53,13 @@ struct command {
     bool (*run)(struct cli *cli, void *settings, struct error *err);
 };
 
+/* What the command has stepped over in its input. Any of it makes the exit status 2. */
+struct damage {
+    size_t places, unnamed;
+    struct strings labels; /* of the launcher's tasks whose output it was in */
+    struct arena names;
+};
+
 struct cli {
     const struct command *command;
     struct inheritance inherited;
@@ -74,6 +81,7 @@ struct cli {
     enum status status;              /* a command may raise it and still have its output kept */
     const struct document *document; /* that the set at hand came from */
     struct cut *cut;                 /* if a command sets it, takes the signs of a cut-off text */
+    struct damage damage;
 
     struct output *output;
     struct job_output *job_output;
@@ -104,18 +112,24 @@ bool cli_expect_stdin(const struct cli *cli, struct error *err);
 typedef bool set_fn(struct cli *cli, void *context, const struct rset *set, struct error *err);
 
 /* Calls each for every set in the files, or without any in standard input. All that is made in the
- * store during a call may be freed after it, unless keep. */
+ * store during a call may be freed after it, unless keep. Any damage is an error, so this is for
+ * input that is decided on: a part of the jobs would leave too much free. */
 bool cli_each_set(struct cli *cli, const char *const *paths, size_t count, bool keep, set_fn *each,
                   void *context, struct error *err);
 
-/* The same for the operands from the first-th on. */
+/* The same for a filter, which goes on past damage in a history and notes it in cli->damage. */
+bool cli_each_sound_set(struct cli *cli, const char *const *paths, size_t count, bool keep,
+                        set_fn *each, void *context, struct error *err);
+
+/* That, for the operands from the first-th on. */
 bool cli_each_input(struct cli *cli, size_t first, set_fn *each, void *context, struct error *err);
+
+typedef bool document_fn(struct cli *cli, void *context, const struct document *document,
+                         struct error *err);
 
 /* The layer below that, for other kinds of stream: each document of one file. Errors of each get
  * the document's place if it calls document_blame. *any says whether there was one. */
-bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
-                       bool (*each)(struct cli *cli, void *context, const struct document *document,
-                                    struct error *err),
+bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind, document_fn *each,
                        void *context, bool *any, struct error *err);
 
 /* By --from or by content. last is the format of the file's document before. The errors of both

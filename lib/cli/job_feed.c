@@ -51,6 +51,7 @@ bool job_feed_document(struct job_feed *feed, const struct format *format,
         feed->format = format->jobs;
         feed->state = memory_array(1, GREATER(feed->format->reader_size, 1));
     }
+    feed->reading.is_mended = feed->reading.is_mended || document->is_mended;
     return feed->format->read(feed->state, &feed->reading, document, err) ||
            blame(feed, document, err);
 }

@@ -1,10 +1,12 @@
 #include "base/limits.h"
 #include "base/spelling.h"
 #include "base/units.h"
+#include "cli/documents.h"
 #include "cli/jobs.h"
 #include "cli/operands.h"
 #include "cli/options.h"
 #include "cli/samples.h"
+#include "io/encoding.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -182,6 +184,8 @@ static bool interpret(struct cli *cli, const struct common *common, struct error
         return FAIL_IN(err, "--max-size: ");
     if (!table_options_parse(&cli->table, common->map, common->date_order, common->decimal, err))
         return false;
+    if (cli->encoding && !encoding_check(cli->encoding, err))
+        return FAIL_IN(err, "--encoding: ");
     if (cli->fields && !common->from)
         cli->from = &format_sacct;
     const char *cluster_name = cli->writing.cluster_name;
@@ -234,6 +238,7 @@ int cli_main(const struct command *command, void *settings, int argc, char **arg
     bool ok = run(&cli, settings, argc, argv, &err);
 
     ok = cli_end_samples(&cli, cli_end_jobs(&cli, ok, &err), &err);
+    ok = cli_end_damage(&cli, ok, &err);
     if (!ok)
         output_discard(cli.output);
     else if (cli.output)

@@ -82,7 +82,7 @@ static bool run(struct cli *cli, void *settings, struct error *err)
         if (!cli_load_operand(cli, files->at[i], algebra->meeting, &LAST(algebra->operands), err))
             return false;
     }
-    return cli_each_set(cli, files->at, first_file, false, apply_operands, algebra, err);
+    return cli_each_sound_set(cli, files->at, first_file, false, apply_operands, algebra, err);
 }
 
 int algebra_main(struct command command, enum set_op op, int argc, char **argv)

@@ -12,6 +12,7 @@ struct takers {
     sample_fn *sample;
     void *context;
     bool past_sets_are_jobs; /* so is a file that starts with the set of a job that is over */
+    bool needs_all;          /* damage in a history is an error, and is not stepped over */
     bool waiting_jobs;       /* the pending jobs of Slurm's queue, which have no set, go to job */
 };
 

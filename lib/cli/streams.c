@@ -1,8 +1,10 @@
 /* Reads a command's inputs, and hands it each record. */
+#include "cli/documents.h"
 #include "cli/job_feed.h"
 #include "cli/options.h"
 #include "cli/records.h"
 #include "cli/samples.h"
+#include "formats/free_text.h"
 #include "formats/slurm/waiting.h"
 #include "io/file.h"
 #include "jobs/history.h"
@@ -19,38 +21,10 @@ struct loop {
     struct reading reading;
     const struct format *format; /* of the last document */
     enum record_kind kind;
+    bool unreadable; /* the last document, as against an error of its taker */
     struct job_feed jobs;
     struct sample_feed samples;
 };
-
-static bool flush_output(void *context, struct error *err)
-{
-    const struct cli *cli = context;
-
-    return !cli->output || output_flush(cli->output, err);
-}
-
-bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind,
-                       bool (*each)(struct cli *cli, void *context, const struct document *document,
-                                    struct error *err),
-                       void *context, bool *any, struct error *err)
-{
-    struct input *input = input_open(path, kind, cli->size_limit, cli->encoding, err);
-    struct document document;
-    enum step step = STEP_FAILED;
-
-    *any = false;
-    if (!input)
-        return false;
-    input_before_waiting(input, flush_output, cli);
-    input_set_table_options(input, &cli->table);
-    input_in_parts_if(input, format_in_parts);
-    while ((step = input_next(input, &document, err)) == STEP_MORE &&
-           each(cli, context, &document, err))
-        *any = true;
-    input_close(input);
-    return step == STEP_END;
-}
 
 /* A stream of jobs or samples is spared the recognisers before its own. The formats of sets are not
  * asked first: some of them overlap, and their order decides. */
@@ -86,7 +60,11 @@ bool cli_read_document(const struct format *format, const struct document *docum
     reading->sets.len = 0;
     if (!format->read)
         return wrong_kind(document, format, RECORDS_SETS, err);
-    return format->read(reading, document, err) || document_blame(document, err);
+    bool ok = format->read(reading, document, err);
+
+    for (size_t i = 0; ok && document->is_mended && i < reading->sets.len; i++)
+        ok = check_set_unmended(reading->sets.at[i], err);
+    return ok || document_blame(document, err);
 }
 
 /* Flux's "scheduling" and "nslots" describe one very set, and no other made from it. */
@@ -149,6 +127,7 @@ static bool take_sets(struct cli *cli, struct loop *loop, const struct document 
 {
     bool ok = cli_read_document(loop->format, document, &loop->reading, err);
 
+    loop->unreadable = !ok;
     for (size_t i = 0; ok && i < loop->reading.sets.len; i++)
         ok = take_set(cli, loop, loop->reading.sets.at[i], err);
     if (ok && loop->takers->waiting_jobs)
@@ -171,7 +150,10 @@ static bool take_jobs(struct loop *loop, const struct document *document, struct
         loop->mark = store_mark(loop->reading.store);
     }
     loop->kind = RECORDS_JOBS;
-    return job_feed_document(&loop->jobs, loop->format, document, err);
+    if (job_feed_document(&loop->jobs, loop->format, document, err))
+        return true;
+    loop->unreadable = !loop->jobs.reading.refused;
+    return false;
 }
 
 static enum record_kind first_taken(const struct takers *takers)
@@ -192,7 +174,10 @@ static bool is_taken(const struct loop *loop, enum record_kind kind)
 static bool take_samples(struct loop *loop, const struct document *document, struct error *err)
 {
     loop->kind = RECORDS_SAMPLES;
-    return sample_feed_document(&loop->samples, loop->format, document, err);
+    if (sample_feed_document(&loop->samples, loop->format, document, err))
+        return true;
+    loop->unreadable = !loop->samples.reading.refused;
+    return false;
 }
 
 static bool take_document(struct cli *cli, void *context, const struct document *document,
@@ -200,7 +185,9 @@ static bool take_document(struct cli *cli, void *context, const struct document 
 {
     struct loop *loop = context;
 
-    if (!(loop->format = cli_format_of(cli, document, loop->format, err)))
+    loop->format = cli_format_of(cli, document, loop->format, err);
+    loop->unreadable = !loop->format;
+    if (!loop->format)
         return false;
     const enum record_kind kind = format_reads(loop->format);
 
@@ -227,6 +214,16 @@ static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, s
                                                    rset_assemble(cli->store, &nothing, err), err);
 }
 
+static bool take_documents(struct cli *cli, const char *path, struct loop *loop, struct error *err)
+{
+    const enum input_kind kind = cli->from ? cli->from->input : INPUT_ANY;
+    bool any;
+
+    if (loop->takers->needs_all)
+        return cli_each_document(cli, path, kind, take_document, loop, &any, err);
+    return cli_each_sound_document(cli, path, kind, take_document, loop, &loop->unreadable, err);
+}
+
 static bool read_file(struct cli *cli, const char *path, const struct takers *takers, bool keep,
                       struct history *history, bool last, struct file_facts *facts,
                       struct error *err)
@@ -238,9 +235,7 @@ static bool read_file(struct cli *cli, const char *path, const struct takers *ta
                         .reading = {.store = cli->store, .cut = cli->cut},
                         .jobs = job_feed_open(cli, path, takers->job, takers->context),
                         .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
-    bool any;
-    bool ok = cli_each_document(cli, path, cli->from ? cli->from->input : INPUT_ANY, take_document,
-                                &loop, &any, err) &&
+    bool ok = take_documents(cli, path, &loop, err) &&
               (loop.kind != RECORDS_NONE || take_nothing(cli, path, &loop, err)) &&
               (!last || take_open_starts(cli, &loop, err)) && job_feed_finish(&loop.jobs, err);
 
@@ -298,6 +293,15 @@ bool cli_expect_stdin(const struct cli *cli, struct error *err)
 bool cli_each_set(struct cli *cli, const char *const *paths, size_t count, bool keep, set_fn *each,
                   void *context, struct error *err)
 {
+    const struct takers takers = {.set = each, .context = context, .needs_all = true};
+    struct file_facts facts;
+
+    return read_files(cli, paths, count, &takers, keep, &facts, err);
+}
+
+bool cli_each_sound_set(struct cli *cli, const char *const *paths, size_t count, bool keep,
+                        set_fn *each, void *context, struct error *err)
+{
     const struct takers takers = {.set = each, .context = context};
     struct file_facts facts;
 
@@ -308,8 +312,8 @@ bool cli_each_input(struct cli *cli, size_t first, set_fn *each, void *context, 
 {
     size_t count = cli->operands.len - first;
 
-    return cli_each_set(cli, count ? cli->operands.at + first : NULL, count, false, each, context,
-                        err);
+    return cli_each_sound_set(cli, count ? cli->operands.at + first : NULL, count, false, each,
+                              context, err);
 }
 
 static bool add_to_list(struct cli *cli, void *context, const struct rset *set, struct error *err)

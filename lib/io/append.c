@@ -1,115 +1,30 @@
-/* Appending to a history that many processes write, any of which may be killed. */
-#include "io/file.h"
-#include "io/frame.h"
-#include "io/source.h"
+#include "io/append.h"
+
+#include "io/codec.h"
+#include "io/encoding.h"
+#include "io/foreign.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
-/* The end of a file, as the next writer finds it. */
-struct tail {
-    size_t sound; /* the length of the whole records */
-    bool compressed, needs_newline;
+/* How much of each end of the file is looked at. */
+enum { END_LENGTH = 4096 };
+
+/* The records, and their frames once those are needed. */
+struct addition {
+    struct text records;
+    bool compress, needs_newline;
+    struct buffer frames;
 };
 
-/* Whether a cut-off frame starts with a whole line. Ours hold one record each, so such a frame
- * came from another compressor, and cutting it away would lose records. */
-static bool yields_whole_line(struct text frame)
+static bool system_error(struct error *err)
 {
-    ZSTD_DStream *stream = ZSTD_createDStream();
-    ZSTD_inBuffer from = {frame.at, frame.len, 0};
-    char chunk[1 << 14];
-    bool line_ended = false, more = false;
+    const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
 
-    if (!stream)
-        memory_exhausted();
-    while (!more) {
-        ZSTD_outBuffer to = {chunk, sizeof chunk, 0};
-
-        if (ZSTD_isError(ZSTD_decompressStream(stream, &to, &from)) || !to.pos)
-            break;
-        more = line_ended || memchr(chunk, '\n', to.pos - 1);
-        line_ended = chunk[to.pos - 1] == '\n';
-    }
-    ZSTD_freeDStream(stream);
-    return more;
-}
-
-/* What a power cut leaves where the file's new length reached the disk and its data did not. */
-static bool is_all_zeros(struct text bytes)
-{
-    return !bytes.at[0] && memcmp(bytes.at, bytes.at + 1, bytes.len - 1) == 0;
-}
-
-static bool find_zstd_tail(struct text file, struct tail *tail, struct error *err)
-{
-    while (tail->sound < file.len) {
-        struct text rest = text_from(file, tail->sound);
-        size_t len = ZSTD_findFrameCompressedSize(rest.at, rest.len);
-
-        if (ZSTD_isError(len))
-            return (ZSTD_getErrorCode(len) == ZSTD_error_srcSize_wrong && starts_like_zstd(rest) &&
-                    !yields_whole_line(rest)) ||
-                   is_all_zeros(rest) ||
-                   FAIL(err, "zstd data is damaged at byte %zu; not appending", tail->sound);
-        tail->sound += len;
-    }
-    return true;
-}
-
-/* The file may have been cut and filled again since tail->sound was true of it. */
-static bool resume_zstd_tail(struct text file, struct tail *tail, struct error *err)
-{
-    struct error ignored = {0};
-
-    if (tail->sound && find_zstd_tail(file, tail, &ignored) && tail->sound == file.len)
-        return true;
-    tail->sound = 0;
-    return find_zstd_tail(file, tail, err);
-}
-
-static void find_plain_tail(struct text file, struct tail *tail)
-{
-    const char *newline = memrchr(file.at, '\n', file.len);
-    struct text last = newline ? text_between(newline + 1, file.at + file.len) : file;
-    bool torn = text_starts(last, "{") && !frame_scan(&(struct frame){0}, last);
-
-    tail->sound = torn ? file.len - last.len : file.len;
-    tail->needs_newline = last.len && !torn;
-}
-
-static bool is_yaml(struct text text)
-{
-    return text_starts(text, "---") || text_starts(text, "rset:");
-}
-
-static bool find_tail(int fd, size_t size, struct text records, struct tail *tail,
-                      struct error *err)
-{
-    void *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-    struct text file = {mapped, size};
-    bool ok = true;
-
-    if (mapped == MAP_FAILED)
-        return FAIL(err, "%s", strerror(errno));
-    tail->compressed = starts_like_zstd(file) && (size > 1 || tail->compressed);
-    if (tail->compressed)
-        ok = resume_zstd_tail(file, tail, err);
-    else if (text_starts(file, "\xff\xfe") || text_starts(file, "\xfe\xff"))
-        ok = FAIL(err, "cannot append to UTF-16 text; rewrite it with rconvert first");
-    else if ((is_yaml(file) && text_starts(records, "{")) ||
-             (text_starts(file, "{") && is_yaml(records)))
-        ok = FAIL(err, "JSON and YAML cannot share a file; choose its format with --to");
-    else
-        find_plain_tail(file, tail);
-    munmap(mapped, size);
-    return ok;
+    return FAIL_AS(err, is_full ? ERROR_FULL : ERROR_UNKNOWN, "%s", strerror(errno));
 }
 
 /* Locks the file that has the name now: it may be replaced or rotated while we wait. */
@@ -137,52 +52,142 @@ static int open_locked(const char *path, struct stat *status)
     }
 }
 
-static bool append_locked(int fd, const struct stat *status, struct text records, bool compress,
-                          struct append_mark *mark, struct error *err)
+static bool read_at(int fd, off_t offset, char room[END_LENGTH], struct text *bytes,
+                    struct error *err)
 {
-    bool regular = S_ISREG(status->st_mode);
-    size_t size = regular ? (size_t)status->st_size : 0;
-    bool marked =
-        mark->device == status->st_dev && mark->inode == status->st_ino && mark->size <= size;
-    struct tail tail = {.sound = marked ? mark->size : 0, .compressed = compress};
-    SCOPED struct buffer bytes = {0};
+    const ssize_t len = pread(fd, room, END_LENGTH, offset);
 
-    if (size && !find_tail(fd, size, records, &tail, err))
+    if (len < 0)
+        return system_error(err);
+    *bytes = (struct text){room, (size_t)len};
+    return true;
+}
+
+static bool is_yaml(struct text text)
+{
+    return text_starts(text, "---") || text_starts(text, "rset:");
+}
+
+static bool check_can_share(struct text head, struct text records, struct error *err)
+{
+    size_t mark;
+    const char *encoding = encoding_of(head, NULL, &mark);
+
+    if (codec_at(head) == &codec_gzip)
+        return FAIL(err, "cannot append to gzip data; rewrite it with rconvert first");
+    if (encoding)
+        return FAIL(err, "cannot append to %.6s text; rewrite it with rconvert first", encoding);
+    if ((is_yaml(head) && text_starts(records, "{")) ||
+        (text_starts(head, "{") && is_yaml(records)))
+        return FAIL(err, "JSON and YAML cannot share a file; choose its format with --to");
+    return check_not_foreign(head, err);
+}
+
+/* Either end may be torn or zeroed. If neither shows the file's form, the caller's choice stands.
+ */
+static bool follow_file(int fd, off_t size, struct addition *addition, struct error *err)
+{
+    char head_room[END_LENGTH], tail_room[END_LENGTH];
+    struct text head, tail;
+
+    if (!read_at(fd, 0, head_room, &head, err) ||
+        !read_at(fd, size - LESSER(size, END_LENGTH), tail_room, &tail, err) ||
+        !check_can_share(head, addition->records, err))
         return false;
-    if (tail.sound < size) {
-        if (ftruncate(fd, (off_t)tail.sound) != 0)
-            return FAIL(err, "%s", strerror(errno));
-        error_warn(err, "removed an unfinished record of %zu bytes before appending",
-                   size - tail.sound);
-    }
-    if (tail.needs_newline)
-        put_char(&bytes, '\n');
-    while (tail.compressed && records.len) {
-        const char *newline = memchr(records.at, '\n', records.len);
-        size_t len = newline ? (size_t)(newline - records.at) + 1 : records.len;
-
-        put_zstd(&bytes, (struct text){records.at, len});
-        records = text_from(records, len);
-    }
-    put_text(&bytes, records);
-    *mark = (struct append_mark){status->st_dev, status->st_ino, tail.sound + bytes.len};
-    if (write_all(fd, buffer_text(&bytes), err) &&
-        (!regular || fsync(fd) == 0 || FAIL(err, "%s", strerror(errno))))
+    if (!head.len || !tail.len)
         return true;
-    if (regular && ftruncate(fd, (off_t)tail.sound) != 0)
+    const bool ends_line = text_ends(tail, "\n");
+    const bool starts_text = !codec_is_undecided(head) && !memchr(head.at, 0, head.len);
+
+    if (codec_at(head) || holds_zstd(head) || (!starts_text && holds_zstd(tail)))
+        addition->compress = true;
+    else if (starts_text || text_starts(head, "{") || text_ends(tail, "}\n"))
+        addition->compress = false;
+    addition->needs_newline = !addition->compress && !ends_line;
+    return true;
+}
+
+static struct text bytes_to_add(struct addition *addition)
+{
+    if (!addition->compress)
+        return addition->records;
+    /* With a frame for each record, damage costs only the records that it touches. */
+    if (!addition->frames.len)
+        put_zstd_lines(&addition->frames, addition->records);
+    return buffer_text(&addition->frames);
+}
+
+/* Removes what a failed write left, unless a host that does not see our lock has added to it. */
+static void take_back(int fd, off_t size, size_t written, struct error *err)
+{
+    struct stat status;
+
+    if (written && (fstat(fd, &status) != 0 || status.st_size != size + (off_t)written ||
+                    ftruncate(fd, size) != 0))
         error_append(err, "; an unfinished record is left at its end");
+}
+
+static bool write_counted(int fd, struct text bytes, size_t *written, struct error *err)
+{
+    while (bytes.len) {
+        const ssize_t len = write(fd, bytes.at, bytes.len);
+
+        if (len < 0 && errno == EINTR)
+            continue;
+        if (len < 0)
+            return system_error(err);
+        *written += (size_t)len;
+        bytes = text_from(bytes, (size_t)len);
+    }
+    return true;
+}
+
+static bool append_locked(int fd, off_t size, struct addition *addition, struct error *err)
+{
+    size_t written = 0;
+
+    if (size && !follow_file(fd, size, addition, err))
+        return false;
+    const struct text newline = {"\n", addition->needs_newline};
+
+    if (write_counted(fd, newline, &written, err) &&
+        write_counted(fd, bytes_to_add(addition), &written, err)) {
+        /* NFS reports a failed write when any descriptor of the file is closed. */
+        const int copy = dup(fd);
+
+        if (copy < 0 || close(copy) == 0)
+            return true;
+        system_error(err);
+    }
+    take_back(fd, size, written, err);
     return false;
 }
 
-bool append_records(const char *path, struct text records, bool compress, struct append_mark *mark,
-                    struct error *err)
+static bool append(const char *path, struct addition *addition, struct error *err)
 {
     struct stat status;
-    int fd = open_locked(path, &status);
+    const int fd = open_locked(path, &status);
 
     if (fd < 0)
-        return FAIL(err, "%s", strerror(errno));
-    bool ok = append_locked(fd, &status, records, compress, mark, err);
+        return system_error(err);
+    bool ok = append_locked(fd, status.st_size, addition, err);
 
-    return (close(fd) == 0 || !ok || FAIL(err, "%s", strerror(errno))) && ok;
+    /* Writers that wait for the disk together share one flush, so that is done without the lock. */
+    flock(fd, LOCK_UN);
+    if (ok && fsync(fd) != 0)
+        ok = FAIL(err, "%s", strerror(errno));
+    close(fd);
+    return ok;
+}
+
+bool append_records(const char *path, struct text records, bool compress, struct error *err)
+{
+    struct addition addition = {.records = records, .compress = compress};
+
+    /* Most files are in the form that is asked for, so others need not wait for this. */
+    bytes_to_add(&addition);
+    const bool ok = append(path, &addition, err);
+
+    memory_release(&addition.frames);
+    return ok;
 }

@@ -14,6 +14,8 @@ struct document {
     size_t line, column; /* of the first byte, from 1 */
     bool is_json;
     bool continues;       /* a later part of a text that comes in parts */
+    bool is_mended;       /* it had bytes that are not UTF-8; see io/encoding.h */
+    size_t first_mended;  /* the offset of the first */
     const char *encoding; /* what the user declared, for the files that this one names; or NULL */
     struct table_options *table; /* what the user said of tables; may be NULL */
 };

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 enum { MOST_LINKS = 40, MOST_NAME_TRIES = 1000 };
 
@@ -30,23 +29,6 @@ bool write_all(int fd, struct text bytes, struct error *err)
             return system_error(err);
     }
     return true;
-}
-
-void put_zstd(struct buffer *out, struct text bytes)
-{
-    ZSTD_CCtx *context = ZSTD_createCCtx();
-    size_t room = ZSTD_compressBound(bytes.len);
-
-    if (!context)
-        memory_exhausted();
-    RESERVE(*out, room);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    size_t len = ZSTD_compress2(context, out->at + out->len, room, bytes.at, bytes.len);
-
-    ZSTD_freeCCtx(context);
-    if (ZSTD_isError(len))
-        memory_exhausted();
-    out->len += len;
 }
 
 bool read_small_file(const char *path, struct buffer *out)

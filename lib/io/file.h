@@ -22,21 +22,6 @@ void replacement_discard(struct replacement *file);
 
 bool write_all(int fd, struct text bytes, struct error *err);
 
-/* Appends one zstd frame, with a checksum. */
-void put_zstd(struct buffer *out, struct text bytes);
-
-/* Where a writer left a file, so that it need not check all of it again. Starts zeroed. */
-struct append_mark {
-    uint64_t device, inode;
-    size_t size;
-};
-
-/* Adds records to the end of a file under a lock, all of them or none. A file that has content
- * stays compressed, or plain, whatever compress says. The torn end that a killed writer left is
- * removed first. */
-bool append_records(const char *path, struct text records, bool compress, struct append_mark *mark,
-                    struct error *err);
-
 /* Reads a small file, such as one in /proc or /sys. False, with errno set, if it cannot. */
 bool read_small_file(const char *path, struct buffer *out);
 

@@ -119,3 +119,39 @@ size_t frame_scan(struct frame *frame, struct text text)
     *frame = ended ? (struct frame){0} : now;
     return ended ? now.scanned : 0;
 }
+
+bool starts_native_record(struct text text)
+{
+    return text_starts(text, "{\"rset\":") || text_starts(text, "{\"rsample\":") ||
+           text_starts(text, "{\"rjob\":");
+}
+
+size_t find_native_record(struct text text, size_t from)
+{
+    const char *const end = text.at + text.len;
+
+    for (const char *at = text.at + from; (at = memmem(at, (size_t)(end - at), "{\"r", 3)); at++) {
+        const struct text rest = text_between(at, end);
+        const bool is_inner = text_starts(rest, "{\"rset\":") &&
+                              text_ends(text_trim(text_between(text.at, at)), "\"set\":");
+
+        if (starts_native_record(rest) && !is_inner)
+            return (size_t)(at - text.at);
+    }
+    return text.len;
+}
+
+size_t frame_record(struct frame *frame, struct text text)
+{
+    /* The start of a record may straddle what was at hand last time. */
+    const size_t from = frame->scanned - LESSER(frame->scanned, strlen("\n{\"rsample\":"));
+    const size_t len = frame_scan(frame, text);
+
+    if (len || !memchr(text.at + from, '\n', text.len - from))
+        return len;
+    size_t next = find_native_record(text, GREATER(from, 1));
+
+    while (next < text.len && text.at[next - 1] != '\n')
+        next = find_native_record(text, next + 1);
+    return next < text.len ? next : 0;
+}

@@ -1,31 +1,14 @@
 #include "io/input.h"
 
+#include "io/encoding.h"
 #include "io/frame.h"
-#include "io/labels.h"
+#include "io/input_state.h"
 #include "io/source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { FIRST_PART = 1 << 16 };
-
-struct input {
-    const char *name, *encoding;
-    struct table_options *table;
-    enum input_kind kind;
-    uint64_t size_limit;
-    struct source *source;
-    struct labels *labels;
-    struct buffer bytes;
-    size_t used;
-    size_t line, column; /* of the first unused byte */
-    bool started, ended, gave_part;
-    size_t lists;      /* of JSON, that are open around the next object */
-    char last_in_list; /* '[', ',', or '}' for any item */
-    bool (*wanted_in_parts)(const struct document *head);
-    bool (*flush)(void *context, struct error *err);
-    void *context;
-};
 
 const char *input_name(const char *path)
 {
@@ -35,7 +18,7 @@ const char *input_name(const char *path)
 struct input *input_open(const char *path, enum input_kind kind, uint64_t size_limit,
                          const char *encoding, struct error *err)
 {
-    struct source *source = source_open(path, err);
+    struct source *source = source_open(path, encoding, err);
 
     if (!source) {
         error_prefix(err, "%s: ", path);
@@ -60,6 +43,7 @@ void input_close(struct input *input)
     source_close(input->source);
     labels_destroy(input->labels);
     free(input->bytes.at);
+    free(input->mended.at);
     free(input);
 }
 
@@ -80,17 +64,6 @@ void input_set_table_options(struct input *input, struct table_options *options)
     input->table = options;
 }
 
-static struct text unused(const struct input *input)
-{
-    return text_from(buffer_text(&input->bytes), input->used);
-}
-
-static void use(struct input *input, size_t len)
-{
-    position_advance(&input->line, &input->column, (struct text){unused(input).at, len});
-    input->used += len;
-}
-
 static bool within_limit(const struct input *input, size_t len, struct error *err)
 {
     return len <= input->size_limit ||
@@ -98,35 +71,42 @@ static bool within_limit(const struct input *input, size_t len, struct error *er
                 input->name, input->line, input->size_limit);
 }
 
-static bool fill(struct input *input, struct error *err)
+bool input_fill(struct input *input, struct error *err)
 {
     struct text rest = unused(input);
 
     if (!within_limit(input, rest.len, err) || (input->flush && !input->flush(input->context, err)))
         return false;
-    if (input->used)
-        memmove(input->bytes.at, rest.at, rest.len);
-    input->bytes.len = rest.len;
+    buffer_drop(&input->bytes, input->used);
     input->used = 0;
-    if (!source_read(input->source, &input->bytes, err))
-        return FAIL_IN(err, "%s: ", input->name);
-    input->ended = input->bytes.len == rest.len;
-    return true;
+    const enum flow flow = source_read(input->source, &input->bytes, &input->gap);
+
+    input->ended = flow != FLOW_MORE;
+    input->has_gap = flow == FLOW_GAP;
+    return flow != FLOW_FAILED || FAIL(err, "%s: %s", input->name, input->gap.message);
 }
 
-/* Reads until the unused bytes hold a line end past offset from, or the input ends. */
-static bool fill_line(struct input *input, size_t from, struct error *err)
+enum step input_fail_at_gap(struct input *input, struct error *err)
+{
+    const bool is_stream = input->kind == INPUT_JSON || !input->started;
+
+    use(input, unused(input).len);
+    input->hitch = is_stream && !input->lists ? HITCH_GAP : HITCH_NONE;
+    error_set(err, ERROR_UNKNOWN, "%s: %s", input->name, input->gap.message);
+    return STEP_FAILED;
+}
+
+bool input_fill_line(struct input *input, size_t from, struct error *err)
 {
     while (!input->ended && !memchr(unused(input).at + from, '\n', unused(input).len - from)) {
         from = unused(input).len;
-        if (!fill(input, err))
+        if (!input_fill(input, err))
             return false;
     }
     return true;
 }
 
-/* Reads until there is something but white space at or after the offset, and moves it there. */
-static bool find_content(struct input *input, size_t *offset, struct error *err)
+bool input_find_content(struct input *input, size_t *offset, struct error *err)
 {
     for (;;) {
         struct text rest = unused(input);
@@ -135,114 +115,38 @@ static bool find_content(struct input *input, size_t *offset, struct error *err)
             ++*offset;
         if (*offset < rest.len || input->ended)
             return true;
-        if (!fill(input, err))
+        if (!input_fill(input, err))
             return false;
     }
 }
 
-static enum step give(struct input *input, size_t len, bool is_json, struct document *document,
-                      struct error *err)
+enum step input_give(struct input *input, size_t len, bool is_json, struct document *document,
+                     struct error *err)
 {
     *document = (struct document){.text = {unused(input).at, len},
                                   .name = input->name,
-                                  .encoding = input->encoding,
-                                  .table = input->table,
                                   .line = input->line,
                                   .column = input->column,
                                   .is_json = is_json};
     if (!within_limit(input, len, err))
         return STEP_FAILED;
     use(input, len);
-    return STEP_MORE;
-}
-
-static bool looks_like_fragment(struct text line)
-{
-    return text_contains(line, "\":") || text_ends(line, "}");
-}
-
-/* Whether c may come next, given the lists that are open. */
-static bool fits_lists(const struct input *input, char c)
-{
-    if (c == '{' || c == '[')
-        return !input->lists || input->last_in_list != '}';
-    return input->lists &&
-           (c == ',' ? input->last_in_list == '}' : c == ']' && input->last_in_list != ',');
-}
-
-static bool list_is_faulty(const struct input *input, struct error *err)
-{
-    if (!unused(input).len)
-        return FAIL(err, "%s:%zu:%zu: the JSON list is cut off", input->name, input->line,
-                    input->column);
-    return INVALID(err, "%s:%zu:%zu: expected %s in this JSON list", input->name, input->line,
-                   input->column, input->last_in_list == '}' ? "',' or ']'" : "an object");
-}
-
-/* Steps past white space, the marks of lists, byte order marks and what a launcher said. */
-static bool skip_to_json(struct input *input, struct error *err)
-{
-    for (;;) {
-        size_t len = 0;
-
-        if (!find_content(input, &len, err))
-            return false;
-        use(input, len);
-        if (unused(input).len && fits_lists(input, unused(input).at[0])) {
-            const char c = unused(input).at[0];
-
-            input->last_in_list = (char)(c == '{' || c == ']' ? '}' : c);
-            if (c == '{')
-                return true;
-            input->lists = input->lists + (c == '[') - (c == ']');
-            use(input, 1);
-            continue;
-        }
-        if (input->lists)
-            return list_is_faulty(input, err);
-        if (!unused(input).len)
-            return true;
-        /* Files that each have a byte order mark and no last line end get joined with cat. */
-        if (text_starts(unused(input), "\xef\xbb\xbf")) {
-            use(input, 3);
-            continue;
-        }
-        if (!fill_line(input, 0, err))
-            return false;
-        struct text rest = unused(input), line = {0};
-
-        text_line(&rest, &line);
-        if (!is_launcher_message(line) || text_contains(line, "{"))
-            return FAIL(err, "%s:%zu:%zu: expected a JSON object, found \"%.*s\"%s", input->name,
-                        input->line, input->column, (int)LESSER(line.len, 60), line.at,
-                        looks_like_fragment(line) ? "; if srun mixed its tasks' output, add -l"
-                                                  : "");
-        warn_of_line(input->name, input->line, line, err);
-        use(input, unused(input).len - rest.len);
+    if (is_json) {
+        input->last = *document;
+        input->hitch = HITCH_RECORD;
     }
-}
-
-static enum step next_json(struct input *input, struct document *document, struct error *err)
-{
-    struct frame frame = {0};
-    size_t len;
-
-    if (!skip_to_json(input, err))
-        return STEP_FAILED;
-    if (!unused(input).len)
-        return STEP_END;
-    while (!(len = frame_scan(&frame, unused(input))) && !input->ended)
-        if (!fill(input, err))
-            return STEP_FAILED;
-    return give(input, len ? len : unused(input).len, true, document, err);
+    return STEP_MORE;
 }
 
 static enum step next_text(struct input *input, struct document *document, struct error *err)
 {
     while (!input->ended)
-        if (!fill(input, err))
+        if (!input_fill(input, err))
             return STEP_FAILED;
-    return unused(input).len ? give(input, unused(input).len, false, document, err) : STEP_END;
+    if (input->has_gap)
+        return input_fail_at_gap(input, err);
+    return unused(input).len ? input_give(input, unused(input).len, false, document, err)
+                             : STEP_END;
 }
 
 /* Reads on, and gives the length of the whole lines at hand. The first part is long enough to tell
@@ -250,14 +154,17 @@ static enum step next_text(struct input *input, struct document *document, struc
 static bool fill_part(struct input *input, size_t *len, struct error *err)
 {
     while (!input->gave_part && !input->ended && unused(input).len < FIRST_PART)
-        if (!fill(input, err))
+        if (!input_fill(input, err))
             return false;
-    if (!fill_line(input, 0, err))
+    if (!input_fill_line(input, 0, err))
         return false;
-    struct text rest = unused(input);
+    const struct text rest = unused(input);
+    const char *line_end = memrchr(rest.at, '\n', rest.len);
 
-    *len = input->ended ? rest.len
-                        : (size_t)((const char *)memrchr(rest.at, '\n', rest.len) - rest.at) + 1;
+    if (input->ended && !input->has_gap)
+        *len = rest.len;
+    else
+        *len = line_end ? (size_t)(line_end - rest.at) + 1 : 0;
     return true;
 }
 
@@ -268,8 +175,8 @@ static enum step next_part(struct input *input, struct document *document, struc
     if (!fill_part(input, &len, err))
         return STEP_FAILED;
     if (!len)
-        return STEP_END;
-    enum step step = give(input, len, false, document, err);
+        return input->has_gap ? input_fail_at_gap(input, err) : STEP_END;
+    enum step step = input_give(input, len, false, document, err);
 
     document->continues = input->gave_part;
     input->gave_part = true;
@@ -280,11 +187,16 @@ static enum step next_labelled(struct input *input, struct document *document, s
 {
     for (;;) {
         bool ended = input->ended && !unused(input).len;
+
+        if (ended && input->has_gap)
+            return input_fail_at_gap(input, err);
         enum step step = labels_next(input->labels, ended, document, err);
 
+        if (step == STEP_MORE && document->is_json)
+            input->hitch = HITCH_RECORD;
         if (step != STEP_END || ended)
             return step;
-        if (!fill_line(input, 0, err))
+        if (!input_fill_line(input, 0, err))
             return STEP_FAILED;
         struct text rest = unused(input), line;
 
@@ -293,11 +205,17 @@ static enum step next_labelled(struct input *input, struct document *document, s
             labels_destroy(input->labels);
             input->labels = NULL;
             input->kind = INPUT_JSON;
-            return next_json(input, document, err);
+            return input_next_json(input, document, err);
         }
-        if (text_line(&rest, &line) && !labels_add(input->labels, line, input->line, err))
-            return STEP_FAILED;
+        const bool ok =
+            !text_line(&rest, &line) || labels_add(input->labels, line, input->line, err);
+
         use(input, unused(input).len - rest.len);
+        if (ok)
+            continue;
+        if (is_loose_end(line))
+            input->hitch = HITCH_LOOSE_END;
+        return STEP_FAILED;
     }
 }
 
@@ -306,7 +224,7 @@ static bool starts_json(struct input *input, size_t offset, bool *is_json, struc
 {
     while (offset < unused(input).len && unused(input).at[offset] == '[') {
         offset++;
-        if (!find_content(input, &offset, err))
+        if (!input_find_content(input, &offset, err))
             return false;
     }
     *is_json = offset < unused(input).len && unused(input).at[offset] == '{';
@@ -335,8 +253,14 @@ static bool start(struct input *input, struct error *err)
     size_t offset = 0;
     bool is_json, is_labelled;
 
+    if (!input_find_content(input, &offset, err))
+        return false;
+    if (input->has_gap && offset == unused(input).len) {
+        input_fail_at_gap(input, err);
+        return false;
+    }
     input->started = true;
-    if (!find_content(input, &offset, err) || !starts_json(input, offset, &is_json, err))
+    if (!starts_json(input, offset, &is_json, err))
         return false;
     if (is_json || offset == unused(input).len) {
         const bool is_list = text_starts(text_from(unused(input), offset), "[");
@@ -345,7 +269,7 @@ static bool start(struct input *input, struct error *err)
             input->kind = INPUT_JSON;
         return true;
     }
-    if (!fill_line(input, offset, err) || !starts_labelled(input, &is_labelled, err))
+    if (!input_fill_line(input, offset, err) || !starts_labelled(input, &is_labelled, err))
         return false;
     if (is_labelled) {
         input->labels = labels_create(input->name, input->size_limit);
@@ -355,13 +279,15 @@ static bool start(struct input *input, struct error *err)
         if (!fill_part(input, &head.text.len, err))
             return false;
         head.text.at = unused(input).at;
-        if (input->wanted_in_parts(&head))
+        if (starts_with_damage(text_from(unused(input), offset)))
+            input->kind = INPUT_JSON;
+        else if (input->wanted_in_parts(&head))
             input->kind = INPUT_LINES;
     }
     return true;
 }
 
-enum step input_next(struct input *input, struct document *document, struct error *err)
+static enum step next(struct input *input, struct document *document, struct error *err)
 {
     if (!input->started && !start(input, err))
         return STEP_FAILED;
@@ -369,8 +295,30 @@ enum step input_next(struct input *input, struct document *document, struct erro
         return next_labelled(input, document, err);
     if (input->kind == INPUT_LINES)
         return next_part(input, document, err);
-    return input->kind == INPUT_JSON ? next_json(input, document, err)
+    return input->kind == INPUT_JSON ? input_next_json(input, document, err)
                                      : next_text(input, document, err);
+}
+
+enum step input_next(struct input *input, struct document *document, struct error *err)
+{
+    input->hitch = HITCH_NONE;
+    const enum step step = next(input, document, err);
+
+    if (step != STEP_MORE)
+        return step;
+    document->encoding = input->encoding;
+    document->table = input->table;
+    /* The JSON reader checks each string, and our own records are the bulk of all input. */
+    if (document->is_json && starts_native_record(document->text))
+        input->saw_native = true;
+    else
+        document_mend(document, &input->mended);
+    return step;
+}
+
+bool input_is_in_parts(const struct input *input)
+{
+    return input->kind == INPUT_LINES;
 }
 
 bool input_slurp(const char *path, uint64_t size_limit, const char *encoding, struct buffer *text,
@@ -380,8 +328,13 @@ bool input_slurp(const char *path, uint64_t size_limit, const char *encoding, st
 
     if (!input)
         return false;
-    enum step step = next_text(input, document, err);
+    input->started = true;
+    enum step step = input_next(input, document, err);
 
+    if (step == STEP_MORE && document->is_mended) {
+        document_refuse_mended(document, err);
+        step = STEP_FAILED;
+    }
     if (step == STEP_END)
         error_set(err, ERROR_UNKNOWN, "%s: no input", input->name);
     *text = input->bytes;

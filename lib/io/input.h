@@ -25,8 +25,16 @@ void input_close(struct input *input);
 const char *input_name(const char *path);
 
 /* The document is valid until the next call. One that the input cuts off is handed out as it is,
- * for its reader to report. */
+ * for its reader to report. One with bytes that are not UTF-8 is mended, and the caller decides
+ * whether to refuse it; but our own JSON is left to its reader. */
 enum step input_next(struct input *input, struct document *document, struct error *err);
+
+/* After input_next has failed, or its document could not be read: whether that is damage in a
+ * stream of records. If so, the next call goes on at the next record. */
+bool input_resume(struct input *input);
+
+/* Whether the documents are the parts of one text. */
+bool input_is_in_parts(const struct input *input);
 
 /* Calls flush whenever the input is about to wait for more. */
 void input_before_waiting(struct input *input, bool (*flush)(void *context, struct error *err),

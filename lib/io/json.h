@@ -105,7 +105,7 @@ bool json_find(struct text object, const char *keys, struct text *key, size_t *o
 
 const char *json_kind_name(enum json_kind kind);
 
-/* Writes a quoted string. Bytes that are not UTF-8 are taken for Latin-1. */
+/* Writes a quoted string. A byte that is not UTF-8, as from the environment, becomes U+FFFD. */
 void put_quoted(struct buffer *out, struct text text);
 
 /* Writes a comma, unless out ends where a value may start. */

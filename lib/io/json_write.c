@@ -1,3 +1,4 @@
+#include "io/encoding.h"
 #include "io/json.h"
 
 static bool is_plain(char c)
@@ -26,10 +27,10 @@ void put_quoted(struct buffer *out, struct text text)
             put_bytes(out, text.at, len);
         else if (is_one_of(text.at[0], special))
             put_format(out, "\\%c", letters[strchr(special, c) - special]);
-        else if (c < 0xa0)
+        else if (c < 0x80)
             put_format(out, "\\u%04x", c);
         else
-            put_utf8(out, c);
+            put_string(out, REPLACEMENT_CHARACTER);
         text = text_from(text, len ? len : 1);
     }
     put_char(out, '"');

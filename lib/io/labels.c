@@ -212,6 +212,14 @@ bool labels_add(struct labels *labels, struct text line, size_t number, struct e
     return true;
 }
 
+bool is_loose_end(struct text line)
+{
+    struct text label, payload;
+
+    return text_contains(line, "\":") && !split_label(line, &label, &payload) &&
+           find_native_record(line, 0) == line.len;
+}
+
 void warn_of_line(const char *file_name, size_t number, struct text line, struct error *err)
 {
     error_warn(err, "%s:%zu: %.*s", file_name, number, (int)LESSER(line.len, MESSAGE_SHOWN),
@@ -278,7 +286,7 @@ static void warn_of_text(const struct labels *labels, const struct task *task, s
 }
 
 /* Gives what is left of a task's output when the input ends. */
-static enum step drain(struct labels *labels, const struct task *task, struct document *document,
+static enum step drain(struct labels *labels, struct task *task, struct document *document,
                        struct error *err)
 {
     struct text text = text_trim(buffer_text(&task->text)), line = {0};
@@ -299,8 +307,14 @@ static enum step drain(struct labels *labels, const struct task *task, struct do
         return STEP_FAILED;
     }
     warn_of_text(labels, task, err);
+    task->text.len = 0;
+    if (!task->json.len)
+        return STEP_END;
     /* The reader of an unfinished document says where it is cut off. */
-    return task->json.len ? give(labels, task, buffer_text(&task->json), true, document) : STEP_END;
+    labels->current = --labels->drained;
+    task->given = task->json.len;
+    task->frame = (struct frame){0};
+    return give(labels, task, buffer_text(&task->json), true, document);
 }
 
 enum step labels_next(struct labels *labels, bool ended, struct document *document,
@@ -317,4 +331,11 @@ enum step labels_next(struct labels *labels, bool ended, struct document *docume
     while (step == STEP_END && ended && labels->drained < labels->tasks.len)
         step = drain(labels, &labels->tasks.at[labels->drained++], document, err);
     return step;
+}
+
+void labels_resume(struct labels *labels)
+{
+    struct task *task = &labels->tasks.at[labels->current];
+
+    task->given = find_native_record(buffer_text(&task->json), 1);
 }

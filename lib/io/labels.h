@@ -27,6 +27,9 @@ void labels_destroy(struct labels *labels);
 /* Whether no task has spoken yet, so that the input may have no labels after all. */
 bool labels_unused(const struct labels *labels);
 
+/* Whether a line that labels_add refused is only the far end of one that was cut in two. */
+bool is_loose_end(struct text line);
+
 /* Takes one line. What the launcher itself says becomes a warning. */
 bool labels_add(struct labels *labels, struct text line, size_t number, struct error *err);
 
@@ -34,5 +37,8 @@ bool labels_add(struct labels *labels, struct text line, size_t number, struct e
  * the input completes. It is valid until the next call of either function. */
 enum step labels_next(struct labels *labels, bool ended, struct document *document,
                       struct error *err);
+
+/* The JSON that was given last could not be read. Any whole record inside it is given next. */
+void labels_resume(struct labels *labels);
 
 #endif

@@ -1,5 +1,7 @@
 #include "io/output.h"
 
+#include "io/append.h"
+#include "io/codec.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -14,7 +16,6 @@ struct output {
     char *path; /* NULL for standard output */
     bool append, compress;
     struct replacement file;
-    struct append_mark mark;
     struct buffer pending;
 };
 
@@ -74,9 +75,13 @@ static bool write_pending(struct output *output, struct error *err)
     if (!records.len)
         return true;
     output->pending.len = 0;
-    if (output->append)
-        return append_records(output->path, records, output->compress, &output->mark, err) ||
-               blame(output, err);
+    if (output->append) {
+        if (append_records(output->path, records, output->compress, err))
+            return true;
+        if (err->kind == ERROR_FULL)
+            output->pending.len = records.len;
+        return blame(output, err);
+    }
     if (output->compress) {
         put_zstd(&frame, records);
         records = buffer_text(&frame);

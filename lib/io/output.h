@@ -21,7 +21,8 @@ int output_descriptor(const struct output *output);
 /* Writes the buffer out if it has grown large. */
 bool output_drain(struct output *output, struct error *err);
 
-/* Makes all records so far available to whoever reads the pipe. */
+/* Makes all records so far available to whoever reads the pipe. Those that an append found no room
+ * for stay in the buffer. */
 bool output_flush(struct output *output, struct error *err);
 
 /* Both free the output. A discarded file keeps its old content; a pipe gets what was written. */

@@ -13,18 +13,14 @@ static void put_name(struct buffer *out, const char *name)
         put_char(out, (char)(is_letter(*name) || is_digit(*name) ? *name : '_'));
 }
 
-/* special lists what takes a backslash, beside the line end. */
-/* The format has no escape for a control character, so it is spelled out. Any other byte that is
- * not UTF-8 is taken for Latin-1. */
+/* The format has no escape for a control character or a stray byte, so they are spelled out. */
 static void put_odd_bytes(struct buffer *out, struct text bytes)
 {
-    if (bytes.len == 1 && (unsigned char)bytes.at[0] >= 0xa0)
-        put_utf8(out, (unsigned char)bytes.at[0]);
-    else
-        for (size_t i = 0; i < bytes.len; i++)
-            put_format(out, "\\\\x%02x", (unsigned char)bytes.at[i]);
+    for (size_t i = 0; i < bytes.len; i++)
+        put_format(out, "\\\\x%02x", (unsigned char)bytes.at[i]);
 }
 
+/* special lists what takes a backslash, beside the line end. */
 static void put_escaped(struct buffer *out, struct text text, const char *special)
 {
     while (text.len) {

@@ -17,7 +17,7 @@ struct prometheus {
     VECTOR(struct buffer) families;
 };
 
-/* Adds to a list of labels, which has no braces. Bytes that are not UTF-8 are taken for Latin-1. */
+/* Adds to a list of labels, which has no braces. */
 void put_prometheus_label(struct buffer *labels, const char *name, struct text value);
 
 /* A NaN is unknown, and gives no sample. The caller keeps a family's label lists distinct. */

@@ -1,20 +1,18 @@
-/* The bytes of a file or pipe as UTF-8: decompressed, and tidied as io/tidy.h says. */
+/* The bytes of a file or pipe as text: decompressed, converted as io/encoding.h says, and tidied as
+ * io/tidy.h says. Whether the text is sound UTF-8 is left to the caller. */
 #ifndef RSETS_IO_SOURCE_H
 #define RSETS_IO_SOURCE_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "io/raw.h"
 
 struct source;
 
-/* "-" is standard input. */
-struct source *source_open(const char *path, struct error *err);
+/* "-" is standard input. encoding is the user's, or NULL. */
+struct source *source_open(const char *path, const char *encoding, struct error *err);
 void source_close(struct source *source);
 
-/* Appends some bytes to out, waiting only while there are none. Appends nothing at the end. */
-bool source_read(struct source *source, struct buffer *out, struct error *err);
-
-/* Whether bytes starts as a zstd frame does. It may be shorter than the magic number. */
-bool starts_like_zstd(struct text bytes);
+/* Appends some text to out, waiting only while there is none. What is left of a last line comes
+ * along with the end, or with a gap. */
+enum flow source_read(struct source *source, struct buffer *out, struct error *err);
 
 #endif

@@ -77,19 +77,10 @@ static void on_doctype(void *context, const char *name, const char *system_id,
         refuse(context, "entity declarations are not allowed");
 }
 
-static bool is_utf8(struct text text)
-{
-    for (size_t len; text.len; text = text_from(text, len))
-        if (!(len = utf8_length(text)))
-            return false;
-    return true;
-}
-
 struct xml *xml_parse(struct arena *arena, struct text text, struct error *err)
 {
-    /* The bytes decide the encoding: UTF-16 has been converted, whatever the declaration says. */
-    struct xml_reader reader = {.parser = XML_ParserCreate(is_utf8(text) ? "UTF-8" : "ISO-8859-1"),
-                                .arena = arena};
+    /* The text has been converted, whatever its declaration says. */
+    struct xml_reader reader = {.parser = XML_ParserCreate("UTF-8"), .arena = arena};
     size_t done = 0, blank = 0;
     bool ok = true;
 

@@ -1,5 +1,7 @@
 #include "jobs/trace.h"
 
+#include "io/encoding.h"
+
 const char *const omission_names[OMISSION_COUNT] = {"steps", "repeats", "parts"};
 
 struct trace trace_blank(const char *name)
@@ -24,4 +26,13 @@ void trace_join(struct trace *trace, const struct trace *other)
 bool trace_has(const struct trace *trace, enum job_need need, struct error *err)
 {
     return !trace->lacks[need] || FAIL(err, "%s: %s", trace->name, trace->lacks[need]);
+}
+
+bool job_check_unmended(const struct job *job, struct error *err)
+{
+    for (const struct job_field *field = job_texts; field < job_texts + JOB_TEXTS; field++)
+        if (!string_is(field->name, "name") &&
+            !check_unmended(field->name, job_text(job, field), err))
+            return FAIL_IN(err, "job %.*s: ", SHOWN(job->id));
+    return true;
 }

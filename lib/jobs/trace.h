@@ -58,8 +58,12 @@ struct job_reading {
     struct trace trace;
     job_fn *take;
     void *context;
-    bool refused; /* take failed, so the error is none of the reader's */
+    bool is_mended; /* the file has had bytes that are not UTF-8 */
+    bool refused;   /* take failed, so the error is none of the reader's */
 };
+
+/* Fails if anything but the job's name had a byte that is not UTF-8: two users could become one. */
+bool job_check_unmended(const struct job *job, struct error *err);
 
 /* Hands a job over, after job_infer. */
 static inline bool job_reading_add(struct job_reading *reading, struct job *job, struct error *err)
@@ -67,6 +71,8 @@ static inline bool job_reading_add(struct job_reading *reading, struct job *job,
     job_infer(job);
     if (job->end > JOB_NUMBER_LIMIT)
         return INVALID(err, "job %.*s ends more than 1e18 seconds after 1970", SHOWN(job->id));
+    if (reading->is_mended && !job_check_unmended(job, err))
+        return false;
     reading->refused = !reading->take(reading->context, &reading->trace, job, err);
     return !reading->refused;
 }

@@ -6,6 +6,7 @@
 #include "formats/slurm/values.h"
 #include "fuzz.h"
 #include "hardware/machine.h"
+#include "io/codec.h"
 #include "io/csv.h"
 #include "io/file.h"
 #include "io/xml.h"

@@ -1,0 +1,173 @@
+/* Cuts a stream of JSON into its objects, and finds the next record after damage. */
+#include "io/frame.h"
+#include "io/input_state.h"
+
+static bool looks_like_fragment(struct text line)
+{
+    return text_contains(line, "\":") || text_ends(line, "}");
+}
+
+/* Whether c may come next, given the lists that are open. */
+static bool fits_lists(const struct input *input, char c)
+{
+    if (c == '{' || c == '[')
+        return !input->lists || input->last_in_list != '}';
+    return input->lists &&
+           (c == ',' ? input->last_in_list == '}' : c == ']' && input->last_in_list != ',');
+}
+
+static bool list_is_faulty(const struct input *input, struct error *err)
+{
+    if (!unused(input).len)
+        return FAIL(err, "%s:%zu:%zu: the JSON list is cut off", input->name, input->line,
+                    input->column);
+    return INVALID(err, "%s:%zu:%zu: expected %s in this JSON list", input->name, input->line,
+                   input->column, input->last_in_list == '}' ? "',' or ']'" : "an object");
+}
+
+static bool fail_at_stray_text(struct input *input, struct text line, struct error *err)
+{
+    input->hitch = HITCH_STRAY_TEXT;
+    if (line.len && !line.at[0])
+        return FAIL(err, "%s:%zu:%zu: zero bytes in place of a record, as a power cut leaves",
+                    input->name, input->line, input->column);
+    return FAIL(err, "%s:%zu:%zu: expected a JSON object, found \"%.*s\"%s", input->name,
+                input->line, input->column, (int)LESSER(line.len, 60), line.at,
+                looks_like_fragment(line) ? "; if srun mixed its tasks' output, add -l" : "");
+}
+
+/* After damage: steps to one of our records, or to any object that starts a line. */
+static bool seek_record(struct input *input, struct error *err)
+{
+    struct text rest, line = {0};
+
+    for (input->seeks_record = false;; use(input, unused(input).len - rest.len)) {
+        if (!input_fill_line(input, 0, err))
+            return false;
+        rest = unused(input);
+        if (!text_line(&rest, &line) || (input->column == 1 && text_starts(line, "{")))
+            return true;
+        const size_t record = find_native_record(line, 0);
+
+        if (record < line.len) {
+            use(input, record);
+            return true;
+        }
+    }
+}
+
+/* Steps past white space, the marks of lists, byte order marks and what a launcher said. */
+static bool skip_to_json(struct input *input, struct error *err)
+{
+    for (;;) {
+        size_t len = 0;
+
+        if (!input_find_content(input, &len, err))
+            return false;
+        use(input, len);
+        if (unused(input).len && fits_lists(input, unused(input).at[0])) {
+            const char c = unused(input).at[0];
+
+            input->last_in_list = (char)(c == '{' || c == ']' ? '}' : c);
+            if (c == '{')
+                return true;
+            input->lists = input->lists + (c == '[') - (c == ']');
+            use(input, 1);
+            continue;
+        }
+        if (!unused(input).len && (input->has_gap || !input->lists))
+            return true;
+        if (input->lists) {
+            /* One flipped bit makes a bracket of a brace. */
+            if (input->last_in_list == '[')
+                input->hitch = HITCH_STRAY_TEXT;
+            return list_is_faulty(input, err);
+        }
+        /* Files that each have a byte order mark and no last line end get joined with cat. */
+        if (text_starts(unused(input), "\xef\xbb\xbf")) {
+            use(input, 3);
+            continue;
+        }
+        if (!input_fill_line(input, 0, err))
+            return false;
+        struct text rest = unused(input), line = {0};
+
+        text_line(&rest, &line);
+        if (!is_launcher_message(line) || text_contains(line, "{"))
+            return fail_at_stray_text(input, line, err);
+        warn_of_line(input->name, input->line, line, err);
+        use(input, unused(input).len - rest.len);
+    }
+}
+
+enum step input_next_json(struct input *input, struct document *document, struct error *err)
+{
+    struct frame frame = {0};
+
+    if ((input->seeks_record && !seek_record(input, err)) || !skip_to_json(input, err))
+        return STEP_FAILED;
+    for (;;) {
+        const size_t len = frame_record(&frame, unused(input));
+
+        if (len)
+            return input_give(input, len, true, document, err);
+        if (input->ended)
+            break;
+        if (!input_fill(input, err))
+            return STEP_FAILED;
+    }
+    if (input->has_gap)
+        return input_fail_at_gap(input, err);
+    return unused(input).len ? input_give(input, unused(input).len, true, document, err) : STEP_END;
+}
+
+bool starts_with_damage(struct text text)
+{
+    struct text line = {0};
+
+    text_line(&text, &line);
+    return (looks_like_fragment(line) || memchr(line.at, 0, line.len)) &&
+           (starts_native_record(text) || (!line.at[0] && find_native_record(line, 0) < line.len));
+}
+
+/* A torn record swallows the whole one that is glued to it. */
+static void step_back_into_last(struct input *input)
+{
+    const size_t inner = find_native_record(input->last.text, 1);
+
+    input->used -= input->last.text.len;
+    input->line = input->last.line;
+    input->column = input->last.column;
+    use(input, inner);
+}
+
+/* Other formats in JSON are one whole, and what is left of one is no answer. */
+static bool is_native_stream(const struct input *input)
+{
+    struct text rest = unused(input);
+
+    if (input->hitch == HITCH_RECORD && !input->labels)
+        rest = text_between(input->last.text.at, rest.at + rest.len);
+    return input->saw_native || find_native_record(rest, 0) < rest.len;
+}
+
+bool input_resume(struct input *input)
+{
+    if (input->hitch == HITCH_GAP) {
+        input->ended = input->has_gap = false;
+        return true;
+    }
+    if (input->labels) {
+        if (input->hitch == HITCH_RECORD)
+            labels_resume(input->labels);
+        return input->hitch != HITCH_NONE;
+    }
+    if (input->hitch == HITCH_NONE || !is_native_stream(input) ||
+        (input->hitch == HITCH_RECORD && input->lists))
+        return false;
+    if (input->hitch == HITCH_RECORD)
+        step_back_into_last(input);
+    input->lists = 0;
+    input->seeks_record = true;
+    return true;
+}

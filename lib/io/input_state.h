@@ -1,0 +1,67 @@
+/* What input.c and input_json.c share. */
+#ifndef RSETS_IO_INPUT_STATE_H
+#define RSETS_IO_INPUT_STATE_H
+
+#include "io/input.h"
+#include "io/labels.h"
+
+/* What input_resume would step over. */
+enum hitch { HITCH_NONE, HITCH_GAP, HITCH_STRAY_TEXT, HITCH_RECORD, HITCH_LOOSE_END };
+
+struct input {
+    const char *name, *encoding;
+    struct table_options *table;
+    enum input_kind kind;
+    uint64_t size_limit;
+    struct source *source;
+    struct labels *labels;
+    struct buffer bytes;
+    size_t used;
+    size_t line, column; /* of the first unused byte */
+    bool started, ended, gave_part;
+    struct buffer mended;
+    bool has_gap; /* the bytes have ended at damage, which gap describes */
+    struct error gap;
+    enum hitch hitch;
+    struct document last; /* the JSON that was given last, as it is in bytes */
+    bool saw_native, seeks_record;
+    size_t lists;      /* of JSON, that are open around the next object */
+    char last_in_list; /* '[', ',', or '}' for any item */
+    bool (*wanted_in_parts)(const struct document *head);
+    bool (*flush)(void *context, struct error *err);
+    void *context;
+};
+
+static inline struct text unused(const struct input *input)
+{
+    return text_from(buffer_text(&input->bytes), input->used);
+}
+
+static inline void use(struct input *input, size_t len)
+{
+    position_advance(&input->line, &input->column, (struct text){unused(input).at, len});
+    input->used += len;
+}
+
+/* Reads once more. Texts in the unused bytes are invalid after this and the next two. */
+bool input_fill(struct input *input, struct error *err);
+
+/* Reads until the unused bytes hold a line end past offset from, or the input ends. */
+bool input_fill_line(struct input *input, size_t from, struct error *err);
+
+/* Reads until there is something but white space at or after the offset, and moves it there. */
+bool input_find_content(struct input *input, size_t *offset, struct error *err);
+
+/* Makes a document of the first len unused bytes. */
+enum step input_give(struct input *input, size_t len, bool is_json, struct document *document,
+                     struct error *err);
+
+/* Drops what is left before a gap, which is only a part of a record. */
+enum step input_fail_at_gap(struct input *input, struct error *err);
+
+enum step input_next_json(struct input *input, struct document *document, struct error *err);
+
+/* Whether the first line is what is left of a record, and a whole one follows it. */
+bool starts_with_damage(struct text text);
+
+#endif
