@@ -37,6 +37,17 @@ static bool check_text(struct walk *walk, const struct document *document, struc
     return document_refuse_mended(document, err);
 }
 
+static void note_damage(struct damage *damage, const char *label, const char *message)
+{
+    if (label || damage->places - damage->labels.len < MOST_NAMED)
+        cli_say(message);
+    else
+        damage->unnamed++;
+    if (label)
+        PUSH(damage->labels, arena_copy(&damage->names, label, strlen(label)));
+    damage->places++;
+}
+
 static bool pass_damage(struct walk *walk, const char *label, struct error *err)
 {
     struct damage *damage = &walk->cli->damage;
@@ -45,13 +56,9 @@ static bool pass_damage(struct walk *walk, const char *label, struct error *err)
         return false;
     if (++walk->faults_in_a_row > MOST_IN_A_ROW && !label)
         return false;
-    if (label || damage->places - damage->labels.len < MOST_NAMED)
-        cli_say(err->message);
-    else
-        damage->unnamed++;
-    if (label)
-        PUSH(damage->labels, arena_copy(&damage->names, label, strlen(label)));
-    damage->places++;
+    /* Faults with no sound record between them are one place. */
+    if (label || walk->faults_in_a_row == 1)
+        note_damage(damage, label, err->message);
     *err = (struct error){.warn = err->warn, .collect = err->collect, .context = err->context};
     return true;
 }

@@ -18,6 +18,7 @@ struct addition {
     struct text records;
     bool compress, needs_newline;
     struct buffer frames;
+    size_t written;
 };
 
 static bool system_error(struct error *err)
@@ -27,18 +28,24 @@ static bool system_error(struct error *err)
     return FAIL_AS(err, is_full ? ERROR_FULL : ERROR_UNKNOWN, "%s", strerror(errno));
 }
 
+static bool lock(int fd)
+{
+    while (flock(fd, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
 /* Locks the file that has the name now: it may be replaced or rotated while we wait. */
 static int open_locked(const char *path, struct stat *status)
 {
     for (;;) {
-        int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666), locked;
+        int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
         struct stat named;
 
         if (fd < 0)
             return -1;
-        while ((locked = flock(fd, LOCK_EX)) != 0 && errno == EINTR)
-            continue;
-        if (locked != 0 || fstat(fd, status) != 0) {
+        if (!lock(fd) || fstat(fd, status) != 0) {
             int cause = errno;
 
             close(fd);
@@ -117,14 +124,19 @@ static struct text bytes_to_add(struct addition *addition)
     return buffer_text(&addition->frames);
 }
 
-/* Removes what a failed write left, unless a host that does not see our lock has added to it. */
+/* Removes what a failed append wrote, unless another writer has added to it. */
 static void take_back(int fd, off_t size, size_t written, struct error *err)
 {
     struct stat status;
 
-    if (written && (fstat(fd, &status) != 0 || status.st_size != size + (off_t)written ||
-                    ftruncate(fd, size) != 0))
-        error_append(err, "; an unfinished record is left at its end");
+    if (!written)
+        return;
+    if (lock(fd) && fstat(fd, &status) == 0 && status.st_size == size + (off_t)written &&
+        ftruncate(fd, size) == 0)
+        return;
+    /* Trying again could add a record twice. */
+    err->kind = ERROR_UNKNOWN;
+    error_append(err, "; a part of what was to be added may be in the file");
 }
 
 static bool write_counted(int fd, struct text bytes, size_t *written, struct error *err)
@@ -142,25 +154,17 @@ static bool write_counted(int fd, struct text bytes, size_t *written, struct err
     return true;
 }
 
-static bool append_locked(int fd, off_t size, struct addition *addition, struct error *err)
+static bool add_and_sync(int fd, off_t size, struct addition *addition, struct error *err)
 {
-    size_t written = 0;
-
     if (size && !follow_file(fd, size, addition, err))
         return false;
-    const struct text newline = {"\n", addition->needs_newline};
-
-    if (write_counted(fd, newline, &written, err) &&
-        write_counted(fd, bytes_to_add(addition), &written, err)) {
-        /* NFS reports a failed write when any descriptor of the file is closed. */
-        const int copy = dup(fd);
-
-        if (copy < 0 || close(copy) == 0)
-            return true;
-        system_error(err);
-    }
-    take_back(fd, size, written, err);
-    return false;
+    if (addition->needs_newline && !write_counted(fd, text_of("\n"), &addition->written, err))
+        return false;
+    if (!write_counted(fd, bytes_to_add(addition), &addition->written, err))
+        return false;
+    /* Writers that wait for the disk together share one flush, so that is done without the lock. */
+    flock(fd, LOCK_UN);
+    return fsync(fd) == 0 || system_error(err);
 }
 
 static bool append(const char *path, struct addition *addition, struct error *err)
@@ -170,13 +174,12 @@ static bool append(const char *path, struct addition *addition, struct error *er
 
     if (fd < 0)
         return system_error(err);
-    bool ok = append_locked(fd, status.st_size, addition, err);
+    const bool ok = add_and_sync(fd, status.st_size, addition, err);
 
-    /* Writers that wait for the disk together share one flush, so that is done without the lock. */
-    flock(fd, LOCK_UN);
-    if (ok && fsync(fd) != 0)
-        ok = FAIL(err, "%s", strerror(errno));
-    close(fd);
+    if (!ok)
+        take_back(fd, status.st_size, addition->written, err);
+    if (close(fd) != 0 && ok)
+        return FAIL(err, "%s", strerror(errno));
     return ok;
 }
 
