@@ -81,14 +81,15 @@ END
     done
 }
 
-@test "a record that a kill cut short is never read as whole, and the next --append removes it" {
+@test "a record that a kill cut short is never read as whole, and the next --append goes on after it" {
     for kind in "${kinds[@]}"; do
         for log in "$kind.log" "$kind.log.zst"; do
             rconvert "$kind" --append -o "$log"
             truncate -s -9 "$log"
             fails 2 'cut off' "rconvert $log"
-            fails 0 'removed an unfinished record' "rconvert $kind --append -o $log"
-            { head -n -1 "$kind" && cat "$kind"; } | cmp - <(rconvert "$log")
+            silent "rconvert $kind --append -o $log"
+            fails 2 "$log" "rconvert $log >read"
+            { head -n -1 "$kind" && cat "$kind"; } | same - read
         done
     done
 }
@@ -166,9 +167,9 @@ END
     { echo 'srun: job 7 queued' && cat sets; } >noisy
     rconvert sets - -o out <noisy 2>&-
     cat sets sets | cmp - out
-    head -c -9 sets >log
-    rconvert --append -o log <sets 2>&-
-    { head -n -1 sets && cat sets; } | cmp - log
+    cp sets log
+    rconvert --append -o log <noisy 2>&-
+    cat sets sets | cmp - log
 }
 
 @test "a read-only folder or file is named, and left as it was" {

@@ -76,9 +76,10 @@ gathers() {
     gathers 0 expected 'rls: warning: stdin:2: 1 said: Killed' 'printf "0: n1\n1: Killed\n" | rls --hosts'
 }
 
-@test "a task that was killed in mid-line spoils the whole" {
+@test "a task that was killed in mid-line is named, and the rest is written" {
     { fragments 0 n1.json && fragments 1 n2.json | sed -n 1p && echo '1: slurmstepd: error: cancelled'; } >log
-    gathers 2 /dev/null '*1 said: slurmstepd: error: cancelled*output of 1: JSON is cut off' 'runion log'
+    gathers 1 n1.json '*1 said: slurmstepd: error: cancelled*output of 1: JSON is cut off' 'runion log'
+    gathers 1 n1.json '*no answer from n2' 'runion --hosts "n[1-2]" log'
 }
 
 @test "--hosts names those that did not answer, and the rest is written" {

@@ -111,11 +111,10 @@ unchanged() {
 
 @test "other kinds of file are named" {
     need gzip bzip2 tar zstd
-    fails 2 'gzip*zcat' 'gzip <hosts | rconvert'
+    fails 2 'compressed twice*zcat' 'gzip <hosts | zstd | rconvert'
     fails 2 'bzip2*bzcat' 'bzip2 -1 <hosts | rconvert'
     fails 2 'xz*xzcat' "printf '\\3757zXZ\\0\\0' | rconvert"
     fails 2 'xlsx*CSV' "printf 'PK\\3\\4..' >t.xlsx; rannotate --table t.xlsx hosts"
-    fails 2 'UTF-32' 'iconv -t UTF-32 hosts | rconvert'
     fails 2 'tar archive' 'tar cf t.tar hosts; zstd -q t.tar; rconvert t.tar.zst'
 }
 

@@ -88,15 +88,6 @@ many_sets() {
     done
 }
 
-@test "--append removes a torn record, and says so" {
-    head -c 20 b.json >>dir/out
-    fails 0 'removed an unfinished record of 20 bytes' 'rconvert b.json --append -o dir/out'
-    is $'a\nb' 'rls --hosts dir/out'
-    { rconvert -z a.json && head -c 20 <(rconvert -z b.json); } >log.zst
-    fails 0 'removed an unfinished record of 20 bytes' 'rconvert b.json --append -o log.zst'
-    is $'a\nb' 'rls --hosts log.zst'
-}
-
 @test "--append keeps a whole record that lacks its newline" {
     head -c -1 a.json >log
     silent 'rconvert b.json --append -o log'

@@ -73,7 +73,7 @@ setup() {
 
 @test "a task that died in mid-set is exit 2" {
     { sed 's/^/0: /' a.json && echo '1: {"rset":1,"nod'; } >log
-    fails 2 'log*cut off' 'runion log'
+    fails 2 'log*cut off' 'rls log'
 }
 
 @test "each result is flushed before the next set arrives" {
