@@ -25,7 +25,7 @@ gathers() {
     bash -o pipefail -c "$4" >out 2>err || status=$?
     cat err
     [ "$status" = "$1" ]
-    same out "$2"
+    if [ "$2" = /dev/null ]; then [ ! -s out ]; else same out "$2"; fi
     # shellcheck disable=SC2053  # the pattern is meant as one
     [[ $(cat err) = $3 ]]
 }
@@ -41,7 +41,8 @@ gathers() {
     line=$(cat short)
     for ((cut = 8; cut < ${#line}; cut++)); do
         printf '%s%s%s\n%s\n' "${line:0:cut}" "${line:0:cut}" "${line:cut}" "${line:cut}" >mixed
-        fails 2 'add -l' 'runion mixed'
+        run -2 --separate-stderr runion mixed
+        [[ ${stderr_lines[0]} = *'add -l' ]]
     done
     { cat n3.json && head -c 1024 n1.json && cat n2.json && tail -c +1025 n1.json; } >mixed
     fails 2 'mixed:2:*add -l' 'runion mixed'

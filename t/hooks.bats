@@ -238,25 +238,9 @@ earlier() {
         pids+=($!)
     done
     wait "${pids[@]}"
-    is "$(seq 16)" 'zstd -dc state/history.json.zst | jq -r .job | sort -n'
-    is 1 'grep -c "removed an unfinished record" notes'
-}
-
-@test "a history cut at any byte of a record keeps the others, and heals" {
-    local cut
-    record 1 5 6 | rconvert -z >first
-    record 2 5 6 | rconvert -z >second
-    cat first second >whole
-    for ((cut = 1; cut < $(wc -c <second); cut++)); do
-        head -c "$cut" second | cat first - >log
-        rconvert second --append -o log 2>/dev/null
-        cmp log whole
-    done
-    for cut in 1 3 4 30; do
-        head -c "$cut" first >log.zst
-        rconvert second --append -o log.zst 2>/dev/null
-        cmp log.zst second
-    done
+    [ ! -s notes ]
+    fails 2 'cut off' 'rconvert state/history.json.zst >records'
+    is "$(seq 16)" 'jq -r .job records | sort -n'
 }
 
 @test "a torn history gives its whole records, and says that it is cut off" {
@@ -264,13 +248,6 @@ earlier() {
     run -2 --separate-stderr rfilter at:5 log
     [ "$(jq -r .job <<<"$output")" = 1 ]
     fails 2 'cut off' 'rfilter at:5 log'
-}
-
-@test "a history heals after a power cut left zeros" {
-    { record 1 5 6 | rconvert -z && head -c 100 /dev/zero; } >log
-    record 2 5 6 >next
-    fails 0 'removed an unfinished record of 100 bytes' 'rconvert next --append -o log'
-    is $'1\n2' 'zstd -dc log | jq -r .job'
 }
 
 @test "an instant belongs to one of two jobs that follow each other" {

@@ -15,6 +15,9 @@ struct decoder {
 
 bool encoding_check(const char *name, struct error *err)
 {
+    /* To iconv, no name is the locale's encoding. */
+    if (!name[0])
+        return FAIL(err, "unknown encoding \"\"; iconv -l names them");
     struct decoder *decoder = decoder_create(name, err);
     const bool is_known = decoder;
 
@@ -56,8 +59,7 @@ static size_t unit_of(iconv_t conversion)
 
 struct decoder *decoder_create(const char *encoding, struct error *err)
 {
-    /* To iconv, no name is the locale's encoding. */
-    iconv_t conversion = iconv_open("UTF-8", encoding[0] ? encoding : "?");
+    iconv_t conversion = iconv_open("UTF-8", encoding);
 
     if ((intptr_t)conversion == -1) {
         error_set(err, ERROR_UNKNOWN, "unknown encoding \"%s\"; iconv -l names them", encoding);

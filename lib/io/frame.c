@@ -153,5 +153,5 @@ size_t frame_record(struct frame *frame, struct text text)
 
     while (next < text.len && text.at[next - 1] != '\n')
         next = find_native_record(text, next + 1);
-    return next < text.len ? next : 0;
+    return next < text.len ? next - 1 : 0;
 }
