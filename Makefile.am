@@ -8,7 +8,7 @@ LDADD = librsets.a -lhwloc -lyaml -lzstd -lz -lexpat -lm
 noinst_LIBRARIES = librsets.a
 nodist_librsets_a_SOURCES = shipped_schemas.c
 CLEANFILES = shipped_schemas.c
-EXTRA_DIST = LICENSE README.md ARCHITECTURE.md CONTRIBUTING.md debian rsets.spec \
+EXTRA_DIST = LICENSE README.md NEWS.md ARCHITECTURE.md CONTRIBUTING.md debian rsets.spec \
 	build-aux/check-release build-aux/embed-schemas build-aux/install-packages build-aux/list-sources \
 	build-aux/packages.txt build-aux/quickstart build-aux/try-installed
 
@@ -18,6 +18,7 @@ include doc/Makefile.inc
 include t/Makefile.inc
 include t/bench/Makefile.inc
 
+doc_DATA = NEWS.md
 schemadir = $(pkgdatadir)/schemas
 
 shipped_schemas.c: $(dist_schema_DATA) build-aux/embed-schemas

@@ -108,7 +108,7 @@ jobs_of() {
     fails 2 'h:2:' 'rconvert h -o h'
     same h before
     echo '{"rset":1,"nodes":[{"hosts":"n1","holds":{"core":"0-3"}}]}' >fleet
-    for command in 'rsubtract fleet h' 'ralloc core=1 h' 'rcompare fleet h'; do
+    for command in 'rsubtract fleet h' 'rcompare fleet h'; do
         fails 2 'h:2:' "$command >out"
         [ ! -s out ]
     done

@@ -95,3 +95,7 @@ sacct_with() {
     gzip <jobs.json >jobs.gz
     fails 2 'cannot append to gzip' 'rconvert jobs.json --append -o jobs.gz'
 }
+
+@test "an attribute on the command line is not stored garbled" {
+    fails 2 'must be UTF-8' "echo n1 | rannotate --set site=Z$(printf '\374')rich"
+}

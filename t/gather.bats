@@ -45,7 +45,8 @@ gathers() {
         [[ ${stderr_lines[0]} = *'add -l' ]]
     done
     { cat n3.json && head -c 1024 n1.json && cat n2.json && tail -c +1025 n1.json; } >mixed
-    fails 2 'mixed:2:*add -l' 'runion mixed'
+    run -2 --separate-stderr runion mixed
+    [[ ${stderr_lines[0]} = *'mixed:2:'*'add -l' ]]
     { cat n1.json && echo '0}}}]}'; } >mixed
     fails 2 'mixed:2:1:*add -l' 'runion mixed'
 }

@@ -52,6 +52,12 @@ Only *rset* is required.
 	The leases and waiters of a pool, and the number of the lease on a set that
 	was taken from one. *ralloc*(1) maintains them.
 
+A set of one node whose attribute *job\_state* is started or end\_unknown is the
+start record of a job, and its expiration is only a bound. The set with the same
+job, host and *run\_id*, whose *job\_state* is ended, replaces it. *restarts* counts
+the job's earlier runs, *boot\_id* and *boot\_time* tell the node's boot, and
+*end\_bound* says whether the expiration is a limit, a boot or a requeue.
+
 # A SHAPE
 
 A shape describes one kind of machine. Its root, node:0, is implied.
@@ -119,7 +125,8 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	{_TYPE_: _IDS_}: containers that are held with nothing beneath them.
 
 *counts*
-	{_TYPE_: _size_}: so many more, or so much more, whose ids are not known.
+	{_TYPE_: _size_}: so many more, or so much more, whose ids are not known. A
+	count may exceed what the shape has; *rvalidate* calls that a fault.
 
 *slots*
 	{_NUMBER_: _SLOT_}, where a slot has *holds*, *alone* and *counts*. The node must hold
@@ -398,11 +405,18 @@ Writing gives one line a set, with only the names. *--dialect* folds it for flux
 slurm, clustershell or clustercockpit, and refuses a name that the tool would
 misread.
 
-This format is tried last, and an error message must not pass for it. So without
-*--from hostlist*, names may have only letters, digits, hyphens, underscores and
-dots; on a line of several words each needs a digit or a comma; no line may be
-null, true, false, [] or ---; and the file's name must not end
-in .json, .R, .yaml or .xml, with or without .zst.
+A header above the names, such as NODELIST, HOSTNAMES, Host or name, is skipped.
+*--from hostlist* skips only Slurm's headers, and takes any other word for a host.
+Without that option, a text must show that it is a list of hosts:
+
+- Names have only letters, digits, hyphens, underscores and dots. None is a number,
+  a size, a date or a name such as job.out; an IPv4 address is a name.
+- A name without a digit, hyphen or dot is in lower case, and is not a common word
+  of headers, states or messages, such as rack, idle or error.
+- On a line of several words, each has a digit or a comma.
+- If all of several lines have several names, some line has a series such as n1,n2.
+  Otherwise they are the rows of a table.
+- The file's name does not end in .json, .R, .yaml or .xml, compressed or not.
 
 ## hwloc
 
@@ -449,6 +463,11 @@ online threads.
 *slurm-jobs*, *slurm-jobs-json*
 	*scontrol -d show job*; and *squeue --json* or slurmrestd's jobs. A set for each
 	job that holds resources, or else one empty set. See _slurm.md_.
+
+*node-table*
+	A table with a row for each host or list of hosts, and the columns host, cpus,
+	cores, gpus, gpu\_model, gres, memory and state. Other columns are attributes.
+	See _tables.md_.
 
 *pbsnodes*
 	*pbsnodes -a*, of PBS Pro or Torque. One set, with attributes much as for

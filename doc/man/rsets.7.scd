@@ -156,7 +156,13 @@ For all three:
 *Counts*
 	Counts add under union, intersect to the smaller, and subtract. From a pool
 	a count takes ordinary memory first, nearest to its cores first. From cores
-	or GPUs it leaves a count.
+	or GPUs it leaves a count. A count that is too large for the machine stays
+	as it is, and where a result cannot show that, there is a warning. A union
+	with the whole machine is that machine.
+
+*Units*
+	Two sets must give one pool in one unit, or it is exit 2. A count of a pool
+	is in the pool's unit.
 
 *Attributes and edges*
 	They are merged, and the first operand wins a conflict. A subtraction keeps
@@ -211,9 +217,10 @@ _KEY_*=*_VALUE_, _KEY_*~*_REGEX_
 
 _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	The attribute compares so with a number or a size, or with a quantity in Hz,
-	W, J, V, s, B/s, b/s or F/s, such as 2GHz or 25GB/s. Then a value with a unit
-	is converted, and one of another kind does not match. A plain number is taken
-	to be in the base unit, or in MHz if the key ends in \_mhz.
+	W, J, V, s, B/s, b/s or F/s, such as 2GHz or 25GB/s. A value with a unit is
+	converted, and one of another kind or in an unknown unit does not match. A
+	value without one is taken to be in the base unit, which for a bandwidth is
+	B/s, or in MHz if the key ends in \_mhz. A plain _N_ is in the value's own unit.
 
 *properties:*_NAME_[,_NAME_...]
 	The node has all of these, each as an attribute that is neither false nor
@@ -232,6 +239,11 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	A set lasts from its start time to just before its expiration. Without an
 	expiration it lasts for ever; without a start time it counts only at its
 	expiration; with neither it matches no time.
+
+	In a history, a job's start record and its end record count as one set, in
+	every command and across the files that it is given. A start with no end
+	comes last, and lasts until its time limit, its node's next boot or its job's
+	next run, if any of them is known.
 
 *edge:*_TYPE_[,_TYPE_...]
 	It is an end of such an edge, and the edge's other ends are in the set too.
@@ -281,10 +293,28 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 # WHAT EVERY COMMAND DOES
 
 *Input*
-	Files, or standard input for *-* or none. The format and zstd are told by
-	content; *--from* names the format. A byte order mark, any line ends, UTF-16,
-	pretty-printed JSON, a JSON list of records and a pasted prompt are accepted. The labels of *srun -l*, *pdsh* and *clush* are
-	stripped, and each label's fragments rejoined.
+	Files, or standard input for *-* or none. The format, zstd and gzip are told
+	by content; *--from* names the format. Any line ends, pretty-printed JSON, a
+	JSON list of records and a pasted prompt are accepted. The labels of
+	*srun -l*, *pdsh* and *clush* are stripped, and each label's fragments rejoined.
+
+*Encodings*
+	Text is UTF-8, unless a byte order mark or *--encoding* declares another.
+	That option holds for all inputs but rsets' own JSON. A byte that is no
+	character is exit 2. In a job's name and the other free text of a scheduler's
+	record, it becomes U+FFFD.
+
+*Tables*
+	*--map* _THEIRS_=_OURS_[:_UNIT_],... names the columns of a table of jobs or
+	nodes. Only a column's own cells decide its decimal sign and its order of day
+	and month. Where they do not, give *--decimal* point or comma, and
+	*--date-order* dmy or mdy. _tables.md_ has the names and the rules.
+
+*Damage*
+	In a stream of records, filters and reports name each damaged place, go on at
+	the next sound record, print their result and exit 2. An *-o* file then keeps
+	its old content. Damage in a set that is subtracted, compared or allocated
+	from ends the command.
 
 *No input*
 	Zero bytes are exit 2, so that a dead producer passes no check.
@@ -298,10 +328,15 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 	Records are written in the native format, or that of *--to*; *--verbose* says
 	what that format drops. *-o* _FILE_ replaces the file atomically: the old one
 	survives any failure, and may be an input. *--append* adds whole records
-	under a lock. *-z*, or a name that ends in .zst, compresses.
+	under a lock, and removes nothing. *-z*, or a name that ends in .zst,
+	compresses. A pool that has leases or waiters is not written to; see *ralloc*(1).
 
-*Sizes*
-	K, M, G, T, P and E are powers of 1024, as are KiB and its kin; kB is 1000.
+*Units*
+	K, M, G, T, P and E alone are powers of 1024, as are KiB and its kin, and kb
+	or gb. Before any other unit they are powers of 1000: kB, GHz, kW, GF/s, GB/s.
+	In a rate, b is a bit: Gb/s, Gbit/s, Gbps. Hz, W, J, Wh, V and s also take m,
+	u, n and p. A space may stand before the unit. Any other word is a unit that
+	converts only to itself.
 
 *Durations*
 	A number is seconds. It may have the unit ms, s, m, h, d or w, as in 5m and

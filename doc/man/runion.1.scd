@@ -18,6 +18,9 @@ The output of *srun -l*, *pdsh*, *clush*, *clush -b* and *flux exec -l* is read
 as it is. What the launcher says, and what a task says beside its sets, is passed
 on as a warning. Without *-l*, *srun* mixes its tasks' lines, which is an error.
 
+A host whose line is cut is absent: it is named, and the others are written. Its
+name comes from the launcher's label, or else from *--hosts*.
+
 Nodes meet by host name, and nameless ones by rank. One host under two ranks
 stays two nodes. One rank on two hosts is refused: for jobs that each count
 from rank 0, use *--match host*.
@@ -78,8 +81,8 @@ from rank 0, use *--match host*.
 
 # EXIT STATUS
 
-0 on success. 1 if one of *--hosts* did not answer, or the result is empty under
-*-e*. 2 on bad usage, unreadable input or a failed write. Also 2 if two
+0 on success. 1 if one of *--hosts* did not answer, a host's line was cut, or the
+result is empty under *-e*. 2 on bad usage, unreadable input or a failed write. Also 2 if two
 descriptions of a whole host disagree, unless *--skip-mismatched* is given.
 
 # EXAMPLES
