@@ -178,7 +178,7 @@ takes() {
         read -r name option <<<"${lines[i]}"
         [ -n "${offered[i]}" ] || echo "${lines[i]}has no values"
         # All commands share the code of these, so each list is tried once.
-        if [[ $option =~ ^--(from|to|dialect)$ ]]; then
+        if [[ $option =~ ^--(from|to|dialect|date-order|decimal)$ ]]; then
             [ -z "${tried[$option ${offered[i]}]}" ] || continue
             tried[$option ${offered[i]}]=yes
         fi

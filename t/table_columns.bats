@@ -67,7 +67,7 @@ counts() {
 @test "an export of Slurm's database has placeholders, minutes and lists" {
     table id_job,nodelist,cpus_req,state,timelimit,time_submit,time_start,time_end \
         "1,\"['a1', 'b2']\",8,3,90,1600000000,1600000010,1600000070" '2,[],4,4,4294967295,1600000000,0,1600000005'
-    fails 2 '"3" is no state*--map state=' 'rconvert table 2> >(grep -v warning >&2); s=$?; wait; exit $s'
+    fails 2 '"3" is no state*--map state=' 'rconvert --map timelimit= table'
     gives '["a1,b2",8,5400,60] [null,4,null,null]' '[.hosts, .cores, .limit, .runtime]' --map state=,timelimit=limit:min
 }
 
@@ -148,8 +148,8 @@ counts() {
 @test "a table of nodes can be allocated from, and replayed on beside a mapped trace" {
     table host,cpus,gpus 'n[1-2],4,2'
     is 2 'ralloc gpu=2 table | rls --count gpu'
-    printf '%s\n' nr,submit,runtime,cores,gpus 1,0,10,1,2 2,0,10,1,2 3,0,10,1,2 >jobs
-    is '0 0 10' "rsimulate --cluster table --map nr=id jobs | jq .start | paste -sd' '"
+    printf '%s\n' nr,submit,runtime,cores,gpus 1,0,10,1,2 2,0,10,1,2 3,0,10,1,2 >trace
+    is '0 0 10' "rsimulate --cluster table --map nr=id trace | jq .start | paste -sd' '"
 }
 
 @test "--map serves rannotate --table" {
@@ -174,4 +174,13 @@ counts() {
     fails 2 'squeue --json' 'rconvert table'
     table 'Job id   Name User Time Use S Queue' '-------- ---- ---- -------- - -----' '1.head   a    u1   00:00:01 R work'
     fails 2 'accounting log' 'rconvert table'
+}
+
+@test "a table that only mentions hosts or names is not one of nodes" {
+    table 'JOBID|USER|STATE|NODELIST' '7|u1|RUNNING|n1'
+    fails 2 'squeue --json' 'rls table'
+    table name,gpus 'NVIDIA A100,8'
+    fails 2 'no known format' 'rls table'
+    table partition,nodes,cpus batch,12,768
+    fails 2 'no known format' 'rls table'
 }

@@ -84,7 +84,7 @@ static bool fits(const struct sign *sign, struct text line)
     return !sign->other_word[0] || has_word(line, sign->other_word);
 }
 
-bool looks_like_qstat(struct text text)
+static bool looks_like_qstat(struct text text)
 {
     struct text line;
 

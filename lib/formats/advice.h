@@ -8,9 +8,6 @@
  * command to use instead. Else NULL. */
 const char *advice_on_command(struct text text);
 
-/* Whether the text is a table of qstat's, whose header has columns that sacct's has too. */
-bool looks_like_qstat(struct text text);
-
 /* Whether the text starts like a table with commas, semicolons, tabs or bars. */
 bool looks_delimited(struct text text);
 

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define SURE_HOST_COLUMNS "host hostname node nodename nodelist"
+
 enum node_column { HOST, CPUS, CORES, GPUS, MEMORY, GPU_MODEL, GRES, STATE, COLUMNS };
 
 static const struct table_field fields[COLUMNS] = {
@@ -51,18 +53,29 @@ static bool is_header(const struct table *table)
     const bool has_resources = bind_all(at, table);
 
     /* Anything has a name, and "nodes" is as often a count. */
-    if (table_has(table, "host hostname node nodename nodelist"))
+    if (table_has(table, SURE_HOST_COLUMNS))
         return true;
     return has_resources && at[HOST].column != NO_COLUMN;
 }
 
 static const struct table_kind kind = {is_header, "node", .takes_map = true};
 
-/* One line such as "node,login1" is a list of hosts, and a number is no host's name. */
+/* Whether the first row bears the header out. A job's hosts are not all its own, and under a
+ * heading such as "name" or "nodes" there may be a person or a count. */
+static bool starts_with_node(const struct table *table)
+{
+    const struct text names = table_cell(table, host_column_of(table));
+
+    if (table_has(table, "job_id step_id") || number_look(names) != NO_NUMBER)
+        return false;
+    return table_has(table, SURE_HOST_COLUMNS) || !text_contains(names, " ");
+}
+
 static bool recognises(const struct document *document)
 {
     if (!table_recognises(&kind, document))
         return false;
+    /* A trial must not count as a use of the map. */
     struct table_options options = document->table ? *document->table : (struct table_options){0};
     struct table table = table_open(&kind, document, 0);
     struct error ignored = {0};
@@ -72,10 +85,10 @@ static bool recognises(const struct document *document)
 
     if (step == STEP_MORE)
         step = table_next(&table, &ignored);
-    bool found = step == STEP_FAILED || table_mapped(&table);
+    /* The reader says what is wrong. */
+    const bool found = step == STEP_FAILED || table_mapped(&table) ||
+                       (step == STEP_MORE && starts_with_node(&table));
 
-    if (step == STEP_MORE && number_look(table_cell(&table, host_column_of(&table))) == NO_NUMBER)
-        found = true;
     table_close(&table);
     return found;
 }

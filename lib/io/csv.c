@@ -10,9 +10,20 @@ static bool ends_cell(const struct csv *csv, size_t at)
            csv->text.at[at] == '\r';
 }
 
+/* Most of a table's bytes pass through here. */
+static size_t end_of_cell(const struct csv *csv)
+{
+    const char *at = csv->text.at + csv->at, *const end = csv->text.at + csv->text.len;
+    const char separator = csv->separator;
+
+    while (at < end && *at != separator && *at != '\n' && *at != '\r')
+        at++;
+    return (size_t)(at - csv->text.at);
+}
+
 static void skip_spaces(struct csv *csv)
 {
-    while (!ends_cell(csv, csv->at) && csv->text.at[csv->at] == ' ')
+    while (csv->at < csv->text.len && csv->text.at[csv->at] == ' ')
         csv->at++;
 }
 
@@ -47,12 +58,11 @@ static bool read_row(struct csv *csv, bool *any, struct error *err)
         skip_spaces(csv);
         struct csv_cell cell = {.offset = csv->at};
 
-        if (text_starts(text_from(csv->text, csv->at), "\"")) {
+        if (csv->at < csv->text.len && csv->text.at[csv->at] == '"') {
             if (!read_quoted(csv, &cell, err))
                 return false;
         } else {
-            while (!ends_cell(csv, csv->at))
-                csv->at++;
+            csv->at = end_of_cell(csv);
             cell.text = text_trim((struct text){csv->text.at + cell.offset, csv->at - cell.offset});
         }
         PUSH(csv->row, cell);

@@ -25,10 +25,11 @@ struct table_field {
 /* Where a table has a field. */
 struct table_binding {
     size_t column; /* NO_COLUMN if nowhere */
-    bool is_alias; /* found neither by our name nor through --map */
 
     /* A cell times scale, over divisor, is in our unit. */
     double scale, divisor;
+
+    bool is_alias; /* found neither by our name nor through --map */
     bool has_unit;
     bool counts_days; /* as a spreadsheet does, from 30 December 1899 */
 };

@@ -10,10 +10,10 @@ bool cell_is_missing(struct text cell)
         "NaN",  "-NaN",    "NaT",  "null", "(null)", "\\N",          "nil",
         "None", "unknown", "-",    "--",   "?",      "\xe2\x80\x93", "\xe2\x80\x94"};
 
-    if (!cell.len || is_digit(cell.at[0]))
+    if (!cell.len || cell.len > strlen("unknown") || is_digit(cell.at[0]))
         return !cell.len;
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_is_nocase(cell, words[i]))
+        if ((cell.at[0] | 0x20) == (words[i][0] | 0x20) && text_is_nocase(cell, words[i]))
             return true;
     return false;
 }

@@ -226,6 +226,7 @@ static void warn_of_unread(const struct job_columns *columns, const struct table
         {HAS(CORES) || HAS(REQUESTED_CORES), "cpu core proc"},
         {HAS(GPUS), "gpu gres tres"},
         {HAS(MEMORY), "mem"},
+        {false, "gpu_milli"}, /* a share of a GPU, beside their number */
     };
     SCOPED struct buffer unread = {0};
 

@@ -23,7 +23,7 @@ static bool take_word(struct text word, struct parts *parts)
                                          "jul", "aug", "sep", "oct", "nov", "dec"};
 
     if (word.len == 1 && parts->len == 3)
-        return is_one_of(word.at[0], "Tt");
+        return word.at[0] == 'T' || word.at[0] == 't';
     if (text_among(word, "Z z UTC GMT")) {
         parts->has_zone = true;
         return parts->len >= 5;
@@ -88,6 +88,8 @@ static bool split_parts(struct text text, struct parts *parts)
                 (parts->len > 3 && start[-1] != ':'))
                 return false;
             parts->at[parts->len++] = number;
+        } else if (*at == ':') {
+            at++;
         } else if (is_letter(*at)) {
             while (at < end && is_letter(*at))
                 at++;
@@ -100,7 +102,7 @@ static bool split_parts(struct text text, struct parts *parts)
         } else if (*at == '\xe2' && text_starts(text_between(at, end), "\xe2\x80\xaf")) {
             /* Newer systems put a narrow space before AM and PM. */
             at += 3;
-        } else if (*at == '-' || *at == ':' || is_one_of(*at, "/., ")) {
+        } else if (*at == '-' || is_one_of(*at, "/., ")) {
             if (parts->len == 1)
                 parts->mark = *at;
             at++;
