@@ -81,6 +81,18 @@ void table_take_header(struct table *table, const struct csv *row)
     table->surveyed = false;
 }
 
+static bool starts_with_digit(struct text text)
+{
+    return text.len && is_digit(text.at[0]);
+}
+
+/* Every text is tried as a table, so most rows are turned down before any name is looked up. */
+static bool may_be_header(const struct csv *row)
+{
+    return row->row.len > 1 &&
+           !(starts_with_digit(csv_cell(row, 0)) && starts_with_digit(csv_cell(row, 1)));
+}
+
 static enum step seek_header(struct table *table, struct error *err)
 {
     for (int titles = 0; titles < MOST_TITLES; titles++) {
@@ -88,6 +100,8 @@ static enum step seek_header(struct table *table, struct error *err)
 
         if (step != STEP_MORE)
             return step;
+        if (!may_be_header(&table->csv))
+            continue;
         table_take_header(table, &table->csv);
         if (table->kind->is_header(table))
             return STEP_MORE;
@@ -122,11 +136,6 @@ bool table_recognises(const struct table_kind *kind, const struct document *docu
 
     table_close(&table);
     return found;
-}
-
-static bool starts_with_digit(struct text text)
-{
-    return text.len && is_digit(text.at[0]);
 }
 
 /* A row of data may hold a word such as "node" or "name", but hardly two of the headings. */

@@ -105,8 +105,9 @@ static bool is_of_jobs_without_times(const struct job_columns *columns, const st
 static bool is_any_header(const struct table *table)
 {
     struct job_columns columns;
+    const struct text first = table_cell(table, 0);
 
-    if (text_starts(table_cell(table, 0), "# "))
+    if (text_starts(first, "# ") || (first.len && is_digit(first.at[0])))
         return false;
     bind_all(&columns, table);
     return tells_of_runs(&columns, table) || is_of_jobs_without_times(&columns, table);
