@@ -49,6 +49,10 @@ static const struct rset *apply(const struct settings *settings, const struct ta
     const char *text = settings->edits[edit].at[number];
     const struct rset *set;
 
+    if (edit != TABLE && edit != ATTACH && utf8_prefix(text_of(text)) < strlen(text)) {
+        error_set(err, ERROR_UNKNOWN, "an argument must be UTF-8; --encoding is for files");
+        return NULL;
+    }
     if (edit == TABLE)
         return annotate_table(targets, &settings->files.at[number], err);
     if (edit == ATTACH) {
