@@ -6,6 +6,8 @@ bats_require_minimum_version 1.5.0
 top=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 fixtures=$top/t/fixtures
 data=${RSETS_TEST_DATA:-$top/../shared/data}
+# Under `t/run --hollow`, the folder for notes to it.
+hollow=${RSETS_TEST_HOLLOW-}
 
 # Each test starts in an empty folder, in no batch job, in UTC and with English messages. A
 # pipeline fails if any of its commands does.
@@ -30,8 +32,8 @@ setup() {
 # lets it pass, provided that it does run none.
 runs_no_command() {
     : "${1:?runs_no_command needs a reason}"
-    [ -n "${RSETS_TEST_HOLLOW-}" ] || return 0
-    export RSETS_TEST_CLAIM=$RSETS_TEST_HOLLOW/${BATS_TEST_FILENAME##*/}.$BATS_TEST_NUMBER
+    [ -n "$hollow" ] || return 0
+    export RSETS_TEST_CLAIM=$hollow/${BATS_TEST_FILENAME##*/}.$BATS_TEST_NUMBER
     echo "$1" >"$RSETS_TEST_CLAIM"
 }
 
@@ -117,7 +119,7 @@ promtool_accepts() {
 
 # The seconds that a test waits for anything. Commands that do nothing are not worth waiting for.
 patience=120
-[ -z "${RSETS_TEST_HOLLOW-}" ] || patience=1
+[ -z "$hollow" ] || patience=1
 
 # eventually COMMAND...: tries until it succeeds, or patience runs out.
 eventually() {
