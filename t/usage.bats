@@ -178,10 +178,10 @@ setup() {
     rannotate --where host:n1 --set cpu_frequency=2400000000 --set node_power=350 --set max_mhz=3000 \
         --set 'rate={"value":100000,"unit":"Mb/s"}' --set 'delay="0.1 ms"' --set tag=5s f.json >q.json
     for query in 'cpu_frequency>2GHz' 'cpu_frequency=2.4GHz' 'node_power>300W' 'node_power<0.4kW' \
-        'max_mhz>=3GHz' 'rate=100Gb/s' 'delay<=100us' 'delay>99us' tag=5s; do
+        'max_mhz>=3GHz' 'rate=100Gb/s' 'rate>12GB/s' 'delay<=100us' 'delay>99us' tag=5s; do
         is n1 "rfilter '$query' q.json | rls --hosts"
     done
-    for query in 'cpu_frequency>2.4GHz' 'max_mhz>3GHz' 'rate>1GB/s' 'delay<100us'; do
+    for query in 'cpu_frequency>2.4GHz' 'max_mhz>3GHz' 'rate>13GB/s' 'delay<100us'; do
         is 0 "rfilter '$query' q.json | rls --count node"
     done
     fails 2 'such as 2GHz' 'rfilter "node_power>300X" q.json'
