@@ -114,3 +114,29 @@ END
         rannotate --edge 'nvlink gpu:0 gpu:1 bandwidth=400Gb/s' | rconvert --to hwloc >node.xml
     is 50000 'rdiscover -i node.xml | rls --edges --json | jq "select(.type == \"nvlink\").attrs.bandwidth.value" | sort -u'
 }
+
+@test "a request may carry any unit as a suffix" {
+    pool 5000 W >watts.json
+    pool 5 kW >kilowatts.json
+    is 2500 'ralloc power=2.5kW watts.json | rls --count power'
+    is 2 'ralloc power=2kW kilowatts.json | rls --count power'
+    is 3 'ralloc power=2001W kilowatts.json | rls --count power'
+    is 4000 'ralloc power=1kW-4kW watts.json | rls --count power'
+    fails 2 'asked for in GHz*counted in W' 'ralloc power=2GHz watts.json'
+    fails 2 'measures something else' 'ralloc power=1kW-4G watts.json'
+    fails 2 'too fine' 'ralloc power=0.5W watts.json'
+    fails 2 'a core is counted' 'ralloc core=1kW watts.json'
+}
+
+@test "a count that is given as a size is converted to its pool's unit, or refused" {
+    counted() {
+        jq -nc --arg unit "$1" '{rset: 1, shapes: [{children: [{type: "ssd"}], attrs: {"ssd:0": {size: 500, unit: $unit}}}],
+            nodes: [{hosts: "n1", counts: {ssd: "99.5G"}, shape: 0}]}' >set.json
+    }
+    counted GiB
+    is 100 'rls --count ssd set.json'
+    counted W
+    fails 2 'ssd is counted in W' 'rls set.json'
+    echo '{"rset":1,"nodes":[{"hosts":"n1","counts":{"ssd":"100G"}}]}' >set.json
+    fails 2 'set.json:1:*no shape gives the unit of ssd' 'rls set.json'
+}

@@ -22,7 +22,7 @@ one slot with those. With *node=N* in the list it is N nodes with one such slot
 each, and with *slot=N* it is N such slots. *node=N* alone is N whole nodes.
 *--jobspec* takes the place of _REQUEST_. A plain count of a pool is in the pool's
 unit. A size is converted to that unit, and rounded up: *ssd=1T* takes 1024 from
-a pool in GiB. So is a count with a *unit*, as in *power=2{unit:kW}*. A unit that
+a pool in GiB. So is another quantity: *power=2kW*, or *power=2{unit:kW}*. A unit that
 does not convert to the pool's is exit 2.
 
 What does not fit is exit 1, with a reason that starts in one of two ways.

@@ -126,7 +126,9 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 
 *counts*
 	{_TYPE_: _size_}: so many more, or so much more, whose ids are not known. A
-	count may exceed what the shape has; *rvalidate* calls that a fault.
+	count may exceed what the shape has; *rvalidate* calls that a fault. A number is
+	in the pool's unit. A size such as "64G" is converted to that unit and rounded
+	up, so for any type but memory it needs a shape.
 
 *slots*
 	{_NUMBER_: _SLOT_}, where a slot has *holds*, *alone* and *counts*. The node must hold

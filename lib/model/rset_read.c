@@ -7,6 +7,9 @@
 
 enum { FORMAT_VERSION = 1 };
 
+/* Stands as the pool of a count that was given as a size, until the group's shape is known. */
+enum { IN_BYTES = 1 };
+
 struct set_reader {
     struct store *store;
     struct json json;
@@ -102,6 +105,9 @@ static bool parse_hold(struct store *store, struct text key, struct text value, 
             ? !size_parse(value, &hold->count, err)
             : !idset_parse(store, value, pool ? LIMIT_SIZE - 1 : LIMIT_ID, &hold->ids, err))
         return FAIL_IN(err, "%s ", hold->type);
+    if (hold->kind == HOLD_COUNT && is_letter(value.at[value.len - 1]) &&
+        !string_is(hold->type, "memory"))
+        hold->pool = IN_BYTES;
     if (type_is_inside(hold->type))
         return INVALID(err, "%s is inside a device, which is held whole", hold->type);
     if (string_is(hold->type, "node") && (pool || hold->ids != idset_run(store, 0, 1)))
@@ -275,6 +281,45 @@ static bool check_own(struct store *store, const struct profile *profile, struct
     return true;
 }
 
+/* A count is kept in its pool's unit, which only a shape tells. */
+static bool convert_size(struct store *store, const struct profile *profile, struct hold *hold,
+                         struct error *err)
+{
+    if (!shape_type(profile->shape, hold->type))
+        return INVALID(
+            err,
+            "no shape gives the unit of %s; count it with a plain number, in the unit of "
+            "its pool",
+            hold->type);
+    const char *name = node_unit(store, (struct node){profile, NULL}, hold->type);
+    const struct unit unit = unit_named(name);
+
+    if (!unit_suits(unit_named("B"), unit))
+        return INVALID(err, "%s is counted in %s, and takes no size; give a plain number",
+                       hold->type, name);
+    const uint64_t each = GREATER((uint64_t)unit.scale, 1);
+
+    hold->count = hold->count / each + (hold->count % each != 0);
+    hold->pool = 0;
+    return true;
+}
+
+static bool convert_sizes(struct store *store, const struct profile *profile,
+                          const struct holds **holds, struct error *err)
+{
+    SCOPED struct hold_list list = {0};
+
+    if (!holds_any(*holds, HOLD_COUNT))
+        return true;
+    hold_add_all(&list, *holds);
+    for (struct hold *hold = list.at; hold < list.at + list.len; hold++)
+        if (hold->kind == HOLD_COUNT && hold->pool == IN_BYTES &&
+            !convert_size(store, profile, hold, err))
+            return false;
+    *holds = holds_take(store, &list);
+    return true;
+}
+
 static bool settle(struct store *store, const struct profile *profile, const struct holds **holds,
                    struct error *err)
 {
@@ -283,6 +328,8 @@ static bool settle(struct store *store, const struct profile *profile, const str
 
     if (!profile->shape && holds_any(*holds, HOLD_PART))
         return INVALID(err, "part of a pool can be held only of a node that has a shape");
+    if (!convert_sizes(store, profile, holds, err))
+        return false;
     *holds = holds_settle(store, profile, *holds, &foreign);
     if (!foreign)
         return true;

@@ -5,6 +5,8 @@
 #include "base/units.h"
 #include "model/types.h"
 
+#include <math.h>
+
 enum { MOST_SCALED_CHOICES = 65536 };
 
 /* The count after this one in a '*' or '^' series; 0 if 64 bits are too few. */
@@ -56,14 +58,36 @@ bool count_check(const struct count *count, struct error *err)
     return true;
 }
 
-static bool number_parse(struct text text, uint64_t *number, bool *sized, struct error *err)
+/* Gives the number in the base unit: 5kW is 5000. */
+static bool suffixed_parse(struct text text, uint64_t *number, struct text *suffix,
+                           struct error *err)
+{
+    const struct text earlier = *suffix;
+    long double amount;
+    struct unit unit;
+    const bool is_size =
+        !quantity_parse(text, UNITS_USUAL, &amount, &unit) || unit.base == UNIT_BYTES;
+
+    *suffix = is_size ? text_of("B") : unit.spelling;
+    if (earlier.len &&
+        unit_parse(earlier, UNITS_USUAL).base != unit_parse(*suffix, UNITS_USUAL).base)
+        return INVALID(err, "\"%.*s\" measures something else than the count before it",
+                       SHOWN(text));
+    if (is_size)
+        return size_parse(text, number, err);
+    amount *= unit.scale;
+    if (amount >= 0x1p63L || quantity_order(roundl(amount), amount) != 0)
+        return INVALID(err, "\"%.*s\" is too fine or too large to count", SHOWN(text));
+    *number = (uint64_t)roundl(amount);
+    return true;
+}
+
+static bool number_parse(struct text text, uint64_t *number, struct text *suffix, struct error *err)
 {
     if (!text.len || !is_digit(text.at[0]))
         return INVALID(err, "expected a count, such as 4, 2-8, 2+ or 8G");
-    if (is_letter(text.at[text.len - 1])) {
-        *sized = true;
-        return size_parse(text, number, err);
-    }
+    if (is_letter(text.at[text.len - 1]))
+        return suffixed_parse(text, number, suffix, err);
     if (text.len > 1 && text.at[0] == '0')
         return INVALID(err, "the count \"%.*s\" has a leading zero", SHOWN(text));
     if (!text_to_u64(text, number) || *number > LIMIT_SIZE)
@@ -79,26 +103,27 @@ static void count_choose(struct count *count, const struct idset *choices)
 }
 
 /* "MIN", "MIN+" or "MIN-MAX" */
-static bool bounds_parse(struct text text, struct count *count, bool *sized, struct error *err)
+static bool bounds_parse(struct text text, struct count *count, struct text *suffix,
+                         struct error *err)
 {
     struct text first;
 
     if (text_ends(text, "+")) {
         count->max = UINT64_MAX;
-        return number_parse((struct text){text.at, text.len - 1}, &count->min, sized, err);
+        return number_parse((struct text){text.at, text.len - 1}, &count->min, suffix, err);
     }
     text_split(&text, '-', &first);
-    return number_parse(first, &count->min, sized, err) &&
-           number_parse(text.at ? text : first, &count->max, sized, err);
+    return number_parse(first, &count->min, suffix, err) &&
+           number_parse(text.at ? text : first, &count->max, suffix, err);
 }
 
-bool count_parse(struct store *store, struct text text, struct count *count, bool *sized,
+bool count_parse(struct store *store, struct text text, struct count *count, struct text *suffix,
                  struct error *err)
 {
     struct text piece;
 
     *count = count_exactly(1);
-    *sized = false;
+    *suffix = (struct text){0};
     if (text_starts(text, "[") && text_ends(text, "]"))
         text = (struct text){text.at + 1, text.len - 2};
     if (!text.len)
@@ -114,11 +139,11 @@ bool count_parse(struct store *store, struct text text, struct count *count, boo
         return count_check(count, err);
     }
     text_split(&text, ':', &piece);
-    if (!bounds_parse(piece, count, sized, err))
+    if (!bounds_parse(piece, count, suffix, err))
         return false;
     if (text.at && !text_contains(piece, "-") && !text_ends(piece, "+"))
         return INVALID(err, "a step needs a range, such as 2-8:2");
-    if (text_split(&text, ':', &piece) && !number_parse(piece, &count->operand, sized, err))
+    if (text_split(&text, ':', &piece) && !number_parse(piece, &count->operand, suffix, err))
         return false;
     if (text.at)
         count->step = (char)(text.len == 1 ? text.at[0] : '?');
@@ -164,7 +189,7 @@ static bool unit_is_whole(struct unit unit)
 }
 
 bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struct text unit,
-                   bool sized)
+                   struct text suffix)
 {
     struct error *err = builder->err;
     const struct unit given = unit_parse(unit, UNITS_USUAL);
@@ -177,15 +202,15 @@ bool vertex_finish(struct request_builder *builder, struct vertex *vertex, struc
         if (store_number(builder->labels, text_of(vertex->label), fresh) != fresh)
             return INVALID(err, "the label \"%.*s\" is used twice", SHOWN(text_of(vertex->label)));
     }
-    if (sized && unit.len)
+    if (suffix.len && unit.len)
         return INVALID(err, "a count with a suffix takes no unit");
-    if ((sized || given.base == UNIT_BYTES) &&
+    if ((suffix.len || given.base == UNIT_BYTES) &&
         text_among(text_of(vertex->type), "slot node socket core pu gpu"))
         return INVALID(err, "a %s is counted, and takes no size", vertex->type);
     if (!unit_is_whole(given))
         return INVALID(err, "the unit \"%.*s\" is too small to count in", SHOWN(unit));
-    if (sized || given.spelling.len)
-        vertex->unit = atom(builder->store, sized ? text_of("B") : given.spelling);
+    if (suffix.len || given.spelling.len)
+        vertex->unit = atom(builder->store, suffix.len ? suffix : given.spelling);
     return given.scale < 2 ||
            count_scale(builder->store, &vertex->count, (uint64_t)given.scale, err);
 }

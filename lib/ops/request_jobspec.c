@@ -63,11 +63,11 @@ static bool read_range(const struct value *range, struct count *count, struct er
 }
 
 static bool read_count(struct request_builder *b, const struct value *value, struct count *count,
-                       bool *sized)
+                       struct text *suffix)
 {
     bool ok = value_is(value, JSON_OBJECT)
                   ? read_range(value, count, b->err)
-                  : count_parse(b->store, value_text(value), count, sized, b->err);
+                  : count_parse(b->store, value_text(value), count, suffix, b->err);
 
     return ok || error_place(b->err, value->offset);
 }
@@ -81,7 +81,7 @@ static bool read_vertex(struct request_builder *b, const struct value *value, si
     struct error *err = b->err;
     const struct value *type, *label, *unit, *exclusive, *with = value_get(value, "with");
     const struct value *count = value_get(value, "count"), *id = value_get(value, "id");
-    bool sized = false;
+    struct text suffix = {0};
 
     if (!value_is(value, JSON_OBJECT))
         return INVALID(err, "a resource must be a mapping");
@@ -103,9 +103,9 @@ static bool read_vertex(struct request_builder *b, const struct value *value, si
     vertex->id = id ? atom(b->store, id->text) : NULL;
     if (exclusive)
         vertex->exclusive = value_is_true(exclusive) ? EXCLUSIVE_YES : EXCLUSIVE_NO;
-    return read_count(b, count, &vertex->count, &sized) &&
+    return read_count(b, count, &vertex->count, &suffix) &&
            (!with || read_level(b, with, depth + 1, &vertex->with, &vertex->with_count)) &&
-           vertex_finish(b, vertex, value_text(unit), sized);
+           vertex_finish(b, vertex, value_text(unit), suffix);
 }
 
 static bool read_level(struct request_builder *b, const struct value *list, size_t depth,

@@ -16,7 +16,7 @@ struct parser {
 struct draft {
     struct vertex vertex;
     struct text unit;
-    bool sized;
+    struct text suffix;
 };
 
 static bool accept(struct parser *p, char c)
@@ -69,7 +69,7 @@ static bool parse_head(struct parser *p, struct draft *draft)
     if (!type_parse(b->store, type, &draft->vertex.type, b->err))
         return false;
     return !accept(p, '=') ||
-           count_parse(b->store, take_count(p), &draft->vertex.count, &draft->sized, b->err);
+           count_parse(b->store, take_count(p), &draft->vertex.count, &draft->suffix, b->err);
 }
 
 /* A bare word or a JSON string, as an atom. */
@@ -166,7 +166,7 @@ static bool parse_vertex(struct parser *p, size_t depth, struct draft *draft)
     if (accept(p, '/') && !parse_level(p, depth + 1, &vertex->with, &vertex->with_count))
         return false;
     p->blamed = start;
-    if (!vertex_finish(&p->builder, vertex, draft->unit, draft->sized))
+    if (!vertex_finish(&p->builder, vertex, draft->unit, draft->suffix))
         return false;
     if (string_is(vertex->type, "slot")) {
         p->slots++;
@@ -230,8 +230,8 @@ static bool parse_short_item(struct parser *p, struct store *seen, size_t index,
     if (store_number(seen, text_of(vertex->type), index) != index)
         return FAIL(p->builder.err, "%s is given twice", vertex->type);
     if (string_is(vertex->type, "slot"))
-        return !draft.sized || FAIL(p->builder.err, "a slot is counted, and takes no size");
-    return vertex_finish(&p->builder, vertex, draft.unit, draft.sized);
+        return !draft.suffix.len || FAIL(p->builder.err, "a slot is counted, and takes no size");
+    return vertex_finish(&p->builder, vertex, draft.unit, draft.suffix);
 }
 
 static bool parse_short(struct parser *p, struct request *request)
