@@ -214,3 +214,13 @@ statistics,a,sent,B/s,1,53687091.2,3221225472,60,B' \
     is '75.000 alert 50.000 caution' \
         "sed -n 's/.*class=.rule.* y=.\\([0-9.]*\\)%[^>]*>\\([a-z]*\\)<.*/\\1 \\2/p' page.html | xargs"
 }
+
+@test "a cluster that has none of the sampled hosts is warned of" {
+    jq -nc '{rsample: 1, host: "a1.site", time: 1, metrics: {load: {values: {node: 1}}}}' >s.json
+    echo b1 >other
+    echo a1 >own
+    rmetrics --cluster other s.json >out 2>warnings
+    [[ $(<warnings) = *'none of the sampled hosts is in the set'* ]]
+    rmetrics --cluster own s.json >out 2>warnings
+    [ ! -s warnings ]
+}

@@ -8,6 +8,7 @@
 #include "report/sample_plots.h"
 #include "report/sample_statistics.h"
 #include "report/verdicts.h"
+#include "samples/locate.h"
 #include "samples/sequence.h"
 
 #include <inttypes.h>
@@ -20,6 +21,8 @@ struct sample_files {
     struct sequence_counts disorder;
     struct sample_extent extent;
     struct store *host_numbers;
+    struct roster cluster_hosts;
+    bool met_cluster;  /* some sampled host is one of the cluster's */
     struct sample cut; /* the part of the sample at hand that is within the window */
     bool first;        /* the sample at hand has none before it */
     struct metric_choice metrics;
@@ -66,13 +69,23 @@ static bool is_within(const struct sample_options *options, double time)
     return !(time < options->since) && !(time >= options->until);
 }
 
+static void note_host(struct sample_files *files, const char *host)
+{
+    struct run found;
+
+    if (files->options->cluster && !files->met_cluster)
+        files->met_cluster = roster_find(&files->cluster_hosts, host, &found);
+}
+
 static void count_sample(struct sample_files *files, const struct sample *sample)
 {
     struct sample_extent *extent = &files->extent;
 
     extent->samples++;
-    extent->hosts +=
-        store_number(files->host_numbers, BYTES_OF(sample->host), extent->hosts) == extent->hosts;
+    if (store_number(files->host_numbers, BYTES_OF(sample->host), extent->hosts) == extent->hosts) {
+        extent->hosts++;
+        note_host(files, sample->host);
+    }
     extent->first_time = fmin(extent->first_time, sample->time);
     extent->last_time = fmax(extent->last_time, sample->time);
 }
@@ -162,6 +175,8 @@ static bool open_parts(struct sample_files *files, struct error *err)
     files->statistics = statistics_create(files->cli->store, (enum summary_key)by);
     files->plots = options->form == FORM_HTML ? sample_plots_create() : NULL;
     files->others = cockpit_other_hosts(files->cli->store, options->cluster);
+    if (options->cluster)
+        files->cluster_hosts = roster_index(files->cli->store, options->cluster);
     files->by_slices = options->jobs_path && by == SUMMARY_JOB;
     return open_judge(files, err) && open_joiner(files, err);
 }
@@ -237,6 +252,15 @@ static void tell_alerts(struct sample_files *files, struct buffer *table)
         files->cli->status = STATUS_NO;
 }
 
+/* The judge names such hosts itself, and a cluster.json may describe hosts without naming them. */
+static void warn_of_other_cluster(const struct sample_files *files, struct error *err)
+{
+    if (!files->options->cluster || files->judge || files->others.profile)
+        return;
+    if (files->extent.hosts && !files->met_cluster)
+        error_warn(err, "--cluster: none of the sampled hosts is in the set, so it is not used");
+}
+
 /* Whatever can fail is done here, before the report begins. */
 static bool end_parts(struct sample_files *files, struct error *err)
 {
@@ -269,6 +293,7 @@ bool sample_files_write(struct sample_files *files, struct error *err)
 
     if (!end_parts(files, err) || !(output = cli_output(files->cli, err)))
         return false;
+    warn_of_other_cluster(files, err);
     struct sample_report report = {.form = files->options->form, .out = output_buffer(output)};
 
     if (files->options->check)
