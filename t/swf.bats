@@ -105,7 +105,7 @@ END
 }
 
 @test "host lists and host files are not taken for traces" {
-    is '[1-3]' 'echo 1 2 3 | rconvert --to hostlist'
+    is '[1-3]' 'echo 1 2 3 | rconvert --from hostlist --to hostlist'
     is 'n1' "printf '# hosts\nn1 slots=2\n' | rconvert --to hostlist"
 }
 

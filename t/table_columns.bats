@@ -137,7 +137,7 @@ counts() {
 
 @test "a doubtful figure of a node is refused" {
     table 'NODELIST|CPUS|MEMORY|GRES' 'n[1-2]|4|1024|gpu:t4:2'
-    fails 2 'table:2:10: MEMORY "1024" has no unit*MEMORY=memory:MiB' 'rls table'
+    fails 2 'table:2:10: MEMORY "1024" has no unit*MEMORY=memory:MiB' 'rls --from node-table table'
     counts 4 gpu --map MEMORY=memory:MiB
     table host,gpus n1,1.5
     fails 2 'gpus "1.5" is not a whole number' 'rls table'
@@ -183,4 +183,54 @@ counts() {
     fails 2 'no known format' 'rls table'
     table partition,nodes,cpus batch,12,768
     fails 2 'no known format' 'rls table'
+}
+
+@test "Slurm's columns beside a NODELIST are not taken for each node's own" {
+    table 'NODELIST|CPUS|USER' 'n[1-2]|8|u1'
+    fails 2 'squeue --json' 'rls table'
+    table 'USER|STATE|NODELIST' 'u1|RUNNING|n1'
+    fails 2 'squeue --json' 'rls table'
+    table 'REASON|USER|TIMESTAMP|NODELIST' 'fan|root|2026-03-02T10:00:00|n1'
+    fails 2 'sinfo --json' 'rls table'
+    table 'NODELIST|CPUS' 'n[1-2]|8'
+    fails 2 'sinfo --json' 'rls table'
+    counts 16 pu --from node-table
+}
+
+@test "squeue's expected times need a state, which may be a short one" {
+    table 'JOBID|ST|SUBMIT_TIME|START_TIME|END_TIME' '1|PD|10|500|900' '2|R|10|20|900'
+    gives '[null,null] [20,null]' '[.start, .end]'
+    table 'JOBID|SUBMIT_TIME|START_TIME|END_TIME' '1|10|500|900'
+    fails 2 'only expected*--map JOBID=id' 'rconvert table'
+    gives 400 .runtime --map JOBID=id
+}
+
+@test "a node is available only if its state says so" {
+    table host,cpus,state n1,4,idle n2,4,mix- n3,4,drng n4,4,unk n5,4,boot n6,4,futr n7,4,failg n8,4,N/A
+    is 'n[1-2]' 'rfilter available=true table | rls --hosts'
+    is 'n[3-7]' 'rfilter available=false table | rls --hosts'
+    table host,cpus,State n1,4,idle n2,4,retired
+    fails 2 'table:3:6: State "retired"*State=attrs.status' 'rls table'
+    is n2 'rfilter --map State=attrs.status status=retired table | rls --hosts'
+}
+
+@test "a remark in the column of hosts adds no node" {
+    for row in 'n2 (old),4' 'spare node,4' 'Total (1 node),4' 'N/A,4' '-,4' 'n2;4'; do
+        table host,cpus n1,4 "$row"
+        fails 2 "table:3:1: host*is not a host's name" 'rls table'
+    done
+    table host,cpus 'n1 n2,4' '"n3, login",4' Summe,16
+    is 16 'rls --count pu table 2>/dev/null'
+}
+
+@test "a number with an exponent has no thousands" {
+    table 'host;bought' 'n1;2.023E+03' 'n2;1.024E+03'
+    is n1 'rfilter bought=2023 table | rls --hosts'
+}
+
+@test "comments after semicolons are a trace only if they are its header" {
+    table '; settings' '; note: none yet'
+    fails 2 'no known format' 'rconvert table'
+    table '; Version: 2.2' '; MaxProcs: 64'
+    is 0 'rmetrics --json table | jq .jobs'
 }

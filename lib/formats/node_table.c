@@ -1,6 +1,7 @@
 /* A table with a row for each node, or list of like nodes: its CPUs, GPUs and memory, and
  * attributes. What the table has no figure for is unknown, and not none. */
 #include "base/limits.h"
+#include "formats/advice.h"
 #include "formats/format.h"
 #include "formats/slurm/record.h"
 #include "ops/host_table.h"
@@ -71,6 +72,14 @@ static bool starts_with_node(const struct table *table)
     return table_has(table, SURE_HOST_COLUMNS) || !text_contains(names, " ");
 }
 
+/* sinfo and squeue share their headings, and the CPUS beside a NODELIST may be a job's in all. */
+static bool is_of_slurm(const struct table *table)
+{
+    const struct text heading = table->columns.at[host_column_of(table)].heading;
+
+    return text_is(heading, "NODELIST") && advice_on_command(table->csv.text);
+}
+
 static bool recognises(const struct document *document)
 {
     if (!table_recognises(&kind, document))
@@ -87,7 +96,7 @@ static bool recognises(const struct document *document)
         step = table_next(&table, &ignored);
     /* The reader says what is wrong. */
     const bool found = step == STEP_FAILED || table_mapped(&table) ||
-                       (step == STEP_MORE && starts_with_node(&table));
+                       (step == STEP_MORE && starts_with_node(&table) && !is_of_slurm(&table));
 
     table_close(&table);
     return found;
@@ -205,11 +214,30 @@ static bool read_gpus(struct reader *reader, struct record *record, struct gres_
     return true;
 }
 
+/* A node that is "retired" must not pass for available. */
+static bool read_state(struct reader *reader, struct attr_list *attrs, struct error *err)
+{
+    const struct table *table = &reader->hosts.table;
+    const size_t column = reader->at[STATE].column;
+    const struct text state = table_cell(table, column);
+
+    if (record_knows_state(state)) {
+        record_add_state(reader->hosts.store, state, attrs);
+        return true;
+    }
+    if (cell_is_missing(state))
+        return true;
+    error_set(err, ERROR_INVALID,
+              "\"%.*s\" does not tell if the node is available; write idle or down, or keep it as "
+              "text with --map '%.*s=attrs.status'",
+              SHOWN(state), SHOWN(table->columns.at[column].heading));
+    return table_blame(table, column, err);
+}
+
 static bool read_node(struct reader *reader, struct node *node, struct error *err)
 {
     struct store *store = reader->hosts.store;
     const struct table *table = &reader->hosts.table;
-    const struct text state = table_cell(table, reader->at[STATE].column);
     SCOPED struct attr_list attrs = {0};
     SCOPED struct gres_list gres = {0};
     struct record record = {0};
@@ -221,7 +249,8 @@ static bool read_node(struct reader *reader, struct node *node, struct error *er
         !read_figure(reader, MEMORY, &memory, err))
         return false;
     record.memory = memory > 0 ? (uint64_t)memory : 0;
-    record_add_state(store, state, &attrs);
+    if (!read_state(reader, &attrs, err))
+        return false;
     record.attrs = attrs_take(store, &attrs);
     if (!record_build(store, &record, node, err))
         return error_place(err, table_offset(table, 0));
@@ -233,13 +262,47 @@ static bool read_node(struct reader *reader, struct node *node, struct error *er
     return true;
 }
 
+/* Almost any word is a legal host name, so a remark such as "n1 (old)" would add nodes. */
+static bool is_list_of_names(struct text cell)
+{
+    const bool has_words = text_contains(cell, " ") && !text_contains(cell, ",");
+    struct text word;
+
+    if (cell_is_missing(cell))
+        return false;
+    while (text_word(&cell, &word)) {
+        bool is_numbered = false;
+
+        for (const char *c = word.at; c < word.at + word.len; c++) {
+            if (!is_letter(*c) && !is_digit(*c) && !is_one_of(*c, "._-[],/"))
+                return false;
+            is_numbered = is_numbered || is_digit(*c);
+        }
+        if (has_words && !is_numbered)
+            return false;
+    }
+    return true;
+}
+
+static bool check_names(const struct host_table *hosts, struct error *err)
+{
+    const struct text cell = table_cell(&hosts->table, hosts->host_column);
+
+    if (is_list_of_names(cell))
+        return true;
+    error_set(err, ERROR_INVALID, "\"%.*s\" is not a host's name or a list of them", SHOWN(cell));
+    return table_blame(&hosts->table, hosts->host_column, err);
+}
+
 static bool read_row(struct reader *reader, struct error *err)
 {
     const size_t offset = table_offset(&reader->hosts.table, 0);
     SCOPED struct hostlist hosts = {0};
     struct node node;
 
-    if (!host_table_hosts(&reader->hosts, &hosts, err) || !read_node(reader, &node, err))
+    if (!host_table_hosts(&reader->hosts, &hosts, err) || !check_names(&reader->hosts, err))
+        return false;
+    if (!read_node(reader, &node, err))
         return false;
     for (size_t i = 0; i < hosts.len; i++)
         PUSH(reader->draft.runs,

@@ -60,14 +60,19 @@ bool number_respell(struct text text, char decimal, struct buffer *plain)
         put_char(plain, text.at[0]);
         text = text_from(text, 1);
     }
+    const size_t length = plain->len + text.len;
+
     if (!move_whole_part(&text, decimal, plain))
         return false;
+    /* Nobody parts thousands before an exponent, so 2.023E+03 has one meaning. */
+    const bool is_grouped = plain->len + text.len < length;
+
     if (text.len && text.at[0] == decimal) {
         put_char(plain, '.');
         text = text_from(text, 1);
         move_digits(&text, plain);
     }
-    if (text.len && !is_one_of(text.at[0], "eE"))
+    if (text.len && (is_grouped || !is_one_of(text.at[0], "eE")))
         return false;
     put_text(plain, text);
     return text_to_double(buffer_text(plain), &number);

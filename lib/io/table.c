@@ -204,8 +204,9 @@ static bool is_note(const struct table *table)
 
 bool cell_is_total(struct text cell)
 {
-    static const char *const words[] = {"total", "totals",  "grand total", "subtotal",
-                                        "sum",   "average", "mean"};
+    static const char *const words[] = {
+        "total", "totals", "grand total",    "subtotal", "sum",  "average", "mean",
+        "summe", "gesamt", "gesamtergebnis", "somme",    "suma", "totale"};
 
     cell.len -= text_ends(cell, ":");
     for (size_t i = 0; i < COUNT_OF(words); i++)

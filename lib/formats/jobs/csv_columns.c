@@ -42,7 +42,7 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_EXIT_CODE] = {"exit_code", CELL_NUMBER},
     [COLUMN_PREDICTED] = {"predicted", CELL_DURATION},
     [COLUMN_WAIT] = {"wait", CELL_DURATION, "wait_time waiting_time"},
-    [COLUMN_STATE] = {"state", CELL_TEXT, "status job_state"},
+    [COLUMN_STATE] = {"state", CELL_TEXT, "status job_state st"},
 };
 
 #define HAS(name) job_columns_have(columns, COLUMN_##name)
@@ -248,6 +248,25 @@ static void warn_of_unread(const struct job_columns *columns, const struct table
                    table->name, buffer_string(&unread));
 }
 
+static bool has_heading(const struct job_columns *columns, const struct table *table,
+                        enum job_column column, const char *heading)
+{
+    if (!job_columns_have(columns, column))
+        return false;
+    const struct table_column *found = &table->columns.at[columns->at[column].column];
+
+    return !found->is_mapped && text_is(found->heading, heading);
+}
+
+/* Only a job's state tells whether squeue's start and end have happened, or are expected. */
+static bool may_hold_forecasts(const struct job_columns *columns, const struct table *table)
+{
+    if (HAS(STATE) || !has_heading(columns, table, COLUMN_ID, "JOBID"))
+        return false;
+    return has_heading(columns, table, COLUMN_START, "START_TIME") ||
+           has_heading(columns, table, COLUMN_END, "END_TIME");
+}
+
 bool job_columns_take(struct job_columns *columns, struct table *table, struct trace *trace,
                       struct error *err)
 {
@@ -259,6 +278,11 @@ bool job_columns_take(struct job_columns *columns, struct table *table, struct t
         return INVALID_AT(err, table_offset(table, 0),
                           "no column is known to hold a job's times; name them, as in --map "
                           "THEIRS=submit,THEIRS=start,THEIRS=end, or a node with THEIRS=host");
+    if (may_hold_forecasts(columns, table))
+        return INVALID_AT(
+            err, table_offset(table, 0),
+            "squeue's times may be only expected; add its column STATE, or use squeue "
+            "--json. If these are past, give --map JOBID=id");
     for (size_t i = COLUMN_SUBMIT; i <= COLUMN_WAIT; i++) {
         if (!job_columns_have(columns, i))
             continue;

@@ -38,9 +38,12 @@ static bool recognises(const struct document *document)
         /* A first row that is a little short gets the reader's message. */
         return numbers >= (headed ? 1 : SWF_USER);
     }
-    /* A trace without jobs has a line such as "; MaxProcs: 64". Each row of a table with semicolons
-     * starts as a comment too, if its first column is empty. */
-    return headed && text_contains(document->text, ": ");
+    /* Other texts have such comments too, so a trace without jobs needs a key of the format. */
+    for (rest = text_of("MaxJobs: MaxNodes: MaxProcs: MaxRecords: UnixStartTime:");
+         headed && text_word(&rest, &word);)
+        if (memmem(document->text.at, document->text.len, word.at, word.len))
+            return true;
+    return false;
 }
 
 /* A header is a comment, so one that makes no sense is only warned of. */

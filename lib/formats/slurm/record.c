@@ -248,12 +248,35 @@ static void put_state_words(struct buffer *words, struct text state)
     }
 }
 
+/* The short words are those of sinfo's %t. */
+static const char unavailable[] =
+    "down drain drained draining drng fail failing failg error future futr unknown unk inval "
+    "invalid invalid_reg not_responding no_respond maint maintenance reboot boot reboot_requested "
+    "reboot_issued offline state-unknown stale unresolvable";
+
+bool record_knows_state(struct text state)
+{
+    static const char usable[] =
+        "idle alloc allocated mix mixed comp completing resv reserved plnd planned cloud "
+        "dynamic_norm power_down pow_dn powered_down powering_down pow_up powering_up "
+        "free busy job-busy job-exclusive job-sharing resv-exclusive up online ready active ok";
+    SCOPED struct buffer words = {0};
+    bool all_usable = true;
+    struct text word;
+
+    put_state_words(&words, state);
+    for (struct text rest = buffer_text(&words); text_word(&rest, &word);) {
+        /* sinfo ends the state of a node that is planned for a job with a hyphen. */
+        word.len -= text_ends(word, "-");
+        if (text_among(word, unavailable))
+            return true;
+        all_usable = all_usable && text_among(word, usable);
+    }
+    return all_usable;
+}
+
 void record_add_state(struct store *store, struct text state, struct attr_list *attrs)
 {
-    static const char unavailable[] =
-        "down drain drained draining fail failing error future unknown inval invalid invalid_reg "
-        "not_responding no_respond maint maintenance reboot reboot_requested reboot_issued "
-        "offline state-unknown stale unresolvable";
     SCOPED struct buffer words = {0}, list = {0};
     bool available = true;
     struct text word;
@@ -261,6 +284,7 @@ void record_add_state(struct store *store, struct text state, struct attr_list *
     put_state_words(&words, state);
     for (struct text rest = buffer_text(&words); text_word(&rest, &word);) {
         put_item(&list, word);
+        word.len -= text_ends(word, "-");
         available = available && !text_among(word, unavailable);
     }
     if (list.len)

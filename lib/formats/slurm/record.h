@@ -36,4 +36,7 @@ const char *record_list(struct store *store, struct text names);
 /* Adds "state" and "available", for states such as "MIXED+DRAIN", "idle*" or "down,offline". */
 void record_add_state(struct store *store, struct text state, struct attr_list *attrs);
 
+/* Whether its words tell if the node is available. */
+bool record_knows_state(struct text state);
+
 #endif
