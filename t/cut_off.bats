@@ -44,6 +44,19 @@ hostfile() {
     printf '%s slots=%s\n' "$@"
 }
 
+node_table() {
+    echo host,gpus
+    printf '%s,%s\n' "$@"
+}
+
+@test "no cut of a table of nodes is a lost GPU" {
+    printf '%s\n' host,memory,gpus,state n1,512G,12,idle n12,512G,12,idle >states.csv
+    compares states.csv '\n'
+    survives states.csv '\n' rvalidate
+    node_table n1 12 n12 12 >gpus.csv
+    compares gpus.csv '\n'
+}
+
 @test "no cut of pbsnodes is a lost GPU" {
     torque n1 12 n12 12 >torque.txt
     compares torque.txt '\n\n'
@@ -111,7 +124,7 @@ hostfile() {
 }
 
 @test "a finding on an earlier record stands, and one on the last is named as a doubt" {
-    for format in torque pbs_pro scontrol_nodes slurm_conf gres_conf yaml hostfile; do
+    for format in torque pbs_pro scontrol_nodes slurm_conf gres_conf yaml hostfile node_table; do
         $format n1 4 n2 4 n3 4 >old
         printf %s "$($format n1 3 n2 4 n3 3)" >new
         run -1 --separate-stderr rcompare old new
@@ -124,7 +137,7 @@ hostfile() {
 }
 
 @test "a file without a last line end passes when nothing rests on that" {
-    for format in torque pbs_pro scontrol_nodes slurm_conf gres_conf yaml hostfile; do
+    for format in torque pbs_pro scontrol_nodes slurm_conf gres_conf yaml hostfile node_table; do
         $format n1 4 n2 4 >whole
         printf %s "$(cat whole)" >typed
         silent 'rcompare whole typed && rvalidate typed && rvalidate --within whole typed'

@@ -29,6 +29,7 @@ struct reader {
     struct host_table hosts;
     struct table_binding at[COLUMNS];
     struct rset_draft draft;
+    struct hostlist row_hosts;
 };
 
 static bool bind_all(struct table_binding *at, const struct table *table)
@@ -297,18 +298,32 @@ static bool check_names(const struct host_table *hosts, struct error *err)
 static bool read_row(struct reader *reader, struct error *err)
 {
     const size_t offset = table_offset(&reader->hosts.table, 0);
-    SCOPED struct hostlist hosts = {0};
+    struct hostlist *hosts = &reader->row_hosts;
     struct node node;
 
-    if (!host_table_hosts(&reader->hosts, &hosts, err) || !check_names(&reader->hosts, err))
+    hosts->len = 0;
+    if (!host_table_hosts(&reader->hosts, hosts, err) || !check_names(&reader->hosts, err))
         return false;
     if (!read_node(reader, &node, err))
         return false;
-    for (size_t i = 0; i < hosts.len; i++)
+    for (size_t i = 0; i < hosts->len; i++)
         PUSH(reader->draft.runs,
-             (struct run){hosts.at[i].family, hosts.at[i].first, node, (uint32_t)hosts.at[i].count,
-                          NO_RANK, .order = (uint32_t)offset});
+             (struct run){hosts->at[i].family, hosts->at[i].first, node,
+                          (uint32_t)hosts->at[i].count, NO_RANK, .order = (uint32_t)offset});
     return runs_check_limit(&reader->draft.runs, err) || error_place(err, offset);
+}
+
+/* The last cell may have lost digits, or letters of a name or a state. */
+static void note_cut(struct reading *reading, const struct document *document,
+                     const struct reader *reader, enum step step, struct error *err)
+{
+    const struct csv *csv = &reader->hosts.table.csv;
+
+    if (step == STEP_END)
+        cut_note(reading->cut, document->name, NO_LINE_END, &reader->row_hosts, HARM_GARBLED,
+                 HARM_NONE);
+    else if (csv->at == csv->text.len)
+        cut_excuse(csv->row_start, err);
 }
 
 static bool read_nodes(struct reading *reading, const struct document *document, struct error *err)
@@ -319,13 +334,17 @@ static bool read_nodes(struct reading *reading, const struct document *document,
     while ((step = host_table_next(&reader.hosts, take_header, &reader, err)) == STEP_MORE &&
            read_row(&reader, err))
         continue;
+    if (lacks_line_end(document->text))
+        note_cut(reading, document, &reader, step, err);
     host_table_close(&reader.hosts);
+    memory_release(&reader.row_hosts);
     if (step != STEP_END ||
         !runs_overlay(&reader.draft.runs, KEY_HOST, host_table_merge, reading->store, err)) {
         rset_draft_free(&reader.draft);
         return false;
     }
-    document_warn_if_open(document, err);
+    if (!reading->cut)
+        document_warn_if_open(document, err);
     return reading_add(reading, rset_assemble(reading->store, &reader.draft, err));
 }
 
