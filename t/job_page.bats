@@ -167,7 +167,7 @@ near() {
 
 @test "names stay text" {
     printf '%s\n' 'JobID|User|State|Submit|Start|End|NCPUS' \
-        $'1|<script>"&\e\xff|COMPLETED|2026-03-09T08:00:00|2026-03-09T08:01:00|2026-03-09T09:00:00|4' >'<img>'
+        $'1|<script>"&\e\x7f|COMPLETED|2026-03-09T08:00:00|2026-03-09T08:01:00|2026-03-09T09:00:00|4' >'<img>'
     rmetrics --html --by user '<img>' >page.html
     says 'Job report: <img>'
     says groups '<script>"&\\x1b*|1|*'
