@@ -49,7 +49,7 @@ sample_runs='50 n1 0 1000 ended
 52 n1 2500 6000 boot
 53 n1 3500 5000 requeue
 53 n2 5000 7000 ended
-54 n3 5500 9100 limit
+54 n3 5500 0 end_unknown
 55 n1 8000 0 started'
 
 @test "a running job is found, and after its end it is found once, and only in its time" {
@@ -64,6 +64,49 @@ sample_runs='50 n1 0 1000 ended
     silent 'rvalidate --disjoint history.json.zst'
     is 1 'rmetrics --json history.json.zst | jq .jobs'
     [ ! -e log ]
+}
+
+@test "a job that outlasts the limit that it started with is found until its end or its node's next boot" {
+    hook prologue 7 SLURM_JOB_START_TIME=1700000000 SLURM_JOB_END_TIME=1700003600
+    is 7:end_unknown "holders 'gpu:1 at:$EPOCHSECONDS' history.json.zst"
+    is 3600 'rconvert history.json.zst | rconvert | jq .attrs.limit'
+
+    zstd -dc history.json.zst | jq -c '.job = "8" | .starttime = 1700009000 | del(.expiration) |
+        .attrs += {boot_id: "next", boot_time: 1700008000}' >rebooted.json
+    is 7:end_unknown 'holders at:1700007999 history.json.zst rebooted.json'
+    is 8:started 'holders since:1700008001 history.json.zst rebooted.json'
+
+    hook epilogue 7 SLURM_JOB_START_TIME=1700000000
+    is 7:ended 'holders at:1700007999 history.json.zst'
+}
+
+@test "a run without an end gets no samples from beyond its limit" {
+    printf '{"rsample":1,"host":"n3","time":%d,"metrics":{"load":{"kind":"gauge","values":{"node":1}}}}\n' \
+        1773106000 1773109100 1773110000 1773111000 >samples.json
+    is 2 "rmetrics samples.json --jobs sample.json --json | jq '.jobs[] | select(.job == \"54\").samples'"
+}
+
+@test "a job that ends in the second of its start is valid, and one that ends before it is not" {
+    sed -n 1p sample.json | jq -c '.expiration = .starttime' >instant.json
+    silent 'rvalidate instant.json'
+    fails 1 'not after the start' "jq -c '.expiration -= 1' instant.json | rvalidate"
+}
+
+@test "a job does not end before its start on a node whose clock is behind" {
+    hook epilogue 7 SLURM_JOB_START_TIME=$((EPOCHSECONDS + 600))
+    is 0 'rconvert --to rjob history.json.zst | jq .runtime'
+    silent 'rvalidate history.json.zst'
+}
+
+@test "with the history set to nothing, both hooks record nothing and say nothing" {
+    echo RSETS_HISTORY= >>hooks.conf
+    run -0 hook prologue 7
+    [ -z "$output" ]
+    run -0 hook epilogue 7
+    [[ $output = '' && ! -e log && ! -e history.json.zst ]]
+    sed -i '$d' hooks.conf
+    hook epilogue 8
+    is 8:ended 'holders gpu:1 history.json.zst'
 }
 
 @test "the sample's runs are as stated" {

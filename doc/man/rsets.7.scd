@@ -242,8 +242,8 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 
 	In a history, a job's start record and its end record count as one set, in
 	every command and across the files that it is given. A start with no end
-	comes last, and lasts until its time limit, its node's next boot or its job's
-	next run, if any of them is known.
+	comes last, and lasts until its node's next boot, its job's next run or a time
+	limit that is still ahead, if any of them is known.
 
 *edge:*_TYPE_[,_TYPE_...]
 	It is an end of such an edge, and the edge's other ends are in the set too.

@@ -11,9 +11,12 @@ static bool recognises(const struct document *document)
 
 bool check_times(const struct reading *reading, const struct heading *heading, struct error *err)
 {
-    return !reading->strict || heading->expiration <= 0 ||
-           heading->expiration > heading->starttime ||
-           INVALID(err, "the expiration is not after the start time");
+    if (!reading->strict || heading->expiration <= 0 || heading->expiration > heading->starttime)
+        return true;
+    /* A job can end within the second that it starts in. */
+    if (heading->expiration == heading->starttime && attrs_get(heading->attrs, "job_state"))
+        return true;
+    return INVALID(err, "the expiration is not after the start time");
 }
 
 bool read_native(struct reading *reading, struct text json, struct error *err)

@@ -331,6 +331,20 @@ static void bound_by_rerun(struct history *history, struct store *store, struct 
         bound(store, &set->heading, last->start, "requeue");
 }
 
+/* A time limit bounds nothing once it has passed: it may have been raised, and a suspended job
+ * outlasts it. */
+static void outlast_limit(struct store *store, struct heading *heading)
+{
+    if (!attrs_get(heading->attrs, "limit") && heading->starttime > 0 &&
+        heading->expiration > heading->starttime) {
+        const uint64_t limit = (uint64_t)(heading->expiration - heading->starttime);
+
+        heading->attrs = attrs_with(store, heading->attrs, "limit", as_unsigned(store, limit));
+    }
+    heading->attrs = attrs_with(store, heading->attrs, "job_state", atom_of(store, END_UNKNOWN));
+    heading->expiration = 0;
+}
+
 /* The next holder of its GPUs bounds nothing: jobs can share a GPU, and their records are alike. */
 static const struct rset *bounded(struct history *history, struct store *store,
                                   const struct rset *start, double next_start)
@@ -339,7 +353,7 @@ static const struct rset *bounded(struct history *history, struct store *store,
     const double limit = set->heading.expiration;
 
     if (!set_end_is_unknown(set) && limit > 0 && limit < clock_seconds(CLOCK_REALTIME))
-        bound(store, &set->heading, limit, "limit");
+        outlast_limit(store, &set->heading);
     if (next_start > 0)
         bound(store, &set->heading, next_start, "requeue");
     bound_by_rerun(history, store, set);

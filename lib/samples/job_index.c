@@ -144,12 +144,22 @@ static void add_place(struct job_index *index, struct place place)
     index->host_counts[place.job] += hosts.count;
 }
 
+/* Of a run with no recorded end. Samples from beyond its limit may be those of later jobs. */
+static double presumed_end(const struct job *job, const struct rset *set)
+{
+    const double bound = set->heading.expiration > 0 ? set->heading.expiration : INFINITY;
+
+    if (is_known(job->start) && is_known(job->limit))
+        return fmin(bound, job->start + job->limit);
+    return bound;
+}
+
 static bool add_set(struct job_index *index, size_t job, struct error *err)
 {
     const struct rset *set = rset_read(index->store, index->jobs->at[job].set, err);
 
-    if (set && set_end_is_unknown(set) && set->heading.expiration > 0)
-        index->ends[job] = fmin(index->ends[job], set->heading.expiration);
+    if (set && set_end_is_unknown(set))
+        index->ends[job] = fmin(index->ends[job], presumed_end(&index->jobs->at[job], set));
     set = set ? rset_unrank(index->store, set, err) : NULL;
     for (size_t i = 0; set && i < set->run_count; i++)
         add_place(index, (struct place){run_span(&set->runs[i]), set->runs[i].node, job});
