@@ -115,10 +115,12 @@ same_as_example() {
     gives '-13 0' "(.submit - $midnight) / 86400"
     dump 'JobID|Submit' '1|04/03/2026 00:00'
     fails 2 'dump:2:3: Submit "04/03/2026 00:00" may have the day or the month first' 'rconvert dump'
-    for time in 'Ystday 12:00' 12:00:00 2026-03-17 2026-02-30T00:00:00 46098.545 '17/03/26 13:05'; do
+    for time in 'Ystday 12:00' 12:00:00 2026-03-17 2026-02-30T00:00:00 46098.545; do
         dump 'JobID|Submit' "1|$time"
         fails 2 'is not a full date and time; unset SLURM_TIME_FORMAT' 'rconvert dump'
     done
+    dump 'JobID|Submit' "1|17/03/26 13:05"
+    fails 2 'is not a full date and time; *--date-order' 'rconvert dump'
 }
 
 @test "sacct's fixed-width layout is read, without the values that it cut short" {

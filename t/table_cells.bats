@@ -75,6 +75,22 @@ midnight=1773705600 # of 17 March 2026
     done
 }
 
+@test "a year of two digits is read once the order is given" {
+    table id,submit '1,3/17/26 0:00'
+    fails 2 '"3/17/26 0:00" is not a full date*--date-order' 'rconvert table'
+    gives 0 ".submit - $midnight" --date-order mdy
+    table id,submit '1,17.03.26 00:00'
+    gives 0 ".submit - $midnight" --date-order dmy
+}
+
+@test "beside times in days, a duration with a fraction needs a unit" {
+    table id,submit,runtime 1,46098.375,0.125
+    fails 2 'runtime may be in days*runtime=runtime:days' 'rconvert --map submit=submit:days table'
+    gives 10800 .runtime --map submit=submit:days,runtime=runtime:days
+    table id,submit,runtime 1,46098.375,600
+    gives 600 .runtime --map submit=submit:days
+}
+
 @test "times may have a zone, a fraction, or AM and PM, and agree with date(1)" {
     local time
     for time in '2026-03-17 14:30:00+08:00' '2026-03-17 14:30:00 -0330' '2026-03-17T14:30:00.25Z' \

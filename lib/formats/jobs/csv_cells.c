@@ -143,6 +143,25 @@ static bool is_no_limit(struct text cell)
     return text_among(cell, "UNLIMITED INFINITE Partition_Limit 4294967294 4294967295");
 }
 
+/* A spreadsheet that saves its dates as days saves the difference of two in days as well. */
+static bool check_duration(const struct job_cells *cells, enum job_column column, double number,
+                           struct error *err)
+{
+    const struct table_binding *binding = &cells->columns.at[column];
+
+    if (binding->has_unit || number == floor(number))
+        return true;
+    for (enum job_column i = COLUMN_SUBMIT; i <= COLUMN_END; i++) {
+        if (cells->columns.at[i].counts_days)
+            return INVALID(err,
+                           "may be in days, as the times are; give --map '%.*s=%s:days' if so, or "
+                           ":s if it is seconds",
+                           SHOWN(cells->table.columns.at[binding->column].heading),
+                           job_table_fields[column].name);
+    }
+    return true;
+}
+
 static bool read_amount(struct job_cells *cells, enum job_column column, struct text cell,
                         double *number, struct error *err)
 {
@@ -167,6 +186,8 @@ static bool read_amount(struct job_cells *cells, enum job_column column, struct 
     if (reading != NUMBER_READ)
         return reading == NUMBER_ABSENT &&
                INVALID(err, "\"%.*s\" is not %s", SHOWN(cell), expected[type]);
+    if (type == CELL_DURATION && !check_duration(cells, column, *number, err))
+        return false;
     return *number >= 0 || column == COLUMN_EXIT_CODE ||
            INVALID(err, "\"%.*s\" is negative; leave empty what is unknown", SHOWN(cell));
 }

@@ -143,8 +143,24 @@ void wall_clock_learn(struct wall_clock *clock, size_t column, struct text cell)
 
 void wall_clock_set_order(struct wall_clock *clock, enum date_order order)
 {
+    clock->order_is_given = order != ORDER_NOT_SEEN;
     for (size_t i = 0; i < WALL_CLOCK_COLUMNS; i++)
         clock->orders[i] = order;
+}
+
+/* In 17/03/26 either end may be the year, so only the user can say. The century is strptime's. */
+static bool widen_year(const struct wall_clock *clock, struct text text, struct parts *parts,
+                       struct error *err)
+{
+    if (parts->at[0] > 31 || parts->at[2] > 99)
+        return true;
+    if (!clock->order_is_given)
+        return INVALID(err,
+                       "\"%.*s\" is not a full date and time; if it ends in its year, give "
+                       "--date-order dmy or mdy",
+                       SHOWN(text));
+    parts->at[2] += parts->at[2] < 69 ? 2000 : 1900;
+    return true;
 }
 
 /* Leaves year, month and day in that order. */
@@ -265,7 +281,8 @@ bool wall_time_parse_in(struct wall_clock *clock, size_t column, struct text tex
     int64_t civil;
 
     if (split_parts(text, &parts)) {
-        if (!put_year_first(&clock->orders[column], text, &parts, err))
+        if (!widen_year(clock, text, &parts, err) ||
+            !put_year_first(&clock->orders[column], text, &parts, err))
             return false;
         if (civil_seconds(&parts, &civil)) {
             *time = time_of(clock, &parts, civil);

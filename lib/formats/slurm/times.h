@@ -12,6 +12,7 @@ struct wall_clock {
 
     /* Of 19/03/2026 and its like, in the columns of submission, eligibility, start and end. */
     enum date_order orders[WALL_CLOCK_COLUMNS];
+    bool order_is_given; /* by the user */
 
     /* The zone's offset around recent days, since asking the C library is slow. */
     struct day_offsets {
