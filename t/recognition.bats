@@ -24,6 +24,12 @@ lists() {
     done
 }
 
+@test "a list that is refused for one word names that word, and the way to read it" {
+    refused 'text:3:1: "HEADNODE"*unlike a host*--from hostlist' 'n1\nn2\nHEADNODE'
+    is 'HEADNODE,n[1-2]' 'rls --hosts --from hostlist text'
+    refused 'text:1:1: "Zeus"*--from hostlist' 'Zeus\nHera'
+}
+
 @test "host lists are read as tools and people write them" {
     lists 'n[1-4]' 'n[1-4]' 'n1,n2,n3,n4' 'n1 n2 n3 n4' 'n1, n2, n3, n4' 'n1\nn2\nn3\nn4' 'n1,n2\nn3,n4' \
         'n1 n2\nn3 n4' '# rack 1\n  n[1-3] # old\n\n  n4' 'n1,n2,\nn[3-4]'

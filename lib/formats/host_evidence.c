@@ -234,3 +234,21 @@ bool looks_like_host_list(struct text text, struct text header)
     /* Lines that all have several unlike words are the rows of a table. */
     return !headed && (wide_rows < rows || any_series);
 }
+
+struct text unlikely_host(struct text text)
+{
+    struct text line, first = text_of("");
+
+    while (text_line(&text, &line)) {
+        const struct text name = without_comment(line);
+        const struct spelling spelling = spelling_of(name);
+
+        if (!name.len)
+            continue;
+        if (spelling.stray)
+            return text_of("");
+        if (!first.len && !looks_like_host(name, spelling))
+            first = name;
+    }
+    return first;
+}

@@ -19,4 +19,8 @@ bool looks_like_hosts(struct text names);
 /* The same for a whole text. Comments, and lines that equal header, are passed over. */
 bool looks_like_host_list(struct text text, struct text header);
 
+/* In a text with one word a line, each of which could name a host, the first that is unlikely to.
+ * Otherwise it is empty. */
+struct text unlikely_host(struct text text);
+
 #endif

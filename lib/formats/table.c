@@ -1,4 +1,5 @@
 #include "formats/format.h"
+#include "formats/host_evidence.h"
 
 #include "formats/advice.h"
 #include "io/abridge.h"
@@ -125,6 +126,16 @@ static void refuse_text(const struct document *document, struct error *err)
         return;
     if (!advice && looks_delimited(document->text))
         advice = "name one with --from, or name a table's columns with --map THEIRS=OURS";
+    const struct text word = unlikely_host(document->text);
+
+    if (!advice && word.len) {
+        error_set(err, ERROR_UNKNOWN,
+                  "\"%.*s\" starts no known format, and is unlike a host's name; if it is one, "
+                  "give --from hostlist",
+                  (int)LESSER(word.len, 40), word.at);
+        error_place(err, (size_t)(word.at - document->text.at));
+        return;
+    }
     if (!advice)
         advice = "name one with --from";
     text_line(&start, &line);
