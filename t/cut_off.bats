@@ -152,6 +152,16 @@ node_table() {
     [[ $output = 'gpu missing'* ]]
 }
 
+@test "after its status, a Torque record can have lost only its GPUs" {
+    printf 'n1\n     state = free\n     np = 8\n     status = physmem=16gb\n     gpus = 4\n\n' >old
+    compares old '\n\n'
+    head -n 4 old >new
+    fails 2 'may be cut off' 'rcompare old new'
+    sed -i s/16gb/8gb/ new
+    run -1 --separate-stderr rcompare old new
+    [[ $output = *memory* && $output != *gpu* ]]
+}
+
 @test "a node that a cut has shrunk is no outlier, and makes no other one" {
     pbs_pro n1 2 n2 2 n3 2 n4 2 | head -n -2 >nodes
     fails 2 'may be cut off*on n4' 'rcompare --outliers nodes'

@@ -12,7 +12,8 @@ struct vnode {
     struct text name, host, state, properties, queue, reason;
     uint64_t slots, cpus, gpus, memory;
     bool has_slots;
-    bool is_closed; /* by "gpus", which Torque prints after all that is read here */
+    /* Of what is read here, Torque prints "status" and then "gpus" last. */
+    bool has_status, has_gpus;
     size_t offset;
     size_t host_number; /* hosts are numbered as they first appear */
 };
@@ -98,7 +99,8 @@ static bool read_field(struct text line, struct vnode *vnode, struct error *err)
 
     if (!split_pair(line, &key, &value))
         return INVALID(err, "expected \"key = value\", found \"%.*s\"", SHOWN(text_trim(line)));
-    vnode->is_closed = vnode->is_closed || text_is(key, "gpus");
+    vnode->has_status = vnode->has_status || text_is(key, "status");
+    vnode->has_gpus = vnode->has_gpus || text_is(key, "gpus");
     if (text_among(key, "np resources_available.ncpus")) {
         vnode->has_slots = true;
         return parse_count(key, value, &vnode->slots, err);
@@ -240,6 +242,14 @@ static bool add_host(struct store *store, const struct vnode *vnodes, size_t cou
     return true;
 }
 
+/* What the lines that may have followed could say. */
+static enum cut_harm harm_to_rest(const struct vnode *vnode)
+{
+    if (vnode->has_gpus)
+        return HARM_NONE;
+    return vnode->has_status ? HARM_GPUS : HARM_PARTS;
+}
+
 /* pbsnodes ends each record with a blank line. */
 static void note_cut(struct reading *reading, const struct document *document,
                      const struct vnode *last, struct error *err)
@@ -251,7 +261,7 @@ static void note_cut(struct reading *reading, const struct document *document,
                       HARM_GARBLED);
     else if (!ends_in_blank_line(document->text))
         cut_note_host(reading->cut, reading->store, document->name, NO_BLANK_LINE, last->host,
-                      last->is_closed ? HARM_NONE : HARM_PARTS);
+                      harm_to_rest(last));
 }
 
 static bool read_pbsnodes(struct reading *reading, const struct document *document,

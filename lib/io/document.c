@@ -11,11 +11,26 @@ void position_advance(size_t *line, size_t *column, struct text text)
     *column += piece.len;
 }
 
+/* Only an object counts as a JSON document, but a schema may be asked about any value. */
+static bool is_other_json(struct text text)
+{
+    double number;
+
+    text = text_trim(text);
+    if (text_starts(text, "["))
+        return text_ends(text, "]");
+    if (text_starts(text, "\""))
+        return text.len > 1 && text_ends(text, "\"");
+    return text_among(text, "true false null") || text_to_double(text, &number);
+}
+
 static bool is_in_open_line(const struct document *document, size_t offset)
 {
     const struct text rest = text_from(document->text, LESSER(offset, document->text.len));
 
-    return !document->is_json && !text_ends(document->text, "\n") && !text_contains(rest, "\n");
+    if (document->is_json || text_ends(document->text, "\n") || text_contains(rest, "\n"))
+        return false;
+    return !is_other_json(document->text);
 }
 
 bool document_blame(const struct document *document, struct error *err)

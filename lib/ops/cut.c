@@ -92,26 +92,35 @@ struct sifting {
     struct remarks result;
 };
 
-static bool is_in_doubt(const struct sifting *sifting, enum finding_kind kind, struct span *span)
+/* The least harm that could explain the finding. */
+static enum cut_harm harm_behind(struct finding finding)
 {
+    if (finding.kind == FINDING_STATE)
+        return HARM_STATE;
+    if (finding.type && text_among(text_of(finding.type), "core pu memory"))
+        return HARM_PARTS;
+    return HARM_GPUS;
+}
+
+static bool is_in_doubt(const struct sifting *sifting, struct finding finding, struct span *span)
+{
+    const enum cut_harm least = harm_behind(finding);
     const enum cut_harm harm = harm_to(sifting->cut, span);
 
     if (!sifting->listed)
         return harm == HARM_GARBLED;
     if (!hostlist_probe(sifting->listed, span))
         return true;
-    if (kind == FINDING_EXTRA && sifting->by_peers && sifting->cut->to_last >= HARM_PARTS)
+    if (finding.kind == FINDING_EXTRA && sifting->by_peers && sifting->cut->to_last >= least)
         return true;
-    if (kind == FINDING_STATE)
-        return harm >= HARM_STATE;
-    return harm >= HARM_PARTS;
+    return harm >= least;
 }
 
 static void sift_hosts(struct sifting *sifting, struct finding finding, struct span rest)
 {
     while (rest.count) {
         struct span span = rest;
-        const bool in_doubt = is_in_doubt(sifting, finding.kind, &span);
+        const bool in_doubt = is_in_doubt(sifting, finding, &span);
         const struct run run = {
             .family = span.family, .first = span.first, .count = (uint32_t)span.count};
 

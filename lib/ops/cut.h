@@ -11,7 +11,8 @@
 enum cut_harm {
     HARM_NONE,
     HARM_STATE,   /* its state, reason or partitions may be missing */
-    HARM_PARTS,   /* so may some of its resources */
+    HARM_GPUS,    /* so may its GPUs */
+    HARM_PARTS,   /* so may any of its resources */
     HARM_GARBLED, /* a name or a number may be short, and so another one */
 };
 
