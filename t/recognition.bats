@@ -27,7 +27,22 @@ lists() {
 @test "a list that is refused for one word names that word, and the way to read it" {
     refused 'text:3:1: "HEADNODE"*unlike a host*--from hostlist' 'n1\nn2\nHEADNODE'
     is 'HEADNODE,n[1-2]' 'rls --hosts --from hostlist text'
-    refused 'text:1:1: "Zeus"*--from hostlist' 'Zeus\nHera'
+    refused 'text:1:1: "server"*--from hostlist' 'server\nn1'
+}
+
+@test "a name such as Zeus or server is a host wherever it cannot be a heading" {
+    lists Zeus Zeus
+    lists Hera,Zeus 'Zeus\nHera' Hera,Zeus 'Host\nZeus\nHera'
+    lists 'n[1-2],server' 'n1\nn2\nserver' 'server,n[1-2]'
+    lists 'HEAD,n[1-2]' 'HEAD,n[1-2]'
+    is 4 'echo Zeus:4 | rls --count pu'
+    is 3 'printf "n1\nserver\nserver\n" | rls --count pu'
+    is 4 'echo n1 n2 n3.site 10.0.0.1 | rls --count node'
+}
+
+@test "a text that may be a table or a list of hosts is met with both options" {
+    refused '--from hostlist*--map' 'cpu1,gpu1\ncpu2,gpu2' 'Standort\nr1\nr2' server,n1
+    is 'n1,server' 'rls --hosts --from hostlist text'
 }
 
 @test "host lists are read as tools and people write them" {

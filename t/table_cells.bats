@@ -172,3 +172,18 @@ midnight=1773705600 # of 17 March 2026
     table 'xcore;ycore;xylat' '0;1;1.500' '0;1;2,5'
     is 751.25 "rconvert table | grep -o '\"latency\":{[^}]*' | grep -o '[0-9.]*\$'"
 }
+
+@test "a date that is written as one number is not taken for seconds" {
+    for date in 20260317 202603171430 20260317143000; do
+        table id,submit,cores "1,$date,1"
+        fails 2 "table:2:3: submit \"$date\" may be a date" 'rconvert table'
+    done
+    table id,submit,cores 1,20260317,1 2,20260399,1
+    gives '20260317 20260399' .submit
+}
+
+@test "--date-order holds for dates with dots" {
+    table id,submit,cores '1,01.02.1970 00:00Z,1'
+    gives $((31 * 86400)) .submit
+    gives 86400 .submit --date-order mdy
+}

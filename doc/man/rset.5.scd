@@ -413,8 +413,11 @@ Without that option, a text must show that it is a list of hosts:
 
 - Names have only letters, digits, hyphens, underscores and dots. None is a number,
   a size, a date or a name such as job.out; an IPv4 address is a name.
-- A name without a digit, hyphen or dot is in lower case, and is not a common word
-  of headers, states or messages, such as rack, idle or error.
+- No name is a state or a message, such as idle or Error.
+- No name without a digit looks like a heading, unless it is in one list with a
+  folded name. A heading is all in capitals or has an underscore. On the first
+  line it may also be a word such as rack or server, or a word with a capital
+  above names that have none or have digits.
 - On a line of several words, each has a digit or a comma.
 - If all of several lines have several names, some line has a series such as n1,n2.
   Otherwise they are the rows of a table.

@@ -2,16 +2,19 @@
 
 #include "io/document.h"
 
-/* Words that head columns, or that programs print by themselves. */
-static const char *const common_words[] = {
+#include <strings.h>
+
+static const char headings[] =
     "account address asset cluster comment count cpus date description features gres id ip job "
     "jobid label location machine machines memory model owner partition rack reason row serial "
-    "server servers site size state status system time total type user username value",
+    "server servers site size state status system time type user username value";
+
+/* States, and words that programs print by themselves. */
+static const char messages[] =
     "alloc allocated comp completed completing down drain drained draining drng idle inval maint "
-    "mix mixed offline pending planned reserved resv running unk",
-    "aborted done error failed false inf killed nan no none null ok timeout true unknown usage "
-    "warning yes",
-};
+    "mix mixed offline pending planned reserved resv running unk "
+    "aborted cancelled done error failed false forbidden hangup inf interrupted killed nan no none "
+    "null ok stopped success terminated timeout total true unauthorized unknown usage warning yes";
 
 static const char file_endings[] =
     "bak c cfg conf csv err gz h json log md o out sbatch swf tar tsv txt xml yaml yml zst";
@@ -45,7 +48,7 @@ bool is_host_header(struct text line)
 /* What a name is made of, outside its brackets. */
 struct spelling {
     size_t dots;
-    bool numbered, lettered, capital, hyphen, underscore;
+    bool numbered, lettered, capital, small, hyphen, underscore;
     bool stray; /* it has a character that host names do not */
 };
 
@@ -65,6 +68,7 @@ static struct spelling spelling_of(struct text name)
         } else if (is_letter(*c)) {
             spelling.lettered = true;
             spelling.capital |= *c <= 'Z';
+            spelling.small |= *c >= 'a';
         } else {
             spelling.dots += *c == '.';
             spelling.hyphen |= *c == '-';
@@ -105,19 +109,35 @@ static bool is_file_name(struct text name)
     return text_among(text_between(dot + 1, name.at + name.len), file_endings);
 }
 
-static bool is_common_word(struct text name, struct spelling spelling)
+static bool is_among_nocase(struct text name, const char *words)
 {
-    if (spelling.underscore || text_ends(name, "."))
+    struct text word;
+
+    for (struct text rest = text_of(words); text_word(&rest, &word);)
+        if (word.len == name.len && !strncasecmp(word.at, name.at, name.len))
+            return true;
+    return false;
+}
+
+/* Where a word stands, which decides whether it might be a heading. */
+enum position { AT_TOP, BELOW_TOP, IN_SERIES };
+
+static bool is_common_word(struct text name, struct spelling spelling, enum position position)
+{
+    if (text_ends(name, ".") || is_among_nocase(name, messages))
+        return true;
+    if (position == IN_SERIES)
+        return false;
+    if (spelling.underscore)
         return true;
     if (spelling.dots || spelling.hyphen)
         return false;
-    for (size_t i = 0; i < COUNT_OF(common_words); i++)
-        if (text_among(name, common_words[i]))
-            return true;
-    return spelling.capital || is_host_header(name);
+    if (!spelling.small)
+        return true;
+    return position == AT_TOP && (is_among_nocase(name, headings) || is_host_header(name));
 }
 
-static bool looks_like_host(struct text name, struct spelling spelling)
+static bool looks_like_host(struct text name, struct spelling spelling, enum position position)
 {
     if (spelling.stray || is_one_of(name.at[0], "._-"))
         return false;
@@ -125,7 +145,7 @@ static bool looks_like_host(struct text name, struct spelling spelling)
         return is_address(spelling);
     if (is_figure(name) || (spelling.dots && is_file_name(name)))
         return false;
-    return spelling.numbered || !is_common_word(name, spelling);
+    return spelling.numbered || !is_common_word(name, spelling, position);
 }
 
 /* Takes the next name from a line. Commas and spaces divide names, but not inside brackets. */
@@ -159,18 +179,21 @@ static struct text stem_of(struct text name)
 /* What the names on one line have in common. */
 struct row {
     size_t names, numbered, addresses;
+    size_t titled;  /* words such as Zeus or Rack */
     bool is_series; /* a later name is folded, or has the stem of the first */
 };
 
-static bool survey_row(struct text line, struct row *row)
+static bool survey_row(struct text line, enum position position, struct row *row)
 {
     struct text name, stem = {0};
 
     *row = (struct row){0};
+    if (text_contains(line, "[") && !text_contains(line, " "))
+        position = IN_SERIES;
     while (next_name(&line, &name)) {
         const struct spelling spelling = spelling_of(name);
 
-        if (!looks_like_host(name, spelling))
+        if (!looks_like_host(name, spelling, position))
             return false;
         if (!row->names)
             stem = stem_of(name);
@@ -178,6 +201,7 @@ static bool survey_row(struct text line, struct row *row)
             row->is_series = true;
         row->names++;
         row->numbered += spelling.numbered;
+        row->titled += spelling.capital && !spelling.numbered && !spelling.dots && !spelling.hyphen;
         row->addresses += is_address(spelling);
     }
     return true;
@@ -187,7 +211,7 @@ bool looks_like_hosts(struct text names)
 {
     struct row row;
 
-    return survey_row(names, &row) && row.names;
+    return survey_row(names, AT_TOP, &row) && row.names;
 }
 
 /* A sentence has words without digits, and a line of /etc/hosts an address and then names. */
@@ -197,7 +221,7 @@ static bool has_other_words(struct text line, const struct row *row)
 
     if (row->names < 2 || !text_word(&line, &word) || !line.len)
         return false;
-    if (row->addresses && row->addresses < row->names)
+    if (row->addresses && row->addresses < row->names && !row->is_series)
         return true;
     do {
         if (!spelling_of(word).numbered && !text_contains(word, ","))
@@ -209,7 +233,8 @@ static bool has_other_words(struct text line, const struct row *row)
 bool looks_like_host_list(struct text text, struct text header)
 {
     size_t rows = 0, wide_rows = 0;
-    bool any_series = false, headed = false;
+    enum position position = AT_TOP;
+    bool any_series = false, headed = false, has_title = false;
     struct text line;
     struct row row;
 
@@ -219,12 +244,17 @@ bool looks_like_host_list(struct text text, struct text header)
         line = without_comment(line);
         if (!line.len || text_equal(line, header))
             continue;
-        if (!survey_row(line, &row) || !row.names || has_other_words(line, &row))
+        if (!survey_row(line, position, &row) || !row.names || has_other_words(line, &row))
             return false;
         if (rows && is_indented && !row.numbered)
             return false;
-        if (!rows)
+        if (!rows) {
             headed = row.names > 1 && !row.numbered;
+            has_title = row.titled == row.names && !header.len;
+        }
+        /* Zeus above Hera is a host, but above r1 it may head a column. */
+        headed = headed || (has_title && !row.titled);
+        position = BELOW_TOP;
         rows++;
         wide_rows += row.names > 1;
         any_series = any_series || row.is_series;
@@ -238,6 +268,7 @@ bool looks_like_host_list(struct text text, struct text header)
 struct text unlikely_host(struct text text)
 {
     struct text line, first = text_of("");
+    enum position position = AT_TOP;
 
     while (text_line(&text, &line)) {
         const struct text name = without_comment(line);
@@ -247,8 +278,22 @@ struct text unlikely_host(struct text text)
             continue;
         if (spelling.stray)
             return text_of("");
-        if (!first.len && !looks_like_host(name, spelling))
+        if (!first.len && !looks_like_host(name, spelling, position))
             first = name;
+        position = BELOW_TOP;
     }
     return first;
+}
+
+bool may_be_host_list(struct text text)
+{
+    struct text line;
+    struct row row;
+
+    while (text_line(&text, &line)) {
+        line = without_comment(line);
+        if (!survey_row(line, IN_SERIES, &row) || has_other_words(line, &row))
+            return false;
+    }
+    return true;
 }

@@ -23,4 +23,7 @@ bool looks_like_host_list(struct text text, struct text header);
  * Otherwise it is empty. */
 struct text unlikely_host(struct text text);
 
+/* Whether a text has only such words as a list of hosts has, though they might make a table. */
+bool may_be_host_list(struct text text);
+
 #endif

@@ -88,13 +88,17 @@ static bool recognises(const struct document *document)
     struct entry entry;
     struct text line;
     const bool may_count = has_any(document->text, ":/=");
-    bool counted = false, folded = false;
+    bool counted = false, folded = false, is_sure = true;
 
     for (struct text rest = document->text; text_line(&rest, &line);) {
         if (!split_entry(line, &entry))
             continue;
         folded = folded || has_any(entry.hosts, "[,");
-        if ((folded && !may_count) || !looks_like_entry(&entry))
+        if (folded && !may_count)
+            return false;
+        /* Only the whole of a list tells whether a bare word such as "server" is a host. */
+        is_sure = is_sure && looks_like_entry(&entry);
+        if (!is_sure && (counted || folded || entry.count.at || entry.unknown.len))
             return false;
         counted = counted || text_to_u64(entry.count, &(uint64_t){0});
     }

@@ -1,7 +1,7 @@
 #include "formats/format.h"
-#include "formats/host_evidence.h"
 
 #include "formats/advice.h"
+#include "formats/host_evidence.h"
 #include "io/abridge.h"
 #include "io/table.h"
 #include "ops/schema.h"
@@ -116,6 +116,17 @@ static const struct format *first_to_recognise(struct document document)
     return NULL;
 }
 
+static const char *advice_on_options(struct text text)
+{
+    if (may_be_host_list(text))
+        return "if each word is a host, give --from hostlist; if it is a table, name its columns "
+               "with "
+               "--map THEIRS=OURS";
+    if (looks_delimited(text))
+        return "name one with --from, or name a table's columns with --map THEIRS=OURS";
+    return "name one with --from";
+}
+
 /* Such a text is not faulty, for nothing is known of it. */
 static void refuse_text(const struct document *document, struct error *err)
 {
@@ -124,8 +135,6 @@ static void refuse_text(const struct document *document, struct error *err)
 
     if (looks_delimited(document->text) && !table_map_fits(document, err))
         return;
-    if (!advice && looks_delimited(document->text))
-        advice = "name one with --from, or name a table's columns with --map THEIRS=OURS";
     const struct text word = unlikely_host(document->text);
 
     if (!advice && word.len) {
@@ -137,7 +146,7 @@ static void refuse_text(const struct document *document, struct error *err)
         return;
     }
     if (!advice)
-        advice = "name one with --from";
+        advice = advice_on_options(document->text);
     text_line(&start, &line);
     error_set(err, ERROR_UNKNOWN, "\"%.*s\" starts no known format; %s", (int)LESSER(line.len, 40),
               line.at, advice);

@@ -19,10 +19,24 @@ void job_cells_start(struct job_cells *cells)
     cells->surveyed = false;
 }
 
+/* 20260317, or that with the hours and minutes, or with the seconds too. */
+static bool spells_date(double number)
+{
+    if (number >= 1e13)
+        number = floor(number / 1e6);
+    else if (number >= 1e11)
+        number = floor(number / 1e4);
+    if (number < 19900101 || number > 20991231 || number != floor(number))
+        return false;
+    const int month = (int)number / 100 % 100, day = (int)number % 100;
+
+    return month >= 1 && month <= 12 && day >= 1 && day <= 31;
+}
+
 /* A spreadsheet may put 0 for a start that never came. */
 static bool shows_seconds(enum job_column column, double number)
 {
-    return number < first_date && !may_count_days(number) &&
+    return number < first_date && !may_count_days(number) && !spells_date(number) &&
            (number > 0 || column == COLUMN_SUBMIT);
 }
 
@@ -73,6 +87,17 @@ static bool read_date(struct job_cells *cells, enum job_column column, struct te
     return false;
 }
 
+static bool fail_as_date(const struct job_cells *cells, enum job_column column, struct error *err)
+{
+    const size_t index = cells->columns.at[column].column;
+
+    return INVALID(err,
+                   "\"%.*s\" may be a date; write it as 2026-03-17T14:30:00, or if it is a number "
+                   "give its unit, as in --map '%.*s=%s:s'",
+                   SHOWN(table_cell(&cells->table, index)),
+                   SHOWN(cells->table.columns.at[index].heading), job_table_fields[column].name);
+}
+
 /* Fails unless a time that has no unit can only be seconds. */
 static bool check_seconds(struct job_cells *cells, enum job_column column, double number,
                           struct error *err)
@@ -82,21 +107,26 @@ static bool check_seconds(struct job_cells *cells, enum job_column column, doubl
     const struct text heading = cells->table.columns.at[index].heading;
     const char *name = job_table_fields[column].name;
 
-    if (number >= last_date && !cells->columns.is_ours)
+    if (number >= last_date && !cells->columns.is_ours && !spells_date(number))
         return INVALID(err,
                        "\"%.*s\" is too large for seconds; give its unit, as in --map '%.*s=%s:%s'",
                        SHOWN(cell), SHOWN(heading), name,
                        number < 1e14   ? "ms"
                        : number < 1e17 ? "us"
                                        : "ns");
+    if (number >= last_date && !cells->columns.is_ours)
+        return fail_as_date(cells, column, err);
     if (shows_seconds(column, number))
         cells->counts_seconds = true;
-    if (cells->counts_seconds || !may_count_days(number))
+    if (cells->counts_seconds || !(may_count_days(number) || spells_date(number)))
         return true;
     survey(cells);
     cells->table.in_doubt = !cells->counts_seconds;
-    return cells->counts_seconds ||
-           INVALID(err,
+    if (cells->counts_seconds)
+        return true;
+    if (spells_date(number))
+        return fail_as_date(cells, column, err);
+    return INVALID(err,
                    "\"%.*s\" may be a spreadsheet's count of days; give --map '%.*s=%s:days' if "
                    "so, or :s if it is seconds, for each column of times",
                    SHOWN(cell), SHOWN(heading), name);

@@ -164,14 +164,17 @@ static bool widen_year(const struct wall_clock *clock, struct text text, struct 
 }
 
 /* Leaves year, month and day in that order. */
-static bool put_year_first(enum date_order *column_order, struct text text, struct parts *parts,
-                           struct error *err)
+static bool put_year_first(struct wall_clock *clock, size_t column, struct text text,
+                           struct parts *parts, struct error *err)
 {
+    enum date_order *column_order = &clock->orders[column];
     const int first = parts->at[0], second = parts->at[1], year = parts->at[2];
     enum date_order order = parts->month_name == 1 ? MONTH_FIRST : DAY_FIRST;
 
     if (first > 31)
         return true;
+    if (clock->order_is_given && !parts->month_name)
+        order = *column_order;
     if (needs_order(parts) && year >= 1969) {
         const enum date_order shown = order_shown(first, second);
 
@@ -282,7 +285,7 @@ bool wall_time_parse_in(struct wall_clock *clock, size_t column, struct text tex
 
     if (split_parts(text, &parts)) {
         if (!widen_year(clock, text, &parts, err) ||
-            !put_year_first(&clock->orders[column], text, &parts, err))
+            !put_year_first(clock, column, text, &parts, err))
             return false;
         if (civil_seconds(&parts, &civil)) {
             *time = time_of(clock, &parts, civil);
