@@ -3,6 +3,8 @@
 #include "cli/score_files.h"
 #include "report/set_metrics.h"
 
+#include <stdlib.h>
+
 struct settings {
     const char *cluster_path, *to, *as;
     bool json, csv, html;
@@ -12,8 +14,15 @@ struct settings {
     struct cli *cli;
     struct set_report report;
     struct score_files jobs;
-    bool scoring_file;            /* the file at hand has a score */
     struct sample_files *samples; /* NULL until there are some */
+    struct takers takers;
+    struct file *files;
+};
+
+struct file {
+    struct settings *settings;
+    bool has_score;
+    size_t score; /* its place among the scores */
 };
 
 static bool mixed_kinds(struct error *err)
@@ -23,7 +32,8 @@ static bool mixed_kinds(struct error *err)
 
 static bool measure(struct cli *cli, void *context, const struct rset *set, struct error *err)
 {
-    struct settings *settings = context;
+    const struct file *file = context;
+    struct settings *settings = file->settings;
     struct output *output;
 
     if (settings->jobs.scores.len)
@@ -34,21 +44,34 @@ static bool measure(struct cli *cli, void *context, const struct rset *set, stru
 }
 
 /* Only the first record tells that a file holds jobs. */
-static bool expect_jobs(struct settings *settings, struct error *err)
+static bool expect_jobs(void *context, struct error *err)
 {
+    struct file *file = context;
+    struct settings *settings = file->settings;
+
     if (settings->report.count)
         return mixed_kinds(err);
-    return settings->scoring_file ||
-           (settings->scoring_file =
-                score_files_open(settings->cli, &settings->jobs, settings->report.by, err));
+    if (file->has_score)
+        return true;
+    file->score = settings->jobs.scores.len;
+    file->has_score = score_files_open(settings->cli, &settings->jobs, settings->report.by, err);
+    return file->has_score;
 }
 
 static bool score(void *context, const struct trace *trace, const struct job *job,
                   struct error *err)
 {
-    struct settings *settings = context;
+    struct file *file = context;
 
-    return expect_jobs(settings, err) && score_add(&LAST(settings->jobs.scores), trace, job, err);
+    return expect_jobs(file, err) &&
+           score_add(&file->settings->jobs.scores.at[file->score], trace, job, err);
+}
+
+static bool end_score(void *context, const struct trace *trace, struct error *err)
+{
+    const struct file *file = context;
+
+    return score_files_close(file->settings->cli, &file->settings->jobs, file->score, trace, err);
 }
 
 static bool expect_samples(struct settings *settings, struct error *err)
@@ -70,7 +93,8 @@ static bool expect_samples(struct settings *settings, struct error *err)
 
 static bool summarise(void *context, const struct sample *sample, struct error *err)
 {
-    struct settings *settings = context;
+    const struct file *file = context;
+    struct settings *settings = file->settings;
 
     return (settings->samples || expect_samples(settings, err)) &&
            sample_files_add(settings->samples, sample, err);
@@ -121,14 +145,11 @@ static bool choose_takers(struct settings *settings, struct takers *takers, stru
     *takers = (struct takers){.set = measure,
                               .job = score,
                               .sample = settings->as ? NULL : summarise,
-                              .context = settings,
                               .past_sets_are_jobs = !settings->as};
     if (!cli_choice("--as", settings->as, kinds, COUNT_OF(kinds), &kind, err))
         return false;
-    if (settings->as ? kind == SAMPLES : samples_option != NULL) {
-        *takers = (struct takers){.sample = summarise, .context = settings};
+    if (settings->as ? kind == SAMPLES : samples_option != NULL)
         return expect_samples(settings, err);
-    }
     if (samples_option)
         return FAIL(err, "%s is for samples, and not for --as %s", samples_option, settings->as);
     if (kind == SETS) {
@@ -140,30 +161,32 @@ static bool choose_takers(struct settings *settings, struct takers *takers, stru
     return true;
 }
 
-static bool read_files(struct cli *cli, struct settings *settings, struct takers *takers,
-                       struct error *err)
+static struct takers takers_of(void *context, size_t index)
 {
-    bool ok = cli->operands.len || cli_expect_stdin(cli, err);
+    struct settings *settings = context;
+    struct takers takers = settings->takers;
 
-    for (size_t i = 0; ok && i < GREATER(cli->operands.len, 1); i++) {
-        struct file_facts facts;
+    if (settings->samples)
+        takers = (struct takers){.sample = summarise};
+    settings->files[index].settings = settings;
+    takers.context = &settings->files[index];
+    return takers;
+}
 
-        settings->scoring_file = false;
-        if (settings->samples)
-            *takers = (struct takers){.sample = summarise, .context = settings};
-        ok = cli_each_record(cli, cli->operands.len ? cli->operands.at[i] : "-", takers, &facts,
-                             err) &&
-             (facts.kind != RECORDS_JOBS ||
-              (expect_jobs(settings, err) &&
-               score_files_close(cli, &settings->jobs, &facts.trace, err)));
-    }
+static bool read_files(struct cli *cli, struct settings *settings, struct error *err)
+{
+    const struct trace_takers traces = {takers_of, settings, expect_jobs, end_score};
+
+    settings->files = memory_array(cli->operands.len + 1, sizeof *settings->files);
+    const bool ok = cli_each_trace(cli, cli->operands.at, cli->operands.len, &traces, err);
+
+    free(settings->files);
     return ok;
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     struct settings *settings = context;
-    struct takers takers;
 
     settings->cli = cli;
     if (!choose_form(cli, settings, err) ||
@@ -172,7 +195,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     settings->jobs.cluster = settings->report.cluster;
     if (!score_files_configure(&settings->jobs, &settings->scoring, err) ||
-        !choose_takers(settings, &takers, err) || !read_files(cli, settings, &takers, err))
+        !choose_takers(settings, &settings->takers, err) || !read_files(cli, settings, err))
         return false;
     if (settings->samples)
         return sample_files_write(settings->samples, err);

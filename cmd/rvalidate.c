@@ -1,7 +1,9 @@
+#include "cli/documents.h"
 #include "cli/job_feed.h"
 #include "cli/meeting.h"
 #include "cli/samples.h"
 #include "hardware/discover.h"
+#include "io/frame.h"
 #include "io/yaml_json.h"
 #include "jobs/history.h"
 #include "jobs/sense.h"
@@ -74,10 +76,17 @@ static bool check_by_schema(struct settings *settings, const struct document *do
     bool yaml = !text_ends(name, ".json") && start.len && !is_one_of(start.at[0], "{[\"") &&
                 (text_contains(start, ":") || text_starts(start, "- "));
 
+    struct document taken = *document;
+
+    /* JSON shows where it ends, so a last line without an end is no sign of a cut. */
+    taken.is_json = !yaml;
     settings->any_set = true;
-    return (yaml ? yaml_each(document->text, check_json, settings, err)
-                 : check_json(settings, document->text, err)) ||
-           (err->placed && document_blame(document, err));
+    settings->document = &taken;
+    const bool ok = yaml ? yaml_each(document->text, check_json, settings, err)
+                         : check_json(settings, document->text, err);
+
+    settings->document = document;
+    return ok || (err->placed && document_blame(&taken, err));
 }
 
 static bool check_set(struct settings *settings, const struct rset *set, struct error *err)
@@ -167,6 +176,20 @@ static bool check_records(struct cli *cli, struct settings *settings, bool asks_
            (!format->schema || shipped_schema_check(format->schema, document->text, err));
 }
 
+/* A record that is cut off swallows the start of the next. */
+static bool is_torn(const struct document *document, struct error *err)
+{
+    struct arena arena = {0};
+
+    if (!document->is_json || find_native_record(document->text, 1) == document->text.len)
+        return false;
+    const bool is_json = value_parse(&arena, document->text, err) != NULL;
+
+    arena_free(&arena);
+    return !is_json;
+}
+
+/* Fails only for a torn record. */
 static bool check_document(struct cli *cli, void *context, const struct document *document,
                            struct error *err)
 {
@@ -175,6 +198,10 @@ static bool check_document(struct cli *cli, void *context, const struct document
     bool asks_of_sets =
         settings->disjoint || settings->expected_path || settings->machine || settings->parent_path;
 
+    if (is_torn(document, err)) {
+        err->kind = ERROR_UNKNOWN;
+        return document_blame(document, err);
+    }
     settings->document = document;
     settings->faulty_offsets.len = settings->reading.sets.len = 0;
     bool ok = (!settings->schema || check_by_schema(settings, document, &lenient)) &&
@@ -232,14 +259,19 @@ static void check_file(struct cli *cli, struct settings *settings, const char *p
                        struct error *err)
 {
     const enum input_kind kind = settings->schema ? INPUT_VALUES : INPUT_ANY;
+    const size_t damaged = cli->damage.places;
+    const bool is_damage = true;
     bool any;
 
     settings->any_set = cli->allow_empty;
     settings->jobs = job_feed_open(cli, path, check_job, settings);
     settings->samples = sample_feed_open(cli, path, pass_sample, NULL);
-    if (!cli_each_document(cli, path, cli->from ? cli->from->input : kind, check_document, settings,
-                           &any, err) ||
-        !(settings->any_set || FAIL(err, "%s: no input", input_name(path)))) {
+    bool ok = cli_each_sound_document(cli, path, cli->from ? cli->from->input : kind,
+                                      check_document, settings, &is_damage, &any, err);
+
+    if (ok && !settings->any_set && cli->damage.places == damaged)
+        ok = FAIL(err, "%s: no input", input_name(path));
+    if (!ok) {
         report(settings, ERROR_UNKNOWN, err->message);
         settings->unreadable = true;
     } else if (!job_feed_finish(&settings->jobs, err)) {

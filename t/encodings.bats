@@ -99,3 +99,7 @@ sacct_with() {
 @test "an attribute on the command line is not stored garbled" {
     fails 2 'must be UTF-8' "echo n1 | rannotate --set site=Z$(printf '\374')rich"
 }
+
+@test "the last letter is kept by an encoding that waits for an accent" {
+    is n2a "printf n2a | rls --hosts --encoding CP1258"
+}

@@ -30,7 +30,8 @@ _peak_, and with *--cluster* also _cluster_peak_ and _free_peak_.
 ## Jobs
 
 Scores the schedule in each file. Several files are set side by side; to score
-them as one, join them with *rconvert*(1) first.
+them as one, join them with *rconvert*(1) first. A job whose start and end are in
+two files of a history counts once, in the file that has its end.
 
 A job is _scored_ if it ran and is over, whatever its end state. Each attempt of
 a requeued job is a job. A figure that cannot be given is unknown, never 0, and

@@ -11,7 +11,8 @@ rvalidate - check resource sets, jobs and samples
 # DESCRIPTION
 
 Checks the syntax, schema and sense of each set, then whatever the options
-ask. Reports the faults, and is silent if there are none.
+ask. Reports the faults, and is silent if there are none. In a damaged history,
+it names each place, judges the records on both sides, and exits 2.
 
 *--expect* compares how machines are built, whatever a cgroup hides. A _SET_
 of one node is a template for any host. Missing, extra and rearranged parts

@@ -113,14 +113,14 @@ bool cli_each_document(struct cli *cli, const char *path, enum input_kind kind, 
 }
 
 bool cli_each_sound_document(struct cli *cli, const char *path, enum input_kind kind,
-                             document_fn *each, void *context, const bool *unreadable,
+                             document_fn *each, void *context, const bool *unreadable, bool *any,
                              struct error *err)
 {
     struct walk walk = {.cli = cli, .each = each, .context = context, .unreadable = unreadable};
+    const bool ok = walk_file(&walk, path, kind, err);
 
-    if (!walk_file(&walk, path, kind, err))
-        return false;
-    return walk.any || !walk.faults_in_a_row || FAIL(err, "%s", "");
+    *any = walk.any;
+    return ok;
 }
 
 bool cli_end_damage(struct cli *cli, bool ok, struct error *err)

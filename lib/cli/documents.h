@@ -6,9 +6,9 @@
 
 /* As cli_each_document, but damage in a stream of records is named, counted in cli->damage, and
  * stepped over. A failure of each is such damage if it sets *unreadable, and else ends the reading.
- * A file of nothing but damage fails, with no further message. */
+ */
 bool cli_each_sound_document(struct cli *cli, const char *path, enum input_kind kind,
-                             document_fn *each, void *context, const bool *unreadable,
+                             document_fn *each, void *context, const bool *unreadable, bool *any,
                              struct error *err);
 
 /* At the end of the command: makes it fail if there was damage. Gives the new ok. */

@@ -31,4 +31,19 @@ bool cli_each_record(struct cli *cli, const char *path, const struct takers *tak
 bool cli_each_record_of(struct cli *cli, const char *const *paths, size_t count,
                         const struct takers *takers, struct file_facts *facts, struct error *err);
 
+/* For files that stand side by side. */
+struct trace_takers {
+    struct takers (*takers_of)(void *context, size_t file);
+    void *context;
+    /* For a file of jobs, with the context of its takers. begin comes in the order of the files,
+     * though maybe after some of the jobs. end comes after the last of them. */
+    bool (*begin)(void *file, struct error *err);
+    bool (*end)(void *file, const struct trace *trace, struct error *err);
+};
+
+/* Reads each file by itself, or without any standard input. Only a job's start and its end meet
+ * across histories, and the job is then of the file that has its end. */
+bool cli_each_trace(struct cli *cli, const char *const *paths, size_t count,
+                    const struct trace_takers *traces, struct error *err);
+
 #endif

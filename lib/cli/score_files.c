@@ -129,10 +129,10 @@ static bool size_cluster(struct store *store, const struct score_files *files, d
                          score_resource_names[resource]);
 }
 
-bool score_files_close(struct cli *cli, struct score_files *files, const struct trace *trace,
-                       struct error *err)
+bool score_files_close(struct cli *cli, struct score_files *files, size_t index,
+                       const struct trace *trace, struct error *err)
 {
-    struct score *score = &LAST(files->scores);
+    struct score *score = &files->scores.at[index];
 
     return (!files->cluster || size_cluster(cli->store, files, &score->scoring.machine, err)) &&
            score_end(score, trace, err);

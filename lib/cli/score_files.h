@@ -34,8 +34,8 @@ bool score_files_configure(struct score_files *files, const struct score_options
 /* Begins the score of the next file. by is the argument of --by, or NULL. */
 bool score_files_open(struct cli *cli, struct score_files *files, const char *by,
                       struct error *err);
-bool score_files_close(struct cli *cli, struct score_files *files, const struct trace *trace,
-                       struct error *err);
+bool score_files_close(struct cli *cli, struct score_files *files, size_t index,
+                       const struct trace *trace, struct error *err);
 
 bool score_files_write(struct cli *cli, const struct score_files *files, enum report_form form,
                        struct error *err);

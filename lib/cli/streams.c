@@ -8,14 +8,15 @@
 #include "formats/slurm/waiting.h"
 #include "io/file.h"
 #include "jobs/history.h"
-#include "ops/algebra.h"
+#include "jobs/set_job.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The reading of one file. */
 struct loop {
-    const struct takers *takers;
-    bool keep;
+    struct takers takers;
+    bool keep, is_history, is_all_damage;
     struct history *history; /* shared by the files that are read together */
     struct store_mark mark;
     struct reading reading;
@@ -85,39 +86,54 @@ static const struct rset *without_flux_keys(struct cli *cli, const struct rset *
     return copy;
 }
 
-static bool hand_over(struct cli *cli, struct loop *loop, const struct rset *set, struct error *err)
+static bool hand_over(struct cli *cli, struct loop *loop, struct store *store,
+                      const struct rset *set, struct error *err)
 {
-    const struct takers *takers = loop->takers;
+    const struct takers *takers = &loop->takers;
 
     if (loop->kind == RECORDS_JOBS)
-        return job_feed_set(&loop->jobs, loop->reading.store, set, cli->document, err);
+        return job_feed_set(&loop->jobs, store, set, cli->document, err);
     return takers->set(cli, takers->context, without_flux_keys(cli, set, err), err);
 }
 
 static bool take_set(struct cli *cli, struct loop *loop, const struct rset *set, struct error *err)
 {
-    const struct takers *takers = loop->takers;
+    const struct takers *takers = &loop->takers;
 
     if (loop->kind == RECORDS_NONE)
         loop->kind = !takers->set || (takers->past_sets_are_jobs && set_is_past_job(set))
                          ? RECORDS_JOBS
                          : RECORDS_SETS;
+    if (set_is_start_record(set) ||
+        string_is(attrs_get(set->heading.attrs, "job_state"), "\"ended\""))
+        loop->is_history = true;
     set = history_take(loop->history, loop->reading.store, set, cli->document);
-    return !set || hand_over(cli, loop, set, err);
+    return !set || hand_over(cli, loop, loop->reading.store, set, err);
+}
+
+/* The first of the files that has this name, or else the first. */
+static struct loop *loop_named(struct loop *const *loops, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (string_is(loops[i]->jobs.reading.trace.name, name))
+            return loops[i];
+    return loops[0];
 }
 
 /* A job's end may be in any of the files, so its start is known to be alone only after the last. */
-static bool take_open_starts(struct cli *cli, struct loop *loop, struct error *err)
+static bool take_open_starts(struct cli *cli, struct loop *const *loops, size_t count,
+                             struct error *err)
 {
+    struct history *history = loops[0]->history;
+    struct store *store = loops[0]->reading.store;
     struct document place;
     const struct rset *set;
     enum step step = STEP_FAILED;
     bool ok = true;
 
     cli->document = &place;
-    while (ok && (step = history_next_open(loop->history, loop->reading.store, &set, &place,
-                                           err)) == STEP_MORE)
-        ok = hand_over(cli, loop, set, err);
+    while (ok && (step = history_next_open(history, store, &set, &place, err)) == STEP_MORE)
+        ok = hand_over(cli, loop_named(loops, count, place.name), store, set, err);
     cli->document = NULL;
     return step == STEP_END;
 }
@@ -130,7 +146,7 @@ static bool take_sets(struct cli *cli, struct loop *loop, const struct document 
     loop->unreadable = !ok;
     for (size_t i = 0; ok && i < loop->reading.sets.len; i++)
         ok = take_set(cli, loop, loop->reading.sets.at[i], err);
-    if (ok && loop->takers->waiting_jobs)
+    if (ok && loop->takers.waiting_jobs)
         ok = slurm_read_waiting(loop->format, document, &loop->jobs.reading, err) ||
              document_blame(document, err);
     /* Whoever takes jobs keeps their texts in the command's store, so that is not trimmed. */
@@ -163,7 +179,7 @@ static enum record_kind first_taken(const struct takers *takers)
 
 static bool is_taken(const struct loop *loop, enum record_kind kind)
 {
-    const struct takers *takers = loop->takers;
+    const struct takers *takers = &loop->takers;
 
     if (kind == RECORDS_SETS)
         return (takers->set || takers->job) && loop->kind != RECORDS_SAMPLES;
@@ -193,7 +209,7 @@ static bool take_document(struct cli *cli, void *context, const struct document 
 
     if (!is_taken(loop, kind))
         return wrong_kind(document, loop->format,
-                          loop->kind ? loop->kind : first_taken(loop->takers), err);
+                          loop->kind ? loop->kind : first_taken(&loop->takers), err);
     cli->document = document;
     bool ok = kind == RECORDS_SETS   ? take_sets(cli, loop, document, err)
               : kind == RECORDS_JOBS ? take_jobs(loop, document, err)
@@ -209,45 +225,59 @@ static bool take_nothing(struct cli *cli, const char *path, struct loop *loop, s
 
     if (!cli->allow_empty)
         return FAIL(err, "%s: no input", input_name(path));
-    loop->kind = first_taken(loop->takers);
-    return !loop->takers->set || loop->takers->set(cli, loop->takers->context,
-                                                   rset_assemble(cli->store, &nothing, err), err);
+    loop->kind = first_taken(&loop->takers);
+    return !loop->takers.set || loop->takers.set(cli, loop->takers.context,
+                                                 rset_assemble(cli->store, &nothing, err), err);
 }
 
-static bool take_documents(struct cli *cli, const char *path, struct loop *loop, struct error *err)
+/* A file of nothing but damage is a failure only if no other one is left to answer from. */
+static bool take_documents(struct cli *cli, const char *path, bool is_needed, struct loop *loop,
+                           struct error *err)
 {
     const enum input_kind kind = cli->from ? cli->from->input : INPUT_ANY;
-    bool any;
+    const size_t damaged = cli->damage.places;
+    bool ok, any;
 
-    if (loop->takers->needs_all)
-        return cli_each_document(cli, path, kind, take_document, loop, &any, err);
-    return cli_each_sound_document(cli, path, kind, take_document, loop, &loop->unreadable, err);
+    if (loop->takers.needs_all)
+        ok = cli_each_document(cli, path, kind, take_document, loop, &any, err);
+    else
+        ok = cli_each_sound_document(cli, path, kind, take_document, loop, &loop->unreadable, &any,
+                                     err);
+    if (!ok)
+        return false;
+    if (any || cli->damage.places == damaged)
+        return loop->kind != RECORDS_NONE || take_nothing(cli, path, loop, err);
+    if (loop->kind == RECORDS_NONE && !loop->takers.past_sets_are_jobs)
+        loop->kind = first_taken(&loop->takers);
+    loop->is_all_damage = true;
+    return !is_needed || FAIL(err, "%s", "");
 }
 
-static bool read_file(struct cli *cli, const char *path, const struct takers *takers, bool keep,
-                      struct history *history, bool last, struct file_facts *facts,
-                      struct error *err)
+static struct loop *loop_create(struct cli *cli, const char *path, const struct takers *takers,
+                                struct history *history)
 {
-    struct loop loop = {.takers = takers,
-                        .keep = keep,
-                        .history = history,
-                        .mark = store_mark(cli->store),
-                        .reading = {.store = cli->store, .cut = cli->cut},
-                        .jobs = job_feed_open(cli, path, takers->job, takers->context),
-                        .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
-    bool ok = take_documents(cli, path, &loop, err) &&
-              (loop.kind != RECORDS_NONE || take_nothing(cli, path, &loop, err)) &&
-              (!last || take_open_starts(cli, &loop, err)) && job_feed_finish(&loop.jobs, err);
+    struct loop *loop = memory_array(1, sizeof *loop);
 
-    *facts = (struct file_facts){loop.kind, loop.jobs.reading.trace};
-    job_feed_close(&loop.jobs);
-    sample_feed_close(&loop.samples);
-    memory_release(&loop.reading.sets);
-    if (loop.reading.store != cli->store)
-        store_destroy(loop.reading.store);
-    return ok;
+    *loop = (struct loop){.takers = *takers,
+                          .history = history,
+                          .mark = store_mark(cli->store),
+                          .reading = {.store = cli->store, .cut = cli->cut},
+                          .jobs = job_feed_open(cli, path, takers->job, takers->context),
+                          .samples = sample_feed_open(cli, path, takers->sample, takers->context)};
+    return loop;
 }
 
+static void loop_destroy(const struct cli *cli, struct loop *loop)
+{
+    job_feed_close(&loop->jobs);
+    sample_feed_close(&loop->samples);
+    memory_release(&loop->reading.sets);
+    if (loop->reading.store != cli->store)
+        store_destroy(loop->reading.store);
+    free(loop);
+}
+
+/* Each node may keep a history of its own, so the sets of one job are sought in all of them. */
 static bool read_files(struct cli *cli, const char *const *paths, size_t count,
                        const struct takers *takers, bool keep, struct file_facts *facts,
                        struct error *err)
@@ -255,14 +285,77 @@ static bool read_files(struct cli *cli, const char *const *paths, size_t count,
     if (!count && !cli_expect_stdin(cli, err))
         return false;
     struct history *history = history_create();
-    bool ok = read_file(cli, count ? paths[0] : "-", takers, keep, history, count <= 1, facts, err);
+    struct set_jobs *carried = NULL;
+    bool ok = true, all_damage = true;
 
-    for (size_t i = 1; ok && i < count; i++) {
-        struct file_facts more;
+    for (size_t i = 0; ok && i < GREATER(count, 1); i++) {
+        const char *path = count ? paths[i] : "-";
+        struct loop *loop = loop_create(cli, path, takers, history);
 
-        ok = read_file(cli, paths[i], takers, keep, history, i + 1 == count, &more, err);
-        trace_join(&facts->trace, &more.trace);
+        loop->keep = keep;
+        loop->is_history = carried != NULL;
+        loop->jobs.sets = carried;
+        carried = NULL;
+        ok = take_documents(cli, path, all_damage && i + 1 >= count, loop, err);
+        all_damage = all_damage && loop->is_all_damage;
+        if (i + 1 >= count) {
+            ok = ok && take_open_starts(cli, &loop, 1, err);
+        } else if (ok && loop->is_history) {
+            carried = loop->jobs.sets;
+            loop->jobs.sets = NULL;
+        }
+        ok = ok && job_feed_finish(&loop->jobs, err);
+        if (i)
+            trace_join(&facts->trace, &loop->jobs.reading.trace);
+        else
+            *facts = (struct file_facts){loop->kind, loop->jobs.reading.trace};
+        loop_destroy(cli, loop);
     }
+    set_jobs_destroy(carried);
+    history_destroy(history);
+    return ok;
+}
+
+static bool end_trace(struct loop *loop, const struct trace_takers *traces, struct error *err)
+{
+    if (!job_feed_finish(&loop->jobs, err))
+        return false;
+    return loop->kind != RECORDS_JOBS ||
+           traces->end(loop->takers.context, &loop->jobs.reading.trace, err);
+}
+
+bool cli_each_trace(struct cli *cli, const char *const *paths, size_t count,
+                    const struct trace_takers *traces, struct error *err)
+{
+    if (!count && !cli_expect_stdin(cli, err))
+        return false;
+    struct history *history = history_create();
+    VECTOR(struct loop *) waiting = {0};
+    bool ok = true, all_damage = true;
+
+    for (size_t i = 0; ok && i < GREATER(count, 1); i++) {
+        const char *path = count ? paths[i] : "-";
+        const struct takers takers = traces->takers_of(traces->context, i);
+        struct loop *loop = loop_create(cli, path, &takers, history);
+
+        ok = take_documents(cli, path, all_damage && i + 1 >= count, loop, err);
+        all_damage = all_damage && loop->is_all_damage;
+        if (ok && loop->kind == RECORDS_JOBS)
+            ok = traces->begin(takers.context, err);
+        if (loop->is_history) {
+            PUSH(waiting, loop);
+            continue;
+        }
+        ok = ok && end_trace(loop, traces, err);
+        loop_destroy(cli, loop);
+    }
+    if (ok && waiting.len)
+        ok = take_open_starts(cli, waiting.at, waiting.len, err);
+    for (size_t i = 0; i < waiting.len; i++) {
+        ok = ok && end_trace(waiting.at[i], traces, err);
+        loop_destroy(cli, waiting.at[i]);
+    }
+    free((void *)waiting.at);
     history_destroy(history);
     return ok;
 }
@@ -314,44 +407,4 @@ bool cli_each_input(struct cli *cli, size_t first, set_fn *each, void *context, 
 
     return cli_each_sound_set(cli, count ? cli->operands.at + first : NULL, count, false, each,
                               context, err);
-}
-
-static bool add_to_list(struct cli *cli, void *context, const struct rset *set, struct error *err)
-{
-    struct set_list *sets = context;
-
-    (void)cli, (void)err;
-    PUSH(*sets, set);
-    return true;
-}
-
-bool cli_load_sets(struct cli *cli, const char *path, struct set_list *sets, struct error *err)
-{
-    const struct format *from = cli->from;
-
-    cli->from = NULL;
-    cli->table.map_is_optional = true;
-    bool ok = cli_each_set(cli, &path, 1, true, add_to_list, sets, err);
-
-    cli->table.map_is_optional = false;
-    cli->from = from;
-    return ok;
-}
-
-const struct rset *cli_load_set(struct cli *cli, const char *path, struct error *err)
-{
-    SCOPED struct set_list sets = {0};
-    struct gather gather = {0};
-
-    if (!cli_load_sets(cli, path, &sets, err))
-        return NULL;
-    if (sets.len == 1)
-        return sets.at[0];
-    for (size_t i = 0; i < sets.len; i++)
-        gather_add(cli->store, &gather, sets.at[i]);
-    const struct rset *all = gather_finish(cli->store, &gather, (struct meeting){0}, err);
-
-    if (!all)
-        error_prefix(err, "%s: ", input_name(path));
-    return all;
 }

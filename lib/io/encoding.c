@@ -103,6 +103,16 @@ void decoder_convert(struct decoder *decoder, struct buffer *bytes, struct buffe
     buffer_drop(bytes, bytes->len - left);
 }
 
+void decoder_finish(struct decoder *decoder, struct buffer *out)
+{
+    RESERVE(*out, 64);
+    char *to = out->at + out->len;
+    size_t room = out->cap - out->len;
+
+    iconv(decoder->conversion, NULL, NULL, &to, &room);
+    out->len = (size_t)(to - out->at);
+}
+
 void document_mend(struct document *document, struct buffer *room)
 {
     struct text rest = document->text;

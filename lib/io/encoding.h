@@ -23,6 +23,9 @@ void decoder_destroy(struct decoder *decoder);
  * not UTF-8 either, so that document_mend finds it. */
 void decoder_convert(struct decoder *decoder, struct buffer *bytes, struct buffer *out);
 
+/* At the end: adds the letter that some encodings hold back, in case an accent follows. */
+void decoder_finish(struct decoder *decoder, struct buffer *out);
+
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 /* If the document has bytes that are not UTF-8, makes it a copy in room with U+FFFD for each, and

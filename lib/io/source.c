@@ -2,6 +2,7 @@
 
 #include "io/encoding.h"
 #include "io/foreign.h"
+#include "io/frame.h"
 #include "io/tidy.h"
 #include "io/unpack.h"
 
@@ -73,6 +74,8 @@ static bool choose_codec(struct source *source, struct error *err)
     if (!codec && holds_zstd(head)) {
         if (!check_not_foreign(head, err))
             return false;
+        if (starts_native_record(head))
+            return FAIL(err, "plain and compressed records are joined; name their files apart");
         codec = &codec_zstd;
     }
     if (codec) {
@@ -115,6 +118,9 @@ static bool choose_encoding(struct source *source, struct error *err)
     const char *encoding = encoding_of(head, source->declared, &mark);
 
     source->knows_encoding = true;
+    /* As logrotate leaves a history. */
+    if (source->unpacker && text_starts(head, codec_zstd.magic))
+        return FAIL(err, "compressed twice; pipe it in from zcat or zstdcat");
     if (!check_not_foreign(head, err) || (!encoding && !check_no_zero(head, err)))
         return false;
     buffer_drop(&source->coded, mark);
@@ -156,6 +162,8 @@ static enum flow read_utf8(struct source *source, struct buffer *out, struct err
                   "the text is cut off inside a character, or needs another --encoding");
         return FLOW_FAILED;
     }
+    if (flow == FLOW_END)
+        decoder_finish(source->decoder, out);
     if (flow == FLOW_GAP)
         source->coded.len = 0;
     return flow;

@@ -1,5 +1,6 @@
 #include "jobs/agenda.h"
 #include "jobs/score_parts.h"
+#include "jobs/set_job.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -103,8 +104,12 @@ static enum exclusion exclusion_of(const struct job *job)
         return EXCLUDED_NO_RUNTIME;
     if (job->state == JOB_PENDING || !is_known(job->start))
         return EXCLUDED_NEVER_STARTED;
-    return job->state == JOB_STATE_UNKNOWN && !is_known(job->end) ? EXCLUDED_UNFINISHED
-                                                                  : EXCLUDED_NO_RUNTIME;
+    if (job->state != JOB_STATE_UNKNOWN || is_known(job->end))
+        return EXCLUDED_NO_RUNTIME;
+    /* An unfinished job is busy until the window ends, which one on a crashed node is not. */
+    if (job->set.len && text_contains(job->set, END_UNKNOWN))
+        return EXCLUDED_NO_RUNTIME;
+    return EXCLUDED_UNFINISHED;
 }
 
 static bool is_outside(const struct scoring *scoring, const struct job_span *span)
