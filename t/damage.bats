@@ -163,3 +163,60 @@ host() {
     fails 2 'gathered:2:' 'runion --hosts "n[1,3]" gathered -o never'
     [ ! -e never ]
 }
+
+@test "rvalidate judges the records on both sides of damage, and exits 2" {
+    echo '{"rset":1,"nodes":[{"hosts":"n1","holds":{"core":"0"}}]}' >fleet
+    records 1 1 | sed s/n1/n8/ >first
+    records 3 3 | sed s/n1/n9/ >last
+    { cat first && records 2 2 | head -c 30 && cat last; } >glued
+    { cat first && records 2 2 | head -c 30 && echo && cat last; } >torn
+    { cat first && head -c 100 /dev/zero && cat last; } >zeroed
+    { rconvert --zstd first && records 2 2 | rconvert --zstd | head -c 30 && rconvert --zstd last; } >packed
+    for file in glued torn zeroed packed; do
+        run -2 rvalidate --within fleet "$file"
+        [[ ${#lines[@]} = 3 && ${lines[0]} = *n8* && ${lines[1]} = *"$file"* && ${lines[2]} = *n9* ]]
+        run -2 rvalidate "$file"
+        [ "${#lines[@]}" = 1 ]
+    done
+}
+
+@test "a task's records after its torn one pass while the input is still open" {
+    mkfifo pipe
+    rconvert <pipe >found 2>said 3>&- &
+    exec 8>pipe
+    { echo '{"rset":1,"nod' && records 1 3; } | sed 's/^/n1: /' >&8
+    eventually grep -q '"job":"3"' found
+    exec 8>&-
+    wait $! || echo $? >status
+    is 2 'cat status'
+    is '1 2 3' 'jq -r .job found | xargs'
+}
+
+@test "mixed writers give no record that is one's head and another's tail" {
+    pad=$(printf %01100d 0)
+    for host in n1 n2; do
+        echo '{"rset":1,"nodes":[{"attrs":{"serial":"'"$host$pad"'"},"hosts":"'$host'"}]}' >$host
+    done
+    host n3 | cut -d' ' -f2- >whole
+    for size in 1024 500; do
+        { cat whole && head -c $size n1 && head -c $size n2 && tail -qc +$((size + 1)) n1 n2; } >mixed.$size
+    done
+    # The second task was killed, and has left no tail.
+    head -n 2 mixed.1024 >killed
+    for file in mixed.1024 mixed.500 killed; do
+        run -2 --separate-stderr runion --hosts 'n[1-3]' "$file"
+        [[ $output = '' && $stderr = *'add -l' ]]
+    done
+}
+
+@test "an append that a full file server took none of can be tried again" {
+    need strace
+    strace -o /dev/null true || skip "strace cannot trace here"
+    records 1 1 >h
+    records 2 2 >one
+    # As on NFS, the write succeeds, the flush fails, and the file is as it was.
+    run -2 env ASAN_OPTIONS=detect_leaks=0 strace -o calls -P "$PWD/h" -e "inject=write:retval=$(wc -c <one)" \
+        -e inject=fsync:error=EDQUOT rconvert one --append -o h
+    [ "$output" = 'rconvert: h: Disk quota exceeded' ]
+    is 1 'jq -r .job h'
+}

@@ -166,3 +166,20 @@ PYTHON
     done
     is old 'cat kept'
 }
+
+@test "a cut in labelled text is no lost GPU or host" {
+    printf '%s: NodeName=%s CPUs=16 Gres=gpu:12\n' 0 n1 1 n2 >nodes
+    printf '%s: %s\n' 0 n11 1 n12 >names
+    for file in nodes names; do
+        fails 2 'may be cut off' "head -c -2 $file | rcompare $file"
+        silent "head -c -1 $file | rcompare $file"
+    done
+    run -2 rcompare names <(head -c 8 names)
+    [[ $output = *'may be cut off'*n12 ]]
+}
+
+@test "a listing of names and values is refused in one line" {
+    printf '%s\n' 'Architecture:   x86_64' 'CPU op-mode(s): 32-bit, 64-bit' 'Byte Order:     Little Endian' >lscpu
+    run -2 rls lscpu
+    [[ ${#lines[@]} = 1 && $output = 'rls: lscpu:1:1: "Architecture:'*'no known format'* ]]
+}

@@ -16,7 +16,8 @@ they do not contradict each other, so a cluster can be gathered a rack at a time
 
 The output of *srun -l*, *pdsh*, *clush*, *clush -b* and *flux exec -l* is read
 as it is. What the launcher says, and what a task says beside its sets, is passed
-on as a warning. Without *-l*, *srun* mixes its tasks' lines, which is an error.
+on as a warning. Without *-l*, *srun* mixes its tasks' lines. That is an error,
+and nothing is written.
 
 A host whose line is cut is absent: it is named, and the others are written. Its
 name comes from the launcher's label, or else from *--hosts*.

@@ -63,7 +63,7 @@ static void note_cut(struct reading *reading, const struct document *document, s
     /* An indented line may be the start of a field, and the name above it that of a record. */
     if (line.at != document->text.at && is_space(line.at[0]))
         cut_note(reading->cut, document->name, NO_LINE_END, NULL, HARM_NONE, HARM_GARBLED);
-    else if (line.at != document->text.at)
+    else if (line.at != document->text.at || document->label)
         cut_note(reading->cut, document->name, NO_LINE_END, &hosts, HARM_GARBLED, HARM_NONE);
     else if (hostlist_count(&hosts) == 1)
         reading->cut->lone_name = true;

@@ -131,9 +131,13 @@ static void take_back(int fd, off_t size, size_t written, struct error *err)
 
     if (!written)
         return;
-    if (lock(fd) && fstat(fd, &status) == 0 && status.st_size == size + (off_t)written &&
-        ftruncate(fd, size) == 0)
-        return;
+    if (lock(fd) && fstat(fd, &status) == 0) {
+        /* NFS finds a disk full only at the flush, and then nothing has reached the file. */
+        if (status.st_size == size)
+            return;
+        if (status.st_size == size + (off_t)written && ftruncate(fd, size) == 0)
+            return;
+    }
     /* Trying again could add a record twice. */
     err->kind = ERROR_UNKNOWN;
     error_append(err, "; a part of what was to be added may be in the file");

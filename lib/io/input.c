@@ -210,6 +210,8 @@ static enum step next_labelled(struct input *input, struct document *document, s
         const bool ok =
             !text_line(&rest, &line) || labels_add(input->labels, line, input->line, err);
 
+        if (!rest.len && unused(input).len && !text_ends(unused(input), "\n"))
+            labels_note_cut(input->labels);
         use(input, unused(input).len - rest.len);
         if (ok)
             continue;
@@ -243,8 +245,9 @@ static bool starts_labelled(struct input *input, bool *is_labelled, struct error
         return true;
     if (!fill_part(input, &len, err))
         return false;
-    len = LESSER(unused(input).len, FIRST_PART);
-    *is_labelled = !text_contains((struct text){unused(input).at, len}, "\nrset:");
+    const struct text head = {unused(input).at, LESSER(unused(input).len, FIRST_PART)};
+
+    *is_labelled = !text_contains(head, "\nrset:") && !is_aligned_listing(head);
     return true;
 }
 

@@ -27,7 +27,9 @@ static bool list_is_faulty(const struct input *input, struct error *err)
 
 static bool fail_at_stray_text(struct input *input, struct text line, struct error *err)
 {
-    input->hitch = HITCH_STRAY_TEXT;
+    /* The tail of a line that another has broken into shows that writers are mixed. */
+    if (!input->saw_glue || !text_ends(line, "}"))
+        input->hitch = HITCH_STRAY_TEXT;
     if (line.len && !line.at[0])
         return FAIL(err, "%s:%zu:%zu: zero bytes in place of a record, as a power cut leaves",
                     input->name, input->line, input->column);
@@ -130,15 +132,23 @@ bool starts_with_damage(struct text text)
            (starts_native_record(text) || (!line.at[0] && find_native_record(line, 0) < line.len));
 }
 
-/* A torn record swallows the whole one that is glued to it. */
-static void step_back_into_last(struct input *input)
+/* A torn record swallows the whole one that is glued to it. Where a fragment of srun's ends there,
+ * tasks are mixed: one's head and another's tail may pass for a record, so the reading ends. */
+static bool step_back_into_last(struct input *input)
 {
-    const size_t inner = find_native_record(input->last.text, 1);
+    const struct text last = input->last.text;
+    const size_t inner = find_native_record(last, 1);
 
-    input->used -= input->last.text.len;
+    if (inner < last.len && !memchr(last.at, '\n', inner) && last.at[inner - 1]) {
+        if (inner % SRUN_FRAGMENT == 0)
+            return false;
+        input->saw_glue = true;
+    }
+    input->used -= last.len;
     input->line = input->last.line;
     input->column = input->last.column;
     use(input, inner);
+    return true;
 }
 
 /* Other formats in JSON are one whole, and what is left of one is no answer. */
@@ -165,8 +175,8 @@ bool input_resume(struct input *input)
     if (input->hitch == HITCH_NONE || !is_native_stream(input) ||
         (input->hitch == HITCH_RECORD && input->lists))
         return false;
-    if (input->hitch == HITCH_RECORD)
-        step_back_into_last(input);
+    if (input->hitch == HITCH_RECORD && !step_back_into_last(input))
+        return false;
     input->lists = 0;
     input->seeks_record = true;
     return true;

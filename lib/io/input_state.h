@@ -18,13 +18,14 @@ struct input {
     struct buffer bytes;
     size_t used;
     size_t line, column; /* of the first unused byte */
-    bool started, ended, gave_part;
     struct buffer mended;
+    bool started, ended, gave_part;
     bool has_gap; /* the bytes have ended at damage, which gap describes */
     struct error gap;
     enum hitch hitch;
     struct document last; /* the JSON that was given last, as it is in bytes */
     bool saw_native, seeks_record;
+    bool saw_glue;     /* a record began in the midst of another's line */
     size_t lists;      /* of JSON, that are open around the next object */
     char last_in_list; /* '[', ',', or '}' for any item */
     bool (*wanted_in_parts)(const struct document *head);

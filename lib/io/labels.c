@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* srun cuts lines at this length, so a label's pieces are rejoined. */
-enum { SRUN_FRAGMENT = 1024 };
-
 enum { MESSAGE_SHOWN = 400 };
 
 struct task {
@@ -15,6 +12,7 @@ struct task {
     struct buffer json, text;
     struct frame frame;
     size_t json_line, text_line;
+    size_t used;  /* of json */
     size_t given; /* the length of the document handed out last */
     bool cut;     /* its last line was as long as srun lets it be, so the next goes on from it */
 };
@@ -147,13 +145,17 @@ static bool interrupts(const struct task *task, struct text payload)
 static bool add_payload(struct labels *labels, struct task *task, struct text payload,
                         size_t number, struct error *err)
 {
-    bool is_message = task->json.len && interrupts(task, payload);
+    const bool is_message = task->json.len && interrupts(task, payload);
+    const bool continues = task->cut;
 
     if (!is_message)
         task->cut = payload.len == SRUN_FRAGMENT && is_digit(task->label[0]);
     if (!is_message && (task->json.len || text_starts(payload, "{"))) {
         if (!task->json.len)
             task->json_line = number;
+        /* A line that starts a record ends a torn one, which would swallow all that follow. */
+        if (task->json.len && !continues && starts_native_record(payload))
+            put_char(&task->json, '\n');
         /* JSON needs no line ends, so its fragments join wherever they were cut. */
         put_text(&task->json, payload);
         labels->any_json = true;
@@ -212,6 +214,30 @@ bool labels_add(struct labels *labels, struct text line, size_t number, struct e
     return true;
 }
 
+void labels_note_cut(struct labels *labels)
+{
+    if (!labels->tasks.len)
+        return;
+    struct buffer *text = &labels->tasks.at[labels->current].text;
+
+    while (text->len && text->at[text->len - 1] == '\n')
+        text->len--;
+}
+
+bool is_aligned_listing(struct text head)
+{
+    struct text line = {0}, label, payload;
+
+    while (text_line(&head, &line) && !text_trim(line).len)
+        continue;
+    if (!split_label(line, &label, &payload) || !text_starts(payload, " "))
+        return false;
+    while (text_line(&head, &line))
+        if (text_contains(line, ": ") && !split_label(line, &label, &payload))
+            return true;
+    return false;
+}
+
 bool is_loose_end(struct text line)
 {
     struct text label, payload;
@@ -239,21 +265,40 @@ static enum step give(struct labels *labels, const struct task *task, struct tex
     return STEP_MORE;
 }
 
+static struct text unused_json(const struct task *task)
+{
+    return text_from(buffer_text(&task->json), task->used);
+}
+
+/* Many records may wait behind a torn one, so they are not moved for each that is given. */
+static void drop_given(struct task *task)
+{
+    task->used += task->given;
+    while (task->used < task->json.len && is_space(task->json.at[task->used]))
+        task->used++;
+    if (task->used < task->json.len / 2)
+        return;
+    struct buffer rest = {0};
+
+    put_text(&rest, unused_json(task));
+    free(task->json.at);
+    task->json = rest;
+    task->used = 0;
+}
+
 static enum step next_json(struct labels *labels, struct document *document)
 {
     struct task *task = &labels->tasks.at[labels->current];
 
-    if (task->given) {
-        struct buffer rest = {0};
+    if (task->given)
+        drop_given(task);
+    const struct text json = unused_json(task);
 
-        put_text(&rest, text_trim(text_from(buffer_text(&task->json), task->given)));
-        free(task->json.at);
-        task->json = rest;
-    }
-    task->given = frame_scan(&task->frame, buffer_text(&task->json));
+    task->given = frame_record(&task->frame, json);
     if (!task->given)
         return STEP_END;
-    return give(labels, task, (struct text){task->json.at, task->given}, true, document);
+    task->frame = (struct frame){0};
+    return give(labels, task, (struct text){json.at, task->given}, true, document);
 }
 
 /* Whether a task's text is what a shell or a program says as it fails: "NAME: words". */
@@ -312,9 +357,9 @@ static enum step drain(struct labels *labels, struct task *task, struct document
         return STEP_END;
     /* The reader of an unfinished document says where it is cut off. */
     labels->current = --labels->drained;
-    task->given = task->json.len;
+    task->given = unused_json(task).len;
     task->frame = (struct frame){0};
-    return give(labels, task, buffer_text(&task->json), true, document);
+    return give(labels, task, unused_json(task), true, document);
 }
 
 enum step labels_next(struct labels *labels, bool ended, struct document *document,
@@ -337,5 +382,5 @@ void labels_resume(struct labels *labels)
 {
     struct task *task = &labels->tasks.at[labels->current];
 
-    task->given = find_native_record(buffer_text(&task->json), 1);
+    task->given = find_native_record(unused_json(task), 1);
 }

@@ -7,10 +7,16 @@
 
 struct labels;
 
+/* srun cuts lines at this length, so a label's pieces are rejoined. */
+enum { SRUN_FRAGMENT = 1024 };
+
 enum look { LOOK_PLAIN, LOOK_LABELLED, LOOK_LABELLED_OR_YAML };
 
 /* Whether an input is a launcher's output, as far as its first line tells. */
 enum look look_of_start(struct text head);
+
+/* Whether it is "Name:    value" in columns, as of lscpu, with names that no launcher writes. */
+bool is_aligned_listing(struct text head);
 
 /* Whether the launcher itself wrote the line, and not one of its tasks. */
 bool is_launcher_message(struct text line);
@@ -32,6 +38,10 @@ bool is_loose_end(struct text line);
 
 /* Takes one line. What the launcher itself says becomes a warning. */
 bool labels_add(struct labels *labels, struct text line, size_t number, struct error *err);
+
+/* The last line had no end. The text that was added to last then has none, for its reader to see.
+ */
+void labels_note_cut(struct labels *labels);
 
 /* Gives a document that the lines so far complete; with ended, also those that only the end of
  * the input completes. It is valid until the next call of either function. */
