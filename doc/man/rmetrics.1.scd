@@ -302,6 +302,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 *--cluster* _SET_
 	For sets, give the share of SET that is held, and how fragmented the rest
 	is. For samples, SET gives the hosts' topology and thresholds.
+	A warning says if it has none of the sampled hosts.
 	For jobs, SET is the machine that they ran on. Without this or
 	*--procs*, the machine's size comes from the file's header, if it has one.
 
