@@ -169,3 +169,10 @@ END
     is "$(cat once)" 'rconvert once'
     grep -q '"unit":"B"' once
 }
+
+@test "counts that exceed the machine only together are not clamped in silence" {
+    claim '"counts":{"memory":"100G"}' >job
+    fails 0 'n1: a set counts 100G of memory, but what it is taken from has 28G' 'rsubtract fleet job job >rest'
+    is 0 'rfilter host:n1 rest | rls --count memory'
+    is 4 'rfilter type:gpu fleet | rsubtract job | rls --count gpu'
+}

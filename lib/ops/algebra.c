@@ -143,6 +143,8 @@ static bool find_excess(struct combining *c, const struct run *run, struct node 
 
     if (!found && c->op == SET_INTERSECT)
         found = put_count_excess(c->store, &reason, run->node, b.profile);
+    if (!found && c->op == SET_SUBTRACT && run->node.profile->shape)
+        found = put_count_shortfall(c->store, &reason, b, run->node);
     if (found && !c->excess.len) {
         put_run_name(&c->excess, run);
         put_format(&c->excess, ": a set counts %s", buffer_string(&reason));

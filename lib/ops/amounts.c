@@ -58,6 +58,27 @@ bool put_count_excess(struct store *store, struct buffer *out, struct node claim
     return excess;
 }
 
+bool put_count_shortfall(struct store *store, struct buffer *out, struct node claim,
+                         struct node rest)
+{
+    for (size_t i = 0; i < holds_count(claim.holds); i++) {
+        const char *type = claim.holds->at[i].type;
+
+        if (claim.holds->at[i].kind != HOLD_COUNT)
+            continue;
+        const uint64_t claimed = amount_or_zero(store, claim, type);
+        const uint64_t left = amount_or_zero(store, rest, type);
+
+        if (!left || claimed <= left)
+            continue;
+        put_amount(out, claimed, node_unit(store, rest, type));
+        put_format(out, " of %s, but what it is taken from has ", type);
+        put_amount(out, left, node_unit(store, rest, type));
+        return true;
+    }
+    return false;
+}
+
 bool put_pool_excess(struct store *store, struct buffer *out, struct node claim,
                      const struct profile *machine)
 {

@@ -11,6 +11,10 @@
 bool put_count_excess(struct store *store, struct buffer *out, struct node claim,
                       const struct profile *machine);
 
+/* A count that is larger than what rest holds of its type, where that is anything. */
+bool put_count_shortfall(struct store *store, struct buffer *out, struct node claim,
+                         struct node rest);
+
 /* A pool of which the claim, by its own shape, holds more than the machine has. A more detailed
  * shape is believed, since a scheduler's record of memory leaves some to the system. */
 bool put_pool_excess(struct store *store, struct buffer *out, struct node claim,

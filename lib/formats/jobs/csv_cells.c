@@ -272,7 +272,7 @@ bool job_cells_read(struct job_cells *cells, struct job *job, struct error *err)
 {
     double wait = UNKNOWN;
 
-    for (size_t i = 0; i < JOB_NUMBERS; i++)
+    for (unsigned i = 0; i < JOB_NUMBERS; i++)
         if (!read_cell(cells, COLUMN_SUBMIT + i, (double *)((char *)job + job_numbers[i].offset),
                        err))
             return false;

@@ -121,7 +121,7 @@ static bool says_more_than_sacct(const struct job_columns *columns, const struct
         [COLUMN_LIMIT] = "Timelimit",       [COLUMN_CORES] = "NCPUS AllocCPUS",
         [COLUMN_NODES] = "NNodes NodeList", [COLUMN_MEMORY] = "ReqMem"};
 
-    for (size_t i = 0; i <= COLUMN_MEMORY; i++) {
+    for (enum job_column i = 0; i <= COLUMN_MEMORY; i++) {
         if (!job_columns_have(columns, i) || (i != COLUMN_ID && i < COLUMN_SUBMIT))
             continue;
         if (!sacct_has_column(table->columns.at[columns->at[i].column].heading) &&
@@ -283,7 +283,7 @@ bool job_columns_take(struct job_columns *columns, struct table *table, struct t
             err, table_offset(table, 0),
             "squeue's times may be only expected; add its column STATE, or use squeue "
             "--json. If these are past, give --map JOBID=id");
-    for (size_t i = COLUMN_SUBMIT; i <= COLUMN_WAIT; i++) {
+    for (enum job_column i = COLUMN_SUBMIT; i <= COLUMN_WAIT; i++) {
         if (!job_columns_have(columns, i))
             continue;
         struct table_column *column = &table->columns.at[columns->at[i].column];
