@@ -1,6 +1,7 @@
 /* From what a node holds to OS indexes and variables. */
 #include "hardware/bind.h"
 #include "hardware/claim.h"
+#include "ops/nic_choice.h"
 
 #include <stdlib.h>
 
@@ -176,77 +177,6 @@ static void plan_gpus(struct plan *plan, const struct idset *usable)
     }
 }
 
-/* The depth of the lowest resource that contains both. */
-static uint32_t shared_depth(const struct shape *shape, uint32_t a, uint32_t b)
-{
-    uint32_t depth = 0;
-
-    while (!shape_contains(shape, a, b))
-        a = shape->resources[a].parent;
-    for (; a; a = shape->resources[a].parent)
-        depth++;
-    return depth;
-}
-
-/* Buses behind one PCIe switch are numbered in a row, so the nearer in number is the nearer. */
-static uint64_t bus_distance(const struct plan *plan, uint32_t a, uint32_t b)
-{
-    uint64_t buses[2] = {0};
-
-    for (int i = 0; i < 2; i++) {
-        const char *address = attr_of(plan, i ? b : a, "pci");
-        char *end;
-
-        if (!address)
-            return UINT64_MAX;
-        buses[i] = (uint64_t)strtoul(address, &end, 16) << 8;
-        buses[i] |= *end ? strtoul(end + 1, NULL, 16) : 0;
-    }
-    return GREATER(buses[0], buses[1]) - LESSER(buses[0], buses[1]);
-}
-
-struct nic {
-    const char *name, *rdma;
-    bool fabric;
-    uint32_t depth;
-    uint64_t distance;
-};
-
-static bool is_better(struct nic a, struct nic b)
-{
-    if (a.fabric != b.fabric)
-        return a.fabric;
-    return a.depth != b.depth ? a.depth > b.depth : a.distance < b.distance;
-}
-
-/* Of the held NICs, or else of all: the nearest to the first GPU, or else to the first CPU. */
-static void plan_nic(struct plan *plan)
-{
-    const struct shape_type *nics = shape_type(plan->shape, "nic");
-    const char *type = held(plan, "gpu") ? "gpu" : "pu";
-    uint32_t from =
-        held(plan, type) ? shape_find(plan->shape, type, idset_first(held(plan, type))) : 0;
-    struct nic best = {0};
-
-    IDSET_EACH (walk, held(plan, "nic") || !nics ? held(plan, "nic") : nics->ids) {
-        uint32_t index = shape_find(plan->shape, "nic", walk.id);
-        struct nic nic = {.name = attr_of(plan, index, "name"),
-                          .rdma = attr_of(plan, index, "rdma"),
-                          .depth = shared_depth(plan->shape, from, index),
-                          .distance = bus_distance(plan, from, index)};
-
-        if (!nic.name)
-            continue;
-        /* Slingshot cards have no RDMA device, and are known by their name. */
-        nic.fabric = nic.rdma || text_starts(text_of(nic.name), "hsn") ||
-                     text_starts(text_of(nic.name), "hsi");
-        if (!best.name || is_better(nic, best))
-            best = nic;
-    }
-    set(plan, "RSET_NIC", best.name);
-    set(plan, "RSET_RDMA", best.rdma);
-}
-
 bool binding_plan(struct store *store, struct node node, const struct idset *usable_gpus,
                   struct binding *binding, struct error *err)
 {
@@ -263,7 +193,10 @@ bool binding_plan(struct store *store, struct node node, const struct idset *usa
     bool ok = plan_memory(&plan, binding, err) && plan_cpus(&plan, binding, err);
 
     plan_gpus(&plan, usable_gpus);
-    plan_nic(&plan);
+    const struct nic_names nic = nic_choose(store, node);
+
+    set(&plan, "RSET_NIC", nic.name);
+    set(&plan, "RSET_RDMA", nic.rdma);
     binding->variable_count = plan.variables.len;
     binding->variables =
         store_take(store, plan.variables.at, plan.variables.len, sizeof *plan.variables.at);
