@@ -15,11 +15,17 @@ $(manual_pages): $(manual_pages:%=doc/%.scd)
 
 list_documents = (cd $(srcdir)/doc && find . -type f \( -name '*.md' -o -name '*.scd' -o -name '*.svg' -o -name '*.png' -o -path './examples/*' \))
 
+# Slurm and cron give a hook no useful PATH, so each installed one is told where the commands are.
+set_hook_bindir = /^: "..RSETS_BINDIR:=/ { $$0 = ": \"$${RSETS_BINDIR:=" ENVIRON["bindir"] "}\"" } { print }
+
 install-data-local:
 	$(list_documents) | while read -r file; do \
 		mode=644; test ! -x "$(srcdir)/doc/$$file" || mode=755; \
 		$(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
 		$(INSTALL) -m $$mode "$(srcdir)/doc/$$file" "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
+	for hook in "$(srcdir)"/doc/examples/hooks/*; do \
+		bindir="$(bindir)" $(AWK) '$(set_hook_bindir)' "$$hook" >"$(DESTDIR)$(docdir)/examples/hooks/$${hook##*/}" || exit; \
 	done
 
 uninstall-local:

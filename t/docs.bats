@@ -11,6 +11,7 @@ setup() {
     common_setup
     export TZ=UTC LC_ALL=C
     unset "${!RSET@}"
+    export RSETS_SYSLOG=no
 }
 
 # Prints the console blocks of a page, without their fences and the fences' indent.

@@ -10,7 +10,7 @@ data=${RSETS_TEST_DATA:-$top/../shared/data}
 hollow=${RSETS_TEST_HOLLOW-}
 
 # Each test starts in an empty folder, in no batch job, in UTC and with English messages. A
-# pipeline fails if any of its commands does.
+# pipeline fails if any of its commands does. The hooks stay out of the machine's syslog.
 common_setup() {
     local name
     for name in $(compgen -e); do
@@ -20,7 +20,7 @@ common_setup() {
         esac
     done
     set -o pipefail
-    export HWLOC_COMPONENTS=-gl TZ=UTC0 LANG=C.UTF-8
+    export HWLOC_COMPONENTS=-gl TZ=UTC0 LANG=C.UTF-8 RSETS_SYSLOG=no
     cd "$BATS_TEST_TMPDIR" || return
 }
 

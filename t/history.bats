@@ -26,7 +26,7 @@ teardown() {
 
 # hook NAME JOB [VARIABLE=VALUE...]: for a job that has GPU 1 of n1.
 hook() {
-    env -i "RSETS_HOOKS_CONF=$PWD/hooks.conf" SLURMD_NODENAME=n1 "SLURM_JOB_ID=$2" SLURM_JOB_USER=user1 \
+    env -i RSETS_SYSLOG=no "RSETS_HOOKS_CONF=$PWD/hooks.conf" SLURMD_NODENAME=n1 "SLURM_JOB_ID=$2" SLURM_JOB_USER=user1 \
         "SLURM_SCRIPT_CONTEXT=${1%ue}_slurmd" SLURM_NODELIST=n1 SLURM_JOB_CPUS_PER_NODE=2 SLURM_JOB_GPUS=1 \
         SLURM_JOB_RESTART_COUNT=0 "${@:3}" "$hooks/$1"
 }
@@ -249,7 +249,7 @@ sample_runs='50 n1 0 1000 ended
     cluster_create
     local name
     for name in prologue epilogue; do
-        printf '#!/bin/sh\nRSETS_HOOKS_CONF=%s exec %s\n' "$PWD/hooks.conf" "$hooks/$name" >"$name"
+        printf '#!/bin/sh\nRSETS_SYSLOG=no RSETS_HOOKS_CONF=%s exec %s\n' "$PWD/hooks.conf" "$hooks/$name" >"$name"
         chmod +x "$name"
     done
     cp "$fixtures/gpu-node.xml" "$cluster/n1.xml"

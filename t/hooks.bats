@@ -17,7 +17,7 @@ RSETS_INPUT='pack:2 core:4 pu:2'
 END
     rdiscover -i 'pack:2 core:4 pu:2' --hosts gold -o gold.json
     rdiscover -i 'pack:2 core:4 pu:2' --hosts 'n[1-4]' -o fleet.json
-    bare=(env -i "RSETS_HOOKS_CONF=$PWD/hooks.conf" TMPDIR=/nonexistent SLURMD_NODENAME=n2 RSETS_TIMEOUT=120
+    bare=(env -i RSETS_SYSLOG=no "RSETS_HOOKS_CONF=$PWD/hooks.conf" TMPDIR=/nonexistent SLURMD_NODENAME=n2 RSETS_TIMEOUT=120
         ${ASAN_OPTIONS:+"ASAN_OPTIONS=$ASAN_OPTIONS"})
 }
 

@@ -50,7 +50,7 @@ set_counters() {
 
 # hook NAME [VARIABLE=VALUE...]: for job 41, which has all of n7.
 hook() {
-    env -i "RSETS_HOOKS_CONF=$PWD/hooks.conf" TMPDIR=/nonexistent SLURMD_NODENAME=n7 SLURM_JOB_ID=41 \
+    env -i RSETS_SYSLOG=no "RSETS_HOOKS_CONF=$PWD/hooks.conf" TMPDIR=/nonexistent SLURMD_NODENAME=n7 SLURM_JOB_ID=41 \
         "SLURM_SCRIPT_CONTEXT=${1%ue}_slurmd" SLURM_JOB_USER=user1 SLURM_NODELIST=n7 \
         SLURM_JOB_CPUS_PER_NODE=8 "${@:2}" "$hooks/sample-$1" 3>&-
 }
@@ -156,7 +156,7 @@ start_two_nodes() {
 @test "under Slurm the hooks give a job of two nodes its footprint, and leave no process" {
     mkdir etc
     for name in prologue epilogue; do
-        printf '#!/bin/sh\nRSETS_HOOKS_CONF=%s exec %s\n' "$PWD/hooks.conf" "$hooks/sample-$name" >"etc/sample-$name"
+        printf '#!/bin/sh\nRSETS_SYSLOG=no RSETS_HOOKS_CONF=%s exec %s\n' "$PWD/hooks.conf" "$hooks/sample-$name" >"etc/sample-$name"
     done
     chmod +x etc/*
     start_two_nodes "Prolog=$PWD/etc/*prologue" "Epilog=$PWD/etc/*epilogue" PrologFlags=Alloc

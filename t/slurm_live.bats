@@ -201,7 +201,7 @@ END
     # Slurm gives hooks none of our environment.
     cat >"$2" <<END
 #!/bin/sh
-export RSETS_HOOKS_CONF='$PWD/hooks.conf' SLURM_CONF='$cluster/slurm.conf'
+export RSETS_SYSLOG=no RSETS_HOOKS_CONF='$PWD/hooks.conf' SLURM_CONF='$cluster/slurm.conf'
 export ASAN_OPTIONS='${ASAN_OPTIONS-}' LSAN_OPTIONS='${LSAN_OPTIONS-}' UBSAN_OPTIONS='${UBSAN_OPTIONS-}'
 exec '$cluster/on-node' '$top/doc/examples/hooks/$2'
 END
