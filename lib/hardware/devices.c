@@ -1,37 +1,30 @@
-/* The devices of a machine: GPUs, network cards and disks. */
+/* The devices of a machine: GPUs, accelerators, network cards and disks. */
 #include "hardware/devices.h"
+
+#include "hardware/parts.h"
 
 #include <stdio.h>
 
-static bool is_os_device(hwloc_obj_t object, hwloc_obj_osdev_type_t type)
-{
-    return object->type == HWLOC_OBJ_OS_DEVICE && object->attr->osdev.type == type;
-}
+/* The rules for what is a part and how its link is measured. An inventory without it has 1. */
+enum { DISCOVERY_VERSION = 2 };
 
-static hwloc_obj_t first_child(hwloc_obj_t pci, hwloc_obj_osdev_type_t type)
-{
-    hwloc_obj_t first = NULL;
-
-    for (hwloc_obj_t child = pci ? pci->io_first_child : NULL; child; child = child->next_sibling)
-        if (is_os_device(child, type) && child->name &&
-            (!first || natural_compare(child->name, first->name) < 0))
-            first = child;
-    return first;
-}
-
-static void find_in_function(hwloc_obj_t pci, struct devices *devices)
+static void find_in_function(const struct machine *machine, hwloc_obj_t pci,
+                             struct devices *devices)
 {
     unsigned class_id = pci->attr->pcidev.class_id;
-    struct device device = {
-        .pci = pci, .names = {first_child(pci, HWLOC_OBJ_OSDEV_NETWORK)}, .sort_name = ""};
+    struct device device = {.pci = pci, .names = {nic_interface(pci)}, .sort_name = ""};
+    const size_t before = devices->len;
 
+    if (function_is_virtual(machine, pci))
+        return;
     find_gpus(pci, devices);
-    if (class_id >> 8 == 0x02 || class_id == 0x0c06 ||
-        first_child(pci, HWLOC_OBJ_OSDEV_OPENFABRICS))
+    if (class_id >> 8 == 0x02 || class_id == 0x0c06 || nic_rdma_device(pci))
         device.type = "nic";
     else if (string_is(pci->subtype, "NVSwitch") ||
              (class_id == 0x0680 && pci->attr->pcidev.vendor_id == NVIDIA))
         device.type = "nvswitch";
+    else if (devices->len == before && function_is_accelerator(pci))
+        device.type = "accelerator";
     if (device.type)
         PUSH(*devices, device);
 }
@@ -47,10 +40,10 @@ static void find_os_device(struct machine *machine, hwloc_obj_t object, struct d
     uint64_t number;
     enum backend backend = backend_of(object, &number);
 
-    if (is_os_device(object, HWLOC_OBJ_OSDEV_BLOCK) &&
+    if (is_os_device(object, OSDEV_BLOCK) &&
         (!object->subtype || text_among(text_of(object->subtype), "Disk NVDIMM NVM"))) {
         device.type = "disk";
-    } else if (is_os_device(object, HWLOC_OBJ_OSDEV_NETWORK) && !pci) {
+    } else if (is_os_device(object, OSDEV_NETWORK) && !pci) {
         device.type = "nic";
     } else if (backend < BACKENDS && !hwloc_obj_type_is_io(object->parent->type)) {
         device = (struct device){.type = "gpu", .partitions = 1};
@@ -59,7 +52,7 @@ static void find_os_device(struct machine *machine, hwloc_obj_t object, struct d
     put_format(&key, "%s %s %s", model ? model : "", size ? size : "",
                object->name ? object->name : "");
     device.sort_name = atom(machine->store, buffer_text(&key));
-    if (device.type)
+    if (device.type && !os_device_is_virtual(machine, object))
         PUSH(*devices, device);
 }
 
@@ -98,23 +91,44 @@ const char *device_info(struct machine *machine, const struct device *device, co
     return NULL;
 }
 
-/* hwloc gives sizes in KiB. */
+/* hwloc gives sizes in KiB, and from version 3 says so after the number. */
 const char *bytes_of(struct store *store, const char *kibibytes)
 {
     uint64_t size;
 
-    return attr_unsigned(kibibytes, &size) && size < UINT64_C(1) << 53
-               ? as_unsigned(store, size * 1024)
-               : NULL;
+    if (!kibibytes)
+        return NULL;
+    struct text number = text_of(attr_text(store, kibibytes));
+
+    if (text_ends(number, "KiB"))
+        number.len -= strlen("KiB");
+    if (!text_to_u64(number, &size) || size >= UINT64_C(1) << 53)
+        return NULL;
+    return as_unsigned(store, size * 1024);
 }
 
-static const char *pci_address(struct store *store, hwloc_obj_t pci)
+/* hwloc names a vendor only where it has the list of PCI ids, so these do not depend on that. */
+static const char *vendor_of(struct machine *machine, hwloc_obj_t pci, const char *type)
 {
-    const struct hwloc_pcidev_attr_s *at = &pci->attr->pcidev;
-    char text[32];
+    static const struct {
+        unsigned id;
+        const char *name, *only_for;
+    } vendors[] = {
+        {NVIDIA, "NVIDIA"},
+        {AMD, "AMD"},
+        {INTEL, "Intel"},
+        {0x1da3, "Habana", "accelerator"},
+        {0x1d0f, "Amazon", "accelerator"},
+        {0x1bcf, "NEC", "accelerator"},
+        {0x10ee, "Xilinx", "accelerator"},
+        {0x1172, "Altera", "accelerator"},
+    };
 
-    (void)snprintf(text, sizeof text, "%04x:%02x:%02x.%x", at->domain, at->bus, at->dev, at->func);
-    return as_string(store, text_of(text));
+    for (size_t i = 0; i < COUNT_OF(vendors); i++)
+        if (vendors[i].id == pci->attr->pcidev.vendor_id &&
+            (!vendors[i].only_for || string_is(type, vendors[i].only_for)))
+            return as_string(machine->store, text_of(vendors[i].name));
+    return machine_info(machine, pci, "PCIVendor");
 }
 
 static const struct attrs *shape_attrs(struct machine *machine, const struct device *device)
@@ -129,20 +143,16 @@ static const struct attrs *shape_attrs(struct machine *machine, const struct dev
              disk ? bytes_of(store, device_info(machine, device, "Size")) : NULL);
     attr_add(store, &attrs, "partition",
              device->partitions > 1 ? as_unsigned(store, device->partition) : NULL);
-    if (device->pci)
-        attr_add(store, &attrs, "pci", pci_address(store, device->pci));
+    if (device->pci) {
+        attr_add(store, &attrs, "pci", as_string(store, text_of(pci_address(store, device->pci))));
+        attr_add(store, &attrs, "pci_path", pci_path(store, device->pci));
+    }
     if (device->pci && !disk) {
         const struct hwloc_pcidev_attr_s *pci = &device->pci->attr->pcidev;
-        const char *vendor = pci->vendor_id == NVIDIA  ? "NVIDIA"
-                             : pci->vendor_id == AMD   ? "AMD"
-                             : pci->vendor_id == INTEL ? "Intel"
-                                                       : NULL;
 
         (void)snprintf(id, sizeof id, "%04x:%04x", pci->vendor_id, pci->device_id);
         attr_add(store, &attrs, "pci_id", pci->vendor_id ? as_string(store, text_of(id)) : NULL);
-        attr_add(store, &attrs, "vendor",
-                 vendor ? as_string(store, text_of(vendor))
-                        : machine_info(machine, device->pci, "PCIVendor"));
+        attr_add(store, &attrs, "vendor", vendor_of(machine, device->pci, device->type));
         attr_add(store, &attrs, "model", machine_info(machine, device->pci, "PCIDevice"));
     }
     attr_add(store, &attrs, "vendor",
@@ -153,15 +163,10 @@ static const struct attrs *shape_attrs(struct machine *machine, const struct dev
 static void describe_other(struct machine *machine, const struct device *device, uint32_t index)
 {
     struct store *store = machine->store;
-    hwloc_obj_t rdma = string_is(device->type, "nic")
-                           ? first_child(device->pci, HWLOC_OBJ_OSDEV_OPENFABRICS)
-                           : NULL;
-    hwloc_obj_t named = device->names[0] ? device->names[0] : rdma;
+    hwloc_obj_t named = device->names[0];
 
-    machine_own(machine, index, "name",
-                named && named->name ? as_string(store, text_of(named->name)) : NULL);
-    machine_own(machine, index, "rdma", rdma ? as_string(store, text_of(rdma->name)) : NULL);
-    machine_own(machine, index, "guid", machine_info(machine, rdma, "NodeGUID"));
+    if (named && named->name)
+        machine_own(machine, index, "name", as_string(store, text_of(named->name)));
     machine_own(machine, index, "address", device_info(machine, device, "Address"));
     machine_own(machine, index, "serial", device_info(machine, device, "SerialNumber"));
     machine_own(machine, index, "firmware", device_info(machine, device, "Revision"));
@@ -185,16 +190,17 @@ static void add_device(struct machine *machine, const struct device *device, uin
             machine_place(machine, device->names[i], index);
     if (device->pci && !device->pci->userdata)
         machine_place(machine, device->pci, index);
-    double speed = device->pci ? machine_link_speed(machine, index, device->pci) : 0;
-
-    if (speed > 0 && speed < 0x1p53)
-        machine_own(machine, index, "pci_speed",
-                    as_quantity(store, (double)(uint64_t)(speed + 0.5), "MB/s"));
     if (string_is(device->type, "gpu"))
         describe_gpu(machine, device, index, tiles);
     else
         describe_other(machine, device, index);
-    machine_add_driver_facts(machine, index);
+    const bool busy = string_is(device->type, "nic") &&
+                      describe_nic(machine, index, device->pci, device->names[0]);
+
+    if (device->pci) {
+        describe_pcie(machine, index, device->pci, busy);
+        describe_driver(machine, index, device->pci);
+    }
     hold_add_ids(&machine->allowed, atom_of(store, device->type), idset_run(store, id, 1));
 }
 
@@ -216,6 +222,36 @@ static void note_unseen(struct machine *machine, const struct devices *devices)
     }
 }
 
+/* Readers of an inventory need to tell a part that is left out from one that is lost. */
+static void note_left_out(struct machine *machine)
+{
+    struct store *store = machine->store;
+    hwloc_topology_t topology = machine->topology;
+    const struct attrs *video = NULL;
+
+    for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(topology, pci));) {
+        const unsigned class_id = pci->attr->pcidev.class_id;
+
+        if ((class_id >> 8 == 0x03 || class_id == 0x1200) && !pci->userdata &&
+            !function_is_virtual(machine, pci))
+            video = names_with(store, video, pci_address(store, pci));
+    }
+    machine_own_names(machine, 0, "console_video", video);
+    if (machine_root(machine) || hwloc_get_next_pcidev(topology, NULL))
+        machine_own(machine, 0, "discovery", as_unsigned(store, DISCOVERY_VERSION));
+}
+
+void machine_own_names(struct machine *machine, uint32_t index, const char *key,
+                       const struct attrs *names)
+{
+    SCOPED struct buffer list = {0};
+
+    if (!names)
+        return;
+    put_names(&list, names);
+    machine_own(machine, index, key, atom(machine->store, buffer_text(&list)));
+}
+
 void machine_add_devices(struct machine *machine)
 {
     hwloc_topology_t topology = machine->topology;
@@ -223,7 +259,7 @@ void machine_add_devices(struct machine *machine)
     uint32_t next = 0, tiles = 0, gpu_memories = 0;
 
     for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(topology, pci));)
-        find_in_function(pci, &devices);
+        find_in_function(machine, pci, &devices);
     for (hwloc_obj_t object = NULL; (object = hwloc_get_next_osdev(topology, object));)
         find_os_device(machine, object, &devices);
     drop_echoes(&devices);
@@ -243,4 +279,5 @@ void machine_add_devices(struct machine *machine)
         if (machine_is_gpu_memory(machine, numa))
             add_gpu_memory(machine, numa, gpu_memories++);
     note_unseen(machine, &devices);
+    note_left_out(machine);
 }

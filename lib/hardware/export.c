@@ -62,8 +62,7 @@ const char *export_mask(const struct exporter *x, uint32_t i, const char *type, 
     return result;
 }
 
-/* names has an attribute of ours and hwloc's name for it, in turn. */
-static void put_mapped(const struct exporter *x, uint32_t i, const char *names, bool as_info)
+void export_mapped(const struct exporter *x, uint32_t i, const char *names, bool as_info)
 {
     struct text ours, theirs;
 
@@ -76,15 +75,6 @@ static void put_mapped(const struct exporter *x, uint32_t i, const char *names, 
             put_xml_attribute(x->out, as_info ? "value" : atom(x->store, theirs), text_of(value));
         put_string(x->out, value && as_info ? "/>\n" : "");
     }
-}
-
-static void put_kibibytes(const struct exporter *x, uint32_t i, const char *key, const char *name)
-{
-    uint64_t size;
-
-    if (attr_unsigned(export_attr(x, i, key), &size))
-        put_format(x->out, "<info name=\"%s\" value=\"%llu\"/>\n", name,
-                   (unsigned long long)size / 1024);
 }
 
 const char *export_type_name(const char *type)
@@ -135,90 +125,7 @@ static void put_numa(const struct exporter *x, uint32_t i, uint32_t cpus_of)
     size += memory ? resource_size(x->view.node.profile, memory) : 0;
     put_format(x->out, " local_memory=\"%llu\">\n", (unsigned long long)size);
     if (memory)
-        put_mapped(x, x->at[memory].parent, "pci PCIBusID", true);
-    put_string(x->out, "</object>\n");
-}
-
-static void put_os_device(const struct exporter *x, uint32_t i, const char *name, int type,
-                          const char *infos)
-{
-    put_format(x->out, "<object type=\"OSDev\" osdev_type=\"%d\"", type);
-    put_xml_attribute(x->out, "name", text_of(name ? name : x->at[i].type));
-    if (name && export_attr(x, i, "backends") &&
-        text_starts(text_from(text_of(export_attr(x, i, "backends")), 2), name))
-        put_format(x->out, " gp_index=\"%u\"", i);
-    put_string(x->out, ">\n");
-    put_mapped(x, i, infos, true);
-    put_kibibytes(x, i, "size", "Size");
-    put_kibibytes(x, i, "memory", name && name[0] == 'r' ? "RSMIVRAMSize" : "CUDAGlobalMemorySize");
-    put_string(x->out, "</object>\n");
-}
-
-static void put_os_devices(const struct exporter *x, uint32_t i)
-{
-    const char *backends = export_attr(x, i, "backends"), *name = export_attr(x, i, "name");
-    struct text piece;
-
-    if (string_is(x->at[i].type, "disk"))
-        put_os_device(x, i, name, HWLOC_OBJ_OSDEV_BLOCK,
-                      "model Model vendor Vendor serial SerialNumber firmware Revision");
-    if (string_is(x->at[i].type, "nic") &&
-        (name ? name != export_attr(x, i, "rdma") : !export_attr(x, i, "pci")))
-        put_os_device(x, i, name, HWLOC_OBJ_OSDEV_NETWORK, "address Address");
-    if (export_attr(x, i, "rdma"))
-        put_os_device(x, i, export_attr(x, i, "rdma"), HWLOC_OBJ_OSDEV_OPENFABRICS,
-                      "guid NodeGUID");
-    for (struct text rest = text_of(backends ? backends : ""); text_split(&rest, '"', &piece);)
-        if (piece.len && is_letter(piece.at[0]))
-            put_os_device(
-                x, i, atom(x->store, piece),
-                text_starts(piece, "nvml") || text_starts(piece, "rsmi") ? HWLOC_OBJ_OSDEV_GPU
-                                                                         : HWLOC_OBJ_OSDEV_COPROC,
-                text_starts(piece, "rsmi")
-                    ? "model GPUModel vendor GPUVendor uuid AMDUUID serial AMDSerial"
-                    : "model GPUModel vendor GPUVendor uuid NVIDIAUUID serial NVIDIASerial");
-    if (string_is(x->at[i].type, "gpu") && !backends && !export_attr(x, i, "pci")) {
-        SCOPED struct buffer made = {0};
-
-        put_format(&made, "opencl0d%u", x->at[i].id);
-        put_os_device(x, i, buffer_string(&made), HWLOC_OBJ_OSDEV_COPROC, "model GPUModel");
-    }
-}
-
-/* The first held device at a PCI address writes all that share it. */
-static void put_device(const struct exporter *x, uint32_t i)
-{
-    const char *pci = export_attr(x, i, "pci"), *id = export_attr(x, i, "pci_id"),
-               *type = x->at[i].type;
-
-    if (!pci) {
-        put_os_devices(x, i);
-        return;
-    }
-    for (uint32_t j = 0; j < i; j++)
-        if (view_has(&x->view, j) && export_attr(x, j, "pci") == pci)
-            return;
-    put_string(x->out, "<object type=\"PCIDev\"");
-    put_mapped(x, i, "pci pci_busid", false);
-    put_string(x->out, string_is(type, "nvswitch") ? " subtype=\"NVSwitch\"" : "");
-    if (!export_attr(x, i, "backends"))
-        put_format(x->out, " gp_index=\"%u\"", i);
-    if (export_attr(x, i, "pci_speed"))
-        put_format(x->out, " pci_link_speed=\"%f\"",
-                   export_number(resource_attr(x->view.node.profile, x->view.shape, i, "pci_speed"),
-                                 "MB/s") /
-                       1000);
-    put_format(x->out, " pci_type=\"%s [",
-               string_is(type, "gpu")    ? "0302"
-               : string_is(type, "nic")  ? "0200"
-               : string_is(type, "disk") ? "0180"
-                                         : "0680");
-    put_xml(x->out, text_of(id ? id : "0000:0000"));
-    put_string(x->out, "] [0000:0000] 00\">\n");
-    put_mapped(x, i, "vendor PCIVendor model PCIDevice", true);
-    for (uint32_t j = i; j < x->view.shape->count; j++)
-        if (view_has(&x->view, j) && export_attr(x, j, "pci") == pci)
-            put_os_devices(x, j);
+        export_mapped(x, x->at[memory].parent, "pci PCIBusID", true);
     put_string(x->out, "</object>\n");
 }
 
@@ -273,11 +180,11 @@ static void put_resource(const struct exporter *x, uint32_t i)
         if (type[0] == 'l') {
             put_format(x->out, " depth=\"%c\" cache_type=\"%d\"", type[1],
                        (type[2] == 'd') + 2 * (type[2] == 'i'));
-            put_mapped(x, i, "size cache_size line_size cache_linesize ways cache_associativity",
-                       false);
+            export_mapped(x, i, "size cache_size line_size cache_linesize ways cache_associativity",
+                          false);
         }
         put_string(x->out, ">\n");
-        put_mapped(x, i, "vendor CPUVendor model CPUModel", true);
+        export_mapped(x, i, "vendor CPUVendor model CPUModel", true);
         if (string_is(type, "core") && string_is(x->thread, type)) {
             open_object(x, "PU", i, i);
             put_string(x->out, "/>\n");
@@ -286,10 +193,10 @@ static void put_resource(const struct exporter *x, uint32_t i)
         put_string(x->out, "</object>\n");
     } else if (string_is(type, "numa")) {
         put_domain(x, i);
-    } else if (!text_among(text_of(type), "gpu nic disk nvswitch")) {
+    } else if (!export_is_device(type)) {
         put_children(x, i);
     } else if (view_has(&x->view, i)) {
-        put_device(x, i);
+        export_device(x, i);
     }
 }
 
@@ -322,9 +229,9 @@ static void put_cpu_kinds(const struct exporter *x)
         if (!all || hwloc_bitmap_asprintf(&text, all) < 0)
             memory_exhausted();
         put_format(x->out, "<cpukind cpuset=\"%s\"", text);
-        put_mapped(x, core, "cpukind forced_efficiency", false);
+        export_mapped(x, core, "cpukind forced_efficiency", false);
         put_string(x->out, ">\n");
-        put_mapped(x, core, "core_type CoreType max_mhz FrequencyMaxMHz", true);
+        export_mapped(x, core, "core_type CoreType max_mhz FrequencyMaxMHz", true);
         put_string(x->out, "</cpukind>\n");
         free(text);
         hwloc_bitmap_free(all);
@@ -345,10 +252,10 @@ static void put_machine(const struct exporter *x)
         put_xml_attribute(x->out, "value", text_of(x->host));
         put_string(x->out, "/>\n");
     }
-    put_mapped(x, 0,
-               "arch Architecture product DMIProductName board DMIBoardName bios DMIBIOSVersion "
-               "serial DMIProductSerial uuid DMIProductUUID",
-               true);
+    export_mapped(x, 0,
+                  "arch Architecture product DMIProductName board DMIBoardName bios DMIBIOSVersion "
+                  "serial DMIProductSerial uuid DMIProductUUID",
+                  true);
     if (!shape_type(x->view.shape, "numa"))
         put_numa(x, 0, 0);
     put_children(x, 0);

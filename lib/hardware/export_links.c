@@ -12,7 +12,7 @@ static uint32_t end_index(const struct exporter *x, const struct edge *edge, siz
 /* The type of the object that has the resource's gp_index; NULL if none was written. */
 static const char *linked_type(const struct exporter *x, uint32_t i)
 {
-    if (!text_among(text_of(x->at[i].type), "gpu nic disk nvswitch"))
+    if (!export_is_device(x->at[i].type))
         return string_is(x->at[i].type, "numa") ? "NUMANode" : export_type_name(x->at[i].type);
     return !view_has(&x->view, i)          ? NULL
            : export_attr(x, i, "backends") ? "OSDev"

@@ -25,6 +25,14 @@ const char *export_mask(const struct exporter *x, uint32_t i, const char *type, 
 
 const char *export_type_name(const char *type);
 
+/* Writes attributes of ours as XML attributes or infos. names has our name and hwloc's, in turn. */
+void export_mapped(const struct exporter *x, uint32_t i, const char *names, bool as_info);
+
+bool export_is_device(const char *type);
+
+/* Writes a held device. The first beneath a root port writes that port and all beneath it. */
+void export_device(const struct exporter *x, uint32_t i);
+
 /* The matrices and memory attributes, which follow the objects. */
 void export_links(const struct exporter *x);
 

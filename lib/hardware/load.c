@@ -136,7 +136,10 @@ static bool load_xml(struct machine *machine, struct text xml, struct error *err
         load(machine))
         return true;
     version = version ? strchr(version, '"') + 1 : "1";
-    if (version[0] > '2')
+    if (version[0] < '2' && HWLOC_API_VERSION >= 0x00030000)
+        return FAIL(err,
+                    "the installed hwloc cannot read XML version 1; lstopo of hwloc 2 converts it");
+    if (version[0] > '2' && HWLOC_API_VERSION < 0x00030000)
         return FAIL(
             err, "the installed hwloc cannot read XML version %.*s; that takes hwloc 2.10 or later",
             (int)strcspn(version, "\""), version);
@@ -202,6 +205,7 @@ bool machine_load(struct machine *machine, const struct discovery *discovery, st
     }
     unsetenv("HWLOC_THISSYSTEM");
     unsetenv("HWLOC_ALLOW");
+    unsetenv("HWLOC_VIRTUAL_LINUX_OSDEV");
     return load_source(machine, discovery, input, kind, err) ||
            (variable && FAIL_IN(err, "%s=", variable));
 }

@@ -3,8 +3,7 @@
 #define RSETS_HARDWARE_MACHINE_H
 
 #include "hardware/discover.h"
-
-#include <hwloc.h>
+#include "hardware/hwloc_versions.h"
 
 struct machine {
     struct store *store;
@@ -26,6 +25,10 @@ void machine_place(struct machine *machine, hwloc_obj_t object, uint32_t index);
 /* Adds an attribute that may differ between like machines. A NULL value adds nothing. */
 void machine_own(struct machine *machine, uint32_t index, const char *key, const char *value);
 
+/* The same for a set of names, which becomes a list. */
+void machine_own_names(struct machine *machine, uint32_t index, const char *key,
+                       const struct attrs *names);
+
 /* An object's info as a value, without padding; NULL if it is absent or blank. */
 const char *machine_info(struct machine *machine, hwloc_obj_t object, const char *name);
 
@@ -43,12 +46,6 @@ void machine_add_tree(struct machine *machine);
 void machine_add_devices(struct machine *machine);
 void machine_add_links(struct machine *machine);
 void machine_add_mounts(struct machine *machine);
-
-/* Adds the driver, firmware and rate of the device at index, where sysfs tells them. */
-void machine_add_driver_facts(struct machine *machine, uint32_t index);
-
-/* Of the PCIe link of the device at index, in MB/s; 0 if it is not known. */
-double machine_link_speed(const struct machine *machine, uint32_t index, hwloc_obj_t pci);
 
 /* The resource that a device with this parent in hwloc's tree belongs under. */
 uint32_t machine_home_of(const struct machine *machine, hwloc_obj_t parent);

@@ -1,5 +1,6 @@
 /* File systems, from the mount table alone: a mount point may be dead, so none is ever touched. */
 #include "hardware/machine.h"
+#include "hardware/sysfs.h"
 #include "io/file.h"
 #include "io/mount_table.h"
 
@@ -8,10 +9,17 @@
 static const char local_types[] = "ext2 ext3 ext4 xfs btrfs zfs f2fs bcachefs jfs";
 static const char network_types[] =
     "nfs nfs4 lustre gpfs beegfs ceph cifs smb3 panfs wekafs dvs pvfs2 afs gfs2 ocfs2 "
-    "fuse.glusterfs fuse.ceph-fuse fuse.daos";
+    "fuse.glusterfs fuse.ceph-fuse fuse.daos virtiofs";
 
 struct mount {
     const char *point, *source, *type, *options;
+    const char *device; /* its numbers; empty where the table has none */
+    bool read_only, automount;
+};
+
+struct mounts {
+    struct mount *at;
+    size_t len, cap;
 };
 
 /* Automounted homes and the scratch space of jobs come and go with their users. */
@@ -22,28 +30,151 @@ static bool is_private(struct text point)
            text_starts(point, "/var/spool/slurm");
 }
 
-/* Reads a line of mountinfo or of mounts. False for one that is left out. */
-static bool parse_mount(struct store *store, struct text line, bool info, struct mount *mount)
-{
-    struct mount_row row;
-
-    if (!mount_row_parse(line, info, &row))
-        return false;
-    *mount = (struct mount){mount_unescape(store, row.point), mount_unescape(store, row.source),
-                            atom(store, row.type), atom(store, row.options)};
-    /* A bind mount has another root; so has a btrfs subvolume that serves as the system's. */
-    return (text_is(row.root, "/") || text_is(row.point, "/")) && !is_private(row.point) &&
-           (text_among(row.type, local_types) || text_among(row.type, network_types));
-}
-
-static const char *option_of(struct store *store, const struct mount *mount, const char *prefix)
+/* The rest of the option that starts with prefix; NULL if there is none. */
+static const char *option_of(struct store *store, const char *options, const char *prefix)
 {
     struct text option;
 
-    for (struct text rest = text_of(mount->options); text_split(&rest, ',', &option);)
+    for (struct text rest = text_of(options); text_split(&rest, ',', &option);)
         if (text_starts(option, prefix))
-            return as_string(store, text_from(option, strlen(prefix)));
+            return atom(store, text_from(option, strlen(prefix)));
     return NULL;
+}
+
+/* The kernel writes ro or rw first. */
+static bool says_read_only(struct text options)
+{
+    return text_is(options, "ro") || text_starts(options, "ro,");
+}
+
+static struct mount mount_of(struct store *store, const struct mount_row *row)
+{
+    return (struct mount){
+        .point = mount_unescape(store, row->point),
+        .source = mount_unescape(store, row->source),
+        .type = atom(store, row->type),
+        .options = atom(store, row->options),
+        .device = row->device.len ? atom(store, row->device) : atom_of(store, ""),
+        .read_only = says_read_only(row->options) || says_read_only(row->mount_options),
+    };
+}
+
+/* BeeOND lives as long as a job, and a user's FUSE mount is closed to everyone else. */
+static bool is_one_users(struct store *store, const struct mount *mount)
+{
+    const char *owner = option_of(store, mount->options, "user_id=");
+
+    if (string_is(mount->source, "beegfs_ondemand"))
+        return true;
+    return owner && !string_is(owner, "0") && !option_of(store, mount->options, "allow_other");
+}
+
+static bool is_listed(struct store *store, const struct mount_row *row, const struct mount *mount)
+{
+    /* A bind mount has another root; so has a btrfs subvolume that serves as the system's. */
+    if (!text_is(row->root, "/") && !text_is(row->point, "/"))
+        return false;
+    if (!text_among(row->type, local_types) && !text_among(row->type, network_types))
+        return false;
+    return !is_private(row->point) && !is_one_users(store, mount);
+}
+
+/* What follows folder in path, which is empty or starts with a slash; NULL if it is not there. */
+static const char *path_within(const char *path, const char *folder)
+{
+    const size_t len = string_is(folder, "/") ? 0 : strlen(folder);
+
+    if (strncmp(path, folder, len) != 0 || (path[len] && path[len] != '/'))
+        return NULL;
+    return path + len;
+}
+
+/* The NFS client mounts an export within an export when it is first entered, and lets it expire. */
+static bool is_nfs_crossing(const struct mount *mount, const struct mount *above)
+{
+    const char *rest = path_within(mount->point, above->point);
+    struct text export = text_of(above->source);
+
+    if (!text_starts(text_of(mount->type), "nfs") || mount->type != above->type || !rest || !*rest)
+        return false;
+    if (text_ends(export, "/"))
+        export.len--;
+    return strncmp(mount->source, export.at, export.len) == 0 &&
+           string_is(mount->source + export.len, rest);
+}
+
+static bool is_automount(const struct mount *mount, const struct attrs *triggers,
+                         const struct mounts *mounts)
+{
+    if (strstr(mount->point, "/.zfs/snapshot/"))
+        return true;
+    for (size_t i = 0; i < attrs_count(triggers); i++)
+        if (path_within(mount->point, triggers->at[i].key))
+            return true;
+    for (size_t i = 0; i < mounts->len; i++)
+        if (is_nfs_crossing(mount, &mounts->at[i]))
+            return true;
+    return false;
+}
+
+/* A source names its file system only for some types. Every BeeGFS is beegfs_nodev, and a FUSE
+ * daemon gives its own name. Of those, the device's numbers tell, or failing them the options. */
+static bool is_same_file_system(const struct mount *a, const struct mount *b)
+{
+    const struct text type = text_of(a->type);
+
+    if (a->source != b->source || a->type != b->type)
+        return false;
+    if (text_among(type, local_types) || text_among(type, "nfs nfs4 lustre cifs smb3"))
+        return true;
+    if (a->device[0])
+        return a->device == b->device;
+    if (text_starts(type, "fuse") || a->source == a->type || string_is(a->source, "none"))
+        return false;
+    /* A second mount may differ in ro or rw. */
+    return string_is(a->options + strcspn(a->options, ","), b->options + strcspn(b->options, ","));
+}
+
+/* A later mount hides one at its point, and a file system's second mount is a bind. */
+static void take_mount(struct mounts *mounts, const struct mount *mount)
+{
+    for (size_t i = 0; i < mounts->len; i++) {
+        if (mounts->at[i].point == mount->point) {
+            mounts->at[i] = *mount;
+            return;
+        }
+    }
+    for (size_t i = 0; i < mounts->len; i++) {
+        if (is_same_file_system(&mounts->at[i], mount)) {
+            if (mounts->at[i].automount && !mount->automount)
+                mounts->at[i] = *mount;
+            return;
+        }
+    }
+    PUSH(*mounts, *mount);
+}
+
+static void read_table(struct machine *machine, struct text table, bool info, struct mounts *mounts)
+{
+    struct store *store = machine->store;
+    const struct attrs *triggers = NULL;
+    struct mount_row row;
+    struct text line;
+
+    while (text_split(&table, '\n', &line)) {
+        if (!mount_row_parse(line, info, &row))
+            continue;
+        struct mount mount = mount_of(store, &row);
+
+        /* systemd has one in /proc on every machine. */
+        if (text_is(row.type, "autofs") && !text_starts(row.point, "/proc/"))
+            triggers = names_with(store, triggers, mount.point);
+        if (!is_listed(store, &row, &mount))
+            continue;
+        mount.automount = is_automount(&mount, triggers, mounts);
+        take_mount(mounts, &mount);
+    }
+    machine_own_names(machine, 0, "automount_points", triggers);
 }
 
 /* Lustre names its network in the source, as in 10.0.0.1@o2ib1:/scratch. */
@@ -54,7 +185,11 @@ static const char *transport_of(struct store *store, const struct mount *mount)
 
     while (len && is_digit(at[len]))
         len--;
-    return len ? as_string(store, (struct text){at + 1, len}) : option_of(store, mount, "proto=");
+    if (len)
+        return as_string(store, (struct text){at + 1, len});
+    const char *protocol = option_of(store, mount->options, "proto=");
+
+    return protocol ? as_string(store, text_of(protocol)) : NULL;
 }
 
 /* The size of the block device, which sysfs gives in sectors of 512 bytes. */
@@ -92,6 +227,10 @@ static void add_mount(struct machine *machine, const char *root, const struct mo
 
     machine_own(machine, index, "device", local ? source : NULL);
     machine_own(machine, index, "size", local ? size_of(store, root, mount->source) : NULL);
+    if (mount->read_only)
+        machine_own(machine, index, "read_only", atom_of(store, "true"));
+    if (mount->automount)
+        machine_own(machine, index, "automount", atom_of(store, "true"));
     hold_add_ids(&machine->allowed, type, idset_run(store, id, 1));
 }
 
@@ -102,32 +241,18 @@ static int by_point(const void *a, const void *b)
 
 void machine_add_mounts(struct machine *machine)
 {
+    struct store *store = machine->store;
     const char *root = machine_root(machine);
-    SCOPED VECTOR(struct mount) mounts = {0};
-    SCOPED struct buffer path = {0};
+    SCOPED struct mounts mounts = {0};
     SCOPED struct buffer table = {0};
-    struct mount mount;
-    struct text line;
 
     if (!root)
         return;
-    put_format(&path, "%s/proc/%s", root, machine->source ? "mounts" : "self/mountinfo");
-    if (!read_small_file(buffer_string(&path), &table))
-        return;
-    for (struct text rest = buffer_text(&table); text_split(&rest, '\n', &line);) {
-        size_t i = 0;
-
-        if (!parse_mount(machine->store, line, !machine->source, &mount))
-            continue;
-        /* A later mount hides one at its point, and a source's second mount is a bind. */
-        while (i < mounts.len && mounts.at[i].point != mount.point &&
-               mounts.at[i].source != mount.source)
-            i++;
-        if (i == mounts.len)
-            PUSH(mounts, mount);
-        else if (mounts.at[i].point == mount.point)
-            mounts.at[i] = mount;
-    }
+    /* hwloc-gather-topology saves only the older table. */
+    if (machine->source && read_small_file(sysfs_join(store, root, "proc/mounts"), &table))
+        read_table(machine, buffer_text(&table), false, &mounts);
+    else if (read_small_file(sysfs_join(store, root, "proc/self/mountinfo"), &table))
+        read_table(machine, buffer_text(&table), true, &mounts);
     SORT(mounts, by_point);
     for (size_t i = 0; i < mounts.len; i++)
         add_mount(machine, root, &mounts.at[i], (uint32_t)i);

@@ -14,7 +14,8 @@ bool mount_row_parse(struct text line, bool info, struct mount_row *row)
     if (!text_word(&line, &row->root) || !text_word(&line, &row->point))
         return false;
     while (text_word(&line, &word) && !text_is(word, "-"))
-        continue;
+        if (!row->mount_options.len)
+            row->mount_options = word;
     return text_word(&line, &row->type) && text_word(&line, &row->source) &&
            text_word(&line, &row->options);
 }

@@ -4,9 +4,10 @@
 
 #include "base/store.h"
 
-/* As written. Only mountinfo has the device's numbers, and a root other than "/". */
+/* As written. Only mountinfo has the device's numbers, and a root other than "/",
+ * and the options of the mount apart from those of its file system. */
 struct mount_row {
-    struct text device, root, point, source, type, options;
+    struct text device, root, point, mount_options, source, type, options;
 };
 
 /* Reads a line of mountinfo, or else of mounts. False if it is too short. */

@@ -60,9 +60,9 @@ const char *type_from_name(struct store *store, struct text name)
 }
 
 static const char *const usual_types[] = {
-    "cluster", "rack", "chassis", "switch", "node", "socket", "die", "group",
-    "numa",    "l5",   "l4",      "l3",     "l3i",  "l2",     "l2i", "l1d",
-    "l1i",     "core", "pu",      "memory", "gpu",  "nic",    "disk"};
+    "cluster", "rack", "chassis", "switch", "node", "socket",      "die", "group",
+    "numa",    "l5",   "l4",      "l3",     "l3i",  "l2",          "l2i", "l1d",
+    "l1i",     "core", "pu",      "memory", "gpu",  "accelerator", "nic", "disk"};
 
 static size_t usual_place(const char *type)
 {

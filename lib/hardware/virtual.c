@@ -1,0 +1,119 @@
+/* Devices that software makes and removes at will. They are no parts of a machine. */
+#include "hardware/devices.h"
+#include "hardware/parts.h"
+#include "hardware/sysfs.h"
+#include "model/media.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+enum { USB_CONTROLLER = 0x0c03, NETWORK_CLASS = 0x02 };
+
+/* The ids that the kernel's drivers list as those of virtual functions. */
+static const char virtual_ids[] =
+    "15b3:1002 15b3:1004 15b3:1012 15b3:1014 15b3:1016 15b3:1018 15b3:101a 15b3:101c 15b3:101e "
+    "8086:10ca 8086:1520 8086:10ed 8086:1515 8086:1565 8086:15a8 8086:15c5 8086:154c 8086:37cd "
+    "8086:1889 14e4:16c1 14e4:16cb 14e4:16d3 14e4:16dc 14e4:16e1 14e4:1806 14e4:1807 14e4:1819 "
+    "1002:738e 1002:7410 1002:74b5 1002:74b9";
+
+static bool is_named_virtual(hwloc_obj_t pci)
+{
+    const char *model = hwloc_obj_get_info_by_name(pci, "PCIDevice");
+    char id[16];
+
+    (void)snprintf(id, sizeof id, "%04x:%04x", pci->attr->pcidev.vendor_id,
+                   pci->attr->pcidev.device_id);
+    return text_among(text_of(id), virtual_ids) || (model && strstr(model, "Virtual Function"));
+}
+
+/* A card is device 0 beneath its port, and its virtual functions may spill onto later buses. A
+ * virtual machine puts unrelated devices side by side, but not so. */
+static bool is_on_card(const struct hwloc_obj *pci, const struct hwloc_obj *first)
+{
+    const struct hwloc_pcidev_attr_s *ours = &pci->attr->pcidev, *card = &first->attr->pcidev;
+    const bool under_port = pci->parent->type == HWLOC_OBJ_BRIDGE &&
+                            pci->parent->attr->bridge.upstream_type == HWLOC_OBJ_BRIDGE_PCI;
+
+    return card->dev == 0 && card->func == 0 && ours->domain == card->domain &&
+           (under_port || ours->bus == card->bus) && ours->vendor_id == card->vendor_id &&
+           ours->class_id >> 8 == card->class_id >> 8;
+}
+
+/* XML does not mark a virtual function, but it has no link of its own, so no speed. The second
+ * port of a NIC has the id of the first. */
+static bool looks_virtual_beside(hwloc_obj_t pci, hwloc_obj_t first)
+{
+    const struct hwloc_pcidev_attr_s *ours = &pci->attr->pcidev, *card = &first->attr->pcidev;
+
+    if (is_named_virtual(first))
+        return false;
+    if (is_named_virtual(pci))
+        return true;
+    if (ours->class_id >> 8 == NETWORK_CLASS && ours->device_id == card->device_id)
+        return false;
+    return card->linkspeed > 0 && ours->linkspeed <= 0;
+}
+
+bool function_is_virtual(const struct machine *machine, hwloc_obj_t pci)
+{
+    const char *folder = pci_folder(machine, pci);
+
+    /* A guest does not see the physical function, and has no such link. */
+    if (folder)
+        return sysfs_link(machine->store, folder, "physfn") != NULL;
+    for (hwloc_obj_t first = pci->parent->io_first_child; first; first = first->next_sibling)
+        if (first != pci && first->type == HWLOC_OBJ_PCI_DEVICE && is_on_card(pci, first))
+            return looks_virtual_beside(pci, first);
+    return false;
+}
+
+/* Some kernels call every disk on a hot-plug SATA port removable. */
+static bool is_removable(const struct machine *machine, const char *name)
+{
+    struct store *store = machine->store;
+    const char *root = machine_root(machine);
+
+    if (!root || !name)
+        return false;
+    const char *disk = sysfs_join(store, sysfs_join(store, root, "sys/class/block"), name);
+
+    return text_is(sysfs_content(store, disk, "removable"), "1") &&
+           !text_is(sysfs_content(store, disk, "device/vendor"), "ATA");
+}
+
+static bool is_no_disk(struct machine *machine, hwloc_obj_t disk)
+{
+    struct store *store = machine->store;
+    const char *model = hwloc_obj_get_info_by_name(disk, "Model");
+    const char *size = bytes_of(store, machine_info(machine, disk, "Size"));
+
+    return is_virtual_medium(disk->name, model, size) || is_removable(machine, disk->name);
+}
+
+/* For one that is not on PCI. The first four are names of USB adapters. */
+static bool is_virtual_interface(const char *name)
+{
+    static const char *const patterns[] = {"usb[0-9]*",       "idrac",      "en*[0-9]u[0-9]*",
+                                           "enx????????????", "lo",         "docker[0-9]*",
+                                           "veth*",           "virbr*",     "br-*",
+                                           "br[0-9]*",        "bond[0-9]*", "tun[0-9]*",
+                                           "tap[0-9]*"};
+
+    for (size_t i = 0; name && i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+bool os_device_is_virtual(struct machine *machine, hwloc_obj_t object)
+{
+    hwloc_obj_t parent = object->parent;
+
+    /* The BMC's devices are on USB. hwloc skips that bus unless a record was made with all I/O. */
+    if (parent->type == HWLOC_OBJ_PCI_DEVICE &&
+        (parent->attr->pcidev.class_id == USB_CONTROLLER || function_is_virtual(machine, parent)))
+        return true;
+    if (is_os_device(object, OSDEV_BLOCK))
+        return is_no_disk(machine, object);
+    return is_virtual_interface(object->name);
+}
