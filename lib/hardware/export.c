@@ -259,6 +259,7 @@ static void put_machine(const struct exporter *x)
     if (!shape_type(x->view.shape, "numa"))
         put_numa(x, 0, 0);
     put_children(x, 0);
+    export_console_video(x);
     put_string(x->out, "</object>\n");
     export_links(x);
     put_cpu_kinds(x);

@@ -224,3 +224,15 @@ void export_device(const struct exporter *x, uint32_t i)
             PUSH(siblings, j);
     put_branch(x, i, &siblings, 0);
 }
+
+/* A set keeps only their addresses. No vendor has the id ffff. */
+void export_console_video(const struct exporter *x)
+{
+    const char *address;
+
+    for (size_t n = 0; (address = nth_name(x, 0, "console_video", n)); n++) {
+        put_string(x->out, "<object type=\"PCIDev\"");
+        put_xml_attribute(x->out, "pci_busid", text_of(address));
+        put_string(x->out, " pci_type=\"0300 [ffff:ffff] [0000:0000] 00\"/>\n");
+    }
+}

@@ -33,6 +33,8 @@ bool export_is_device(const char *type);
 /* Writes a held device. The first beneath a root port writes that port and all beneath it. */
 void export_device(const struct exporter *x, uint32_t i);
 
+void export_console_video(const struct exporter *x);
+
 /* The matrices and memory attributes, which follow the objects. */
 void export_links(const struct exporter *x);
 

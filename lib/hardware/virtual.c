@@ -4,17 +4,9 @@
 #include "hardware/sysfs.h"
 #include "model/media.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 
 enum { USB_CONTROLLER = 0x0c03, NETWORK_CLASS = 0x02 };
-
-/* The ids that the kernel's drivers list as those of virtual functions. */
-static const char virtual_ids[] =
-    "15b3:1002 15b3:1004 15b3:1012 15b3:1014 15b3:1016 15b3:1018 15b3:101a 15b3:101c 15b3:101e "
-    "8086:10ca 8086:1520 8086:10ed 8086:1515 8086:1565 8086:15a8 8086:15c5 8086:154c 8086:37cd "
-    "8086:1889 14e4:16c1 14e4:16cb 14e4:16d3 14e4:16dc 14e4:16e1 14e4:1806 14e4:1807 14e4:1819 "
-    "1002:738e 1002:7410 1002:74b5 1002:74b9";
 
 static bool is_named_virtual(hwloc_obj_t pci)
 {
@@ -23,7 +15,7 @@ static bool is_named_virtual(hwloc_obj_t pci)
 
     (void)snprintf(id, sizeof id, "%04x:%04x", pci->attr->pcidev.vendor_id,
                    pci->attr->pcidev.device_id);
-    return text_among(text_of(id), virtual_ids) || (model && strstr(model, "Virtual Function"));
+    return is_virtual_function(id, model);
 }
 
 /* A card is device 0 beneath its port, and its virtual functions may spill onto later buses. A
@@ -88,21 +80,6 @@ static bool is_no_disk(struct machine *machine, hwloc_obj_t disk)
     const char *size = bytes_of(store, machine_info(machine, disk, "Size"));
 
     return is_virtual_medium(disk->name, model, size) || is_removable(machine, disk->name);
-}
-
-/* For one that is not on PCI. The first four are names of USB adapters. */
-static bool is_virtual_interface(const char *name)
-{
-    static const char *const patterns[] = {"usb[0-9]*",       "idrac",      "en*[0-9]u[0-9]*",
-                                           "enx????????????", "lo",         "docker[0-9]*",
-                                           "veth*",           "virbr*",     "br-*",
-                                           "br[0-9]*",        "bond[0-9]*", "tun[0-9]*",
-                                           "tap[0-9]*"};
-
-    for (size_t i = 0; name && i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
 }
 
 bool os_device_is_virtual(struct machine *machine, hwloc_obj_t object)
