@@ -152,7 +152,7 @@ export -f counts
 @test "a GPU counts once for each schedulable device" {
     need_data
     for row in cases/three-backends=1 cases/partitions=3 cases/nvml-only=1 cases/multifunction=1 \
-        handmade/intel-composite=4 handmade/intel-flat=8; do
+        handmade/intel-composite=4 handmade/intel-flat=4; do
         is "${row#*=}" "rdiscover -i '$data/hwloc/${row%=*}.xml' | rls --count gpu"
     done
 }

@@ -1,6 +1,8 @@
-/* The devices of a machine: GPUs, accelerators, network cards and disks. */
+/* The devices of a machine: accelerators, network cards and disks, and what GPUs share with them.
+ */
 #include "hardware/devices.h"
 
+#include "hardware/gpus.h"
 #include "hardware/parts.h"
 
 #include <stdio.h>
@@ -13,17 +15,15 @@ static void find_in_function(const struct machine *machine, hwloc_obj_t pci,
 {
     unsigned class_id = pci->attr->pcidev.class_id;
     struct device device = {.pci = pci, .names = {nic_interface(pci)}, .sort_name = ""};
-    const size_t before = devices->len;
 
     if (function_is_virtual(machine, pci))
         return;
-    find_gpus(pci, devices);
     if (class_id >> 8 == 0x02 || class_id == 0x0c06 || nic_rdma_device(pci))
         device.type = "nic";
     else if (string_is(pci->subtype, "NVSwitch") ||
              (class_id == 0x0680 && pci->attr->pcidev.vendor_id == NVIDIA))
         device.type = "nvswitch";
-    else if (devices->len == before && function_is_accelerator(pci))
+    else if (!function_is_gpu(pci) && function_is_accelerator(pci))
         device.type = "accelerator";
     if (device.type)
         PUSH(*devices, device);
@@ -33,21 +33,16 @@ static void find_in_function(const struct machine *machine, hwloc_obj_t pci,
 static void find_os_device(struct machine *machine, hwloc_obj_t object, struct devices *devices)
 {
     hwloc_obj_t pci = object->parent->type == HWLOC_OBJ_PCI_DEVICE ? object->parent : NULL;
-    struct device device = {.pci = pci, .names = {object}, .partitions = 1};
+    struct device device = {.pci = pci, .names = {object}};
     const char *model = machine_info(machine, object, "Model"),
                *size = machine_info(machine, object, "Size");
     SCOPED struct buffer key = {0};
-    uint64_t number;
-    enum backend backend = backend_of(object, &number);
 
     if (is_os_device(object, OSDEV_BLOCK) &&
         (!object->subtype || text_among(text_of(object->subtype), "Disk NVDIMM NVM"))) {
         device.type = "disk";
     } else if (is_os_device(object, OSDEV_NETWORK) && !pci) {
         device.type = "nic";
-    } else if (backend < BACKENDS && !hwloc_obj_type_is_io(object->parent->type)) {
-        device = (struct device){.type = "gpu", .partitions = 1};
-        device.names[backend] = object;
     }
     put_format(&key, "%s %s %s", model ? model : "", size ? size : "",
                object->name ? object->name : "");
@@ -56,13 +51,16 @@ static void find_os_device(struct machine *machine, hwloc_obj_t object, struct d
         PUSH(*devices, device);
 }
 
+uint64_t function_address(const struct hwloc_obj *pci)
+{
+    const struct hwloc_pcidev_attr_s *at = &pci->attr->pcidev;
+
+    return (uint64_t)at->domain << 20 | (uint64_t)at->bus << 12 | (uint64_t)at->dev << 4 | at->func;
+}
+
 static uint64_t address_of(const struct device *device)
 {
-    const struct hwloc_pcidev_attr_s *at = device->pci ? &device->pci->attr->pcidev : NULL;
-
-    return at ? (uint64_t)at->domain << 24 | (uint64_t)at->bus << 16 | (uint64_t)at->dev << 8 |
-                    at->func
-              : UINT64_MAX;
+    return device->pci ? function_address(device->pci) : UINT64_MAX;
 }
 
 static int compare_devices(const void *left, const void *right)
@@ -71,7 +69,6 @@ static int compare_devices(const void *left, const void *right)
     int order = strcmp(a->type, b->type);
 
     order = order ? order : ORDER(address_of(a), address_of(b));
-    order = order ? order : ORDER(a->partition, b->partition);
     return order ? order : natural_compare(a->sort_name, b->sort_name);
 }
 
@@ -141,8 +138,6 @@ static const struct attrs *shape_attrs(struct machine *machine, const struct dev
     attr_add(store, &attrs, "model", device_info(machine, device, "GPUModel LevelZeroModel Model"));
     attr_add(store, &attrs, "size",
              disk ? bytes_of(store, device_info(machine, device, "Size")) : NULL);
-    attr_add(store, &attrs, "partition",
-             device->partitions > 1 ? as_unsigned(store, device->partition) : NULL);
     if (device->pci) {
         attr_add(store, &attrs, "pci", as_string(store, text_of(pci_address(store, device->pci))));
         attr_add(store, &attrs, "pci_path", pci_path(store, device->pci));
@@ -172,8 +167,7 @@ static void describe_other(struct machine *machine, const struct device *device,
     machine_own(machine, index, "firmware", device_info(machine, device, "Revision"));
 }
 
-static void add_device(struct machine *machine, const struct device *device, uint32_t id,
-                       uint32_t *tiles)
+uint32_t add_device(struct machine *machine, const struct device *device, uint32_t id)
 {
     struct store *store = machine->store;
     hwloc_obj_t object = device->pci;
@@ -190,9 +184,7 @@ static void add_device(struct machine *machine, const struct device *device, uin
             machine_place(machine, device->names[i], index);
     if (device->pci && !device->pci->userdata)
         machine_place(machine, device->pci, index);
-    if (string_is(device->type, "gpu"))
-        describe_gpu(machine, device, index, tiles);
-    else
+    if (!string_is(device->type, "gpu"))
         describe_other(machine, device, index);
     const bool busy = string_is(device->type, "nic") &&
                       describe_nic(machine, index, device->pci, device->names[0]);
@@ -202,10 +194,11 @@ static void add_device(struct machine *machine, const struct device *device, uin
         describe_driver(machine, index, device->pci);
     }
     hold_add_ids(&machine->allowed, atom_of(store, device->type), idset_run(store, id, 1));
+    return index;
 }
 
 /* Without any PCI data, finding no device does not mean that there is none. */
-static void note_unseen(struct machine *machine, const struct devices *devices)
+static void note_unseen(struct machine *machine)
 {
     static const char *const types[] = {"gpu", "nic", "disk"};
     hwloc_topology_t topology = machine->topology;
@@ -214,8 +207,8 @@ static void note_unseen(struct machine *machine, const struct devices *devices)
         bool seen = i < 2 ? hwloc_get_next_pcidev(topology, NULL) != NULL
                           : hwloc_get_next_osdev(topology, NULL) != NULL;
 
-        for (size_t j = 0; j < devices->len; j++)
-            seen = seen || string_is(devices->at[j].type, types[i]);
+        for (size_t j = 0; j < machine->draft.resources.len; j++)
+            seen = seen || string_is(machine->draft.resources.at[j].type, types[i]);
         if (!seen)
             machine->draft.notes.unseen =
                 names_with(machine->store, machine->draft.notes.unseen, types[i]);
@@ -256,28 +249,21 @@ void machine_add_devices(struct machine *machine)
 {
     hwloc_topology_t topology = machine->topology;
     SCOPED struct devices devices = {0};
-    uint32_t next = 0, tiles = 0, gpu_memories = 0;
+    uint32_t next = 0;
 
+    machine_add_gpus(machine);
     for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(topology, pci));)
         find_in_function(machine, pci, &devices);
     for (hwloc_obj_t object = NULL; (object = hwloc_get_next_osdev(topology, object));)
         find_os_device(machine, object, &devices);
-    drop_echoes(&devices);
     SORT(devices, compare_devices);
-    enum backend numbering = numbering_backend(machine->store, &devices);
-
     for (size_t i = 0; i < devices.len; i++) {
         const struct device *device = &devices.at[i];
-        uint64_t id = next = i && string_is(device[-1].type, device->type) ? next + 1 : 0;
 
-        if (numbering < BACKENDS && string_is(device->type, "gpu"))
-            backend_of(device->names[numbering], &id);
-        add_device(machine, device, (uint32_t)id, &tiles);
+        if (i && !string_is(device[-1].type, device->type))
+            next = 0;
+        add_device(machine, device, next++);
     }
-    for (hwloc_obj_t numa = NULL;
-         (numa = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, numa));)
-        if (machine_is_gpu_memory(machine, numa))
-            add_gpu_memory(machine, numa, gpu_memories++);
-    note_unseen(machine, &devices);
+    note_unseen(machine);
     note_left_out(machine);
 }

@@ -14,7 +14,6 @@ struct device {
     const char *type;
     hwloc_obj_t pci;             /* may be NULL */
     hwloc_obj_t names[BACKENDS]; /* a GPU's OS devices; another's is the first */
-    uint32_t partition, partitions;
     const char *sort_name;
 };
 
@@ -26,12 +25,13 @@ struct devices {
 const char *device_info(struct machine *machine, const struct device *device, const char *names);
 const char *bytes_of(struct store *store, const char *kibibytes);
 
-enum backend backend_of(hwloc_obj_t object, uint64_t *number);
-void find_gpus(hwloc_obj_t pci, struct devices *devices);
-void drop_echoes(struct devices *devices);
-enum backend numbering_backend(struct store *store, const struct devices *devices);
-void describe_gpu(struct machine *machine, const struct device *gpu, uint32_t index,
-                  uint32_t *tiles);
-void add_gpu_memory(struct machine *machine, hwloc_obj_t numa, uint32_t id);
+/* Of the device with this folder in sysfs: "none" if it has none, and NULL if that is unknown. */
+const char *driver_of(const struct machine *machine, const char *device);
+
+/* As pci_parse gives it. */
+uint64_t function_address(const struct hwloc_obj *pci);
+
+/* Adds it to the draft with what any device has, and gives its index there. */
+uint32_t add_device(struct machine *machine, const struct device *device, uint32_t id);
 
 #endif

@@ -1,19 +1,29 @@
 /* What sysfs and /proc say of a PCI device, and hwloc does not. Only values that stay the same from
  * run to run are taken, so that a difference between two inventories means something. */
+#include "hardware/devices.h"
 #include "hardware/parts.h"
 #include "hardware/sysfs.h"
 
 #include <unistd.h>
 
+const char *driver_of(const struct machine *machine, const char *device)
+{
+    struct store *store = machine->store;
+    const char *driver = sysfs_link(store, device, "driver");
+
+    /* A dump may have left the drivers out, which is not the same as having none. */
+    if (!driver &&
+        access(sysfs_join(store, machine_root(machine), "sys/bus/pci/drivers"), F_OK) == 0)
+        return "none";
+    return driver;
+}
+
 static void add_driver(struct machine *machine, uint32_t index, const char *device)
 {
     struct store *store = machine->store;
-    const char *root = machine_root(machine), *driver = sysfs_link(store, device, "driver");
+    const char *root = machine_root(machine), *driver = driver_of(machine, device);
     const char *module = sysfs_link(store, device, "driver/module");
 
-    /* A dump may have left the drivers out, which is not the same as having none. */
-    if (!driver && access(sysfs_join(store, root, "sys/bus/pci/drivers"), F_OK) == 0)
-        machine_own(machine, index, "driver", as_string(store, text_of("none")));
     if (!driver)
         return;
     const char *about =
@@ -34,7 +44,6 @@ static void add_gpu_facts(struct machine *machine, uint32_t index, const char *d
     machine_own(machine, index, "firmware", sysfs_known(store, sysfs_field(nvidia, "Video BIOS:")));
     machine_own(machine, index, "firmware",
                 sysfs_known(store, sysfs_content(store, device, "vbios_version")));
-    machine_own(machine, index, "uuid", sysfs_known(store, sysfs_field(nvidia, "GPU UUID:")));
 }
 
 static void add_rdma_firmware(struct machine *machine, uint32_t index, const char *device)

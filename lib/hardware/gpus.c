@@ -1,114 +1,191 @@
-/* GPUs. hwloc lists one once for each library that knows it, or not at all; here each PCI function
- * is looked at once. */
-#include "hardware/devices.h"
+/* Adds the GPUs to the draft, each with all the names that it is known by. */
+#include "hardware/gpus_cards.h"
 
-static const char *const backend_prefixes[] = {"nvml", "rsmi", "ze", "cuda", "opencl"};
-
-enum backend backend_of(hwloc_obj_t object, uint64_t *number)
+static void own_text(struct machine *machine, uint32_t index, const char *key, const char *text)
 {
-    *number = UINT64_MAX;
-    for (int i = 0; object->type == HWLOC_OBJ_OS_DEVICE && object->name && i < BACKENDS; i++) {
-        struct text name = text_of(object->name), prefix = text_of(backend_prefixes[i]);
+    if (text)
+        machine_own(machine, index, key, as_string(machine->store, text_of(text)));
+}
 
-        if (text_starts(name, backend_prefixes[i]) && is_digit(object->name[prefix.len])) {
-            const char *kind = hwloc_obj_get_info_by_name(
-                object, i == OPENCL ? "OpenCLDeviceType" : "LevelZeroDeviceType");
+static void own_index(struct machine *machine, uint32_t index, const char *key, uint32_t number)
+{
+    if (number != NO_INDEX)
+        machine_own(machine, index, key, as_unsigned(machine->store, number));
+}
 
-            text_to_u64(text_from(name, prefix.len), number);
-            return !kind || string_is(kind, "GPU") ? (enum backend)i : BACKENDS;
-        }
+static void put_item(struct buffer *list, const char *text)
+{
+    put_char(list, list->len ? ',' : '[');
+    put_quoted(list, text_of(text));
+}
+
+static void own_list(struct machine *machine, uint32_t index, const char *key, struct buffer *list)
+{
+    if (!list->len)
+        return;
+    put_char(list, ']');
+    machine_own(machine, index, key, atom(machine->store, buffer_text(list)));
+}
+
+/* Some cards have zeros for a UUID, which is no name. */
+static const char *real_uuid(const char *uuid)
+{
+    return uuid && uuid[strspn(uuid, "0")] ? uuid : NULL;
+}
+
+static bool lists_tiles(const struct card *card, enum backend backend)
+{
+    return !card->partitioned && card->listed[backend].len > 1;
+}
+
+/* A back end that lists a sliced card once speaks of the card, or of a slice that it does not name.
+ */
+static struct device device_of(const struct card *card, size_t partition)
+{
+    struct device device = {.type = "gpu", .pci = card->pci, .sort_name = ""};
+
+    for (int backend = 0; backend < BACKENDS && !card_has_slices(card); backend++)
+        if (partition < card->listed[backend].len)
+            device.names[backend] = card->listed[backend].at[partition];
+    return device;
+}
+
+static void add_shape_attrs(struct machine *machine, const struct card *card, size_t partition)
+{
+    struct store *store = machine->store;
+    const struct gpu *gpu = &card->gpus.at[partition];
+    struct resource *resource = &machine->draft.resources.at[gpu->index];
+    SCOPED struct attr_list attrs = {0};
+
+    attr_add_all(&attrs, resource->attrs);
+    if (card->model)
+        attr_add(store, &attrs, "model", as_string(store, text_of(card->model)));
+    if (card->partitioned) {
+        attr_add(store, &attrs, "partition", as_unsigned(store, partition));
+        attr_add(store, &attrs, "card", attrs_get(resource->attrs, "pci"));
     }
-    return BACKENDS;
+    if (gpu->mig_profile)
+        attr_add(store, &attrs, "mig_profile", as_string(store, text_of(gpu->mig_profile)));
+    resource->attrs = attrs_take(store, &attrs);
 }
 
-/* BMC video comes from other vendors. A dump may have the ids zeroed. */
-static bool is_gpu_function(hwloc_obj_t pci)
+static void add_names(struct machine *machine, const struct card *card, const struct gpu *gpu,
+                      const struct device *device)
 {
-    const struct hwloc_pcidev_attr_s *id = &pci->attr->pcidev;
+    const char *listed =
+        attr_text(machine->store, device_info(machine, device, "NVIDIAUUID AMDUUID LevelZeroUUID"));
+    SCOPED struct buffer backends = {0};
+    SCOPED struct buffer files = {0};
 
-    return (id->class_id >> 8 == 0x03 || id->class_id == 0x1200) &&
-           (id->vendor_id == NVIDIA || id->vendor_id == AMD || id->vendor_id == INTEL ||
-            !id->vendor_id);
-}
-
-/* The n-th OS device of a back end under the PCI function, in the order of their names. */
-static hwloc_obj_t nth_of_backend(hwloc_obj_t pci, enum backend backend, uint32_t n,
-                                  uint32_t *count)
-{
-    hwloc_obj_t found = NULL;
-    uint64_t number;
-
-    *count = 0;
-    for (hwloc_obj_t child = pci->io_first_child; child; child = child->next_sibling) {
-        uint32_t before = 0;
-
-        if (backend_of(child, &number) != backend)
-            continue;
-        ++*count;
-        for (hwloc_obj_t other = pci->io_first_child; other; other = other->next_sibling)
-            before += backend_of(other, &number) == backend &&
-                      natural_compare(other->name, child->name) < 0;
-        found = before == n ? child : found;
+    if (!lists_tiles(card, LEVEL_ZERO))
+        own_text(machine, gpu->index, "uuid", real_uuid(listed));
+    own_text(machine, gpu->index, "uuid", gpu->uuid);
+    own_text(machine, gpu->index, card->partitioned ? "card_uuid" : "uuid", real_uuid(card->uuid));
+    machine_own(machine, gpu->index, "serial",
+                device_info(machine, device, "NVIDIASerial AMDSerial LevelZeroSerialNumber"));
+    own_text(machine, gpu->index, "device_file", gpu->device_file);
+    /* Each of AMD's partitions has DRM files of its own, and the first has the card's. */
+    if (card->vendor != AMD || gpu == card->gpus.at) {
+        own_text(machine, gpu->index, "device_file", card->device_file);
+        own_text(machine, gpu->index, "primary_file", card->primary_file);
     }
-    return found;
-}
-
-/* Devices of different back ends are one GPU; several of one back end are its partitions. OpenCL
- * lists a card once for each platform, so it counts only where nothing else does. */
-void find_gpus(hwloc_obj_t pci, struct devices *devices)
-{
-    uint32_t partitions = 0, count;
-
+    own_index(machine, gpu->index, "runtime_index", gpu->runtime_index);
+    own_index(machine, gpu->index, "gpu_instance", gpu->gpu_instance);
+    own_index(machine, gpu->index, "compute_instance", gpu->compute_instance);
+    for (size_t i = 0; i < COUNT_OF(gpu->mig_files); i++)
+        if (gpu->mig_files[i])
+            put_item(&files, gpu->mig_files[i]);
+    own_list(machine, gpu->index, "mig_files", &files);
     for (int backend = 0; backend < BACKENDS; backend++) {
-        nth_of_backend(pci, (enum backend)backend, 0, &count);
-        if (backend != OPENCL || !partitions)
-            partitions = GREATER(partitions, count);
+        if (device->names[backend])
+            put_item(&backends, device->names[backend]->name);
+        for (size_t i = 1; card->tiles && i < card->listed[backend].len; i++)
+            put_item(&backends, card->listed[backend].at[i]->name);
     }
-    partitions = partitions ? partitions : is_gpu_function(pci);
-    for (uint32_t n = 0; n < partitions; n++) {
-        struct device gpu = {
-            .type = "gpu", .pci = pci, .partition = n, .partitions = partitions, .sort_name = ""};
-
-        for (int backend = 0; backend < BACKENDS; backend++)
-            gpu.names[backend] = nth_of_backend(pci, (enum backend)backend, n, &count);
-        PUSH(*devices, gpu);
-    }
+    own_list(machine, gpu->index, "backends", &backends);
 }
 
-/* GPUs without a PCI address cannot be told from one another across back ends, so only the first
- * back end that has any counts, and only if no GPU has an address. */
-void drop_echoes(struct devices *devices)
+static bool shares_memory(const struct card *card, const struct gpu *gpu)
 {
-    int counting = BACKENDS;
-    size_t count = devices->len;
+    size_t sharers = 0;
 
-    for (size_t i = 0; i < count; i++)
-        for (int backend = 0; string_is(devices->at[i].type, "gpu") && backend < BACKENDS;
-             backend++)
-            if (devices->at[i].pci || devices->at[i].names[backend])
-                counting = LESSER(counting, devices->at[i].pci ? -1 : backend);
-    devices->len = 0;
-    for (size_t i = 0; i < count; i++)
-        if (devices->at[i].pci || !string_is(devices->at[i].type, "gpu") ||
-            (counting >= 0 && counting < BACKENDS && devices->at[i].names[counting]))
-            devices->at[devices->len++] = devices->at[i];
+    for (size_t i = 0; gpu->gpu_instance != NO_INDEX && i < card->gpus.len; i++)
+        sharers += card->gpus.at[i].gpu_instance == gpu->gpu_instance;
+    return sharers > 1;
+}
+
+static void add_memory_size(struct machine *machine, const struct card *card, const struct gpu *gpu,
+                            const struct device *device)
+{
+    const char *listed =
+        device_info(machine, device,
+                    "RSMIVRAMSize CUDAGlobalMemorySize LevelZeroHBMSize OpenCLGlobalMemorySize");
+    uint64_t size = gpu->memory, part;
+
+    if (attr_unsigned(bytes_of(machine->store, listed), &part)) {
+        size = part;
+        if (lists_tiles(card, LEVEL_ZERO) || (card->tiles && lists_tiles(card, OPENCL)))
+            size *= card->tiles;
+    }
+    /* The compute instances of a GPU instance share its memory, so a sum must not take it in. */
+    if (size)
+        machine_own(machine, gpu->index, shares_memory(card, gpu) ? "shared_memory" : "memory",
+                    as_unsigned(machine->store, size));
+}
+
+static void add_state(struct machine *machine, const struct card *card, const struct gpu *gpu)
+{
+    if (card->hidden || gpu->hidden)
+        machine_own(machine, gpu->index, "hidden", atom_of(machine->store, "true"));
+    else if (card_is_unusable(card))
+        machine_own(machine, gpu->index, "usable", atom_of(machine->store, "false"));
+    if (card->has_nvlinks)
+        own_index(machine, gpu->index, "nvlinks", card->nvlinks);
+}
+
+/* Level Zero's device for the tile, if it has one. */
+static hwloc_obj_t tile_device(const struct card *card, uint32_t tile)
+{
+    const struct objects *listed = &card->listed[LEVEL_ZERO];
+
+    if (listed->len != 1)
+        return tile < listed->len ? listed->at[tile] : NULL;
+    hwloc_obj_t device = listed->at[0]->io_first_child;
+
+    for (; device && tile; tile--)
+        device = device->next_sibling;
+    return device;
+}
+
+static void add_tiles(struct machine *machine, const struct card *card, uint32_t *next)
+{
+    for (uint32_t tile = 0; tile < card->tiles; tile++) {
+        hwloc_obj_t device = tile_device(card, tile);
+        uint32_t index = draft_add(&machine->draft, card->gpus.at[0].index,
+                                   atom_of(machine->store, "gpu.tile"), (*next)++, NULL);
+
+        if (device)
+            machine_place(machine, device, index);
+    }
 }
 
 /* The back end whose index numbers the GPUs: one that knows them all. Else BACKENDS. */
-enum backend numbering_backend(struct store *store, const struct devices *devices)
+static enum backend numbering_backend(struct store *store, const struct cards *cards)
 {
     for (int backend = NVML; backend <= LEVEL_ZERO; backend++) {
         SCOPED struct ranges numbers = {0};
-        uint64_t gpus = 0, number;
+        uint64_t gpus = 0;
 
-        for (size_t i = 0; i < devices->len; i++) {
-            hwloc_obj_t name = devices->at[i].names[backend];
+        for (size_t i = 0; i < cards->len; i++) {
+            const struct objects *listed = &cards->at[i].listed[backend];
 
-            if (!string_is(devices->at[i].type, "gpu"))
+            gpus += cards->at[i].gpus.len;
+            if (listed->len != cards->at[i].gpus.len || card_has_slices(&cards->at[i]))
                 continue;
-            gpus++;
-            if (name && backend_of(name, &number) < BACKENDS && number <= UINT16_MAX)
-                ranges_add(&numbers, number, number);
+            for (size_t j = 0; j < listed->len; j++)
+                if (backend_number(listed->at[j]) != NO_INDEX)
+                    ranges_add(&numbers, backend_number(listed->at[j]),
+                               backend_number(listed->at[j]));
         }
         if (idset_count(idset_take(store, &numbers)) == gpus)
             return (enum backend)backend;
@@ -116,54 +193,58 @@ enum backend numbering_backend(struct store *store, const struct devices *device
     return BACKENDS;
 }
 
-void describe_gpu(struct machine *machine, const struct device *gpu, uint32_t index,
-                  uint32_t *tiles)
+static void add_cards(struct machine *machine, struct cards *cards)
 {
-    struct store *store = machine->store;
-    SCOPED struct buffer names = {0};
+    enum backend numbering = numbering_backend(machine->store, cards);
+    uint32_t next = 0, tiles = 0;
 
-    for (int i = 0; i < BACKENDS; i++) {
-        if (gpu->names[i]) {
-            put_string(&names, names.len ? "," : "[");
-            put_quoted(&names, text_of(gpu->names[i]->name));
+    for (size_t i = 0; i < cards->len; i++) {
+        struct card *card = &cards->at[i];
+
+        for (size_t j = 0; j < card->gpus.len; j++) {
+            struct gpu *gpu = &card->gpus.at[j];
+            struct device device = device_of(card, j);
+            uint32_t id = next++;
+
+            if (numbering < BACKENDS)
+                id = backend_number(device.names[numbering]);
+            gpu->index = add_device(machine, &device, id);
+            add_shape_attrs(machine, card, j);
+            add_names(machine, card, gpu, &device);
+            add_memory_size(machine, card, gpu, &device);
+            add_state(machine, card, gpu);
         }
+        add_tiles(machine, card, &tiles);
     }
-    put_string(&names, names.len ? "]" : "");
-    machine_own(machine, index, "backends", names.len ? atom(store, buffer_text(&names)) : NULL);
-    machine_own(machine, index, "serial",
-                device_info(machine, gpu, "NVIDIASerial AMDSerial LevelZeroSerialNumber"));
-    machine_own(machine, index, "uuid",
-                device_info(machine, gpu, "NVIDIAUUID AMDUUID LevelZeroUUID"));
-    machine_own(
-        machine, index, "memory",
-        bytes_of(store,
-                 device_info(
-                     machine, gpu,
-                     "RSMIVRAMSize CUDAGlobalMemorySize LevelZeroHBMSize OpenCLGlobalMemorySize")));
-    for (hwloc_obj_t tile = gpu->names[LEVEL_ZERO] ? gpu->names[LEVEL_ZERO]->io_first_child : NULL;
-         tile; tile = tile->next_sibling)
-        machine_place(
-            machine, tile,
-            draft_add(&machine->draft, index, atom_of(store, "gpu.tile"), (*tiles)++, NULL));
 }
 
-/* The memory of a GPU-backed NUMA node goes inside its GPU, or if that is not known, the node. */
-void add_gpu_memory(struct machine *machine, hwloc_obj_t numa, uint32_t id)
+/* A link may end at a switch, which is not in the draft yet. The list ends with one of no type. */
+static void keep_links(struct machine *machine, struct cards *cards)
 {
-    struct store *store = machine->store;
-    const char *address = hwloc_obj_get_info_by_name(numa, "PCIBusID");
-    hwloc_obj_t pci = address ? hwloc_get_pcidev_by_busidstring(machine->topology, address) : NULL;
-    uint32_t gpu = pci ? machine_index(pci) : 0;
-    uint32_t index =
-        draft_add(&machine->draft, gpu ? gpu : machine_index(numa), atom_of(store, "gpu.memory"),
-                  id, attrs_with(store, NULL, "unit", as_string(store, text_of("B"))));
-    struct end ends[] = {
-        {.type = atom_of(store, "numa"), .id = numa->logical_index},
-        {.type = machine->draft.resources.at[gpu].type, .id = machine->draft.resources.at[gpu].id}};
+    PUSH(cards->links, (struct gpu_link){0});
+    hwloc_topology_set_userdata(
+        machine->topology,
+        store_copy(machine->store, cards->links.at, cards->links.len, sizeof *cards->links.at));
+}
 
-    machine->draft.resources.at[index].os = numa->os_index;
-    machine_own(machine, index, "size", as_unsigned(store, numa->attr->numanode.local_memory));
-    if (gpu)
-        edge_add(store, &machine->draft.edges, (struct edge_kind){.type = atom_of(store, "local")},
-                 ends, 2);
+void machine_add_gpus(struct machine *machine)
+{
+    struct cards cards = {0};
+
+    cards_find(machine, &cards);
+    cards_read_backends(&cards);
+    cards_read_nvidia(machine, &cards);
+    cards_read_amd(machine, &cards);
+    cards_read_intel(machine, &cards);
+    cards_drop_consoles(&cards);
+    add_cards(machine, &cards);
+    cards_add_memory(machine, &cards);
+    cards_link_amd(machine, &cards);
+    keep_links(machine, &cards);
+    cards_free(&cards);
+}
+
+bool function_is_gpu(hwloc_obj_t pci)
+{
+    return pci->userdata;
 }

@@ -1,5 +1,5 @@
-/* hwloc's distance matrices and memory attributes, as edges. */
-#include "hardware/machine.h"
+/* hwloc's distance matrices and memory attributes, and the links between GPUs, as edges. */
+#include "hardware/gpus_cards.h"
 
 struct matrix_kind {
     const char *hwloc_name, *type, *key, *unit;
@@ -83,6 +83,35 @@ static void add_matrices(struct machine *machine)
     }
 }
 
+static bool has_edges(const struct machine *machine, size_t count, const char *type)
+{
+    for (size_t i = 0; i < count; i++)
+        if (string_is(machine->draft.edges.at[i]->type, type))
+            return true;
+    return false;
+}
+
+static uint32_t link_end(const struct gpu_link *link, size_t end)
+{
+    return link->objects[end] ? machine_index(link->objects[end]) : link->indexes[end];
+}
+
+/* What NVML and KFD told discovery, unless hwloc has asked the same and made a matrix of it. */
+static void add_gpu_links(struct machine *machine)
+{
+    const struct gpu_link *link = hwloc_topology_get_userdata(machine->topology);
+    size_t of_hwloc = machine->draft.edges.len;
+
+    for (; link->type; link++) {
+        struct edge_kind edge = {.type = atom_of(machine->store, link->type)};
+
+        if (link->bandwidth)
+            edge.attrs = measure(machine->store, "bandwidth", link->bandwidth, "MB/s");
+        if (!has_edges(machine, of_hwloc, link->type))
+            add_edge(machine, edge, link_end(link, 0), link_end(link, 1));
+    }
+}
+
 #if HWLOC_API_VERSION >= 0x00020300
 static void add_accesses(struct machine *machine, hwloc_memattr_id_t attribute, hwloc_obj_t target,
                          const char *key, const char *unit)
@@ -141,6 +170,7 @@ static void add_memory_attributes(struct machine *machine)
 void machine_add_links(struct machine *machine)
 {
     add_matrices(machine);
+    add_gpu_links(machine);
 #if HWLOC_API_VERSION >= 0x00020300
     add_memory_attributes(machine);
 #endif

@@ -1,6 +1,6 @@
 /* Sockets, domains, caches, cores and memory. hwloc hangs NUMA nodes beside the CPUs that they
  * serve; here a domain contains them. */
-#include "hardware/machine.h"
+#include "hardware/gpus.h"
 
 /* The firmware of POWER9 numbers GPU memory down from 255. */
 enum { FIRST_POWER9_GPU_NODE = 240 };
@@ -21,7 +21,7 @@ void machine_own(struct machine *machine, uint32_t index, const char *key, const
 
 const char *machine_info(struct machine *machine, hwloc_obj_t object, const char *name)
 {
-    const char *info = object ? hwloc_obj_get_info_by_name(object, name) : NULL;
+    const char *info = object ? object_info(machine->topology, object, name) : NULL;
     struct text text = text_trim(text_of(info ? info : ""));
 
     /* udev gives a volume's UUID as the model of its disk, which would keep shapes apart. */
@@ -31,7 +31,7 @@ const char *machine_info(struct machine *machine, hwloc_obj_t object, const char
 bool machine_is_gpu_memory(const struct machine *machine, hwloc_obj_t numa)
 {
     const char *architecture =
-        hwloc_obj_get_info_by_name(hwloc_get_root_obj(machine->topology), "Architecture");
+        object_info(machine->topology, hwloc_get_root_obj(machine->topology), "Architecture");
 
     /* Files from before hwloc 2.1 do not mark these nodes. */
     return string_is(numa->subtype, "GPUMemory") ||
@@ -140,21 +140,20 @@ static void describe_core_kind(struct machine *machine, hwloc_obj_t core, uint32
 {
 #if HWLOC_API_VERSION >= 0x00020400
     int kind = hwloc_cpukinds_get_by_cpuset(machine->topology, core->cpuset, 0);
-    struct hwloc_info_s *infos;
-    unsigned count;
     uint64_t mhz;
 
-    if (kind < 0 || hwloc_cpukinds_get_info(machine->topology, (unsigned)kind, NULL, NULL, &count,
-                                            &infos, 0) != 0)
+    if (kind < 0)
         return;
+    struct info_list infos = cpukind_infos(machine->topology, (unsigned)kind);
+
     if (hwloc_cpukinds_get_nr(machine->topology, 0) > 1)
         machine_own(machine, index, "cpukind", as_unsigned(machine->store, (uint64_t)kind));
-    for (unsigned i = 0; i < count; i++) {
-        if (string_is(infos[i].name, "CoreType"))
+    for (unsigned i = 0; i < infos.count; i++) {
+        if (string_is(infos.at[i].name, "CoreType"))
             machine_own(machine, index, "core_type",
-                        as_string(machine->store, text_of(infos[i].value)));
-        if (string_is(infos[i].name, "FrequencyMaxMHz") &&
-            text_to_u64(text_of(infos[i].value), &mhz))
+                        as_string(machine->store, text_of(infos.at[i].value)));
+        if (string_is(infos.at[i].name, "FrequencyMaxMHz") &&
+            text_to_u64(text_of(infos.at[i].value), &mhz))
             machine_own(machine, index, "max_mhz", as_unsigned(machine->store, mhz));
     }
 #else
@@ -262,6 +261,7 @@ void machine_add_tree(struct machine *machine)
     SCOPED struct attr_list attrs = {0};
     uint32_t groups = 0;
 
+    machine_mark_gpu_memory(machine);
     machine->draft = draft_create(store, DETAIL_TOPOLOGY);
     if (!root->total_memory)
         machine->draft.notes.unseen = names_with(store, NULL, "memory");

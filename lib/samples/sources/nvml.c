@@ -1,19 +1,10 @@
-/* NVIDIA's GPUs, from the driver's management library. It is loaded at run time, so that one build
- * serves nodes with and without it. */
-#include "base/symbol.h"
+/* NVIDIA's GPUs, from the driver's management library. */
+#include "base/nvml.h"
+
+#include "base/pci.h"
 #include "samples/sources/gpu.h"
 
-/* These have the layout of NVML's structures. Each call returns 0 for success. */
-struct nvml_pci {
-    char short_name[16];
-    unsigned domain, bus, device, model, subsystem;
-    char name[32];
-};
-
-struct nvml_memory {
-    unsigned long long total, free, used;
-};
-
+/* These have the layout of NVML's structures. */
 struct nvml_memory_v2 {
     unsigned version; /* the size, with the version's number in the top byte */
     unsigned long long total, reserved, free, used;
@@ -25,23 +16,14 @@ struct nvml_utilisation {
 
 enum { NVML_SENSOR_DIE = 0, NVML_CLOCK_SM = 1 };
 
-struct nvml_device;
-
 struct gpu {
     struct nvml_device *device;
     const char *resource;
 };
 
 struct nvml {
-    void *library;
-    bool started;
+    struct nvml_library library;
     VECTOR(struct gpu) gpus;
-
-    int (*start)(void);
-    int (*stop)(void);
-    int (*count)(unsigned *);
-    int (*device)(unsigned, struct nvml_device **);
-    int (*pci)(struct nvml_device *, struct nvml_pci *);
 
     /* An old driver may lack any of these. */
     int (*utilisation)(struct nvml_device *, struct nvml_utilisation *);
@@ -53,43 +35,34 @@ struct nvml {
     int (*megahertz)(struct nvml_device *, int clock, unsigned *);
 };
 
-static bool load(struct nvml *nvml)
+static void find_calls(struct nvml *nvml)
 {
-    /* It stays mapped, since it may have threads of its own that outlive its shutdown. */
-    nvml->library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    if (!nvml->library)
-        return false;
-    symbol_find(nvml->library, "nvmlDeviceGetUtilizationRates", (void *)&nvml->utilisation);
-    symbol_find(nvml->library, "nvmlDeviceGetMemoryInfo", (void *)&nvml->memory);
-    symbol_find(nvml->library, "nvmlDeviceGetMemoryInfo_v2", (void *)&nvml->memory_v2);
-    symbol_find(nvml->library, "nvmlDeviceGetPowerUsage", (void *)&nvml->milliwatts);
-    symbol_find(nvml->library, "nvmlDeviceGetTotalEnergyConsumption", (void *)&nvml->millijoules);
-    symbol_find(nvml->library, "nvmlDeviceGetTemperature", (void *)&nvml->celsius);
-    symbol_find(nvml->library, "nvmlDeviceGetClockInfo", (void *)&nvml->megahertz);
-    return symbol_find(nvml->library, "nvmlInit_v2", (void *)&nvml->start) &&
-           symbol_find(nvml->library, "nvmlShutdown", (void *)&nvml->stop) &&
-           symbol_find(nvml->library, "nvmlDeviceGetCount_v2", (void *)&nvml->count) &&
-           symbol_find(nvml->library, "nvmlDeviceGetHandleByIndex_v2", (void *)&nvml->device) &&
-           symbol_find(nvml->library, "nvmlDeviceGetPciInfo_v3", (void *)&nvml->pci);
+    void *handle = nvml->library.handle;
+
+    symbol_find(handle, "nvmlDeviceGetUtilizationRates", (void *)&nvml->utilisation);
+    symbol_find(handle, "nvmlDeviceGetMemoryInfo", (void *)&nvml->memory);
+    symbol_find(handle, "nvmlDeviceGetMemoryInfo_v2", (void *)&nvml->memory_v2);
+    symbol_find(handle, "nvmlDeviceGetPowerUsage", (void *)&nvml->milliwatts);
+    symbol_find(handle, "nvmlDeviceGetTotalEnergyConsumption", (void *)&nvml->millijoules);
+    symbol_find(handle, "nvmlDeviceGetTemperature", (void *)&nvml->celsius);
+    symbol_find(handle, "nvmlDeviceGetClockInfo", (void *)&nvml->megahertz);
 }
 
 static bool open_nvml(void *state, struct probe *probe)
 {
     struct nvml *nvml = state;
-    unsigned count = 0;
 
     /* The library would speak of this machine, and not of the recorded one. */
-    nvml->started = !probe_settings(probe)->root && load(nvml) && !nvml->start();
-    if (!nvml->started || nvml->count(&count))
+    if (probe_settings(probe)->root || nvml_start(&nvml->library))
         return false;
-    for (unsigned i = 0; i < count; i++) {
-        struct nvml_device *device = NULL;
-        struct nvml_pci pci = {0};
+    find_calls(nvml);
+    for (size_t i = 0; i < nvml->library.cards.len; i++) {
+        const struct nvml_card *card = &nvml->library.cards.at[i];
+        SCOPED struct buffer address = {0};
 
-        /* A job's cgroup may deny it some of them. */
-        if (!nvml->device(i, &device) && !nvml->pci(device, &pci))
-            PUSH(nvml->gpus, (struct gpu){device, probe_format(probe, "gpu@%04x:%02x:%02x.0",
-                                                               pci.domain, pci.bus, pci.device)});
+        put_pci(&address, card->address);
+        PUSH(nvml->gpus,
+             (struct gpu){card->device, probe_format(probe, "gpu@%s", buffer_string(&address))});
     }
     return nvml->gpus.len;
 }
@@ -152,10 +125,7 @@ static void close_nvml(void *state)
 {
     struct nvml *nvml = state;
 
-    if (nvml->started)
-        nvml->stop();
-    if (nvml->library)
-        dlclose(nvml->library);
+    nvml_stop(&nvml->library);
     memory_release(&nvml->gpus);
 }
 

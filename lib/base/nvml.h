@@ -1,0 +1,45 @@
+/* NVIDIA's management library. It is loaded at run time, so that one build serves nodes with and
+ * without it. Each of its calls returns one of the statuses, and 0 for success. */
+#ifndef RSETS_BASE_NVML_H
+#define RSETS_BASE_NVML_H
+
+#include "base/memory.h"
+#include "base/symbol.h"
+
+#include <stdint.h>
+
+enum { NVML_NO_PERMISSION = 4, NVML_LIBRARY_NOT_FOUND = 12, NVML_VERSION_MISMATCH = 18 };
+
+/* These have the layout of NVML's structures. */
+struct nvml_pci {
+    char short_name[16];
+    unsigned domain, bus, device, model, subsystem;
+    char name[32];
+};
+
+struct nvml_memory {
+    unsigned long long total, free, used;
+};
+
+struct nvml_device;
+
+struct nvml_card {
+    struct nvml_device *device;
+    uint64_t address; /* as pci_parse gives it */
+};
+
+/* Starts zeroed. */
+struct nvml_library {
+    void *handle; /* for symbol_find */
+    int (*stop)(void);
+    VECTOR(struct nvml_card) cards; /* those that answer */
+    bool denied;                    /* there are others, which this process may not open */
+};
+
+/* Loads and starts the library, and lists its cards. Call nvml_stop whatever the status. */
+int nvml_start(struct nvml_library *library);
+void nvml_stop(struct nvml_library *library);
+
+uint64_t nvml_address(const struct nvml_pci *pci);
+
+#endif

@@ -1,0 +1,96 @@
+/* A card's driver and device files, and whether this process is shown them. */
+#include "hardware/gpus_cards.h"
+#include "hardware/sysfs.h"
+#include "io/mount_table.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+uint32_t number_in_name(const char *path, const char *prefix)
+{
+    struct text name = text_of(strrchr(path, '/') + 1);
+    uint64_t number;
+
+    if (!text_starts(name, prefix) || !text_to_u64(text_from(name, strlen(prefix)), &number))
+        return NO_INDEX;
+    return (uint32_t)LESSER(number, NO_INDEX);
+}
+
+static void read_drm_files(struct store *store, struct card *card)
+{
+    SCOPED struct paths entries = {0};
+
+    sysfs_list(store, card->folder, "drm", &entries);
+    for (size_t i = 0; i < entries.len; i++) {
+        const char *file = sysfs_join(store, "/dev/dri", strrchr(entries.at[i], '/') + 1);
+
+        if (number_in_name(file, "renderD") != NO_INDEX)
+            card->device_file = file;
+        else if (number_in_name(file, "card") != NO_INDEX)
+            card->primary_file = file;
+    }
+}
+
+/* A vendor's cards need its driver. One that is kept for a virtual machine serves no job here. */
+static bool has_compute_driver(const struct card *card)
+{
+    struct text driver = text_of(card->driver);
+
+    if (card_is_listed(card))
+        return true;
+    if (card->vendor == NVIDIA)
+        return text_is(driver, "nvidia");
+    return !text_among(driver, "none pci-stub pciback") && !text_contains(driver, "vfio");
+}
+
+void card_read_files(struct machine *machine, struct card *card)
+{
+    struct store *store = machine->store;
+
+    card->address = pci_address(store, card->pci);
+    card->folder = pci_folder(machine, card->pci);
+    if (!card->folder)
+        return;
+    card->driver = driver_of(machine, card->folder);
+    card->unusable = card->driver && !has_compute_driver(card);
+    read_drm_files(store, card);
+}
+
+/* The kernel's own /dev hides nothing, though NVIDIA's files are made only on first use. */
+static bool has_own_dev(struct machine *machine)
+{
+    const char *root = machine_root(machine);
+    struct text table = sysfs_content(machine->store, root, "proc/mounts"), line;
+    struct mount_row row;
+    bool own = access(sysfs_join(machine->store, root, "dev"), F_OK) == 0;
+    bool of_kernel = false;
+
+    while (text_split(&table, '\n', &line))
+        if (mount_row_parse(line, false, &row) && text_is(row.point, "/dev"))
+            of_kernel = text_is(row.type, "devtmpfs");
+    return own && !of_kernel;
+}
+
+/* 0, or why the file cannot be read. Asking does not wake the device, as opening it would. */
+static int try_file(struct machine *machine, const char *path)
+{
+    const char *rooted = sysfs_join(machine->store, machine_root(machine), path + 1);
+
+    return access(rooted, R_OK) == 0 ? 0 : errno;
+}
+
+bool device_file_is_hidden(struct machine *machine, const char *path)
+{
+    int cause = try_file(machine, path);
+
+    /* The device cgroup answers EPERM, and a mere file mode EACCES. */
+    return cause == EPERM || (cause == ENOENT && has_own_dev(machine));
+}
+
+void card_check_access(struct machine *machine, struct card *card)
+{
+    if (!card->device_file || card->unusable)
+        return;
+    card->hidden = device_file_is_hidden(machine, card->device_file);
+    card->locked = try_file(machine, card->device_file) == EACCES;
+}
