@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "hardware/bind.h"
 #include "hardware/claim.h"
-#include "hardware/discover.h"
+#include "hardware/visible.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -72,6 +72,8 @@ static bool explain(struct cli *cli, struct node claim, const struct binding *bi
     put_char(out, '\n');
     put_bound(out, "CPUs by OS index", binding->cpus);
     put_bound(out, "NUMA domains by OS index", binding->domains);
+    if (binding->preferred)
+        put_string(out, "# the domains are preferred, and others serve when they are full\n");
     put_binding_variables(out, binding);
     return true;
 }
@@ -112,17 +114,19 @@ static bool run(struct cli *cli, void *context, struct error *err)
     if (!found->run_count)
         return FAIL_AS(err, ERROR_NO, "the cgroup allows nothing");
     const struct run *machine = found->runs;
+    const struct gpu_variables present = gpu_variables_get(store);
 
     if (!find_part(store, &sets, machine, &part, err) ||
         !claim_resolve(store, part, machine->node, &claim, err) ||
-        !binding_plan(store, claim, holds_ids(machine->node.holds, "gpu", HOLD_IDS), &binding, err))
+        !binding_plan(store, claim, &present, &binding, err) ||
+        !check_within_job(store, claim, machine->node, err))
         return run_blame(machine, err);
     if (settings->dry_run)
         return explain(cli, claim, &binding, err);
-    if (node_attr(claim.profile, "source") && !string_is(variable("HWLOC_THISSYSTEM"), "1"))
+    if (!is_this_machine(claim))
         return FAIL(err, "hwloc's variables name a recorded machine; use --dry-run, or set "
                          "HWLOC_THISSYSTEM=1 if it is this one");
-    if (!binding_apply(&binding, err))
+    if (!binding_apply(store, &binding, err))
         return false;
     execute(cli);
     return true;

@@ -51,15 +51,23 @@ static bool write_job(struct cli *cli, const struct settings *settings, double t
     return ok;
 }
 
+/* The caller's job says nothing of a machine that -i names. */
+static enum extent choose_extent(const struct settings *settings)
+{
+    if (settings->all)
+        return EXTENT_ALL;
+    if (settings->bound)
+        return EXTENT_BOUND;
+    return settings->input ? EXTENT_ALLOWED : EXTENT_JOB;
+}
+
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
     const char *node_name = getenv("SLURMD_NODENAME");
     struct discovery discovery = {.input = settings->input,
                                   .host = node_name && node_name[0] ? node_name : NULL,
-                                  .extent = settings->all     ? EXTENT_ALL
-                                            : settings->bound ? EXTENT_BOUND
-                                                              : EXTENT_ALLOWED,
+                                  .extent = choose_extent(settings),
                                   .encoding = cli->encoding,
                                   .stamp = settings->stamp,
                                   .timeout = DISCOVERY_TIMEOUT,
@@ -97,7 +105,7 @@ int main(int argc, char **argv)
          .value = &settings.input},
         {0, "hosts", "LIST", "name the result: one like node for each host",
          .value = &settings.hosts},
-        {0, "all", NULL, "hold everything, also what the cgroup hides", .flag = &settings.all},
+        {0, "all", NULL, "hold everything, also what the job may not use", .flag = &settings.all},
         {0, "bound", NULL, "hold only the caller's CPU affinity and visible GPUs",
          .flag = &settings.bound},
         {0, "job", NULL, "describe the present Slurm, PBS, LSF or Flux job", .flag = &settings.job},

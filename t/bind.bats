@@ -66,6 +66,7 @@ last_thread() {
 # NUMA domains by OS index: 1
 export OMP_PLACES='{2,6},{3,7}'
 export OMP_NUM_THREADS='2'
+export RSET_OMP_NUM_THREADS='2'
 export CUDA_VISIBLE_DEVICES='1'
 export CUDA_DEVICE_ORDER='PCI_BUS_ID'
 export ROCR_VISIBLE_DEVICES=''

@@ -1,20 +1,53 @@
 /* The variables that rbind sets, as lines of shell. */
+#include "base/limits.h"
 #include "formats/format.h"
 #include "hardware/bind.h"
 #include "hardware/claim.h"
+#include "hardware/visible.h"
 
 #include <inttypes.h>
+
+static bool is_own_host(struct store *store, const struct run *run)
+{
+    SCOPED struct buffer name = {0};
+
+    put_run_name(&name, run);
+    return string_is(buffer_string(&name), own_node_name(store));
+}
+
+/* The runtimes count the GPUs that this process can open, which need not be those that the set's
+ * writer could. */
+static bool restate_here(struct store *store, struct node *node, struct error *err)
+{
+    const struct discovery here = {
+        .extent = EXTENT_ALL, .timeout = DISCOVERY_TIMEOUT, .size_limit = LIMIT_DOCUMENT};
+
+    if (!node->profile->shape || !holds_type(node->holds, "gpu") ||
+        node_attr(node->profile, "source"))
+        return true;
+    const struct rset *machine = discover(store, &here, err);
+
+    return machine && claim_resolve(store, *node, machine->runs->node, node, err);
+}
 
 static bool write_env(const struct writing *writing, const struct rset *set, struct buffer *out,
                       struct error *err)
 {
     struct store *store = writing->store;
+    struct gpu_variables present = {0};
     struct binding binding;
 
     if (rset_node_count(set) != 1)
         return FAIL(err, "the env format takes a set of one node, not of %" PRIu64,
                     rset_node_count(set));
-    if (!binding_plan(store, set->runs->node, claim_usable_gpus(store, set->runs), &binding, err))
+    struct node node = set->runs->node;
+
+    if (is_own_host(store, set->runs)) {
+        present = gpu_variables_get(store);
+        if (!restate_here(store, &node, err))
+            return run_blame(set->runs, err);
+    }
+    if (!binding_plan(store, node, &present, &binding, err))
         return run_blame(set->runs, err);
     put_binding_variables(out, &binding);
     return true;

@@ -1,5 +1,7 @@
 #include "hardware/bind.h"
 
+#include "hardware/job_cpus.h"
+
 #include <errno.h>
 #include <hwloc.h>
 #include <inttypes.h>
@@ -51,14 +53,21 @@ static bool bind_cpus(hwloc_topology_t topology, const struct idset *cpus, struc
 /* Containers often forbid the call, which does no harm where there is no domain to keep out of. */
 static bool bind_memory(hwloc_topology_t topology, const struct binding *binding, struct error *err)
 {
+    int flags = HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET;
+
+    /* Before Linux 5.15 only one domain can be preferred. Left alone, each thread takes its own. */
+    if (binding->preferred && idset_count(binding->domains) > 1)
+        return true;
+    if (!binding->preferred)
+        flags |= HWLOC_MEMBIND_STRICT;
     hwloc_bitmap_t domains = bitmap_of(binding->domains);
-    bool ok = hwloc_set_membind(topology, domains, HWLOC_MEMBIND_BIND,
-                                HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_STRICT |
-                                    HWLOC_MEMBIND_BYNODESET) == 0 ||
-              binding->all_domains || FAIL(err, "cannot bind the memory: %s", strerror(errno));
+    const bool bound = hwloc_set_membind(topology, domains, HWLOC_MEMBIND_BIND, flags) == 0;
+    const int cause = errno;
 
     hwloc_bitmap_free(domains);
-    return ok;
+    if (bound || binding->all_domains || binding->preferred)
+        return true;
+    return FAIL(err, "cannot bind the memory: %s", strerror(cause));
 }
 
 static bool bind_thread(const struct binding *binding, struct error *err)
@@ -76,7 +85,7 @@ static bool bind_thread(const struct binding *binding, struct error *err)
     return ok;
 }
 
-bool binding_apply(const struct binding *binding, struct error *err)
+bool binding_apply(struct store *store, const struct binding *binding, struct error *err)
 {
     /* The caller's HWLOC_ variables are for the command. Here they could turn binding off. */
     char no_plugins[] = "HWLOC_PLUGINS_PATH=/dev/null", *ours[] = {no_plugins, NULL};
@@ -86,6 +95,8 @@ bool binding_apply(const struct binding *binding, struct error *err)
     bool ok = bind_thread(binding, err);
 
     environ = theirs;
+    if (ok && binding->cpus)
+        job_cpus_hand_on(store, binding->cpus);
     for (size_t i = 0; ok && i < binding->variable_count; i++) {
         struct variable variable = binding->variables[i];
 

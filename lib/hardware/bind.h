@@ -2,7 +2,7 @@
 #ifndef RSETS_HARDWARE_BIND_H
 #define RSETS_HARDWARE_BIND_H
 
-#include "model/node.h"
+#include "ops/gpu_numbering_runtime.h"
 
 struct variable {
     const char *name, *value; /* a NULL value unsets it */
@@ -12,19 +12,20 @@ struct variable {
 struct binding {
     const struct idset *cpus, *domains; /* OS indexes; NULL leaves that binding as it is */
     bool all_domains;
+    bool preferred; /* memory may come from other domains when these are full */
     const struct variable *variables;
     size_t variable_count;
 };
 
-/* The node needs a topology. GPUs are numbered among usable_gpus, as a cgroup makes the runtimes
- * do. */
-bool binding_plan(struct store *store, struct node node, const struct idset *usable_gpus,
+/* The node needs a topology. present has the GPU variables that the process would otherwise get.
+ * ERROR_NO if the node holds a GPU that is hidden or unusable. */
+bool binding_plan(struct store *store, struct node node, const struct gpu_variables *present,
                   struct binding *binding, struct error *err);
 
 /* The variables as lines of POSIX shell. */
 void put_binding_variables(struct buffer *out, const struct binding *binding);
 
 /* Binds the calling thread and changes the environment; both last through exec. */
-bool binding_apply(const struct binding *binding, struct error *err);
+bool binding_apply(struct store *store, const struct binding *binding, struct error *err);
 
 #endif

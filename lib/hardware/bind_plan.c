@@ -3,9 +3,8 @@
 #include "hardware/claim.h"
 #include "ops/nic_choice.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-
-enum vendor { NVIDIA, AMD, INTEL };
 
 struct plan {
     struct store *store;
@@ -14,26 +13,9 @@ struct plan {
     VECTOR(struct variable) variables;
 };
 
-struct gpu {
-    const char *address;
-    uint32_t id;
-};
-
-/* The GPUs of one vendor. */
-struct gpu_choice {
-    const char *held; /* as the runtime numbers them */
-    size_t held_count, usable_count;
-    bool present;
-};
-
 static void set(struct plan *plan, const char *name, const char *value)
 {
     PUSH(plan->variables, (struct variable){name, value});
-}
-
-static const char *attr_of(const struct plan *plan, uint32_t index, const char *key)
-{
-    return attr_text(plan->store, resource_attr(plan->node.profile, plan->shape, index, key));
 }
 
 static const struct idset *held(const struct plan *plan, const char *type)
@@ -50,6 +32,29 @@ static bool add_os(const struct plan *plan, uint32_t index, struct ranges *list,
         return FAIL(err, "the set has no OS indexes; intersect with an inventory first");
     ranges_add(list, os, os);
     return true;
+}
+
+/* The OMP_NUM_THREADS that the user chose; NULL if there is none. An outer rbind leaves a copy of
+ * the one that it set. PBS sets it, like NCPUS, to all that the job has of the host. */
+static const char *users_thread_count(const struct plan *plan)
+{
+    const char *value = getenv("OMP_NUM_THREADS");
+    uint64_t count;
+
+    if (!value || !value[0] || string_is(getenv("RSET_OMP_NUM_THREADS"), value))
+        return NULL;
+    if (getenv("PBS_JOBID") && string_is(getenv("NCPUS"), value) &&
+        text_to_u64(text_of(value), &count) && count > idset_count(held(plan, "pu")))
+        return NULL;
+    return atom_of(plan->store, value);
+}
+
+static void plan_thread_count(struct plan *plan, uint64_t cores)
+{
+    const char *users = users_thread_count(plan), *ours = as_unsigned(plan->store, cores);
+
+    set(plan, "OMP_NUM_THREADS", users ? users : ours);
+    set(plan, "RSET_OMP_NUM_THREADS", users ? NULL : ours);
 }
 
 /* An OpenMP place for each core, of its held threads, and a thread for each place. */
@@ -78,106 +83,78 @@ static bool plan_cpus(struct plan *plan, struct binding *binding, struct error *
     if (cores) {
         put_char(&places, '}');
         set(plan, "OMP_PLACES", atom(plan->store, buffer_text(&places)));
-        set(plan, "OMP_NUM_THREADS", as_unsigned(plan->store, cores));
+        plan_thread_count(plan, cores);
     }
     return true;
+}
+
+/* Whether the node's memory is whole domains that came along with its GPUs, and so few that if each
+ * GPU got as much, a good part of the machine's would belong to no one. */
+static bool leaves_memory_unowned(const struct plan *plan, uint64_t held_bytes, uint64_t all_bytes)
+{
+    const double tolerance = 0.9; /* like domains differ by what the kernel keeps */
+    const uint64_t gpus = idset_count(held(plan, "gpu"));
+
+    if (!gpus || !held(plan, "pu") || holds_any(plan->node.holds, HOLD_PART))
+        return false;
+    const double share = (double)gpus / shape_total(plan->shape, "gpu");
+
+    return (double)held_bytes < tolerance * share * (double)all_bytes;
 }
 
 static bool plan_memory(const struct plan *plan, struct binding *binding, struct error *err)
 {
     const struct shape_type *pools = shape_type(plan->shape, "memory");
     SCOPED struct ranges domains = {0};
+    uint64_t held_bytes = 0, all_bytes = 0;
 
-    binding->all_domains = true;
     for (uint32_t i = 0; pools && i < pools->count; i++) {
-        uint32_t index = pools->by_id[i];
+        const uint32_t index = pools->by_id[i];
+        const uint64_t size = resource_size(plan->node.profile, index);
 
+        all_bytes += size;
         if (!pool_held(plan->store, plan->node, index))
-            binding->all_domains &= !resource_size(plan->node.profile, index);
-        else if (!add_os(plan, shape_ancestor(plan->shape, index, "numa"), &domains, err))
+            continue;
+        held_bytes += size;
+        if (!add_os(plan, shape_ancestor(plan->shape, index, "numa"), &domains, err))
             return false;
     }
     binding->domains = idset_take(plan->store, &domains);
+    binding->all_domains = held_bytes == all_bytes;
+    binding->preferred = binding->domains && leaves_memory_unowned(plan, held_bytes, all_bytes);
     return true;
 }
 
-static enum vendor vendor_of(const struct plan *plan, uint32_t index)
+static bool check_reachable(const struct plan *plan, struct error *err)
 {
-    const char *vendor = attr_of(plan, index, "vendor");
+    const struct profile *profile = plan->node.profile;
+    const struct idset *reachable = gpus_reachable(plan->store, profile);
+    const struct idset *others =
+        idset_combine(plan->store, SET_SUBTRACT, held(plan, "gpu"), reachable);
 
-    return string_is(vendor, "AMD") ? AMD : string_is(vendor, "Intel") ? INTEL : NVIDIA;
+    if (!others)
+        return true;
+    const uint64_t id = idset_first(others);
+    const uint32_t index = shape_find(plan->shape, "gpu", id);
+
+    if (resource_attr(profile, plan->shape, index, "hidden"))
+        return FAIL_AS(err, ERROR_NO, "the cgroup or the container forbids gpu %" PRIu64, id);
+    return FAIL_AS(err, ERROR_NO, "gpu %" PRIu64 " is not usable: no driver offers it", id);
 }
 
-static int by_address(const void *left, const void *right)
+static bool plan_gpus(struct plan *plan, const struct gpu_variables *present, struct error *err)
 {
-    const struct gpu *a = left, *b = right;
-    int order = strcmp(a->address, b->address);
+    struct gpu_settings settings;
 
-    return order ? order : ORDER(a->id, b->id);
+    if (!gpus_name(plan->store, plan->node.profile, held(plan, "gpu"), present, &settings, err))
+        return false;
+    for (size_t i = 0; i < GPU_VARIABLES; i++)
+        if (settings.changed[i])
+            set(plan, gpu_variable_names[i], settings.to.value[i]);
+    return true;
 }
 
-/* CUDA is told to count by PCI address; the others count as their management tools do. */
-static struct gpu_choice choose_gpus(const struct plan *plan, enum vendor vendor,
-                                     const struct idset *usable)
-{
-    const struct shape_type *type = shape_type(plan->shape, "gpu");
-    SCOPED VECTOR(struct gpu) gpus = {0};
-    SCOPED struct buffer list = {0};
-    struct gpu_choice choice = {0};
-
-    for (uint32_t i = 0; type && i < type->count; i++) {
-        uint32_t index = type->by_id[i], id = plan->shape->resources[index].id;
-        const char *address = vendor == NVIDIA ? attr_of(plan, index, "pci") : NULL;
-
-        if (vendor_of(plan, index) != vendor)
-            continue;
-        choice.present = true;
-        if (idset_has(usable, id))
-            PUSH(gpus, (struct gpu){address ? address : "", id});
-    }
-    SORT(gpus, by_address);
-    for (size_t i = 0; i < gpus.len; i++)
-        if (idset_has(held(plan, "gpu"), gpus.at[i].id))
-            put_format(&list, "%s%zu", choice.held_count++ ? "," : "", i);
-    choice.usable_count = gpus.len;
-    choice.held = atom(plan->store, buffer_text(&list));
-    return choice;
-}
-
-static const char *first_numbers(struct store *store, size_t count)
-{
-    SCOPED struct buffer list = {0};
-
-    for (size_t i = 0; i < count; i++)
-        put_format(&list, "%s%zu", i ? "," : "", i);
-    return atom(store, buffer_text(&list));
-}
-
-static void plan_gpus(struct plan *plan, const struct idset *usable)
-{
-    struct gpu_choice nvidia = choose_gpus(plan, NVIDIA, usable);
-    struct gpu_choice amd = choose_gpus(plan, AMD, usable);
-    struct gpu_choice intel = choose_gpus(plan, INTEL, usable);
-
-    /* HIP narrows ROCR's list again, by its own variable or failing that by CUDA's. */
-    set(plan, "CUDA_VISIBLE_DEVICES", amd.held_count && !nvidia.present ? NULL : nvidia.held);
-    if (nvidia.held_count)
-        set(plan, "CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-    set(plan, "ROCR_VISIBLE_DEVICES", amd.held);
-    if (amd.held_count) {
-        set(plan, "HIP_VISIBLE_DEVICES",
-            nvidia.present ? first_numbers(plan->store, amd.held_count) : NULL);
-        set(plan, "GPU_DEVICE_ORDINAL", NULL);
-    }
-    /* To Level Zero an empty mask is no mask, so a card past the last stands for none. */
-    if (intel.present) {
-        set(plan, "ZE_AFFINITY_MASK",
-            intel.held_count ? intel.held : as_unsigned(plan->store, intel.usable_count));
-        set(plan, "ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE");
-    }
-}
-
-bool binding_plan(struct store *store, struct node node, const struct idset *usable_gpus,
+bool binding_plan(struct store *store, struct node node, const struct gpu_variables *present,
                   struct binding *binding, struct error *err)
 {
     struct plan plan = {.store = store, .node = node, .shape = node.profile->shape};
@@ -188,11 +165,10 @@ bool binding_plan(struct store *store, struct node node, const struct idset *usa
     if (!plan.shape)
         return FAIL(err,
                     "the set does not describe the machine; intersect with an inventory first");
-    if (idset_combine(store, SET_SUBTRACT, held(&plan, "gpu"), usable_gpus))
-        return FAIL_AS(err, ERROR_NO, "the cgroup forbids a GPU of the set");
-    bool ok = plan_memory(&plan, binding, err) && plan_cpus(&plan, binding, err);
-
-    plan_gpus(&plan, usable_gpus);
+    if (!check_reachable(&plan, err))
+        return false;
+    const bool ok = plan_memory(&plan, binding, err) && plan_cpus(&plan, binding, err) &&
+                    plan_gpus(&plan, present, err);
     const struct nic_names nic = nic_choose(store, node);
 
     set(&plan, "RSET_NIC", nic.name);

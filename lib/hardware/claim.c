@@ -1,6 +1,5 @@
 #include "hardware/claim.h"
 
-#include "hardware/machine.h"
 #include "ops/combine.h"
 #include "ops/partners.h"
 
@@ -138,6 +137,17 @@ static bool add_memory(struct store *store, struct node machine, uint64_t amount
     return true;
 }
 
+/* Whoever uses a GPU can tell why it is out of reach, which need not be the cgroup. */
+static struct node with_every_gpu(struct store *store, struct node machine)
+{
+    const struct holds *all = machine.profile->shape->all;
+    SCOPED struct hold_list list = {0};
+
+    hold_add_all(&list, machine.holds);
+    hold_add_ids(&list, atom_of(store, "gpu"), holds_ids(all, "gpu", HOLD_IDS));
+    return (struct node){machine.profile, holds_take(store, &list)};
+}
+
 bool claim_resolve(struct store *store, struct node part, struct node machine, struct node *claim,
                    struct error *err)
 {
@@ -147,6 +157,7 @@ bool claim_resolve(struct store *store, struct node part, struct node machine, s
     if (!claim_check_counts(part, err))
         return false;
     part = node_unslotted(store, (struct node){part.profile, holds_identified(store, part.holds)});
+    machine = with_every_gpu(store, machine);
     *claim = (struct node){machine.profile, NULL};
     if (part.holds) {
         if (!check_within(store, part, whole, "this machine lacks", err) ||
@@ -156,18 +167,4 @@ bool claim_resolve(struct store *store, struct node part, struct node machine, s
         claim->holds = restate(store, both, machine.profile);
     }
     return !memory || add_memory(store, machine, memory, claim, err);
-}
-
-const struct idset *claim_usable_gpus(struct store *store, const struct run *run)
-{
-    const struct profile *profile = run->node.profile;
-    const struct shape_type *gpus = profile->shape ? shape_type(profile->shape, "gpu") : NULL;
-    SCOPED struct buffer name = {0};
-
-    if (!gpus)
-        return NULL;
-    put_run_name(&name, run);
-    return string_is(buffer_string(&name), own_node_name(store)) && !node_attr(profile, "source")
-               ? gpus_allowed(store, profile)
-               : gpus->ids;
 }

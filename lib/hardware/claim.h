@@ -10,15 +10,12 @@ void claim_find(struct store *store, const struct rset *set, struct run machine,
                 struct runs *parts);
 
 /* Restates part under the machine's profile, with an amount of memory taken nearest its cores.
- * machine holds what the cgroup allows; ERROR_NO if part names anything else. */
+ * machine holds what the cgroup allows; ERROR_NO if part names anything else, other than a GPU
+ * that the machine has. */
 bool claim_resolve(struct store *store, struct node part, struct node machine, struct node *claim,
                    struct error *err);
 
 /* Fails if the node has only a count of CPUs or GPUs. */
 bool claim_check_counts(struct node part, struct error *err);
-
-/* The GPUs that a process on the run's host may use: on this host those that the cgroup allows, and
- * on any other all. */
-const struct idset *claim_usable_gpus(struct store *store, const struct run *run);
 
 #endif

@@ -1,13 +1,10 @@
 #include "hardware/isolate.h"
 #include "hardware/machine.h"
+#include "hardware/visible.h"
 
-#include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <time.h>
-
-enum { MOST_CPUS = 1 << 16 };
 
 struct request {
     struct store *store;
@@ -59,47 +56,20 @@ static const struct attrs *core_numbers(struct machine *machine)
                       list.len ? as_string(machine->store, buffer_text(&list)) : NULL);
 }
 
-static bool bound_threads(struct store *store, const struct shape *shape,
-                          const struct idset **threads, struct error *err)
-{
-    size_t size = CPU_ALLOC_SIZE(MOST_CPUS);
-    SCOPED cpu_set_t *mask = memory_array(1, size);
-    SCOPED struct ranges ids = {0};
-
-    if (sched_getaffinity(0, size, mask) != 0)
-        return FAIL(err, "cannot read the CPU affinity: %s", strerror(errno));
-    IDSET_EACH (walk, *threads)
-        if (CPU_ISSET_S(shape->resources[shape_find(shape, "pu", walk.id)].os, size, mask))
-            ranges_add(&ids, walk.id, walk.id);
-    *threads = idset_take(store, &ids);
-    return true;
-}
-
-static bool choose_holds(struct machine *machine, enum extent extent, struct visibility visibility,
-                         struct node *node, struct error *err)
+static const struct holds *allowed_holds(struct machine *machine, const struct profile *profile)
 {
     struct store *store = machine->store;
     const struct holds *allowed = holds_take(store, &machine->allowed);
     SCOPED struct hold_list list = {0};
 
-    node->holds = node->profile->shape->all;
-    if (extent == EXTENT_ALL)
-        return true;
     for (size_t i = 0; i < holds_count(allowed); i++) {
         struct hold hold = allowed->at[i];
-        bool gpu = string_is(hold.type, "gpu");
 
-        if (gpu && !machine->source)
-            hold.ids = gpus_allowed(store, node->profile);
-        if (extent == EXTENT_BOUND &&
-            ((gpu && !gpus_visible(store, node->profile, visibility, &hold.ids, err)) ||
-             (string_is(hold.type, "pu") &&
-              !bound_threads(store, node->profile->shape, &hold.ids, err))))
-            return false;
+        if (string_is(hold.type, "gpu"))
+            hold.ids = gpus_reachable(store, profile);
         hold_add(&list, hold);
     }
-    node->holds = holds_settle(store, node->profile, holds_take(store, &list), NULL);
-    return true;
+    return holds_settle(store, profile, holds_take(store, &list), NULL);
 }
 
 /* Containers that hwloc keeps for offline CPUs would be leaves here, and held. */
@@ -151,10 +121,10 @@ static bool describe(void *context, struct buffer *out, struct error *err)
     const struct discovery *discovery = request->discovery;
     struct store *store = request->store;
     struct machine machine = {.store = store};
-    struct visibility visibility = visibility_take(store);
     struct rset_draft draft = {0};
     struct span host;
 
+    gpu_variables_clear();
     if (!machine_load(&machine, discovery, err))
         return false;
     machine_add_tree(&machine);
@@ -173,9 +143,11 @@ static bool describe(void *context, struct buffer *out, struct error *err)
                               .os = core_numbers(&machine)};
     struct node node = {profile_make(store, profile), NULL};
 
-    if (!profile.shape || !choose_holds(&machine, discovery->extent, visibility, &node, err) ||
-        !host_parse(store, text_of(name), &host, err))
+    if (!profile.shape || !host_parse(store, text_of(name), &host, err))
         return false;
+    node.holds = profile.shape->all;
+    if (discovery->extent != EXTENT_ALL)
+        node.holds = allowed_holds(&machine, node.profile);
     runs_add(&draft.runs, (struct run){host.family, host.first, node, .count = 1, .rank = NO_RANK});
     const struct rset *set = rset_assemble(store, &draft, err);
 
@@ -192,5 +164,17 @@ const struct rset *discover(struct store *store, const struct discovery *discove
     if (!isolate(describe, &(struct request){store, discovery}, "discovery", discovery->timeout,
                  &line, err))
         return NULL;
-    return rset_read(store, buffer_text(&line), err);
+    const struct rset *set = rset_read(store, buffer_text(&line), err);
+
+    if (!set || !set->run_count || discovery->extent == EXTENT_ALL ||
+        discovery->extent == EXTENT_ALLOWED)
+        return set;
+    struct run run = set->runs[0];
+
+    if (!narrow_to_caller(store, discovery->extent, &run.node, err))
+        return NULL;
+    struct rset_draft draft = rset_draft_around(set);
+
+    runs_add(&draft.runs, run);
+    return rset_assemble(store, &draft, err);
 }

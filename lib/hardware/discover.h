@@ -9,9 +9,10 @@
 #define DISCOVERY_TIMEOUT 20.0
 
 enum extent {
-    EXTENT_ALLOWED, /* what the cgroup allows */
+    EXTENT_ALLOWED, /* what the cgroup allows, without the GPUs that are hidden or unusable */
     EXTENT_ALL,
-    EXTENT_BOUND, /* of that, the caller's CPUs and visible GPUs */
+    EXTENT_JOB,   /* of what is allowed, the job's CPUs and the visible GPUs */
+    EXTENT_BOUND, /* of what is allowed, the caller's CPUs and the visible GPUs */
 };
 
 struct discovery {
