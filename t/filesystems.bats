@@ -26,3 +26,53 @@ setup() {
     rdiscover -i dump >after.json
     is 1 "rsubtract before.json after.json | rls --ids filesystem"
 }
+
+# mounted FILTER: what jq's filter makes of each file system's attributes.
+mounted() {
+    rdiscover -i dump | rls --json --type filesystem | jq -cs "map(.attrs | $1)"
+}
+export -f mounted
+
+@test "a read-only file system is marked, and errors=remount-ro is not that" {
+    printf '%s 0 0\n' '/dev/sda1 / ext4 rw,errors=remount-ro' 'h:/a /a nfs ro,vers=3' >dump/proc/mounts
+    is '[null,true]' 'mounted .read_only'
+}
+
+@test "either the mount or its file system can be read-only" {
+    rm dump/proc/mounts
+    mkdir dump/proc/self
+    printf '%s\n' '1 0 8:1 / / rw shared:1 - xfs /dev/sda1 rw' '2 1 8:2 / /a ro,noatime - xfs /dev/sda2 rw' \
+        '3 1 8:3 / /b rw - xfs /dev/sda3 ro,attr2' >dump/proc/self/mountinfo
+    is '[null,true,true]' 'mounted .read_only'
+}
+
+@test "what an automounter or the NFS client mounted on demand is marked" {
+    printf '%s 0 0\n' 'auto.p /proj autofs rw,indirect' 'h:/p/x /proj/x nfs rw' 'h:/q /projects nfs rw' \
+        'systemd-1 /direct autofs rw,direct' 'h:/d /direct nfs rw' 'h:/q/in /projects/in nfs rw' \
+        'g:/r /projects/own nfs rw' 'systemd-1 /proc/sys/fs/binfmt_misc autofs rw' >dump/proc/mounts
+    is '["/direct","/proj/x","/projects/in"]' 'mounted "select(.automount).name"'
+    is '["/projects","/projects/own"]' 'mounted "select(.automount | not).name"'
+    is '["/direct","/proj"]' "rdiscover -i dump | jq -c '.nodes[0].own[\"node:0\"].automount_points'"
+}
+
+@test "file systems whose source is no identity are told apart, and their binds are not" {
+    printf '%s 0 0\n' 'beegfs_nodev /b1 beegfs rw,cfgFile=/a' 'beegfs_nodev /b2 beegfs rw,cfgFile=/b' \
+        'beegfs_nodev /b3 beegfs ro,cfgFile=/a' 'dfuse /d1 fuse.daos rw' 'dfuse /d2 fuse.daos rw' \
+        'm:/ /c1 ceph rw,mds_namespace=a' 'm:/ /c2 ceph rw,mds_namespace=b' 'none /v1 virtiofs rw' \
+        'none /v2 virtiofs rw' 'fs0 /g1 gpfs rw' 'fs0 /g2 gpfs rw' >dump/proc/mounts
+    is '["/b1","/b2","/c1","/c2","/d1","/d2","/g1","/v1","/v2"]' 'mounted .name'
+}
+
+@test "the device's numbers decide, where the table has them" {
+    rm dump/proc/mounts
+    mkdir dump/proc/self
+    printf '%s\n' '1 0 0:51 / /a rw - wekafs default rw' '2 0 0:52 / /b rw - wekafs default rw' \
+        '3 0 0:51 / /c rw - wekafs default rw' >dump/proc/self/mountinfo
+    is '["/a","/b"]' 'mounted .name'
+}
+
+@test "a job's BeeOND and a user's own FUSE mount are left out" {
+    printf '%s 0 0\n' 'beegfs_ondemand /beeond beegfs rw' 'dfuse /mine fuse.daos rw,user_id=1000' \
+        'dfuse /ours fuse.daos rw,user_id=1000,allow_other' >dump/proc/mounts
+    is '["/ours"]' 'mounted .name'
+}

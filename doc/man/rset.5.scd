@@ -205,12 +205,17 @@ A higher version is refused, with exit status 2.
 
 # WHAT DISCOVERY GIVES
 
-An attribute is present only where hwloc reports it. Those after "own" can differ
-between like machines, and are stored for each host.
+An attribute is present only where hwloc or the kernel reports it; absent means
+unknown. Those after "own" can differ between like machines, and are stored for
+each host.
 
 *node*
 	arch, product, board. Own: bios, serial, uuid, and source (xml, sysfs, cpuid
-	or synthetic) for a recorded machine.
+	or synthetic) for a recorded machine. The checks read four more:
+	discovery (2), which says that the inventory follows the rules below;
+	console_video, the PCI addresses of display and accelerator functions that
+	are no resource; automount_points, the folders that an automounter serves;
+	and left_out, the removable disks and private mounts that are no resource.
 
 *socket*
 	vendor, model.
@@ -224,19 +229,53 @@ between like machines, and are stored for each host.
 *numa*, *memory*
 	kind, unless it is ordinary memory. A memory's size is own.
 
-*gpu*, *nic*, *disk*, *nvswitch*
-	vendor, model, pci, pci_id, a disk's size, a GPU's partition. Own: name,
-	serial, firmware, address, rdma, guid, pci_speed, and a GPU's backends, uuid
-	and memory. From a live machine or a sysfs dump, also driver (none, if none
-	is bound), driver_version, and a NIC's rate: the sum of its ports that are
-	up. A GPU's firmware is its VBIOS, and its pci_speed the most that card and
-	slot can do at the present width; a NIC's firmware is known only for RDMA
-	adapters. A GPU may contain gpu.tile and gpu.memory.
+*gpu*, *accelerator*, *nic*, *disk*, *nvswitch*
+	vendor, model, pci, pci_id, and pci_path: the addresses of the bridges from
+	the root port down to the part. Parts whose paths start alike share that port
+	or switch. Own: name, serial and firmware. From a live machine or a sysfs dump,
+	also driver (none, if none is bound) and driver_version.
+
+	The own pci_width and pci_speed are those of the narrowest and the slowest
+	link on the path. The speed is the most that both ends can do at the present
+	width, so it does not fall while a part is idle. pci_own_speed is that of the
+	part's own link, where it is faster. XML has no widths, and only the speed of
+	the moment; a GPU or accelerator that it shows at generation 1 or 2 is taken to be
+	idle, and has no pci_speed.
+
+*gpu*
+	partition. Own: backends, uuid and memory. Its firmware is its VBIOS. A GPU may
+	contain gpu.tile and gpu.memory.
+
+*accelerator*
+	A card that jobs compute on and that is no GPU: Gaudi, Trainium, Inferentia,
+	a vector engine, an FPGA, or another of PCI class 1200. A card with several
+	functions counts once. A processor's NPU, and crypto and compression engines,
+	are left out.
+
+*nic*
+	Its name is that of its network interface. Own: address, rdma, guid,
+	link_layer (infiniband or ethernet), and port_states, a list with active,
+	init, armed or down for each port. XML tells the states and nothing else of RDMA
+	ports, and nothing of other ports. rate is the sum of the ports that are not
+	down. pci_trained_speed is present where a port is active and the PCIe link
+	runs below pci_speed. The firmware is known only for RDMA adapters.
+
+*disk*
+	size.
 
 *filesystem*
 	name (the mount point), fstype, and a network file system's source and
-	transport. Own: a local one's device, and that device's size. Pseudo file
-	systems, bind mounts and mounts beneath /home and /run are left out.
+	transport. Own: a local one's device, and that device's size; read_only;
+	and automount, for one that was mounted on demand and may expire. Pseudo file
+	systems, bind mounts, mounts beneath /home and /run, BeeOND and a user's private FUSE
+	mounts are left out.
+
+Virtual devices are no resources. These are the virtual functions of a card that
+the machine has, the BMC's media and network adapter, and block devices that are
+empty, removable or made by the kernel, such as loop and zram. In a virtual
+machine a virtual function stays. XML does not mark virtual functions, so there
+they are told by their id or name, or by having no link speed beside a function
+that has one.
 
 *rdiscover --stamp* adds discovered, kernel, hwloc_version and rsets_version.
 The edges are:

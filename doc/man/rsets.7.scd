@@ -81,8 +81,8 @@ For all three:
 *Resources*
 	A resource has a type, an id or a name, and attributes. A type is any
 	lower-case word. The usual ones are cluster, rack, switch, node, socket,
-	die, group, numa, l3, l2, l1d, l1i, core, pu, memory, gpu, nic and disk. A
-	node is a host, and a pu a hardware thread. The names package, thread and
+	die, group, numa, l3, l2, l1d, l1i, core, pu, memory, gpu, accelerator, nic and
+	disk. A node is a host, and a pu a hardware thread. The names package, thread and
 	hwthread are taken for socket and pu.
 
 *Shapes*

@@ -12,6 +12,8 @@ struct machine {
     struct shape_draft draft;
     struct fact_list own;
     struct hold_list allowed;
+    const struct attrs
+        *left_out; /* disks and mounts that a stored inventory cannot tell from parts */
 };
 
 /* Where an object is in the draft. An object that stands for no resource has index 0. */

@@ -69,14 +69,14 @@ static bool is_one_users(struct store *store, const struct mount *mount)
     return owner && !string_is(owner, "0") && !option_of(store, mount->options, "allow_other");
 }
 
-static bool is_listed(struct store *store, const struct mount_row *row, const struct mount *mount)
+static bool is_listed(const struct mount_row *row)
 {
     /* A bind mount has another root; so has a btrfs subvolume that serves as the system's. */
     if (!text_is(row->root, "/") && !text_is(row->point, "/"))
         return false;
     if (!text_among(row->type, local_types) && !text_among(row->type, network_types))
         return false;
-    return !is_private(row->point) && !is_one_users(store, mount);
+    return !is_private(row->point);
 }
 
 /* What follows folder in path, which is empty or starts with a slash; NULL if it is not there. */
@@ -169,8 +169,12 @@ static void read_table(struct machine *machine, struct text table, bool info, st
         /* systemd has one in /proc on every machine. */
         if (text_is(row.type, "autofs") && !text_starts(row.point, "/proc/"))
             triggers = names_with(store, triggers, mount.point);
-        if (!is_listed(store, &row, &mount))
+        if (!is_listed(&row))
             continue;
+        if (is_one_users(store, &mount)) {
+            machine->left_out = names_with(store, machine->left_out, mount.point);
+            continue;
+        }
         mount.automount = is_automount(&mount, triggers, mounts);
         take_mount(mounts, &mount);
     }
@@ -245,14 +249,14 @@ void machine_add_mounts(struct machine *machine)
     const char *root = machine_root(machine);
     SCOPED struct mounts mounts = {0};
     SCOPED struct buffer table = {0};
+    const char *proc = root ? sysfs_join(store, root, "proc") : NULL;
 
-    if (!root)
-        return;
     /* hwloc-gather-topology saves only the older table. */
-    if (machine->source && read_small_file(sysfs_join(store, root, "proc/mounts"), &table))
+    if (proc && machine->source && read_small_file(sysfs_join(store, proc, "mounts"), &table))
         read_table(machine, buffer_text(&table), false, &mounts);
-    else if (read_small_file(sysfs_join(store, root, "proc/self/mountinfo"), &table))
+    else if (proc && read_small_file(sysfs_join(store, proc, "self/mountinfo"), &table))
         read_table(machine, buffer_text(&table), true, &mounts);
+    machine_own_names(machine, 0, "left_out", machine->left_out);
     SORT(mounts, by_point);
     for (size_t i = 0; i < mounts.len; i++)
         add_mount(machine, root, &mounts.at[i], (uint32_t)i);

@@ -73,24 +73,24 @@ static bool is_removable(const struct machine *machine, const char *name)
            !text_is(sysfs_content(store, disk, "device/vendor"), "ATA");
 }
 
-static bool is_no_disk(struct machine *machine, hwloc_obj_t disk)
-{
-    struct store *store = machine->store;
-    const char *model = hwloc_obj_get_info_by_name(disk, "Model");
-    const char *size = bytes_of(store, machine_info(machine, disk, "Size"));
-
-    return is_virtual_medium(disk->name, model, size) || is_removable(machine, disk->name);
-}
-
 bool os_device_is_virtual(struct machine *machine, hwloc_obj_t object)
 {
-    hwloc_obj_t parent = object->parent;
+    struct store *store = machine->store;
+    hwloc_obj_t pci = object->parent->type == HWLOC_OBJ_PCI_DEVICE ? object->parent : NULL;
 
-    /* The BMC's devices are on USB. hwloc skips that bus unless a record was made with all I/O. */
-    if (parent->type == HWLOC_OBJ_PCI_DEVICE &&
-        (parent->attr->pcidev.class_id == USB_CONTROLLER || function_is_virtual(machine, parent)))
+    if (!is_os_device(object, OSDEV_BLOCK))
+        return is_virtual_interface(object->name);
+    const char *model = hwloc_obj_get_info_by_name(object, "Model");
+    const char *size = bytes_of(store, machine_info(machine, object, "Size"));
+
+    if (is_virtual_medium(object->name, model, size) || (pci && function_is_virtual(machine, pci)))
         return true;
-    if (is_os_device(object, OSDEV_BLOCK))
-        return is_no_disk(machine, object);
-    return is_virtual_interface(object->name);
+    /* The BMC's media are on USB. hwloc skips that bus unless a record was made with all I/O. */
+    const bool on_usb = pci && pci->attr->pcidev.class_id == USB_CONTROLLER;
+
+    if (!on_usb && !is_removable(machine, object->name))
+        return false;
+    if (object->name)
+        machine->left_out = names_with(store, machine->left_out, object->name);
+    return true;
 }
