@@ -29,7 +29,7 @@ setup() {
 
 # mounted FILTER: what jq's filter makes of each file system's attributes.
 mounted() {
-    rdiscover -i dump | rls --json --type filesystem | jq -cs "map(.attrs | $1)"
+    rdiscover -i dump | rls --json --type filesystem | jq -cs "map(.attrs + {name} | $1)"
 }
 export -f mounted
 

@@ -2,9 +2,9 @@
 
 #include "base/quantity.h"
 #include "hardware/export_parts.h"
+#include "hardware/hwloc_versions.h"
 #include "io/xml.h"
 
-#include <hwloc.h>
 #include <stdlib.h>
 
 enum { LARGEST_OS_INDEX = 1 << 20 };

@@ -1,8 +1,7 @@
 /* A shape's edges as hwloc's distance matrices and memory attributes. */
 #include "hardware/export_parts.h"
+#include "hardware/hwloc_versions.h"
 #include "io/xml.h"
-
-#include <hwloc.h>
 
 static uint32_t end_index(const struct exporter *x, const struct edge *edge, size_t end)
 {

@@ -1,10 +1,15 @@
-/* What differs between hwloc 2 and 3. */
+/* hwloc's interface, with what differs between versions 2 and 3. */
 #ifndef RSETS_HARDWARE_HWLOC_VERSIONS_H
 #define RSETS_HARDWARE_HWLOC_VERSIONS_H
 
 #include "base/text.h"
 
+/* Outside the system's folders, hwloc's inline functions would get our warnings. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 #include <hwloc.h>
+#pragma GCC diagnostic pop
 
 /* The types of OS devices, as hwloc 2 and its XML number them. */
 enum osdev_type { OSDEV_BLOCK, OSDEV_GPU, OSDEV_NETWORK, OSDEV_RDMA, OSDEV_DMA, OSDEV_COPROCESSOR };

@@ -55,19 +55,4 @@ uint32_t machine_home_of(const struct machine *machine, hwloc_obj_t parent);
 /* Whether the NUMA node is a GPU's memory. */
 bool machine_is_gpu_memory(const struct machine *machine, hwloc_obj_t numa);
 
-/* The variables that hide GPUs from a process; NULL where unset. */
-struct visibility {
-    const char *cuda, *cuda_order, *rocr, *hip, *level_zero;
-};
-
-/* Reads the variables and clears them, so that GPU libraries show every device. */
-struct visibility visibility_take(struct store *store);
-
-/* The GPUs that the device cgroup lets us open, of this machine's node. */
-const struct idset *gpus_allowed(struct store *store, const struct profile *profile);
-
-/* Narrows *gpus to those that the variables leave visible. */
-bool gpus_visible(struct store *store, const struct profile *profile, struct visibility visibility,
-                  const struct idset **gpus, struct error *err);
-
 #endif

@@ -178,7 +178,7 @@ void describe_pcie(struct machine *machine, uint32_t index, hwloc_obj_t pci, boo
         own = link_above(store, function);
     if (own.width > 0)
         way = narrowest_link(store, function);
-    if (own.speed <= 0 && machine->source) {
+    if (machine->source && (!function || sysfs_number(store, function, "max_link_speed") <= 0)) {
         own.speed = present;
         way.speed = slowest_recorded(pci, idles);
     }
