@@ -97,6 +97,6 @@ xml_os() {
 
 # attrs_of TYPE FILTER [MACHINE]: what jq's filter makes of the attributes of each resource, on one line.
 attrs_of() {
-    rdiscover -i "${3:-dump}" | rls --json --type "$1" | jq -cs "map(.attrs + {name, size} | $2)"
+    rdiscover --all -i "${3:-dump}" | rls --json --type "$1" | jq -cs "map(.attrs + {name, size} | $2)"
 }
 export -f attrs_of

@@ -243,8 +243,19 @@ each host.
 	idle, and has no pci_speed.
 
 *gpu*
-	partition. Own: backends, uuid and memory. Its firmware is its VBIOS. A GPU may
-	contain gpu.tile and gpu.memory.
+	What a job can compute on, which console video is not. A partition of a card (a
+	MIG slice or an AMD compute partition) also has partition (its number on the
+	card), card (the card's PCI address) and mig_profile. Own: uuid, and card_uuid
+	on a partition; device_file and primary_file (its DRM primary node);
+	runtime_index (its number to its vendor's runtime when nothing is hidden);
+	backends (hwloc's names for it); memory, or shared_memory for the compute
+	instances of one GPU instance; gpu_instance, compute_instance and mig_files on
+	a MIG slice; and nvlinks (how many are up). Its firmware is its VBIOS. usable is
+	false if no job could compute on it, and hidden is true if a container or a
+	device cgroup keeps this process from it.
+
+	An Intel card's tiles are its gpu.tile children. A NUMA domain that belongs to a
+	GPU has the kind gpu, and its memory is gpu.memory, not memory.
 
 *accelerator*
 	A card that jobs compute on and that is no GPU: Gaudi, Trainium, Inferentia,
