@@ -3,6 +3,7 @@
 
 load helpers
 load devices
+load hwloc
 
 setup() {
     common_setup
@@ -227,9 +228,14 @@ card_in_slot() {
         "$(xml_pci 41:00.0 0207 15b3:101b 0 "$(xml_os 48 mlx5_0)" "$(xml_os 16 ib0)")" |
         sed '/HostName/d; s/"2.0"/"3.0"/; s/ 00" pci_link/ 00 00" pci_link/
             s|</topology>|<info name="HostName" value="n7"/>&|' >node.xml
-    run rdiscover -i node.xml
-    [[ $output != *'cannot read XML version 3'* ]] || skip "version 3 XML needs hwloc 2.10"
+    hwloc_reads node.xml || skip "version 3 XML needs hwloc 2.10"
     is '[1048576]' 'attrs_of disk .size node.xml'
     is '[["ib0","mlx5_0"]]' 'attrs_of nic "[.name, .rdma]" node.xml'
     is n7 "rdiscover -i node.xml | jq -r '.nodes[0].hosts'"
+}
+
+@test "a real machine is the same in version 3 XML" {
+    need_data
+    hwloc_reads "$data/hwloc/v3/dgx2.xml" || skip "version 3 XML needs hwloc 2.10"
+    same <(rdiscover -i "$data/hwloc/dgx2.xml") <(rdiscover -i "$data/hwloc/v3/dgx2.xml")
 }

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # helpers.bash sets fixtures
 
 load helpers
+load hwloc
 
 @test "a node comes back with its parts" {
     rdiscover -i "$fixtures/gpu-node.xml" --to hwloc >out.xml
@@ -24,6 +25,7 @@ load helpers
 @test "real machines come back byte for byte" {
     need_data
     for name in tioga-mi250x dgx2 sierra-flux ipa20 raptorlake-hybrid mi300a-cpx knl-snc4-flat-v1 cgroup2-restricted; do
+        hwloc_reads "$data/hwloc/$name.xml" || continue
         rdiscover -i "$data/hwloc/$name.xml" >set.json
         rconvert --to hwloc set.json >out.xml
         rdiscover -i out.xml | same - set.json

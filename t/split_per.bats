@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154  # helpers.bash sets data and fixtures
 load helpers
+load hwloc
 
 # shares TYPE ARGUMENT...: the ids of the type in each piece that rsplit makes, on one line.
 shares() {
@@ -77,6 +78,7 @@ coarse() {
 
 @test "--per numa hands out no core twice, and skips GPU memory" {
     need_data
+    hwloc_reads "$data/hwloc/knl-snc4-flat-v1.xml" || skip "version 1 XML needs hwloc 2"
     is '0-8 9-17 18-26 27-35 36-43 44-51 52-59 60-67' "shares core --per numa '$data/hwloc/knl-snc4-flat-v1.xml'"
     is '0 1 2 3 4 5 6 7' "shares memory --per numa '$data/hwloc/knl-snc4-flat-v1.xml'"
     is '0-3 4-7' "shares core --per numa '$data/hwloc/p9-gpumem-numa.xml'"
@@ -94,6 +96,7 @@ coarse() {
     need_data
     local machine type
     for machine in skylake-snc knl-snc4-flat-v1 dgx2; do
+        hwloc_reads "$data/hwloc/$machine.xml" || continue
         rconvert "$data/hwloc/$machine.xml" >whole.json
         rsplit --per numa --rest rest.json whole.json >pieces.json
         for type in pu memory; do

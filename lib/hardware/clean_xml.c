@@ -46,8 +46,21 @@ static void put_nodeset(struct buffer *out, const struct xml *element, const cha
     hwloc_bitmap_free(nodes);
 }
 
+/* hwloc 2.2 trips over the space that ends a line of a matrix's indexes, though it writes one. */
+static void put_indexes(struct buffer *out, const struct xml *element)
+{
+    SCOPED struct buffer indexes = {0};
+
+    put_xml(&indexes, text_trim(text_of(element->text)));
+    put_format(out, "<indexes length=\"%zu\">%s</indexes>\n", indexes.len, buffer_string(&indexes));
+}
+
 static void put_element(struct buffer *out, const struct xml *element, bool mend_nodesets)
 {
+    if (string_is(element->name, "indexes")) {
+        put_indexes(out, element);
+        return;
+    }
     put_char(out, '<');
     put_string(out, element->name);
     /* hwloc wants to know an object's type before its other attributes. */

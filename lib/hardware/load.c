@@ -9,6 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if HWLOC_API_VERSION >= 0x00030000
+#define XML_ERRORS "HWLOC_SHOW_ERRORS=all"
+#else
+#define XML_ERRORS "HWLOC_XML_VERBOSE=1"
+#endif
+
 enum source_kind { SOURCE_GUESS, SOURCE_XML, SOURCE_SYNTHETIC, SOURCE_DIRECTORY };
 
 static const struct {
@@ -139,11 +145,14 @@ static bool load_xml(struct machine *machine, struct text xml, struct error *err
     if (version[0] < '2' && HWLOC_API_VERSION >= 0x00030000)
         return FAIL(err,
                     "the installed hwloc cannot read XML version 1; lstopo of hwloc 2 converts it");
-    if (version[0] > '2' && HWLOC_API_VERSION < 0x00030000)
+    if (version[0] > '3')
+        return FAIL(err, "the installed hwloc cannot read XML version %.*s",
+                    (int)strcspn(version, "\""), version);
+    if (version[0] == '3' && HWLOC_API_VERSION < 0x00020b00)
         return FAIL(
             err, "the installed hwloc cannot read XML version %.*s; that takes hwloc 2.10 or later",
             (int)strcspn(version, "\""), version);
-    return INVALID(err, "hwloc refuses this topology; lstopo with HWLOC_XML_VERBOSE=1 says why");
+    return INVALID(err, "hwloc refuses this topology; lstopo with " XML_ERRORS " says why");
 }
 
 static bool load_xml_file(struct machine *machine, const char *path,
