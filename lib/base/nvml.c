@@ -29,7 +29,7 @@ static void add_card(struct nvml_library *library, const struct calls *calls, un
     struct nvml_pci pci = {0};
     int status = calls->device(index, &device);
 
-    if (status == NVML_NO_PERMISSION)
+    if (status == NVML_NO_PERMISSION || status == NVML_BLOCKED_BY_CGROUP)
         library->denied = true;
     if (!status && !calls->pci(device, &pci))
         PUSH(library->cards, (struct nvml_card){device, nvml_address(&pci)});

@@ -8,7 +8,13 @@
 
 #include <stdint.h>
 
-enum { NVML_NO_PERMISSION = 4, NVML_LIBRARY_NOT_FOUND = 12, NVML_VERSION_MISMATCH = 18 };
+enum {
+    NVML_NO_PERMISSION = 4,
+    NVML_NOT_FOUND = 6,
+    NVML_LIBRARY_NOT_FOUND = 12,
+    NVML_BLOCKED_BY_CGROUP = 17,
+    NVML_VERSION_MISMATCH = 18,
+};
 
 /* These have the layout of NVML's structures. */
 struct nvml_pci {

@@ -35,7 +35,7 @@ static const char *real_uuid(const char *uuid)
 
 static bool lists_tiles(const struct card *card, enum backend backend)
 {
-    return !card->partitioned && card->listed[backend].len > 1;
+    return card->tiles && card->listed[backend].len > 1;
 }
 
 /* A back end that lists a sliced card once speaks of the card, or of a slice that it does not name.
@@ -114,19 +114,41 @@ static bool shares_memory(const struct card *card, const struct gpu *gpu)
     return sharers > 1;
 }
 
+/* 0 if the device has none of the infos. */
+static uint64_t listed_size(struct machine *machine, const struct device *device, const char *infos)
+{
+    uint64_t size;
+
+    return attr_unsigned(bytes_of(machine->store, device_info(machine, device, infos)), &size)
+               ? size
+               : 0;
+}
+
+static uint64_t memory_of(struct machine *machine, const struct card *card, const struct gpu *gpu,
+                          const struct device *device)
+{
+    static const struct {
+        enum backend backend;
+        const char *info;
+    } sources[] = {{RSMI, "RSMIVRAMSize"},
+                   {CUDA, "CUDAGlobalMemorySize"},
+                   {LEVEL_ZERO, "LevelZeroHBMSize"},
+                   {OPENCL, "OpenCLGlobalMemorySize"}};
+
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        uint64_t size = listed_size(machine, device, sources[i].info);
+
+        if (size)
+            return lists_tiles(card, sources[i].backend) ? size * card->tiles : size;
+    }
+    return gpu->memory;
+}
+
 static void add_memory_size(struct machine *machine, const struct card *card, const struct gpu *gpu,
                             const struct device *device)
 {
-    const char *listed =
-        device_info(machine, device,
-                    "RSMIVRAMSize CUDAGlobalMemorySize LevelZeroHBMSize OpenCLGlobalMemorySize");
-    uint64_t size = gpu->memory, part;
+    uint64_t size = memory_of(machine, card, gpu, device);
 
-    if (attr_unsigned(bytes_of(machine->store, listed), &part)) {
-        size = part;
-        if (lists_tiles(card, LEVEL_ZERO) || (card->tiles && lists_tiles(card, OPENCL)))
-            size *= card->tiles;
-    }
     /* The compute instances of a GPU instance share its memory, so a sum must not take it in. */
     if (size)
         machine_own(machine, gpu->index, shares_memory(card, gpu) ? "shared_memory" : "memory",
@@ -237,6 +259,7 @@ void machine_add_gpus(struct machine *machine)
     cards_read_amd(machine, &cards);
     cards_read_intel(machine, &cards);
     cards_drop_consoles(&cards);
+    cards_hide_locked(machine, &cards);
     add_cards(machine, &cards);
     cards_add_memory(machine, &cards);
     cards_link_amd(machine, &cards);

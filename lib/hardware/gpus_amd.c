@@ -49,7 +49,7 @@ static struct card *card_at(const struct cards *cards, uint64_t address)
 }
 
 /* location_id has 8 bits of bus, 5 of device and 3 of function. A partition may have its number in
- * place of the function, and kernels before 5.8 give no domain. */
+ * place of the function, and older kernels give no domain. */
 static struct card *card_of(const struct cards *cards, struct text properties)
 {
     uint64_t location = property(properties, "location_id ");
@@ -202,7 +202,8 @@ static void read_card(struct machine *machine, const struct cards *cards,
 {
     size_t shown = count_nodes(nodes, card), count = shown;
 
-    if (count_refused(nodes))
+    /* The cgroup goes by the render node, so a card whose own opens has not been refused. */
+    if (count_refused(nodes) && (shown || !card->opens))
         count = GREATER(shown, partitions_with_refused(machine->store, cards, nodes, card));
     if (!count) {
         card->unlisted = card->unlisted || !card_is_listed(card);

@@ -42,6 +42,7 @@ struct card {
     bool computes; /* the kernel offers it for computing */
     bool hidden, unusable;
     bool unlisted; /* a library that lists its peers lacks it */
+    bool opens;    /* its device file is there, and this process may open it */
     bool locked;   /* a file's mode keeps this user out, so libraries do not list it */
 };
 
@@ -116,8 +117,12 @@ void card_read_files(struct machine *machine, struct card *card);
 /* Whether a container or a device cgroup keeps this process from the file in /dev. */
 bool device_file_is_hidden(struct machine *machine, const char *path);
 
-/* Sets hidden or locked by the card's device file. */
+/* Sets hidden, opens or locked by the card's device file. */
 void card_check_access(struct machine *machine, struct card *card);
+
+/* Some schedulers keep jobs apart by the files' modes. If all of a vendor's files are closed, the
+ * user is merely not in their group, and none is hidden. */
+void cards_hide_locked(struct machine *machine, struct cards *cards);
 
 /* The number after the prefix in the last part of the path; NO_INDEX if it is not so named. */
 uint32_t number_in_name(const char *path, const char *prefix);

@@ -91,6 +91,41 @@ void card_check_access(struct machine *machine, struct card *card)
 {
     if (!card->device_file || card->unusable)
         return;
+    int cause = try_file(machine, card->device_file);
+
     card->hidden = device_file_is_hidden(machine, card->device_file);
-    card->locked = try_file(machine, card->device_file) == EACCES;
+    card->opens = !cause;
+    card->locked = cause == EACCES;
+}
+
+/* 0, or why the GPU's device file cannot be read. */
+static int try_gpu(struct machine *machine, const struct card *card, const struct gpu *gpu)
+{
+    const char *path = gpu->device_file ? gpu->device_file : card->device_file;
+
+    return path && !card->unusable ? try_file(machine, path) : ENOENT;
+}
+
+static bool any_opens(struct machine *machine, const struct cards *cards, unsigned vendor)
+{
+    for (size_t i = 0; i < cards->len; i++) {
+        const struct card *card = &cards->at[i];
+
+        for (size_t j = 0; card->vendor == vendor && j < card->gpus.len; j++)
+            if (!try_gpu(machine, card, &card->gpus.at[j]))
+                return true;
+    }
+    return false;
+}
+
+void cards_hide_locked(struct machine *machine, struct cards *cards)
+{
+    for (size_t i = 0; i < cards->len; i++) {
+        struct card *card = &cards->at[i];
+
+        for (size_t j = 0; j < card->gpus.len; j++)
+            if (try_gpu(machine, card, &card->gpus.at[j]) == EACCES &&
+                any_opens(machine, cards, card->vendor))
+                card->gpus.at[j].hidden = true;
+    }
 }

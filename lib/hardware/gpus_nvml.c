@@ -104,7 +104,7 @@ static bool is_in_mig_mode(const struct calls *calls, struct nvml_device *device
 static void read_slices(struct store *store, const struct calls *calls, struct nvml_device *device,
                         struct card *card)
 {
-    unsigned most = 0;
+    unsigned most = 0, absent = 0;
 
     if (!calls->most_slices || !calls->slice || !calls->gpu_instance || !calls->compute_instance)
         return;
@@ -113,13 +113,15 @@ static void read_slices(struct store *store, const struct calls *calls, struct n
     /* The indexes have gaps where instances were destroyed. */
     for (unsigned i = 0; i < most; i++) {
         struct nvml_device *slice = NULL;
+        int status = calls->slice(device, i, &slice);
 
-        if (!calls->slice(device, i, &slice))
+        if (!status)
             read_slice(store, calls, slice, card);
+        absent += status == NVML_NOT_FOUND;
     }
     SORT(card->gpus, by_instance);
     /* In MIG mode only slices compute, and a reboot destroys them. */
-    if (!card_has_slices(card))
+    if (absent == most && !card_has_slices(card))
         card->unusable = true;
 }
 
