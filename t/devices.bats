@@ -239,3 +239,12 @@ card_in_slot() {
     hwloc_reads "$data/hwloc/v3/dgx2.xml" || skip "version 3 XML needs hwloc 2.10"
     same <(rdiscover -i "$data/hwloc/dgx2.xml") <(rdiscover -i "$data/hwloc/v3/dgx2.xml")
 }
+
+@test "accelerators are counted, allocated and written like any usual type" {
+    xml_of "$(xml_pci 19:00.0 1200 1da3:1020 0)" "$(xml_pci 1a:00.0 1200 1da3:1020 0)" >node.xml
+    rdiscover -i node.xml >node.json
+    is 0 'ralloc accelerator=1,core=1 node.json | rls --ids accelerator'
+    is 0 'rfilter core:0 node.json | rls --count accelerator'
+    is 2 'rconvert --to sys-sage node.json | rls --count accelerator'
+    fails 2 accelerator 'rls --count acelerator node.json'
+}
