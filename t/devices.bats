@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Which devices are parts of a machine, and what discovery tells of their links and ports.
+# shellcheck disable=SC2154  # helpers.bash sets data
 
 load helpers
 load devices
