@@ -42,7 +42,10 @@ static void report(void *context, enum error_kind kind, const char *message)
     struct settings *settings = context;
 
     cli_say(message);
-    *(kind == ERROR_NO || kind == ERROR_INVALID ? &settings->faulty : &settings->unsure) = true;
+    if (kind == ERROR_NO || kind == ERROR_INVALID)
+        settings->faulty = true;
+    else
+        settings->unsure = true;
 }
 
 /* The reader and the schema may find the same fault; it is said once. */
@@ -98,8 +101,12 @@ static bool check_set(struct settings *settings, const struct rset *set, struct 
         PUSH(settings->sets, set);
         PUSH(settings->set_names, atom(settings->verifier.store, buffer_text(&name)));
     }
-    if (settings->expected_path)
-        verify_expected(&settings->verifier, set, &settings->expected, &settings->comparison);
+    if (settings->expected_path) {
+        struct comparison for_jobs = settings->comparison;
+
+        for_jobs.harm_only = true;
+        verify_expected(&settings->verifier, set, &settings->expected, &for_jobs);
+    }
     if (settings->machine) {
         struct comparison lenient = settings->comparison;
 
@@ -340,11 +347,11 @@ int main(int argc, char **argv)
         {0, "within", "PARENT", "each set is a subset of PARENT", .value = &settings.parent_path},
         {0, "disjoint", NULL, "no two sets overlap, and what they count fits together",
          .flag = &settings.disjoint},
-        {0, "expect", "SET", "each machine is built as SET describes that host",
+        {0, "expect", "SET", "each machine has what SET gives that host, in working order",
          .value = &settings.expected_path},
         {0, "tolerance", "TYPE=AMOUNT", "accept this much difference (memory=1%)",
          .list = &settings.tolerances},
-        {0, "allow-extra", NULL, "with --expect, accept more than is expected",
+        {0, "allow-extra", NULL, "with --expect, accept further CPUs, NUMA domains and GPUs too",
          .flag = &settings.comparison.allow_extra},
         {0, "timeout", "DURATION", "with --hardware, give up after this long (20s)",
          .value = &settings.timeout},

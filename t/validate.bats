@@ -84,7 +84,7 @@ export -f edited holding
     fails 1 "disk missing" "edited /nvme/d | rvalidate --expect gold.json"
 }
 
-@test "a surplus is a fault unless it is allowed" {
+@test "a further GPU is a fault unless it is allowed" {
     edited /:81:00/d >small.json
     fails 1 "gpu extra: 2 found, 1 expected" "rvalidate --expect small.json gold.json"
     silent "rvalidate --expect small.json --allow-extra gold.json"
@@ -147,9 +147,14 @@ export -f edited holding
     fails 2 "timed out" "HWLOC_XMLFILE=stuck.xml rvalidate --hardware --timeout 0.1 gold.json"
 }
 
-@test "a wrongly partitioned node is reported" {
+@test "a node that is partitioned anew passes, and rcompare says how" {
     need_data
-    fails 1 "gpu extra: 24 found, 4 expected" "rvalidate --expect '$data/hwloc/mi300a-spx.xml' '$data/hwloc/mi300a-cpx.xml'"
+    rdiscover -i "$data/hwloc/mi300a-spx.xml" --hosts n1 >spx
+    rdiscover -i "$data/hwloc/mi300a-cpx.xml" --hosts n1 >cpx
+    silent "rvalidate --expect spx cpx && rvalidate --expect cpx spx"
+    run -1 rcompare spx cpx
+    [[ $output = *'gpu repartitioned: 6 partitions found, a whole card expected (0000:02:00.0, '* ]]
+    [[ $output != *missing* && $output != *extra* ]]
 }
 
 @test "an error message in place of a set, or a bare name to expect, is no verdict" {

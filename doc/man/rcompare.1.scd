@@ -20,15 +20,24 @@ Between _OLD_ and _NEW_, nodes meet by host name, devices by PCI address and
 CPUs by OS index. The findings are:
 
 - lost and new nodes, and nodes that moved to another switch or rack;
-- missing, extra and rearranged cores, memory, GPUs, NICs and disks;
-- slower and faster links: *pci_speed*, a NIC's *rate*, and the *bandwidth* of
-  nvlink, xgmi and xelink edges;
+- missing, extra and rearranged cores, memory, GPUs, accelerators, NICs and
+  disks. GPUs are counted by the card;
+- repartitioned cards: another number of MIG slices or AMD partitions, or other
+  MIG profiles;
+- GPUs that their driver has lost, and ports and NVLinks that are down;
+- slower and faster links: *pci_speed*, *pci_width*, a NIC's *rate*, and the
+  *bandwidth* of nvlink, xgmi and xelink edges;
 - another *firmware*, *bios*, *board*, *driver* or *driver_version*;
 - swapped parts: another *serial*, *uuid*, *guid* or *address* in one place.
 
 Whole machines are compared, whatever is held of them. A value that only one
 side has is no finding, since root sees more than a user does. Nor is the
-memory that a scheduler leaves out for a node that is down.
+memory that a scheduler leaves out for a node that is down, or what a hidden
+GPU does not show.
+
+A snapshot from release 0.1.0 lists console video and virtual devices, and lacks
+accelerators, most partitions and the PCIe links above a part's own. None of
+that is a finding beside a later snapshot.
 
 # OUTLIERS
 
@@ -62,12 +71,12 @@ peers agree on another. Nodes with fewer than two peers are passed over.
 
 *--state*
 	Also report what passes: node attributes (a scheduler's state and reason,
-	stamps), what is held, and mounted file systems.
+	stamps), what is held, and which file systems are mounted or read-only.
 
 *--json*
 	Print an object a line, with *kind*, *type*, *message*, *hosts*, *nodes*
 	(their number) and, for nameless nodes, *ranks*. The kinds are missing,
-	extra, moved, changed, swapped, slower, faster and state.
+	extra, moved, changed, swapped, slower, faster, down, repartitioned and state.
 
 *--from* _FORMAT_
 	Read this format, whatever the content looks like.

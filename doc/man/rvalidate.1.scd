@@ -14,10 +14,6 @@ Checks the syntax, schema and sense of each set, then whatever the options
 ask. Reports the faults, and is silent if there are none. In a damaged history,
 it names each place, judges the records on both sides, and exits 2.
 
-*--expect* compares how machines are built, whatever a cgroup hides. A _SET_
-of one node is a template for any host. Missing, extra and rearranged parts
-are faults.
-
 *--within* and *--disjoint* judge amounts as well as ids. A set is not within a
 parent that has less of a type than the set counts. Sets are not disjoint if
 their counts, added up for each node, exceed what _PARENT_ holds there, or the
@@ -37,6 +33,44 @@ as ClusterCockpit's, and for what no schema sees: stray or repeated threads,
 counts that contradict the topology, hosts in two subclusters, unreadable node
 lists, unusable rates and thresholds, and unknown keys.
 
+# WHAT --EXPECT FAILS
+
+*--expect* holds each machine to the description that _SET_ has of it, whatever
+a cgroup holds of either. Write _SET_ with *rdiscover --all* while the machine is
+sound. A _SET_ of one node stands for any host, so parts meet by PCI address
+and file systems by mount point; names and serial numbers play no part.
+
+It fails what hurts jobs:
+
+- a lost core, GPU, accelerator, NIC, NVSwitch or disk, and lost memory. GPUs
+  are counted by the card;
+- a part at another address or socket, or of another model;
+- a part without its driver, and a GPU that its library does not list;
+- a NIC with fewer active ports or a lower *rate*;
+- a narrower or slower PCIe link, anywhere between the part and its root port;
+- a lost tile, and a lost or slower link between GPUs;
+- a file system that is gone or has turned read-only, unless it is an automount;
+- further CPUs, NUMA domains or GPUs, which shift the ids that a scheduler
+  uses. *--allow-extra* accepts these.
+
+Each is judged against _SET_. A port that was down, a card that had no driver
+and a file system that was read-only when _SET_ was written are no faults.
+
+It passes further memory, NICs, disks, accelerators and file systems; faster
+links; virtual functions and media; an idle GPU's lower PCIe generation; other
+firmware or drivers; swapped parts; and a new partitioning by MIG or AMD's
+modes. *rcompare*(1) reports most of these.
+
+A GPU that is hidden from the process that discovered it, as by a job's device
+cgroup, counts as present. Its health is unknown, so the status is 2 unless
+something else is faulty. What a source never tells, such as ports and mounts
+in hwloc's XML, is not judged.
+
+A _SET_ from release 0.1.0 serves too. The console video and virtual devices
+that it lists are not missed. It does not tell of accelerators, of read-only
+mounts or of the PCIe links above a part's own, so write it again to have those
+checked.
+
 # OPTIONS
 
 *--schema* _FILE_
@@ -52,13 +86,14 @@ lists, unusable rates and thresholds, and unknown keys.
 	No two sets overlap, and what they count fits together.
 
 *--expect* _SET_
-	Each machine is built as SET describes that host.
+	Each machine has what SET gives that host, in working order.
 
 *--tolerance* _TYPE_=_AMOUNT_
-	Accept this much difference (memory=1%).
+	Accept this much difference (memory=1%). The speeds *pci_speed*, *rate* and
+	*bandwidth*, and *pci_width*, take one too.
 
 *--allow-extra*
-	With --expect, accept more than is expected.
+	With --expect, accept further CPUs, NUMA domains and GPUs too.
 
 *--timeout* _DURATION_
 	With --hardware, give up after this long (20).

@@ -1,6 +1,7 @@
 #include "ops/compare.h"
 
 #include "base/units.h"
+#include "ops/comparable.h"
 #include "ops/describe.h"
 #include "ops/shape_merge.h"
 
@@ -73,6 +74,13 @@ static long double allowance_in(const struct tolerance *tolerance, const char *n
     return tolerance->amount * tolerance->unit.scale / unit.scale;
 }
 
+/* Further CPUs, domains and GPUs shift the ids by which a scheduler hands out the others. */
+static bool accepts_more(const struct comparison *comparison, const char *type)
+{
+    return comparison->allow_extra ||
+           (comparison->harm_only && !type_is_structure(type) && !string_is(type, "gpu"));
+}
+
 bool comparison_accepts(const struct comparison *comparison, const char *type, const char *unit,
                         long double expected, long double found)
 {
@@ -82,7 +90,7 @@ bool comparison_accepts(const struct comparison *comparison, const char *type, c
     for (size_t i = 0; i < comparison->tolerances.len; i++)
         if (string_is(comparison->tolerances.at[i].type, type))
             tolerance = comparison->tolerances.at[i];
-    if (comparison->allow_extra && found > expected)
+    if (found > expected && accepts_more(comparison, type))
         return true;
     return quantity_order(gap, allowance_in(&tolerance, unit)) <= 0 ||
            (double)gap <= tolerance.share * (double)expected;
@@ -110,13 +118,15 @@ void finding_add(struct store *store, struct findings *findings, enum finding_ki
 
 static bool is_discovered(const char *type)
 {
-    return type_is_structure(type) || text_among(text_of(type), "memory gpu nic disk nvswitch");
+    return type_is_structure(type) ||
+           text_among(text_of(type), "memory gpu nic disk nvswitch accelerator");
 }
 
 /* Whether the shape's count of the type is a statement about the machine. */
 static bool vouches_for(const struct shape *shape, const char *type)
 {
-    if (attrs_get(shape->notes.unseen, type))
+    /* Accelerators are found where GPUs are, on the PCI bus. */
+    if (attrs_get(shape->notes.unseen, string_is(type, "accelerator") ? "gpu" : type))
         return false;
     if (shape_type(shape, type))
         return true;
@@ -210,28 +220,10 @@ static void report_amount(struct comparer *c, const char *type, uint64_t expecte
                 "%s: %s", found < expected ? "missing" : "extra", buffer_string(&detail));
 }
 
-/* Partitions show only through a GPU library. Without one, each card counts once. */
-static bool partitions_are_hidden(const struct comparer *c)
-{
-    const struct shape_type *want = shape_type(c->want, "gpu"), *have = shape_type(c->have, "gpu");
-    uint32_t cards = 0;
-
-    for (uint32_t i = 0; want && i < want->count; i++) {
-        const char *partition = attrs_get(c->want->resources[want->by_id[i]].attrs, "partition");
-
-        cards += !partition || string_is(partition, "0");
-    }
-    for (uint32_t i = 0; have && i < have->count; i++)
-        if (resource_attr(c->found.profile, c->have, have->by_id[i], "backends") ||
-            !attrs_get(c->have->resources[have->by_id[i]].attrs, "pci"))
-            return false;
-    return want && have && cards < want->count && cards == have->count;
-}
-
 static void compare_pools(struct comparer *c, const struct shape_type *want,
                           const struct shape_type *have)
 {
-    for (uint32_t i = 0; want->ids == have->ids && want->count > 1 && i < want->count; i++) {
+    for (uint32_t i = 0; want->count == have->count && want->count > 1 && i < want->count; i++) {
         uint64_t expected = resource_size(c->expected.profile, want->by_id[i]);
         uint64_t found = resource_size(c->found.profile, have->by_id[i]);
         const struct resource *parent =
@@ -292,6 +284,14 @@ static bool compare_model(struct comparer *c, uint32_t want, uint32_t have)
     return false;
 }
 
+/* Ids have gaps where make_comparable took a domain out. */
+static uint32_t place_among_like(const struct shape *shape, uint32_t index)
+{
+    const struct resource *resource = &shape->resources[index];
+
+    return shape_type_place(shape, shape_type(shape, resource->type), resource->id);
+}
+
 static bool compare_place(struct comparer *c, uint32_t want, uint32_t have)
 {
     static const char *const levels[] = {"socket", "numa"};
@@ -303,7 +303,7 @@ static bool compare_place(struct comparer *c, uint32_t want, uint32_t have)
 
         if (expected != NO_ID && found != NO_ID &&
             shape_total(c->want, levels[i]) == shape_total(c->have, levels[i]) &&
-            c->want->resources[expected].id != c->have->resources[found].id) {
+            place_among_like(c->want, expected) != place_among_like(c->have, found)) {
             finding_add(c->store, c->findings, FINDING_MOVED, device->type,
                         "rearranged: %s %" PRIu32 " is on %s %" PRIu32 ", %" PRIu32 " expected",
                         device->type, device->id, levels[i], c->have->resources[found].id,
@@ -334,7 +334,10 @@ static void compare_each(struct comparer *c, const struct shape_type *want,
                         buffer_string(&keys));
             return;
         }
-        partner = partner == NO_ID ? by_id : partner;
+        /* A further NIC or disk takes the id of one that has no address. */
+        if (partner == NO_ID &&
+            (want->count == have->count || !text_among(text_of(want->name), "nic disk")))
+            partner = by_id;
         if (partner != NO_ID &&
             (!compare_model(c, index, partner) ||
              (!type_is_structure(want->name) && !compare_place(c, index, partner))))
@@ -364,7 +367,7 @@ static void compare_type(struct comparer *c, const char *type)
 
     if (!vouches_for(c->want, type) || (!want && type_is_structure(type)))
         return;
-    if (!vouches_for(c->have, type) || (string_is(type, "gpu") && partitions_are_hidden(c))) {
+    if (!vouches_for(c->have, type)) {
         if (c->comparison->excuse_down &&
             string_is(node_attr(c->found.profile, "available"), "false"))
             return;
@@ -372,8 +375,7 @@ static void compare_type(struct comparer *c, const char *type)
         if (want &&
             (c->have->notes.detail != DETAIL_RECORD || attrs_get(c->have->notes.unseen, type)))
             finding_add(c->store, c->findings, FINDING_UNSURE, type,
-                        "not checked: discovery could not see %s",
-                        have && !have->pools ? "the partitions" : "this type");
+                        "not checked: discovery could not see this type");
         return;
     }
     if (units_differ(c, type))
@@ -472,10 +474,13 @@ void compare_hardware(struct store *store, const struct comparison *comparison,
                          .comparison = comparison,
                          .expected = expected,
                          .found = found,
-                         .want = expected.profile->shape,
-                         .have = found.profile->shape,
                          .findings = findings};
+    const bool both_have_shapes = expected.profile->shape && found.profile->shape;
 
+    if (both_have_shapes)
+        make_comparable(store, &c.expected.profile, &c.found.profile);
+    c.want = c.expected.profile->shape;
+    c.have = c.found.profile->shape;
     c.expected.holds = c.want ? c.want->all : expected.holds;
     c.found.holds = c.have ? c.have->all : found.holds;
     if (c.want && c.want == c.have)
@@ -485,6 +490,8 @@ void compare_hardware(struct store *store, const struct comparison *comparison,
     else if (c.want)
         finding_add(store, findings, FINDING_UNSURE, "node",
                     "not checked: the input does not describe the machine");
+    if (both_have_shapes && !comparison->harm_only)
+        compare_partitions(store, comparison, expected.profile, found.profile, findings);
     for (size_t i = 0; !c.want && i < holds_count(expected.holds); i++)
         compare_named(&c, &expected.holds->at[i]);
 }

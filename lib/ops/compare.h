@@ -13,8 +13,10 @@ enum finding_kind {
     FINDING_SWAPPED, /* another part of the same kind took its place */
     FINDING_SLOWER,
     FINDING_FASTER,
-    FINDING_STATE,  /* of use, not of hardware */
-    FINDING_UNSURE, /* could not be looked at */
+    FINDING_DOWN,          /* it is there, and does not work */
+    FINDING_REPARTITIONED, /* the same card, divided in another way */
+    FINDING_STATE,         /* of use, not of hardware */
+    FINDING_UNSURE,        /* could not be looked at */
 };
 
 /* The message names no host, so that like findings fold, and starts with the point. */
@@ -38,6 +40,7 @@ struct tolerance {
 struct comparison {
     VECTOR(struct tolerance) tolerances;
     bool allow_extra;
+    bool harm_only;   /* what hurts no job is no finding */
     bool name_cpus;   /* say which CPUs, by OS index, are lost or new */
     bool excuse_down; /* what a node that is not available leaves unsaid is no doubt */
 };
@@ -50,8 +53,8 @@ bool comparison_tolerate(struct store *store, struct comparison *comparison, con
 bool comparison_accepts(const struct comparison *comparison, const char *type, const char *unit,
                         long double expected, long double found);
 
-/* Compares whole shapes, whatever is held of them. Of a node without a shape, what it names must
- * exist. */
+/* Compares whole shapes, whatever is held of them, and counts GPUs by the card. Of a node without a
+ * shape, what it names must exist. */
 void compare_hardware(struct store *store, const struct comparison *comparison,
                       struct node expected, struct node found, struct findings *findings);
 

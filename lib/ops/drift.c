@@ -1,6 +1,7 @@
 #include "ops/drift.h"
 
 #include "base/units.h"
+#include "ops/comparable.h"
 #include "ops/drift_parts.h"
 #include "ops/partners.h"
 
@@ -79,6 +80,7 @@ static void compare_nodes(const struct drift *drift, struct node before, const s
         compare_listed(drift, before, after, &findings);
     } else if (was != is) {
         compare_hardware(store, drift->comparison, before, after, &findings);
+        make_comparable(store, &was, &is);
         drift_parts(store, drift->comparison, was, is, &findings);
         drift_links(store, drift->comparison, was, is, &findings);
     }

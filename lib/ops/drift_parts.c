@@ -1,5 +1,7 @@
 #include "ops/drift_parts.h"
 
+#include "ops/comparable.h"
+#include "ops/health.h"
 #include "ops/shape_merge.h"
 
 #include <inttypes.h>
@@ -31,6 +33,15 @@ bool is_part(const struct resource *resource)
 const char *part_value(const struct profile *profile, uint32_t index, const char *key)
 {
     return index ? resource_attr(profile, profile->shape, index, key) : node_attr(profile, key);
+}
+
+size_t active_ports(const char *states)
+{
+    size_t count = 0;
+
+    for (; states && (states = strstr(states, "\"active\"")); states++)
+        count++;
+    return count;
 }
 
 /* By PCI address where there is one, since ids shift. Empty for the node itself. */
@@ -102,48 +113,110 @@ static bool deviates(struct store *store, const struct comparison *comparison,
            !comparison_accepts(comparison, trait->key, speeds.unit, speeds.expected, speeds.found);
 }
 
-void deviation_check(struct store *store, const struct comparison *comparison,
-                     const struct profile *profile, uint32_t index, const struct trait *trait,
-                     const char *expected, struct deviations *deviations)
+void deviation_add(struct store *store, struct deviations *deviations, enum finding_kind kind,
+                   const struct profile *profile, uint32_t index, const char *format, ...)
 {
-    const char *found = part_value(profile, index, trait->key);
+    SCOPED struct buffer message = {0};
+    va_list arguments;
 
-    if (deviates(store, comparison, trait, expected, found))
-        PUSH(*deviations, (struct deviation){trait, profile->shape->resources[index].type,
-                                             part_name(store, profile, index), expected, found});
+    va_start(arguments, format);
+    put_format_list(&message, format, arguments);
+    va_end(arguments);
+    PUSH(*deviations,
+         (struct deviation){kind, profile->shape->resources[index].type,
+                            part_name(store, profile, index), atom(store, buffer_text(&message))});
 }
 
-/* A link that only one side has is a deviation with no value on the other. */
-static enum finding_kind put_deviation(struct store *store, struct buffer *out,
-                                       const struct deviation *deviation)
+static enum finding_kind put_change(struct store *store, struct buffer *out,
+                                    const struct trait *trait, const char *expected,
+                                    const char *found)
 {
     enum finding_kind kind = FINDING_CHANGED;
     struct speeds speeds;
 
-    if (!deviation->expected || !deviation->found) {
-        put_string(out, deviation->found ? "extra" : "missing");
-        return deviation->found ? FINDING_EXTRA : FINDING_MISSING;
-    }
-    if (deviation->trait->is_speed &&
-        speeds_read(store, deviation->expected, deviation->found, &speeds)) {
-        const bool slower = speeds.found < speeds.expected;
+    if (trait->is_speed && speeds_read(store, expected, found, &speeds)) {
+        const bool is_width = string_is(trait->key, "pci_width");
 
-        kind = slower ? FINDING_SLOWER : FINDING_FASTER;
-        put_format(out, "%s: %s ", slower ? "slower" : "faster", deviation->trait->key);
+        kind = speeds.found < speeds.expected ? FINDING_SLOWER : FINDING_FASTER;
+        if (kind == FINDING_SLOWER)
+            put_string(out, is_width ? "narrower" : "slower");
+        else
+            put_string(out, is_width ? "wider" : "faster");
+        put_format(out, ": %s ", trait->key);
     } else {
-        put_format(out, "%s differs: ", deviation->trait->key);
+        put_format(out, "%s differs: ", trait->key);
     }
-    put_trait_value(store, out, deviation->found);
+    put_trait_value(store, out, found);
     put_string(out, " found, ");
-    put_trait_value(store, out, deviation->expected);
+    put_trait_value(store, out, expected);
     put_string(out, " expected");
     return kind;
 }
 
-static bool deviate_alike(const struct deviation *a, const struct deviation *b)
+static void check_values(struct store *store, const struct comparison *comparison, struct part part,
+                         const struct trait *trait, const char *expected, const char *found,
+                         struct deviations *deviations)
 {
-    return a->trait == b->trait && a->type == b->type && a->expected == b->expected &&
-           a->found == b->found;
+    SCOPED struct buffer message = {0};
+
+    if (!deviates(store, comparison, trait, expected, found))
+        return;
+    const enum finding_kind kind = put_change(store, &message, trait, expected, found);
+
+    deviation_add(store, deviations, kind, part.profile, part.index, "%s", buffer_string(&message));
+}
+
+void deviation_check(struct store *store, const struct comparison *comparison,
+                     const struct profile *profile, uint32_t index, const struct trait *trait,
+                     const char *expected, struct deviations *deviations)
+{
+    check_values(store, comparison, (struct part){profile, index}, trait, expected,
+                 part_value(profile, index, trait->key), deviations);
+}
+
+/* 0.1.0 gave the speed of a part's own link, for most as it was at that moment. So it is held
+ * against that link alone, and only a loss since then is a change. NULL if there is none. */
+static const char *pci_speed_since(struct store *store, const char *older, struct part newer)
+{
+    const char *speed = part_value(newer.profile, newer.index, "pci_trained_speed");
+    struct speeds speeds;
+
+    if (!speed)
+        speed = part_value(newer.profile, newer.index, "pci_own_speed");
+    if (!speed)
+        speed = part_value(newer.profile, newer.index, "pci_speed");
+    if (older && speed && speeds_read(store, older, speed, &speeds) &&
+        speeds.found < speeds.expected)
+        return speed;
+    return NULL;
+}
+
+/* The link of a NIC at work is not idle, so the speed that it was trained to counts. */
+static const char *pci_speed_beside(struct part part, struct part other)
+{
+    const char *trained = part_value(part.profile, part.index, "pci_trained_speed");
+
+    if (trained && active_ports(part_value(other.profile, other.index, "port_states")))
+        return trained;
+    return part_value(part.profile, part.index, "pci_speed");
+}
+
+void deviation_compare(struct store *store, const struct comparison *comparison,
+                       struct part expected, struct part found, const struct trait *trait,
+                       struct deviations *deviations)
+{
+    const char *was = part_value(expected.profile, expected.index, trait->key);
+    const char *is = part_value(found.profile, found.index, trait->key);
+
+    if (string_is(trait->key, "pci_speed")) {
+        was = pci_speed_beside(expected, found);
+        is = pci_speed_beside(found, expected);
+        if (is_older_than(expected.profile, found.profile))
+            is = pci_speed_since(store, was, found);
+        else if (is_older_than(found.profile, expected.profile))
+            was = pci_speed_since(store, is, expected);
+    }
+    check_values(store, comparison, found, trait, was, is, deviations);
 }
 
 void deviations_report(struct store *store, struct deviations *deviations,
@@ -152,15 +225,15 @@ void deviations_report(struct store *store, struct deviations *deviations,
     while (deviations->len) {
         const struct deviation first = deviations->at[0];
         SCOPED struct buffer message = {0};
-        enum finding_kind kind = put_deviation(store, &message, &first);
         size_t count = deviations->len, named = 0;
         const char *last = NULL;
 
+        put_string(&message, first.message);
         deviations->len = 0;
         for (size_t i = 0; i < count; i++) {
             struct deviation next = deviations->at[i];
 
-            if (!deviate_alike(&first, &next)) {
+            if (next.type != first.type || next.message != first.message) {
                 deviations->at[deviations->len++] = next;
             } else if (next.part[0] && next.part != last) {
                 last = next.part; /* the partitions of a GPU share its address */
@@ -170,7 +243,7 @@ void deviations_report(struct store *store, struct deviations *deviations,
         }
         if (named > MOST_NAMED)
             put_format(&message, " and %zu more", named - MOST_NAMED);
-        finding_add(store, findings, kind, first.type, "%s%s", buffer_string(&message),
+        finding_add(store, findings, first.kind, first.type, "%s%s", buffer_string(&message),
                     named ? ")" : "");
     }
 }
@@ -179,6 +252,9 @@ void deviations_report(struct store *store, struct deviations *deviations,
 static const char *identity_of(struct store *store, const struct profile *profile, uint32_t index,
                                const char *key)
 {
+    /* A partition's UUID changes whenever its card is divided. */
+    if (string_is(key, "uuid") && part_value(profile, index, "card_uuid"))
+        key = "card_uuid";
     const char *text = attr_text(store, part_value(profile, index, key));
 
     return text && string_is(key, "address") && strlen(text) == IPOIB_ADDRESS_LEN
@@ -225,8 +301,7 @@ static uint32_t partner_of(const struct profile *before, uint32_t index,
                : partner;
 }
 
-/* For each resource of before, the part of after that is in its place, or NO_ID. */
-static uint32_t *pair_parts(const struct profile *before, const struct profile *after)
+uint32_t *pair_parts(const struct profile *before, const struct profile *after)
 {
     const struct shape *shape = before->shape;
     uint32_t *partners = memory_array(shape->count, sizeof *partners);
@@ -245,6 +320,22 @@ static uint32_t *pair_parts(const struct profile *before, const struct profile *
     return partners;
 }
 
+static bool lacks_card_uuid(struct part part)
+{
+    return part_value(part.profile, part.index, "partition") &&
+           !part_value(part.profile, part.index, "card_uuid");
+}
+
+/* Whether two values of an identity may differ though the part is the same. */
+static bool names_other_things(const char *key, struct part a, struct part b)
+{
+    /* 0.1.0 may have named another of a NIC's interfaces. */
+    if (string_is(key, "address"))
+        return has_full_discovery(a.profile) != has_full_discovery(b.profile) &&
+               part_value(a.profile, a.index, "name") != part_value(b.profile, b.index, "name");
+    return string_is(key, "uuid") && lacks_card_uuid(a) != lacks_card_uuid(b);
+}
+
 static void check_identity(struct store *store, const struct profile *before, uint32_t index,
                            const struct profile *after, uint32_t partner, struct findings *findings)
 {
@@ -252,7 +343,9 @@ static void check_identity(struct store *store, const struct profile *before, ui
         const char *expected = identity_of(store, before, index, identities[i]);
         const char *found = identity_of(store, after, partner, identities[i]);
 
-        if (expected && found && expected != found) {
+        if (expected && found && expected != found &&
+            !names_other_things(identities[i], (struct part){before, index},
+                                (struct part){after, partner})) {
             finding_add(store, findings, FINDING_SWAPPED, before->shape->resources[index].type,
                         "swapped: %s %s found, %s expected%s%s%s", identities[i], found, expected,
                         index ? " (" : "", part_name(store, after, partner), index ? ")" : "");
@@ -261,14 +354,20 @@ static void check_identity(struct store *store, const struct profile *before, ui
     }
 }
 
-static bool has_gpu_library(const struct profile *profile)
+static void drift_part(struct store *store, const struct comparison *comparison, struct part before,
+                       struct part after, struct deviations *deviations)
 {
-    const struct shape_type *gpus = shape_type(profile->shape, "gpu");
+    bool shows_harm = false;
 
-    for (uint32_t i = 0; gpus && i < gpus->count; i++)
-        if (part_value(profile, gpus->by_id[i], "backends"))
-            return true;
-    return false;
+    for (const struct trait *trait = part_traits; trait->key; trait++) {
+        const size_t count = deviations->len;
+
+        deviation_compare(store, comparison, before, after, trait, deviations);
+        if (deviations->len > count && (trait->is_speed || string_is(trait->key, "driver")))
+            shows_harm = true;
+    }
+    if (!shows_harm)
+        health_check_part(store, comparison, before, after, deviations);
 }
 
 void drift_parts(struct store *store, const struct comparison *comparison,
@@ -281,15 +380,9 @@ void drift_parts(struct store *store, const struct comparison *comparison,
     for (uint32_t i = 0; i < before->shape->count; i++) {
         if (partners[i] == NO_ID)
             continue;
-        if (part_value(before, i, "backends") && !part_value(after, partners[i], "backends") &&
-            has_gpu_library(after))
-            finding_add(store, findings, FINDING_MISSING, "gpu",
-                        "missing: on the bus, but unknown to its driver (%s)",
-                        part_name(store, after, partners[i]));
         check_identity(store, before, i, after, partners[i], findings);
-        for (const struct trait *trait = part_traits; trait->key; trait++)
-            deviation_check(store, comparison, after, partners[i], trait,
-                            part_value(before, i, trait->key), &deviations);
+        drift_part(store, comparison, (struct part){before, i}, (struct part){after, partners[i]},
+                   &deviations);
     }
     deviations_report(store, &deviations, findings);
 }
@@ -345,14 +438,45 @@ static const char *bandwidth_of(struct store *store, const struct edge *edge)
     return bandwidth ? bandwidth : as_string(store, text_of("unknown"));
 }
 
-/* Each link of from whose ends into has too, with its bandwidth in from as the expected one. */
+/* CUDA and OpenCL list GPUs, but not their links. */
+static bool has_link_library(const struct profile *profile)
+{
+    const struct shape_type *gpus = shape_type(profile->shape, "gpu");
+
+    for (uint32_t i = 0; gpus && i < gpus->count; i++) {
+        const char *backends = part_value(profile, gpus->by_id[i], "backends");
+
+        if (list_has(backends, "\"nvml") || list_has(backends, "\"rsmi") ||
+            list_has(backends, "\"ze"))
+            return true;
+    }
+    return false;
+}
+
+/* A hidden GPU shows no links, and those of a dead one are no news. */
+static bool shows_links(const struct profile *profile, uint32_t index)
+{
+    return index != NO_ID && !part_value(profile, index, "hidden") &&
+           !part_value(profile, index, "usable");
+}
+
+/* A link of one side, and its bandwidth there and on the other, which is NULL if it is absent. */
+struct link_pair {
+    const char *type, *name, *own, *other;
+};
+
+struct link_pairs {
+    struct link_pair *at;
+    size_t len, cap;
+};
+
+/* Each link of from whose ends into has too. */
 static void pair_links(struct store *store, const struct profile *from, const struct profile *into,
-                       struct deviations *pairs)
+                       struct link_pairs *pairs)
 {
     SCOPED uint32_t *partners = pair_parts(from, into);
     struct store *table = store_create();
-    /* Links show only through a GPU library. */
-    bool visible = index_links(into->shape, table) || has_gpu_library(into);
+    bool visible = index_links(into->shape, table) || has_link_library(into);
     struct link link;
 
     for (size_t i = 0; visible && i < edges_count(from->shape->edges); i++) {
@@ -365,13 +489,16 @@ static void pair_links(struct store *store, const struct profile *from, const st
                                  partners[way ? link.from : link.to]};
             size_t found = store_number(table, BYTES_OF(there), SIZE_MAX);
 
-            if (there.from != NO_ID && there.to != NO_ID)
-                PUSH(*pairs,
-                     (struct deviation){&link_bandwidth, link.type, link_name(store, from, link),
-                                        bandwidth_of(store, edge),
-                                        found == SIZE_MAX
-                                            ? NULL
-                                            : bandwidth_of(store, into->shape->edges->at[found])});
+            if (!shows_links(into, there.from) || !shows_links(into, there.to))
+                continue;
+            struct link_pair pair = {link.type, link_name(store, from, link),
+                                     bandwidth_of(store, edge), NULL};
+
+            if (found != SIZE_MAX)
+                pair.other = bandwidth_of(store, into->shape->edges->at[found]);
+            /* Discovery finds links that 0.1.0 could not. */
+            if (pair.other || !is_older_than(into, from))
+                PUSH(*pairs, pair);
         }
     }
     store_destroy(table);
@@ -381,21 +508,31 @@ void drift_links(struct store *store, const struct comparison *comparison,
                  const struct profile *before, const struct profile *after,
                  struct findings *findings)
 {
-    SCOPED struct deviations pairs = {0};
+    SCOPED struct link_pairs pairs = {0};
     SCOPED struct deviations deviations = {0};
 
     if (before->shape->edges == after->shape->edges)
         return;
     pair_links(store, before, after, &pairs);
-    for (size_t i = 0; i < pairs.len; i++)
-        if (!pairs.at[i].found ||
-            deviates(store, comparison, &link_bandwidth, pairs.at[i].expected, pairs.at[i].found))
-            PUSH(deviations, pairs.at[i]);
+    for (size_t i = 0; i < pairs.len; i++) {
+        const struct link_pair pair = pairs.at[i];
+        SCOPED struct buffer message = {0};
+        enum finding_kind kind = FINDING_MISSING;
+
+        if (!pair.other)
+            put_string(&message, "missing");
+        else if (deviates(store, comparison, &link_bandwidth, pair.own, pair.other))
+            kind = put_change(store, &message, &link_bandwidth, pair.own, pair.other);
+        if (message.len && !(comparison->harm_only && kind == FINDING_CHANGED))
+            PUSH(deviations, (struct deviation){kind, pair.type, pair.name,
+                                                atom(store, buffer_text(&message))});
+    }
     pairs.len = 0;
-    pair_links(store, after, before, &pairs);
+    if (!comparison->harm_only)
+        pair_links(store, after, before, &pairs);
     for (size_t i = 0; i < pairs.len; i++)
-        if (!pairs.at[i].found)
-            PUSH(deviations, (struct deviation){&link_bandwidth, pairs.at[i].type, pairs.at[i].part,
-                                                NULL, pairs.at[i].expected});
+        if (!pairs.at[i].other)
+            PUSH(deviations, (struct deviation){FINDING_EXTRA, pairs.at[i].type, pairs.at[i].name,
+                                                atom_of(store, "extra")});
     deviations_report(store, &deviations, findings);
 }

@@ -19,10 +19,22 @@ bool is_part(const struct resource *resource);
 /* NULL if the part does not have it. */
 const char *part_value(const struct profile *profile, uint32_t index, const char *key);
 
-/* A part whose value of a trait is not the expected one. */
+/* How many of a NIC's port_states, which may be NULL, are active. */
+size_t active_ports(const char *states);
+
+struct part {
+    const struct profile *profile;
+    uint32_t index;
+};
+
+/* For each resource of before, the part of after that is in its place, or NO_ID. The caller frees
+ * the result. */
+uint32_t *pair_parts(const struct profile *before, const struct profile *after);
+
+/* How one part or link is not as expected. The strings are atoms. */
 struct deviation {
-    const struct trait *trait;
-    const char *type, *part, *expected, *found;
+    enum finding_kind kind;
+    const char *type, *part, *message;
 };
 
 struct deviations {
@@ -30,10 +42,19 @@ struct deviations {
     size_t len, cap;
 };
 
+PRINTF_LIKE(6)
+void deviation_add(struct store *store, struct deviations *deviations, enum finding_kind kind,
+                   const struct profile *profile, uint32_t index, const char *format, ...);
+
 /* Adds one for the part at index, unless its value is unknown or near enough to expected. */
 void deviation_check(struct store *store, const struct comparison *comparison,
                      const struct profile *profile, uint32_t index, const struct trait *trait,
                      const char *expected, struct deviations *deviations);
+
+/* The same, with the value that another description gives the part. */
+void deviation_compare(struct store *store, const struct comparison *comparison,
+                       struct part expected, struct part found, const struct trait *trait,
+                       struct deviations *deviations);
 
 /* One finding for all the parts that deviate alike. Leaves the list empty. */
 void deviations_report(struct store *store, struct deviations *deviations,

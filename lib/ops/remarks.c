@@ -3,9 +3,17 @@
 #include <stdlib.h>
 
 static const char *const kind_names[] = {
-    [FINDING_MISSING] = "missing", [FINDING_EXTRA] = "extra",     [FINDING_MOVED] = "moved",
-    [FINDING_CHANGED] = "changed", [FINDING_SWAPPED] = "swapped", [FINDING_SLOWER] = "slower",
-    [FINDING_FASTER] = "faster",   [FINDING_STATE] = "state",     [FINDING_UNSURE] = "unsure",
+    [FINDING_MISSING] = "missing",
+    [FINDING_EXTRA] = "extra",
+    [FINDING_MOVED] = "moved",
+    [FINDING_CHANGED] = "changed",
+    [FINDING_SWAPPED] = "swapped",
+    [FINDING_SLOWER] = "slower",
+    [FINDING_FASTER] = "faster",
+    [FINDING_STATE] = "state",
+    [FINDING_UNSURE] = "unsure",
+    [FINDING_DOWN] = "down",
+    [FINDING_REPARTITIONED] = "repartitioned",
 };
 
 void remarks_add(struct remarks *remarks, struct finding finding, const struct run *run)

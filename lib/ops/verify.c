@@ -1,6 +1,7 @@
 #include "ops/verify.h"
 
 #include "ops/amounts.h"
+#include "ops/health.h"
 #include "ops/verify_check.h"
 
 void check_remark(struct check *check, enum error_kind kind, const char *message,
@@ -112,6 +113,9 @@ static void remark_findings(struct check *check, const struct comparison *compar
     SCOPED struct findings findings = {0};
 
     compare_hardware(check->verifier->store, comparison, expected, found->node, &findings);
+    if (comparison->harm_only && expected.profile->shape && found->node.profile->shape)
+        health_check(check->verifier->store, comparison, expected.profile, found->node.profile,
+                     &findings);
     remarks_add_all(&check->remarks, &findings, found);
 }
 

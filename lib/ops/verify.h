@@ -26,7 +26,8 @@ bool verify_disjoint(const struct verifier *verifier, const struct rset *const *
                      const char *const *names, size_t count, const struct operand *parent,
                      enum match match, struct error *err);
 
-/* Whether each machine of the set is built as expected describes that host. */
+/* Whether each machine of the set is built as expected describes that host, and under
+ * harm_only whether it works as well. */
 void verify_expected(const struct verifier *verifier, const struct rset *set,
                      const struct partners *expected, const struct comparison *comparison);
 
