@@ -16,6 +16,7 @@ common_setup() {
     for name in $(compgen -e); do
         case $name in
         SLURM* | PBS_* | LSB_* | FLUX_* | HWLOC_* | *_VISIBLE_DEVICES | ZE_AFFINITY_MASK) unset "$name" ;;
+        CUDA_DEVICE_ORDER | GPU_DEVICE_ORDINAL | ZE_FLAT_DEVICE_HIERARCHY | NCPUS) unset "$name" ;;
         RSET | RSET_* | OMP_* | LC_* | LANGUAGE) unset "$name" ;;
         esac
     done

@@ -1,6 +1,7 @@
 # What release 0.1.0 wrote for a healthy machine passes against today's discovery, and shows no drift.
 # shellcheck disable=SC2154  # helpers.bash and made_machines.bash set these
 load helpers
+load hwloc
 load made_machines
 
 release=85f4bc1
@@ -167,9 +168,9 @@ need_release() {
     for machine in '' "${machines[@]}"; do
         echo "${machine:-this machine}"
         count=$((count + 1))
-        # The release reads version 3 only if hwloc does.
+        # The release leaves each version of XML to hwloc, and none reads both 1 and 3.
         "$released" --all ${machine:+-i "$machine"} --hosts "n$count" >old.json || {
-            [[ $machine = */v3/* ]]
+            [[ $machine = */v3/* ]] || ! hwloc_reads "$machine" || return
             continue
         }
         rdiscover --all ${machine:+-i "$machine"} --hosts "n$count" >new.json

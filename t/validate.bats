@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # helpers.bash sets data and fixtures
 
 load helpers
+load hwloc
 
 setup() {
     common_setup
@@ -176,6 +177,7 @@ export -f edited holding
 
 @test "POWER chips of one model may differ in their number of caches" {
     need_data
+    hwloc_reads "$data/hwloc/sierra-flux.xml" || skip "version 1 XML needs hwloc 2"
     run -1 rvalidate --expect "$data/hwloc/sierra-flux.xml" "$data/hwloc/butte-p9-nobackend-v1.xml"
     [[ $output = *"disk missing"* && $output != *l[23]* ]]
 }
