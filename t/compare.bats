@@ -270,7 +270,7 @@ node swapped: serial B found, SN-node expected on n1" "{ rcompare old new; true;
         plain 'n[01-03]' 8GiB 4
         plain 'n[04-20,23-40,49-70,72-90]' 16GiB
         plain 'n[21-22]' 64GiB
-        plain 'n[41-48]' 8GiB
+        plain 'n[41-48]' 32GiB
         plain n71 16GiB 12
         plain login1 4GiB
         plain 'm[1,3,5,7,9]' 16GiB

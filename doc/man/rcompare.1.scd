@@ -44,15 +44,29 @@ that is a finding beside a later snapshot.
 Peers are nodes of one product whose names differ only in their digits. A node
 is odd if, among the 16 peers on each side of it in name order, another build
 is three times as common as its own; a lone node is odd beside two like ones.
-It is reported against the most similar such build. These count as models of
-their own, and are not reported:
+It is reported against the most similar such build. Nodes with more cores, or
+with fewer cores of another processor, are models of their own. So are two or
+more nearby nodes that have more than the others and lack nothing.
 
-- eight like nodes in a row, or three unless they interrupt another model;
-- nodes with more cores, or with fewer cores of another processor;
-- two or more nearby nodes that have more than the others and lack nothing.
+A run of like nodes, such as a chassis or a rack, is reported however long it is
+if it has the processor of a build beside it, lacks something, and has nothing
+more. How many peers must be whole depends on what it lacks, and on whether whole
+nodes come both before and after it:
+
+- Some of its GPUs, or less than a fifth of its memory: as many as lack it, or
+  eight if they are on both sides.
+- Some of its cores, NICs or disks: three times as many, or as many if they are
+  on both sides.
+- What another model might lack too, such as more memory, a socket, or all GPUs:
+  twice as many, and on both sides. A run that lacks two such things is a model.
+
+A node whose name has fewer than two peers is compared with the machines that
+have its product and processor. It is reported for what it lacks, unless that is
+all devices of a type, as with a login node that has no GPUs. If there are no such
+machines, it is passed over. Under *--by*, nodes meet only the peers that it gives.
 
 A firmware, driver or link speed is odd if two thirds of the like parts of all
-peers agree on another. Nodes with fewer than two peers are passed over.
+peers agree on another.
 
 # OPTIONS
 
