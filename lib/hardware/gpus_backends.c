@@ -56,13 +56,16 @@ bool opencl_is_rocm(hwloc_obj_t object)
 /* Keeps the devices of ROCm's platform, whose order means something, or else of the first. */
 static void keep_one_platform(struct objects *devices)
 {
-    hwloc_obj_t chosen = NULL;
     size_t kept = 0;
 
-    for (size_t i = 0; i < devices->len; i++)
-        if (!chosen || (opencl_is_rocm(devices->at[i]) && !opencl_is_rocm(chosen)))
+    if (!devices->len)
+        return;
+    hwloc_obj_t chosen = devices->at[0];
+
+    for (size_t i = 1; i < devices->len && !opencl_is_rocm(chosen); i++)
+        if (opencl_is_rocm(devices->at[i]))
             chosen = devices->at[i];
-    for (size_t i = 0; chosen && i < devices->len; i++)
+    for (size_t i = 0; i < devices->len; i++)
         if (text_equal(platform_of(devices->at[i]), platform_of(chosen)))
             devices->at[kept++] = devices->at[i];
     devices->len = kept;
