@@ -123,5 +123,5 @@ chain() {
 @test "GPUs of a DGX-2 meet through an NVSwitch" {
     need_data
     rdiscover -i "$data/hwloc/dgx2.xml" >set.json
-    is '["nvlink","nvlink",25000]' "rls --path gpu:0 gpu:1 --json set.json | jq -c '[.steps[].type, .bandwidth.value]'"
+    is '["nvlink","nvlink",150000]' "rls --path gpu:0 gpu:1 --json set.json | jq -c '[.steps[].type, .bandwidth.value]'"
 }

@@ -1,55 +1,12 @@
 /* Dijkstra's search. Its vertices are the two ends, the ends of edges and what contains them: no
  * other resource can lie on the way, so a million like nodes cost nothing. */
-#include "ops/path.h"
 #include "base/heap.h"
+#include "ops/path_search.h"
 
 #include <float.h>
 
-#define NONE SIZE_MAX
-
-/* In order of weight. */
-enum { COST_HOUSING, COST_TREE, COST_EDGES, COST_UNMEASURED, COST_LATENCY, COST_NARROW, COSTS };
-
-struct cost {
-    double of[COSTS];
-};
-
-/* An edge, or a step of the tree from its first end up to its second. */
-struct link {
-    const struct edge *edge;
-    size_t first_end, end_count;
-    bool followed;
-};
-
-struct way_out {
-    size_t link, next;
-};
-
-struct vertex {
-    struct place place;
-    size_t first_way;
-    size_t previous, link; /* how it was reached */
-    bool reached, has_node_edges;
-};
-
-struct candidate {
-    struct cost cost;
-    size_t vertex, previous, link;
-};
-
-struct search {
-    struct graph *graph;
-    const struct attrs *edge_types;
-    struct store *numbers;
-    VECTOR(struct vertex) vertices;
-    VECTOR(struct link) links;
-    VECTOR(size_t) ends;
-    VECTOR(struct way_out) ways;
-    VECTOR(struct candidate) heap;
-};
-
 /* The ranks of one host are one machine, so they share their vertices. */
-static size_t vertex_of(struct search *s, const struct place *place)
+size_t path_vertex_of(struct search *s, const struct place *place)
 {
     const struct run *run = &place->run;
     uint64_t key[] = {(uintptr_t)place->shared, (uintptr_t)run->family,
@@ -66,7 +23,7 @@ static void add_link(struct search *s, const struct edge *edge, const struct pla
 {
     PUSH(s->links, (struct link){edge, s->ends.len, count, false});
     for (size_t i = 0; i < count; i++) {
-        size_t vertex = vertex_of(s, &ends[i]);
+        size_t vertex = path_vertex_of(s, &ends[i]);
 
         PUSH(s->ends, vertex);
         if (i && edge && edge->directed)
@@ -95,7 +52,7 @@ static void add_node_edges(struct search *s)
         if (place.shared || (!place.index && i > 1))
             continue;
         struct place node = place_at(place, 0);
-        size_t root = vertex_of(s, &node);
+        size_t root = path_vertex_of(s, &node);
 
         if (!s->vertices.at[root].has_node_edges) {
             s->vertices.at[root].has_node_edges = true;
@@ -118,12 +75,12 @@ static bool add_bridges(struct search *s, struct error *err)
             continue;
         if (!graph_node(s->graph, set->runs[i], &node, err))
             return false;
-        vertex_of(s, &node);
+        path_vertex_of(s, &node);
     }
     for (size_t i = 0; i < set->shared_count; i++) {
         struct place shared = place_of_shared(&set->shared[i]);
 
-        vertex_of(s, &shared);
+        path_vertex_of(s, &shared);
     }
     return true;
 }
@@ -147,8 +104,7 @@ static const struct place *end_of(const struct search *s, const struct link *lin
     return &s->vertices.at[s->ends.at[link->first_end + end]].place;
 }
 
-/* A step with its figures alone. In the tree only a device's PCI link has any. */
-static struct path_step measure(const struct search *s, const struct link *link)
+struct path_step path_measure(const struct search *s, const struct link *link)
 {
     const struct place *child = end_of(s, link, 0);
     const char *latency = NULL, *bandwidth = NULL;
@@ -161,13 +117,14 @@ static struct path_step measure(const struct search *s, const struct link *link)
             resource_attr(child->run.node.profile, child->view.shape, child->index, "pci_speed");
     }
     return (struct path_step){.edge = link->edge,
+                              .links = 1,
                               .latency = figure_read(s->graph->store, latency),
                               .bandwidth = figure_read(s->graph->store, bandwidth)};
 }
 
 static struct cost cost_after(const struct search *s, struct cost cost, const struct link *link)
 {
-    struct path_step step = measure(s, link);
+    struct path_step step = path_measure(s, link);
     const struct place *above = end_of(s, link, 1);
 
     cost.of[COST_HOUSING] += !link->edge && above->shared && !string_is(above->type, "switch");
@@ -240,7 +197,7 @@ static bool reach(struct search *s, size_t from, size_t to)
 
 static void add_step(const struct search *s, size_t from, size_t to, size_t link, struct path *path)
 {
-    struct path_step step = measure(s, &s->links.at[link]);
+    struct path_step step = path_measure(s, &s->links.at[link]);
 
     step.from = s->vertices.at[from].place;
     step.to = s->vertices.at[to].place;
@@ -275,21 +232,9 @@ static void add_steps(const struct search *s, size_t from, size_t to, struct pat
     }
 }
 
-static void total_include(struct path_total *total, struct figure figure, bool sum)
-{
-    if (!figure.known)
-        return;
-    if (!total->steps++)
-        total->figure = figure;
-    else if (!total->figure.known || total->figure.base != figure.base)
-        total->figure.known = false;
-    else if (sum || figure_in_base(figure) < figure_in_base(total->figure))
-        total->figure = sum ? figure_add(total->figure, figure) : figure;
-}
-
 static bool search_path(struct search *s, struct path *path, struct error *err)
 {
-    size_t from = vertex_of(s, &path->from), to = vertex_of(s, &path->to);
+    size_t from = path_vertex_of(s, &path->from), to = path_vertex_of(s, &path->to);
 
     add_edges(s, NULL, s->graph->set->edges);
     add_node_edges(s);
@@ -302,10 +247,7 @@ static bool search_path(struct search *s, struct path *path, struct error *err)
         add_loop(s, from, path);
     else
         add_steps(s, from, to, path);
-    for (size_t i = 0; i < path->steps.len; i++) {
-        total_include(&path->latency, path->steps.at[i].latency, true);
-        total_include(&path->bandwidth, path->steps.at[i].bandwidth, false);
-    }
+    path_add_totals(s, path);
     return true;
 }
 

@@ -10,6 +10,7 @@ struct path_step {
     const struct edge *edge; /* NULL for a step of the tree */
     bool up;                 /* such a step leads to a container */
     struct figure latency, bandwidth;
+    size_t links; /* this one, and those of parallel routes that make the same step */
 };
 
 struct path_total {
@@ -20,7 +21,7 @@ struct path_total {
 struct path {
     VECTOR(struct path_step) steps;
     struct place from, to;
-    struct path_total latency, bandwidth; /* the sum, and the narrowest */
+    struct path_total latency, bandwidth; /* the sum, and the narrowest with parallel links added */
 };
 
 /* Follows only edges of these types, or any if NULL; doc/graph.md says which of several ways is

@@ -46,7 +46,10 @@ static void put_path_table(struct buffer *out, const struct path *path, bool qua
         put_place_visible(&cells, &step->from, qualified);
         put_char(&cells, '\t');
         put_place_visible(&cells, &step->to, qualified);
-        put_format(&cells, "\t%s\t", step->edge ? step->edge->type : step->up ? "(up)" : "(down)");
+        put_format(&cells, "\t%s", step->edge ? step->edge->type : step->up ? "(up)" : "(down)");
+        if (step->links > 1)
+            put_format(&cells, " (1 of %zu)", step->links);
+        put_char(&cells, '\t');
         if (step->latency.known)
             put_figure(&cells, step->latency);
         put_char(&cells, '\t');
@@ -97,6 +100,7 @@ static void put_path_object(struct buffer *out, const struct path *path)
         put_member(out, "name", step->edge ? step->edge->name : NULL);
         put_figure_member(out, "latency", step->latency);
         put_figure_member(out, "bandwidth", step->bandwidth);
+        put_format(out, ",\"links\":%zu", step->links);
         put_key(out, "attrs");
         put_attrs(out, step->edge ? step->edge->attrs : NULL);
         put_char(out, '}');
