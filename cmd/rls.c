@@ -10,7 +10,7 @@ struct settings {
     const char *count, *ids, *type, *dialect;
     bool hosts, expand, ranks, os, json, tree, exit_if_empty;
     const char *cluster_path, *edge_type, *end, *direction, *ancestors, *descendants;
-    bool svg, edges, path;
+    bool svg, unfold, edges, path;
     const struct rset *cluster;
     struct edge_request wanted;
     struct kin_request kin;
@@ -93,7 +93,7 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
         return ok;
     }
     if (settings->svg)
-        return put_svg(cli->store, out, set, settings->cluster, err);
+        return put_svg(cli->store, out, set, settings->cluster, settings->unfold, err);
     if (settings->count)
         return put_count(cli, out, set, settings->type, err);
     if (settings->hosts)
@@ -106,7 +106,7 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
     if (settings->json)
         return list_objects(cli->store, output, set, settings->type, err);
     if (settings->tree)
-        return put_tree(cli->store, out, set, err);
+        return put_tree(cli->store, out, set, settings->unfold, err);
     put_summary(cli->store, out, set);
     return true;
 }
@@ -128,6 +128,8 @@ static bool check_usage(const struct cli *cli, const struct settings *s, struct 
         return cli_misuse(cli, err, "--type goes with --json, --ancestors or --descendants");
     if (s->cluster_path && !s->svg)
         return cli_misuse(cli, err, "--cluster goes with --svg");
+    if (s->unfold && (s->cluster_path || !(s->tree || s->svg)))
+        return cli_misuse(cli, err, "--unfold goes with --tree, or with --svg without --cluster");
     if (s->edge_type && !s->edges && !s->path)
         return cli_misuse(cli, err, "--edge-type goes with --edges or --path");
     if ((s->end || s->direction) && !s->edges)
@@ -222,6 +224,8 @@ int main(int argc, char **argv)
          .value = &settings.type},
         {0, "tree", NULL, "the tree, with like parts folded", .flag = &settings.tree},
         {0, "svg", NULL, "the tree as a picture", .flag = &settings.svg},
+        {0, "unfold", NULL, "with --tree or --svg, show each resource by itself",
+         .flag = &settings.unfold},
         {0, "cluster", "SET", "with --svg, draw how much of SET is held",
          .value = &settings.cluster_path},
         {0, "edges", NULL, "the edges that have all their ends in the set",

@@ -54,10 +54,15 @@ lies inside a node.
 	with --descendants, only those of this type.
 
 *--tree*
-	The tree, with like parts folded.
+	The tree, with like parts folded. The lists of a fold pair up in order, in
+	even shares: under numa 0-1, gpu 0-3 means that GPUs 0 and 1 are on domain 0.
 
 *--svg*
 	The tree as a picture.
+
+*--unfold*
+	With --tree or --svg, show each resource by itself. Like nodes in one place
+	are still shown once.
 
 *--cluster* _SET_
 	With --svg, draw how much of each node of _SET_ is held.
@@ -79,7 +84,8 @@ lies inside a node.
 
 *--path*
 	The steps from _A_ to _B_, which are the first two operands, with the sum of
-	their latencies and the narrowest of their bandwidths where known. Edges are
+	their latencies and the narrowest of their bandwidths where known. Parallel
+	links, and parallel routes through switches, add up. Edges are
 	preferred to the tree, and a directed one is followed only from its first
 	end. Units that do not convert give no total.
 

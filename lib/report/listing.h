@@ -9,7 +9,8 @@
 void put_summary(struct store *store, struct buffer *out, const struct rset *set);
 
 /* The tree, with like nodes and like siblings folded. */
-bool put_tree(struct store *store, struct buffer *out, const struct rset *set, struct error *err);
+bool put_tree(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
+              struct error *err);
 
 bool put_ranks(struct buffer *out, const struct rset *set, struct error *err);
 

@@ -14,7 +14,9 @@ struct box {
     size_t child_count;
 };
 
-/* A box without a type, whose children are the tops of the set. It lives in the store. */
-const struct box *outline_make(struct store *store, const struct rset *set, struct error *err);
+/* A box without a type, whose children are the tops of the set. It lives in the store. With
+ * unfold, only like nodes in one place share a box. */
+const struct box *outline_make(struct store *store, const struct rset *set, bool unfold,
+                               struct error *err);
 
 #endif

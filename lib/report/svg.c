@@ -40,7 +40,7 @@ static const char *fill_of(const char *type)
         {"numa", "#d9ead3"},
         {"memory", "#f8d7da"},
         {"core", "#bcd7f0"},
-        {"gpu", "#fbd09a"},
+        {"gpu accelerator", "#fbd09a"},
         {"nic", "#ddd0f0"},
         {"disk", "#f5eeb8"},
         {"node", "#f5f5f5"},
@@ -136,13 +136,13 @@ static struct extent draw_box(struct buffer *out, const struct box *box)
 }
 
 bool put_svg(struct store *store, struct buffer *out, const struct rset *set,
-             const struct rset *cluster, struct error *err)
+             const struct rset *cluster, bool unfold, struct error *err)
 {
     SCOPED struct buffer body = {0};
 
     if (cluster)
         return put_occupancy(store, out, set, cluster, err);
-    const struct box *top = outline_make(store, set, err);
+    const struct box *top = outline_make(store, set, unfold, err);
 
     if (!top)
         return false;

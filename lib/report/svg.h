@@ -7,7 +7,7 @@
 /* Appends one SVG document: the set's topology or, if cluster is not NULL, how much of each of the
  * cluster's nodes the set holds. */
 bool put_svg(struct store *store, struct buffer *out, const struct rset *set,
-             const struct rset *cluster, struct error *err);
+             const struct rset *cluster, bool unfold, struct error *err);
 
 /* For the files that implement the above. Lengths are in pixels, and y is a text's top. */
 enum { SVG_CHAR = 8, SVG_LINE = 16, SVG_GAP = 8 };

@@ -4,9 +4,9 @@
 enum { MOST_CHARS = 100 };
 
 /* A list that would fill lines is cut after a comma. */
-static void put_which(struct buffer *out, const struct box *box)
+static void put_which(struct buffer *out, const struct box *box, bool unfold)
 {
-    size_t len = strlen(box->which), cut = len > MOST_CHARS ? MOST_CHARS / 2 : 0;
+    size_t len = strlen(box->which), cut = !unfold && len > MOST_CHARS ? MOST_CHARS / 2 : 0;
 
     while (cut && box->which[cut - 1] != ',')
         cut--;
@@ -15,12 +15,12 @@ static void put_which(struct buffer *out, const struct box *box)
         put_format(out, "... %llu in all", (unsigned long long)box->count);
 }
 
-static void put_box(struct buffer *out, const struct box *box, size_t depth)
+static void put_box(struct buffer *out, const struct box *box, size_t depth, bool unfold)
 {
     put_format(out, "%*s", (int)(2 * depth), "");
     for (;; box = box->children) {
         put_format(out, "%s%s", box->type, box->which[0] ? " " : "");
-        put_which(out, box);
+        put_which(out, box, unfold);
         if (box->note[0])
             put_format(out, " (%s)", box->note);
         /* A chain of caches above each core fits on one line. */
@@ -31,14 +31,15 @@ static void put_box(struct buffer *out, const struct box *box, size_t depth)
     }
     put_char(out, '\n');
     for (size_t i = 0; i < box->child_count; i++)
-        put_box(out, &box->children[i], depth + 1);
+        put_box(out, &box->children[i], depth + 1, unfold);
 }
 
-bool put_tree(struct store *store, struct buffer *out, const struct rset *set, struct error *err)
+bool put_tree(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
+              struct error *err)
 {
-    const struct box *top = outline_make(store, set, err);
+    const struct box *top = outline_make(store, set, unfold, err);
 
     for (size_t i = 0; top && i < top->child_count; i++)
-        put_box(out, &top->children[i], 0);
+        put_box(out, &top->children[i], 0, unfold);
     return top;
 }
