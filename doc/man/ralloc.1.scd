@@ -15,7 +15,10 @@ ralloc - choose resources for a request, from a set or from a shared pool
 # DESCRIPTION
 
 Writes the part of each set that the request gets, with its slots numbered from
-zero. Each slot lies in the smallest domain that fits it; _scheduling.md_ has the rules.
+zero. A slot gets the best connected of the free GPUs, their own cores and memory
+before the nearest others, and the nearest fast NICs. Within that, it lies in the
+smallest domain that fits it. A GPU that is not usable and a NIC whose ports are
+all down are not chosen. _scheduling.md_ and _locality.md_ have the rules.
 
 _REQUEST_ is a shape as in Flux's RFC 46, or a list. *core=4,gpu=1,memory=8G* is
 one slot with those. With *node=N* in the list it is N nodes with one such slot

@@ -28,6 +28,7 @@ With *--per*, pieces come node by node, in the order of the type's ids. Each has
 its resource, the devices that the resource contains, and an even share of the
 nearest cores and memory in the set. It gets far ones only if no near one is
 left for it. A node with fewer cores than such resources is too little to split.
+A GPU that is not usable, and a NIC whose ports are all down, get no piece.
 
 Cores stay whole, and so do L3 groups where the shares allow it. Each kind of
 core, and each kind of memory, is shared evenly by itself.
@@ -37,11 +38,20 @@ memory, and an even share of the cores beside it. To keep such memory with the
 ordinary domain, split by what contains both, as in *--by group*. A domain that
 stands for a GPU's memory gets no piece.
 
+## Even parts
+
+*--parts* deals out whole nodes if there are enough. Otherwise it cuts nodes along
+their trees, into even shares of cores with the memory beside them. The numbers of
+GPUs in one node's pieces differ by at most one. A GPU stays with its own cores
+where that allows it, and else goes to the nearest piece that is short of one. A
+fast NIC goes to a piece that would use it. A node's GPUs that are not usable go
+to no piece when its cores are cut.
+
 ## Slots
 
 *--each* takes a request as *ralloc*(1) does, and fills node after node with it.
-Each piece lies in the smallest domain that still fits it, and is labelled as a
-slot whose number is the piece's index; that replaces any earlier label. The
+Each piece is chosen from what is left, by the rules in _locality.md_, and is labelled
+as a slot whose number is the piece's index; that replaces any earlier label. The
 request cannot name nodes, or resources outside them. A node takes at most 65,536
 slots.
 

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "ops/above.h"
 #include "ops/combine.h"
+#include "ops/device_choice.h"
 #include "ops/placer.h"
 
 #include <inttypes.h>
@@ -230,17 +231,36 @@ uint64_t take_from_node(struct allocator *a, struct scope *scope, const struct v
     return 0;
 }
 
+/* How many devices the node holds that the vertex would not be given. */
+static uint64_t count_unfit(struct store *store, struct node node, const struct vertex *v)
+{
+    const struct shape *shape = node.profile->shape;
+    const struct idset *held = holds_ids(node.holds, v->type, HOLD_IDS);
+    SCOPED struct indexes unfit = {0};
+    uint64_t count = 0;
+
+    if (shape)
+        devices_add_unfit(store, node.profile, shape, v, &unfit);
+    for (size_t i = 0; i < unfit.len; i++)
+        count += idset_has(held, shape->resources[unfit.at[i]].id);
+    return count;
+}
+
 /* Looks for one type of which no node has enough. */
 static bool explain_shortage(const struct allocator *a, const struct vertex *all, size_t all_count,
                              const struct vertex *vertices, size_t count, struct error *err)
 {
     for (const struct vertex *v = vertices; v < vertices + count; v++) {
-        uint64_t needed = least_needed(all, all_count, v->type), most = 0;
+        uint64_t needed = least_needed(all, all_count, v->type), most = 0, most_held = 0;
         const char *unit = NULL;
         SCOPED struct buffer text = {0};
 
         for (size_t i = 0; i < a->set->run_count; i++) {
-            most = GREATER(most, amount_of(a->store, a->set->runs[i].node, v->type));
+            const uint64_t held = amount_of(a->store, a->set->runs[i].node, v->type);
+            const uint64_t unfit = count_unfit(a->store, a->set->runs[i].node, v);
+
+            most = GREATER(most, held - LESSER(held, unfit));
+            most_held = GREATER(most_held, held);
             unit = unit ? unit : node_unit(a->store, a->set->runs[i].node, v->type);
         }
         needed = scaled_units(needed, vertex_scale(v, unit));
@@ -248,6 +268,9 @@ static bool explain_shortage(const struct allocator *a, const struct vertex *all
             put_amount(&text, needed, unit);
             put_format(&text, " %s on one node; the most free is ", v->type);
             put_amount(&text, most, unit);
+            if (most < most_held)
+                put_format(&text, ", apart from those that are %s",
+                           string_is(v->type, "nic") ? "down or slow" : "not usable");
             return !FAIL_AS(err, ERROR_NO, "needs %s", buffer_string(&text));
         }
         if (explain_shortage(a, all, all_count, v->with, v->with_count, err))

@@ -1,6 +1,7 @@
 #include "ops/graph_terms.h"
 
 #include "ops/above.h"
+#include "ops/nearness.h"
 
 #include <stdlib.h>
 
@@ -127,22 +128,63 @@ static bool has_cores(const struct shape *shape, uint32_t index)
     return false;
 }
 
+/* Where devices of another type share a PCIe switch with the one at index, the rest of their type
+ * are far from it. Sets their entries in far, and those of the containers that they would bring in.
+ */
+static void find_far_devices(const struct marker *m, const struct shape *shape, uint32_t index,
+                             bool *far)
+{
+    const struct nearness *near = nearness_of(m->graph.store, shape);
+
+    for (const struct shape_type *type = shape->types; type < shape->types + shape->type_count;
+         type++) {
+        bool any_shares = false;
+
+        for (uint32_t i = 0; type->name != shape->resources[index].type && i < type->count; i++)
+            any_shares = any_shares || nearness_shares_switch(near, index, type->by_id[i]);
+        for (uint32_t i = 0; any_shares && i < type->count; i++) {
+            const uint32_t device = type->by_id[i];
+
+            if (nearness_shares_switch(near, index, device))
+                continue;
+            for (uint32_t at = device; at < shape->resources[device].end; at++)
+                far[at] = true;
+            for (uint32_t at = device; !m->only && at != NO_ID; at = shape->resources[at].parent)
+                far[at] = true;
+        }
+    }
+}
+
+static void mark_near_one(const struct marker *m, struct place node, uint32_t index, bool *far,
+                          struct hold_list *list)
+{
+    const struct shape *shape = node.view.shape;
+    const bool on_pci = attrs_get(shape->resources[index].attrs, "pci_path");
+    uint32_t home = index;
+
+    while (home && !has_cores(shape, home))
+        home = shape->resources[home].parent;
+    if (on_pci)
+        find_far_devices(m, shape, index, far);
+    for (uint32_t at = home; at < shape->resources[home].end;) {
+        if (!far[at])
+            mark(m->graph.store, place_at(node, at), list);
+        /* With only, a resource is near by itself, and not through its container. */
+        at = m->only || far[at] ? at + 1 : shape->resources[at].end;
+    }
+    if (on_pci)
+        memset(far, 0, shape->count * sizeof *far);
+}
+
 static void mark_near(const struct marker *m, struct place node, struct hold_list *list)
 {
     const struct shape *shape = node.view.shape;
+    SCOPED bool *far = memory_array(shape->count, sizeof *far);
 
-    for (uint32_t i = 0; i < shape->count; i++) {
-        uint32_t home = i;
-
-        if (!reference_is_inner(m->graph.store, &m->term->reference, node.run.node.profile, shape,
-                                i))
-            continue;
-        while (home && !has_cores(shape, home))
-            home = shape->resources[home].parent;
-        /* A resource is near by itself, and not only through its container. */
-        for (uint32_t at = home; at < (m->only ? shape->resources[home].end : home + 1); at++)
-            mark(m->graph.store, place_at(node, at), list);
-    }
+    for (uint32_t i = 0; i < shape->count; i++)
+        if (reference_is_inner(m->graph.store, &m->term->reference, node.run.node.profile, shape,
+                               i))
+            mark_near_one(m, node, i, far, list);
 }
 
 static bool mark_in_shape(struct marker *m, const struct run *run, struct error *err)

@@ -1,127 +1,11 @@
-#include "ops/placer.h"
+#include "ops/placer_state.h"
 
 #include "base/limits.h"
 #include "base/units.h"
-#include "model/view.h"
-
-#include <stdlib.h>
-
-/* A leaf that was taken; of a pool, these units. */
-struct taking {
-    uint32_t index;
-    const struct idset *units;
-};
-
-struct domain {
-    uint32_t leaves, index;
-};
-
-struct placer {
-    struct store *store;
-    struct view view;
-    const struct resource *resources;
-    bool *free;                    /* for each leaf that is no pool */
-    const struct idset **units;    /* the free ones of each pool */
-    VECTOR(struct domain) domains; /* smallest first */
-    VECTOR(struct taking) log;
-    struct ranges slots; /* in the log, from first up to but not including last */
-    size_t near_from;    /* what the log has from here on belongs together */
-    uint64_t counted_memory;
-    size_t slots_made; /* since it was opened, nested ones too */
-    bool in_slot, least, overfull;
-};
 
 struct savepoint {
     size_t log, slots, slots_made;
 };
-
-static int by_size(const void *left, const void *right)
-{
-    const struct domain *a = left, *b = right;
-
-    return a->leaves != b->leaves ? ORDER(a->leaves, b->leaves) : ORDER(a->index, b->index);
-}
-
-/* A domain's size is its CPUs, so that like domains keep their order whatever devices they have. */
-static void list_domains(struct placer *p)
-{
-    uint32_t count = p->view.shape->count;
-    SCOPED uint32_t *cpus = memory_array(count, sizeof *cpus);
-
-    for (uint32_t i = count; i-- > 0;) {
-        const struct resource *resource = &p->resources[i];
-
-        cpus[i] += resource->flags & RESOURCE_LEAF && type_is_cpu(resource->type);
-        if (i)
-            cpus[resource->parent] += cpus[i];
-        if (!resource->flags && view_has(&p->view, i))
-            PUSH(p->domains,
-                 (struct domain){i ? 2 * cpus[i] + !cpus[i] * LIMIT_RESOURCES * 2 : UINT32_MAX, i});
-    }
-    /* Of nested domains with the same CPUs, the inner one goes first. */
-    for (size_t i = 0; i < p->domains.len; i++) {
-        uint32_t index = p->domains.at[i].index;
-
-        for (uint32_t child = index + 1; index && child < p->resources[index].end;
-             child = p->resources[child].end)
-            p->domains.at[i].leaves |= !p->resources[child].flags && cpus[child] == cpus[index];
-    }
-    SORT(p->domains, by_size);
-}
-
-static bool takes_no_memory(const struct vertex *vertices, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!text_among(text_of(vertices[i].type), "slot core pu gpu") ||
-            !takes_no_memory(vertices[i].with, vertices[i].with_count))
-            return false;
-    return true;
-}
-
-struct placer *placer_open(struct store *store, struct node node, const struct vertex *vertices,
-                           size_t count, struct error *err)
-{
-    struct view view;
-
-    for (size_t i = 0; i < holds_count(node.holds); i++)
-        if (node.holds->at[i].kind == HOLD_COUNT &&
-            !(string_is(node.holds->at[i].type, "memory") && takes_no_memory(vertices, count)) &&
-            !fail_counted(node.holds->at[i].type, err))
-            return NULL;
-    if (node_is_bare(node))
-        fail_bare(err);
-    if (node_is_bare(node) || !view_open(store, node, &view, err))
-        return NULL;
-    struct placer *p = memory_array(1, sizeof *p);
-
-    *p = (struct placer){.store = store,
-                         .view = view,
-                         .counted_memory = holds_counted(node.holds, "memory"),
-                         .resources = view.shape->resources,
-                         .free = memory_array(view.shape->count, sizeof(bool)),
-                         .units = memory_array(view.shape->count, sizeof(const struct idset *))};
-    for (uint32_t i = 0; i < view.shape->count; i++) {
-        if (!view_holds(&view, i) || !(p->resources[i].flags & RESOURCE_LEAF))
-            continue;
-        p->units[i] = p->resources[i].flags & RESOURCE_POOL ? pool_held(store, node, i) : NULL;
-        p->free[i] = !p->units[i];
-    }
-    list_domains(p);
-    return p;
-}
-
-void placer_close(struct placer *placer)
-{
-    if (!placer)
-        return;
-    view_close(&placer->view);
-    free(placer->free);
-    free((void *)placer->units);
-    free(placer->domains.at);
-    free(placer->log.at);
-    free(placer->slots.at);
-    free(placer);
-}
 
 static struct savepoint save(const struct placer *p)
 {
@@ -141,66 +25,6 @@ static bool undo(struct placer *p, struct savepoint to)
     p->slots.len = to.slots;
     p->slots_made = to.slots_made;
     return false;
-}
-
-static void take_leaf(struct placer *p, uint32_t index, const struct idset *units)
-{
-    PUSH(p->log, (struct taking){index, units});
-    p->free[index] = false;
-    p->units[index] = idset_combine(p->store, SET_SUBTRACT, p->units[index], units);
-}
-
-static void take_whole(struct placer *p, uint32_t index)
-{
-    for (uint32_t i = index; i < p->resources[index].end; i++)
-        if (p->free[i] || p->units[i])
-            take_leaf(p, i, p->units[i]);
-}
-
-/* A container can be had whole while all its cores and GPUs are free. */
-static bool is_whole(const struct placer *p, uint32_t index)
-{
-    bool any = false;
-
-    for (uint32_t i = index; i < p->resources[index].end; i++) {
-        const struct resource *leaf = &p->resources[i];
-
-        if (p->free[i] || p->units[i])
-            any = true;
-        else if (leaf->flags & RESOURCE_LEAF &&
-                 (type_is_cpu(leaf->type) || string_is(leaf->type, "gpu")))
-            return false;
-    }
-    return any;
-}
-
-static bool is_wanted(const struct placer *p, const struct vertex *v, uint32_t index)
-{
-    const struct resource *resource = &p->resources[index];
-    const struct idset *ids;
-    struct error ignored;
-
-    if (resource->type != v->type || !v->id)
-        return resource->type == v->type;
-    if (idset_parse(p->store, text_of(v->id), LIMIT_ID, &ids, &ignored))
-        return idset_has(ids, resource->id);
-    return string_is(
-        attr_text(p->store, resource_attr(p->view.node.profile, p->view.shape, index, "name")),
-        v->id);
-}
-
-/* Each unit of a pool counts scale times. */
-static uint64_t available(const struct placer *p, const struct vertex *v, uint32_t domain,
-                          uint64_t scale)
-{
-    uint64_t amount = 0;
-
-    for (uint32_t i = domain; i < p->resources[domain].end; i++)
-        if (is_wanted(p, v, i))
-            amount = p->resources[i].flags & RESOURCE_POOL
-                         ? scaled_sum(amount, idset_count(p->units[i]), scale)
-                         : amount + is_whole(p, i);
-    return amount;
 }
 
 static uint64_t acceptable(const struct placer *p, const struct count *count, uint64_t limit)
@@ -224,10 +48,10 @@ static void take_units(struct placer *p, const struct vertex *v, uint32_t domain
         for (uint32_t at = start; amount && at != p->resources[domain].parent;
              at = p->resources[at].parent) {
             for (uint32_t i = at; amount && i < p->resources[at].end; i++) {
-                if (!p->units[i] || !is_wanted(p, v, i) ||
+                if (!p->units[i] || !placer_wants(p, v, i) ||
                     (!special && attrs_get(p->resources[i].attrs, "kind")))
                     continue;
-                take_leaf(p, i, idset_slice(p->store, p->units[i], 0, amount));
+                placer_take_leaf(p, i, idset_slice(p->store, p->units[i], 0, amount));
                 amount -= idset_count(LAST(p->log).units);
             }
         }
@@ -238,11 +62,11 @@ static uint32_t nearest_with(const struct placer *p, const struct vertex *v, uin
                              uint64_t amount)
 {
     for (uint32_t at = anchor(p, domain); at != domain; at = p->resources[at].parent)
-        if (available(p, v, at, 1) >= amount)
+        if (placer_available(p, v, at, 1) >= amount)
             return at;
     for (size_t i = 0; i < p->domains.len; i++)
         if (shape_contains(p->view.shape, domain, p->domains.at[i].index) &&
-            available(p, v, p->domains.at[i].index, 1) >= amount)
+            placer_available(p, v, p->domains.at[i].index, 1) >= amount)
             return p->domains.at[i].index;
     return domain;
 }
@@ -254,25 +78,56 @@ static bool is_pool(const struct placer *p, const struct vertex *v)
     return type && type->pools;
 }
 
-static bool place_plain(struct placer *p, const struct vertex *v, uint32_t domain)
+static bool is_device(const struct placer *p, const struct vertex *v)
 {
-    const uint64_t scale =
-        v->unit ? vertex_scale(v, node_unit(p->store, p->view.node, v->type)) : 1;
-    uint64_t amount = acceptable(p, &v->count, available(p, v, domain, scale));
+    return !v->with_count && !type_is_cpu(v->type) && !type_is_structure(v->type) && !is_pool(p, v);
+}
 
-    if (!amount)
-        return false;
-    if (is_pool(p, v)) {
-        take_units(p, v, domain, scaled_units(amount, scale));
-        return true;
-    }
-    domain = nearest_with(p, v, domain, amount);
+static bool is_wired_gpu(const struct placer *p, const struct vertex *v)
+{
+    return type_is_accelerator(v->type) && is_device(p, v) &&
+           shape_total(p->view.shape, v->type) <= MOST_WIRED_GPUS;
+}
+
+static void take_gpus(struct placer *p, const struct vertex *v, struct siblings siblings,
+                      uint32_t domain, uint64_t amount)
+{
+    SCOPED struct indexes chosen = {0};
+
+    placer_choose_gpus(p, v, siblings, domain, amount, &chosen);
+    for (size_t i = 0; i < chosen.len; i++)
+        placer_take_whole(p, chosen.at[i]);
+}
+
+static void take_first(struct placer *p, const struct vertex *v, uint32_t domain, uint64_t amount)
+{
     for (uint32_t i = domain; amount && i < p->resources[domain].end; i++) {
-        if (is_wanted(p, v, i) && is_whole(p, i)) {
-            take_whole(p, i);
+        if (placer_wants(p, v, i) && placer_is_whole(p, i)) {
+            placer_take_whole(p, i);
             amount--;
         }
     }
+}
+
+static bool place_plain(struct placer *p, const struct vertex *v, struct siblings siblings,
+                        uint32_t domain)
+{
+    const uint64_t scale =
+        v->unit ? vertex_scale(v, node_unit(p->store, p->view.node, v->type)) : 1;
+    uint64_t amount = acceptable(p, &v->count, placer_available(p, v, domain, scale));
+
+    if (!amount)
+        return false;
+    if (is_pool(p, v) && string_is(v->type, "memory"))
+        placer_take_memory(p, v, domain, scaled_units(amount, scale));
+    else if (is_pool(p, v))
+        take_units(p, v, domain, scaled_units(amount, scale));
+    else if (is_wired_gpu(p, v))
+        take_gpus(p, v, siblings, domain, amount);
+    else if (placer_has_device(p, domain))
+        placer_take_near_devices(p, v, domain, amount);
+    else
+        take_first(p, v, nearest_with(p, v, domain, amount), amount);
     return true;
 }
 
@@ -305,24 +160,25 @@ static bool place_container(struct placer *p, const struct vertex *v, uint32_t d
         uint32_t index = (*next)++;
         bool exclusive = v->exclusive == EXCLUSIVE_YES;
 
-        if (is_wanted(p, v, index) && (!exclusive || is_whole(p, index)) &&
+        if (placer_wants(p, v, index) && (!exclusive || placer_is_whole(p, index)) &&
             place_together(p, v->with, v->with_count, index)) {
             if (exclusive)
-                take_whole(p, index);
+                placer_take_whole(p, index);
             return true;
         }
     }
     return false;
 }
 
-static bool place(struct placer *p, const struct vertex *v, uint32_t domain)
+static bool place(struct placer *p, const struct vertex *v, struct siblings siblings,
+                  uint32_t domain)
 {
     SCOPED VECTOR(struct savepoint) after = {0};
     bool slot = string_is(v->type, "slot");
     uint32_t next = domain;
 
     if (!v->with_count)
-        return place_plain(p, v, domain);
+        return place_plain(p, v, siblings, domain);
     PUSH(after, save(p));
     while (after.len <= (p->least ? v->count.min : v->count.max) &&
            (slot ? place_slot(p, v, domain) : place_container(p, v, domain, &next)))
@@ -333,18 +189,38 @@ static bool place(struct placer *p, const struct vertex *v, uint32_t domain)
     return kept;
 }
 
-/* Devices go first, since they are fewest; cores go near them, and memory near the cores. */
+/* GPUs go first, since they are fewest. Other devices and cores go near them, and memory near the
+ * cores. */
+enum turn { TURN_FIRST, TURN_DEVICES, TURN_SLOTS, TURN_CPUS, TURN_POOLS, TURNS };
+
+static enum turn turn_of(const struct placer *p, const struct vertex *v)
+{
+    if (type_is_cpu(v->type))
+        return TURN_CPUS;
+    if (is_pool(p, v))
+        return TURN_POOLS;
+    if (string_is(v->type, "slot") && p->in_slot)
+        return TURN_SLOTS;
+    if (is_device(p, v) && !type_is_accelerator(v->type))
+        return TURN_DEVICES;
+    return TURN_FIRST;
+}
+
 static bool place_all(struct placer *p, const struct vertex *vertices, size_t count,
                       uint32_t domain)
 {
+    const struct siblings siblings = {vertices, count};
     struct savepoint before = save(p);
 
-    for (int turn = 0; turn < 3; turn++) {
+    for (enum turn turn = TURN_FIRST, next; turn < TURNS; turn = next) {
+        next = TURNS;
         for (const struct vertex *v = vertices; v < vertices + count; v++) {
-            int its_turn = is_pool(p, v) ? 2 : type_is_cpu(v->type) ? 1 : 0;
+            const enum turn own = turn_of(p, v);
 
-            if (its_turn == turn && !place(p, v, domain))
+            if (own == turn && !place(p, v, siblings, domain))
                 return undo(p, before);
+            if (own > turn)
+                next = LESSER(next, own);
         }
     }
     return true;
@@ -360,17 +236,66 @@ static bool wants_all_of_domain(const struct placer *p, const struct vertex *ver
     return false;
 }
 
+static const struct vertex *gpus_among(const struct placer *p, struct siblings siblings)
+{
+    for (const struct vertex *v = siblings.at; v < siblings.at + siblings.count; v++)
+        if (is_wired_gpu(p, v))
+            return v;
+    return NULL;
+}
+
+/* False if the domain has too few GPUs. */
+static bool rate_gpus(const struct placer *p, const struct vertex *gpus, struct siblings siblings,
+                      uint32_t domain, struct gpu_merit *merit)
+{
+    SCOPED struct indexes chosen = {0};
+
+    if (placer_available(p, gpus, domain, 1) < gpus->count.min)
+        return false;
+    *merit = placer_choose_gpus(p, gpus, siblings, domain, gpus->count.min, &chosen);
+    return true;
+}
+
+/* Takes the smallest domain within this one that fits, and whose GPUs are as good as any. */
+static bool place_inside(struct placer *p, struct siblings siblings, uint32_t domain)
+{
+    const struct vertex *gpus = gpus_among(p, siblings);
+    struct gpu_merit best, merit;
+
+    if (gpus && !rate_gpus(p, gpus, siblings, domain, &best))
+        return false;
+    for (size_t i = 0; i < p->domains.len; i++) {
+        const uint32_t inner = p->domains.at[i].index;
+
+        if (inner == domain || !shape_contains(p->view.shape, domain, inner))
+            continue;
+        if (gpus && !rate_gpus(p, gpus, siblings, inner, &merit))
+            continue;
+        if (gpus && gpu_merit_compare(&merit, &best) < 0)
+            continue;
+        if (place_all(p, siblings.at, siblings.count, inner))
+            return true;
+    }
+    return false;
+}
+
+/* Vertices with GPUs of their own stay near those. Others follow the devices of the slot that
+ * they are in, wherever the smallest domain may be. */
 static bool place_together(struct placer *p, const struct vertex *vertices, size_t count,
                            uint32_t domain)
 {
-    for (size_t i = 0; !wants_all_of_domain(p, vertices, count) && i < p->domains.len; i++) {
-        uint32_t inner = p->domains.at[i].index;
+    const size_t near_from = p->near_from;
+    const struct siblings siblings = {vertices, count};
+    bool placed = false;
 
-        if (inner != domain && shape_contains(p->view.shape, domain, inner) &&
-            place_all(p, vertices, count, inner))
-            return true;
-    }
-    return place_all(p, vertices, count, domain);
+    if (gpus_among(p, siblings))
+        p->near_from = p->log.len;
+    if (!wants_all_of_domain(p, vertices, count) && !placer_has_device(p, domain))
+        placed = place_inside(p, siblings, domain);
+    if (!placed)
+        placed = place_all(p, vertices, count, domain);
+    p->near_from = near_from;
+    return placed;
 }
 
 static void add_leaf(const struct placer *p, struct hold_list *list, uint32_t index,

@@ -1,4 +1,5 @@
-/* Takes resources from one node, each slot from the smallest domain that fits it. */
+/* Takes resources from one node, each slot from the smallest domain that fits it. doc/locality.md
+ * has the rules. */
 #ifndef RSETS_OPS_PLACER_H
 #define RSETS_OPS_PLACER_H
 

@@ -1,7 +1,9 @@
 /* Even pieces: whole nodes while there are enough, else each node cut along its tree. */
 #include "model/view.h"
 #include "ops/combine.h"
+#include "ops/device_choice.h"
 #include "ops/split.h"
+#include "ops/split_devices.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,8 +15,8 @@ struct cutter {
     struct view view;
     const char *unit;
     uint64_t units, parts;
-    uint32_t *before; /* for each resource, and one more: the units that precede it */
-    struct hold_list *lists;
+    uint32_t *before;        /* for each resource, and one more: the units that precede it */
+    struct hold_list *lists; /* for each part, and one more for the rest */
 };
 
 struct sibling_key {
@@ -62,17 +64,30 @@ static void cut_pool(struct cutter *c, uint32_t index, const struct idset *held,
     }
 }
 
+/* A piece with a dead GPU would fail its rank. */
+static bool is_dealt(const struct cutter *c, uint32_t index)
+{
+    const struct shape *shape = c->view.shape;
+
+    if (!view_holds(&c->view, index))
+        return false;
+    if (string_is(c->unit, "gpu") || !type_is_accelerator(shape->resources[index].type))
+        return true;
+    return device_works(c->view.node.profile, shape, index);
+}
+
 static void cut_resources(struct cutter *c)
 {
     const struct shape *shape = c->view.shape;
     SCOPED uint32_t *leader = memory_array(shape->count, sizeof *leader);
     SCOPED uint32_t *siblings = memory_array(shape->count, sizeof *siblings);
     SCOPED uint32_t *dealt = memory_array(shape->count, sizeof *dealt);
+    SCOPED uint32_t *part_of = memory_array(shape->count, sizeof *part_of);
     struct store *groups = store_create();
     uint64_t first, end;
 
     for (uint32_t i = 0; i < shape->count; i++) {
-        if (!view_holds(&c->view, i))
+        if (!is_dealt(c, i))
             continue;
         struct sibling_key key = {shape->resources[i].type, anchor_of(c, i, &first, &end)};
 
@@ -81,7 +96,10 @@ static void cut_resources(struct cutter *c)
     }
     store_destroy(groups);
     for (uint32_t i = 0; i < shape->count; i++) {
-        if (!view_holds(&c->view, i))
+        part_of[i] = NO_ID;
+        if (view_holds(&c->view, i) && !is_dealt(c, i))
+            view_add_held(c->store, &c->view, i, &c->lists[c->parts]);
+        if (!is_dealt(c, i))
             continue;
         const struct idset *held =
             shape->resources[i].flags & RESOURCE_POOL ? pool_held(c->store, c->view.node, i) : NULL;
@@ -92,10 +110,13 @@ static void cut_resources(struct cutter *c)
         if (held)
             cut_pool(c, i, held, first, end);
         else
-            view_add_held(
-                c->store, &c->view, i,
-                &c->lists[owner(c, first) + dealt[leader[i]]++ * candidates / siblings[leader[i]]]);
+            part_of[i] =
+                (uint32_t)(owner(c, first) + dealt[leader[i]]++ * candidates / siblings[leader[i]]);
     }
+    split_devices(c->store, &c->view, c->parts, part_of);
+    for (uint32_t i = 0; i < shape->count; i++)
+        if (part_of[i] != NO_ID)
+            view_add_held(c->store, &c->view, i, &c->lists[part_of[i]]);
 }
 
 /* Counted units come after those with ids. */
@@ -114,7 +135,7 @@ static void cut_count(struct cutter *c, const struct hold *hold)
     }
 }
 
-/* Fills pieces with the node's parts. */
+/* Fills pieces with the node's parts, and then its rest. */
 static bool cut_node(struct cutter *c, struct node node, const struct holds **pieces,
                      struct error *err)
 {
@@ -122,7 +143,7 @@ static bool cut_node(struct cutter *c, struct node node, const struct holds **pi
         return false;
     const struct shape *shape = c->view.shape;
     SCOPED uint32_t *before = memory_array(shape->count + 1, sizeof *before);
-    SCOPED struct hold_list *lists = memory_array(c->parts, sizeof *lists);
+    SCOPED struct hold_list *lists = memory_array(c->parts + 1, sizeof *lists);
 
     for (uint32_t i = 0; i < shape->count; i++)
         before[i + 1] =
@@ -133,7 +154,7 @@ static bool cut_node(struct cutter *c, struct node node, const struct holds **pi
     for (size_t i = 0; i < node.holds->count; i++)
         if (node.holds->at[i].kind == HOLD_COUNT)
             cut_count(c, &node.holds->at[i]);
-    for (uint64_t part = 0; part < c->parts; part++) {
+    for (uint64_t part = 0; part <= c->parts; part++) {
         pieces[part] =
             holds_settle(c->store, node.profile, holds_take(c->store, &lists[part]), NULL);
         free(lists[part].at);
@@ -277,7 +298,7 @@ static bool deal_cut_run(struct dealer *dealer, size_t index, uint64_t size, uin
     uint64_t least = parts_of_size(stock.units, size + 1), most = parts_of_size(stock.units, size);
     struct cutter cutter = {
         .store = dealer->split->store, .unit = stock.unit, .units = stock.units};
-    SCOPED const struct holds **pieces = memory_array(most, sizeof(const struct holds *));
+    SCOPED const struct holds **pieces = memory_array(most + 1, sizeof(const struct holds *));
 
     if (!stock.units)
         return deal(dealer, *run, false, err);
@@ -289,8 +310,13 @@ static bool deal_cut_run(struct dealer *dealer, size_t index, uint64_t size, uin
         if (parts != cutter.parts) {
             cutter.parts = parts;
             pieces[0] = run->node.holds;
+            pieces[1] = NULL;
             if (parts > 1 && !cut_node(&cutter, run->node, pieces, err))
                 return run_blame(&one, err);
+        }
+        if (pieces[parts]) {
+            one.node = node_narrow(cutter.store, run->node, pieces[parts]);
+            runs_add(&dealer->split->rest.runs, one);
         }
         for (uint64_t part = 0; part < parts; part++) {
             one.node = node_narrow(cutter.store, run->node, pieces[part]);

@@ -1,6 +1,7 @@
 /* A piece for each resource of a type, with its share of the nearest cores and memory. */
 #include "ops/combine.h"
 #include "ops/describe.h"
+#include "ops/device_choice.h"
 #include "ops/split.h"
 
 #include <inttypes.h>
@@ -398,7 +399,7 @@ static void find_owners(struct sharer *s, const struct shape_type *type)
         uint32_t index = type->by_id[i];
         const char *kind = attr_of(s, index, "kind");
 
-        if (view_has(&s->view, index) &&
+        if (view_has(&s->view, index) && device_works(s->view.node.profile, s->view.shape, index) &&
             !(is_type(s, index, "numa") && kind && string_is(kind, "\"gpu\"")))
             PUSH(s->owners, (struct owner){.index = index});
     }
