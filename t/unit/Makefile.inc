@@ -8,7 +8,7 @@ t_unit_units_test_LDADD = $(LDADD) -lcmocka
 
 check_PROGRAMS += t/unit/request_test
 t_unit_request_test_SOURCES = t/unit/request_test.c t/unit/unit.c t/unit/unit.h
-t_unit_request_test_LDADD = $(LDADD) -lcmocka -lm
+t_unit_request_test_LDADD = $(LDADD) -lcmocka
 
 check_PROGRAMS += t/unit/chart_test
 t_unit_chart_test_SOURCES = t/unit/chart_test.c t/unit/unit.c t/unit/unit.h
