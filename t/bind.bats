@@ -142,3 +142,45 @@ unset RSET_RDMA" ]
     is "a'b \$(echo c)" \
         'eval "$(rdiscover -i odd.xml | rfilter core:0 | rconvert --to env)"; echo "$RSET_NIC"'
 }
+
+# Four domains of two cores. The first has both GPUs, so the others' memory is no GPU's own.
+two_gpus_on_one_domain() {
+    local domain sets
+    {
+        echo '<topology version="2.0"><object type="Machine" os_index="0" cpuset="0xff" complete_cpuset="0xff" allowed_cpuset="0xff"
+            nodeset="0xf" complete_nodeset="0xf" allowed_nodeset="0xf">' | paste -sd ' '
+        for domain in 0 1 2 3; do
+            sets() { printf 'cpuset="0x%x" complete_cpuset="0x%x" nodeset="0x%x" complete_nodeset="0x%x"' "$1" "$1" $((1 << domain)) $((1 << domain)); }
+            sets=$(sets $((3 << 2 * domain)))
+            echo "<object type=\"Package\" os_index=\"$domain\" $sets><object type=\"NUMANode\" os_index=\"$domain\" $sets local_memory=\"8589934592\"/>"
+            for cpu in $((2 * domain)) $((2 * domain + 1)); do
+                echo "<object type=\"Core\" os_index=\"$cpu\" $(sets $((1 << cpu)))><object type=\"PU\" os_index=\"$cpu\" $(sets $((1 << cpu)))/></object>"
+            done
+            [ $domain != 0 ] || printf '<object type="PCIDev" pci_busid="0000:%s:00.0" pci_type="0302 [10de:20b0] [0000:0000] 00"/>\n' 10 20
+            echo '</object>'
+        done
+        echo '</object></topology>'
+    } >machine.xml
+    recorded machine.xml
+}
+
+@test "memory that came along with a GPU is only preferred, where the rest would be no one's" {
+    two_gpus_on_one_domain
+    policy() { rbind -n | awk '/^# NUMA/ { domains = $NF } /^#.*preferred/ { how = "preferred" } END { print domains, how ? how : "strict" }'; }
+    export -f policy
+    is '0 preferred' 'rdiscover | rsplit --per gpu --index 1 | policy'
+    is '0 preferred' 'rdiscover | rfilter near:gpu:0 | policy'
+    is '0 strict' 'rdiscover | ralloc gpu=1,core=1,memory=1G | policy'
+    is '2 strict' 'rdiscover | rfilter numa:2 | policy'
+    recorded
+    is '1 strict' 'rdiscover | rsplit --per gpu --index 0 | policy'
+}
+
+@test "the kernel is told to prefer that memory" {
+    need hwloc-bind
+    hwloc-bind --strict --membind node:0 -- taskset -c 0 true || skip "memory cannot be bound here"
+    [ -r /proc/self/numa_maps ] || skip "the kernel has no NUMA"
+    two_gpus_on_one_domain
+    rdiscover | rsplit --per gpu --index 0 >piece.json
+    is prefer 'HWLOC_THISSYSTEM=1 rbind --set piece.json -- awk "NR == 1 { print substr(\$2, 1, 6) }" /proc/self/numa_maps'
+}

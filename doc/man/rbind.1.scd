@@ -23,20 +23,39 @@ one of these variables, a set from a pipe needs *--set -*.
 The host is SLURMD_NODENAME, else the short or the full host name. A set of one
 nameless node is for any host. Just one set, and one rank, may be for this host.
 
+The set may name only what plain *rdiscover*(1) holds: what the cgroup allows,
+the job's CPUs and the visible GPUs. Under another *rbind* that is the outer
+set's CPUs and GPUs.
+
 The command is bound to the held threads, and its memory strictly to the NUMA
 domains whose memory is held. An amount of memory is taken from the domains
 nearest the cores; the amount itself is not enforced. A set with no CPU, or with
 no memory, leaves that binding as it is.
 
+The memory that comes along with a GPU can be far less than the GPU's share of
+the node, as with 4 GPUs on 8 domains. A strict binding would then end the
+command while half the memory belongs to no rank. So where a set has cores, its
+GPUs' even share of their own domains or more, and less than their share of the
+node's memory, its domain is only preferred, and others serve when it is full.
+With several such domains the memory policy is left as it is. A smaller amount,
+as from *ralloc*(1), is bound strictly.
+
 # VARIABLES
 
-*OMP_PLACES*, *OMP_NUM_THREADS*
-	A place and a thread for each held core.
+*OMP_PLACES*
+	A place for each held core.
+
+*OMP_NUM_THREADS*
+	A thread for each held core, unless the user has set it. A value does not
+	count as the user's if an earlier *rbind* set it, which leaves a copy in
+	*RSET_OMP_NUM_THREADS*, or if it is PBS's NCPUS and exceeds the held threads.
 
 *CUDA_VISIBLE_DEVICES*, *ROCR_VISIBLE_DEVICES*, *ZE_AFFINITY_MASK*
-	The held GPUs, numbered among those that the cgroup allows. Earlier values
-	are replaced. A set with no GPU hides them all: the first two are empty, and
-	the third, set only where there are Intel GPUs, names a card past the last.
+	The held GPUs, as each runtime numbers those that the process can open.
+	MIG slices, and whole cards beside them, are named by UUID. Where the
+	earlier value showed only a slice or a tile of a card, so does the new one.
+	A set with no GPU hides them all: the first two are empty, and the third,
+	set only where there are Intel GPUs, names a card past the last.
 
 *CUDA_DEVICE_ORDER*, *ZE_FLAT_DEVICE_HIERARCHY*
 	PCI_BUS_ID and COMPOSITE, so that the numbers mean the right cards.
@@ -47,13 +66,21 @@ no memory, leaves that binding as it is.
 	lists all that ROCR_VISIBLE_DEVICES leaves.
 
 *RSET_NIC*, *RSET_RDMA*
-	The interface and the RDMA device of the NIC nearest the first GPU, or else
-	the first CPU; unset if there is none. Held NICs come first, then RDMA and
-	Slingshot cards. Whether the link is up is not checked, so pass the name to
-	a library yourself, as in the examples.
+	The interface and the RDMA device of the NIC for the first GPU, or else for
+	the first core; unset if there is none. It is the nearest fast NIC that is
+	not down, of those that the set holds if it holds any, and never the
+	management Ethernet while a fast one exists. Equally near NICs are shared
+	out among the machine's GPUs or cores, so ranks use them all. _locality.md_
+	has the rules. Pass the name to a library yourself, as in the examples.
+
+*RSET_BOUND*
+	The bound CPUs, with the host, job and step, for an inner *rdiscover* or
+	*rbind*. A dry run binds nothing and does not print it.
 
 *rconvert --to env* prints the same variables for a set of one node that
-describes its machine. For another host it takes all GPUs to be allowed.
+describes its machine. It does not check the set against the job, so a script
+can evaluate one piece after another. For this host it numbers the GPUs that the
+process can open, and for another host those that the set's writer could.
 
 # OPTIONS
 
@@ -80,9 +107,10 @@ describes its machine. For another host it takes all GPUs to be allowed.
 # EXIT STATUS
 
 That of the command; 126 if it cannot be run, and 127 if it is not found. 1 if
-the set holds nothing of this host, or names what the machine lacks or the cgroup
-forbids. 2 on bad usage, unreadable input, a set that describes another machine,
-a count of CPUs or GPUs without ids, or a binding that the kernel refuses.
+the set holds nothing of this host, or names what the machine lacks, what the job
+may not use, or a GPU with no driver. 2 on bad usage, unreadable input, a set that
+describes another machine, a count of CPUs or GPUs without ids, GPUs whose numbers
+cannot be told, or a binding that the kernel refuses.
 
 # EXAMPLES
 

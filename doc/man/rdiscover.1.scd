@@ -15,10 +15,10 @@ rdiscover - describe a machine or the present job as a resource set
 Writes one set with the sockets, NUMA domains, caches, cores, memory and
 devices of this machine, or of the one that *-i* names.
 
-The set describes the whole machine and holds what the cgroup allows, so a
-core has the same id inside a job and outside it. The node is named by
-*--hosts*, else by SLURMD\_NODENAME, else by the recorded or own short host
-name.
+The set describes the whole machine and holds what the job may use, so a core
+has the same id inside a job and outside it; see *WHAT IS HELD*. The node is
+named by *--hosts*, else by SLURMD\_NODENAME, else by the recorded or own short
+host name.
 
 Local and network file systems come from the mount table, or from
 _proc/mounts_ in a sysfs dump. No mount point is touched, so a dead one cannot
@@ -33,7 +33,7 @@ block.
 	Name the result: one like node for each host.
 
 *--all*
-	Hold everything, also what the cgroup hides.
+	Hold everything, also what the job may not use.
 
 *--bound*
 	Hold only the caller's CPU affinity and visible GPUs.
@@ -77,6 +77,53 @@ block.
 *-V*, *--version*
 	Print the version.
 
+# WHAT IS HELD
+
+The set holds what the cgroup allows, narrowed to the visible GPUs and the job's
+CPUs. It holds no GPU that lacks a driver, or that a container or a device cgroup
+hides. With *-i*, and in the Prolog and Epilog of slurmd and slurmctld, the job's
+variables and CPUs narrow nothing. A machine that hwloc's variables name, such as
+HWLOC\_XMLFILE, stands for this one, though affinities count only under
+HWLOC\_THISSYSTEM=1. An inventory or a health check should use *--all*.
+
+## GPUs
+
+Each vendor's variables are read as its runtime reads them. Where the answer
+depends on an order or a UUID that the machine does not tell, the status is 2.
+
+NVIDIA
+	CUDA\_VISIBLE\_DEVICES lists indexes, UUIDs or their starts, and MIG
+	names, up to the first entry that is no device. A card stands for all its
+	slices. Indexes among cards of different models need
+	CUDA\_DEVICE\_ORDER=PCI\_BUS\_ID.
+
+AMD
+	ROCR\_VISIBLE\_DEVICES applies first. HIP\_VISIBLE\_DEVICES, or failing
+	that CUDA\_VISIBLE\_DEVICES, and GPU\_DEVICE\_ORDINAL choose among what it
+	leaves. The last two are passed over where they only repeat the first, as
+	Slurm sets them by default.
+
+Intel
+	ZE\_AFFINITY\_MASK counts tiles, or cards if ZE\_FLAT\_DEVICE\_HIERARCHY
+	is COMPOSITE. A card is held if any of its tiles is visible.
+
+## CPUs
+
+Outside a job the caller's affinity is ignored. In a Slurm, PBS, LSF or Flux job,
+a launcher may give each task a narrow mask, and all tasks must still find the
+same set to split. The first of these that applies gives the CPUs:
+
+. Under *rbind*(1), those that it bound.
+. All that the cgroup allows, if its cpuset is the job's, or if the job has that
+  many by SLURM\_CPUS\_ON\_NODE or PBS's NCPUS.
+. In a Slurm step, those of all its tasks on this host, from
+  SLURM\_CPU\_BIND\_LIST.
+. Those of the caller and of its ancestors within the job, such as the batch
+  script, mpirun or Flux's job shell.
+
+A scheduler that confines nothing, such as Slurm with TaskPlugin=task/none, does
+not say which CPUs are the job's, and the set holds them all.
+
 # JOBS
 
 With *--job* the set is the allocation that the environment describes. No
@@ -102,7 +149,7 @@ job gives one set for each component, and its hooks one set each.
 Hosts and CPUs
 	SLURM\_JOB\_NODELIST or SLURM\_NODELIST, and SLURM\_JOB\_CPUS\_PER\_NODE
 	as a count of _pu_. Slurm gives no CPU ids. They are in *scontrol -d show
-	job*, and under a cgroup plain *rdiscover* holds this node's. A job that
+	job*, and where Slurm confines the job plain *rdiscover* holds this node's. A job that
 	runs one thread on each core is told only of those threads, though it keeps
 	whole cores.
 
@@ -162,7 +209,8 @@ flux resource R | rconvert
 # EXIT STATUS
 
 0 on success. 1 if the result is empty under *-e*. 2 on bad usage, an
-unreadable source, a time-out or a failed write, and with *--job* outside a job
+unreadable source, visible GPUs that cannot be told, a time-out or a failed
+write, and with *--job* outside a job
 or where its environment is faulty or does not tell.
 
 # EXAMPLES

@@ -1,9 +1,9 @@
 #include "hardware/bind.h"
 
+#include "hardware/hwloc_versions.h"
 #include "hardware/job_cpus.h"
 
 #include <errno.h>
-#include <hwloc.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -88,40 +88,72 @@ static bool plan_cpus(struct plan *plan, struct binding *binding, struct error *
     return true;
 }
 
-/* Whether the node's memory is whole domains that came along with its GPUs, and so few that if each
- * GPU got as much, a good part of the machine's would belong to no one. */
-static bool leaves_memory_unowned(const struct plan *plan, uint64_t held_bytes, uint64_t all_bytes)
+/* In bytes. */
+struct memory_use {
+    uint64_t held, in_bound_domains, all;
+};
+
+/* How many of the machine's GPUs sit at a domain whose memory is held. */
+static uint64_t count_local_gpus(const struct plan *plan)
+{
+    const struct shape_type *gpus = shape_type(plan->shape, "gpu");
+    const struct shape_type *pools = shape_type(plan->shape, "memory");
+    uint64_t count = 0;
+
+    for (uint32_t i = 0; i < gpus->count; i++) {
+        uint32_t home = shape_ancestor(plan->shape, gpus->by_id[i], "numa");
+        bool local = false;
+
+        if (home == NO_ID)
+            home = plan->shape->resources[gpus->by_id[i]].parent;
+        for (uint32_t j = 0; j < pools->count && !local; j++)
+            local = shape_contains(plan->shape, home, pools->by_id[j]) &&
+                    pool_held(plan->store, plan->node, pools->by_id[j]);
+        count += local;
+    }
+    return count;
+}
+
+/* Whether the memory only came along with the GPUs, and is so little that with a rank for each GPU
+ * a good part of the machine's would belong to no one. What is less than the GPUs' even share of
+ * their own domains did not come along: it was asked for. */
+static bool leaves_memory_unowned(const struct plan *plan, struct memory_use use)
 {
     const double tolerance = 0.9; /* like domains differ by what the kernel keeps */
     const uint64_t gpus = idset_count(held(plan, "gpu"));
 
-    if (!gpus || !held(plan, "pu") || holds_any(plan->node.holds, HOLD_PART))
+    if (!gpus || !held(plan, "pu") || !use.held || use.in_bound_domains == use.all)
         return false;
-    const double share = (double)gpus / shape_total(plan->shape, "gpu");
+    const double each = (double)use.held / (double)gpus;
+    const uint64_t local_gpus = count_local_gpus(plan);
 
-    return (double)held_bytes < tolerance * share * (double)all_bytes;
+    if (!local_gpus || each * (double)local_gpus < tolerance * (double)use.in_bound_domains)
+        return false;
+    return each * shape_total(plan->shape, "gpu") < tolerance * (double)use.all;
 }
 
 static bool plan_memory(const struct plan *plan, struct binding *binding, struct error *err)
 {
     const struct shape_type *pools = shape_type(plan->shape, "memory");
     SCOPED struct ranges domains = {0};
-    uint64_t held_bytes = 0, all_bytes = 0;
+    struct memory_use use = {0};
 
     for (uint32_t i = 0; pools && i < pools->count; i++) {
         const uint32_t index = pools->by_id[i];
         const uint64_t size = resource_size(plan->node.profile, index);
+        const struct idset *units = pool_held(plan->store, plan->node, index);
 
-        all_bytes += size;
-        if (!pool_held(plan->store, plan->node, index))
+        use.all += size;
+        if (!units)
             continue;
-        held_bytes += size;
+        use.held += idset_count(units);
+        use.in_bound_domains += size;
         if (!add_os(plan, shape_ancestor(plan->shape, index, "numa"), &domains, err))
             return false;
     }
     binding->domains = idset_take(plan->store, &domains);
-    binding->all_domains = held_bytes == all_bytes;
-    binding->preferred = binding->domains && leaves_memory_unowned(plan, held_bytes, all_bytes);
+    binding->all_domains = use.in_bound_domains == use.all;
+    binding->preferred = leaves_memory_unowned(plan, use);
     return true;
 }
 

@@ -129,6 +129,8 @@ static void put_intel_card(struct buffer *mask, const struct runtime_gpu *card)
     if (!visible || visible == card->tiles) {
         start_entry(mask);
         put_u64(mask, card->number);
+        if (card->tile[0])
+            put_format(mask, ".%s", card->tile);
         return;
     }
     for (uint32_t tile = 0; tile < card->tiles; tile++) {

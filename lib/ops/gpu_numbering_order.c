@@ -121,12 +121,15 @@ static struct runtime_gpu describe(struct subject gpu, enum runtime runtime, boo
                                     .uuid = full_uuid(gpu.store, attr_of(gpu, "uuid"), runtime),
                                     .mig_uuid = "",
                                     .mig_path = "",
+                                    .tile = "",
                                     .tiles = count_tiles(gpu)};
 
     if (!pci_parse(text_of(attr_of(gpu, "card")), &described.card))
         pci_parse(text_of(attr_of(gpu, "pci")), &described.card);
     if (runtime == RUNTIME_CUDA && attr_of(gpu, "partition")[0])
         describe_slice(gpu, &described);
+    if (runtime == RUNTIME_LEVEL_ZERO)
+        described.tile = attr_of(gpu, "partition");
     return described;
 }
 
@@ -141,14 +144,16 @@ static int by_key_and_address(const void *left, const void *right)
     return ORDER(a->id, b->id);
 }
 
-static void number_in_order(struct runtime_gpus *gpus)
+/* ROCm counts partitions, and the others count cards. */
+static void number_in_order(struct runtime_gpus *gpus, enum runtime runtime)
 {
     SORT(*gpus, by_key_and_address);
     if (gpus->len)
         gpus->at[0].number = 0;
     for (size_t i = 1; i < gpus->len; i++) {
         const struct runtime_gpu *before = &gpus->at[i - 1];
-        const bool same_card = before->slice && before->card == gpus->at[i].card;
+        const bool same_card =
+            runtime != RUNTIME_ROCM && before->card && before->card == gpus->at[i].card;
 
         gpus->at[i].number = before->number + !same_card;
     }
@@ -165,7 +170,7 @@ static void fill_gaps(struct runtime_gpus *gpus)
             PUSH(*gpus, (struct runtime_gpu){.id = NO_ID, .key = next, .uuid = ""});
         next = gpus->at[i].key + 1;
     }
-    number_in_order(gpus);
+    number_in_order(gpus, RUNTIME_ROCM);
 }
 
 struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile *profile,
@@ -193,7 +198,7 @@ struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile 
     }
     for (size_t i = 0; !keyed && i < gpus.len; i++)
         gpus.at[i].key = NO_KEY;
-    number_in_order(&gpus);
+    number_in_order(&gpus, runtime);
     if (runtime == RUNTIME_ROCM && keyed && all_reachable)
         fill_gaps(&gpus);
 

@@ -9,7 +9,7 @@ enum runtime { RUNTIME_CUDA, RUNTIME_ROCM, RUNTIME_LEVEL_ZERO };
 /* Absent texts are empty. */
 struct runtime_gpu {
     uint32_t id;          /* NO_ID for a device that the runtime counts and the shape lacks */
-    uint64_t number;      /* its index to the runtime; MIG slices share their card's */
+    uint64_t number;      /* its index to the runtime; MIG slices and tiles share their card's */
     uint64_t key;         /* what it is sorted by */
     uint64_t card;        /* its PCI address; 0 if that is not known */
     const char *uuid;     /* of a card, or of an AMD partition */
@@ -17,6 +17,7 @@ struct runtime_gpu {
     const char *mig_uuid; /* MIG-UUID */
     const char *mig_path; /* MIG-GPU-UUID/GI/CI, which is the older name */
     uint32_t tiles;       /* at least 1 */
+    const char *tile;     /* which of its card's it is, in a set that lists tiles as GPUs */
 
     /* What the variables say of it. */
     bool visible;
