@@ -118,7 +118,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
 
     if (!find_part(store, &sets, machine, &part, err) ||
         !claim_resolve(store, part, machine->node, &claim, err) ||
-        !binding_plan(store, claim, &present, &binding, err) ||
+        !binding_plan(store, claim, claim_asks_for_memory(part), &present, &binding, err) ||
         !check_within_job(store, claim, machine->node, err))
         return run_blame(machine, err);
     if (settings->dry_run)

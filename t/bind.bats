@@ -170,7 +170,7 @@ two_gpus_on_one_domain() {
     export -f policy
     is '0 preferred' 'rdiscover | rsplit --per gpu --index 1 | policy'
     is '0 preferred' 'rdiscover | rfilter near:gpu:0 | policy'
-    is '0 strict' 'rdiscover | ralloc gpu=1,core=1,memory=1G | policy'
+    is '0 strict' 'rdiscover | ralloc gpu=1,core=1,memory=4G | policy'
     is '2 strict' 'rdiscover | rfilter numa:2 | policy'
     recorded
     is '1 strict' 'rdiscover | rsplit --per gpu --index 0 | policy'

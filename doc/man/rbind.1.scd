@@ -34,11 +34,11 @@ no memory, leaves that binding as it is.
 
 The memory that comes along with a GPU can be far less than the GPU's share of
 the node, as with 4 GPUs on 8 domains. A strict binding would then end the
-command while half the memory belongs to no rank. So where a set has cores, its
-GPUs' even share of their own domains or more, and less than their share of the
-node's memory, its domain is only preferred, and others serve when it is full.
-With several such domains the memory policy is left as it is. A smaller amount,
-as from *ralloc*(1), is bound strictly.
+command while half the memory belongs to no rank. So where a set has cores, GPUs
+and less than those GPUs' share of the node's memory, its domain is only
+preferred, and others serve when it is full. With several such domains the memory
+policy is left as it is. Memory that was asked for, as an amount or in a slot from
+*ralloc*(1) or *rsplit --each*, is always bound strictly.
 
 # VARIABLES
 

@@ -47,7 +47,7 @@ static bool write_env(const struct writing *writing, const struct rset *set, str
         if (!restate_here(store, &node, err))
             return run_blame(set->runs, err);
     }
-    if (!binding_plan(store, node, &present, &binding, err))
+    if (!binding_plan(store, node, claim_asks_for_memory(set->runs->node), &present, &binding, err))
         return run_blame(set->runs, err);
     put_binding_variables(out, &binding);
     return true;

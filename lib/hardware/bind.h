@@ -17,10 +17,11 @@ struct binding {
     size_t variable_count;
 };
 
-/* The node needs a topology. present has the GPU variables that the process would otherwise get.
- * ERROR_NO if the node holds a GPU that is hidden or unusable. */
-bool binding_plan(struct store *store, struct node node, const struct gpu_variables *present,
-                  struct binding *binding, struct error *err);
+/* The node needs a topology. Memory that was asked for is always bound strictly. present has the
+ * GPU variables that the process would otherwise get. ERROR_NO if the node holds a GPU that is
+ * hidden or unusable. */
+bool binding_plan(struct store *store, struct node node, bool memory_asked,
+                  const struct gpu_variables *present, struct binding *binding, struct error *err);
 
 /* The variables as lines of POSIX shell. */
 void put_binding_variables(struct buffer *out, const struct binding *binding);

@@ -10,6 +10,7 @@ struct plan {
     struct store *store;
     struct node node;
     const struct shape *shape;
+    bool memory_asked;
     VECTOR(struct variable) variables;
 };
 
@@ -93,30 +94,8 @@ struct memory_use {
     uint64_t held, in_bound_domains, all;
 };
 
-/* How many of the machine's GPUs sit at a domain whose memory is held. */
-static uint64_t count_local_gpus(const struct plan *plan)
-{
-    const struct shape_type *gpus = shape_type(plan->shape, "gpu");
-    const struct shape_type *pools = shape_type(plan->shape, "memory");
-    uint64_t count = 0;
-
-    for (uint32_t i = 0; i < gpus->count; i++) {
-        uint32_t home = shape_ancestor(plan->shape, gpus->by_id[i], "numa");
-        bool local = false;
-
-        if (home == NO_ID)
-            home = plan->shape->resources[gpus->by_id[i]].parent;
-        for (uint32_t j = 0; j < pools->count && !local; j++)
-            local = shape_contains(plan->shape, home, pools->by_id[j]) &&
-                    pool_held(plan->store, plan->node, pools->by_id[j]);
-        count += local;
-    }
-    return count;
-}
-
-/* Whether the memory only came along with the GPUs, and is so little that with a rank for each GPU
- * a good part of the machine's would belong to no one. What is less than the GPUs' even share of
- * their own domains did not come along: it was asked for. */
+/* Whether so little memory is held that with a rank for each GPU, a good part of the machine's
+ * would belong to no one. */
 static bool leaves_memory_unowned(const struct plan *plan, struct memory_use use)
 {
     const double tolerance = 0.9; /* like domains differ by what the kernel keeps */
@@ -124,12 +103,9 @@ static bool leaves_memory_unowned(const struct plan *plan, struct memory_use use
 
     if (!gpus || !held(plan, "pu") || !use.held || use.in_bound_domains == use.all)
         return false;
-    const double each = (double)use.held / (double)gpus;
-    const uint64_t local_gpus = count_local_gpus(plan);
+    const double share = (double)gpus / shape_total(plan->shape, "gpu");
 
-    if (!local_gpus || each * (double)local_gpus < tolerance * (double)use.in_bound_domains)
-        return false;
-    return each * shape_total(plan->shape, "gpu") < tolerance * (double)use.all;
+    return (double)use.held < tolerance * share * (double)use.all;
 }
 
 static bool plan_memory(const struct plan *plan, struct binding *binding, struct error *err)
@@ -153,7 +129,7 @@ static bool plan_memory(const struct plan *plan, struct binding *binding, struct
     }
     binding->domains = idset_take(plan->store, &domains);
     binding->all_domains = use.in_bound_domains == use.all;
-    binding->preferred = leaves_memory_unowned(plan, use);
+    binding->preferred = !plan->memory_asked && leaves_memory_unowned(plan, use);
     return true;
 }
 
@@ -186,10 +162,11 @@ static bool plan_gpus(struct plan *plan, const struct gpu_variables *present, st
     return true;
 }
 
-bool binding_plan(struct store *store, struct node node, const struct gpu_variables *present,
-                  struct binding *binding, struct error *err)
+bool binding_plan(struct store *store, struct node node, bool memory_asked,
+                  const struct gpu_variables *present, struct binding *binding, struct error *err)
 {
-    struct plan plan = {.store = store, .node = node, .shape = node.profile->shape};
+    struct plan plan = {
+        .store = store, .node = node, .shape = node.profile->shape, .memory_asked = memory_asked};
 
     *binding = (struct binding){0};
     if (!claim_check_counts(node, err))

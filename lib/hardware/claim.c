@@ -25,6 +25,11 @@ void claim_find(struct store *store, const struct rset *set, struct run machine,
         PUSH(*parts, found.at[i]);
 }
 
+bool claim_asks_for_memory(struct node part)
+{
+    return part.profile->slots || holds_counted(part.holds, "memory");
+}
+
 bool claim_check_counts(struct node part, struct error *err)
 {
     for (size_t i = 0; i < holds_count(part.holds); i++) {

@@ -15,6 +15,9 @@ void claim_find(struct store *store, const struct rset *set, struct run machine,
 bool claim_resolve(struct store *store, struct node part, struct node machine, struct node *claim,
                    struct error *err);
 
+/* Whether a request or an amount gave the node its memory, and not its nearness to something. */
+bool claim_asks_for_memory(struct node part);
+
 /* Fails if the node has only a count of CPUs or GPUs. */
 bool claim_check_counts(struct node part, struct error *err);
 
