@@ -11,7 +11,8 @@ teardown() {
 # first socket, and CPU 1, on the second.
 four_cores() {
     need taskset
-    taskset -c 0 true && taskset -c 1 true || skip "CPUs 0 and 1 are not available"
+    taskset -c 0 true || skip "CPU 0 is not available"
+    taskset -c 1 true || skip "CPU 1 is not available"
     sets() { echo "cpuset=\"$1\" complete_cpuset=\"$1\" nodeset=\"0x1\" complete_nodeset=\"0x1\""; }
     local socket cpu
     {

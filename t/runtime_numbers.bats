@@ -1,6 +1,7 @@
 # How CUDA, ROCm and Level Zero name GPUs: which ones their variables leave visible, and what rbind
 # writes into them.
 # shellcheck disable=SC2154,SC2016  # helpers.bash sets data; pipelines expand later
+# shellcheck disable=SC2030,SC2031  # each test has variables of its own
 load helpers
 
 # record BUS,IDS[,NAME[=UUID]...]...: makes the present machine one with these GPUs, in which hwloc's

@@ -19,8 +19,8 @@ enum scheduler { FLUX, SLURM, PBS, LSF };
 
 struct job {
     enum scheduler scheduler;
-    const char *variable; /* which every process of the job has; NULL outside a job */
-    const char *id;
+    const char *variable; /* which every process of the job has */
+    const char *id; /* its value; NULL outside a job */
     uint64_t cpu_count; /* on this host; 0 if it is not told */
 };
 
@@ -338,7 +338,7 @@ bool job_threads(struct store *store, struct node machine, bool this_machine,
         *threads = narrower;
         return true;
     }
-    if (!job.variable || job.cpu_count >= idset_count(cpus.allowed))
+    if (!job.id || job.cpu_count >= idset_count(cpus.allowed))
         return true;
     if (!this_machine) {
         narrower = step_threads(&cpus, &job);
