@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154  # helpers.bash sets data and fixtures
 
 load helpers
+load hwloc
 
 setup() {
     common_setup
@@ -141,6 +142,7 @@ export -f counts
 @test "real machines have the counts that their files contain" {
     need_data
     while read -r file sockets numa cores pus _ gpus bytes _; do
+        hwloc_reads "$data/hwloc/$file.xml" || continue
         rdiscover --all -i "$data/hwloc/$file.xml" >"$file.json"
         is "$sockets $numa $cores $pus" "counts socket numa core pu <$file.json"
         [ "$gpus" = 0 ] || is "$gpus" "rls --count gpu $file.json"

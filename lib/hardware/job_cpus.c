@@ -20,8 +20,8 @@ enum scheduler { FLUX, SLURM, PBS, LSF };
 struct job {
     enum scheduler scheduler;
     const char *variable; /* which every process of the job has */
-    const char *id; /* its value; NULL outside a job */
-    uint64_t cpu_count; /* on this host; 0 if it is not told */
+    const char *id;       /* its value; NULL outside a job */
+    uint64_t cpu_count;   /* on this host; 0 if it is not told */
 };
 
 /* The threads to choose among. */
