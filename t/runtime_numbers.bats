@@ -3,54 +3,17 @@
 # shellcheck disable=SC2154,SC2016  # helpers.bash sets data; pipelines expand later
 # shellcheck disable=SC2030,SC2031  # each test has variables of its own
 load helpers
+load gpu_node
 
-# record BUS,IDS[,NAME[=UUID]...]...: makes the present machine one with these GPUs, in which hwloc's
-# back ends gave these names.
+# record PART... and dump PART...: make the present machine one that hwloc recorded, or the kernel shows.
 record() {
-    local sets='cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"' gpu fields name
-    {
-        echo "<topology version=\"2.0\"><object type=\"Machine\" os_index=\"0\" $sets allowed_cpuset=\"0x1\" allowed_nodeset=\"0x1\">"
-        echo "<info name=\"HostName\" value=\"elsewhere\"/><object type=\"NUMANode\" os_index=\"0\" $sets local_memory=\"1048576\"/>"
-        echo "<object type=\"Core\" os_index=\"0\" $sets><object type=\"PU\" os_index=\"0\" $sets/></object>"
-        for gpu; do
-            IFS=, read -ra fields <<<"$gpu"
-            echo "<object type=\"PCIDev\" pci_busid=\"0000:${fields[0]}:00.0\" pci_type=\"0302 [${fields[1]}] [0000:0000] 00\">"
-            for name in "${fields[@]:2}"; do
-                echo "<object type=\"OSDev\" name=\"${name%=*}\" osdev_type=\"5\">"
-                [[ $name != nvml*=* ]] || echo "<info name=\"NVIDIAUUID\" value=\"${name#*=}\"/>"
-                [[ $name != rsmi*=* ]] || echo "<info name=\"AMDUUID\" value=\"${name#*=}\"/>"
-                echo '</object>'
-            done
-            echo '</object>'
-        done
-        echo '</object></topology>'
-    } >machine.xml
-    export HWLOC_XMLFILE=machine.xml
+    gpu_xml "$@"
+    export HWLOC_XMLFILE=m.xml
 }
 
-# dump BUS[,MINOR[,SLICE...]]...: the same with a sysfs tree of NVIDIA cards. One without a minor
-# number has no driver. A slice is the number of its GPU instance.
 dump() {
-    local gpu fields slice device cpu=root/sys/devices/system/cpu driver=root/proc/driver/nvidia
-    mkdir -p $cpu/cpu0/topology root/sys/bus/pci/{devices,drivers/nvidia} $driver/gpus
-    echo 0 | tee $cpu/online $cpu/cpu0/topology/{core_id,physical_package_id} >/dev/null
-    echo 1 | tee $cpu/cpu0/topology/{thread_siblings,core_cpus,core_siblings,package_cpus} >/dev/null
-    for gpu; do
-        IFS=, read -ra fields <<<"$gpu"
-        device=devices/pci0000:${fields[0]}/0000:${fields[0]}:00.0
-        mkdir -p "root/sys/$device"
-        ln -s "../../../$device" root/sys/bus/pci/devices/
-        (cd "root/sys/$device" && echo 0x030200 >class && echo 0x10de >vendor && echo 0x20b0 >device &&
-            head -c 256 /dev/zero >config)
-        [ ${#fields[@]} -gt 1 ] || continue
-        ln -s ../../../bus/pci/drivers/nvidia "root/sys/$device/driver"
-        mkdir "$driver/gpus/${device##*/}"
-        printf 'GPU UUID: \t GPU-c%s\nDevice Minor: \t %s\n' "${fields[@]:0:2}" >"$driver/gpus/${device##*/}/information"
-        for slice in "${fields[@]:2}"; do
-            mkdir -p "$driver/capabilities/gpu${fields[1]}/mig/gi$slice/ci0"
-        done
-    done
-    export HWLOC_FSROOT=root
+    gpu_tree "$@"
+    export HWLOC_FSROOT=m
 }
 
 # Prints the buses of the GPUs that plain rdiscover holds, or "none".
@@ -66,10 +29,8 @@ named() {
 }
 export -f visible named
 
-a100=10de:20b0 v100=10de:1db5 mi100=1002:738c max1550=8086:0bd6
-
 @test "CUDA's list ends at the first entry that is no device" {
-    record 10,$a100 20,$a100 30,$a100
+    record 'nvidia bus=10' 'nvidia bus=20' 'nvidia bus=30'
     is '10 20 30' visible
     is '10 30' 'CUDA_VISIBLE_DEVICES="2, 0" visible'
     is '10 30' 'CUDA_VISIBLE_DEVICES=0,2,-1,1 visible'
@@ -80,7 +41,7 @@ a100=10de:20b0 v100=10de:1db5 mi100=1002:738c max1550=8086:0bd6
 }
 
 @test "CUDA takes a UUID, or a start of one that fits one card" {
-    record 10,$a100,nvml0=GPU-ab11 20,$a100,nvml1=GPU-ab22
+    record 'nvidia bus=10 os=nvml0+NVIDIAUUID:GPU-ab11' 'nvidia bus=20 os=nvml1+NVIDIAUUID:GPU-ab22'
     is 20 'CUDA_VISIBLE_DEVICES=GPU-ab22 visible'
     is 10 'CUDA_VISIBLE_DEVICES=GPU-AB1 visible'
     fails 2 'cannot tell which GPU "GPU-ab"' 'CUDA_VISIBLE_DEVICES=GPU-ab rdiscover'
@@ -88,17 +49,17 @@ a100=10de:20b0 v100=10de:1db5 mi100=1002:738c max1550=8086:0bd6
 }
 
 @test "unlike cards are numbered only by address, or as CUDA itself listed them" {
-    record 10,$v100 20,$a100
+    record 'nvidia id=10de:1db5 bus=10' 'nvidia bus=20'
     fails 2 'set CUDA_DEVICE_ORDER=PCI_BUS_ID' 'CUDA_VISIBLE_DEVICES=0 rdiscover'
     is '10 20' 'CUDA_VISIBLE_DEVICES=1,0 visible'
     is 10 'CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=0 visible'
-    record 10,$v100,cuda1 20,$a100,cuda0
+    record 'nvidia id=10de:1db5 bus=10 os=cuda1' 'nvidia bus=20 os=cuda0'
     is 20 'CUDA_VISIBLE_DEVICES=0 visible'
     is 1 'CUDA_VISIBLE_DEVICES=0 named pci=0000:20:00.0 CUDA_VISIBLE_DEVICES'
 }
 
 @test "a card with no driver has no number, and is not handed out" {
-    dump 10 20,0 30,1
+    dump 'nvidia bus=10 driver=none' 'nvidia bus=20 minor=0' 'nvidia bus=30 minor=1'
     is '20 30' visible
     is 30 'CUDA_VISIBLE_DEVICES=1 visible'
     is 1 'named pci=0000:30:00.0 CUDA_VISIBLE_DEVICES'
@@ -107,8 +68,7 @@ a100=10de:20b0 v100=10de:1db5 mi100=1002:738c max1550=8086:0bd6
 }
 
 @test "in a container the card that was given is number 0, and the others are refused" {
-    dump 10,0 20,1 30,2
-    mkdir root/dev && touch root/dev/nvidia2
+    dump 'nvidia bus=10 minor=0 dev=no' 'nvidia bus=20 minor=1 dev=no' 'nvidia bus=30 minor=2' 'dev type=tmpfs'
     is 30 visible
     is 30 'CUDA_VISIBLE_DEVICES=0 visible'
     is 0 'named pci=0000:30:00.0 CUDA_VISIBLE_DEVICES'
@@ -116,39 +76,40 @@ a100=10de:20b0 v100=10de:1db5 mi100=1002:738c max1550=8086:0bd6
 }
 
 @test "the env format counts the cards that this process is shown, not those that the set's writer was" {
-    unshare -m true || skip "mount namespaces are not allowed here"
-    dump 10,0 20,1
-    unset HWLOC_FSROOT
-    mkdir root/dev && touch root/dev/{null,nvidia0,nvidia1}
-    cat >inside <<'END'
-mount --bind /dev/null root/dev/null
-mount --bind root/sys /sys
-mount --bind root/proc/driver /proc/driver
-mount --rbind root/dev /dev
-rdiscover | rfilter gpu:1 >second.json
-rconvert --to env second.json
-rm root/dev/nvidia0
-rconvert --to env second.json
-END
-    is '1 0' 'unshare -m sh -e inside | sed -n "s/.*CUDA_VISIBLE_DEVICES=.\(.*\)./\1/p" | paste -sd " "'
+    unshare -rm true || skip "there are no mount namespaces"
+    gpu_tree 'nvidia bus=10 minor=0' 'nvidia bus=20 minor=1'
+    on_node rdiscover | rfilter gpu:1 >second.json
+    is "export CUDA_VISIBLE_DEVICES='1'" 'on_node rconvert --to env second.json | grep CUDA_VIS'
+    in_cgroup nvidia0
+    is "export CUDA_VISIBLE_DEVICES='0'" 'on_node rconvert --to env second.json | grep CUDA_VIS'
+}
+
+@test "under a device cgroup ROCm counts what is left, in KFD's order" {
+    dump 'amd bus=10 kfd=2' 'amd bus=20 kfd=1' 'amd bus=30 kfd=0'
+    is 2 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'
+    dump 'amd bus=10 kfd=2' 'amd bus=20 kfd=1 refused=all' 'amd bus=30 kfd=0'
+    in_cgroup renderD129
+    is '10 30' visible
+    is 10 'ROCR_VISIBLE_DEVICES=1 visible'
+    is 1 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'
 }
 
 @test "a MIG slice goes by its name, and so does a whole card beside it" {
-    dump 10,0,1,2 20,1
-    is MIG-GPU-c10/2/0 'named gpu:1 CUDA_VISIBLE_DEVICES'
-    is GPU-c20 'named gpu:2 CUDA_VISIBLE_DEVICES'
-    is 1 'CUDA_VISIBLE_DEVICES=MIG-GPU-c10/2/0 rdiscover | rls --ids gpu'
-    is 0-1 'CUDA_VISIBLE_DEVICES=GPU-c10 rdiscover | rls --ids gpu'
-    fails 1 'hides gpu 0' 'CUDA_VISIBLE_DEVICES=MIG-GPU-c10/2/0 named gpu:0 CUDA_VISIBLE_DEVICES'
-    fails 2 'cannot tell which GPU' 'CUDA_VISIBLE_DEVICES=MIG-GPU-c10/3/0 rdiscover'
+    dump 'nvidia bus=10 minor=0 mig=1.0,2.0' 'nvidia bus=20 minor=1'
+    is MIG-GPU-10/2/0 'named gpu:1 CUDA_VISIBLE_DEVICES'
+    is GPU-20 'named gpu:2 CUDA_VISIBLE_DEVICES'
+    is 1 'CUDA_VISIBLE_DEVICES=MIG-GPU-10/2/0 rdiscover | rls --ids gpu'
+    is 0-1 'CUDA_VISIBLE_DEVICES=GPU-10 rdiscover | rls --ids gpu'
+    fails 1 'hides gpu 0' 'CUDA_VISIBLE_DEVICES=MIG-GPU-10/2/0 named gpu:0 CUDA_VISIBLE_DEVICES'
+    fails 2 'cannot tell which GPU' 'CUDA_VISIBLE_DEVICES=MIG-GPU-10/3/0 rdiscover'
     rdiscover --hosts elsewhere | jq -c '.nodes[0].own["gpu:1"].uuid = "MIG-5e"' | rfilter gpu:1 >slice.json
     is "export CUDA_VISIBLE_DEVICES='MIG-5e'" 'rconvert --to env slice.json | grep CUDA_VIS'
 }
 
 @test "a slice that discovery cannot see is passed on, or refused, and never becomes its card" {
-    record 10,$a100,nvml0=GPU-ab11
+    record 'nvidia bus=10 os=nvml0+NVIDIAUUID:GPU-ab11'
     is MIG-77 'CUDA_VISIBLE_DEVICES=MIG-77 named gpu:0 CUDA_VISIBLE_DEVICES'
-    record 10,$a100,nvml0=GPU-ab11 20,$a100,nvml1=GPU-ab22
+    record 'nvidia bus=10 os=nvml0+NVIDIAUUID:GPU-ab11' 'nvidia bus=20 os=nvml1+NVIDIAUUID:GPU-ab22'
     is 20 'CUDA_VISIBLE_DEVICES=MIG-GPU-ab22/1/0 visible'
     is MIG-GPU-ab22/1/0 'CUDA_VISIBLE_DEVICES=MIG-GPU-ab22/1/0 named gpu:1 CUDA_VISIBLE_DEVICES'
     fails 2 'cannot tell which GPU "MIG-77"' 'CUDA_VISIBLE_DEVICES=MIG-77 named gpu:0 CUDA_VISIBLE_DEVICES'
@@ -156,7 +117,7 @@ END
 }
 
 @test "ROCm counts in its own order, and HIP among what ROCr leaves" {
-    record 10,$mi100,opencl0d2 20,$mi100,opencl0d0 30,$mi100,opencl0d1
+    record 'amd bus=10 os=opencl0d2' 'amd bus=20 os=opencl0d0' 'amd bus=30 os=opencl0d1'
     is 2 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'
     is 20 'ROCR_VISIBLE_DEVICES=0 visible'
     is 10 'ROCR_VISIBLE_DEVICES=2,2,0 visible'
@@ -169,7 +130,7 @@ END
 }
 
 @test "the one list that Slurm writes for every vendor is applied once" {
-    record 10,$mi100,rsmi0 20,$mi100,rsmi1 30,$mi100,rsmi2
+    record 'amd bus=10 os=rsmi0' 'amd bus=20 os=rsmi1' 'amd bus=30 os=rsmi2'
     export ROCR_VISIBLE_DEVICES=1,2 CUDA_VISIBLE_DEVICES=1,2 GPU_DEVICE_ORDINAL=1,2
     is '20 30' visible
     is 2 'named gpu:2 ROCR_VISIBLE_DEVICES'
@@ -178,17 +139,17 @@ END
 }
 
 @test "ROCm takes UUIDs with their leading zeros, and counts partitions" {
-    record 10,$mi100,rsmi0=1234567890abcdef 20,$mi100,rsmi1=234567890abcdef
+    record 'amd bus=10 os=rsmi0+AMDUUID:1234567890abcdef' 'amd bus=20 os=rsmi1+AMDUUID:234567890abcdef'
     is 20 'ROCR_VISIBLE_DEVICES=GPU-0234567890ABCDEF visible'
     is 10 'HIP_VISIBLE_DEVICES=GPU-1234567890abcdef visible'
     fails 2 'ROCR_VISIBLE_DEVICES: cannot tell' 'ROCR_VISIBLE_DEVICES=GPU-ff rdiscover'
-    record 10,$mi100,rsmi2,rsmi3 20,$mi100,rsmi0,rsmi1
+    record 'amd bus=10 os=rsmi2,rsmi3' 'amd bus=20 os=rsmi0,rsmi1'
     is 10 'ROCR_VISIBLE_DEVICES=3 visible'
     is 2,3 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'
 }
 
 @test "AMD cards whose order is not known are all or nothing" {
-    record 10,$mi100 20,$mi100
+    record 'amd bus=10' 'amd bus=20'
     fails 2 'cannot tell how ROCm numbers' 'named gpu:1 ROCR_VISIBLE_DEVICES'
     fails 2 'cannot tell how ROCm numbers' 'ROCR_VISIBLE_DEVICES=1 rdiscover'
     is 0,1 'named gpu:0-1 ROCR_VISIBLE_DEVICES'
@@ -196,25 +157,25 @@ END
 }
 
 @test "a number that ROCm gives to no GPU of the set is left out" {
-    record 10,$mi100,rsmi0 20,$mi100,rsmi1
+    record 'amd bus=10 os=rsmi0' 'amd bus=20 os=rsmi1'
     rdiscover | jq -c '.nodes[0].own["gpu:1"].runtime_index = 2' | rfilter gpu:1 >gap.json
     is "export ROCR_VISIBLE_DEVICES='2'" 'rconvert --to env gap.json | grep ROCR'
 }
 
 @test "Level Zero's mask counts tiles, unless the hierarchy is COMPOSITE" {
-    record 10,$max1550,ze0,ze1 20,$max1550,ze2,ze3
+    record 'intel bus=10 os=ze0,ze1' 'intel bus=20 os=ze2,ze3'
     is 10 'ZE_AFFINITY_MASK=1 visible'
     is 20 'ZE_AFFINITY_MASK=9,2,3 ZE_FLAT_DEVICE_HIERARCHY=COMBINED visible'
     is none 'ZE_AFFINITY_MASK=1.0 ZE_FLAT_DEVICE_HIERARCHY=FLAT visible'
     is 20 'ZE_AFFINITY_MASK=1 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE visible'
     is 20 'ZE_AFFINITY_MASK=0.2,1.1 ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE visible'
     is '10 20' 'ZE_AFFINITY_MASK= visible'
-    record 10,$max1550 20,$max1550
+    record 'intel bus=10' 'intel bus=20'
     is 10 'ZE_AFFINITY_MASK=1 visible'
 }
 
 @test "a process that was given one tile does not get the whole card" {
-    record 10,$max1550,ze0,ze1 20,$max1550,ze2,ze3
+    record 'intel bus=10 os=ze0,ze1' 'intel bus=20 os=ze2,ze3'
     is 1.1 'ZE_AFFINITY_MASK=3 named gpu:1 ZE_AFFINITY_MASK'
     is 1 'ZE_AFFINITY_MASK=2,3 named gpu:1 ZE_AFFINITY_MASK'
     is COMPOSITE 'ZE_FLAT_DEVICE_HIERARCHY=FLAT named gpu:1 ZE_FLAT_DEVICE_HIERARCHY'

@@ -178,7 +178,7 @@ struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile 
 {
     const struct shape_type *type = shape_type(profile->shape, "gpu");
     struct runtime_gpus gpus = {0};
-    bool keyed = true, one_model = true, all_reachable = true;
+    bool keyed = true, one_model = true, none_hidden = true;
     const char *model = NULL;
 
     for (uint32_t i = 0; type && i < type->count; i++) {
@@ -188,7 +188,7 @@ struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile 
             continue;
         gpus.present = true;
         if (!gpu_is_reachable(profile, gpu.index)) {
-            all_reachable = false;
+            none_hidden &= !attr_of(gpu, "hidden")[0];
             continue;
         }
         PUSH(gpus, describe(gpu, runtime, by_address));
@@ -199,7 +199,7 @@ struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile 
     for (size_t i = 0; !keyed && i < gpus.len; i++)
         gpus.at[i].key = NO_KEY;
     number_in_order(&gpus, runtime);
-    if (runtime == RUNTIME_ROCM && keyed && all_reachable)
+    if (runtime == RUNTIME_ROCM && keyed && none_hidden)
         fill_gaps(&gpus);
 
     /* Level Zero goes by address, and so does CUDA among cards that are equally fast. */
