@@ -15,7 +15,8 @@ static const struct id_range old_ati[] = {
     {0x3000, 0x65ff}, {0x7100, 0x72ff}, {0x7800, 0x79ff}, {0x9400, 0x97ff}};
 
 /* The displays inside AMD's processors. */
-static const struct id_range amd_integrated[] = {{0x1100, 0x1fff}, {0x9800, 0x99ff}};
+static const struct id_range amd_integrated[] = {
+    {0x1114, 0x1114}, {0x1300, 0x16ff}, {0x1900, 0x19ff}, {0x9800, 0x99ff}};
 
 /* Ponte Vecchio, DG1, Alchemist and Battlemage, which a virtual machine may put at any address. */
 static const struct id_range intel_discrete[] = {
