@@ -70,8 +70,8 @@ policy is left as it is. Memory that was asked for, as an amount or in a slot fr
 	the first core; unset if there is none. It is the nearest fast NIC that is
 	not down, of those that the set holds if it holds any, and never the
 	management Ethernet while a fast one exists. Equally near NICs are shared
-	out among the machine's GPUs or cores, so ranks use them all.
-	Pass the name to a library yourself, as in the examples.
+	out among the machine's GPUs or cores, so ranks use them all. _locality.md_
+	has the rules. Pass the name to a library yourself, as in the examples.
 
 *RSET_BOUND*
 	The bound CPUs, with the host, job and step, for an inner *rdiscover* or
