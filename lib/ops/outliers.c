@@ -1,17 +1,13 @@
 /* Nodes are bought in batches and named in order, while faults strike at random. So a node is held
  * to the way that its neighbours by name are built, and not to the commonest in the cluster. */
-#include "ops/outliers.h"
-
-#include "ops/drift_parts.h"
-#include "ops/shape_merge.h"
+#include "ops/outliers_parts.h"
 #include "ops/slips.h"
 
 enum {
-    FEWEST_PEERS = 3, /* of two nodes, neither is the odd one */
-    REACH = 16,       /* the neighbours that count, on each side */
-    BATCH = 8,        /* so many like nodes in a row are a model, wherever they are */
-    END_BATCH = 3,    /* and so many, unless they interrupt another model */
-    OUTNUMBERED = 3,  /* by this factor */
+    REACH = 16,      /* the neighbours that count, on each side */
+    BATCH = 8,       /* so many like nodes in a row are a model, unless they lack something */
+    END_BATCH = 3,   /* and so many, unless they interrupt another model */
+    OUTNUMBERED = 3, /* by this factor */
 };
 
 /* Like nodes that follow one another among their peers. */
@@ -33,12 +29,12 @@ struct votes {
 };
 
 struct search {
-    struct store *store;
-    const struct comparison *comparison;
+    struct inquiry inquiry;
     const char *peer_key;
-    struct remarks *remarks;
     struct runs peers; /* in host order */
     VECTOR(struct stretch) stretches;
+    uint64_t *totals; /* for each build, how many of the peers have it */
+    struct leftovers leftovers;
 };
 
 static void put_without_digits(struct buffer *out, const char *text)
@@ -71,28 +67,6 @@ static void put_peer_key(void *context, const struct run *run, struct buffer *ke
     }
 }
 
-static void compare_builds(const struct search *search, struct node expected, struct node found,
-                           struct findings *findings)
-{
-    findings->len = 0;
-    compare_hardware(search->store, search->comparison, expected, found, findings);
-    drift_links(search->store, search->comparison, expected.profile, found.profile, findings);
-}
-
-static bool built_alike(const struct search *search, struct node a, struct node b)
-{
-    SCOPED struct findings findings = {0};
-
-    if (a.profile == b.profile)
-        return true;
-    /* A node that did not report its memory must not join two builds into one. */
-    if (!shape_type(a.profile->shape, "memory") != !shape_type(b.profile->shape, "memory") ||
-        a.profile->shape->notes.unseen != b.profile->shape->notes.unseen)
-        return false;
-    compare_builds(search, a, b, &findings);
-    return !findings.len;
-}
-
 /* Only a build that is within reach can matter, which keeps the search linear. */
 static size_t build_of(const struct search *search, size_t run)
 {
@@ -101,7 +75,7 @@ static size_t build_of(const struct search *search, size_t run)
     for (size_t back = 1; back <= LESSER(count, 2 * (size_t)REACH); back++) {
         size_t build = search->stretches.at[count - back].build;
 
-        if (built_alike(search, search->peers.at[build].node, search->peers.at[run].node))
+        if (built_alike(&search->inquiry, search->peers.at[build].node, search->peers.at[run].node))
             return build;
     }
     return run;
@@ -153,29 +127,6 @@ static bool is_batch(const struct search *search, size_t at)
     return all[at].count >= (interrupts ? BATCH : END_BATCH);
 }
 
-static const char *first_attr(const struct shape *shape, const char *type, const char *key)
-{
-    const struct shape_type *all = shape_type(shape, type);
-
-    return all ? attrs_get(shape->resources[all->by_id[0]].attrs, key) : NULL;
-}
-
-/* No fault adds cores or exchanges a processor for one of another size, and none gives the same
- * surplus to several nodes. */
-static bool is_other_model(const struct shape *usual, const struct shape *own, uint64_t count,
-                           const struct findings *findings)
-{
-    uint32_t cores = shape_total(own, "core"), usual_cores = shape_total(usual, "core");
-    bool only_more = true;
-
-    for (size_t i = 0; i < findings->len; i++)
-        only_more = only_more && findings->at[i].kind == FINDING_EXTRA &&
-                    !string_is(findings->at[i].type, "pu"); /* that is a BIOS setting */
-    return cores > usual_cores || (count > 1 && only_more) ||
-           (cores < usual_cores &&
-            first_attr(own, "socket", "model") != first_attr(usual, "socket", "model"));
-}
-
 /* Of the builds that outnumber the stretch's own, the most like it; NULL if it is not odd. */
 static const struct run *usual_build(const struct search *search, size_t at)
 {
@@ -193,7 +144,7 @@ static const struct run *usual_build(const struct search *search, size_t at)
     for (const struct vote *next = votes.at + 1; next < votes.at + votes.len; next++) {
         if (next->count < needed)
             continue;
-        compare_builds(search, search->peers.at[next->build].node, own, &findings);
+        compare_builds(&search->inquiry, search->peers.at[next->build].node, own, &findings);
         if (findings.len && (!best || findings.len < fewest ||
                              (findings.len == fewest && next->count > best->count))) {
             best = next;
@@ -204,119 +155,128 @@ static const struct run *usual_build(const struct search *search, size_t at)
         return NULL;
     const struct run *usual = &search->peers.at[best->build];
 
-    compare_builds(search, usual->node, own, &findings);
+    compare_builds(&search->inquiry, usual->node, own, &findings);
     return is_other_model(usual->node.profile->shape, own.profile->shape, alike, &findings) ? NULL
                                                                                             : usual;
 }
 
+/* The builds on one side of a stretch, as far as the next batch of another one. step is 1 or -1. */
+static void poll_side(const struct search *search, size_t at, ptrdiff_t step, struct votes *votes)
+{
+    const struct stretch *all = search->stretches.at;
+
+    for (size_t i = at + (size_t)step, left = REACH; left && i < search->stretches.len;
+         i += (size_t)step, left--) {
+        if (all[i].build == all[at].build)
+            continue;
+        vote(votes, all[i].build, all[i].count);
+        if (all[i].count >= BATCH)
+            return;
+    }
+}
+
+static bool has_vote(const struct votes *votes, size_t build)
+{
+    for (size_t i = 0; i < votes->len; i++)
+        if (votes->at[i].build == build)
+            return true;
+    return false;
+}
+
+/* The less a difference looks like a fault, the more it takes. A batch that was bought later is
+ * named after the others, so a run that has whole nodes on both sides is the more suspect. */
+static bool is_fault(enum loss loss, uint64_t lacking, uint64_t whole, bool enclosed)
+{
+    if (loss == LOSS_CLEAR)
+        return whole >= lacking || (enclosed && whole >= BATCH);
+    if (loss == LOSS_LIKELY)
+        return whole >= lacking * (enclosed ? 1 : OUTNUMBERED);
+    return loss != LOSS_NONE && enclosed && whole >= 2 * lacking;
+}
+
+/* A chassis, a rack or a bad image fails as one, so its nodes outvote their neighbours. Gives the
+ * commonest build beside the stretch of which it has lost a part, or NULL. */
+static const struct run *whole_build(const struct search *search, size_t at)
+{
+    const struct stretch *stretch = &search->stretches.at[at];
+    const uint64_t lacking = search->totals[stretch->build];
+    SCOPED struct votes before = {0}, after = {0};
+    const struct run *best = NULL;
+    uint64_t most = FEWEST_PEERS - 1;
+
+    poll_side(search, at, -1, &before);
+    poll_side(search, at, 1, &after);
+    for (size_t i = 0; i < before.len + after.len; i++) {
+        const size_t build = i < before.len ? before.at[i].build : after.at[i - before.len].build;
+        const bool enclosed = has_vote(&before, build) && has_vote(&after, build);
+        const uint64_t whole = search->totals[build];
+        const struct run *run = &search->peers.at[build];
+
+        if (whole <= most || !is_fault(LOSS_CLEAR, lacking, whole, enclosed))
+            continue;
+        const enum loss loss =
+            weigh_loss(&search->inquiry, run->node, search->peers.at[stretch->first].node);
+
+        if (is_fault(loss, lacking, whole, enclosed)) {
+            best = run;
+            most = whole;
+        }
+    }
+    return best;
+}
+
+static void report_stretch(const struct search *search, const struct stretch *stretch,
+                           const struct run *usual)
+{
+    SCOPED struct findings findings = {0};
+
+    for (size_t i = stretch->first; i < stretch->end; i++) {
+        compare_builds(&search->inquiry, usual->node, search->peers.at[i].node, &findings);
+        remarks_add_all(search->inquiry.remarks, &findings, &search->peers.at[i]);
+    }
+}
+
+/* Names without digits are all peers, though "login" and "viz" may have nothing in common. */
+static void leave_over(struct search *search, const struct stretch *stretch)
+{
+    struct leftovers *leftovers = &search->leftovers;
+    const struct run *first = &search->peers.at[stretch->first];
+    const uint64_t total = search->totals[stretch->build];
+
+    if (stretch->first == stretch->build)
+        PUSH(leftovers->builds, (struct build){*first, total});
+    if (total >= FEWEST_PEERS || !first->family || first->family->width)
+        return;
+    for (size_t i = stretch->first; i < stretch->end; i++)
+        PUSH(leftovers->named, search->peers.at[i]);
+}
+
 static void find_odd_builds(struct search *search)
 {
-    SCOPED struct findings findings = {0};
+    SCOPED uint64_t *totals = memory_array(search->peers.len, sizeof *totals);
 
     find_stretches(search);
+    for (size_t at = 0; at < search->stretches.len; at++)
+        totals[search->stretches.at[at].build] += search->stretches.at[at].count;
+    search->totals = totals;
     for (size_t at = 0; at < search->stretches.len; at++) {
-        const struct stretch *stretch = &search->stretches.at[at];
         const struct run *usual = usual_build(search, at);
 
-        for (size_t i = stretch->first; usual && i < stretch->end; i++) {
-            compare_builds(search, usual->node, search->peers.at[i].node, &findings);
-            remarks_add_all(search->remarks, &findings, &search->peers.at[i]);
-        }
+        if (!usual)
+            usual = whole_build(search, at);
+        if (usual)
+            report_stretch(search, &search->stretches.at[at], usual);
+        else
+            leave_over(search, &search->stretches.at[at]);
     }
-}
-
-/* One trait of the like parts in one place of like machines. It has no padding. */
-struct question {
-    const char *cpu, *type, *place, *model;
-    const struct trait *trait;
-};
-
-struct tally {
-    const char *leader;
-    uint64_t lead, agreeing, total;
-};
-
-struct poll {
-    struct store *questions;
-    VECTOR(struct tally) tallies;
-};
-
-/* A majority, if there is one, is the value that is left when unlike ones cancel in pairs. */
-enum round { ROUND_ELECT, ROUND_COUNT, ROUND_JUDGE };
-
-static struct tally *tally_of(struct poll *poll, const struct shape *shape, uint32_t index,
-                              const struct trait *trait)
-{
-    const struct resource *part = &shape->resources[index];
-    const char *id = attrs_get(part->attrs, "pci_id");
-    struct question question = {first_attr(shape, "socket", "model"), part->type, device_key(part),
-                                id ? id : attrs_get(part->attrs, "model"), trait};
-    size_t number = store_number(poll->questions, BYTES_OF(question), poll->tallies.len);
-
-    while (number >= poll->tallies.len)
-        PUSH(poll->tallies, (struct tally){0});
-    return &poll->tallies.at[number];
-}
-
-static void elect(struct tally *tally, const char *value, uint64_t count)
-{
-    tally->total += count;
-    if (value == tally->leader) {
-        tally->lead += count;
-    } else if (count <= tally->lead) {
-        tally->lead -= count;
-    } else {
-        tally->leader = value;
-        tally->lead = count - tally->lead;
-    }
-}
-
-static void poll_run(const struct search *search, struct poll *poll, enum round round,
-                     const struct run *run)
-{
-    const struct profile *profile = run->node.profile;
-    SCOPED struct deviations deviations = {0};
-    SCOPED struct findings findings = {0};
-
-    for (const struct shape_type *type = profile->shape->types;
-         type < profile->shape->types + profile->shape->type_count; type++) {
-        uint32_t count = is_part(&profile->shape->resources[type->by_id[0]]) ? type->count : 0;
-
-        for (const uint32_t *index = type->by_id; index < type->by_id + count; index++) {
-            for (const struct trait *trait = part_traits; trait->key; trait++) {
-                const char *value = part_value(profile, *index, trait->key);
-                struct tally *tally = value ? tally_of(poll, profile->shape, *index, trait) : NULL;
-
-                if (tally && round == ROUND_ELECT)
-                    elect(tally, value, run->count);
-                else if (tally && round == ROUND_COUNT)
-                    tally->agreeing += value == tally->leader ? run->count : 0;
-                else if (tally && tally->agreeing * 3 >= tally->total * 2)
-                    deviation_check(search->store, search->comparison, profile, *index, trait,
-                                    tally->leader, &deviations);
-            }
-        }
-    }
-    deviations_report(search->store, &deviations, &findings);
-    remarks_add_all(search->remarks, &findings, run);
-}
-
-/* Firmware and link speeds should be the same throughout, so here all peers have a say. */
-static void find_odd_traits(const struct search *search)
-{
-    struct poll poll = {.questions = store_create()};
-
-    for (int round = ROUND_ELECT; round <= ROUND_JUDGE; round++)
-        for (size_t i = 0; i < search->peers.len; i++)
-            poll_run(search, &poll, (enum round)round, &search->peers.at[i]);
-    store_destroy(poll.questions);
-    memory_release(&poll.tallies);
+    search->totals = NULL;
 }
 
 /* False if there are too few peers to tell. */
 static bool search_group(struct search *search, const struct run *runs, const struct groups *groups,
                          size_t first)
 {
+    struct leftovers *leftovers = &search->leftovers;
     uint64_t count = 0;
     size_t at = first;
 
@@ -325,18 +285,34 @@ static bool search_group(struct search *search, const struct run *runs, const st
         PUSH(search->peers, runs[at]);
         count += runs[at].count;
     } while ((at = groups->next[at]));
-    if (count < FEWEST_PEERS)
+    if (count < FEWEST_PEERS) {
+        for (size_t i = 0; i < search->peers.len; i++) {
+            PUSH(leftovers->lone, search->peers.at[i]);
+            PUSH(leftovers->builds, (struct build){search->peers.at[i], search->peers.at[i].count});
+        }
         return false;
+    }
+    for (size_t i = 0; i < search->peers.len; i++)
+        PUSH(leftovers->others, search->peers.at[i]);
     find_odd_builds(search);
-    find_odd_traits(search);
+    find_odd_traits(&search->inquiry, &search->peers, search->peers.len);
     return true;
+}
+
+static void search_release(struct search *search)
+{
+    memory_release(&search->peers);
+    memory_release(&search->stretches);
+    memory_release(&search->leftovers.lone);
+    memory_release(&search->leftovers.named);
+    memory_release(&search->leftovers.others);
+    memory_release(&search->leftovers.builds);
 }
 
 bool outliers_find(struct store *store, const struct comparison *comparison, const char *peer_key,
                    const struct rset *set, struct remarks *remarks, struct error *err)
 {
-    struct search search = {
-        .store = store, .comparison = comparison, .peer_key = peer_key, .remarks = remarks};
+    struct search search = {{store, comparison, remarks}, peer_key};
     SCOPED struct runs described = {0};
     struct groups groups = {0};
     bool any_key = !peer_key, any_peers = false;
@@ -361,7 +337,8 @@ bool outliers_find(struct store *store, const struct comparison *comparison, con
     for (size_t i = 0; i < groups.first.len; i++)
         any_peers = search_group(&search, described.at, &groups, groups.first.at[i]) || any_peers;
     groups_free(&groups);
-    memory_release(&search.peers);
-    memory_release(&search.stretches);
+    if (!peer_key)
+        any_peers = find_odd_loners(&search.inquiry, &search.leftovers) || any_peers;
+    search_release(&search);
     return any_peers || FAIL(err, "cannot compare: no node has two peers");
 }

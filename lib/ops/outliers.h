@@ -6,7 +6,8 @@
 #include "ops/remarks.h"
 
 /* Peers have one product name, and host names that differ only in their digits; or, unless
- * peer_key is NULL, one value of that attribute. Fails if no node has enough of them. */
+ * peer_key is NULL, one value of that attribute. A node whose name has too few is compared with
+ * those of its product and processor. Fails if no node has enough peers. */
 bool outliers_find(struct store *store, const struct comparison *comparison, const char *peer_key,
                    const struct rset *set, struct remarks *remarks, struct error *err);
 
