@@ -143,14 +143,6 @@ static const char *job_name(struct store *store, const char *given, const struct
     return set && set->heading.job ? set->heading.job : job_env_id(store);
 }
 
-/* Slurm's daemons run a job's prologue and epilogue, with its variables but outside its cgroup. */
-static bool runs_in_job(struct store *store, const char *job)
-{
-    const char *script = env_value("SLURM_SCRIPT_CONTEXT");
-
-    return job && job == job_env_id(store) && !(script && strstr(script, "_slurm"));
-}
-
 static bool open_sampler(struct cli *cli, const struct settings *settings,
                          struct sampling *sampling, struct error *err)
 {
@@ -160,8 +152,10 @@ static bool open_sampler(struct cli *cli, const struct settings *settings,
         return false;
     const char *job = sampling->read.job = job_name(cli->store, settings->job, sampling->set);
 
-    if ((job || sampling->set) && !runs_in_job(cli->store, job))
-        wanted.probe.other_job = job ? job : "";
+    if (job || sampling->set)
+        wanted.probe.job = job ? job : "";
+    if (job && string_is(env_value("SLURM_JOB_ID"), job))
+        wanted.probe.sluid = env_value("SLURM_JOB_SLUID");
     sampling->sampler = sampler_create(cli->store, &wanted, err);
     return sampling->sampler;
 }

@@ -90,8 +90,8 @@ cgroup() {
     rdiscover --input tree >node.json
     local used="| jq .metrics.cgroup_cpu.values.node"
     is 9 "rsample --root tree $used"
-    is 9 "PBS_JOBID=5 rsample --root tree --job 5 $used"
-    is 9 "SLURM_JOB_ID=5 rsample --root tree --set node.json $used"
+    is null "PBS_JOBID=5 rsample --root tree --job 5 $used"
+    is null "SLURM_JOB_ID=5 rsample --root tree --set node.json $used"
     is 9 "rsample --root tree --job 5 --cgroup /user.slice $used"
     is null "rsample --root tree --job 5 $used"
     is null "SLURM_JOB_ID=6 rsample --root tree --job 5 $used"

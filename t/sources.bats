@@ -245,9 +245,9 @@ PYTHON
         nfs_mount server:/data '/my\040data' junk
         echo 'device server:/bare mounted on /bare with fstype nfs'
     } | put proc/self/mountstats
-    gives nfs_read 'filesystem@/home:18446744073709551615 filesystem@/my data:null filesystem@/bare:null'
-    gives nfs_written 'filesystem@/home:600 filesystem@/my data:600 filesystem@/bare:null'
-    gives nfs_operations 'filesystem@/home:321 filesystem@/my data:321 filesystem@/bare:null'
+    gives nfs_read 'filesystem@/home:18446744073709551615 filesystem@/my data:null'
+    gives nfs_written 'filesystem@/home:600 filesystem@/my data:600'
+    gives nfs_operations 'filesystem@/home:321 filesystem@/my data:321'
 }
 
 @test "NFS mounts that share their counters count once" {

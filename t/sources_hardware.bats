@@ -130,8 +130,8 @@ symbol_error ib_symbol_errors 65535 1 65535
 port_rcv_errors ib_receive_errors 65535 1 65535
 port_rcv_remote_physical_errors ib_remote_errors 65535 1 65535
 port_rcv_switch_relay_errors ib_relay_errors 65535 1 65535
-port_xmit_discards ib_send_discards 65535 1 65535
-VL15_dropped ib_vl15_drops 65535 1 65535
+port_xmit_discards ib_send_discards 65535 1 null
+VL15_dropped ib_vl15_drops 65535 1 null
 link_downed ib_link_downs 255 1 255
 link_error_recovery ib_link_recoveries 255 1 255
 port_rcv_constraint_errors ib_receive_constraint_errors 255 1 255
@@ -170,8 +170,8 @@ EOF
     put class/infiniband/hfi1_0/ports/1/hw_counters TxFlitVL0=1000
     put class/infiniband/rocep1s0/ports/1/counters port_xmit_data=1000
     put class/infiniband/rocep1s0/ports/1/hw_counters tx_bytes=1 rx_drops=1
-    gives 'ib_sent|link_errors' 'ib_sent nic@efa_0/1 1000' 'ib_sent nic@hfi1_0/1 8000' 'ib_sent nic@rocep1s0/1 4000' \
-        'link_errors nic@efa_0/1 3' 'link_errors nic@hfi1_0/1 null' 'link_errors nic@rocep1s0/1 null'
+    gives 'ib_(sent|receive_drops)' 'ib_sent nic@efa_0/1 1000' 'ib_sent nic@hfi1_0/1 8000' 'ib_sent nic@rocep1s0/1 4000' \
+        'ib_receive_drops nic@efa_0/1 3'
 }
 
 @test "a port says whether it is active, and has a speed only then" {
@@ -382,18 +382,17 @@ EOF
     is 'init shutdown' 'xargs <nvml.log'
 }
 
-@test "what a GPU does not support, or no longer answers, is missing, and a denied GPU is skipped" {
+@test "what a GPU does not support is left out, what it stops answering is missing, and a denied GPU is skipped" {
     mock_nvml
     rsample --sources nvml --interval 0.01 --count 2 >stream
     diff - <(flatten gpu_power <stream) <<EOF
 gpu_power gpu@0000:3b:00.0 312.457
-gpu_power gpu@0035:af:1c.0 null
 gpu_power gpu@10000:01:00.0 312.457
 gpu_power gpu@0000:3b:00.0 312.457
-gpu_power gpu@0035:af:1c.0 null
 gpu_power gpu@10000:01:00.0 null
 EOF
     is '[null]' "tail -n 1 stream | jq -c '[.metrics[].values[\"gpu@10000:01:00.0\"]] | unique'"
+    is '[624.914,null]' "rsample --sources nvml --scope node | jq -c '[.metrics | .gpu_power, .gpu_utilisation | .values.node]'"
 }
 
 @test "an old NVML gives what it has" {

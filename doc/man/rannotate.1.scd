@@ -146,9 +146,12 @@ The node gets the sum or the mean of each metric, and each resource its own valu
 if the description names it by OS index, PCI address or name. In a query the
 nearest resource with the key decides, and one without it takes the node's value.
 A metric with *\_errors* in its name is therefore set only on resources that have
-some, so that _not link_errors>0_ drops all of a node with one faulty port.
+some, so that _not link_errors>0_ drops all of a node with one faulty port. If
+the samples leave such a metric unknown, the node gets null, and neither a
+comparison with it nor its negation selects the node. That is so for
+_link_errors_ also where a port is dead, or an InfiniBand adapter shows no port.
 
-What earlier samples set is removed first, so a missing value leaves no key, and
+What earlier samples set is removed first, so any other missing value leaves no key, and
 a host without a sample has none. One warning names such hosts. To combine
 sources, repeat the option; samples may come in any order. A name with a domain
 meets the same name without one. Partial samples count only for a host that has

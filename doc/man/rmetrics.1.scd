@@ -269,6 +269,10 @@ does, or as the samples do. Its value is the _footprint_ statistic (avg by
 default) of the node's sum or mean. Limits on a sum are scaled by the job's
 share of what is measured: threads, sockets or GPUs.
 
+The value of _link_errors_ is the number of faults of the host's links that are
+new since its first sample. A port that is dead in the last sample is an alert,
+whose _reason_ names it. A spare port that never had a link is ignored.
+
 _alert_, _caution_, _fine_, _note_
 	Where higher is better, the value is at most alert, caution, normal or peak.
 	Where lower is better it is fine below caution, a caution below alert, and
@@ -284,7 +288,8 @@ _shared_
 
 _unjudged_
 	The unit does not fit, the limits are all zero or contradict each other, or
-	the job's share is unknown. A warning says which.
+	the job's share is unknown; or _link_errors_ has only one sample, or a counter
+	that is stuck or unreadable. A warning says which.
 
 _no_data_
 	No sample has a value. Like _shared_ and _unjudged_, it never fails.

@@ -129,8 +129,8 @@ The sampler's own cost is in sampler_cpu, sampler_duration and sampler_memory.
 
 *--cgroup* _PATH_
 	Report the use of this cgroup, a path within the hierarchy, and not that
-	of the caller's. Without it, *--job* and *--set* leave the cgroup out unless
-	the caller runs in that batch job.
+	of the caller's. Without it, a sample of a job has a cgroup only if the caller
+	runs in one that is named for that job.
 
 *--root* _DIR_
 	Read the proc and sys folders that are recorded in DIR. *--set* and

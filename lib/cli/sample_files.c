@@ -92,7 +92,8 @@ static void count_sample(struct sample_files *files, const struct sample *sample
 
 /* A rate goes by the middle of its span, so that a window between two ticks has just the growth
  * between them. */
-static bool take_in_order(void *context, const struct sample *rates, bool first, struct error *err)
+static bool take_in_order(void *context, const struct sample *sample, const struct sample *rates,
+                          bool first, struct error *err)
 {
     struct sample_files *files = context;
     const bool has_gauges = is_within(files->options, rates->time);
@@ -100,6 +101,8 @@ static bool take_in_order(void *context, const struct sample *rates, bool first,
                                ? is_within(files->options, rates->time - rates->span / 2)
                                : has_gauges;
 
+    if (files->judge)
+        judge_links(files->judge, sample, has_rates ? rates->span : UNKNOWN);
     if (has_gauges != has_rates) {
         sample_copy_heading(&files->cut, rates);
         for (size_t i = 0; i < rates->series.len; i++)

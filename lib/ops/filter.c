@@ -4,6 +4,7 @@
 #include "model/view.h"
 #include "ops/above.h"
 #include "ops/combine.h"
+#include "ops/drift.h"
 #include "ops/graph_terms.h"
 
 #include <stdlib.h>
@@ -11,8 +12,9 @@
 enum verdict {
     NO,
     YES,
-    VARIES, /* from resource to resource */
-    UNSURE, /* the description is too coarse */
+    NEITHER, /* a counter could not be read, so a comparison fails, and so does its negation */
+    UNSURE,  /* the description is too coarse */
+    VARIES,  /* from resource to resource */
 };
 
 struct judgement {
@@ -118,6 +120,21 @@ static bool has_property(const struct filter *f, const struct term *term)
                  : term_accepts(&feature, node_attr(f->node.profile, "features"));
 }
 
+/* rannotate gives null for a count of errors that a host's samples leave open. */
+static bool is_unread(const struct filter *f, const struct term *term, const char *value)
+{
+    if (!term->numeric || !string_is(value, "null"))
+        return false;
+    const struct term listed = {.test = TEST_EQUAL, .text = term->key};
+
+    return term_accepts(&listed, node_attr(f->node.profile, SAMPLED_KEYS));
+}
+
+static enum verdict judge_value(const struct filter *f, const struct term *term, const char *value)
+{
+    return is_unread(f, term, value) ? NEITHER : verdict_of(term_accepts(term, value));
+}
+
 static struct judgement judge_attr(const struct filter *f, const struct term *term)
 {
     const char *inherited = inherited_attr(f->store, f->set, &f->ancestors, term->key);
@@ -125,8 +142,9 @@ static struct judgement judge_attr(const struct filter *f, const struct term *te
 
     if (node_has_inner_attr(f->store, f->node.profile, term->key) || (f->only && own))
         return (struct judgement){.verdict = VARIES, .inherited = inherited};
-    return (struct judgement){
-        .verdict = verdict_of(!f->only && term_accepts(term, own ? own : inherited))};
+    if (f->only)
+        return (struct judgement){.verdict = NO};
+    return (struct judgement){.verdict = judge_value(f, term, own ? own : inherited)};
 }
 
 static bool is_on_time(const struct term *term)
@@ -240,8 +258,7 @@ static enum verdict judge_resource(const struct filter *f, size_t which)
         const char *value =
             (f->only ? resource_attr : nearest_attr)(profile, shape, f->index, term->key);
 
-        return verdict_of(
-            term_accepts(term, value || f->only ? value : f->of_node[which].inherited));
+        return judge_value(f, term, value || f->only ? value : f->of_node[which].inherited);
     }
     for (uint32_t at = f->index; at != NO_ID; at = f->only ? NO_ID : shape->resources[at].parent)
         if (marks ? marks_have(marks, shape->resources[at].type, shape->resources[at].id)
@@ -272,7 +289,7 @@ static enum verdict evaluate(struct filter *f, size_t which, bool closely)
          child = f->terms[child].next) {
         enum verdict verdict = evaluate(f, child, closely);
 
-        if (verdict == decisive || verdict == VARIES || (verdict == UNSURE && result != VARIES))
+        if (verdict == decisive || (verdict > YES && verdict > result))
             result = verdict;
     }
     return term->kind == TERM_NOT && result <= YES ? verdict_of(result == NO) : result;

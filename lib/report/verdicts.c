@@ -29,6 +29,7 @@ static void put_fold_key(struct buffer *key, const struct verdict *v)
     put_text(key, BYTES_OF(names));
     if (v->kind >= VERDICT_UNJUDGED)
         return;
+    put_text(key, BYTES_OF(v->reason));
     put_text(key, BYTES_OF(how));
     put_text(key, BYTES_OF(limits));
 }
@@ -104,13 +105,10 @@ static void put_limit(struct buffer *out, const char *before, double limit, cons
     put_unit(out, rule);
 }
 
-static void put_alert(struct buffer *out, struct store *store, const struct fold *fold)
+static void put_excess(struct buffer *out, const struct fold *fold)
 {
     const struct verdict *v = fold->first;
 
-    put_sampled_hosts(store, out, fold->hosts.at, fold->hosts.len);
-    put_string(out, ": ");
-    put_visible(out, text_of(v->rule->name));
     put_format(out, " %s: %s ", v->limits.lower_is_better ? "too high" : "too low",
                rule_statistic_names[v->rule->statistic]);
     put_values(out, fold);
@@ -118,6 +116,21 @@ static void put_alert(struct buffer *out, struct store *store, const struct fold
     put_limit(out, ", alert at ", v->limits.alert, v->rule);
     if (v->kind == VERDICT_ARTEFACT)
         put_limit(out, ", peak ", v->limits.peak, v->rule);
+}
+
+static void put_alert(struct buffer *out, struct store *store, const struct fold *fold)
+{
+    const struct verdict *v = fold->first;
+
+    put_sampled_hosts(store, out, fold->hosts.at, fold->hosts.len);
+    put_string(out, ": ");
+    put_visible(out, text_of(v->rule->name));
+    if (v->reason) {
+        put_string(out, ": ");
+        put_visible(out, text_of(v->reason));
+    } else {
+        put_excess(out, fold);
+    }
     if (v->job) {
         put_string(out, " (job ");
         put_visible(out, text_of(*v->job ? v->job : "without an id"));

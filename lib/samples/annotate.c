@@ -3,6 +3,7 @@
 #include "base/spelling.h"
 #include "ops/drift.h"
 #include "samples/locate_parts.h"
+#include "samples/port_counters.h"
 #include "samples/rollup.h"
 
 #include <stdlib.h>
@@ -11,7 +12,8 @@
 static const char described_keys[] =
     "name size unit kind vendor model pci pci_id pci_speed rate rdma serial uuid guid address "
     "firmware bios board driver driver_version memory device partition features state job "
-    "starttime expiration " SAMPLED_TIME " " SAMPLED_KEYS;
+    "pci_path pci_width pci_own_speed pci_trained_speed link_layer port_states read_only automount "
+    "automount_points console_video discovery starttime expiration " SAMPLED_TIME " " SAMPLED_KEYS;
 
 /* A value, and the index in the shape of the resource that it is of. */
 struct placed {
@@ -86,7 +88,7 @@ static long double least_errors(const struct series *series)
     for (size_t i = 0; i < series->values.len; i++)
         if (!isnan(series->values.at[i].value))
             total += series->values.at[i].value;
-    return total > 0 && string_is(series->metric.name, "link_errors") ? total : UNKNOWN;
+    return total > 0 && string_is(series->metric.name, LINK_ERRORS) ? total : UNKNOWN;
 }
 
 static long double total_of(const struct series *series, bool covered)
@@ -130,12 +132,15 @@ static int by_index(const void *left, const void *right)
     return a->index != b->index ? ORDER(a->index, b->index) : ORDER(a->order, b->order);
 }
 
+static bool counts_errors(const struct series *series)
+{
+    return text_contains(atom_text(series->metric.name), "_errors");
+}
+
 /* In a query the nearest resource with the key decides. If a sound adapter said 0, it would keep
  * its faulty node in the result of "not link_errors>0", so it takes the node's word. */
 static void give_to_parts(struct annotating *a, struct node node, const struct series *series)
 {
-    const bool counts_errors = text_contains(atom_text(series->metric.name), "_errors");
-
     a->placed.len = a->parts.values.len = 0;
     a->parts.metric = series->metric;
     for (size_t i = 0; i < series->values.len; i++)
@@ -150,7 +155,7 @@ static void give_to_parts(struct annotating *a, struct node node, const struct s
             continue;
         const long double value = total_of(&a->parts, true);
 
-        if (!isnan(value) && (value > 0 || !counts_errors))
+        if (!isnan(value) && (value > 0 || !counts_errors(series)))
             fact_add_one(&a->own, resource->type, idset_run(a->store, resource->id, 1),
                          (struct attr){series->metric.name,
                                        as_measured(a->store, value, series->metric.unit)});
@@ -173,6 +178,9 @@ static void give(struct annotating *a, struct node node, const struct series *se
     }
     const char *value = as_measured(a->store, node_value(a, series), series->metric.unit);
 
+    /* Without the key, "not link_errors>0" would choose the node. See is_unread in filter.c. */
+    if (!value && counts_errors(series) && series->values.len)
+        value = atom_of(a->store, "null");
     PUSH(a->attrs, (struct attr){key, value});
     if (node.profile->shape)
         give_to_parts(a, node, series);
@@ -180,10 +188,34 @@ static void give(struct annotating *a, struct node node, const struct series *se
         PUSH(a->given, (struct attr){key, a->yes});
 }
 
+static bool has_infiniband(const struct annotating *a, const struct profile *profile)
+{
+    const struct shape_type *nics = shape_type(profile->shape, "nic");
+
+    for (uint32_t i = 0; nics && i < nics->count; i++) {
+        const char *layer = resource_attr(profile, profile->shape, nics->by_id[i], "link_layer");
+
+        if (string_is(attr_text(a->store, layer), "infiniband"))
+            return true;
+    }
+    return false;
+}
+
+/* An adapter whose driver has failed shows no port at all. */
+static void expect_link_errors(struct annotating *a, const struct profile *profile)
+{
+    static const struct sample_metric metric = {LINK_ERRORS, ""};
+
+    if (!sample_find(&a->state, LINK_ERRORS) && has_infiniband(a, profile))
+        sample_put(&a->state, sample_add_series(&a->state, &metric), atom_of(a->store, "node"),
+                   UNKNOWN);
+}
+
 static void give_state(struct annotating *a, struct node node)
 {
     SCOPED struct buffer keys = {0};
 
+    expect_link_errors(a, node.profile);
     for (size_t i = 0; i < a->state.series.len; i++)
         give(a, node, &a->state.series.at[i]);
     put_names(&keys, attrs_take(a->store, &a->given));

@@ -1,5 +1,6 @@
 #include "samples/annotate.h"
 
+#include "samples/links.h"
 #include "samples/rates.h"
 
 #include <stdlib.h>
@@ -263,6 +264,29 @@ static void add_cpu_busy(struct sample *state)
     }
 }
 
+/* A count of 0 clears a port only if it is up and all of its counters work. */
+static void settle_link_errors(struct sample *state)
+{
+    const struct series *stated = sample_find(state, LINK_ERRORS);
+    SCOPED struct links links = {0};
+
+    if (!stated)
+        return;
+    const size_t index = (size_t)(stated - state->series.at);
+
+    links_read(state, &links);
+    state->series.at[index].values.len = 0;
+    for (size_t i = 0; i < links.len; i++) {
+        const struct link *link = &links.at[i];
+        long double errors = link->errors;
+
+        if (errors < 1 && (link->unreadable || link->dead))
+            errors = UNKNOWN;
+        if (!link_is_spare(link))
+            sample_put(state, index, link->resource, errors);
+    }
+}
+
 void latest_state(const struct latest *latest, size_t number, struct sample *state)
 {
     const struct host_history *host = &latest->hosts.at[number];
@@ -290,4 +314,5 @@ void latest_state(const struct latest *latest, size_t number, struct sample *sta
     }
     rater_destroy(rater);
     add_cpu_busy(state);
+    settle_link_errors(state);
 }

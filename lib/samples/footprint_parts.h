@@ -147,9 +147,4 @@ void book_slice(struct joiner *joiner, const struct presence *presence);
 void keep_fresh(struct ledger *handed, const struct presence *presence, const struct sample *cut,
                 struct sample *fresh);
 
-static inline double known_or(double first, double second)
-{
-    return is_known(first) ? first : second;
-}
-
 #endif

@@ -1,6 +1,7 @@
 #include "samples/judge.h"
 
 #include "samples/judge_reading.h"
+#include "samples/link_watch.h"
 
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ struct tally {
     struct rule_reading last; /* of the most telling kind so far */
     double sum, weight, least, most;
     double gpu_highest, gpu_capacity;
+    struct link_news links; /* for link_errors: all new errors, and the ports' last state */
 };
 
 /* A host, or a job on one. */
@@ -28,6 +30,7 @@ struct judge {
     const char *const *names;
     size_t name_count;
     VECTOR(struct subject) subjects;
+    struct link_watch links;
 };
 
 struct judge *judge_create(struct store *store, struct thresholds *thresholds,
@@ -45,6 +48,7 @@ void judge_destroy(struct judge *judge)
         return;
     store_destroy(judge->numbers);
     memory_release(&judge->subjects);
+    link_watch_release(&judge->links);
     free(judge);
 }
 
@@ -83,7 +87,8 @@ static struct subject *subject_of(struct judge *judge, const char *host, const c
         for (size_t i = 0; i < rule_count(&subject); i++)
             subject.tallies[i] = (struct tally){.chosen = is_chosen(judge, &subject.book->rules[i]),
                                                 .least = INFINITY,
-                                                .most = -INFINITY};
+                                                .most = -INFINITY,
+                                                .links.errors = UNKNOWN};
         PUSH(judge->subjects, subject);
     }
     return &judge->subjects.at[number];
@@ -108,24 +113,65 @@ static void tally_add(struct tally *tally, struct rule_reading reading, double s
     tally->gpu_capacity = fmax(tally->gpu_capacity, reading.gpu_capacity);
 }
 
+void judge_links(struct judge *judge, const struct sample *sample, double span)
+{
+    link_watch_step(&judge->links, sample, span);
+}
+
+static bool is_on_links(const struct rule *rule)
+{
+    return string_is(rule->name, LINK_ERRORS);
+}
+
+/* link_errors counts from the last reset, which may be months ago, so only its growth is judged.
+ * ports is a series that names those that count, or NULL for all. */
+static void tally_links(const struct judge *judge, const struct rule *rule, struct tally *tally,
+                        const struct series *ports)
+{
+    const struct sample_metric metric = {rule->name, ""};
+    const double factor = rule_factor(rule, &metric);
+
+    if (!link_watch_add(&judge->links, ports, &tally->links))
+        return;
+    tally->last = (struct rule_reading){READING_VALUE, metric.unit, .scale = 1};
+    if (factor == 0)
+        tally->last.kind = READING_MISFIT;
+    tally->most = tally->links.errors * factor;
+}
+
 void judge_host(struct judge *judge, const struct sample *rated)
 {
     struct subject *s = subject_of(judge, rated->host, NULL, SIZE_MAX);
 
-    for (size_t i = 0; i < rule_count(s); i++)
-        if (s->tallies[i].chosen)
-            tally_add(&s->tallies[i], rule_read_host(s->book, &s->book->rules[i], rated),
-                      rated->span);
+    for (size_t i = 0; i < rule_count(s); i++) {
+        const struct rule *rule = &s->book->rules[i];
+
+        if (!s->tallies[i].chosen)
+            continue;
+        if (is_on_links(rule))
+            tally_links(judge, rule, &s->tallies[i], NULL);
+        else
+            tally_add(&s->tallies[i], rule_read_host(s->book, rule, rated), rated->span);
+    }
 }
 
 void judge_slice(void *context, const struct job_slice *slice)
 {
-    struct subject *s = subject_of(context, slice->own->host, slice->id, slice->index);
+    struct judge *judge = context;
+    struct subject *s = subject_of(judge, slice->own->host, slice->id, slice->index);
 
-    for (size_t i = 0; i < rule_count(s); i++)
-        if (s->tallies[i].chosen)
-            tally_add(&s->tallies[i], rule_read_job(s->book, &s->book->rules[i], slice),
-                      slice->seconds);
+    for (size_t i = 0; i < rule_count(s); i++) {
+        const struct rule *rule = &s->book->rules[i];
+
+        if (!s->tallies[i].chosen)
+            continue;
+        const struct series *ports = is_on_links(rule) ? sample_find(slice->own, rule->name) : NULL;
+
+        if (ports || (is_on_links(rule) && slice->whole))
+            tally_links(judge, rule, &s->tallies[i], ports);
+        else
+            tally_add(&s->tallies[i], rule_read_job(s->book, rule, slice), slice->seconds);
+    }
 }
 
 /* Files often give a sum over GPUs the limits of one. That shows when one GPU alone, by its size or
@@ -195,6 +241,29 @@ static const char *why_unjudged(struct store *store, const struct rule *rule,
     return is_known(scale_of(rule, tally)) ? NULL : "the share of the node is not known";
 }
 
+static const char stuck_counters[] = "error counters are unreadable, or stuck at their maximum";
+static const char one_sample[] = "new errors take two samples, with no reset between them";
+
+/* A dead port fails whatever was counted. Short of an alert, it takes every counter to clear a
+ * host.
+ */
+static void weigh_links(struct store *store, const struct link_news *links, struct verdict *v)
+{
+    SCOPED struct buffer reason = {0};
+
+    if (links->dead_port) {
+        put_dead_port(&reason, links->dead_port);
+        v->reason = atom(store, buffer_text(&reason));
+        v->kind = VERDICT_ALERT;
+        v->fails = true;
+    } else if (!v->fails && (links->unreadable || !is_known(v->value))) {
+        v->reason = links->unreadable ? stuck_counters : one_sample;
+        v->kind = VERDICT_UNJUDGED;
+        v->value = v->scale = UNKNOWN;
+        v->limits = limits_scaled(v->limits, UNKNOWN);
+    }
+}
+
 static struct verdict verdict_of(struct store *store, const struct subject *s, size_t index)
 {
     const struct rule *rule = &s->book->rules[index];
@@ -215,11 +284,13 @@ static struct verdict verdict_of(struct store *store, const struct subject *s, s
         v.scale = scale_of(rule, tally);
     }
     v.limits = limits_scaled(rule->limits, v.scale);
-    if (!is_known(v.value))
-        return v;
-    v.kind = band_of(v.value, &v.limits);
-    v.fails = v.kind == VERDICT_ALERT ||
-              (v.kind == VERDICT_ARTEFACT && v.limits.lower_is_better && v.value > 0);
+    if (is_known(v.value)) {
+        v.kind = band_of(v.value, &v.limits);
+        v.fails = v.kind == VERDICT_ALERT ||
+                  (v.kind == VERDICT_ARTEFACT && v.limits.lower_is_better && v.value > 0);
+    }
+    if (is_on_links(rule) && tally->last.kind == READING_VALUE && !v.reason)
+        weigh_links(store, &tally->links, &v);
     return v;
 }
 
@@ -236,7 +307,7 @@ static void warn_once(struct judge *judge, const struct rule *rule, const char *
 
 static void warn_of(struct judge *judge, const struct verdict *v, struct error *err)
 {
-    if (v->reason)
+    if (v->kind == VERDICT_UNJUDGED && v->reason != stuck_counters && v->reason != one_sample)
         warn_once(judge, v->rule, "not judged", v->reason, err);
     if (v->kind >= VERDICT_UNJUDGED)
         return;
@@ -292,6 +363,22 @@ static const char *strays_of(const struct judge *judge)
     return atom(judge->store, buffer_text(&folded));
 }
 
+/* These doubts are about single hosts, which the administrator has to look at. */
+static void warn_of_links(const struct judge *judge, const struct verdicts *verdicts,
+                          const char *reason, struct error *err)
+{
+    SCOPED VECTOR(const char *) hosts = {0};
+    SCOPED struct buffer folded = {0};
+
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (verdicts->at[i].reason == reason)
+            PUSH(hosts, verdicts->at[i].host);
+    if (!hosts.len)
+        return;
+    put_sampled_hosts(judge->store, &folded, hosts.at, hosts.len);
+    error_warn(err, "metric " LINK_ERRORS ": not judged: %s: %s", reason, buffer_string(&folded));
+}
+
 struct verdicts judge_finish(struct judge *judge, struct error *err)
 {
     SCOPED VECTOR(struct verdict) list = {0};
@@ -313,6 +400,8 @@ struct verdicts judge_finish(struct judge *judge, struct error *err)
     }
     verdicts.count = list.len;
     verdicts.at = list.len ? store_copy(judge->store, list.at, list.len, sizeof *list.at) : NULL;
+    warn_of_links(judge, &verdicts, stuck_counters, err);
+    warn_of_links(judge, &verdicts, one_sample, err);
     verdicts.strays = strays_of(judge);
     if (verdicts.strays && verdicts.compared)
         error_warn(err, "not judged, being in no subcluster: %s", verdicts.strays);
@@ -322,13 +411,21 @@ struct verdicts judge_finish(struct judge *judge, struct error *err)
 bool verdicts_tell(const struct verdicts *verdicts, struct error *err)
 {
     enum verdict_kind best = VERDICT_NO_DATA;
+    const char *doubt = NULL;
 
     if (verdicts->compared)
         return true;
-    for (size_t i = 0; i < verdicts->count; i++)
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const char *reason = verdicts->at[i].reason;
+
         best = LESSER(best, verdicts->at[i].kind);
+        if (reason == stuck_counters || reason == one_sample)
+            doubt = reason;
+    }
     error_set(err, ERROR_UNKNOWN, "nothing could be judged: ");
-    if (best == VERDICT_UNJUDGED)
+    if (doubt)
+        error_append(err, LINK_ERRORS ": %s", doubt);
+    else if (best == VERDICT_UNJUDGED)
         error_append(err, "no metric with data has limits that can be used; mend the metricConfig");
     else if (best == VERDICT_SHARED)
         error_append(err, "the jobs share their nodes, and no configured metric is theirs alone");

@@ -30,7 +30,7 @@ struct verdict {
     double value;         /* in the rule's unit; UNKNOWN unless it was compared */
     double scale;         /* what the rule's limits were multiplied by; UNKNOWN likewise */
     struct limits limits; /* UNKNOWN likewise */
-    const char *reason;   /* of VERDICT_UNJUDGED; else NULL */
+    const char *reason;   /* of VERDICT_UNJUDGED, or of an alert that no value explains */
 };
 
 struct verdicts {
@@ -46,6 +46,10 @@ struct judge;
 struct judge *judge_create(struct store *store, struct thresholds *thresholds,
                            const char *const *names, size_t name_count);
 void judge_destroy(struct judge *judge);
+
+/* Takes each sample as it was read, in order, before its rates go to either of the next two. span
+ * is that of those rates; UNKNOWN if what happened since the last sample does not count. */
+void judge_links(struct judge *judge, const struct sample *sample, double span);
 
 /* rated comes from rater_step. */
 void judge_host(struct judge *judge, const struct sample *rated);

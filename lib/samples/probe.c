@@ -19,6 +19,8 @@ struct probe_file {
     const char *path; /* with the root */
     int fd;           /* -1 while it is closed */
     bool replaceable; /* it is a recording, and not the kernel's own */
+    bool refused;     /* by its last read, as something that the device does not have */
+    bool answered;    /* by any read */
     dev_t device;
     ino_t inode;
 };
@@ -232,15 +234,49 @@ static bool was_replaced(const struct probe_file *file)
                                  file->device != named.st_dev);
 }
 
+/* Drivers list files that a model cannot answer. Reading one fails with one of these errors, or
+ * gives "N/A (no PMA)". A device that is lost, busy or in reset gives others. */
+static void note_answer(struct probe_file *file, bool ok, struct text content)
+{
+    if (ok)
+        file->refused = content.len && content.at[0] == 'N' && text_starts(content, "N/A");
+    else
+        file->refused = errno == EOPNOTSUPP || errno == ENODATA || errno == EINVAL;
+    file->answered = file->answered || (ok && !file->refused);
+}
+
 struct text probe_read(struct probe *probe, struct probe_file *file)
 {
-    bool ok = file && ((file->fd >= 0 && !was_replaced(file)) || open_file(probe, file)) &&
-              read_content(file, &probe->content);
+    if (!file)
+        return (struct text){0};
+    const bool is_open = (file->fd >= 0 && !was_replaced(file)) || open_file(probe, file);
+    const bool ok = is_open && read_content(file, &probe->content);
 
+    note_answer(file, ok, buffer_text(&probe->content));
     /* A device that comes back has new files. */
-    if (file && (!ok || file->fd > probe->descriptors - SPARE_DESCRIPTORS))
+    if (!ok || file->fd > probe->descriptors - SPARE_DESCRIPTORS)
         close_file(file);
     return ok ? buffer_text(&probe->content) : (struct text){0};
+}
+
+bool probe_unsupported(const struct probe_file *file)
+{
+    return !file || (file->refused && !file->answered);
+}
+
+void series_drop_unsupported(struct series *series)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < series->values.len; i++)
+        if (!isinf(series->values.at[i].value))
+            series->values.at[kept++] = series->values.at[i];
+    if (kept) {
+        series->values.len = kept;
+        return;
+    }
+    for (size_t i = 0; i < series->values.len; i++)
+        series->values.at[i].value = UNKNOWN;
 }
 
 bool probe_count(struct probe *probe, struct probe_file *file, uint64_t *count)
@@ -303,6 +339,8 @@ static long double read_watched(struct probe *probe, const struct watched *watch
     const struct text content = probe_read(probe, watched->file);
     long double number;
 
+    if (probe_unsupported(watched->file))
+        return UNSUPPORTED;
     if (!content.at || !text_to_real(text_trim(content), &number) || fabsl(number) > 0x1p64L ||
         (watch->saturated && number == (long double)watch->saturated) ||
         (watch->metric.kind == SERIES_COUNTER && number < 0))
@@ -327,5 +365,7 @@ void probe_read_watched(struct probe *probe, struct sample *sample)
             LAST(sample->series.at[series].values).value += value;
         else
             sample_put(sample, series, watched->watch.resource, value);
+        if (i + 1 == probe->watched.len || watched[1].metric_order != watched->metric_order)
+            series_drop_unsupported(&sample->series.at[series]);
     }
 }

@@ -108,7 +108,7 @@ static bool check_named(const struct sampler *sampler, struct error *err)
         if (settings->cgroup && string_is(row->source->name, "cgroup"))
             return FAIL(err, "cannot read the cgroup %s; give its path as /proc/PID/cgroup does",
                         settings->cgroup);
-        if (row->choice == NAMED && settings->other_job && string_is(row->source->name, "cgroup"))
+        if (row->choice == NAMED && settings->job && string_is(row->source->name, "cgroup"))
             return FAIL(
                 err, "the caller's cgroup is not known to be the job's; name that with --cgroup");
         if (row->choice == NAMED)

@@ -165,8 +165,8 @@ static bool hand_on(struct sequence *sequence, const struct held *held, struct e
         stretch->clock = held->clock;
         stretch->job = sample->job;
     }
-    return sequence->take(sequence->context, rater_step(stretch->rater, sample), fresh && !index,
-                          err);
+    return sequence->take(sequence->context, sample, rater_step(stretch->rater, sample),
+                          fresh && !index, err);
 }
 
 static int by_job(const struct sample *a, const struct sample *b)

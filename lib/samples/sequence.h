@@ -15,8 +15,10 @@ struct sequence_counts {
     uint64_t late;    /* came after later ones were handed on, and lost their rates for it */
 };
 
-/* rates has no counters. first says that there is no sample before it to make rates from. */
-typedef bool sequence_fn(void *context, const struct sample *rates, bool first, struct error *err);
+/* rates is the sample without its counters. first says that there is no sample before it to make
+ * rates from. */
+typedef bool sequence_fn(void *context, const struct sample *sample, const struct sample *rates,
+                         bool first, struct error *err);
 
 struct sequence *sequence_create(sequence_fn *take, void *context);
 void sequence_destroy(struct sequence *sequence);

@@ -12,9 +12,9 @@ struct probe_settings {
     const char *root;   /* of a recorded tree, or NULL for this machine */
     const char *cgroup; /* whose use to report, as a path within the hierarchy; NULL for our own */
 
-    /* The job that is sampled, if we are not known to run in it; "" if it has no id. Our own cgroup
-     * is then reported only if it has that job's name. */
-    const char *other_job;
+    /* The job that is sampled, or NULL; "" if it has no id. Our own cgroup is then reported only if
+     * it is named for that job: by its id, or by the SLUID that Slurm may use instead. */
+    const char *job, *sluid;
 };
 
 struct probe *probe_create(struct store *store, const struct probe_settings *settings,
@@ -47,6 +47,17 @@ struct text probe_read(struct probe *probe, struct probe_file *file);
 
 /* The one whole number in it now. False if it holds anything else, or file is NULL. */
 bool probe_count(struct probe *probe, struct probe_file *file, uint64_t *count);
+
+/* Whether the last read of the file said that the device has no such value, as opposed to failing.
+ * That is never so once the file has given a number. True of NULL. */
+bool probe_unsupported(const struct probe_file *file);
+
+/* A value for a part that has no such counter, where UNKNOWN is for one that could not be read. */
+#define UNSUPPORTED (-(long double)INFINITY)
+
+/* Leaves the UNSUPPORTED values out, so that the other parts still have a sum. If there are no
+ * others, they become UNKNOWN. A source that puts one calls this when the series is complete. */
+void series_drop_unsupported(struct series *series);
 
 /* A file that holds one number. */
 struct watch {

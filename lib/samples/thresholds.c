@@ -1,6 +1,7 @@
 #include "samples/thresholds.h"
 
 #include "samples/locate.h"
+#include "samples/port_counters.h"
 
 const char *const rule_scope_types[RULE_SCOPES] = {"node", "socket", "numa", "core", "pu", "gpu"};
 const char *const rule_statistic_names[RULE_STATISTICS] = {"avg", "min", "max"};
@@ -112,6 +113,9 @@ static struct rule rule_read(struct store *store, const struct value *metric,
 
     rule.unit = unit_parse(atom_text(rule.unit_name), UNITS_DECIMAL);
     rule.ours = cockpit_name_find(rule.name);
+    /* Its value is the count of new errors, which is greatest at the end. */
+    if (string_is(rule.name, LINK_ERRORS))
+        rule.statistic = RULE_MAX;
     rule.turned = !rule.limits.lower_is_better && limits_rise(&rule.limits);
     rule.limits.lower_is_better |= rule.turned;
     rule.fault = limits_fault(&rule.limits);

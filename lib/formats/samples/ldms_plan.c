@@ -77,7 +77,7 @@ static const struct rule rules[] = {
     COUNT("ib_integrity_errors", "ib.local_link_integrity_errors"),
     COUNT("ib_overrun_errors", "ib.excessive_buffer_overrun_errors"),
     LEVEL("link_errors", "ib.symbol_error ?ib.port_rcv_errors ?ib.port_rcv_remote_physical_errors "
-                         "?ib.port_rcv_switch_relay_errors ?ib.port_xmit_discards ?ib.VL15_dropped "
+                         "?ib.port_rcv_switch_relay_errors "
                          "?ib.link_downed ?ib.link_error_recovery ?ib.port_rcv_constraint_errors "
                          "?ib.port_xmit_constraint_errors ?ib.local_link_integrity_errors "
                          "?ib.excessive_buffer_overrun_errors"),

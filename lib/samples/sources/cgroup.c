@@ -58,12 +58,56 @@ static struct text job_above(struct text path)
     return step ? text_between(path.at, step) : path;
 }
 
-static bool is_of_job(struct text path, const char *job)
+/* Whether the name is the prefix, the id, and then nothing or more after a full stop. */
+static bool names_id(struct text name, const char *prefix, struct text id)
 {
-    const char *slash = memrchr(path.at, '/', path.len);
-    const struct text name = text_from(path, slash ? (size_t)(slash + 1 - path.at) : 0);
+    if (!text_starts(name, prefix))
+        return false;
+    struct text rest = text_from(name, strlen(prefix)), first;
 
-    return text_starts(name, "job_") && text_is(text_from(name, strlen("job_")), job);
+    return text_split(&rest, '.', &first) && text_equal(first, id);
+}
+
+/* Flux's unit is shell-RANK-ID.service, with a plain f where the id may start with a florin. */
+static bool is_flux_unit(struct text name, const char *job)
+{
+    static const char florin[] = "\xc6\x92";
+    SCOPED struct buffer end = {0};
+
+    if (text_starts(text_of(job), florin))
+        put_format(&end, "-f%s.service", job + strlen(florin));
+    else
+        put_format(&end, "-%s.service", job);
+    return text_contains(name, "shell-") && text_ends(name, buffer_string(&end));
+}
+
+/* A bare number proves nothing, since users and login sessions are numbered too. */
+static bool is_named_for_job(struct text above, struct text name,
+                             const struct probe_settings *settings)
+{
+    struct text rest = text_of(settings->job), number;
+
+    /* PBS puts the server's name after the number. */
+    if (!text_split(&rest, '.', &number) || !number.len)
+        return false;
+    if (text_contains(above, "pbs") || text_contains(above, "torque"))
+        return names_id(name, "", number) || names_id(name, "pbspro-", number);
+    if (text_contains(above, "/lsf/"))
+        return names_id(name, "job.", number);
+    if (settings->sluid && text_is(name, settings->sluid))
+        return true;
+    return names_id(name, "job_", number) || is_flux_unit(name, settings->job);
+}
+
+/* The start of the path, down to the job's cgroup. at is NULL if the path is not in one. */
+static struct text job_cgroup(struct text path, const struct probe_settings *settings)
+{
+    struct text name;
+
+    for (struct text rest = path; text_split(&rest, '/', &name);)
+        if (is_named_for_job(text_between(path.at, name.at), name, settings))
+            return text_between(path.at, name.at + name.len);
+    return (struct text){0};
 }
 
 /* The path in the hierarchy of this controller, which is NULL for version 2. at is NULL if there is
@@ -77,7 +121,7 @@ static struct text own_path(const struct search *search, const char *controller)
     for (struct text rest = text_of(search->own); text_split(&rest, '\n', &line);)
         if (text_split(&line, ':', &number) && text_split(&line, ':', &controllers) && line.at &&
             (controller ? lists(controllers, controller) : !controllers.len))
-            return text_starts(line, "/..") ? (struct text){0} : job_above(text_trim(line));
+            return text_starts(line, "/..") ? (struct text){0} : text_trim(line);
     return (struct text){0};
 }
 
@@ -89,8 +133,10 @@ static struct text wanted_path(const struct search *search, const char *controll
         return text_of(settings->cgroup);
     const struct text own = own_path(search, controller);
 
-    return own.at && settings->other_job && !is_of_job(own, settings->other_job) ? (struct text){0}
-                                                                                 : own;
+    if (!own.at)
+        return own;
+    /* A controller that the scheduler does not use leaves us in the cgroup of its daemon. */
+    return settings->job ? job_cgroup(own, settings) : job_above(own);
 }
 
 /* What follows the folder in the path; NULL if the path is not in it. */

@@ -1,41 +1,14 @@
 /* The ports of RDMA adapters. Each read is a query to the adapter, so no file is read twice. */
+#include "samples/port_counters.h"
 #include "samples/source.h"
-
-enum role { DATA, PLAIN, FAULT };
-
-static const struct port_counter {
-    const char *metric;
-    enum role role;
-    uint64_t limit;   /* that it sticks at; any counter may also stick at 32 or 64 bits */
-    const char *file; /* in counters/ */
-    const char *own;  /* in hw_counters/, for adapters such as EFA that have no counters/ */
-} counters[] = {
-    {"ib_received", DATA, UINT32_MAX, "port_rcv_data", "rx_bytes"},
-    {"ib_sent", DATA, UINT32_MAX, "port_xmit_data", "tx_bytes"},
-    {"ib_packets_received", PLAIN, UINT32_MAX, "port_rcv_packets", "rx_pkts"},
-    {"ib_packets_sent", PLAIN, UINT32_MAX, "port_xmit_packets", "tx_pkts"},
-    {"ib_send_waits", PLAIN, UINT32_MAX, "port_xmit_wait"},
-    {"ib_symbol_errors", FAULT, UINT16_MAX, "symbol_error"},
-    {"ib_receive_errors", FAULT, UINT16_MAX, "port_rcv_errors"},
-    {"ib_remote_errors", FAULT, UINT16_MAX, "port_rcv_remote_physical_errors"},
-    {"ib_relay_errors", FAULT, UINT16_MAX, "port_rcv_switch_relay_errors"},
-    {"ib_send_discards", FAULT, UINT16_MAX, "port_xmit_discards"},
-    {"ib_vl15_drops", FAULT, UINT16_MAX, "VL15_dropped"},
-    {"ib_link_downs", FAULT, UINT8_MAX, "link_downed"},
-    {"ib_link_recoveries", FAULT, UINT8_MAX, "link_error_recovery"},
-    {"ib_receive_constraint_errors", FAULT, UINT8_MAX, "port_rcv_constraint_errors"},
-    {"ib_send_constraint_errors", FAULT, UINT8_MAX, "port_xmit_constraint_errors"},
-    {"ib_integrity_errors", FAULT, 15, "local_link_integrity_errors"},
-    {"ib_overrun_errors", FAULT, 15, "excessive_buffer_overrun_errors"},
-    {"ib_receive_drops", FAULT, UINT64_MAX, NULL, "rx_drops"},
-};
 
 enum { WORD_BYTES = 4, FLIT_BYTES = 8, PORT_ACTIVE = 4 };
 
 struct port {
     const char *resource;
-    struct probe_file *state, *rate, *files[COUNT_OF(counters)];
-    unsigned data_unit; /* in bytes */
+    struct probe_file *state, *rate, *files[PORT_COUNTERS];
+    unsigned data_unit;     /* in bytes */
+    const char *link_layer; /* may be NULL */
     long double errors, active;
 };
 
@@ -52,7 +25,7 @@ static struct probe_file *open_standard(struct probe *probe, const char *folder,
     struct probe_file *plain =
         probe_open(probe, probe_format(probe, "%s/counters/%s", folder, counter->file));
 
-    if (counter->role == FAULT)
+    if (counter->role != COUNTS_DATA && counter->role != COUNTS_EVENTS)
         return plain;
     struct probe_file *wide =
         probe_open(probe, probe_format(probe, "%s/counters_ext/%s_64", folder, counter->file));
@@ -73,13 +46,15 @@ static struct port open_port(struct probe *probe, const char *device, const char
                         .rate = probe_open(probe, probe_format(probe, "%s/rate", folder))};
     bool standard = false;
 
-    for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        port.files[i] = open_standard(probe, folder, &counters[i]);
+    port.link_layer = probe_text(probe, probe_format(probe, "%s/link_layer", folder));
+    for (size_t i = 0; i < PORT_COUNTERS; i++) {
+        port.files[i] = open_standard(probe, folder, &port_counters[i]);
         standard = standard || port.files[i];
     }
-    for (size_t i = 0; !standard && i < COUNT_OF(counters); i++)
-        if (counters[i].own)
-            port.files[i] = probe_open(probe, probe_format(probe, "%s/%s", own, counters[i].own));
+    for (size_t i = 0; !standard && i < PORT_COUNTERS; i++)
+        if (port_counters[i].own)
+            port.files[i] =
+                probe_open(probe, probe_format(probe, "%s/%s", own, port_counters[i].own));
 
     /* Omni-Path's driver puts its count of flits where InfiniBand's words belong. */
     const bool counts_flits = *probe_list(probe, own, "TxFlitVL*");
@@ -102,18 +77,30 @@ static bool open_ports(void *state, struct probe *probe)
     return ports->len;
 }
 
+/* InfiniBand requires error counters of every port, and old kernels call any failed query "N/A". */
+static bool must_count_errors(const struct port *port)
+{
+    return string_is(port->link_layer, "InfiniBand");
+}
+
 static long double read_counter(struct probe *probe, struct port *port, size_t index)
 {
-    const struct port_counter *counter = &counters[index];
+    const struct port_counter *counter = &port_counters[index];
+    const bool is_error = adds_to_link_errors(counter);
     uint64_t count;
 
-    if (!probe_count(probe, port->files[index], &count))
+    if (!probe_count(probe, port->files[index], &count)) {
+        if (probe_unsupported(port->files[index]) && !(is_error && must_count_errors(port)))
+            return UNSUPPORTED;
+        if (is_error && isinf(port->errors))
+            port->errors = UNKNOWN;
         return UNKNOWN;
-    if (counter->role == FAULT)
-        port->errors = (isnan(port->errors) ? 0 : port->errors) + (long double)count;
+    }
+    if (is_error)
+        port->errors = (isfinite(port->errors) ? port->errors : 0) + (long double)count;
     if (count == counter->limit || count == UINT32_MAX || count == UINT64_MAX)
         return UNKNOWN;
-    return (long double)count * (counter->role == DATA ? port->data_unit : 1);
+    return (long double)count * (counter->role == COUNTS_DATA ? port->data_unit : 1);
 }
 
 /* The file reads "4: ACTIVE". */
@@ -142,9 +129,32 @@ static long double read_speed(struct probe *probe, const struct port *port)
     return gigabits * 1e9L / 8;
 }
 
+/* EFA and iWARP adapters count no errors of a link. A host that has only such ports has no
+ * link_errors, like one that has none, and is not taken for one that cannot be read. */
+static bool may_count_errors(const struct port *port)
+{
+    if (!isinf(port->errors))
+        return true;
+    return !port->link_layer || must_count_errors(port);
+}
+
+static void put_link_errors(const struct ports *ports, struct sample *sample)
+{
+    size_t series = SIZE_MAX;
+
+    for (size_t i = 0; i < ports->len; i++) {
+        if (!may_count_errors(&ports->at[i]))
+            continue;
+        if (series == SIZE_MAX)
+            series = sample_series(sample, &(struct sample_metric){LINK_ERRORS, ""});
+        sample_put(sample, series, ports->at[i].resource, ports->at[i].errors);
+    }
+    if (series != SIZE_MAX)
+        series_drop_unsupported(&sample->series.at[series]);
+}
+
 static void read_links(struct ports *ports, struct probe *probe, struct sample *sample)
 {
-    const size_t errors = sample_series(sample, &(struct sample_metric){"link_errors", ""});
     const size_t active = sample_series(sample, &(struct sample_metric){"ib_active", ""});
     const size_t speed = sample_series(sample, &(struct sample_metric){"ib_link_speed", "B/s"});
 
@@ -152,7 +162,6 @@ static void read_links(struct ports *ports, struct probe *probe, struct sample *
         struct port *port = &ports->at[i];
 
         port->active = read_active(probe, port);
-        sample_put(sample, errors, port->resource, port->errors);
         sample_put(sample, active, port->resource, port->active);
         sample_put(sample, speed, port->resource, read_speed(probe, port));
     }
@@ -163,10 +172,11 @@ static void read_ports(void *state, struct probe *probe, struct sample *sample)
     struct ports *ports = state;
 
     for (size_t i = 0; i < ports->len; i++)
-        ports->at[i].errors = UNKNOWN;
-    for (size_t c = 0; c < COUNT_OF(counters); c++) {
-        const struct sample_metric metric = {counters[c].metric,
-                                             counters[c].role == DATA ? "B" : "", SERIES_COUNTER};
+        ports->at[i].errors = UNSUPPORTED;
+    for (size_t c = 0; c < PORT_COUNTERS; c++) {
+        const struct sample_metric metric = {port_counters[c].metric,
+                                             port_counters[c].role == COUNTS_DATA ? "B" : "",
+                                             SERIES_COUNTER};
         size_t series = SIZE_MAX;
 
         for (size_t i = 0; i < ports->len; i++) {
@@ -178,7 +188,10 @@ static void read_ports(void *state, struct probe *probe, struct sample *sample)
                 series = sample_series(sample, &metric);
             sample_put(sample, series, port->resource, read_counter(probe, port, c));
         }
+        if (series != SIZE_MAX)
+            series_drop_unsupported(&sample->series.at[series]);
     }
+    put_link_errors(ports, sample);
     read_links(ports, probe, sample);
 }
 

@@ -1,5 +1,5 @@
 /* The memory of the node and of each NUMA domain, from their meminfo files. */
-#include "samples/source.h"
+#include "samples/sources/memory_gpus.h"
 #include "samples/tallies.h"
 
 /* A domain has the tallies before AVAILABLE, and counts buffers among its file pages. The last two
@@ -30,22 +30,28 @@ struct meminfo {
 struct memory {
     struct meminfo node;
     VECTOR(struct meminfo) domains;
+    VECTOR(struct meminfo) gpu_domains; /* which the kernel counts in the node's figures too */
 };
 
 static bool open_memory(void *state, struct probe *probe)
 {
     static const char folder[] = "sys/devices/system/node";
     struct memory *memory = state;
+    struct gpu_signs signs = {0};
 
     memory->node = (struct meminfo){probe_open(probe, "proc/meminfo"), probe_format(probe, "node")};
     for (const char *const *name = probe_list(probe, folder, "node[0-9]*"); *name; name++) {
-        const struct meminfo domain = {
-            probe_open(probe, probe_format(probe, "%s/%s/meminfo", folder, *name)),
-            probe_format(probe, "numa@%s", *name + strlen("node"))};
+        const char *own = probe_format(probe, "%s/%s", folder, *name), *id = *name + strlen("node");
+        const struct meminfo domain = {probe_open(probe, probe_format(probe, "%s/meminfo", own)),
+                                       probe_format(probe, "numa@%s", id)};
+        uint64_t number;
 
-        if (domain.file)
+        if (text_to_u64(text_of(id), &number) && domain_is_gpu_memory(probe, &signs, own, number))
+            PUSH(memory->gpu_domains, domain);
+        else if (domain.file)
             PUSH(memory->domains, domain);
     }
+    memory_release(&signs.named);
     return memory->node.file || memory->domains.len;
 }
 
@@ -76,6 +82,26 @@ static void work_out(struct tallies *tallies)
     subtract(tallies, SWAP_USED, TALLY(SWAP), TALLY(SWAP_FREE));
 }
 
+static void read_domain(struct probe *probe, const struct meminfo *domain, struct tallies *tallies)
+{
+    /* Each row starts with "Node N". */
+    tallies_by_key(tallies, probe_read(probe, domain->file), 2, domain_keys, COUNT_OF(domain_keys));
+    tallies_assume_zero(tallies, TALLY(FILES));
+    work_out(tallies);
+}
+
+/* The files are read one after the other, so a part may seem a little larger than the whole. */
+static void leave_out_domain(struct tallies *node, struct tallies *domain)
+{
+    subtract(domain, AVAILABLE, TALLY(TOTAL), TALLY(USED));
+    for (size_t i = TOTAL; i <= AVAILABLE; i++) {
+        if (!(domain->known & TALLY(i)))
+            node->known &= ~TALLY(i);
+        else if (node->known & TALLY(i))
+            node->at[i] -= LESSER(node->at[i], domain->at[i]);
+    }
+}
+
 static void read_memory(void *state, struct probe *probe, struct sample *sample)
 {
     const struct memory *memory = state;
@@ -85,25 +111,28 @@ static void read_memory(void *state, struct probe *probe, struct sample *sample)
     if (memory->node.file) {
         tallies_by_key(&tallies, probe_read(probe, memory->node.file), 0, node_keys,
                        COUNT_OF(node_keys));
+        for (size_t i = 0; i < memory->gpu_domains.len; i++) {
+            struct tallies gpu;
+
+            read_domain(probe, &memory->gpu_domains.at[i], &gpu);
+            leave_out_domain(&tallies, &gpu);
+        }
         work_out(&tallies);
         tallies_put(&writer, memory->node.resource, &tallies);
     }
     writer.count = DOMAIN_METRICS;
     for (size_t i = 0; i < memory->domains.len; i++) {
-        const struct meminfo *domain = &memory->domains.at[i];
-
-        /* Each row starts with "Node N". */
-        tallies_by_key(&tallies, probe_read(probe, domain->file), 2, domain_keys,
-                       COUNT_OF(domain_keys));
-        tallies_assume_zero(&tallies, TALLY(FILES));
-        work_out(&tallies);
-        tallies_put(&writer, domain->resource, &tallies);
+        read_domain(probe, &memory->domains.at[i], &tallies);
+        tallies_put(&writer, memory->domains.at[i].resource, &tallies);
     }
 }
 
 static void close_memory(void *state)
 {
-    memory_release(&((struct memory *)state)->domains);
+    struct memory *memory = state;
+
+    memory_release(&memory->domains);
+    memory_release(&memory->gpu_domains);
 }
 
 const struct counter_source memory_source = {

@@ -109,7 +109,9 @@ static void choose_mounts(struct devices *mounts, struct probe *probe, struct su
 
         if (!device->rank || !parse_heading(device->name, &mount))
             continue;
-        device->rank = has_own_counters(survey, &mount, device->numbers,
+        /* A mount that keeps no statistics would leave the others without a sum. */
+        device->rank = text_trim(device->numbers).len &&
+                       has_own_counters(survey, &mount, device->numbers,
                                         i < listed.len ? &listed.at[i] : NULL);
         device->name = text_of(mount_unescape(survey->store, mount.point));
     }

@@ -14,11 +14,12 @@ struct nvml_utilisation {
     unsigned gpu, memory;
 };
 
-enum { NVML_SENSOR_DIE = 0, NVML_CLOCK_SM = 1 };
+enum { NVML_SENSOR_DIE = 0, NVML_CLOCK_SM = 1, NVML_NOT_SUPPORTED = 3 };
 
 struct gpu {
     struct nvml_device *device;
     const char *resource;
+    bool answered[GPU_METRIC_COUNT]; /* at any time */
 };
 
 struct nvml {
@@ -67,39 +68,64 @@ static bool open_nvml(void *state, struct probe *probe)
     return nvml->gpus.len;
 }
 
+/* status is that of the call that gave the number. */
+static void take_answer(struct gpu *gpu, enum gpu_metric metric, int status, long double number,
+                        long double *values)
+{
+    if (!status) {
+        values[metric] = number;
+        gpu->answered[metric] = true;
+    } else if (status == NVML_NOT_SUPPORTED && !gpu->answered[metric]) {
+        values[metric] = UNSUPPORTED;
+    }
+}
+
 /* The first version counts what the driver reserves as used, so an idle GPU seems to hold data. */
-static void read_memory(const struct nvml *nvml, struct nvml_device *device, long double *values)
+static void read_memory(const struct nvml *nvml, struct gpu *gpu, long double *values)
 {
     struct nvml_memory_v2 newer = {.version = sizeof newer | 2U << 24};
     struct nvml_memory older = {0};
+    int status = 0;
 
-    if (nvml->memory_v2 && !nvml->memory_v2(device, &newer))
+    if (nvml->memory_v2 && !nvml->memory_v2(gpu->device, &newer))
         older = (struct nvml_memory){.total = newer.total, .used = newer.used};
-    else if (!nvml->memory || nvml->memory(device, &older))
+    else if (nvml->memory)
+        status = nvml->memory(gpu->device, &older);
+    else
         return;
-    values[GPU_MEMORY_USED] = (long double)older.used;
-    values[GPU_MEMORY_TOTAL] = (long double)older.total;
+    take_answer(gpu, GPU_MEMORY_USED, status, (long double)older.used, values);
+    take_answer(gpu, GPU_MEMORY_TOTAL, status, (long double)older.total, values);
 }
 
-static void read_gpu(const struct nvml *nvml, struct nvml_device *device, long double *values)
+static void read_gpu(const struct nvml *nvml, struct gpu *gpu, long double *values)
 {
     struct nvml_utilisation busy = {0};
     unsigned long long energy = 0;
     unsigned number = 0;
+    int status;
 
     for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
         values[m] = UNKNOWN;
-    read_memory(nvml, device, values);
-    if (nvml->utilisation && !nvml->utilisation(device, &busy))
+    read_memory(nvml, gpu, values);
+    /* A GPU under MIG refuses this, and must not pass for as idle as the others are. */
+    if (nvml->utilisation && !nvml->utilisation(gpu->device, &busy))
         values[GPU_UTILISATION] = busy.gpu / 100.0L;
-    if (nvml->milliwatts && !nvml->milliwatts(device, &number))
-        values[GPU_POWER] = number / 1e3L;
-    if (nvml->millijoules && !nvml->millijoules(device, &energy))
-        values[GPU_ENERGY] = (long double)energy / 1e3L;
-    if (nvml->celsius && !nvml->celsius(device, NVML_SENSOR_DIE, &number))
-        values[GPU_TEMPERATURE] = (int)number;
-    if (nvml->megahertz && !nvml->megahertz(device, NVML_CLOCK_SM, &number))
-        values[GPU_FREQUENCY] = number * 1e6L;
+    if (nvml->milliwatts) {
+        status = nvml->milliwatts(gpu->device, &number);
+        take_answer(gpu, GPU_POWER, status, number / 1e3L, values);
+    }
+    if (nvml->millijoules) {
+        status = nvml->millijoules(gpu->device, &energy);
+        take_answer(gpu, GPU_ENERGY, status, (long double)energy / 1e3L, values);
+    }
+    if (nvml->celsius) {
+        status = nvml->celsius(gpu->device, NVML_SENSOR_DIE, &number);
+        take_answer(gpu, GPU_TEMPERATURE, status, (int)number, values);
+    }
+    if (nvml->megahertz) {
+        status = nvml->megahertz(gpu->device, NVML_CLOCK_SM, &number);
+        take_answer(gpu, GPU_FREQUENCY, status, number * 1e6L, values);
+    }
 }
 
 static void read_nvml(void *state, struct probe *probe, struct sample *sample)
@@ -115,10 +141,12 @@ static void read_nvml(void *state, struct probe *probe, struct sample *sample)
         series[m] = sample_series(sample, &metric);
     }
     for (size_t i = 0; i < nvml->gpus.len; i++) {
-        read_gpu(nvml, nvml->gpus.at[i].device, values);
+        read_gpu(nvml, &nvml->gpus.at[i], values);
         for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
             sample_put(sample, series[m], nvml->gpus.at[i].resource, values[m]);
     }
+    for (size_t m = 0; m < GPU_METRIC_COUNT; m++)
+        series_drop_unsupported(&sample->series.at[series[m]]);
 }
 
 static void close_nvml(void *state)
