@@ -211,6 +211,14 @@ card_in_slot() {
         'attrs_of nic "[.port_states, .link_layer, .rate.value]"'
 }
 
+@test "in switchdev mode an RDMA adapter has only its first port" {
+    pci 41:00.0 0200 15b3:101d
+    os_device 41:00.0 net eth0 phys_port_name=p0
+    os_device 41:00.0 net eth0_0 phys_port_name=pf0vf0
+    os_device 41:00.0 infiniband mlx5_0 ports/{1,2}/{'state=4: ACTIVE','rate=100 Gb/sec (4X EDR)'}
+    is '[[["active"],100000,1]]' 'attrs_of nic "[.port_states, .rate.value, .representors]"'
+}
+
 @test "a Slingshot NIC is named for its interface, and for cxi0 only if it has none" {
     xml_of "$(xml_pci c5:00.0 0200 17db:0501 0 "$(xml_os 2 cxi0)" "$(xml_os 2 hsn0)")" \
         "$(xml_pci c6:00.0 0200 17db:0501 0 "$(xml_os 2 cxi1)")" >node.xml
@@ -222,6 +230,12 @@ card_in_slot() {
         "$(xml_pci 03:00.0 0302 10de:20b0 0 "$(xml_os 5 cuda0 CUDAGlobalMemorySize=2048KiB)")" >node.xml
     is '[1048576]' 'attrs_of disk .size node.xml'
     is '[2097152]' 'attrs_of gpu .memory node.xml'
+}
+
+@test "a synthetic size means the same with any hwloc" {
+    for row in 8GiB=8589934592 8GB=8000000000 2kib=2048 3kB=3000 4096=4096; do
+        is "${row#*=}" "rdiscover -i 'numa:1(memory=${row%=*}) core:2 pu:1(indexes=1,0)' | rls --count memory"
+    done
 }
 
 @test "version 3 XML gives the host's name, and devices of several types" {

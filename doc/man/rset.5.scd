@@ -270,6 +270,8 @@ each host.
 	ports, and nothing of other ports. rate is the sum of the ports that are not
 	down. pci_trained_speed is present where a port is active and the PCIe link
 	runs below pci_speed. The firmware is known only for RDMA adapters.
+	representors counts the interfaces that stand for virtual functions in
+	switchdev mode; they are no ports.
 
 *disk*
 	size.

@@ -254,7 +254,8 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 
 *near:*_RESOURCE_
 	It lies under the lowest resource at or above that one that has cores,
-	judged on the whole shape: near:gpu:2, near:nic:ib0.
+	judged on the whole shape: near:gpu:2, near:nic:ib0. Where devices of another
+	type share a PCIe switch with it, the rest of that type are not near.
 
 A _RESOURCE_ is _TYPE_:_IDS_ or _TYPE_:_NAME_, in each node or above them; or
 node:n1, or node:n1/gpu:0.

@@ -1,6 +1,7 @@
 /* Chooses the source of a topology and loads it. hwloc would quietly fall back on this machine
  * when a named source fails, so sources are resolved here and never left to it. */
 #include "base/limits.h"
+#include "base/quantity.h"
 #include "hardware/machine.h"
 #include "io/input.h"
 
@@ -103,13 +104,48 @@ static bool is_too_large(const char *description)
     return objects > LIMIT_RESOURCES;
 }
 
+/* How many bytes one of hwloc's units is, in any case; 0 for another word. */
+static uint64_t synthetic_unit(struct text word)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB", "KiB", "MiB", "GiB", "TiB"};
+
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_is_nocase(word, units[i]))
+            return (uint64_t)unit_named(units[i]).scale;
+    return 0;
+}
+
+/* Older releases of hwloc refuse GiB and take GB for it, so each size is given to it in bytes. */
+static void put_with_bytes(struct buffer *out, const char *description)
+{
+    const char *at = description;
+
+    while (*at) {
+        put_char(out, *at);
+        if (*at++ != '=')
+            continue;
+        const struct text digits = {at, strspn(at, "0123456789")};
+        const struct text word = {at + digits.len, strcspn(at + digits.len, " )")};
+        const uint64_t scale = synthetic_unit(word);
+        uint64_t number;
+
+        if (scale && text_to_u64(digits, &number) && number <= UINT64_MAX / scale) {
+            put_u64(out, number * scale);
+            at = word.at + word.len;
+        }
+    }
+}
+
 static bool use_synthetic(struct machine *machine, const char *description, struct error *err)
 {
+    SCOPED struct buffer plain = {0};
+
     machine->source = "synthetic";
     if (is_too_large(description))
         return FAIL(err, "\"%s\": more than the limit of %u resources in a node", description,
                     LIMIT_RESOURCES);
-    return hwloc_topology_set_synthetic(machine->topology, description) == 0 ||
+    put_with_bytes(&plain, description);
+    return hwloc_topology_set_synthetic(machine->topology, buffer_string(&plain)) == 0 ||
            FAIL(err,
                 "\"%s\": no such file, and not a synthetic description such as \"pack:2 core:8 "
                 "pu:2\"",

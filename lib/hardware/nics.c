@@ -82,7 +82,27 @@ static void add_port(struct ports *ports, const char *state, double rate)
         ports->rate_known = true;
 }
 
-static void read_rdma_ports(struct store *store, const char *function, struct ports *ports)
+/* In switchdev mode each virtual function has an interface on the physical one, such as pf0vf3. */
+static bool is_representor(struct store *store, const char *interface)
+{
+    const struct text name = sysfs_content(store, interface, "phys_port_name");
+
+    return text_contains(name, "vf") || text_contains(name, "sf");
+}
+
+static size_t count_representors(struct store *store, const char *function)
+{
+    SCOPED struct paths interfaces = {0};
+    size_t count = 0;
+
+    sysfs_list(store, function, "net", &interfaces);
+    for (size_t i = 0; i < interfaces.len; i++)
+        count += is_representor(store, interfaces.at[i]);
+    return count;
+}
+
+static void read_rdma_ports(struct store *store, const char *function, bool switchdev,
+                            struct ports *ports)
 {
     SCOPED struct paths adapters = {0};
     SCOPED struct paths paths = {0};
@@ -90,6 +110,9 @@ static void read_rdma_ports(struct store *store, const char *function, struct po
     sysfs_list(store, function, "infiniband", &adapters);
     for (size_t i = 0; i < adapters.len; i++)
         sysfs_list(store, adapters.at[i], "ports", &paths);
+    /* Every port after the first is a representor's. */
+    if (switchdev)
+        paths.len = LESSER(paths.len, 1);
     for (size_t i = 0; i < paths.len; i++) {
         const struct text layer = sysfs_content(store, paths.at[i], "link_layer");
 
@@ -100,14 +123,6 @@ static void read_rdma_ports(struct store *store, const char *function, struct po
         else if (text_is(layer, "Ethernet") && !ports->link_layer)
             ports->link_layer = "ethernet";
     }
-}
-
-/* In switchdev mode each virtual function has an interface on the physical one, such as pf0vf3. */
-static bool is_representor(struct store *store, const char *interface)
-{
-    const struct text name = sysfs_content(store, interface, "phys_port_name");
-
-    return text_contains(name, "vf") || text_contains(name, "sf");
 }
 
 static void read_interfaces(struct machine *machine, const char *function, hwloc_obj_t interface,
@@ -176,11 +191,12 @@ bool describe_nic(struct machine *machine, uint32_t index, hwloc_obj_t pci, hwlo
     struct store *store = machine->store;
     const char *function = pci ? pci_folder(machine, pci) : NULL;
     hwloc_obj_t rdma = nic_rdma_device(pci);
+    const size_t representors = function ? count_representors(store, function) : 0;
     struct ports ports = {0};
     bool active = false;
 
     if (function)
-        read_rdma_ports(store, function, &ports);
+        read_rdma_ports(store, function, representors > 0, &ports);
     else if (rdma)
         read_recorded_ports(rdma, &ports);
     if (!ports.states.len && machine_root(machine))
@@ -195,6 +211,8 @@ bool describe_nic(struct machine *machine, uint32_t index, hwloc_obj_t pci, hwlo
     }
     if (ports.link_layer)
         machine_own(machine, index, "link_layer", as_string(store, text_of(ports.link_layer)));
+    if (representors)
+        machine_own(machine, index, "representors", as_unsigned(store, representors));
     if (ports.rate_known)
         machine_own(machine, index, "rate", as_quantity(store, ports.rate, "Mb/s"));
     machine_own(machine, index, "port_states", state_list(store, &ports));
