@@ -372,3 +372,12 @@ const char *buffer_string(struct buffer *buffer)
     buffer->len--;
     return buffer->at;
 }
+
+struct text text_base_name(struct text path)
+{
+    size_t start = path.len;
+
+    while (start && path.at[start - 1] != '/')
+        start--;
+    return text_from(path, start);
+}

@@ -76,6 +76,9 @@ bool text_is_nocase(struct text text, const char *string);
 bool text_among(struct text text, const char *words);
 struct text text_trim(struct text text);
 
+/* What follows the last slash of a path. */
+struct text text_base_name(struct text path);
+
 /* Moves what precedes the next separator from rest to piece. False once rest is used up;
  * rest->at is NULL after the last piece. */
 bool text_split(struct text *rest, char separator, struct text *piece);

@@ -5,6 +5,7 @@
 
 #include "cli/process.h"
 #include "formats/format.h"
+#include "formats/slurm/conf_site.h"
 #include "io/output.h"
 #include "io/table_options.h"
 
@@ -82,6 +83,7 @@ struct cli {
     const struct document *document; /* that the set at hand came from */
     struct cut *cut;                 /* if a command sets it, takes the signs of a cut-off text */
     struct damage damage;
+    struct slurm_site slurm;
 
     struct output *output;
     struct job_output *job_output;

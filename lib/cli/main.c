@@ -250,6 +250,7 @@ int cli_main(const struct command *command, void *settings, int argc, char **arg
     else if (cli.exit_if_empty && !cli.saw_content && cli.status == STATUS_YES)
         cli.status = STATUS_NO;
     free((void *)cli.operands.at);
+    slurm_site_free(&cli.slurm);
     store_destroy(store);
     return (int)cli.status;
 }

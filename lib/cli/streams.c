@@ -55,13 +55,28 @@ static bool wrong_kind(const struct document *document, const struct format *for
                 format->name);
 }
 
+static bool say_whose_gpus(const struct format *format, struct reading *reading, struct error *err)
+{
+    for (size_t i = 0; i < reading->sets.len; i++) {
+        const struct rset **set = &reading->sets.at[i];
+
+        if (format->gpu_ids != GPU_IDS_LOGICAL)
+            *set = gpu_numbering_mark_set(reading->store, *set, format->gpu_ids);
+        if (reading->slurm)
+            *set = slurm_site_apply(reading->slurm, reading->store, *set, err);
+        if (!*set)
+            return false;
+    }
+    return true;
+}
+
 bool cli_read_document(const struct format *format, const struct document *document,
                        struct reading *reading, struct error *err)
 {
     reading->sets.len = 0;
     if (!format->read)
         return wrong_kind(document, format, RECORDS_SETS, err);
-    bool ok = format->read(reading, document, err);
+    bool ok = format->read(reading, document, err) && say_whose_gpus(format, reading, err);
 
     for (size_t i = 0; ok && document->is_mended && i < reading->sets.len; i++)
         ok = check_set_unmended(reading->sets.at[i], err);
@@ -141,6 +156,7 @@ static bool take_open_starts(struct cli *cli, struct loop *const *loops, size_t 
 static bool take_sets(struct cli *cli, struct loop *loop, const struct document *document,
                       struct error *err)
 {
+    loop->reading.slurm = &cli->slurm;
     bool ok = cli_read_document(loop->format, document, &loop->reading, err);
 
     loop->unreadable = !ok;

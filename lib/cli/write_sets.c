@@ -11,6 +11,8 @@ struct output *cli_output(struct cli *cli, struct error *err)
 
 bool cli_write_to(struct cli *cli, struct output *output, const struct rset *set, struct error *err)
 {
+    if (set && cli->to->gpu_ids == GPU_IDS_RUNTIME)
+        set = gpu_numbering_for_runtime(cli->store, set, err);
     if (!set || !output)
         return false;
     struct buffer *out = output_buffer(output);

@@ -200,6 +200,7 @@ const struct format format_flux = {
     .input = INPUT_JSON,
     .recognises = recognises,
     .read = flux_read,
+    .gpu_ids = GPU_IDS_RUNTIME,
     .write = write_flux,
     .loses =
         "topology, memory, devices other than GPUs, nodes without cores or GPUs, edges, slots, "

@@ -6,6 +6,7 @@
 #include "io/input.h"
 #include "jobs/trace.h"
 #include "ops/cut.h"
+#include "ops/gpu_numbering.h"
 #include "ops/relabel.h"
 #include "samples/sample.h"
 
@@ -13,7 +14,8 @@ struct reading {
     struct store *store;
     bool strict; /* for rvalidate, with err->collect set: what is only tolerated is a fault */
     VECTOR(const struct rset *) sets; /* a reader adds what the document holds */
-    struct cut *cut; /* takes the signs that a text is cut off; NULL if nobody asks */
+    struct cut *cut;          /* takes the signs that a text is cut off; NULL if nobody asks */
+    struct slurm_site *slurm; /* says what Slurm's GPU ids mean; may be NULL */
 };
 
 /* What to take off a node's memory before a scheduler is promised it. */
@@ -91,6 +93,8 @@ struct format {
     /* Appends whole lines. NULL if it cannot be written. */
     bool (*write)(const struct writing *writing, const struct rset *set, struct buffer *out,
                   struct error *err);
+
+    enum gpu_numbering gpu_ids; /* whose they are in its sets */
 
     const char *loses; /* what writing drops, for --verbose; NULL if nothing */
     bool stands_alone; /* two outputs in a row are not a sound one */

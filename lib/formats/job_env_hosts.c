@@ -100,9 +100,12 @@ bool job_hosts_finish(const struct job_hosts *hosts, struct heading heading,
 
         hold_ids_or_count(&holds, atom_of(store, "pu"), host->pus, host->pu_count);
         hold_ids_or_count(&holds, atom_of(store, "gpu"), host->gpus, host->gpu_count);
+        const struct node node =
+            gpu_numbering_mark(store, coarse_node(store, &holds), GPU_IDS_RUNTIME);
+
         runs_add(&draft.runs, (struct run){.family = host->name.family,
                                            .first = host->name.first,
-                                           .node = coarse_node(store, &holds),
+                                           .node = node,
                                            .count = 1,
                                            .rank = (uint32_t)i});
     }

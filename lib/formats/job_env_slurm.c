@@ -2,6 +2,7 @@
  * ids on this node alone, from the variables that a device cgroup does not renumber. */
 #include "base/limits.h"
 #include "formats/job_env.h"
+#include "formats/slurm/conf_site.h"
 
 #include <inttypes.h>
 
@@ -207,7 +208,7 @@ static bool add_nodes(const struct component *job, struct run run, uint64_t cpus
     hold_add_count(&holds, atom_of(store, "memory"), each * mib * MIB);
     hold_add_ids(&holds, atom_of(store, "gpu"), ids);
     hold_add_count(&holds, atom_of(store, "gpu"), gpus - idset_count(ids));
-    run.node = coarse_node(store, &holds);
+    run.node = gpu_numbering_mark(store, coarse_node(store, &holds), GPU_IDS_SLURM);
     runs_add(runs, run);
     return true;
 }
@@ -265,6 +266,17 @@ static bool read_heading(const struct component *job, struct heading *heading, s
     return true;
 }
 
+static bool add_set(const struct job_env *env, struct rset_draft *draft, struct error *err)
+{
+    struct slurm_site site = {.is_own_node = true};
+    const struct rset *set = rset_build(env->store, draft, false, err);
+
+    if (set)
+        set = slurm_site_apply(&site, env->store, set, err);
+    slurm_site_free(&site);
+    return reading_add(env->reading, set);
+}
+
 /* The first component finds this node's GPUs, for itself and the others. */
 static bool read_component(const struct job_env *env, const char *suffix, bool first,
                            struct local_gpus *local, struct error *err)
@@ -275,8 +287,7 @@ static bool read_component(const struct job_env *env, const char *suffix, bool f
         read_hosts(&job, err) && read_cpus(&job, err) && read_memory(&job, err) &&
         read_gpu_request(&job, err) && read_heading(&job, &draft.heading, err) &&
         (!first || read_local_gpus(env->store, !suffix[0] && job.node_count == 1, local, err)) &&
-        add_hosts(&job, local, &draft.runs, err) &&
-        reading_add(env->reading, rset_build(env->store, &draft, false, err));
+        add_hosts(&job, local, &draft.runs, err) && add_set(env, &draft, err);
 
     rset_draft_free(&draft);
     memory_release(&job.hosts);

@@ -53,6 +53,7 @@ const struct format format_treepool = {
     .input = INPUT_JSON,
     .recognises = recognises,
     .read = read_treepool,
+    .gpu_ids = GPU_IDS_RUNTIME,
     .write = treepool_write,
     .loses = "threads, caches, devices other than GPUs, fractions of a GiB, which memory and "
              "storage is held, all above the node, nodes without cores or GPUs, edges, slots, the "

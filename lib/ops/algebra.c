@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "ops/amounts.h"
 #include "ops/combine.h"
+#include "ops/shape_merge.h"
 
 #include <inttypes.h>
 
@@ -133,6 +134,7 @@ struct combining {
     bool last_exceeds;
     struct buffer excess; /* of the first node that has any */
     uint64_t nodes_in_excess;
+    bool warned_of_gpus;
 };
 
 /* What a counts too much stays in a difference, so there only b is looked at. */
@@ -150,6 +152,29 @@ static bool find_excess(struct combining *c, const struct run *run, struct node 
         put_format(&c->excess, ": a set counts %s", buffer_string(&reason));
     }
     return found;
+}
+
+/* Such a GPU cannot be in the result, but it shows that the set or the inventory is wrong. */
+static void warn_of_lacking_gpus(struct combining *c, const struct run *run, struct node claim,
+                                 const struct shape *machine, struct error *err)
+{
+    const struct idset *held = holds_ids(claim.holds, "gpu", HOLD_IDS);
+    SCOPED struct buffer message = {0};
+
+    if (!held || c->warned_of_gpus || !machine || shape_may_lack(machine, "gpu") ||
+        (claim.profile->shape && !shape_may_lack(claim.profile->shape, "gpu")))
+        return;
+    const struct shape_type *gpus = shape_type(machine, "gpu");
+    const struct idset *lacking =
+        idset_combine(c->store, SET_SUBTRACT, held, gpus ? gpus->ids : NULL);
+
+    if (!lacking)
+        return;
+    put_run_name(&message, run);
+    put_string(&message, ": a set names gpu ");
+    put_idset(&message, lacking);
+    error_warn(err, "%s, which the machine does not have", buffer_string(&message));
+    c->warned_of_gpus = true;
 }
 
 static void warn_of_excess(struct combining *c, struct error *err)
@@ -187,6 +212,10 @@ static bool combine_run(struct combining *c, struct run *run, const struct runs 
         c->last_a = run->node;
         c->last_b = b;
         c->last_exceeds = c->meeting.warn_of_excess && find_excess(c, run, b);
+        if (c->meeting.warn_of_excess) {
+            warn_of_lacking_gpus(c, run, b, run->node.profile->shape, err);
+            warn_of_lacking_gpus(c, run, run->node, b.profile->shape, err);
+        }
     }
     if (c->last_exceeds)
         c->nodes_in_excess += run->count;

@@ -2,6 +2,7 @@
 
 #include "model/shared.h"
 #include "ops/amounts.h"
+#include "ops/gpu_numbering.h"
 #include "ops/numbering.h"
 #include "ops/shape_merge.h"
 
@@ -241,13 +242,13 @@ static bool check_os(struct store *store, const struct profile *part, const stru
 bool nodes_align(struct store *store, struct node *a, struct node *b,
                  const enum foreign_rule rules[2], struct error *err)
 {
-    const struct shape *first = a->profile->shape, *second = b->profile->shape, *shape = NULL;
-
     if (a->profile == b->profile)
         return true;
     if (!numbering_check(store, *a, b->profile, err) ||
-        !numbering_check(store, *b, a->profile, err))
+        !numbering_check(store, *b, a->profile, err) || !gpu_numbering_meet(store, a, b, err))
         return false;
+    const struct shape *first = a->profile->shape, *second = b->profile->shape, *shape = NULL;
+
     if (first && second && first != second) {
         bool swap = shape_is_lesser(first, second);
 

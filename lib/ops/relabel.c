@@ -1,6 +1,8 @@
 #include "ops/relabel.h"
 
 #include "ops/algebra.h"
+#include "ops/gpu_numbering.h"
+#include "ops/gpu_numbering_slurm.h"
 
 #include <inttypes.h>
 
@@ -180,6 +182,9 @@ static const struct rset *finish(struct store *store, struct rset_draft *draft, 
 const struct rset *rset_remap(struct store *store, const struct rset *set,
                               enum partial_cores partial, struct error *err)
 {
+    /* The result has no shape, so its GPUs could not be given the runtime's ids later. */
+    if (!(set = gpu_numbering_for_runtime(store, set, err)))
+        return NULL;
     struct rset_draft draft = rset_draft_around(set);
     bool ok = true;
 
@@ -195,6 +200,19 @@ const struct rset *rset_remap(struct store *store, const struct rset *set,
     return finish(store, &draft, ok, err);
 }
 
+/* A child keeps its parent's GPU ids, so those of a job of Slurm's are Slurm's. */
+static bool take_parent_gpus(struct store *store, struct node *child, struct node parent,
+                             struct error *err)
+{
+    if (gpu_numbering_of(parent.profile) == GPU_IDS_SLURM) {
+        *child = gpu_numbering_mark(store, *child, GPU_IDS_SLURM);
+        if (holds_type(child->holds, "gpu") && !slurm_order_of(child->profile))
+            *child = slurm_order_set(store, *child, slurm_order_of(parent.profile));
+    }
+    return gpu_numbering_of(child->profile) != GPU_IDS_SLURM ||
+           gpu_numbering_meet(store, child, &parent, err);
+}
+
 static bool take_parent_ids(struct store *store, struct run *run, const struct runs *found,
                             struct error *err)
 {
@@ -206,6 +224,7 @@ static bool take_parent_ids(struct store *store, struct run *run, const struct r
     if (!found->len)
         return FAIL(err, "the parent does not have it");
     if (!runs_unite(store, found->at, found->len, &parent, err) ||
+        !take_parent_gpus(store, &run->node, parent, err) ||
         !node_as_ids(store, run->node, PARTIAL_REFUSE, &holds, err) ||
         !node_ids(store, parent, "core", &theirs, err))
         return false;

@@ -299,26 +299,19 @@ void schema_destroy(struct schema *schema)
     free(schema);
 }
 
-static struct text base_name(struct text path)
-{
-    const char *slash = path.len ? memrchr(path.at, '/', path.len) : NULL;
-
-    return slash ? text_between(slash + 1, path.at + path.len) : path;
-}
-
 /* A reference to another file means the file of that name beside this one. If this one's name is
  * its "$id" with something before it, such as "v2-cluster.schema.json", the other's may be too. */
 static const struct schema_file *load_beside(struct schema *schema, const struct schema_file *file,
                                              struct text address, struct error *err)
 {
-    struct text path = text_of(file->document.name), name = base_name(path);
-    struct text id = base_name(value_text(value_get(file->root, "$id")));
+    struct text path = text_of(file->document.name), name = text_base_name(path);
+    struct text id = text_base_name(value_text(value_get(file->root, "$id")));
     bool renamed =
         id.len && id.len < name.len && text_equal(text_from(name, name.len - id.len), id);
     const struct schema_file *found = NULL;
 
     if (text_starts(address, "file:") || text_contains(address, "://"))
-        address = base_name(address);
+        address = text_base_name(address);
     for (int plain = !renamed; !found && plain <= 1; plain++) {
         SCOPED struct buffer other = {0};
 

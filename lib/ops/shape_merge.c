@@ -39,6 +39,16 @@ const char *device_key(const struct resource *resource)
     return pci ? pci : attrs_get(resource->attrs, "name");
 }
 
+bool gpus_have_addresses(const struct shape *shape)
+{
+    const struct shape_type *gpus = shape_type(shape, "gpu");
+
+    for (uint32_t i = 0; gpus && i < gpus->count; i++)
+        if (!attrs_get(shape->resources[gpus->by_id[i]].attrs, "pci"))
+            return false;
+    return gpus;
+}
+
 /* Enters each device of the shape in table, and puts there what the table had for it already. */
 static void name_devices(const struct shape *shape, struct store *table, uint32_t *known)
 {
@@ -90,6 +100,24 @@ static bool check_totals(const struct shape *first, const struct shape *second, 
     return true;
 }
 
+/* Where both tell where each GPU is, one at another address is another GPU. */
+static bool check_addresses(const struct shape *greater, const struct shape *lesser,
+                            const uint32_t *place, struct error *err)
+{
+    const struct shape_type *gpus = shape_type(lesser, "gpu");
+
+    if (!gpus_have_addresses(greater) || !gpus_have_addresses(lesser) ||
+        shape_may_lack(greater, "gpu"))
+        return true;
+    for (uint32_t i = 0; i < gpus->count; i++)
+        if (place[gpus->by_id[i]] == NO_ID)
+            return FAIL_AS(err, ERROR_MISMATCH,
+                           "described with and without a gpu at %s; see rcompare, or leave it out "
+                           "with --skip-mismatched",
+                           device_key(&lesser->resources[gpus->by_id[i]]));
+    return true;
+}
+
 /* Pairs the lesser shape's resources of one type with the greater's. */
 static void pair_type(struct merging *m, const struct shape_type *type)
 {
@@ -97,6 +125,9 @@ static void pair_type(struct merging *m, const struct shape_type *type)
     bool partial = m->lesser->notes.detail == DETAIL_PART, all_paired = true;
 
     if (!other)
+        return;
+    if (string_is(type->name, "gpu") && gpus_have_addresses(m->greater) &&
+        gpus_have_addresses(m->lesser))
         return;
     if (string_is(type->name, "memory") && type->ids != other->ids)
         m->memory_by_amount = true;
@@ -221,6 +252,9 @@ const struct merged_shape *shape_merge(struct store *store, const struct shape *
     if (!check_totals(lesser_is_first ? lesser : greater, lesser_is_first ? greater : lesser, err))
         return NULL;
     SCOPED uint32_t *place = shape_pair_devices(lesser, greater);
+
+    if (!check_addresses(greater, lesser, place, err))
+        return NULL;
     struct merging m = {
         .store = store, .greater = greater, .lesser = lesser, .lesser_is_first = lesser_is_first};
     struct merged_shape *merged = store_array(store, 1, sizeof *merged);

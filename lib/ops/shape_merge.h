@@ -34,6 +34,9 @@ const struct shape *shape_graft(struct store *store, const struct shape *shape,
 __attribute__((returns_nonnull)) uint32_t *shape_pair_devices(const struct shape *from,
                                                               const struct shape *into);
 
+/* Whether the shape has GPUs, each with its PCI address. */
+bool gpus_have_addresses(const struct shape *shape);
+
 /* What shape_pair_devices goes by; NULL if the resource has neither. */
 const char *device_key(const struct resource *resource);
 

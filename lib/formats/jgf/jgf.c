@@ -76,6 +76,7 @@ const struct format format_flux_jgf = {
     .summary = "an R with the graph as its scheduling key",
     .input = INPUT_JSON,
     .read = flux_read,
+    .gpu_ids = GPU_IDS_RUNTIME,
     .write = write_flux_jgf,
     .loses = GRAPH_LOSES ", and nodes without cores or GPUs",
 };

@@ -26,6 +26,7 @@ const struct format format_slurm_conf = {
     .input = INPUT_TEXT,
     .recognises = is_slurm_conf,
     .read = conf_read,
+    .gpu_ids = GPU_IDS_SLURM,
     .write = conf_write_nodes,
     .loses = "domains, caches, devices but GPUs, switches, partitions, state, and the exact memory",
 };
@@ -36,6 +37,7 @@ const struct format format_gres_conf = {
     .input = INPUT_TEXT,
     .recognises = is_gres_conf,
     .read = conf_read,
+    .gpu_ids = GPU_IDS_SLURM,
     .write = conf_write_gres,
     .loses = "anything but each GPU's type, device file and nearest sockets",
 };
@@ -46,6 +48,7 @@ const struct format format_topology_conf = {
     .input = INPUT_TEXT,
     .recognises = is_topology_conf,
     .read = conf_read,
+    .gpu_ids = GPU_IDS_SLURM,
     .write = conf_write_topology,
     .loses = "anything but switches or blocks, and the names of their hosts",
 };

@@ -16,8 +16,9 @@ bool conf_layout_of(struct store *store, struct node node, struct conf_layout *l
                     struct error *err);
 
 struct conf_gpu {
-    uint32_t index;   /* in the shape */
-    const char *type; /* an atom; NULL for all of a node's GPUs, or for none */
+    uint32_t index;             /* in the shape */
+    const char *type;           /* an atom; NULL for all of a node's GPUs, or for none */
+    uint64_t type_place, place; /* what they are sorted by */
 };
 
 struct conf_gpus {
@@ -25,7 +26,8 @@ struct conf_gpus {
     size_t len, cap;
 };
 
-/* Appends the held GPUs of a node that has a shape, in the order of their ids. */
+/* Appends the held GPUs of a node that has a shape, in the order in which Slurm is to count them.
+ */
 bool conf_gpus_of(struct store *store, struct node node, struct conf_gpus *gpus, struct error *err);
 
 /* Fails unless every node has a name of its own that Slurm can read. */
@@ -40,6 +42,16 @@ void put_conf_nodes(struct buffer *out, const struct rset *set, const char **tex
 
 /* Reads any of the three files, or several of them as one. */
 bool conf_read(struct reading *reading, const struct document *document, struct error *err);
+
+struct conf_orders {
+    const struct rset *nodes; /* bare hosts, each with the order of its GPUs if that is known */
+    const char *otherwise;    /* the order by the lines without NodeName, or NULL */
+    bool defines_nodes;
+};
+
+/* Reads no more than that from a slurm.conf of any name, and the gres.conf beside it. */
+bool conf_read_orders(struct store *store, const char *path, struct conf_orders *orders,
+                      struct error *err);
 
 bool conf_write_nodes(const struct writing *writing, const struct rset *set, struct buffer *out,
                       struct error *err);

@@ -276,15 +276,6 @@ static bool is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static struct text base_name(struct text path)
-{
-    size_t start = path.len;
-
-    while (start && path.at[start - 1] != '/')
-        start--;
-    return text_from(path, start);
-}
-
 /* NULL unless there is such a file. */
 static const char *file_beside(const struct loader *loader, struct text name)
 {
@@ -347,7 +338,7 @@ static bool include(struct loader *loader, struct text written, size_t offset, s
     else if (is_file(buffer_string(&name)))
         path = atom(loader->store, buffer_text(&name));
     else
-        path = file_beside(loader, base_name(buffer_text(&name)));
+        path = file_beside(loader, text_base_name(buffer_text(&name)));
     if (!path)
         return FAIL(err, "cannot find the included file %s%s", buffer_string(&name),
                     loader->folder.at ? ""
@@ -423,7 +414,7 @@ static bool load_companions(struct loader *loader, struct error *err)
 bool conf_load(struct store *store, const struct document *document, struct statements *list,
                struct open_files *open, struct error *err)
 {
-    struct text path = text_of(document->name), name = base_name(path);
+    struct text path = text_of(document->name), name = text_base_name(path);
     struct loader loader = {.store = store,
                             .list = list,
                             .open = open,
@@ -435,4 +426,24 @@ bool conf_load(struct store *store, const struct document *document, struct stat
         loader.folder = text_between(path.at, name.at);
     return load_text(&loader, document->text, (struct statement){0}, err) &&
            (!text_is(name, "slurm.conf") || load_companions(&loader, err));
+}
+
+bool conf_load_with_gres(struct store *store, const char *path, struct statements *list,
+                         struct open_files *open, struct error *err)
+{
+    const struct text whole = text_of(path);
+    struct loader loader = {.store = store,
+                            .list = list,
+                            .open = open,
+                            .name = path,
+                            .folder = text_between(whole.at, text_base_name(whole).at)};
+
+    /* It is read unasked, so it must not be a pipe that keeps the command waiting. */
+    if (!is_file(path))
+        return FAIL(err, "%s is not a file", path);
+    if (!load_file(&loader, path, 0, err))
+        return false;
+    const char *gres = file_beside(&loader, text_of("gres.conf"));
+
+    return !gres || statements_have(list, STATEMENT_GRES) || load_file(&loader, gres, 0, err);
 }

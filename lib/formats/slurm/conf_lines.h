@@ -57,6 +57,10 @@ enum statement_kind conf_first_kind(struct text text);
 bool conf_load(struct store *store, const struct document *document, struct statements *list,
                struct open_files *open, struct error *err);
 
+/* The same for the file at path, which has gres.conf's lines or has that file beside it. */
+bool conf_load_with_gres(struct store *store, const char *path, struct statements *list,
+                         struct open_files *open, struct error *err);
+
 bool statements_have(const struct statements *list, enum statement_kind kind);
 
 /* The value of one of the space-separated keys, in any case, or else its default. Its `at` is

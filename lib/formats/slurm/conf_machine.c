@@ -1,6 +1,8 @@
 /* What the writers of Slurm's configuration share: a machine and its names, as Slurm sees them. */
 #include "formats/slurm/conf.h"
 
+#include "ops/gpu_join.h"
+
 #include <inttypes.h>
 
 #define UNPROVED "Slurm's CPU numbers cannot be proved: "
@@ -102,6 +104,45 @@ static const char *gpu_type(struct store *store, const struct profile *profile, 
     return type.len ? atom(store, buffer_text(&type)) : NULL;
 }
 
+static int by_type_and_place(const void *left, const void *right)
+{
+    const struct conf_gpu *a = left, *b = right;
+
+    if (a->type_place != b->type_place)
+        return ORDER(a->type_place, b->type_place);
+    return ORDER(a->place, b->place);
+}
+
+/* Without a device cgroup Slurm hands its index to the runtime, so the two should count alike. */
+static void sort_as_runtime(struct store *store, const struct profile *profile,
+                            struct conf_gpus *gpus)
+{
+    struct gpu_names names = gpu_names_of(store, profile);
+    SCOPED struct gpu_map runtime = {0};
+    const bool is_known = gpu_map_from_runtime(&names, &runtime);
+
+    for (size_t i = 0; is_known && i < gpus->len; i++) {
+        const uint32_t id = profile->shape->resources[gpus->at[i].index].id;
+        const uint32_t place =
+            shape_type_place(profile->shape, shape_type(profile->shape, "gpu"), id);
+
+        gpus->at[i].place = names.gpus.at[place].runtime_index;
+    }
+    SORT(*gpus, by_type_and_place);
+    gpu_names_free(&names);
+}
+
+/* Slurm counts all GPUs of one type before any of the next. */
+static void group_by_type(struct conf_gpus *gpus)
+{
+    struct store *types = store_create();
+
+    for (size_t i = 0; i < gpus->len; i++)
+        gpus->at[i].type_place = store_number(types, BYTES_OF(gpus->at[i].type), i);
+    SORT(*gpus, by_type_and_place);
+    store_destroy(types);
+}
+
 bool conf_gpus_of(struct store *store, struct node node, struct conf_gpus *gpus, struct error *err)
 {
     const struct idset *ids;
@@ -112,12 +153,18 @@ bool conf_gpus_of(struct store *store, struct node node, struct conf_gpus *gpus,
     IDSET_EACH (walk, ids) {
         uint32_t index = shape_find(node.profile->shape, "gpu", walk.id);
 
-        PUSH(*gpus, (struct conf_gpu){index, gpu_type(store, node.profile, index)});
+        PUSH(*gpus, (struct conf_gpu){.index = index,
+                                      .type = gpu_type(store, node.profile, index),
+                                      .place = walk.id});
         all_typed = all_typed && LAST(*gpus).type;
     }
     /* Slurm refuses a node on which only some GPUs have a type. */
     for (size_t i = 0; !all_typed && i < gpus->len; i++)
         gpus->at[i].type = NULL;
+    if (gpus->len > 1) {
+        sort_as_runtime(store, node.profile, gpus);
+        group_by_type(gpus);
+    }
     return true;
 }
 

@@ -1,71 +1,29 @@
 #include "formats/slurm/conf_node.h"
 
 #include "base/limits.h"
+#include "formats/slurm/conf_gres.h"
 #include "formats/slurm/record.h"
+#include "ops/gpu_numbering_slurm.h"
 
 #include <inttypes.h>
 
-/* A GPU of gres.conf. */
-struct device {
-    const struct statement *source;
-    struct text type;
-    const char *file; /* an attribute's value, or NULL */
-    const struct idset *cores;
-};
-
-struct devices {
-    struct device *at;
-    size_t len, cap;
-};
-
-static bool add_devices(struct store *store, const struct statement *line, struct devices *devices,
-                        struct error *err)
-{
-    struct device device = {.source = line, .type = statement_get(line, "Type")};
-    struct text paths = statement_get(line, "File Files");
-    SCOPED struct hostlist files = {0};
-    SCOPED struct buffer path = {0};
-
-    if (!statement_ids(store, line, "Cores", &device.cores, err) ||
-        (paths.len && !hostlist_parse(store, paths, &files, err)))
-        return false;
-    uint64_t listed = hostlist_count(&files), count = GREATER(listed, 1);
-
-    if (!statement_number(line, "Count", LIMIT_RESOURCES, &count, err))
-        return false;
-    if (listed && count != listed)
-        return INVALID(err, "Count is %" PRIu64 ", but File names %" PRIu64, count, listed);
-    if (count >= LIMIT_RESOURCES - devices->len)
-        return INVALID(err, "more than %" PRIu32 " GPUs", LIMIT_RESOURCES - 1);
-    for (uint64_t i = 0; !listed && i < count; i++)
-        PUSH(*devices, device);
-    for (size_t i = 0; i < files.len; i++) {
-        for (uint64_t j = 0; j < files.at[i].count; j++) {
-            path.len = 0;
-            put_host(&path, files.at[i].family, files.at[i].first + j);
-            device.file = as_string(store, buffer_text(&path));
-            PUSH(*devices, device);
-        }
-    }
-    return true;
-}
-
 /* Each is a fact of the host, so that it overrides the guess of a record made without gres.conf. */
 static const struct facts *describe_devices(struct store *store, const struct facts *own,
-                                            const struct devices *devices)
+                                            const struct conf_gres *gres)
 {
     SCOPED struct fact_list facts = {0};
     SCOPED struct attr_list attrs = {0};
     SCOPED struct buffer cores = {0};
 
     fact_add_all(&facts, own);
-    for (size_t i = 0; i < devices->len; i++) {
-        const struct device *device = &devices->at[i];
+    for (size_t i = 0; i < gres->devices.len; i++) {
+        const struct conf_device *device = &gres->devices.at[i];
 
         cores.len = 0;
         put_idset(&cores, device->cores);
         attr_add(store, &attrs, "model", device->type.len ? as_string(store, device->type) : NULL);
-        attr_add(store, &attrs, "file", device->file);
+        if (device->files)
+            attr_add(store, &attrs, "file", as_string(store, atom_text(device->files)));
         attr_add(store, &attrs, "cores", cores.len ? as_string(store, buffer_text(&cores)) : NULL);
         fact_add(&facts, atom_of(store, "gpu"), idset_run(store, i, 1), attrs_take(store, &attrs));
     }
@@ -103,38 +61,14 @@ static bool read_figures(struct store *store, const struct statement *line, stru
     return true;
 }
 
-/* The item of slurm.conf's Gres that still has room for a GPU of the type; NULL if none has. */
-static struct gres *room_for(struct gres_list *wanted, struct text type)
+/* An item for each device, under the sockets of its cores, and then slurm.conf's others. */
+static bool place_gpus(struct store *store, const struct record *record,
+                       const struct conf_gres *gres, struct gres_list *placed, struct error *err)
 {
-    struct gres *untyped = NULL;
-
-    for (size_t i = 0; i < wanted->len; i++) {
-        struct gres *item = &wanted->at[i];
-
-        if (!gres_is_gpu(item) || !item->count)
-            continue;
-        if (text_equal(item->type, type))
-            return item;
-        untyped = item->type.len ? untyped : item;
-    }
-    return untyped;
-}
-
-/* slurm.conf says how many GPUs there are, and gres.conf in which order and where. Devices beyond
- * that number are dropped, as Slurm drops them. */
-static bool place_gpus(struct store *store, const struct record *record, struct gres_list *wanted,
-                       struct devices *devices, struct gres_list *placed, struct error *err)
-{
-    size_t count = devices->len;
-
-    devices->len = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct device device = devices->at[i];
-        struct gres *item = room_for(wanted, device.type);
+    for (size_t i = 0; i < gres->devices.len; i++) {
+        const struct conf_device device = gres->devices.at[i];
         SCOPED struct ranges sockets = {0};
 
-        if (!item)
-            continue;
         if (device.cores && idset_last(device.cores) >= record->sockets * record->cores) {
             error_set(err, ERROR_INVALID,
                       "Cores names core %" PRIu64 " of a node that has %" PRIu64
@@ -144,13 +78,12 @@ static bool place_gpus(struct store *store, const struct record *record, struct 
         }
         IDSET_RANGES (walk, device.cores)
             ranges_add(&sockets, walk.first / record->cores, walk.last / record->cores);
-        PUSH(*placed, (struct gres){item->name, device.type, 1, idset_take(store, &sockets), NULL});
-        item->count--;
-        devices->at[devices->len++] = device;
+        PUSH(*placed,
+             (struct gres){text_of("gpu"), device.type, 1, idset_take(store, &sockets), NULL});
     }
-    for (size_t i = 0; i < wanted->len; i++)
-        if (wanted->at[i].count)
-            PUSH(*placed, wanted->at[i]);
+    for (size_t i = 0; i < gres->rest.len; i++)
+        if (gres->rest.at[i].count)
+            PUSH(*placed, gres->rest.at[i]);
     return true;
 }
 
@@ -188,17 +121,14 @@ static const struct attrs *node_attrs(struct store *store, const struct statemen
 }
 
 static bool build_record(struct store *store, const struct statements *about,
-                         const struct statement *line, struct devices *devices, struct node *node,
-                         struct error *err)
+                         const struct statement *line, const struct conf_gres *gres,
+                         struct node *node, struct error *err)
 {
-    SCOPED struct gres_list wanted = {0};
     SCOPED struct gres_list placed = {0};
     struct record record = {.gres = &placed, .attrs = node_attrs(store, about, line)};
-    struct text gres = statement_get(line, "Gres");
 
     return (read_figures(store, line, &record, err) &&
-            (!gres.len || gres_parse(store, gres, &wanted, err)) &&
-            place_gpus(store, &record, &wanted, devices, &placed, err) &&
+            place_gpus(store, &record, gres, &placed, err) &&
             record_build(store, &record, node, err)) ||
            statement_blame(line, err);
 }
@@ -224,10 +154,9 @@ static bool build_part(struct store *store, size_t gpus, struct node *node, stru
     return true;
 }
 
-bool conf_node_build(struct store *store, const struct statements *about, struct node *node,
-                     struct error *err)
+static bool build_node(struct store *store, const struct statements *about,
+                       const struct conf_gres *gres, struct node *node, struct error *err)
 {
-    SCOPED struct devices devices = {0};
     const struct statement *definition = NULL;
     const struct attrs *within = NULL;
 
@@ -236,20 +165,33 @@ bool conf_node_build(struct store *store, const struct statements *about, struct
 
         if (line->kind == STATEMENT_NODE)
             definition = line;
-        if (line->kind == STATEMENT_GRES && !add_devices(store, line, &devices, err))
-            return statement_blame(line, err);
         if (line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK)
             within = names_with(store, within, conf_container(store, line).key);
     }
-    if (definition ? !build_record(store, about, definition, &devices, node, err)
-                   : !build_part(store, devices.len, node, err))
+    if (definition ? !build_record(store, about, definition, gres, node, err)
+                   : !build_part(store, gres->devices.len, node, err))
         return false;
     struct profile profile = *node->profile;
 
-    profile.own = describe_devices(store, profile.own, &devices);
+    profile.own = describe_devices(store, profile.own, gres);
     profile.within = within;
     node->profile = profile_make(store, profile);
     return true;
+}
+
+bool conf_node_build(struct store *store, const struct statements *about, bool order_only,
+                     struct node *node, struct error *err)
+{
+    struct conf_gres gres = {0};
+    bool ok = conf_gres_read(store, about, &gres, err);
+
+    *node = node_bare(store);
+    if (ok && !order_only)
+        ok = build_node(store, about, &gres, node, err);
+    if (ok)
+        *node = slurm_order_set(store, *node, gres.order);
+    conf_gres_free(&gres);
+    return ok;
 }
 
 struct shared conf_container(struct store *store, const struct statement *line)

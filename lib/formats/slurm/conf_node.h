@@ -6,9 +6,10 @@
 
 /* The statements are in the order of the files. Without a NodeName line of slurm.conf the node
  * holds only the GPUs that gres.conf lists, or is held alone, so that a union with its record adds
- * nothing to what that holds. Errors are placed. */
-bool conf_node_build(struct store *store, const struct statements *about, struct node *node,
-                     struct error *err);
+ * nothing to what that holds. With order_only it is a bare host with the order of its GPUs. Errors
+ * are placed. */
+bool conf_node_build(struct store *store, const struct statements *about, bool order_only,
+                     struct node *node, struct error *err);
 
 /* The switch or block that the statement defines, within nothing. */
 struct shared conf_container(struct store *store, const struct statement *line);

@@ -7,6 +7,8 @@
 
 #include "base/limits.h"
 #include "formats/slurm/conf_cut.h"
+#include "formats/slurm/conf_gres.h"
+#include "ops/gpu_numbering_slurm.h"
 
 #define CLAIM "statement"
 
@@ -17,6 +19,8 @@ struct reader {
     struct runs claims;
     struct rset_draft draft;
     bool has_records; /* slurm.conf is there, and decides which nodes there are */
+    bool orders_only;
+    struct statements for_all; /* the lines that count for a node which slurm.conf lacks */
 };
 
 static void claim(struct reader *reader, size_t number, const struct hostlist *hosts)
@@ -95,7 +99,7 @@ static bool add_gres_hosts(struct reader *reader, const struct statement *line,
 {
     struct text nodes = statement_get(line, "NodeName");
 
-    if (!text_is_nocase(statement_get(line, "Name"), "gpu"))
+    if (!statement_is_about_gpus(line))
         return true;
     if (nodes.at)
         return add_hosts(reader, nodes, hosts, err);
@@ -176,15 +180,29 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
         described = described || line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK;
         PUSH(about, line);
     }
-    if (reader->has_records && !defined) {
+    if (reader->has_records && !defined && !reader->orders_only) {
         if (described)
             hostlist_add(undefined, run_span(&run));
         return true;
     }
-    if (!conf_node_build(reader->store, &about, &run.node, err))
+    for (size_t i = 0; !defined && i < reader->for_all.len; i++)
+        PUSH(about, reader->for_all.at[i]);
+    if (!conf_node_build(reader->store, &about, reader->orders_only, &run.node, err))
         return run_blame(&run, err);
     runs_add(&reader->draft.runs, run);
     return true;
+}
+
+/* A line without NodeName claims the nodes of slurm.conf, and there may be others. */
+static void find_lines_for_all(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->list.len; i++) {
+        const struct statement *line = reader->list.at[i];
+
+        if (statement_is_about_gpus(line) && !statement_get(line, "NodeName").at &&
+            (reader->orders_only || !statement_get(line, "Name").at))
+            PUSH(reader->for_all, line);
+    }
 }
 
 static bool add_all_nodes(struct reader *reader, struct error *err)
@@ -192,6 +210,7 @@ static bool add_all_nodes(struct reader *reader, struct error *err)
     SCOPED struct hostlist undefined = {0};
     SCOPED struct buffer names = {0};
 
+    find_lines_for_all(reader);
     for (size_t i = 0; i < reader->claims.len; i++)
         if (!add_nodes(reader, reader->claims.at[i], &undefined, err))
             return false;
@@ -308,6 +327,14 @@ static bool check_content(struct reader *reader, const struct document *document
     return true;
 }
 
+static void reader_free(struct reader *reader)
+{
+    memory_release(&reader->open);
+    memory_release(&reader->list);
+    memory_release(&reader->claims);
+    memory_release(&reader->for_all);
+}
+
 bool conf_read(struct reading *reading, const struct document *document, struct error *err)
 {
     struct reader reader = {.store = reading->store};
@@ -321,11 +348,51 @@ bool conf_read(struct reading *reading, const struct document *document, struct 
         else if (reading->cut)
             conf_note_cut(reading, &reader.list, &reader.open.at[i]);
     }
-    memory_release(&reader.open);
-    memory_release(&reader.list);
-    memory_release(&reader.claims);
+    reader_free(&reader);
     if (ok)
         return reading_add(reading, rset_assemble(reader.store, &reader.draft, err));
     rset_draft_free(&reader.draft);
     return false;
+}
+
+/* What has no say in the order is left out, so that a fault in it does no harm. */
+static void keep_gpu_statements(struct statements *list)
+{
+    const size_t count = list->len;
+
+    list->len = 0;
+    for (size_t i = 0; i < count; i++)
+        if (list->at[i]->kind == STATEMENT_NODE || statement_is_about_gpus(list->at[i]))
+            list->at[list->len++] = list->at[i];
+}
+
+static bool read_orders(struct reader *reader, const char *path, struct conf_orders *orders,
+                        struct error *err)
+{
+    struct node other;
+
+    if (!conf_load_with_gres(reader->store, path, &reader->list, &reader->open, err))
+        return false;
+    keep_gpu_statements(&reader->list);
+    if (!gather_claims(reader, err) || !add_all_nodes(reader, err) ||
+        !conf_node_build(reader->store, &reader->for_all, true, &other, err))
+        return false;
+    orders->defines_nodes = statements_have(&reader->list, STATEMENT_NODE);
+    orders->otherwise = slurm_order_of(other.profile);
+    return true;
+}
+
+bool conf_read_orders(struct store *store, const char *path, struct conf_orders *orders,
+                      struct error *err)
+{
+    struct reader reader = {.store = store, .orders_only = true};
+    const bool ok = read_orders(&reader, path, orders, err);
+
+    reader_free(&reader);
+    if (!ok) {
+        rset_draft_free(&reader.draft);
+        return false;
+    }
+    orders->nodes = rset_assemble(store, &reader.draft, err);
+    return orders->nodes;
 }

@@ -2,6 +2,7 @@
 #include "formats/slurm/conf.h"
 
 #include "base/limits.h"
+#include "ops/gpu_names.h"
 
 #include <inttypes.h>
 
@@ -11,6 +12,7 @@ struct device {
     const char *type;
     const struct idset *cores;
     struct span file;
+    const char *several; /* the paths of a GPU that has more than one, in place of file */
 };
 
 static bool put_usual_file(struct store *store, struct buffer *out, const struct profile *profile,
@@ -36,18 +38,49 @@ static bool put_usual_file(struct store *store, struct buffer *out, const struct
     return true;
 }
 
-static bool find_file(struct store *store, const struct profile *profile, uint32_t index,
-                      struct span *file, struct error *err)
+static bool put_files(struct store *store, struct buffer *out, const struct profile *profile,
+                      const struct gpu_names *names, uint32_t index, struct error *err)
 {
-    const char *given = attr_text(store, resource_attr(profile, profile->shape, index, "file"));
-    SCOPED struct buffer path = {0};
+    const struct shape *shape = profile->shape;
+    const uint32_t id = shape->resources[index].id;
+    const struct gpu_name *gpu =
+        &names->gpus.at[shape_type_place(shape, shape_type(shape, "gpu"), id)];
 
-    if (given)
-        put_text(&path, atom_text(given));
-    else if (!put_usual_file(store, &path, profile, index, err))
+    if (gpu->conf_file) {
+        put_string(out, gpu->conf_file);
+        return true;
+    }
+    if (!names->with_device_file)
+        return put_usual_file(store, out, profile, index, err);
+    /* The usual file may be that of one of the others. */
+    if (!gpu->device_file)
+        return FAIL(err,
+                    "gpu %" PRIu32 " has no device file, and the others have; leave it out, or "
+                    "set its \"file\" with rannotate",
+                    id);
+    put_string(out, gpu->device_file);
+    if (gpu->mig_files)
+        put_format(out, ",%s", gpu->mig_files);
+    return true;
+}
+
+static bool find_file(struct store *store, const struct profile *profile,
+                      const struct gpu_names *names, uint32_t index, struct device *device,
+                      struct error *err)
+{
+    SCOPED struct buffer paths = {0};
+    struct text path;
+
+    if (!put_files(store, &paths, profile, names, index, err))
         return false;
-    return conf_check_word("device file", buffer_text(&path), err) &&
-           host_parse(store, buffer_text(&path), file, err);
+    /* The last of a slice's files is its own. */
+    for (struct text rest = text_of(buffer_string(&paths)); text_split(&rest, ',', &path);)
+        if (!conf_check_word("device file", path, err) ||
+            !host_parse(store, path, &device->file, err))
+            return false;
+    if (text_contains(buffer_text(&paths), ","))
+        device->several = atom(store, buffer_text(&paths));
+    return true;
 }
 
 /* The cores beneath the lowest container that has the GPU and any. NULL if that is the node. */
@@ -92,8 +125,12 @@ static void put_devices(struct buffer *out, const struct device *like)
     put_string(out, "Name=gpu");
     if (like->type)
         put_format(out, " Type=%s", like->type);
-    put_string(out, " File=");
-    put_hostlist(out, &files, DIALECT_SLURM);
+    if (like->several) {
+        put_format(out, " MultipleFiles=%s", like->several);
+    } else {
+        put_string(out, " File=");
+        put_hostlist(out, &files, DIALECT_SLURM);
+    }
     if (like->cores) {
         put_string(out, " Cores=");
         put_idset(out, like->cores);
@@ -103,12 +140,13 @@ static void put_devices(struct buffer *out, const struct device *like)
 
 static bool follows(const struct device *last, const struct device *next)
 {
-    return last->type == next->type && last->cores == next->cores &&
-           last->file.family == next->file.family && !*next->file.family->suffix &&
-           last->file.first + last->file.count == next->file.first;
+    return !last->several && !next->several && last->type == next->type &&
+           last->cores == next->cores && last->file.family == next->file.family &&
+           !*next->file.family->suffix && last->file.first + last->file.count == next->file.first;
 }
 
-static bool put_node(struct store *store, struct buffer *out, struct node node, struct error *err)
+static bool put_node(struct store *store, struct buffer *out, struct node node,
+                     const struct gpu_names *names, struct error *err)
 {
     const struct shape *shape = node.profile->shape;
     SCOPED VECTOR(struct device) devices = {0};
@@ -130,7 +168,7 @@ static bool put_node(struct store *store, struct buffer *out, struct node node, 
         struct device next = {.type = gpus.at[i].type};
         uint32_t index = gpus.at[i].index;
 
-        if (!find_file(store, node.profile, index, &next.file, err) ||
+        if (!find_file(store, node.profile, names, index, &next, err) ||
             !find_cores(store, node.profile, index, layout.cores_per_socket, &next.cores, err))
             return false;
         hostlist_add(&files, next.file);
@@ -156,8 +194,13 @@ bool conf_write_gres(const struct writing *writing, const struct rset *set, stru
     if (!conf_check_hosts(set, err))
         return false;
     for (size_t i = 0; i < set->run_count; i++) {
+        struct gpu_names names = gpu_names_of(writing->store, set->runs[i].node.profile);
+
         lines.len = 0;
-        if (!put_node(writing->store, &lines, set->runs[i].node, err))
+        const bool ok = put_node(writing->store, &lines, set->runs[i].node, &names, err);
+
+        gpu_names_free(&names);
+        if (!ok)
             return run_blame(&set->runs[i], err);
         texts[i] = atom(writing->store, buffer_text(&lines));
     }

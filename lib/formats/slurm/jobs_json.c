@@ -331,4 +331,5 @@ const struct format format_slurm_jobs_json = {
     .has_free_text = true,
     .recognises = recognises,
     .read = read_jobs,
+    .gpu_ids = GPU_IDS_SLURM,
 };

@@ -185,4 +185,5 @@ const struct format format_slurm_nodes = {
     .has_free_text = true,
     .recognises = recognises,
     .read = read_nodes,
+    .gpu_ids = GPU_IDS_SLURM,
 };
