@@ -76,6 +76,7 @@ static bool convert_sample(void *context, const struct sample *sample, struct er
 {
     const struct settings *settings = context;
 
+    settings->cli->writing.sampled = refiner_node(settings->refiner, sample->host);
     return only_converts(settings->cli, RECORDS_SAMPLES, err) &&
            refiner_step(settings->refiner, &sample, err) &&
            (!sample || cli_write_sample(settings->cli, sample, err));

@@ -32,6 +32,7 @@ struct writing {
     struct memory_margin memory_margin;
     const char *template_path; /* what a format needs beyond the set; may be NULL */
     const char *cluster_name;  /* may be NULL */
+    struct node sampled;       /* the host of the sample at hand; its profile may be NULL */
     uint64_t size_limit;       /* the most bytes for one set; 0 for any number */
 };
 

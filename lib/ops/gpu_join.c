@@ -2,21 +2,23 @@
 
 #include "ops/shape_merge.h"
 
+enum { MOST_UNLISTED = 64 };
+
 bool gpu_map_from_runtime(const struct gpu_names *names, struct gpu_map *map)
 {
-    for (size_t i = 0; i < names->usable; i++)
-        PUSH(*map, NO_ID);
-    for (size_t i = 0; i < names->gpus.len; i++) {
-        const struct gpu_name *gpu = &names->gpus.at[i];
+    /* A runtime may count a few devices that are no gpu, such as an integrated display. */
+    const size_t limit = names->gpus.len + MOST_UNLISTED;
 
-        if (!gpu->usable)
+    for (size_t i = 0; i < names->gpus.len; i++) {
+        const uint32_t index = names->gpus.at[i].runtime_index;
+
+        if (!names->gpus.at[i].usable)
             continue;
-        if (gpu->runtime_index >= map->len || map->at[gpu->runtime_index] != NO_ID) {
-            memory_release(map);
-            *map = (struct gpu_map){0};
+        if (index >= limit || (index < map->len && map->at[index] != NO_ID)) {
+            map->len = 0;
             return false;
         }
-        map->at[gpu->runtime_index] = gpu->id;
+        gpu_map_set(map, index, names->gpus.at[i].id);
     }
     return map->len > 0;
 }

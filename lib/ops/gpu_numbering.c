@@ -126,7 +126,8 @@ static bool check_placed(struct store *store, struct node node, const struct con
     put_idset(&ids, unplaced(store, c, held_ids(node)));
     return FAIL_AS(err, ERROR_MISMATCH, "cannot place %s gpu %.*s: %s",
                    is_slurm ? "Slurm's" : "the runtime's", SHOWN(buffer_text(&ids)),
-                   c->doubt.message[0] ? c->doubt.message : "it counts fewer GPUs on this machine");
+                   c->doubt.message[0] ? c->doubt.message
+                                       : "no GPU of this machine has that index");
 }
 
 /* Releases the conversion. */
@@ -167,7 +168,10 @@ static bool runtime_to_machine(struct store *store, struct node *node, const str
 {
     struct conversion c = {.targets = described_ids(machine->profile)};
 
-    return !gpu_map_from_runtime(names, &c.map) || convert(store, node, &c, err);
+    if (gpu_map_from_runtime(names, &c.map))
+        return convert(store, node, &c, err);
+    memory_release(&c.map);
+    return true;
 }
 
 /* A description without names, such as a scheduler's record, counts as the marked node does. */
@@ -270,7 +274,8 @@ static bool node_for_runtime(struct store *store, struct node *node, struct erro
     for (size_t i = 0; is_known && i < names.gpus.len; i++)
         gpu_map_set(&map, names.gpus.at[i].id, NO_ID);
     for (uint32_t i = 0; is_known && i < from_runtime.len; i++)
-        gpu_map_set(&map, from_runtime.at[i], i);
+        if (from_runtime.at[i] != NO_ID)
+            gpu_map_set(&map, from_runtime.at[i], i);
     gpu_names_free(&names);
     if (!is_known)
         return true;

@@ -91,7 +91,8 @@ static void copy_edges(const struct renumbering *r, const struct shape *shape,
         ends.len = 0;
         for (const struct end *end = edge->ends; end < edge->ends + edge->end_count; end++)
             if (places[shape_find(shape, end->type, end->id)] != NO_ID)
-                PUSH(ends, (struct end){.type = end->type, .id = new_id(r, end->type, end->id)});
+                PUSH(ends, (struct end){.type = end->type,
+                                        .id = new_id(r, end->type, (uint32_t)end->id)});
         if (ends.len == edge->end_count)
             edge_add(r->store, &draft->edges, edge_kind_of(edge), ends.at, ends.len);
     }

@@ -1,8 +1,43 @@
 /* Finds the jobs of each sample. */
+#include "ops/gpu_numbering.h"
 #include "samples/footprint_parts.h"
 #include "samples/strands.h"
 
 #include <stdlib.h>
+
+static bool check_gpus_of(struct store *store, const struct rset *set,
+                          const struct partners *cluster, struct error *err)
+{
+    SCOPED struct runs found = {0};
+
+    for (const struct run *whole = set->runs; whole < set->runs + set->run_count; whole++) {
+        for (uint32_t done = 0; done < whole->count;) {
+            struct run run = run_slice(*whole, done, whole->count - done);
+
+            partners_find(cluster, MATCH_AUTO, &run, &found);
+            if (found.len && !gpu_numbering_meet(store, &run.node, &found.at[0].node, err))
+                return run_blame(&run, err);
+            done += run.count;
+        }
+    }
+    return true;
+}
+
+/* A job whose GPUs cannot be placed would be given a share of other jobs' figures. */
+static bool check_gpus(const struct joiner *joiner, struct error *err)
+{
+    for (size_t i = 0; joiner->index && i < joiner->options.jobs->len; i++) {
+        const struct job *job = &joiner->options.jobs->at[i];
+
+        if (!text_contains(job->set, "\"gpu_numbering\""))
+            continue;
+        const struct rset *set = rset_read(joiner->store, job->set, err);
+
+        if (!set || !check_gpus_of(joiner->store, set, &joiner->roster.partners, err))
+            return FAIL_IN(err, "job %.*s: ", SHOWN(job->id));
+    }
+    return true;
+}
 
 struct joiner *joiner_create(struct store *store, const struct footprint_options *options,
                              struct error *err)
@@ -22,9 +57,13 @@ struct joiner *joiner_create(struct store *store, const struct footprint_options
                               .tenant_numbers = store_create(),
                               .job_numbers = store_create(),
                               .last_time = UNKNOWN};
-    if (options->cluster)
-        joiner->roster = roster_index(store, options->cluster);
-    return joiner;
+    if (!options->cluster)
+        return joiner;
+    joiner->roster = roster_index(store, options->cluster);
+    if (check_gpus(joiner, err))
+        return joiner;
+    joiner_destroy(joiner);
+    return NULL;
 }
 
 static void tenant_destroy(struct tenant *tenant)

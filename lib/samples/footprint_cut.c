@@ -139,10 +139,12 @@ static struct claim claim_on(struct joiner *joiner, const struct presence *prese
         return (struct claim){1, true};
     if (class == CLASS_COMMON)
         return (struct claim){presence->share.threads, false};
-    if (presence->kept && class != CLASS_CONTAINER)
-        return (struct claim){1, true};
     const double fraction = tenant_fraction(joiner, presence->tenant, resource);
+    /* A job's own sampler reads the whole card, though the job has only some of its partitions. */
+    const bool has_part_of_card = class == CLASS_GPU && fraction > 0 && fraction < 1;
 
+    if (presence->kept && class != CLASS_CONTAINER && !has_part_of_card)
+        return (struct claim){1, true};
     if (is_known(fraction))
         return (struct claim){fraction, true};
     if (class == CLASS_GPU) {

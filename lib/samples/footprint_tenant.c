@@ -2,6 +2,7 @@
 #include "base/pci.h"
 #include "jobs/processors.h"
 #include "ops/align.h"
+#include "ops/gpu_join.h"
 #include "samples/footprint_parts.h"
 
 static double amount_held(struct store *store, struct node node, const char *type)
@@ -98,6 +99,23 @@ static const struct attrs *names_in(struct store *store, const char *array)
     return names;
 }
 
+/* Gives it ids in place of its count, if its description knows all of the names. */
+static void place_gpus(struct joiner *joiner, struct tenant *tenant)
+{
+    const struct idset *ids = gpus_named(joiner->store, tenant->node.profile, tenant->gpus);
+    const struct holds *held = tenant->node.holds;
+    SCOPED struct hold_list holds = {0};
+
+    if (!ids)
+        return;
+    for (size_t i = 0; i < holds_count(held); i++)
+        if (!string_is(held->at[i].type, "gpu"))
+            hold_add(&holds, held->at[i]);
+    hold_add_ids(&holds, atom_of(joiner->store, "gpu"), ids);
+    tenant->node.holds = holds_take(joiner->store, &holds);
+    tenant->gpus = NULL;
+}
+
 static void read_os_names(struct joiner *joiner, struct tenant *tenant, const struct profile *own)
 {
     const char *threads = attr_text(joiner->store, node_attr(own, "hwthreads"));
@@ -106,6 +124,8 @@ static void read_os_names(struct joiner *joiner, struct tenant *tenant, const st
 
     if (gpus)
         tenant->gpus = names_in(joiner->store, gpus);
+    if (tenant->gpus)
+        place_gpus(joiner, tenant);
     if (threads && !tenant->identified &&
         idset_parse(joiner->store, atom_text(threads), NO_ID - 1, &tenant->threads, &ignored) &&
         tenant->threads)
@@ -182,22 +202,16 @@ static bool same_gpu(struct text a, const char *b)
     return pci_parse(a, &x) && pci_parse(text_of(b), &y) ? x == y : text_is_nocase(a, b);
 }
 
-static double named_gpu_fraction(struct joiner *joiner, const struct tenant *tenant,
-                                 const char *resource)
+/* Without a description, only names of one kind can be compared. */
+static double named_gpu_fraction(const struct tenant *tenant, const char *resource)
 {
     const struct resource_name name = resource_name_parse(resource);
-    const uint32_t index = locate(joiner->locator, tenant->node, resource);
-    const char *alias = NULL;
     bool comparable = name.by_os;
 
-    if (index != NO_ID)
-        alias = attr_text(joiner->store,
-                          resource_attr(tenant->node.profile, tenant->node.profile->shape, index,
-                                        "accelerator_id"));
     for (size_t i = 0; i < tenant->gpus->count; i++) {
         const char *held = tenant->gpus->at[i].key;
 
-        if (held == alias || (name.by_os && same_gpu(name.id, held)))
+        if (name.by_os && same_gpu(name.id, held))
             return 1;
         comparable = comparable && !strchr(held, ':') == !strchr(name.id.at, ':');
     }
@@ -212,7 +226,7 @@ static double find_fraction(struct joiner *joiner, const struct tenant *tenant,
     if (tenant->threads && thread_number(resource.name, &number))
         return idset_has(tenant->threads, number);
     if (tenant->gpus && tenant->node.profile && resource.class == CLASS_GPU)
-        return named_gpu_fraction(joiner, tenant, resource.name);
+        return named_gpu_fraction(tenant, resource.name);
     /* A node that was made from the names of threads says nothing of GPUs. */
     if (!tenant->node.profile || (resource.class == CLASS_GPU && !(tenant->held.gpus <= 0) &&
                                   tenant->threads && !holds_type(tenant->node.holds, "gpu")))

@@ -43,7 +43,7 @@ bool locator_should_warn(struct locator *locator, enum locator_warning warning)
     return first;
 }
 
-static const char *const name_keys[] = {"name", "rdma", "uuid", "accelerator_id"};
+static const char *const name_keys[] = {"name", "rdma", "uuid", "card_uuid", "accelerator_id"};
 
 static const char *text_attr(struct locator *locator, const struct profile *profile, uint32_t index,
                              const char *key)

@@ -22,7 +22,7 @@ struct spot {
     bool per_host;  /* the answer rests on the host's own attributes */
 };
 
-enum locator_warning { WARNED_OF_KEEPING = 1, WARNED_OF_ROLLING = 2 };
+enum locator_warning { WARNED_OF_KEEPING = 1, WARNED_OF_ROLLING = 2, WARNED_OF_CARDS = 4 };
 
 struct locator {
     struct store *store;

@@ -1,4 +1,5 @@
 #include "samples/locate_parts.h"
+#include "samples/rollup.h"
 
 static bool holds_whole(struct node node)
 {
@@ -242,6 +243,18 @@ enum sight locate_sight(struct locator *locator, struct node node, const char *r
     return is_known(share) ? SIGHT_NO : SIGHT_UNKNOWN;
 }
 
+static void warn_of_whole_card(struct locator *locator, struct node node, const char *host,
+                               const char *resource, struct error *err)
+{
+    if (!resource_is_of_type(resource, text_of("gpu")) ||
+        !(locate_share(locator, node, resource) < 1) ||
+        !locator_should_warn(locator, WARNED_OF_CARDS))
+        return;
+    error_warn(err,
+               "%s: the set holds only some partitions of %s, but its figures are the whole card's",
+               host, resource);
+}
+
 void sample_keep(struct locator *locator, struct node node, const struct sample *sample,
                  struct sample *kept, struct error *err)
 {
@@ -260,6 +273,8 @@ void sample_keep(struct locator *locator, struct node node, const struct sample 
                            "%s: the set does not tell whether it holds %s, so such values are "
                            "missing; intersect it with an inventory first",
                            sample->host, m->resource);
+            if (sight == SIGHT_YES && kept->partial)
+                warn_of_whole_card(locator, node, sample->host, m->resource, err);
             if (sight != SIGHT_NO)
                 sample_put(kept, index, m->resource, sight == SIGHT_YES ? m->value : UNKNOWN);
         }

@@ -46,8 +46,10 @@ void refiner_destroy(struct refiner *refiner)
     free(refiner);
 }
 
-static struct node node_of(struct refiner *refiner, const char *host)
+struct node refiner_node(struct refiner *refiner, const char *host)
 {
+    if (!refiner->refinement.set)
+        return (struct node){0};
     const size_t number = store_number(refiner->numbers, BYTES_OF(host), refiner->nodes.len);
     struct error ignored;
     struct span name;
@@ -70,7 +72,7 @@ static struct node node_of(struct refiner *refiner, const char *host)
 bool refiner_step(struct refiner *refiner, const struct sample **sample, struct error *err)
 {
     const struct refinement *wanted = &refiner->refinement;
-    const struct node node = wanted->set ? node_of(refiner, (*sample)->host) : (struct node){0};
+    const struct node node = refiner_node(refiner, (*sample)->host);
 
     if (wanted->set && !node.profile) {
         *sample = NULL;

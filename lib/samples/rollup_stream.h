@@ -21,6 +21,9 @@ void refiner_destroy(struct refiner *refiner);
 /* Replaces *sample by one that is valid until the next call; by NULL if the set lacks its host. */
 bool refiner_step(struct refiner *refiner, const struct sample **sample, struct error *err);
 
+/* The set's description of the host; its profile is NULL if there is none. */
+struct node refiner_node(struct refiner *refiner, const char *host);
+
 /* Warns of the hosts that the set lacks. */
 void refiner_finish(struct refiner *refiner, struct error *err);
 

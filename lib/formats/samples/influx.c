@@ -2,10 +2,13 @@
 #include "base/visible.h"
 #include "formats/format.h"
 #include "samples/cockpit_names.h"
+#include "samples/locate_parts.h"
 #include "samples/rates.h"
 
 struct writer {
+    const struct writing *writing;
     const char *cluster;
+    struct locator *locator;
     struct rater *rater;
     struct sample renamed;
     struct buffer head, time; /* what a series's lines start with, and a sample's end with */
@@ -45,7 +48,7 @@ static void put_tag(struct buffer *out, const char *key, struct text value)
 }
 
 /* A PCI address gets a domain of eight digits, as in the clustercockpit format. */
-static void put_accelerator(struct buffer *out, struct text address)
+static void put_address(struct buffer *out, struct text address)
 {
     const size_t domain = strspn(address.at, "0123456789abcdefABCDEF");
 
@@ -55,7 +58,38 @@ static void put_accelerator(struct buffer *out, struct text address)
     put_escaped(out, address, ", =");
 }
 
-static bool put_resource(struct buffer *out, const char *resource, struct error *err)
+static const char *site_id_of(struct node node, uint32_t index)
+{
+    return resource_attr(node.profile, node.profile->shape, index, "accelerator_id");
+}
+
+/* The store finds a GPU only by the very id that the site's cluster.json has for it. The figures of
+ * a partitioned card are no partition's, so it keeps its address. */
+static bool put_accelerator(struct buffer *out, const struct writer *writer, const char *resource,
+                            struct error *err)
+{
+    const struct node node = writer->writing->sampled;
+    const struct shape_type *gpus = node.profile ? shape_type(node.profile->shape, "gpu") : NULL;
+    struct spot spot = {.index = NO_ID};
+
+    if (gpus)
+        spot = locate_spot(writer->locator, node, resource);
+    if (spot.index != NO_ID && !spot.several && site_id_of(node, spot.index)) {
+        put_tag(out, "type-id",
+                atom_text(attr_text(writer->writing->store, site_id_of(node, spot.index))));
+        return true;
+    }
+    if (gpus && spot.index == NO_ID && !spot.absent && site_id_of(node, gpus->by_id[0]))
+        return FAIL(err,
+                    "cluster.json does not tell which of its accelerators %s is; unite it with an "
+                    "inventory for --set",
+                    resource);
+    put_address(out, resource_name_parse(resource).id);
+    return true;
+}
+
+static bool put_resource(struct buffer *out, const struct writer *writer, const char *resource,
+                         struct error *err)
 {
     const struct resource_name name = resource_name_parse(resource);
 
@@ -69,9 +103,8 @@ static bool put_resource(struct buffer *out, const char *resource, struct error 
             continue;
         put_tag(out, "type", text_of(types[i].theirs));
         if (text_is(name.type, "gpu"))
-            put_accelerator(out, name.id);
-        else
-            put_tag(out, "type-id", name.id);
+            return put_accelerator(out, writer, resource, err);
+        put_tag(out, "type-id", name.id);
         return true;
     }
     put_string(out, ",type=node");
@@ -97,7 +130,7 @@ static bool put_line(struct buffer *out, const struct writer *writer,
     if (isnan(measurement->value))
         return true;
     put_text(out, buffer_text(&writer->head));
-    if (!put_resource(out, measurement->resource, err))
+    if (!put_resource(out, writer, measurement->resource, err))
         return false;
     put_string(out, " value=");
     put_measured(out, measurement->value / unit);
@@ -144,6 +177,8 @@ static bool start(void *state, const struct writing *writing, struct error *err)
     struct writer *writer = state;
 
     writer->cluster = writing->cluster_name;
+    writer->writing = writing;
+    writer->locator = locator_create(writing->store);
     writer->rater = rater_create();
     return (writer->cluster && *writer->cluster) ||
            FAIL(err, "the influx format needs the cluster's name; give --cluster-name, or set "
@@ -156,6 +191,7 @@ static bool write_sample(void *state, const struct sample *sample, struct buffer
     struct writer *writer = state;
 
     if (!sample) {
+        locator_destroy(writer->locator);
         rater_destroy(writer->rater);
         sample_release(&writer->renamed);
         memory_release(&writer->head);
