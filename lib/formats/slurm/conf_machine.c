@@ -119,7 +119,7 @@ static void sort_as_runtime(struct store *store, const struct profile *profile,
 {
     struct gpu_names names = gpu_names_of(store, profile);
     SCOPED struct gpu_map runtime = {0};
-    const bool is_known = gpu_map_from_runtime(&names, &runtime);
+    const bool is_known = names.with_device_file && gpu_map_from_runtime(&names, &runtime);
 
     for (size_t i = 0; is_known && i < gpus->len; i++) {
         const uint32_t id = profile->shape->resources[gpus->at[i].index].id;
