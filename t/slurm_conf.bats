@@ -187,16 +187,16 @@ END
     fails 2 'listed twice' "printf 'SwitchName=s Nodes=n1\nSwitchName=s Nodes=n2\n' | rls"
 }
 
-@test "gres.conf orders the GPUs, and slurm.conf counts them" {
+@test "slurm.conf counts the GPUs and orders their types, and gres.conf places them" {
     echo 'NodeName=n1 Sockets=2 CoresPerSocket=2 Gres=gpu:a:1,gpu:b:1,mps:100' >a.conf
     printf '%s\n' 'NodeName=n1 Name=gpu Type=b File=/dev/nvidia0 Cores=2-3' \
         'NodeName=n1 Name=mps Count=100' 'NodeName=n1 Name=gpu Type=a File=/dev/nvidia[1-2]' >b.conf
-    is 0 'cat a.conf b.conf | rfilter "model=b socket:1" | rls --ids gpu'
+    is 1 'cat a.conf b.conf | rfilter "model=b socket:1" | rls --ids gpu'
     is 2 'cat b.conf a.conf | rls --count gpu'
     fails 2 'n1: *gpu 2' 'runion a.conf b.conf'
     sed -i 's/nvidia\[1-2\]/nvidia1/' b.conf
-    is "$(grep gpu b.conf)" 'runion a.conf b.conf --to gres.conf'
-    is "$(grep gpu b.conf)" 'runion b.conf a.conf --to gres.conf'
+    is "$(grep gpu b.conf | tac)" 'runion a.conf b.conf --to gres.conf'
+    is "$(grep gpu b.conf | tac)" 'runion b.conf a.conf --to gres.conf'
 }
 
 @test "slurm.conf brings in its neighbours only where Slurm would" {
