@@ -244,7 +244,7 @@ export -f job scontrol_job scontrol_node buses cards
 # site ID ID: a cluster.json with these accelerators.
 site() {
     jq -n --arg a "$1" --arg b "$2" '{unit: {base: "F/s"}, value: 1} as $rate | {name: "c",
-        metricConfig: [{name: "acc_power", unit: {base: "W"}, scope: "accelerator", aggregation: "sum", timestep: 10,
+        metricConfig: [{name: "cpu_power", unit: {base: "W"}, scope: "node", aggregation: "sum", timestep: 10,
             peak: 400, normal: 200, caution: 50, alert: 20}],
         subClusters: [{name: "s", nodes: "n1", processorType: "x", flopRateScalar: $rate, flopRateSimd: $rate,
         memoryBandwidth: {unit: {base: "B/s"}, value: 1},
@@ -306,9 +306,9 @@ samples() {
         SLURM_JOB_CPUS_PER_NODE=2 SLURM_JOB_GPUS=0 SLURM_JOB_START_TIME=100
     silent "SLURM_JOB_ID=7 SLURM_CONF=etc/slurm.conf $top/doc/examples/hooks/epilogue"
     for query in gpu:3 pci=0000:c1:00.0 device_file=/dev/nvidia0; do
-        is 7 "rfilter 'type:gpu $query' history | jq -r .job"
+        is 7 "rfilter --drop-empty 'type:gpu $query' history | jq -r .job"
     done
-    is null 'rfilter gpu:0 history | jq -r .job'
+    is null 'rfilter --drop-empty gpu:0 history | jq -r .job'
     is '[2,1]' "rconvert --to rjob history | jq -c '[.cores, .gpus]'"
     is 1 "SLURM_JOB_ID=8 $top/doc/examples/hooks/epilogue | grep -c \"job 8: recorded with Slurm's GPU ids: .*gres.conf\""
     is slurm "rfilter --drop-empty job:8 history | jq -r '.nodes[].gpu_numbering'"
