@@ -201,6 +201,19 @@ machine_virtual_functions() {
     virtual b2:10.0 0200 8086:1520 b1:00.0
 }
 
+machine_switchdev() {
+    local port
+    new_tree "$1"
+    function_at b1:00.0 0200 8086:1592 ice
+    for port in eth0:p0 eth1:pf0vf0; do
+        interface "${port%:*}"
+        put "$device/net/${port%:*}/phys_port_name" "${port#*:}"
+        put "$device/net/${port%:*}/operstate" up
+        put "$device/net/${port%:*}/speed" 100000
+    done
+    virtual b1:01.0 0200 8086:1889 b1:00.0
+}
+
 machine_virtual_media() {
     new_xml "$1" "$(pci 3d 0108 144d:a80a 7.876923 "$(osdev 0 nvme0n1 Size 1000000)")" "$(osdev 0 sda Size 0)" \
         "$(osdev 0 sdb Model 'Virtual Floppy')" "$(osdev 0 zram0 Size 4096)" "$(osdev 2 usb0)"

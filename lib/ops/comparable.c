@@ -1,10 +1,9 @@
 #include "ops/comparable.h"
 
-#include "model/media.h"
 #include "ops/drift_parts.h"
+#include "ops/first_release.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct card {
     const char *address;
@@ -19,21 +18,6 @@ struct side {
     VECTOR(struct card) cards;
     struct store *card_numbers;
 };
-
-bool has_full_discovery(const struct profile *profile)
-{
-    return node_attr(profile, "discovery");
-}
-
-bool is_older_than(const struct profile *profile, const struct profile *other)
-{
-    return !has_full_discovery(profile) && has_full_discovery(other);
-}
-
-bool list_has(const char *list, const char *string)
-{
-    return list && string && strstr(list, string);
-}
 
 static const char *card_address(const struct resource *gpu)
 {
@@ -175,95 +159,6 @@ void compare_partitions(struct store *store, const struct comparison *comparison
     side_close(&have);
 }
 
-/* The address's domain and bus as one number, and whether it is the first function of that bus. */
-static bool bus_of(const struct resource *part, unsigned long *bus, bool *is_first)
-{
-    const char *address = attrs_get(part->attrs, "pci");
-    char *end;
-
-    if (!address)
-        return false;
-    *bus = strtoul(address + 1, &end, 16) << 8;
-    if (*end != ':')
-        return false;
-    *bus += strtoul(end + 1, &end, 16);
-    *is_first = string_is(end, ":00.0\"");
-    return true;
-}
-
-/* 0.1.0 listed virtual functions unmarked, and they may have gone since. One follows its physical
- * function, which is the first of its bus or of the bus before. A NIC's has a PCI id of its own,
- * unlike a second port. */
-static bool looks_virtual(const struct shape *shape, const struct resource *part)
-{
-    const struct shape_type *type = shape_type(shape, part->type);
-    const char *id = attrs_get(part->attrs, "pci_id");
-    const bool is_nic = string_is(part->type, "nic");
-    const struct resource *physical = NULL;
-    unsigned long bus, other_bus;
-    bool is_first;
-
-    if (!bus_of(part, &bus, &is_first) || is_first)
-        return false;
-    for (uint32_t i = 0; i < type->count; i++) {
-        const struct resource *other = &shape->resources[type->by_id[i]];
-
-        if (!bus_of(other, &other_bus, &is_first) || !is_first)
-            continue;
-        if (other_bus == bus || (is_nic && !physical && other_bus + 1 == bus))
-            physical = other;
-    }
-    if (!physical || !is_nic)
-        return physical;
-    const char *physical_id = attrs_get(physical->attrs, "pci_id");
-
-    return id && physical_id && id != physical_id &&
-           strncmp(id, physical_id, strlen("\"10de")) == 0;
-}
-
-/* The type of the shape's part at the address, own_type if there is a choice; NULL for none. */
-static const char *type_at(const struct shape *shape, const char *address, const char *own_type)
-{
-    const char *type = NULL;
-
-    for (const struct shape_type *next = shape->types;
-         address && next < shape->types + shape->type_count; next++) {
-        if (!text_among(text_of(next->name), "gpu nic disk accelerator"))
-            continue;
-        for (uint32_t i = 0; type != own_type && i < next->count; i++)
-            if (attrs_get(shape->resources[next->by_id[i]].attrs, "pci") == address)
-                type = next->name;
-    }
-    return type;
-}
-
-/* What 0.1.0 took for a GPU, a NIC or a disk, and the newer side does not. */
-static bool is_no_part(struct store *store, const struct side *older, uint32_t index,
-                       const struct side *newer)
-{
-    const struct resource *part = &older->shape->resources[index];
-    const char *address = attrs_get(part->attrs, "pci");
-
-    if (!text_among(text_of(part->type), "gpu nic disk"))
-        return false;
-    const char *name = part_value(older->profile, index, "name");
-
-    if (string_is(part->type, "disk") &&
-        (is_virtual_medium(attr_text(store, name),
-                           attr_text(store, attrs_get(part->attrs, "model")),
-                           attrs_get(part->attrs, "size")) ||
-         list_has(node_attr(newer->profile, "left_out"), name)))
-        return true;
-    if (string_is(part->type, "nic") && !address)
-        return is_virtual_interface(attr_text(store, name));
-    const char *type = type_at(newer->shape, address, part->type);
-
-    if (type)
-        return string_is(type, "accelerator");
-    return list_has(node_attr(newer->profile, "console_video"), address) ||
-           looks_virtual(older->shape, part);
-}
-
 /* Under MIG a GPU's memory moves to other domains, which 0.1.0 took for the host's. POWER9 has no
  * MIG, so there a domain that is gone is a fault. */
 static bool is_gpu_domain(struct store *store, const struct side *side, uint32_t index,
@@ -302,7 +197,7 @@ static uint32_t stand_in_for(struct store *store, const struct side *side, uint3
 
     if (string_is(resource->type, "numa") && is_gpu_domain(store, side, index, other))
         return NO_ID;
-    if (side->is_older && is_no_part(store, side, index, other))
+    if (side->is_older && is_no_part(store, side->profile, index, other->profile))
         return NO_ID;
     if (other->is_older && string_is(resource->type, "accelerator") &&
         other->shape->notes.detail == DETAIL_TOPOLOGY && !shape_type(other->shape, "accelerator"))

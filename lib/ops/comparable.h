@@ -4,13 +4,6 @@
 
 #include "ops/compare.h"
 
-/* Whether the attribute "discovery" says that its writer knew accelerators, automounts, read-only
- * mounts and the links above a part. Release 0.1.0 did not. */
-bool has_full_discovery(const struct profile *profile);
-
-/* Whether only the other has it, so that a difference may be the writers' and not the machine's. */
-bool is_older_than(const struct profile *profile, const struct profile *other);
-
 /* Makes one gpu of the partitions of each card, and removes the NUMA domains of GPUs' memory, which
  * move with the partitions. If one is the older, also removes what only one of the two writers
  * takes for a part. Ids stay. Both have shapes. */
@@ -20,8 +13,5 @@ void make_comparable(struct store *store, const struct profile **a, const struct
 void compare_partitions(struct store *store, const struct comparison *comparison,
                         const struct profile *expected, const struct profile *found,
                         struct findings *findings);
-
-/* Whether the attribute's value, a JSON list, has the string, which is JSON too. */
-bool list_has(const char *list, const char *string);
 
 #endif

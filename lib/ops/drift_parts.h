@@ -19,6 +19,12 @@ bool is_part(const struct resource *resource);
 /* NULL if the part does not have it. */
 const char *part_value(const struct profile *profile, uint32_t index, const char *key);
 
+/* By PCI address where there is one, since ids shift. Empty for the node itself. */
+const char *part_name(struct store *store, const struct profile *profile, uint32_t index);
+
+/* Whether a JSON list has the JSON string, or one that starts so. Either may be NULL. */
+bool list_has(const char *list, const char *string);
+
 /* How many of a NIC's port_states, which may be NULL, are active. */
 size_t active_ports(const char *states);
 
@@ -30,6 +36,15 @@ struct part {
 /* For each resource of before, the part of after that is in its place, or NO_ID. The caller frees
  * the result. */
 uint32_t *pair_parts(const struct profile *before, const struct profile *after);
+
+/* Whether both values are known, and further apart than the comparison accepts. */
+bool trait_deviates(struct store *store, const struct comparison *comparison,
+                    const struct trait *trait, const char *expected, const char *found);
+
+/* Appends such words as "slower: rate 10 Gb/s found, 200 Gb/s expected". */
+enum finding_kind put_trait_change(struct store *store, struct buffer *out,
+                                   const struct trait *trait, const char *expected,
+                                   const char *found);
 
 /* How one part or link is not as expected. The strings are atoms. */
 struct deviation {

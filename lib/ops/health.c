@@ -3,6 +3,7 @@
 #include "ops/health.h"
 
 #include "ops/comparable.h"
+#include "ops/first_release.h"
 #include "ops/mounts.h"
 
 #include <inttypes.h>

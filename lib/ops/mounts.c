@@ -1,7 +1,7 @@
 #include "ops/mounts.h"
 
-#include "ops/comparable.h"
 #include "ops/drift_parts.h"
+#include "ops/first_release.h"
 #include "ops/shape_merge.h"
 
 static bool is_set(const struct profile *profile, uint32_t index, const char *key)
