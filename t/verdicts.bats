@@ -27,15 +27,15 @@ drains() {
 # drifts FINDINGS [OPTION...]: rcompare prints this, for the same host.
 drifts() {
     found
-    rdiscover --all -i "${before:?}" --hosts n1 -o before.json
+    rdiscover --all -i before --hosts n1 -o before.json
     is "$1"$'\n1' "rcompare ${*:2} before.json found.json; echo \$?"
 }
 
+# sound NAME: makes the machine in m, keeps a copy in before, and expects it.
 sound() {
+    "machine_$1" before
     "machine_$1" m
-    "machine_$1" "${before:=before}"
     expect_this
-    tree=m
 }
 
 @test "a part that has lost its driver, or is kept for a virtual machine, is a fault" {

@@ -44,7 +44,7 @@ static struct side side_open(const struct profile *profile, const struct profile
         }
         size_t number = store_number(side.card_numbers, text_of(address), side.cards.len);
 
-        if (number == side.cards.len)
+        while (number >= side.cards.len)
             PUSH(side.cards, (struct card){address, gpus->by_id[i], 0});
         side.cards.at[number].gpus++;
     }
