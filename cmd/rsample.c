@@ -179,6 +179,7 @@ static bool choose_part(struct cli *cli, const struct settings *settings, struct
     sampling->locator = locator_create(store);
     if (!own_part_find(store, set, &machine, with_tree, &sampling->part, err))
         return false;
+    cli->writing.sampled = sampling->part;
     sampling->keep = set && !node_is_bare(sampling->part);
     return true;
 }

@@ -55,6 +55,13 @@ state() {
     is 0 "rfilter 'type:filesystem nfs_read=8' live.json | rls --ids filesystem"
 }
 
+@test "the partitions of a card get its figures, with a warning" {
+    sed 's/0000:af:00.0/0000:3b:00.0/' node.json >halves.json
+    sample n1 1 '{gpu_power: {"gpu@0000:3b:00.0": 300} | g}' >s.json
+    fails 0 'gpu@0000:3b:00.0 is partitioned' 'rannotate --samples s.json -o live.json halves.json'
+    is 0-1 "rfilter --only 'type:gpu gpu_power=300' live.json | rls --ids gpu"
+}
+
 @test "values with units compare with sizes and numbers" {
     sample n1 1 '{memory_available: ({node: (65 * pow(2; 30))} | g + {unit: "B"}),
         cpu_frequency: (pus(2.4e9) | g + {unit: "Hz", rollup: "avg"})}' >s.json

@@ -33,6 +33,7 @@ struct annotating {
     bool any_nameless;
     const struct attrs *met; /* with keys, the metrics that some host has */
     const char *refused;     /* a metric that has one of the described keys */
+    const char *partitioned; /* a card whose figures went to several GPUs */
     const char *yes;         /* the value of each in a set of names */
     struct sample state;
 
@@ -116,6 +117,8 @@ static void place(struct annotating *a, struct node node, struct measurement mea
     PUSH(a->placed, (struct placed){spot.index, a->placed.len, measurement});
     if (!spot.several)
         return;
+    if (string_is(spot.type, "gpu"))
+        a->partitioned = measurement.resource;
     const struct shape_type *type = shape_type(node.profile->shape, spot.type);
 
     for (uint32_t i = 0; i < type->count; i++)
@@ -316,6 +319,9 @@ static void warn_of_gaps(struct annotating *a, struct error *err)
 {
     warn_of_hosts("no sample: ", &a->bare, a->any_nameless ? "nodes that have only a rank" : NULL,
                   err);
+    if (a->partitioned)
+        error_warn(err, "%s is partitioned, and each partition is given the whole card's figures",
+                   a->partitioned);
     if (a->refused)
         error_warn(err, "the metric %s is left out, since that key describes the resource",
                    a->refused);
