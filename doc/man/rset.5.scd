@@ -112,6 +112,18 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	"slurm" if the node's _pu_ ids are Slurm's CPU ids. They meet a topology only
 	where the two numberings provably agree.
 
+*gpu\_numbering*
+	"slurm" if the node's _gpu_ ids are Slurm's index, or "runtime" if they are
+	the vendor's runtime's, as Flux's and Torque's are. They are converted, and
+	the key goes, when the node meets a description that names the cards.
+
+*gres\_conf*
+	What Slurm's GPU index means on the node. *files* lists the device file of
+	each index, with commas between the files of a MIG slice. With *autodetect*,
+	the files only choose the cards, and *count* is how many slurm.conf has. With
+	*types*, the files are in gres.conf's order, and slurm.conf's order of those
+	types is not known.
+
 *shape*
 	An index into *shapes*, from 0, or a shape itself.
 

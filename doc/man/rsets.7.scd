@@ -370,6 +370,12 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 _share/doc/rsets_, under the installation's prefix, has a page for each topic, and
 examples. Start with _recipes.md_.
 
+# ENVIRONMENT
+
+*SLURM\_CONF*
+	Names a slurm.conf. The gres.conf beside it says which card each of Slurm's
+	GPU ids is, for sets that do not carry that themselves.
+
 # SEE ALSO
 
 *rset*(5), *hwloc*(7), *jq*(1)
