@@ -201,6 +201,19 @@ machine_virtual_functions() {
     virtual b2:10.0 0200 8086:1520 b1:00.0
 }
 
+machine_far_functions() {
+    new_tree "$1"
+    adapter 98 mlx5_0 400 '4: ACTIVE'
+    virtual 98:00.1 0207 15b3:1021 98:00.0
+    virtual 9b:00.0 0207 15b3:101e 98:00.0
+}
+
+machine_guest() {
+    new_tree "$1"
+    function_at 00:05.0 0207 15b3:101e mlx5_core
+    function_at 00:06.0 0207 15b3:101e mlx5_core
+}
+
 machine_switchdev() {
     local port
     new_tree "$1"

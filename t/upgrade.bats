@@ -122,6 +122,8 @@ need_release() {
 @test "so does a lost port or disk beside virtual ones, and a lost file system beside automounts" {
     upgraded virtual_functions && unplug 98:00.1
     drains 'nic missing: 2 found, 3 expected (0000:98:00.1)'
+    upgraded guest && unplug 00:06.0
+    drains 'nic missing: 1 found, 2 expected (0000:00:06.0)'
     upgraded virtual_media && sed -i 's/<object type="OSDev" name="nvme0n1".*<\/object></</' m
     drains 'disk missing: 0 found, 1 expected (0000:3d:00.0)'
     upgraded mounts && sed -i '\, /sw,d' m/proc/mounts

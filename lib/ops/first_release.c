@@ -31,10 +31,16 @@ static bool bus_of(const struct resource *part, unsigned long *bus, bool *is_fir
     return true;
 }
 
+static bool is_same_vendor(const char *pci_id, const char *other)
+{
+    return pci_id && other && strncmp(pci_id, other, strlen("\"10de")) == 0;
+}
+
 /* 0.1.0 listed virtual functions unmarked, and they may have gone since. One follows its physical
- * function, which is the first of its bus or of the bus before. A NIC's has a PCI id of its own,
- * unlike a second port. */
-static bool looks_virtual(const struct shape *shape, const struct resource *part)
+ * function, which is the first of its bus or of the bus before. A NIC's has a PCI id of its own
+ * or is kept for a guest, unlike a second port. */
+static bool looks_virtual(const struct shape *shape, const struct resource *part,
+                          const char *driver)
 {
     const struct shape_type *type = shape_type(shape, part->type);
     const char *id = attrs_get(part->attrs, "pci_id");
@@ -55,10 +61,35 @@ static bool looks_virtual(const struct shape *shape, const struct resource *part
     }
     if (!physical || !is_nic)
         return physical;
+    if (string_is(driver, "\"vfio-pci\""))
+        return true;
     const char *physical_id = attrs_get(physical->attrs, "pci_id");
 
-    return id && physical_id && id != physical_id &&
-           strncmp(id, physical_id, strlen("\"10de")) == 0;
+    return id != physical_id && is_same_vendor(id, physical_id);
+}
+
+static bool has_virtual_id(struct store *store, const struct resource *part)
+{
+    return is_virtual_function(attr_text(store, attrs_get(part->attrs, "pci_id")),
+                               attr_text(store, attrs_get(part->attrs, "model")));
+}
+
+/* A guest has no physical function of that vendor, and its virtual ones are its parts. */
+static bool is_hosts_virtual_function(struct store *store, const struct shape *shape,
+                                      const struct resource *part)
+{
+    const struct shape_type *type = shape_type(shape, part->type);
+    const char *id = attrs_get(part->attrs, "pci_id");
+
+    if (!id || !has_virtual_id(store, part))
+        return false;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const struct resource *other = &shape->resources[type->by_id[i]];
+
+        if (is_same_vendor(id, attrs_get(other->attrs, "pci_id")) && !has_virtual_id(store, other))
+            return true;
+    }
+    return false;
 }
 
 /* The type of the shape's part at the address, own_type if there is a choice; NULL for none. */
@@ -99,6 +130,8 @@ bool is_no_part(struct store *store, const struct profile *older, uint32_t index
 
     if (type)
         return string_is(type, "accelerator");
-    return list_has(node_attr(newer, "console_video"), address) ||
-           looks_virtual(older->shape, part);
+    if (list_has(node_attr(newer, "console_video"), address))
+        return true;
+    return is_hosts_virtual_function(store, older->shape, part) ||
+           looks_virtual(older->shape, part, part_value(older, index, "driver"));
 }
