@@ -315,6 +315,7 @@ static bool run(struct cli *cli, void *context, struct error *err)
     /* An R without host names is invalid, but other questions about it can be answered. */
     settings->reading = (struct reading){.store = cli->store,
                                          .cut = &settings->verifier.cut,
+                                         .slurm = &cli->slurm,
                                          .strict = !settings->parent_path && !settings->disjoint &&
                                                    !settings->expected_path && !settings->hardware};
     settings->mark = store_mark(cli->store);

@@ -247,6 +247,22 @@ gpu repartitioned: 7 partitions found, 3 partitions expected (0000:17:00.0) on n
     run -1 rvalidate --expect gold.json found.json
 }
 
+@test "the prologue's record names the card that gres.conf gives the job, and rvalidate reads it so too" {
+    new_tree m && nvidia 17 1 && nvidia 65 0
+    expect_this
+    printf 'GresTypes=gpu\nNodeName=n1 CPUs=2 Gres=gpu:2\n' >slurm.conf
+    echo 'Name=gpu File=/dev/nvidia[0-1]' >gres.conf
+    export SLURM_CONF=$PWD/slurm.conf SLURMD_NODENAME=n1 SLURM_JOB_ID=7 SLURM_NODELIST=n1 SLURM_JOB_CPUS_PER_NODE=2 \
+        SLURM_JOB_GPUS=0 SLURM_SCRIPT_CONTEXT=prolog_slurmd
+    RSETS_HOOKS_CONF=/dev/null RSETS_EXPECTED=gold.json RSETS_INPUT=m RSETS_BINDIR=/nonexistent RSETS_HISTORY=history \
+        silent "$top/doc/examples/hooks/prologue"
+    is 0000:65:00.0 'rls --json --type gpu history | jq -r .attrs.pci'
+    found
+    env -u SLURM_CONF rdiscover --job >job.json
+    silent 'rfilter "not gpu:0" found.json >parent.json && rvalidate --within parent.json job.json job.json'
+    fails 1 'not within' 'rfilter "not gpu:1" found.json >parent.json && rvalidate --within parent.json job.json'
+}
+
 @test "the prologue gives the faults of a sick node in one line, the lost part first" {
     sound plain
     unplug 65:00.0
