@@ -174,6 +174,8 @@ export -f job scontrol_job scontrol_node buses cards
     is 03 'job 0 | jq -c "del(.nodes[].gpu_numbering)" | rintersect m.json - | buses'
     gpu_xml 'nvidia bus=03' 'nvidia bus=82'
     is 82 'job 1 | rintersect <(rdiscover -i m.xml --hosts n1) - | buses'
+    configure gpu:2 'Name=gpu File=/dev/nvidia[1,0]'
+    fails 0 'warning: gres.conf has an order of its own' 'SLURM_CONF=etc/slurm.conf job 1 | rintersect <(rdiscover -i m.xml --hosts n1) -'
 }
 
 @test "a job's GPU that the machine lacks is named" {

@@ -143,28 +143,33 @@ static const struct idset *unpaired(struct store *store, const struct shape *fro
     return known;
 }
 
-static bool is_console_video(const struct profile *machine, const struct resource *gpu)
+static bool is_no_gpu(const struct profile *machine, const struct resource *gpu)
 {
-    const char *addresses = node_attr(machine, "console_video");
+    const struct shape_type *accelerators = shape_type(machine->shape, "accelerator");
+    const char *video = node_attr(machine, "console_video");
     const char *pci = attrs_get(gpu->attrs, "pci");
 
-    return addresses && pci && strstr(addresses, pci);
+    for (uint32_t i = 0; pci && accelerators && i < accelerators->count; i++)
+        if (attrs_get(machine->shape->resources[accelerators->by_id[i]].attrs, "pci") == pci)
+            return true;
+    return video && pci && strstr(video, pci);
 }
 
-/* Release 0.1.0 counted console video among the GPUs. The others close up, as in a discovery. */
-static bool drop_console_video(struct store *store, struct node *node, const struct profile *other,
-                               struct error *err)
+/* Release 0.1.0 counted console video and FPGAs among the GPUs. The others close up, as in a
+ * discovery. */
+static bool drop_false_gpus(struct store *store, struct node *node, const struct profile *other,
+                            struct error *err)
 {
     const struct shape *shape = node->profile->shape;
     const struct shape_type *gpus = shape_type(shape, "gpu");
     SCOPED struct gpu_map map = {0};
     uint32_t dropped = 0;
 
-    if (!gpus || !node_attr(other, "console_video"))
+    if (!gpus || gpus->count <= shape_total(other->shape, "gpu"))
         return true;
     for (uint32_t i = 0; i < gpus->count; i++) {
         const uint32_t id = shape->resources[gpus->by_id[i]].id;
-        const bool goes = is_console_video(other, &shape->resources[gpus->by_id[i]]);
+        const bool goes = is_no_gpu(other, &shape->resources[gpus->by_id[i]]);
 
         dropped += goes;
         gpu_map_set(&map, id, goes ? NO_ID : id - dropped);
@@ -176,8 +181,7 @@ bool gpu_join(struct store *store, struct node *a, struct node *b, struct error 
 {
     if (!a->profile->shape || !b->profile->shape || a->profile->shape == b->profile->shape)
         return true;
-    if (!drop_console_video(store, a, b->profile, err) ||
-        !drop_console_video(store, b, a->profile, err))
+    if (!drop_false_gpus(store, a, b->profile, err) || !drop_false_gpus(store, b, a->profile, err))
         return false;
     const struct shape *first = a->profile->shape, *second = b->profile->shape;
 

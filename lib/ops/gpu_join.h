@@ -7,7 +7,7 @@
 #include "ops/gpu_renumber.h"
 
 /* Gives one of the two the other's ids, where UUIDs, device files or ClusterCockpit's ids show
- * which GPU is which. Console video that only one of them counts is left out of it. */
+ * which GPU is which. What one counts as a GPU and the other knows to be none is left out. */
 bool gpu_join(struct store *store, struct node *a, struct node *b, struct error *err);
 
 /* From the runtime's index to the id. False unless each usable GPU has an index of its own. */

@@ -145,14 +145,27 @@ static bool convert(struct store *store, struct node *node, struct conversion *c
     return ok;
 }
 
+static void warn_of_no_files(struct store *store, const char *order, struct error *err)
+{
+    static const char warned;
+
+    if (store_recall(store, &warned, &warned, sizeof warned) || slurm_order_ascends(store, order))
+        return;
+    store_remember(store, &warned, &warned, sizeof warned, &warned);
+    error_warn(err, "gres.conf has an order of its own, but a machine is described without device "
+                    "files, so Slurm's GPU ids are taken for its ids; discover it again");
+}
+
 static bool slurm_to_machine(struct store *store, struct node *node, struct node *machine,
                              const struct gpu_names *names, struct error *err)
 {
     const char *order = slurm_order_for(store, node->profile, machine->profile);
     struct conversion c = {.targets = described_ids(machine->profile)};
 
-    if (!names->with_device_file)
+    if (!names->with_device_file) {
+        warn_of_no_files(store, order, err);
         return true;
+    }
     c.attrs = slurm_map_to_machine(order, node->profile, machine->profile, names, &c.map, &c.doubt);
     if (!convert(store, node, &c, err))
         return false;

@@ -92,6 +92,17 @@ bool slurm_order_is_whole(const char *json)
     return is_whole;
 }
 
+bool slurm_order_ascends(struct store *store, const char *json)
+{
+    struct slurm_order order = order_read(store, json);
+    bool ascends = true;
+
+    for (size_t i = 1; ascends && i < order.devices.len; i++)
+        ascends = strverscmp(order.devices.at[i - 1].files, order.devices.at[i].files) < 0;
+    memory_release(&order.devices);
+    return ascends;
+}
+
 /* A record has its GPUs in slurm.conf's order of types, and each takes the first device that is
  * left of its type. NULL if there is none. */
 static const char *complete(struct store *store, const char *json, const struct profile *record)

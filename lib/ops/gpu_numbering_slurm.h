@@ -47,6 +47,9 @@ enum gpu_attrs slurm_map_to_machine(const char *json, const struct profile *own,
 bool slurm_map_to_order(struct store *store, const char *from, const char *to, struct gpu_map *map,
                         struct error *doubt);
 
+/* Whether Slurm counts the device files in ascending order, as far as the order tells. */
+bool slurm_order_ascends(struct store *store, const char *json);
+
 /* Whether the order gives the index of a node that was not read with it. */
 bool slurm_order_is_whole(const char *json);
 
