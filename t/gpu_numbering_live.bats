@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Slurm's GPU index, against a real Slurm that each test starts for itself.
+# shellcheck disable=SC2016  # jobs expand their own variables
 # shellcheck disable=SC2154  # the loaded files set the variables
 
 load helpers

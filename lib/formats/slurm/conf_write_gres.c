@@ -69,18 +69,17 @@ static bool find_file(struct store *store, const struct profile *profile,
                       struct error *err)
 {
     SCOPED struct buffer paths = {0};
-    struct text path;
+    struct text path = {0};
 
     if (!put_files(store, &paths, profile, names, index, err))
         return false;
-    /* The last of a slice's files is its own. */
     for (struct text rest = text_of(buffer_string(&paths)); text_split(&rest, ',', &path);)
-        if (!conf_check_word("device file", path, err) ||
-            !host_parse(store, path, &device->file, err))
+        if (!conf_check_word("device file", path, err))
             return false;
     if (text_contains(buffer_text(&paths), ","))
         device->several = atom(store, buffer_text(&paths));
-    return true;
+    /* The last of a slice's files is its own. */
+    return host_parse(store, path, &device->file, err);
 }
 
 /* The cores beneath the lowest container that has the GPU and any. NULL if that is the node. */
