@@ -146,6 +146,7 @@ export -f job scontrol_job scontrol_node buses cards
     scontrol_job 0 >job.txt
     is '03 41 82' 'SLURM_CONF=etc/slurm.conf rsubtract m.json job.txt | buses'
     is c1 'rintersect job.txt etc/slurm.conf m.json | buses'
+    silent "rfilter 'gpu:3 or not type:gpu' m.json >parent.json; SLURM_CONF=etc/slurm.conf rvalidate --within parent.json job.txt"
     is c1 'runion m.json etc/gres.conf | rintersect job.txt - | buses'
     is '03 41 82' 'scontrol_node gpu:4 | rsubtract - job.txt | SLURM_CONF=etc/slurm.conf rintersect - m.json | buses'
     is 03 'rfilter file=/dev/nvidia3 <(runion etc/slurm.conf m.json) | rfilter host:n1 | buses'
