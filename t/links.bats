@@ -24,7 +24,7 @@ port() {
     fi
     for item in "${@:2}"; do
         case ${item%%=*} in
-            state | link_layer) echo "${item#*=}" >"$folder/${item%%=*}" ;;
+            state | phys_state | link_layer) echo "${item#*=}" >"$folder/${item%%=*}" ;;
             *) echo "${item#*=}" >"$folder/counters/${item%%=*}" ;;
         esac
     done
@@ -148,6 +148,22 @@ as_first_release() {
     new_errors 0
     silent "$check s.json"
     chosen 'cpu[01-02]'
+}
+
+@test "a host none of whose ports is in use is healthy, unless one seeks its peer" {
+    port mlx5_0 port_rcv_data=0 'state=1: DOWN' link_layer=Ethernet
+    port mlx5_1 symbol_error=0 port_rcv_data=0 'state=1: DOWN' 'phys_state=3: Disabled'
+    tick && tick
+    silent 'rmetrics --cluster thresholds.json --check s.json'
+    chosen 'cpu[01-02]'
+    port mlx5_1 'phys_state=2: Polling' && tick
+    drains 'link_errors: port mlx5_1/1 is down'
+    chosen cpu02
+}
+
+@test "a port that was in use is dead, also once it is disabled" {
+    port mlx5_0 'state=1: DOWN' 'phys_state=3: Disabled' && tick
+    drains 'link_errors: port mlx5_0/1 is down'
 }
 
 @test "the discards in samples of rsets 0.1.0 neither drain a node nor keep it from jobs" {

@@ -82,7 +82,7 @@ _share/doc/rsets_, defines them.
 
 *infiniband*
 	For each port: ib_received, ib_sent, ib_packets_received, ib_packets_sent,
-	ib_send_waits, ib_active, ib_link_speed, each kind of error, and link_errors,
+	ib_send_waits, ib_active, ib_port_off, ib_link_speed, each kind of error, and link_errors,
 	which is their sum.
 
 *rapl*

@@ -96,14 +96,17 @@ static void drop_uncounted(struct links *links)
     links->len = kept;
 }
 
-/* A port that has been down since boot looks like a spare one, but not all ports can be spare. */
-static void find_host_without_link(struct links *links)
+/* A port that has been down since boot looks like a spare one, but where the host has no link,
+ * one that still seeks its peer is taken to have lost it. */
+static void find_host_without_link(const struct sample *sample, struct links *links)
 {
+    const struct series *off = sample_find(sample, "ib_port_off");
+
     for (size_t i = 0; i < links->len; i++)
         if (links->at[i].cabled || !is_known(links->at[i].active))
             return;
     for (size_t i = 0; i < links->len; i++)
-        links->at[i].dead = true;
+        links->at[i].dead = !measurement_of(off, links->at[i].resource);
 }
 
 void links_read(const struct sample *sample, struct links *links)
@@ -119,5 +122,5 @@ void links_read(const struct sample *sample, struct links *links)
         PUSH(*links, read_link(&all, errors->values.at[i].resource));
     drop_uncounted(links);
     if (!sample->partial)
-        find_host_without_link(links);
+        find_host_without_link(sample, links);
 }

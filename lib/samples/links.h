@@ -21,7 +21,7 @@ struct link {
 
     double active; /* 1 or 0 for a port; may be UNKNOWN */
     bool cabled;   /* it is active, or its counters show that it has been */
-    bool dead;     /* not active, though it is cabled or the host has no active port */
+    bool dead;     /* not active, though it is cabled or seeks a link for a host that has none */
 };
 
 struct links {

@@ -6,7 +6,7 @@ enum { WORD_BYTES = 4, FLIT_BYTES = 8, PORT_ACTIVE = 4 };
 
 struct port {
     const char *resource;
-    struct probe_file *state, *rate, *files[PORT_COUNTERS];
+    struct probe_file *state, *physical_state, *rate, *files[PORT_COUNTERS];
     unsigned data_unit;     /* in bytes */
     const char *link_layer; /* may be NULL */
     long double errors, active;
@@ -46,6 +46,7 @@ static struct port open_port(struct probe *probe, const char *device, const char
                         .rate = probe_open(probe, probe_format(probe, "%s/rate", folder))};
     bool standard = false;
 
+    port.physical_state = probe_open(probe, probe_format(probe, "%s/phys_state", folder));
     port.link_layer = probe_text(probe, probe_format(probe, "%s/link_layer", folder));
     for (size_t i = 0; i < PORT_COUNTERS; i++) {
         port.files[i] = open_standard(probe, folder, &port_counters[i]);
@@ -167,6 +168,32 @@ static void read_links(struct ports *ports, struct probe *probe, struct sample *
     }
 }
 
+/* Many Ethernet NICs have an RDMA device, on sites that use none. An InfiniBand port that waits for
+ * its peer is Polling, and one that is switched off, as for want of a cable, is Disabled. */
+static bool may_be_spare(struct probe *probe, const struct port *port)
+{
+    if (isnan(port->active) || port->active > 0)
+        return false;
+    if (string_is(port->link_layer, "Ethernet"))
+        return true;
+    const struct text state = probe_read(probe, port->physical_state);
+
+    return state.at && text_contains(state, "Disabled");
+}
+
+static void put_spare_ports(const struct ports *ports, struct probe *probe, struct sample *sample)
+{
+    size_t series = SIZE_MAX;
+
+    for (size_t i = 0; i < ports->len; i++) {
+        if (!may_be_spare(probe, &ports->at[i]))
+            continue;
+        if (series == SIZE_MAX)
+            series = sample_series(sample, &(struct sample_metric){"ib_port_off", ""});
+        sample_put(sample, series, ports->at[i].resource, 1);
+    }
+}
+
 static void read_ports(void *state, struct probe *probe, struct sample *sample)
 {
     struct ports *ports = state;
@@ -193,6 +220,7 @@ static void read_ports(void *state, struct probe *probe, struct sample *sample)
     }
     put_link_errors(ports, sample);
     read_links(ports, probe, sample);
+    put_spare_ports(ports, probe, sample);
 }
 
 const struct counter_source infiniband_source = {
