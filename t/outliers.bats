@@ -52,6 +52,10 @@ END
     slurm 'n[001-160]' 256000 4 'n[161-200]' 224000 4 >fleet
     finds 'memory missing: 218.8G found, 250G expected on n[161-200]'
     slurm 'n[001-160]' 256000 4 'n[161-200]' 192000 4 >fleet
+    finds 'memory missing: 187.5G found, 250G expected on n[161-200]'
+    slurm 'n[001-160]' 256000 4 'n[161-200]' 128500 4 >fleet
+    silent 'rcompare --outliers fleet'
+    slurm 'n[001-100]' 256000 4 'n[101-200]' 192000 4 >fleet
     silent 'rcompare --outliers fleet'
     slurm 'n[001-020,181-200]' 512000 4 'n[021-180]' 256000 4 >fleet
     silent 'rcompare --outliers fleet'
@@ -60,13 +64,18 @@ END
 @test "a chassis without its GPUs is reported, and CPU nodes are not" {
     slurm 'n[001-100,109-200]' 256000 4 'n[101-108]' 256000 0 >fleet
     finds 'gpu missing: 0 found, 4 expected on n[101-108]'
+    slurm 'n[001-180]' 256000 4 'n[181-200]' 256000 0 >fleet
+    finds 'gpu missing: 0 found, 4 expected on n[181-200]'
+    slurm 'n[001-020]' 256000 0 'n[021-200]' 256000 4 >fleet
+    finds 'gpu missing: 0 found, 4 expected on n[001-020]'
     while read -r -a nodes; do
         slurm "${nodes[@]}" >fleet
         silent 'rcompare --outliers fleet'
     done <<'END'
 n[001-100,109-200] 256000 0 n[101-108] 256000 4
 n[001-016,185-200] 256000 4 n[017-184] 256000 0
-n[001-180] 256000 4 n[181-200] 256000 0
+n[001-100] 256000 4 n[101-200] 256000 0
+n[001-180] 256000 4 n[181-200] 192000 0
 n[001-100,109-200] 512000 4 n[101-108] 256000 0
 n[001-100] 256000 8 n[101-200] 256000 4
 END

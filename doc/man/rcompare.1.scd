@@ -57,8 +57,12 @@ nodes come both before and after it:
   eight if they are on both sides.
 - Some of its cores, NICs or disks: three times as many, or as many if they are
   on both sides.
-- What another model might lack too, such as more memory, a socket, or all GPUs:
-  twice as many, and on both sides. A run that lacks two such things is a model.
+- All GPUs, all NICs or all disks, or from a fifth to under half of the memory:
+  three times as many, or twice as many if they are on both sides.
+- What other models often lack, such as half the memory or a socket: twice as
+  many, and on both sides.
+
+A run that lacks two things of the last two kinds is a model.
 
 A node whose name has fewer than two peers is compared with the machines that
 have its product and processor. It is reported for what it lacks, unless that is

@@ -191,7 +191,9 @@ static bool is_fault(enum loss loss, uint64_t lacking, uint64_t whole, bool encl
         return whole >= lacking || (enclosed && whole >= BATCH);
     if (loss == LOSS_LIKELY)
         return whole >= lacking * (enclosed ? 1 : OUTNUMBERED);
-    return loss != LOSS_NONE && enclosed && whole >= 2 * lacking;
+    if (loss == LOSS_POSSIBLE)
+        return enclosed && whole >= 2 * lacking;
+    return loss != LOSS_NONE && whole >= lacking * (enclosed ? 2 : OUTNUMBERED);
 }
 
 /* A chassis, a rack or a bad image fails as one, so its nodes outvote their neighbours. Gives the

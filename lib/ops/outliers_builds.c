@@ -117,7 +117,10 @@ static enum loss weigh_cores(const struct shape *usual, const struct shape *own)
  */
 static enum loss weigh_memory(uint64_t usual, uint64_t own)
 {
-    return own > usual - usual / 5 ? LOSS_CLEAR : LOSS_POSSIBLE;
+    if (own > usual - usual / 5)
+        return LOSS_CLEAR;
+    /* Half is never exact, since the kernel keeps some. */
+    return own > usual / 2 + usual / 20 ? LOSS_OF_SHARE : LOSS_POSSIBLE;
 }
 
 /* Models differ in their cards and disks more often than in having some of the same GPUs. A
@@ -181,9 +184,9 @@ enum loss weigh_loss(const struct inquiry *inquiry, struct node usual, struct no
         if (loss == LOSS_NONE)
             return LOSS_NONE;
         /* One fault takes one kind of part, but a socket takes all that hangs on it. */
-        if (loss <= LOSS_POSSIBLE && doubtful && doubtful != finding->type && !lost_socket)
+        if (loss < LOSS_LIKELY && doubtful && doubtful != finding->type && !lost_socket)
             return LOSS_NONE;
-        if (loss <= LOSS_POSSIBLE)
+        if (loss < LOSS_LIKELY)
             doubtful = finding->type;
         if (weakest == LOSS_NONE || loss < weakest)
             weakest = loss;

@@ -31,6 +31,7 @@ enum loss {
     LOSS_NONE,     /* the node lacks nothing, or is another model */
     LOSS_OF_KIND,  /* it has no device of some type, as a CPU node among GPU nodes */
     LOSS_POSSIBLE, /* it has what is also sold: half the memory, or one socket */
+    LOSS_OF_SHARE, /* it has more than half the memory, in a size that may be sold too */
     LOSS_LIKELY,   /* it lacks some cores, or some of its NICs or disks */
     LOSS_CLEAR,    /* it lacks some of its GPUs, or a DIMM */
 };
