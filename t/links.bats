@@ -154,7 +154,8 @@ as_first_release() {
     port mlx5_0 port_rcv_data=0 'state=1: DOWN' link_layer=Ethernet
     port mlx5_1 symbol_error=0 port_rcv_data=0 'state=1: DOWN' 'phys_state=3: Disabled'
     tick && tick
-    silent 'rmetrics --cluster thresholds.json --check s.json'
+    is '[false]' "rmetrics --cluster thresholds.json --json s.json |
+        jq -c '[.verdicts[] | select(.metric == \"link_errors\") | .verdict == \"alert\"]'"
     chosen 'cpu[01-02]'
     port mlx5_1 'phys_state=2: Polling' && tick
     drains 'link_errors: port mlx5_1/1 is down'
