@@ -90,6 +90,7 @@ static void add_names(struct machine *machine, const struct card *card, const st
         own_text(machine, gpu->index, "primary_file", card->primary_file);
     }
     own_index(machine, gpu->index, "runtime_index", gpu->runtime_index);
+    own_index(machine, gpu->index, "displays_before", gpu->displays_before);
     own_index(machine, gpu->index, "gpu_instance", gpu->gpu_instance);
     own_index(machine, gpu->index, "compute_instance", gpu->compute_instance);
     for (size_t i = 0; i < COUNT_OF(gpu->mig_files); i++)

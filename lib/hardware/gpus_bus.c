@@ -172,6 +172,29 @@ static bool is_console(const struct card *card, bool beside_real_cards)
     return beside_real_cards || !(card->computes || card_is_listed(card));
 }
 
+/* A runtime counts a display that this process can open, though the shape lacks it. */
+static void count_display(struct cards *cards, const struct card *display)
+{
+    const struct gpu *own = &display->gpus.at[0];
+    const bool shown = !display->hidden && !own->hidden;
+
+    if (own->runtime_index == NO_INDEX && shown)
+        return;
+    for (size_t i = 0; i < cards->len; i++) {
+        struct card *card = &cards->at[i];
+
+        for (size_t j = 0; card->vendor == display->vendor && j < card->gpus.len; j++) {
+            struct gpu *gpu = &card->gpus.at[j];
+
+            if (gpu->runtime_index == NO_INDEX)
+                continue;
+            if (gpu->displays_before == NO_INDEX)
+                gpu->displays_before = 0;
+            gpu->displays_before += shown && own->runtime_index < gpu->runtime_index;
+        }
+    }
+}
+
 void cards_drop_consoles(struct cards *cards)
 {
     bool has_real_cards = false;
@@ -180,6 +203,9 @@ void cards_drop_consoles(struct cards *cards)
     for (size_t i = 0; i < cards->len; i++)
         if (!is_console(&cards->at[i], true))
             has_real_cards = true;
+    for (size_t i = 0; i < cards->len; i++)
+        if (is_console(&cards->at[i], has_real_cards))
+            count_display(cards, &cards->at[i]);
     for (size_t i = 0; i < cards->len; i++) {
         if (is_console(&cards->at[i], has_real_cards))
             card_free(&cards->at[i]);

@@ -16,7 +16,8 @@ struct gpu {
     const char *mig_files[2]; /* the capabilities of its GPU instance and its compute instance */
     uint32_t gpu_instance, compute_instance;
     uint32_t runtime_index, kfd_node;
-    uint64_t memory; /* 0 if unknown */
+    uint32_t displays_before; /* that its runtime counts; NO_INDEX if the vendor has none here */
+    uint64_t memory;          /* 0 if unknown */
     bool hidden;
     uint32_t index; /* in the draft */
 };
@@ -65,6 +66,7 @@ static inline struct gpu gpu_unknown(void)
     return (struct gpu){.gpu_instance = NO_INDEX,
                         .compute_instance = NO_INDEX,
                         .runtime_index = NO_INDEX,
+                        .displays_before = NO_INDEX,
                         .kfd_node = NO_INDEX};
 }
 

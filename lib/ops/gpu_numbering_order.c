@@ -159,7 +159,7 @@ static void number_in_order(struct runtime_gpus *gpus, enum runtime runtime)
     }
 }
 
-/* ROCm also counts a processor's own graphics, which is no GPU of the shape. */
+/* ROCm and Level Zero also count a processor's own graphics, which is no GPU of the shape. */
 static void fill_gaps(struct runtime_gpus *gpus)
 {
     const size_t known = gpus->len;
@@ -167,10 +167,30 @@ static void fill_gaps(struct runtime_gpus *gpus)
 
     for (size_t i = 0; i < known && gpus->at[i].key < MOST_DEVICES; i++) {
         for (; next < gpus->at[i].key; next++)
-            PUSH(*gpus, (struct runtime_gpu){.id = NO_ID, .key = next, .uuid = ""});
+            PUSH(*gpus, (struct runtime_gpu){.id = NO_ID, .key = next, .uuid = "", .tiles = 1});
         next = gpus->at[i].key + 1;
     }
     number_in_order(gpus, RUNTIME_ROCM);
+}
+
+/* Makes each key the GPU's number among the devices that the process is shown. False if discovery
+ * left no count of the displays, and then the keys stay. */
+static bool count_displays(struct store *store, const struct profile *profile,
+                           struct runtime_gpus *gpus)
+{
+    SCOPED uint64_t *displays = memory_array(gpus->len + 1, sizeof *displays);
+
+    for (size_t i = 0; i < gpus->len; i++) {
+        const struct subject gpu = {store, profile,
+                                    shape_find(profile->shape, "gpu", gpus->at[i].id)};
+
+        if (!text_to_u64(text_of(attr_of(gpu, "displays_before")), &displays[i]) ||
+            displays[i] >= MOST_DEVICES)
+            return false;
+    }
+    for (size_t i = 0; i < gpus->len; i++)
+        gpus->at[i].key = i + displays[i];
+    return true;
 }
 
 struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile *profile,
@@ -199,7 +219,9 @@ struct runtime_gpus runtime_gpus_list(struct store *store, const struct profile 
     for (size_t i = 0; !keyed && i < gpus.len; i++)
         gpus.at[i].key = NO_KEY;
     number_in_order(&gpus, runtime);
-    if (runtime == RUNTIME_ROCM && keyed && none_hidden)
+    const bool counted = runtime != RUNTIME_CUDA && keyed && count_displays(store, profile, &gpus);
+
+    if (counted || (runtime == RUNTIME_ROCM && keyed && none_hidden))
         fill_gaps(&gpus);
 
     /* Level Zero goes by address, and so does CUDA among cards that are equally fast. */
