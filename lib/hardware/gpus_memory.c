@@ -1,4 +1,5 @@
 /* GPU memory that the kernel shows as NUMA nodes, as on POWER9 and Grace Hopper. */
+#include "base/coherent_gpus.h"
 #include "base/pci.h"
 #include "hardware/gpus_cards.h"
 
@@ -6,17 +7,6 @@
 
 /* Grace's firmware gives each GPU a node for its whole memory, and seven for MIG instances. */
 enum { NODES_A_GPU = 8 };
-
-/* GH200, GB200 and GB300. */
-static const unsigned coherent_ids[] = {0x2342, 0x2345, 0x2348, 0x2941, 0x31c2};
-
-static bool is_coherent(hwloc_obj_t pci)
-{
-    for (size_t i = 0; pci->attr->pcidev.vendor_id == NVIDIA && i < COUNT_OF(coherent_ids); i++)
-        if (pci->attr->pcidev.device_id == coherent_ids[i])
-            return true;
-    return false;
-}
 
 static int by_address(const void *a, const void *b)
 {
@@ -64,7 +54,7 @@ void machine_mark_gpu_memory(struct machine *machine)
     SCOPED struct objects nodes = {0};
 
     for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(machine->topology, pci));)
-        if (is_coherent(pci))
+        if (is_grace_gpu(pci->attr->pcidev.vendor_id, pci->attr->pcidev.device_id))
             PUSH(gpus, pci);
     if (!gpus.len)
         return;
