@@ -166,7 +166,7 @@ def write_tree(root, parts):
     tree = Tree(root)
     tree.host(parts)
     cards = [p for p in parts if p["kind"] in DEFAULTS]
-    driven = [c for c in cards if c["driver"] in ("nvidia", "amdgpu", "i915", "xe")]
+    driven = [c for c in cards if c["kind"] != "other" and c["driver"] in ("nvidia", "amdgpu", "i915", "xe")]
     for card in cards:
         tree.function(card)
     for card in driven:

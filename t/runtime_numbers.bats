@@ -84,6 +84,39 @@ export -f visible named
     is "export CUDA_VISIBLE_DEVICES='0'" 'on_node rconvert --to env second.json | grep CUDA_VIS'
 }
 
+@test "the env format stays within the job's GPUs, also for one piece after another" {
+    unshare -rm true || skip "there are no mount namespaces"
+    gpu_tree 'nvidia bus=10 minor=0' 'nvidia bus=20 minor=1' 'nvidia bus=30 minor=2'
+    on_node rdiscover >node.json
+    take() {
+        local settings
+        settings=$(rfilter "$1" node.json | on_node rconvert --to env) || return
+        eval "$settings" && echo "[$CUDA_VISIBLE_DEVICES]"
+    }
+    export -f take
+    export CUDA_VISIBLE_DEVICES=1,2
+    fails 1 'hides gpu 0' 'take gpu:0'
+    is $'[1]\n[]\n[2]' 'take gpu:1; take core:0; take gpu:2'
+    fails 1 'hides gpu 0' 'take gpu:1 >/dev/null; take gpu:0'
+    fails 1 'hides gpu 1' 'take gpu:1 >/dev/null; CUDA_VISIBLE_DEVICES=2; take gpu:1'
+}
+
+@test "ROCm counts an integrated display only where the process is shown it" {
+    dump 'amd bus=05 id=1002:164e kfd=0' 'amd bus=10 kfd=1 refused=all dev=no' 'amd bus=20 kfd=2' 'dev type=tmpfs'
+    is 1 'named pci=0000:20:00.0 ROCR_VISIBLE_DEVICES'
+    is 20 'ROCR_VISIBLE_DEVICES=1 visible'
+    is none 'ROCR_VISIBLE_DEVICES=0 visible'
+    dump 'amd bus=05 id=1002:164e kfd=0 refused=all dev=no' 'amd bus=10 kfd=1' 'amd bus=20 kfd=2' 'dev type=tmpfs'
+    is 0 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'
+    is 20 'ROCR_VISIBLE_DEVICES=1 visible'
+}
+
+@test "Level Zero's numbers leave room for an integrated display that it lists first" {
+    record 'intel at=0000:00:02.0 id=8086:7d55 os=ze0' 'intel bus=18 os=ze1' 'intel bus=28 os=ze2'
+    is 1 'named pci=0000:18:00.0 ZE_AFFINITY_MASK'
+    is 28 'ZE_AFFINITY_MASK=2 visible'
+}
+
 @test "under a device cgroup ROCm counts what is left, in KFD's order" {
     dump 'amd bus=10 kfd=2' 'amd bus=20 kfd=1' 'amd bus=30 kfd=0'
     is 2 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'

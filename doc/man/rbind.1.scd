@@ -78,9 +78,10 @@ policy is left as it is. Memory that was asked for, as an amount or in a slot fr
 	*rbind*. A dry run binds nothing and does not print it.
 
 *rconvert --to env* prints the same variables for a set of one node that
-describes its machine. It does not check the set against the job, so a script
-can evaluate one piece after another. For this host it numbers the GPUs that the
-process can open, and for another host those that the set's writer could.
+describes its machine. For this host it refuses what *rbind* would, and numbers
+the GPUs that the process can open. It keeps the job's GPUs in *RSET_ENV*, so a
+script can evaluate one piece after another. For another host it numbers the GPUs
+that the set's writer could open.
 
 # OPTIONS
 

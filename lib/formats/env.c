@@ -16,18 +16,23 @@ static bool is_own_host(struct store *store, const struct run *run)
 }
 
 /* The runtimes count the GPUs that this process can open, which need not be those that the set's
- * writer could. */
-static bool restate_here(struct store *store, struct node *node, struct error *err)
+ * writer could. *machine is left alone if the set is not of this machine. */
+static bool restate_here(struct store *store, struct node *node, struct node *machine,
+                         struct error *err)
 {
     const struct discovery here = {
-        .extent = EXTENT_ALL, .timeout = DISCOVERY_TIMEOUT, .size_limit = LIMIT_DOCUMENT};
+        .extent = EXTENT_ALLOWED, .timeout = DISCOVERY_TIMEOUT, .size_limit = LIMIT_DOCUMENT};
 
-    if (!node->profile->shape || !holds_type(node->holds, "gpu") ||
-        node_attr(node->profile, "source"))
+    if (!node->profile->shape || node_attr(node->profile, "source"))
         return true;
-    const struct rset *machine = discover(store, &here, err);
+    const struct rset *found = discover(store, &here, err);
 
-    return machine && claim_resolve(store, *node, machine->runs->node, node, err);
+    if (!found)
+        return false;
+    if (!found->run_count)
+        return FAIL_AS(err, ERROR_NO, "the cgroup allows nothing");
+    *machine = found->runs->node;
+    return claim_resolve(store, *node, *machine, node, err);
 }
 
 static bool write_env(const struct writing *writing, const struct rset *set, struct buffer *out,
@@ -40,16 +45,21 @@ static bool write_env(const struct writing *writing, const struct rset *set, str
     if (rset_node_count(set) != 1)
         return FAIL(err, "the env format takes a set of one node, not of %" PRIu64,
                     rset_node_count(set));
-    struct node node = set->runs->node;
+    struct node node = set->runs->node, machine = {0};
+    struct variable word = {.name = "RSET_ENV"};
 
     if (is_own_host(store, set->runs)) {
         present = gpu_variables_get(store);
-        if (!restate_here(store, &node, err))
+        if (!restate_here(store, &node, &machine, err))
             return run_blame(set->runs, err);
     }
     if (!binding_plan(store, node, claim_asks_for_memory(set->runs->node), &present, &binding, err))
         return run_blame(set->runs, err);
+    if (machine.profile && !check_within_shell(store, node, machine, &word.value, err))
+        return run_blame(set->runs, err);
     put_binding_variables(out, &binding);
+    if (word.value)
+        put_binding_variables(out, &(struct binding){.variables = &word, .variable_count = 1});
     return true;
 }
 

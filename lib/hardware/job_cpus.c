@@ -289,7 +289,7 @@ static const struct idset *widen_to_job(const struct cpus *cpus, const struct jo
 
 /* Launchers pass the environment on to other hosts, jobs and steps, where a binding does not hold.
  */
-static void put_scope(struct store *store, struct buffer *out)
+void put_job_scope(struct store *store, struct buffer *out)
 {
     const struct job job = present_job();
     const char *step = variable("SLURM_STEP_ID");
@@ -301,7 +301,7 @@ void job_cpus_hand_on(struct store *store, const struct idset *cpus)
 {
     SCOPED struct buffer value = {0};
 
-    put_scope(store, &value);
+    put_job_scope(store, &value);
     put_idset(&value, cpus);
     if (setenv("RSET_BOUND", buffer_string(&value), 1) != 0)
         memory_exhausted();
@@ -315,7 +315,7 @@ static bool outer_binding(const struct cpus *cpus, const struct idset **threads,
     const struct idset *os;
 
     *threads = NULL;
-    put_scope(cpus->store, &scope);
+    put_job_scope(cpus->store, &scope);
     if (!value || !text_starts(text_of(value), buffer_string(&scope)))
         return true;
     if (!idset_parse(cpus->store, text_of(value + scope.len), LIMIT_ID, &os, err))

@@ -17,6 +17,9 @@ bool bound_threads(struct store *store, struct node machine, const struct idset 
 bool job_threads(struct store *store, struct node machine, bool this_machine,
                  const struct idset **threads, struct error *err);
 
+/* Writes the host, the job and the step, for which alone a word in the environment holds. */
+void put_job_scope(struct store *store, struct buffer *out);
+
 /* Leaves word in the environment that job_threads is to keep to these OS indexes. */
 void job_cpus_hand_on(struct store *store, const struct idset *cpus);
 

@@ -1,5 +1,6 @@
 #include "hardware/visible.h"
 
+#include "base/limits.h"
 #include "hardware/job_cpus.h"
 
 #include <stdlib.h>
@@ -76,19 +77,73 @@ static bool check_type(struct store *store, struct node claim, const char *type,
     return FAIL_AS(err, ERROR_NO, "%s %s", reason, buffer_string(&summary));
 }
 
+static bool check_threads(struct store *store, struct node claim, struct node machine,
+                          struct error *err)
+{
+    const struct idset *threads;
+
+    return job_threads(store, machine, is_this_machine(machine), &threads, err) &&
+           check_type(store, claim, "pu", threads, "the job or an outer rbind does not have", err);
+}
+
+static bool check_gpus(struct store *store, struct node claim, const struct idset *gpus,
+                       struct error *err)
+{
+    return check_type(store, claim, "gpu", gpus, "CUDA_VISIBLE_DEVICES or its like hides", err);
+}
+
 bool check_within_job(struct store *store, struct node claim, struct node machine,
                       struct error *err)
 {
-    const struct idset *threads, *gpus;
+    const struct idset *gpus;
 
-    if (!job_threads(store, machine, is_this_machine(machine), &threads, err))
-        return false;
-    if (!check_type(store, claim, "pu", threads, "the job or an outer rbind does not have", err))
+    if (!check_threads(store, claim, machine, err))
         return false;
     /* A set without GPUs can be bound even where the variables cannot be understood. */
     if (!holds_type(claim.holds, "gpu"))
         return true;
-    if (!visible_gpus(store, EXTENT_JOB, machine, &gpus, err))
+    return visible_gpus(store, EXTENT_JOB, machine, &gpus, err) &&
+           check_gpus(store, claim, gpus, err);
+}
+
+/* RSET_ENV has the scope, the GPUs that a set left visible, a slash and the job's GPUs. */
+static void put_word_start(struct store *store, struct buffer *out, const struct idset *visible)
+{
+    put_job_scope(store, out);
+    put_idset(out, visible);
+    put_char(out, '/');
+}
+
+static bool shell_gpus(struct store *store, struct node machine, const struct idset **gpus,
+                       struct error *err)
+{
+    const char *word = getenv("RSET_ENV");
+    SCOPED struct buffer start = {0};
+
+    if (!visible_gpus(store, EXTENT_JOB, machine, gpus, err))
         return false;
-    return check_type(store, claim, "gpu", gpus, "CUDA_VISIBLE_DEVICES or its like hides", err);
+    put_word_start(store, &start, *gpus);
+    if (!word || !text_starts(text_of(word), buffer_string(&start)))
+        return true;
+    return idset_parse(store, text_of(word + start.len), LIMIT_ID, gpus, err) ||
+           FAIL_IN(err, "RSET_ENV ");
+}
+
+bool check_within_shell(struct store *store, struct node claim, struct node machine,
+                        const char **word, struct error *err)
+{
+    const struct idset *held = holds_ids(claim.holds, "gpu", HOLD_IDS), *gpus;
+    SCOPED struct buffer value = {0};
+    struct error ignored = {0};
+
+    *word = NULL;
+    if (!check_threads(store, claim, machine, err))
+        return false;
+    if (!shell_gpus(store, machine, &gpus, held ? err : &ignored))
+        return !held;
+    put_word_start(store, &value, held);
+    put_idset(&value, gpus);
+    if (gpus)
+        *word = atom(store, buffer_text(&value));
+    return check_gpus(store, claim, gpus, err);
 }

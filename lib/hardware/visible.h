@@ -23,4 +23,10 @@ bool narrow_to_caller(struct store *store, enum extent extent, struct node *mach
 bool check_within_job(struct store *store, struct node claim, struct node machine,
                       struct error *err);
 
+/* The same for a shell that evaluates one set after another, whose variables are then those of the
+ * last set and not the job's. *word is the value of RSET_ENV, which keeps the job's GPUs for the
+ * next check, or NULL if there is nothing to keep. */
+bool check_within_shell(struct store *store, struct node claim, struct node machine,
+                        const char **word, struct error *err);
+
 #endif
