@@ -167,6 +167,16 @@ as_first_release() {
     drains 'link_errors: port mlx5_0/1 is down'
 }
 
+@test "a reading that fails hides no errors" {
+    tick
+    port mlx5_0 symbol_error=junk && tick
+    port mlx5_0 symbol_error=500 && tick
+    new_errors 500
+    sed -i 1d s.json
+    is '"unjudged"' "rmetrics --cluster thresholds.json --json s.json 2>/dev/null |
+        jq '.verdicts[] | select(.metric == \"link_errors\").verdict'"
+}
+
 @test "the discards in samples of rsets 0.1.0 neither drain a node nor keep it from jobs" {
     port mlx5_0 port_xmit_discards=40 && tick
     port mlx5_0 port_xmit_discards=65535 && tick

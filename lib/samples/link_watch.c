@@ -77,6 +77,20 @@ static double growth_since(const struct link *before, const struct link *link)
     return total;
 }
 
+/* A counter that misses a reading keeps its last one, so that its growth shows in the next. One
+ * that has had no reading yet has no growth to tell. */
+static void bridge_missed_readings(const struct link *before, struct link *link)
+{
+    for (size_t c = 0; c < PORT_COUNTERS; c++) {
+        if (port_counters[c].role != COUNTS_FAULTS)
+            continue;
+        if (!is_known(link->counts[c]))
+            link->counts[c] = before->counts[c];
+        else if (!is_known(before->counts[c]) && link->counts[c] > 0)
+            link->unreadable = true;
+    }
+}
+
 /* Input that is far out of order comes in stretches, which must not be joined. */
 static bool follows(const struct watched_link *watched, const struct sample *sample, double span)
 {
@@ -105,10 +119,12 @@ void link_watch_step(struct link_watch *watch, const struct sample *sample, doub
         struct watched_link *watched = watched_of(watch, sample, link->resource);
         double growth = UNKNOWN;
 
-        if (link->has_rates)
+        if (link->has_rates) {
             growth = growth_by_rates(link, span);
-        else if (follows(watched, sample, span))
+        } else if (follows(watched, sample, span)) {
             growth = growth_since(&watched->last, link);
+            bridge_missed_readings(&watched->last, link);
+        }
         PUSH(watch->growths, growth);
         if (link->has_rates && is_known(span) && lacks_rate(sample, link))
             link->unreadable = true;
