@@ -54,6 +54,16 @@ setup() {
         jq -c ".has | [.core, .gpu // 0, .memory]"'
 }
 
+@test "a GPU that is not usable is no capacity" {
+    cluster n1 '{type: core, count: 4}, {type: gpu, count: 2}'
+    jq -c '.nodes[0].own["gpu:0"].usable = false' cluster >marked
+    mv marked cluster
+    job a 10 100 '"cores":1,"gpus":1'
+    job b 10 100 '"cores":1,"gpus":1'
+    is 'a@10:n1 b@110:n1' placed
+    is $'1\n1' 'rsimulate --cluster cluster trace | jq -c .set | rls --ids gpu'
+}
+
 @test "memory and GPUs keep jobs apart" {
     cluster n1 '{type: core, count: 8}, {type: gpu}, {type: memory, size: 100}'
     job a 10 100 '"cores":1,"memory":60'

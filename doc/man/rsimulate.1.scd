@@ -110,7 +110,8 @@ down are used, with a warning.
   jobs may share a core. If the scheduler counts cores, give *--cpus-are cores*, to
   *rmetrics --cluster* too.
 - Any job's memory fits a node whose memory is not described, with a warning. A
-  cluster without GPUs rejects the jobs that need one.
+  cluster without GPUs rejects the jobs that need one. A GPU that is not usable
+  serves no job.
 - Counts without ids give the jobs counts too. Host names alone are exit 2;
   intersect them with an inventory first.
 

@@ -5,6 +5,7 @@
 #include "ops/above.h"
 #include "ops/allocate.h"
 #include "ops/combine.h"
+#include "ops/device_choice.h"
 #include "ops/placer.h"
 #include "ops/request_build.h"
 
@@ -53,6 +54,20 @@ static int by_size(const void *left, const void *right)
     return a->run != b->run ? ORDER(a->run, b->run) : ORDER(a->offset, b->offset);
 }
 
+/* The matcher gives these to no job. */
+static uint64_t count_unusable_gpus(struct node node)
+{
+    const struct shape *shape = node.profile->shape;
+    const struct shape_type *gpus = shape ? shape_type(shape, "gpu") : NULL;
+    const struct idset *held = holds_ids(node.holds, "gpu", HOLD_IDS);
+    uint64_t count = 0;
+
+    for (uint32_t i = 0; gpus && i < gpus->count; i++)
+        count += idset_has(held, shape->resources[gpus->by_id[i]].id) &&
+                 !device_works(node.profile, shape, gpus->by_id[i]);
+    return count;
+}
+
 static bool add_shelves(struct stock *stock, const struct run *run, struct error *err)
 {
     struct amounts size;
@@ -62,6 +77,7 @@ static bool add_shelves(struct stock *stock, const struct run *run, struct error
                      &size.cpus, err) ||
         !node_amount(stock->store, run->node, "gpu", &size.gpus, err))
         return run_blame(run, err);
+    size.gpus -= count_unusable_gpus(run->node);
     if (GREATER(size.cpus, size.gpus) > UINT32_MAX) {
         error_set(err, ERROR_UNKNOWN, "has too many processors or GPUs to simulate");
         return run_blame(run, err);
