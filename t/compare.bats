@@ -347,7 +347,7 @@ gpu driver differs: none found, nvidia expected (0000:00:01.0) on n1" old new
     finds "gpu driver_version differs: 560.28.03 found, 550.54.15 expected (0000:00:01.0) on n1
 nic slower: rate 50000 Mb/s found, 200000 Mb/s expected (0000:00:03.0) on n1
 nic firmware differs: 20.41.1000 found, 20.39.1002 expected (0000:00:03.0) on n1
-nic slower: rate 0 Mb/s found, 25000 Mb/s expected (0000:00:04.0) on n1" old new
+nic down: port state down found, 1 active expected (0000:00:04.0) on n1" old new
 }
 
 @test "a driver that hangs is exit 2, and the pipe closes" {

@@ -53,6 +53,49 @@ sound() {
     drains 'nic down: its RDMA device is gone (0000:98:00.0)'
 }
 
+@test "a GPU that has fallen off the bus is a fault, though it keeps its driver" {
+    sound plain
+    local config=m/sys/bus/pci/devices/0000:65:00.0/config
+    { printf '\377\377\377\377' && head -c 252 /dev/zero; } >"$config"
+    passes
+    head -c 256 /dev/zero | tr '\0' '\377' >"$config"
+    drains 'gpu missing: on the bus, but unknown to its driver (0000:65:00.0)'
+    is 0 'rdiscover -i m | rls --ids gpu'
+}
+
+@test "the AMD cards after one that has fallen off the bus keep their numbers" {
+    new_tree m && instinct 17 1 && instinct 65 1
+    expect_this
+    head -c 256 /dev/zero | tr '\0' '\377' >m/sys/bus/pci/devices/0000:17:00.0/config
+    drains 'gpu missing: on the bus, but unknown to its driver (0000:17:00.0)'
+    is "export ROCR_VISIBLE_DEVICES='1'" 'rdiscover -i m | HWLOC_FSROOT=m rbind --dry-run | grep ROCR'
+}
+
+# namespaces SECTORS...: those of one NVMe drive.
+namespaces() {
+    local count=0 sectors
+    function_at 31:00.0 0108 144d:a80a nvme
+    for sectors; do
+        count=$((count + 1))
+        link "sys/class/block/nvme0n$count" "$device/nvme/nvme0/nvme0n$count"
+        put "$device/nvme/nvme0/nvme0n$count/size" "$sectors"
+    done
+}
+
+@test "a drive that has shrunk is a fault, and namespaces that change places are not" {
+    new_tree before && namespaces 2000000000
+    new_tree m && namespaces 2000000000
+    expect_this
+    namespaces 1990000000 && passes
+    namespaces 4000000000 && passes
+    namespaces 2000000
+    drains 'disk smaller: 1024000000 bytes found, 1024000000000 expected (0000:31:00.0)'
+    drifts 'disk smaller: 1024000000 bytes found, 1024000000000 expected (0000:31:00.0) on n1'
+    namespaces 2000000000 2000000
+    expect_this
+    namespaces 2000000 2000000000 && passes
+}
+
 @test "an accelerator that is lost or driverless is a fault" {
     sound accelerators
     rm "m/$device/driver"
@@ -73,6 +116,7 @@ sound() {
     sound plain
     adapter 98 mlx5_0 400 '1: DOWN'
     drains 'nic down: port state down found, 1 active expected (0000:98:00.0)'
+    drifts 'nic down: port state down found, 1 active expected (0000:98:00.0) on n1'
     adapter 98 mlx5_0 400 '2: INIT'
     drains 'nic down: port state init found, 1 active expected (0000:98:00.0)'
     drifts 'nic down: port state init found, 1 active expected (0000:98:00.0) on n1'

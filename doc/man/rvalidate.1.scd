@@ -45,7 +45,9 @@ It fails what hurts jobs:
 - a lost core, GPU, accelerator, NIC, NVSwitch or disk, and lost memory. GPUs
   are counted by the card;
 - a part at another address or socket, or of another model;
-- a part without its driver, and a GPU that its library does not list;
+- a part without its driver, and a GPU that its library does not list or that
+  has fallen off the bus;
+- a disk that has lost over 1% of its size, if its controller has no other;
 - a NIC with fewer active ports or a lower *rate*;
 - a narrower or slower PCIe link, anywhere between the part and its root port;
 - a lost tile, and a lost or slower link between GPUs;

@@ -4,6 +4,8 @@
 #include "io/mount_table.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 uint32_t number_in_name(const char *path, const char *prefix)
@@ -43,6 +45,27 @@ static bool has_compute_driver(const struct card *card)
     return !text_among(driver, "none pci-stub pciback") && !text_contains(driver, "vfio");
 }
 
+/* The kernel keeps the folder and the driver of a card that has fallen off the bus, but its
+ * registers read as all ones. Reading them wakes a card that only sleeps. The ids alone would not
+ * tell, since those of a virtual function always read so. */
+static bool has_fallen_off_the_bus(struct store *store, const struct card *card)
+{
+    const char *path = sysfs_join(store, card->folder, "config");
+    FILE *config = fopen(path, "rbe");
+    unsigned char header[16];
+
+    if (!config)
+        return false;
+    (void)setvbuf(config, NULL, _IONBF, 0); /* each word that is read is a trip over the bus */
+    const size_t len = fread(header, 1, sizeof header, config);
+    size_t ones = 0;
+
+    (void)fclose(config);
+    while (ones < len && header[ones] == UCHAR_MAX)
+        ones++;
+    return ones == sizeof header;
+}
+
 void card_read_files(struct machine *machine, struct card *card)
 {
     struct store *store = machine->store;
@@ -53,6 +76,8 @@ void card_read_files(struct machine *machine, struct card *card)
         return;
     card->driver = driver_of(machine, card->folder);
     card->unusable = card->driver && !has_compute_driver(card);
+    if (has_fallen_off_the_bus(store, card))
+        card->unusable = true;
     read_drm_files(store, card);
 }
 

@@ -368,11 +368,14 @@ static void check_identity(struct store *store, const struct profile *before, ui
 static void drift_part(struct store *store, const struct comparison *comparison, struct part before,
                        struct part after, struct deviations *deviations)
 {
-    bool shows_harm = false;
+    const bool is_down = health_check_ports(store, before, after, deviations);
+    bool shows_harm = is_down;
 
     for (const struct trait *trait = part_traits; trait->key; trait++) {
         const size_t count = deviations->len;
 
+        if (is_down && string_is(trait->key, "rate"))
+            continue;
         deviation_compare(store, comparison, before, after, trait, deviations);
         if (deviations->len > count && (trait->is_speed || string_is(trait->key, "driver")))
             shows_harm = true;

@@ -180,12 +180,49 @@ static bool check_ports(const struct examination *e)
     return true;
 }
 
+static bool is_alone_at_its_address(struct part disk)
+{
+    const struct shape *shape = disk.profile->shape;
+    const struct shape_type *disks = shape_type(shape, "disk");
+    const char *address = part_value(disk.profile, disk.index, "pci");
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; address && disks && i < disks->count; i++)
+        count += part_value(disk.profile, disks->by_id[i], "pci") == address;
+    return count == 1;
+}
+
+/* A failed drive may stay, with a token capacity. The disks or namespaces of one controller change
+ * places between boots, so a smaller one among them proves nothing. */
+static bool check_capacity(const struct examination *e)
+{
+    uint64_t expected, found;
+
+    if (!string_is(e->found.profile->shape->resources[e->found.index].type, "disk") ||
+        !attr_unsigned(was(e, "size"), &expected) || !attr_unsigned(is(e, "size"), &found))
+        return false;
+    if (found >= expected - expected / 100 || !is_alone_at_its_address(e->expected) ||
+        !is_alone_at_its_address(e->found))
+        return false;
+    deviation_add(e->store, e->deviations, FINDING_MISSING, e->found.profile, e->found.index,
+                  "smaller: %" PRIu64 " bytes found, %" PRIu64 " expected", found, expected);
+    return true;
+}
+
 static bool check_speed(const struct examination *e, const struct trait *trait)
 {
     const size_t before = e->deviations->len;
 
     deviation_compare(e->store, e->comparison, e->expected, e->found, trait, e->deviations);
     return e->deviations->len > before;
+}
+
+bool health_check_ports(struct store *store, struct part expected, struct part found,
+                        struct deviations *deviations)
+{
+    const struct examination e = {store, NULL, expected, found, deviations};
+
+    return check_ports(&e);
 }
 
 void health_check_part(struct store *store, const struct comparison *comparison,
@@ -197,7 +234,7 @@ void health_check_part(struct store *store, const struct comparison *comparison,
 
     if (check_driver(&e) || check_usable(&e) || check_ports(&e))
         return;
-    if (check_tiles(&e) || check_nvlinks(&e))
+    if (check_tiles(&e) || check_nvlinks(&e) || check_capacity(&e))
         return;
     if (check_speed(&e, &width) || check_speed(&e, &rate))
         return;

@@ -4,6 +4,10 @@
 
 #include "ops/drift_parts.h"
 
+/* Adds that a NIC has fewer active ports than expected; false if it has not. */
+bool health_check_ports(struct store *store, struct part expected, struct part found,
+                        struct deviations *deviations);
+
 /* Adds the gravest way in which the part does worse than expected, if there is one. */
 void health_check_part(struct store *store, const struct comparison *comparison,
                        struct part expected, struct part found, struct deviations *deviations);
