@@ -260,6 +260,7 @@ each host.
 	card), card (the card's PCI address) and mig_profile. Own: uuid, and card_uuid
 	on a partition; device_file and primary_file (its DRM primary node);
 	runtime_index (its number to its vendor's runtime when nothing is hidden);
+	displays_before (how many integrated displays the runtime counts before it);
 	backends (hwloc's names for it); memory, or shared_memory for the compute
 	instances of one GPU instance; gpu_instance, compute_instance and mig_files on
 	a MIG slice; and nvlinks (how many are up). Its firmware is its VBIOS. usable is
