@@ -117,6 +117,16 @@ export -f visible named
     is 28 'ZE_AFFINITY_MASK=2 visible'
 }
 
+@test "a stored set whose GPU is console video is refused, unless that only came along" {
+    record 'nvidia bus=05' 'nvidia bus=10' 'nvidia bus=90'
+    rdiscover >stored.json
+    record 'other bus=05 id=1002:515e' 'nvidia bus=10' 'nvidia bus=90'
+    fails 1 'console video' 'rfilter gpu:0 stored.json | rbind --dry-run'
+    fails 1 'console video' 'ralloc gpu=2 stored.json | rbind --dry-run'
+    is "export CUDA_VISIBLE_DEVICES='0'" 'rfilter socket:0 stored.json | rbind --dry-run | grep CUDA_VIS'
+    is "export CUDA_VISIBLE_DEVICES='0,1'" 'rbind --dry-run --set stored.json | grep CUDA_VIS'
+}
+
 @test "under a device cgroup ROCm counts what is left, in KFD's order" {
     dump 'amd bus=10 kfd=2' 'amd bus=20 kfd=1' 'amd bus=30 kfd=0'
     is 2 'named pci=0000:10:00.0 ROCR_VISIBLE_DEVICES'

@@ -153,11 +153,27 @@ static struct node with_every_gpu(struct store *store, struct node machine)
     return (struct node){machine.profile, holds_take(store, &list)};
 }
 
+/* Release 0.1.0 took console video for a GPU, and the algebra drops it. That does no harm where it
+ * only came along with real ones, or the machine has none. */
+static bool check_gpus_real(struct node part, struct node claim, bool asked, struct error *err)
+{
+    const uint64_t named = idset_count(holds_ids(part.holds, "gpu", HOLD_IDS));
+    const uint64_t found = idset_count(holds_ids(claim.holds, "gpu", HOLD_IDS));
+
+    if (found >= named || !part.profile->shape || !shape_total(claim.profile->shape, "gpu"))
+        return true;
+    if (named == shape_total(part.profile->shape, "gpu") || (found && !asked))
+        return true;
+    return FAIL_AS(err, ERROR_NO,
+                   "a GPU of the set is console video or an FPGA; discover the machine again");
+}
+
 bool claim_resolve(struct store *store, struct node part, struct node machine, struct node *claim,
                    struct error *err)
 {
     struct node whole = {machine.profile, machine.profile->shape->all}, both;
     uint64_t memory = holds_counted(part.holds, "memory");
+    const bool asked = part.profile->slots;
 
     if (!claim_check_counts(part, err))
         return false;
@@ -171,5 +187,7 @@ bool claim_resolve(struct store *store, struct node part, struct node machine, s
             return false;
         claim->holds = restate(store, both, machine.profile);
     }
+    if (!check_gpus_real(part, *claim, asked, err))
+        return false;
     return !memory || add_memory(store, machine, memory, claim, err);
 }
