@@ -113,6 +113,15 @@ static struct link link_above(struct store *store, const char *function)
     return (struct link){width, width * lane_speed(transfers)};
 }
 
+/* An Intel GPU sits behind a switch on its own die, and calls the way there 2.5 GT/s, x1. */
+static bool has_nominal_link(struct store *store, const char *function)
+{
+    return text_is(sysfs_content(store, function, "vendor"), "0x8086") &&
+           text_starts(sysfs_content(store, function, "class"), "0x03") &&
+           text_starts(sysfs_content(store, function, "max_link_speed"), "2.5 ") &&
+           text_is(sysfs_content(store, function, "current_link_width"), "1");
+}
+
 static struct link narrowest_link(struct store *store, const char *function)
 {
     const double resting = idle_width(store, function);
@@ -120,6 +129,8 @@ static struct link narrowest_link(struct store *store, const char *function)
 
     for (const char *at = function; sysfs_content(store, at, "class").len;
          at = sysfs_join(store, at, "../..")) {
+        if (has_nominal_link(store, at))
+            continue;
         const struct link link = link_above(store, at);
 
         if (resting > 0 && link.width == resting)
