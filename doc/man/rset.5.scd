@@ -223,10 +223,11 @@ each host.
 
 *node*
 	arch, product, board. Own: bios, serial, uuid, and source (xml, sysfs, cpuid
-	or synthetic) for a recorded machine. The checks read four more:
+	or synthetic) for a recorded machine. The checks read five more:
 	discovery (2), which says that the inventory follows the rules below;
 	console_video, the PCI addresses of display and accelerator functions that
 	are no resource; automount_points, the folders that an automounter serves;
+	second_mounts, the further points of file systems that are mounted twice;
 	and left_out, the removable disks and private mounts that are no resource.
 
 *socket*

@@ -135,29 +135,33 @@ static bool is_same_file_system(const struct mount *a, const struct mount *b)
     return string_is(a->options + strcspn(a->options, ","), b->options + strcspn(b->options, ","));
 }
 
-/* A later mount hides one at its point, and a file system's second mount is a bind. */
-static void take_mount(struct mounts *mounts, const struct mount *mount)
+/* A later mount hides one at its point, and a file system's second mount is a bind. Gives
+ * the point that is left out for that reason, or NULL. */
+static const char *take_mount(struct mounts *mounts, const struct mount *mount)
 {
     for (size_t i = 0; i < mounts->len; i++) {
         if (mounts->at[i].point == mount->point) {
             mounts->at[i] = *mount;
-            return;
+            return NULL;
         }
     }
     for (size_t i = 0; i < mounts->len; i++) {
         if (is_same_file_system(&mounts->at[i], mount)) {
             if (mounts->at[i].automount && !mount->automount)
                 mounts->at[i] = *mount;
-            return;
+            else if (!mount->automount)
+                return mount->point;
+            return NULL;
         }
     }
     PUSH(*mounts, *mount);
+    return NULL;
 }
 
 static void read_table(struct machine *machine, struct text table, bool info, struct mounts *mounts)
 {
     struct store *store = machine->store;
-    const struct attrs *triggers = NULL;
+    const struct attrs *triggers = NULL, *seconds = NULL;
     struct mount_row row;
     struct text line;
 
@@ -176,8 +180,13 @@ static void read_table(struct machine *machine, struct text table, bool info, st
             continue;
         }
         mount.automount = is_automount(&mount, triggers, mounts);
-        take_mount(mounts, &mount);
+        const char *second = take_mount(mounts, &mount);
+
+        if (second)
+            seconds = names_with(store, seconds, second);
     }
+    /* Which of two mounts comes first may change with each boot. */
+    machine_own_names(machine, 0, "second_mounts", seconds);
     machine_own_names(machine, 0, "automount_points", triggers);
 }
 

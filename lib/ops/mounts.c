@@ -70,6 +70,12 @@ static bool is_nested_export(const struct profile *profile, uint32_t index)
     return false;
 }
 
+/* Whether the point is mounted, but its file system is listed under another. */
+static bool is_second_mount(const struct profile *profile, const char *point)
+{
+    return list_has(node_attr(profile, "second_mounts"), point);
+}
+
 /* 0.1.0 marked no mount as passing, so the machine is asked too. */
 static bool comes_and_goes(const struct profile *expected, uint32_t index,
                            const struct profile *found)
@@ -102,7 +108,7 @@ void mounts_check(struct store *store, const struct profile *expected, const str
         if (!point || comes_and_goes(expected, *index, found))
             continue;
         /* A machine that answers has a root, if only of a type that is not listed. */
-        if (partner == NO_ID && !string_is(point, "\"/\""))
+        if (partner == NO_ID && !string_is(point, "\"/\"") && !is_second_mount(found, point))
             deviation_add(store, &deviations, FINDING_MISSING, expected, *index,
                           "missing: not mounted");
         else if (partner != NO_ID && is_set(found, partner, "read_only") &&
@@ -139,7 +145,7 @@ static void report_own(struct store *store, const struct profile *own, const str
             attr_text(store, attrs_get(own->shape->resources[*index].attrs, "name"));
         const uint32_t partner = partners[*index];
 
-        if (!point)
+        if (!point || is_second_mount(other, part_value(own, *index, "name")))
             continue;
         if (partner == NO_ID && !(is_older_than(other, own) &&
                                   was_overlooked(other, part_value(own, *index, "source"))))
