@@ -176,6 +176,14 @@ two_gpus_on_one_domain() {
     is '1 strict' 'rdiscover | rsplit --per gpu --index 0 | policy'
 }
 
+@test "so is the memory that came along with one of several NICs" {
+    rdiscover -i 'pack:4 [numa(memory=4GiB)] core:2 pu:1' >machine.json
+    rannotate --where numa:0 --add nic machine.json | rannotate --where numa:2 --add nic | rconvert --to hwloc >machine.xml
+    export HWLOC_XMLFILE=machine.xml
+    is 1 'rdiscover | rsplit --per nic --index 1 | rbind -n | grep -c "^#.*preferred"'
+    is 0 'rdiscover | rfilter numa:1 | rbind -n | awk "/preferred/ { n++ } END { print n + 0 }"'
+}
+
 @test "the kernel is told to prefer that memory" {
     need hwloc-bind
     hwloc-bind --strict --membind node:0 -- taskset -c 0 true || skip "memory cannot be bound here"

@@ -37,7 +37,8 @@ the node, as with 4 GPUs on 8 domains. A strict binding would then end the
 command while half the memory belongs to no rank. So where a set has cores, GPUs
 and less than those GPUs' share of the node's memory, its domain is only
 preferred, and others serve when it is full. With several such domains the memory
-policy is left as it is. Memory that was asked for, as an amount or in a slot from
+policy is left as it is. The same holds for a set with no GPU and just one of
+several NICs, as *rsplit --per nic* makes. Memory that was asked for, as an amount or in a slot from
 *ralloc*(1) or *rsplit --each*, is always bound strictly.
 
 # VARIABLES

@@ -94,18 +94,28 @@ struct memory_use {
     uint64_t held, in_bound_domains, all;
 };
 
-/* Whether so little memory is held that with a rank for each GPU, a good part of the machine's
- * would belong to no one. */
+/* The part of the machine that is this rank's, if there is one for each GPU, or else for each of
+ * several NICs. 0 if the set is no such piece. */
+static double rank_share(const struct plan *plan)
+{
+    const uint64_t gpus = idset_count(held(plan, "gpu"));
+    const uint32_t all_nics = shape_total(plan->shape, "nic");
+
+    if (gpus)
+        return (double)gpus / shape_total(plan->shape, "gpu");
+    if (idset_count(held(plan, "nic")) == 1 && all_nics > 1)
+        return 1.0 / all_nics;
+    return 0;
+}
+
+/* Whether so little memory is held that a good part of the machine's would belong to no rank. */
 static bool leaves_memory_unowned(const struct plan *plan, struct memory_use use)
 {
     const double tolerance = 0.9; /* like domains differ by what the kernel keeps */
-    const uint64_t gpus = idset_count(held(plan, "gpu"));
 
-    if (!gpus || !held(plan, "pu") || !use.held || use.in_bound_domains == use.all)
+    if (!held(plan, "pu") || !use.held || use.in_bound_domains == use.all)
         return false;
-    const double share = (double)gpus / shape_total(plan->shape, "gpu");
-
-    return (double)use.held < tolerance * share * (double)use.all;
+    return (double)use.held < tolerance * rank_share(plan) * (double)use.all;
 }
 
 static bool plan_memory(const struct plan *plan, struct binding *binding, struct error *err)
