@@ -89,6 +89,7 @@ coarse() {
     local gpu='<object type="PCIDev" pci_busid="0000:0&:00.0" pci_type="0302 [10de:20b0] [10de:134f] a1" pci_link_speed="1"/>'
     printf '%s\n' 8 9 | sed "s|.|$gpu|" >gpus
     awk '/^  <\/object>/ { system("cat gpus") } 1' "$data/hwloc/raptorlake-hybrid.xml" >hybrid.xml
+    [[ $(rdiscover --stamp) != *'"hwloc_version":"2.'[0-3].* ]] || skip "kinds of cores need hwloc 2.4"
     is '0-2,6-9 3-5,10-13' 'shares core --per gpu hybrid.xml'
 }
 

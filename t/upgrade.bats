@@ -160,6 +160,10 @@ need_release() {
 @test "this machine, the examples and every recorded machine pass against the release's file" {
     local machine machines=("$top/doc/examples/site/node.xml" "$fixtures/gpu-node.xml") count=0
     need_release
+    # Releases of hwloc differ in the dies and caches that they find in one dump.
+    local version='.nodes[0].attrs.hwloc_version'
+    [ "$("$released" --stamp | jq "$version")" = "$(rdiscover --stamp | jq "$version")" ] ||
+        skip "the release was built with another hwloc"
     if [ -d "$data" ]; then
         mkdir dumps
         for machine in "$data"/hwloc/fsroot/*.tar.bz2; do
