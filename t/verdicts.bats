@@ -315,3 +315,10 @@ gpu repartitioned: 7 partitions found, 3 partitions expected (0000:17:00.0) on n
         run -1 "$top/doc/examples/hooks/prologue"
     [ "$output" = 'gpu missing: 1 found, 2 expected (0000:65:00.0); nic down: port state down found, 1 active expected (0000:98:00.0)' ]
 }
+
+@test "a level that another kernel or hwloc does not show is no loss" {
+    rdiscover -i 'pack:2 [numa] die:2 l3:1 core:2 pu:1' --hosts n1 >detailed.json
+    rdiscover -i 'pack:2 [numa] core:4 pu:1' --hosts n1 >plain.json
+    silent 'rvalidate --expect detailed.json plain.json && rcompare detailed.json plain.json'
+    fails 1 'core missing' 'rdiscover -i "pack:2 [numa] core:3 pu:1" --hosts n1 | rvalidate --expect detailed.json'
+}

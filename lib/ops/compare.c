@@ -367,6 +367,9 @@ static void compare_type(struct comparer *c, const char *type)
 
     if (!vouches_for(c->want, type) || (!want && type_is_structure(type)))
         return;
+    /* Whether these levels are shown depends on the versions of the kernel and of hwloc. */
+    if (!have && text_among(text_of(type), "die group l3 l2 l1d l1i"))
+        return;
     if (!vouches_for(c->have, type)) {
         if (c->comparison->excuse_down &&
             string_is(node_attr(c->found.profile, "available"), "false"))
