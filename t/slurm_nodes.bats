@@ -97,13 +97,32 @@ export -f attr gpus
     is 0-15 'rls --ids pu in'
     node CPUTot=8 CPUEfctv=7 CoreSpecCount=1 CPUSpecList=14-15 >in
     is 0-13 'rls --ids pu in'
-    node CPUTot=8 CPUSpecList=1 >in
-    fails 2 'CpuSpecList has no sure meaning' 'rconvert in'
+    is '"core"' 'attr in slurm_cpu'
+    node CPUTot=2 >in
+    is '"socket"' 'attr in slurm_cpu'
+    node >in
+    is null 'attr in slurm_cpu'
 }
 
-@test "CPUs that fit neither threads, cores nor sockets are refused" {
-    node CPUTot=12 >in
-    fails 2 'in:1:1: node n1: 12 CPUs do not fit 2 sockets x 4 cores x 2 threads' 'rconvert in'
+@test "where cores are CPUs, the list of reserved ones counts cores" {
+    node CPUTot=8 CPUEfctv=6 CoreSpecCount=2 CPUSpecList=0-1 >text
+    rest '{cpus: 8, effective_cpus: 6, specialized_cores: 2, specialized_cpus: "0-1"}' >json
+    row p n1 '{cpus: {minimum: 8, maximum: 8}, resource_spec: {cpus: "0-1"}}' | jq -s '{sinfo: .}' >rows
+    echo 'NodeName=n1 CPUs=8 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 CpuSpecList=0-1' >slurm.conf
+    local file
+    for file in text json rows slurm.conf; do is 4-15 "rls --ids pu $file"; done
+}
+
+@test "CPUs that fit neither threads, cores nor sockets are a count, and spoil no other node" {
+    { node CPUTot=12 Gres=gpu:2 && name=n2 node; } >in
+    is 28 'rls --count pu in'
+    is 0-1 'rfilter host:n1 in | rls --ids gpu'
+    is 0-15 'rfilter host:n2 in | rls --ids pu'
+    is 12 'rconvert in | rfilter host:n1 | rls --count pu'
+    fails 2 n1 'rls --ids pu in'
+    echo 'JobId=1 JobName=a UserId=u(1) GroupId=g(1) JobState=RUNNING NodeList=n1 Nodes=n1' \
+        'CPU_IDs=0-3 Mem=1 GRES= MinCPUsNode=1' >job
+    is 8 'rsubtract in job | rfilter host:n1 | rls --count pu'
 }
 
 @test "GPU ids run across types, and a GPU lies under its one socket" {
@@ -175,6 +194,109 @@ END
     is 8 'rls --count core in'
 }
 
+@test "a reason has its author, its time and all of its lines, in every layout" {
+    local stamp='[a@site@2024-01-01T01:00:00]' file
+    after="Reason=fan Slot=2 $stamp        see ticket        NodeName=x broke NewKey=1" node >one-line
+    { node && printf '%s\n' "   Reason=fan Slot=2 $stamp" '          see ticket' \
+        '          NodeName=x broke' '   Comment=other' ''; } >lines
+    rest '{reason: "fan Slot=2\nsee ticket\nNodeName=x broke", reason_set_by_user: "a@site",
+        reason_changed_at: {set: true, number: 1704070800}}' >json
+    row p n1 '{reason: {description: "fan Slot=2\nsee ticket\nNodeName=x broke", time: 1704070800,
+        user: "a@site"}}' | jq -s '{sinfo: .}' >rows
+    for file in one-line lines json rows; do
+        is '"fan Slot=2\nsee ticket\nNodeName=x broke"' "attr $file reason"
+        is '"a@site"' "attr $file reason_user"
+        is 1704070800 "attr $file reason_time"
+    done
+    is 1704067200 'TZ=CET-1 attr lines reason_time'
+}
+
+@test "a field ends at a key that no version has yet" {
+    node AvailableFeatures=ib New-Key.2=x Gres=gpu:2 Newer=gpu:4 >in
+    is '["ib"]' 'attr in features'
+    is 2 'rls --count gpu in'
+}
+
+@test "what limits who may use a node is told, and drained GRES are refused" {
+    node 'Owner=u1(1000)' 'RestrictedCoresPerGPU=2(0-3)' >text
+    rest '{owner: "u1", res_cores_per_gpu: 2}' >json
+    is '"u1"' 'attr text exclusive_user'
+    is 2 'attr text restricted_cores_per_gpu'
+    is "$(rconvert text)" 'rconvert json'
+    node Gres=gpu:2 GresDrain=gpu:1 >in
+    fails 2 'node n1: it has GresDrain=gpu:1' 'rconvert in'
+}
+
+@test "a snapshot without a reason's author or the kind of CPU shows no change" {
+    after='Reason=fan [root@2024-01-01T00:00:00]' node CPUTot=8 State=DOWN >in
+    rconvert in | jq -c 'walk(if type == "object" then del(.slurm_cpu, .reason_user, .reason_time)
+        else . end)' >stored
+    is null 'attr stored reason_user'
+    silent 'rcompare --state stored in'
+}
+
+@test "each state says whether a job could start" {
+    local state
+    for state in IDLE MIXED ALLOCATED IDLE+{CLOUD,COMPLETING,DYNAMIC_FUTURE,DYNAMIC_NORM,PLANNED} \
+        IDLE+{POWER_UP,POWERING_UP,POWERED_DOWN,RESUME,UNDRAIN,REBOOT_CANCELED,POWER}; do
+        name=yes-${state/+/-} node "State=$state"
+    done >in
+    for state in DOWN ERROR FUTURE UNKNOWN INVALID IDLE+{BLOCKED,DRAIN,EXTERNAL,INVALID_REG,FAIL} \
+        IDLE+{MAINTENANCE,POWER_DOWN,POWERING_DOWN,POWER_DRAIN,POWER_DOWN_ASAP,POWER_DOWN_FORCE} \
+        IDLE+{REBOOT_REQUESTED,REBOOT_ISSUED,RESERVED,NOT_RESPONDING} MIXED+RESERVED; do
+        name=no-${state/+/-} node "State=$state"
+    done >>in
+    is '{"no false":21,"yes true":15}' "rls --json in | jq -cs 'map((.host | split(\"-\")[0]) + \" \" +
+        (.attrs.available | tostring)) | group_by(.) | map({(.[0]): length}) | add'"
+}
+
+@test "an unknown state is refused by name, unless the node is out of use anyway" {
+    node State=IDLE+FROZEN+CLOUD >text
+    rest '{state: ["IDLE", "FROZEN"]}' >json
+    fails 2 'node n1: *unknown word "frozen"' 'rconvert text'
+    fails 2 'node n1: *unknown word "frozen"' 'rconvert json'
+    node State=DOWN+FROZEN >text
+    is false 'attr text available'
+}
+
+@test "a query takes sinfo's words for states, in any letter case" {
+    local state hosts number=0
+    for state in IDLE ALLOCATED MIXED+DRAIN IDLE+DRAIN IDLE+COMPLETING+DRAIN DOWN+NOT_RESPONDING \
+        IDLE+MAINTENANCE+RESERVED MIXED+FAIL IDLE+POWERED_DOWN MIXED+PLANNED IDLE+REBOOT_ISSUED; do
+        name=n$((++number)) node "State=$state"
+    done | rconvert >stored
+    while read -r state hosts; do
+        is "$hosts" "rfilter 'state=$state' stored | rls --hosts"
+    done <<'END'
+alloc n2
+Allocated n2
+drain n[3-5]
+DRAIN n[3-5]
+draining n[3,5]
+drng n[3,5]
+DRAINED n4
+down* n6
+no_respond n6
+maint n7
+resv n7
+failg n8
+idle~ n9
+mix- n10
+plnd n10
+boot n11
+mix+drain n3
+down,alloc n[2,6]
+END
+    is 'n[1-2,6-11]' 'rfilter state!=DRAIN stored | rls --hosts'
+}
+
+@test "a state that a table spells as sinfo does is found by scontrol's word" {
+    printf '%s\n' host,cpus,state n1,4,drng n2,4,alloc n3,4,drained >in.csv
+    is 'n[1,3]' 'rfilter state=drain in.csv | rls --hosts'
+    is n1 'rfilter state=draining in.csv | rls --hosts'
+    is n2 'rfilter state=allocated in.csv | rls --hosts'
+}
+
 @test "old versions, with Features and no boards, are read" {
     printf '%s\r\n' 'NodeName=n1 Arch=x86_64 CoresPerSocket=4' \
         '   CPUAlloc=0 CPUErr=0 CPUTot=8 Features=old,ib' '   Gres=(null)' \
@@ -215,7 +337,7 @@ END
 }
 
 @test "sinfo's rows give each node once, with all of its partitions" {
-    { row p n1,n2 && row q n2 && row q n3 '{node: {state: ["IDLE", "DRAIN"]},
+    { row p n1 && row p n2 && row q n2 && row q n3 '{node: {state: ["IDLE", "DRAIN"]},
         gres: {total: "gpu:2"}, reason: {description: "fan"}}'; } | jq -s '{sinfo: .}' >json
     {
         node Partitions=p
@@ -225,11 +347,20 @@ END
     is "$(rconvert text)" 'rconvert json'
 }
 
-@test "a row of unlike nodes is refused, and so are rows that disagree" {
-    row p n1,n2 '{memory: {minimum: 1024, maximum: 2048}}' | jq -s '{sinfo: .}' >in
-    fails 2 'node n1: the nodes of its row differ in memory' 'rconvert in'
+@test "a row of several nodes is refused, and so are rows that disagree" {
+    row p n1,n2 | jq -s '{sinfo: .}' >in
+    fails 2 'a row of 2 nodes*use sinfo -N --json' 'rconvert in'
     { row p n1 && row q n1 '{gres: {total: "gpu:1"}}'; } | jq -s '{sinfo: .}' >in
     fails 2 'node n1: its rows disagree' 'rconvert in'
+}
+
+@test "a row's resource_spec is reserved, and a row that hides it is refused" {
+    row p n1 '{resource_spec: {cpus: "6-7,14-15", memory: 24}}' | jq -s '{sinfo: .}' >in
+    is 0-2,4-6 'rls --ids core in'
+    is $((1000 << 20)) 'rls --count memory in'
+    row p n1 '{partition: {name: "p", cpus: {total: 16}, tres: {configured: "cpu=12,mem=1G"}}}' |
+        jq -s '{sinfo: .}' >in
+    fails 2 'has reserved CPUs*use scontrol show node' 'rconvert in'
 }
 
 @test "an answer with errors is not an empty cluster" {
@@ -307,4 +438,50 @@ END
     is "$(awk '{ n = split($2, items, /[,(]/)
         for (i = 1; i <= n; i++) if (split(items[i], part, ":") == 3 && part[1] == "gpu") sum += part[3]
         } END { print sum }' "$file")" 'rfilter model in | rls --count gpu'
+}
+
+@test "Slurm 26.05's nodes have the cores, GPUs and features that its jobs can get" {
+    need_data
+    local file host cores
+    for file in node.txt node-d.txt node-o.txt node.json sinfo-N.json.zst; do
+        rconvert "$data/slurm/26.05/01-idle/$file" >nodes
+        for host in c1=0-7 r1=0-2,4-6 r2=1-7 h1=0-7 h2=2-7 h3=0-6 g1=0-7; do
+            cores=${host#*=}
+            is "$cores" "rfilter host:${host%=*} nodes | rls --ids core"
+        done
+        is $((7000 << 20)) 'rfilter host:r1 nodes | rls --count memory'
+        is 'h[1-3]' 'rfilter slurm_cpu=core nodes | rls --hosts'
+        is 'c[1-2]' "rfilter 'features=ib host:c[1-2],r[1-2]' nodes | rls --hosts"
+        is 0-1 "rfilter 'host:g1 socket:0 model=a100' nodes | rls --ids gpu"
+        is 0-1 "rfilter 'host:g3 socket:1 model=a100' nodes | rls --ids gpu"
+        is 8 'rfilter host:g2,g4 nodes | rls --count gpu'
+    done
+}
+
+@test "Slurm 26.05's sinfo -N says what scontrol does, and its joined rows are refused" {
+    need_data
+    local folder=$data/slurm/26.05/02-sinfo-rows
+    rconvert "$folder/sinfo-N.json" >nodes
+    is 12 'rls --count gpu nodes'
+    is 'c[1-2]' 'rfilter features=ib nodes | rls --hosts'
+    is '"bad DIMM" "fan stopped"' 'rfilter state=drained nodes | attr - reason | paste -sd " "'
+    is '"root" "root"' 'rfilter state=drained nodes | attr - reason_user | paste -sd " "'
+    is "$(rfilter state=drained "$folder/node-d.txt" | attr - reason_time)" \
+        'rfilter state=drained nodes | attr - reason_time'
+    fails 2 'use sinfo -N --json' "rconvert $folder/sinfo.json"
+}
+
+@test "real nodes in maintenance, external, future, asleep and draining are told apart" {
+    need_data
+    local file
+    for file in node-d.txt node.json; do
+        rconvert "$data/slurm/26.05/04-states/$file" >nodes
+        is c2,e1,f1 'rfilter available=false nodes | rls --hosts'
+        is d1 "rfilter 'state=idle~ available=true' nodes | rls --hosts"
+        is 0 'rfilter host:r2 nodes | rls --count gpu'
+    done
+    is c2 "rfilter state=draining $data/slurm/site/nodes-c2-draining.txt | rls --hosts"
+    is 7 "rls --count node $data/slurm/site/nodes.txt"
+    is 4 "rfilter partition=cpu $data/slurm/site/nodes.txt | rls --count node"
+    is 16 "rfilter slurm_cpu=core $data/slurm/site/cores-as-cpus-node.txt | rls --count pu"
 }

@@ -191,9 +191,9 @@ counts() {
     table 'USER|STATE|NODELIST' 'u1|RUNNING|n1'
     fails 2 'squeue --json' 'rls table'
     table 'REASON|USER|TIMESTAMP|NODELIST' 'fan|root|2026-03-02T10:00:00|n1'
-    fails 2 'sinfo --json' 'rls table'
+    fails 2 'sinfo -N --json' 'rls table'
     table 'NODELIST|CPUS' 'n[1-2]|8'
-    fails 2 'sinfo --json' 'rls table'
+    fails 2 'sinfo -N --json' 'rls table'
     counts 16 pu --from node-table
 }
 

@@ -5,7 +5,7 @@
 /* A date, a cluster's name or a server's may come before a header. */
 enum { TELLING_LINES = 6, TELLING_BYTES = 4096 };
 
-#define SINFO "for what sinfo shows, use scontrol show node, or sinfo --json"
+#define SINFO "for what sinfo shows, use scontrol show node, or sinfo -N --json"
 #define SQUEUE "for what squeue shows, use scontrol -d show job, or squeue --json"
 #define SACCT "for what sacct shows, use sacct -P with its header, or sacct --json"
 #define QSTAT "for the jobs of PBS, use the server's accounting log"

@@ -5,6 +5,12 @@
 static void compare_attr(struct store *store, const char *key, const char *before,
                          const char *after, struct findings *findings)
 {
+    /* Not every snapshot of a Slurm node records these, so their absence says nothing. */
+    static const char optional[] =
+        "slurm_cpu reason_user reason_time exclusive_user restricted_cores_per_gpu";
+
+    if ((!before || !after) && text_among(text_of(key), optional))
+        return;
     if (before != after)
         finding_add(store, findings, FINDING_STATE, "node", "%s: now %s, was %s", key,
                     after ? after : "unset", before ? before : "unset");

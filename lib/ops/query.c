@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/regexp.h"
+#include "model/node_state.h"
 #include "ops/period.h"
 
 #include <stdlib.h>
@@ -447,14 +448,28 @@ static bool accepts(const struct term *term, const struct value *value)
     return term->numeric && accepts_quantity(term, value);
 }
 
+static bool accepts_state(const struct term *term, const struct value *value)
+{
+    SCOPED struct buffer words = {0};
+
+    if (value->kind == JSON_STRING)
+        put_state_words(&words, value->text);
+    for (size_t i = 0; value->kind == JSON_ARRAY && i < value->count; i++)
+        put_state_words(&words, value_text(&value->items[i]));
+    return state_matches(buffer_text(&words), atom_text(term->text));
+}
+
 bool term_accepts(const struct term *term, const char *value)
 {
     struct arena arena = {0};
 
     if (!value || term->test == TEST_PRESENT)
         return value != NULL;
-    bool accepted = accepts(term, value_of(&arena, value));
+    const struct value *parsed = value_of(&arena, value);
+    bool accepted = accepts(term, parsed);
 
+    if (!accepted && term->test == TEST_EQUAL && string_is(term->key, "state"))
+        accepted = accepts_state(term, parsed);
     arena_free(&arena);
     return accepted;
 }

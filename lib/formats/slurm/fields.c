@@ -31,7 +31,7 @@ static size_t key_length(struct text word)
 
         if (c == '=')
             return i;
-        if (!is_letter(c) && !is_digit(c) && !is_one_of(c, "_/:"))
+        if (!is_letter(c) && !is_digit(c) && !is_one_of(c, "_/:-."))
             break;
     }
     return 0;

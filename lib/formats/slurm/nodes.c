@@ -3,6 +3,9 @@
 #include "base/limits.h"
 #include "formats/slurm/fields.h"
 #include "formats/slurm/record.h"
+#include "model/node_state.h"
+
+#include <inttypes.h>
 
 enum { MEBIBYTE_BITS = 20 };
 
@@ -60,6 +63,20 @@ static bool read_gres(struct store *store, const struct node_report *report, str
     return true;
 }
 
+static void add_text(struct store *store, struct attr_list *attrs, const char *key,
+                     struct text text)
+{
+    if (!field_is_unset(text))
+        attr_add(store, attrs, key, as_string(store, text));
+}
+
+static void add_number(struct store *store, struct attr_list *attrs, const char *key,
+                       uint64_t number)
+{
+    if (number)
+        attr_add(store, attrs, key, as_unsigned(store, number));
+}
+
 static const struct attrs *attrs_of(struct store *store, const struct node_report *report,
                                     const struct gres_list *gres)
 {
@@ -69,8 +86,13 @@ static const struct attrs *attrs_of(struct store *store, const struct node_repor
     attr_add(store, &attrs, "features", record_list(store, report->features));
     attr_add(store, &attrs, "partition", record_list(store, report->partitions));
     attr_add(store, &attrs, "gres", other_gres(store, gres));
-    if (!field_is_unset(report->reason))
-        attr_add(store, &attrs, "reason", as_string(store, report->reason));
+    add_text(store, &attrs, "exclusive_user", report->exclusive_user);
+    add_number(store, &attrs, "restricted_cores_per_gpu", report->restricted_cores_per_gpu);
+    add_text(store, &attrs, "reason", text_trim(report->reason));
+    if (!field_is_unset(report->reason)) {
+        add_text(store, &attrs, "reason_user", report->reason_user);
+        add_number(store, &attrs, "reason_time", report->reason_time);
+    }
     return attrs_take(store, &attrs);
 }
 
@@ -84,18 +106,47 @@ static uint64_t total_sockets(const struct node_report *report)
     return report->sockets;
 }
 
-/* Older JSON tells how many CPUs are usable but not which, and no id is made up for them. */
-static void count_usable_cpus(struct store *store, const struct record *record, uint64_t usable,
-                              struct node *node)
+/* For a node that tells how many CPUs are usable but not which. No id is made up for them. */
+static void hold_thread_count(struct store *store, uint64_t threads, struct node *node)
 {
-    uint64_t threads = shape_total(node->profile->shape, "pu");
     SCOPED struct hold_list list = {0};
 
     for (size_t i = 0; i < holds_count(node->holds); i++)
         if (!type_is_cpu(node->holds->at[i].type))
             hold_add(&list, node->holds->at[i]);
-    hold_add_count(&list, atom_of(store, "pu"), usable * (threads / record->cpus));
+    hold_add_count(&list, atom_of(store, "pu"), threads);
     node->holds = holds_settle(store, node->profile, holds_take(store, &list), NULL);
+}
+
+/* CPUs that fit neither threads, cores nor sockets have no sure ids, but their number is known. */
+static bool build_irregular(struct store *store, const struct node_report *report,
+                            struct record record, struct node *node, struct error *err)
+{
+    record.cpus = record.reserved_cores = 0;
+    record.reserved_cpus = NULL;
+    if (!record_build(store, &record, node, err))
+        return false;
+    uint64_t usable = report->usable_cpus ? report->usable_cpus : report->cpus;
+    uint64_t threads = shape_total(node->profile->shape, "pu");
+
+    hold_thread_count(store, LESSER(usable, threads), node);
+    return true;
+}
+
+static bool check_state(struct text state, struct error *err)
+{
+    SCOPED struct buffer words = {0};
+    struct text word;
+
+    /* A word that keeps jobs away settles it, whatever the others mean. */
+    if (record_knows_state(state))
+        return true;
+    put_state_words(&words, state);
+    for (struct text rest = buffer_text(&words); text_word(&rest, &word);)
+        if (state_availability(word) == STATE_UNHEARD_OF)
+            break;
+    return FAIL(err, "its state %.*s has the unknown word \"%.*s\", so it may or may not take jobs",
+                SHOWN(state), SHOWN(word));
 }
 
 static bool check_figures(const struct node_report *report, struct error *err)
@@ -104,6 +155,12 @@ static bool check_figures(const struct node_report *report, struct error *err)
         return FAIL(err, "its sockets, cores, threads and CPUs are not all known");
     if (GREATER(report->memory, report->reserved_memory) > LIMIT_SIZE >> MEBIBYTE_BITS)
         return INVALID(err, "its memory is out of range");
+    if (GREATER(report->cpus, report->usable_cpus) > LIMIT_RESOURCES ||
+        GREATER(report->sockets, GREATER(report->cores, report->threads)) > LIMIT_RESOURCES)
+        return INVALID(err, "more than %" PRIu32 " CPUs", LIMIT_RESOURCES);
+    if (!field_is_unset(report->gres_drained))
+        return FAIL(err, "it has GresDrain=%.*s, and drained GRES are not read",
+                    SHOWN(report->gres_drained));
     return true;
 }
 
@@ -123,18 +180,26 @@ bool node_report_build(struct store *store, const struct node_report *report, st
         .gres = &gres,
     };
 
-    if (!check_figures(report, err) || !read_gres(store, report, &gres, err))
+    if (!check_figures(report, err) || !check_state(report->state, err) ||
+        !read_gres(store, report, &gres, err))
         return false;
     if (!field_is_unset(report->reserved_cpus) &&
         !ranges_parse(report->reserved_cpus, LIMIT_ID, &reserved, err))
         return FAIL_IN(err, "reserved CPUs: ");
     record.reserved_cpus = idset_take(store, &reserved);
     record.attrs = attrs_of(store, report, &gres);
+    bool knows_count = report->usable_cpus || (!record.reserved_cores && !record.reserved_cpus);
+
+    if (!record_cpus_fit(&record) && knows_count)
+        return build_irregular(store, report, record, node, err);
     if (!record_build(store, &record, node, err))
         return false;
     if (report->usable_cpus && report->usable_cpus < report->cpus && !record.reserved_cpus &&
-        !record.reserved_cores)
-        count_usable_cpus(store, &record, report->usable_cpus, node);
+        !record.reserved_cores) {
+        uint64_t threads = shape_total(node->profile->shape, "pu");
+
+        hold_thread_count(store, report->usable_cpus * (threads / record.cpus), node);
+    }
     return true;
 }
 

@@ -2,17 +2,28 @@
 #ifndef RSETS_FORMATS_SLURM_NODES_H
 #define RSETS_FORMATS_SLURM_NODES_H
 
+#include "formats/slurm/times.h"
 #include "model/runs.h"
+
+/* What scontrol puts before the further lines of a reason. */
+#define REASON_INDENT "          "
 
 /* What is not said is 0 or empty. Lists are comma-separated. */
 struct node_report {
     uint64_t boards, sockets, cores, threads;
     uint64_t cpus, usable_cpus;
     uint64_t memory, reserved_memory; /* in MiB */
-    uint64_t reserved_cores;
-    struct text reserved_cpus, gres, gres_used;
-    struct text state, features, partitions, reason;
+    uint64_t reserved_cores, restricted_cores_per_gpu;
+    struct text reserved_cpus, gres, gres_used, gres_drained;
+    struct text state, features, partitions, exclusive_user;
+    struct text reason, reason_user;
+    uint64_t reason_time; /* seconds since 1970 */
 };
+
+/* Replaces the report's reason, which is the value of the field Reason in a record of scontrol's,
+ * by all of its lines, and adds who gave it and when. The lines are kept in the buffer. */
+void node_report_read_reason(struct node_report *report, struct text record,
+                             struct wall_clock *clock, struct buffer *lines);
 
 /* Errors have no place, and do not name the node. */
 bool node_report_build(struct store *store, const struct node_report *report, struct node *node,

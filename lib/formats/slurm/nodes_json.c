@@ -1,5 +1,6 @@
 /* Slurm's nodes as JSON. slurmrestd, scontrol and sinfo before 23.02 give "nodes", an object for
- * each. Later sinfo gives "sinfo", a row for each group of like nodes in each partition. */
+ * each. Later sinfo gives "sinfo", a row for each group of nodes in each partition, and with -N for
+ * each node. */
 #include "formats/format.h"
 #include "formats/slurm/json.h"
 #include "formats/slurm/nodes.h"
@@ -7,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* A node of a row. It may be in several rows. */
+/* The node of a row. It has a row for each of its partitions. */
 struct member {
     const char *name, *partition;
     struct node node;
@@ -106,6 +107,8 @@ static bool report_node(struct reader *reader, const struct value *node, struct 
         {"real_memory", &report->memory},
         {"specialized_memory", &report->reserved_memory},
         {"specialized_cores", &report->reserved_cores},
+        {"res_cores_per_gpu", &report->restricted_cores_per_gpu},
+        {"reason_changed_at", &report->reason_time},
     };
 
     for (size_t i = 0; i < COUNT_OF(figures); i++)
@@ -121,6 +124,9 @@ static bool report_node(struct reader *reader, const struct value *node, struct 
     report->gres = value_text(value_get(node, "gres"));
     report->gres_used = value_text(value_get(node, "gres_used"));
     report->reason = value_text(value_get(node, "reason"));
+    report->reason_user = value_text(value_get(node, "reason_set_by_user"));
+    report->gres_drained = value_text(value_get(node, "gres_drained"));
+    report->exclusive_user = value_text(value_get(node, "owner"));
     return true;
 }
 
@@ -144,6 +150,20 @@ static const struct value *inner(const struct value *row, const char *outer, con
     return value_get(value_get(row, outer), key);
 }
 
+/* Without resource_spec, only the partition's totals show that some CPUs are reserved. */
+static bool check_none_reserved(const struct value *row, struct error *err)
+{
+    const struct value *partition = value_get(row, "partition");
+    uint64_t usable = tres_cpus(value_text(inner(partition, "tres", "configured"))), total;
+
+    if (!read_number(inner(partition, "cpus", "total"), &total, err))
+        return false;
+    if (usable && usable < total)
+        return FAIL(err, "its partition has reserved CPUs, and this version of sinfo does not say "
+                         "where; use scontrol show node");
+    return true;
+}
+
 static bool report_row(struct reader *reader, const struct value *row, struct node_report *report)
 {
     const struct figure figures[] = {
@@ -151,16 +171,19 @@ static bool report_row(struct reader *reader, const struct value *row, struct no
         {"cpus", &report->cpus},       {"memory", &report->memory},
     };
 
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        uint64_t most;
-
-        if (!read_number(inner(row, figures[i].key, "minimum"), figures[i].number, reader->err) ||
-            !read_number(inner(row, figures[i].key, "maximum"), &most, reader->err))
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        if (!read_number(inner(row, figures[i].key, "minimum"), figures[i].number, reader->err))
             return false;
-        if (most != *figures[i].number)
-            return FAIL(reader->err, "the nodes of its row differ in %s; use scontrol show node",
-                        figures[i].key);
-    }
+    if (!value_get(row, "resource_spec") && !check_none_reserved(row, reader->err))
+        return false;
+    if (!read_number(inner(row, "resource_spec", "memory"), &report->reserved_memory,
+                     reader->err) ||
+        !read_number(inner(row, "reason", "time"), &report->reason_time, reader->err))
+        return false;
+    report->reserved_cpus = value_text(inner(row, "resource_spec", "cpus"));
+    report->reason_user = value_text(value_get(row, "reason_set_by_user"));
+    if (!report->reason_user.len)
+        report->reason_user = value_text(inner(row, "reason", "user"));
     report->state = add_list(&reader->state, inner(row, "node", "state"));
     report->features = add_list(&reader->features, inner(row, "features", "total"));
     report->gres = value_text(inner(row, "gres", "total"));
@@ -179,14 +202,17 @@ static bool read_row(struct reader *reader, const struct value *row)
         return INVALID(reader->err, "a row has no list of nodes");
     if (!names->count)
         return true;
+    if (names->count > 1)
+        return FAIL(reader->err,
+                    "a row of %zu nodes has the GPUs, features and reason of %.*s alone; use sinfo "
+                    "-N --json",
+                    (size_t)names->count, SHOWN(value_text(names->items)));
     if (!report_row(reader, row, &report) ||
         !node_report_build(reader->store, &report, &member.node, reader->err))
         return FAIL_IN(reader->err, "node %.*s: ", SHOWN(value_text(names->items)));
     member.partition = atom(reader->store, value_text(inner(row, "partition", "name")));
-    for (size_t i = 0; i < names->count; i++) {
-        member.name = atom(reader->store, value_text(&names->items[i]));
-        PUSH(reader->members, member);
-    }
+    member.name = atom(reader->store, value_text(names->items));
+    PUSH(reader->members, member);
     return true;
 }
 
@@ -293,7 +319,7 @@ static bool read_nodes(struct reading *reading, const struct document *document,
 
 const struct format format_slurm_nodes_json = {
     .name = "slurm-nodes-json",
-    .summary = "nodes, from sinfo --json or slurmrestd",
+    .summary = "nodes, from sinfo -N --json or slurmrestd",
     .input = INPUT_JSON,
     .has_free_text = true,
     .recognises = recognises,

@@ -9,6 +9,8 @@ struct reader {
     struct store *store;
     const char *start; /* of the document */
     struct fields fields;
+    struct buffer reason;
+    struct wall_clock clock;
     struct error *err;
 };
 
@@ -26,26 +28,34 @@ static size_t offset_of(const struct reader *reader, struct text text)
     return (size_t)(text.at - reader->start);
 }
 
-/* Whether text starts with the "[USER@TIME]" that follows a reason. */
-static bool is_stamp(struct text text)
+/* A line of a reason may start as a record does. */
+static bool next_record(struct text *rest, struct text *record)
 {
-    struct text inside, user;
+    struct text more;
 
-    return text.at[0] == '[' && text_split(&text, ']', &inside) && text.at &&
-           text_split(&inside, '@', &user) && !text_contains(user, " ") && inside.len &&
-           (is_digit(inside.at[0]) || text_among(inside, "Unknown None"));
+    if (!fields_next_record(rest, OPENER, record))
+        return false;
+    if (!text_contains(*record, "Reason="))
+        return true;
+    while (text_starts(*rest, REASON_INDENT) &&
+           !ends_in_blank_line(text_between(record->at, rest->at))) {
+        struct text ahead = *rest;
+
+        if (!fields_next_record(&ahead, OPENER, &more) || text_contains(more, " CPUTot="))
+            break;
+        *record = text_between(record->at, more.at + more.len);
+        *rest = ahead;
+    }
+    return true;
 }
 
-/* On one line, only its stamp shows where a reason such as "bad DIMM Slot=A3" ends. */
-static struct text reason_of(struct text value, struct text record)
+/* Owner=u1(1000), RestrictedCoresPerGPU=2(0-3) */
+static struct text before_parenthesis(struct text value)
 {
-    struct text rest = text_between(value.at, record.at + record.len), line = {0};
+    struct text name = {0};
 
-    if (text_line(&rest, &line))
-        for (size_t i = 0; i < line.len; i++)
-            if (is_stamp(text_from(line, i)))
-                return text_trim((struct text){line.at, i});
-    return value;
+    text_split(&value, '(', &name);
+    return name;
 }
 
 /* What people write comes after all the figures, and must not pass for one of them. */
@@ -75,6 +85,7 @@ static bool read_figures(struct reader *reader, struct node_report *report)
         {"CPUEfctv", &report->usable_cpus, false},
         {"CoreSpecCount", &report->reserved_cores, false},
         {"MemSpecLimit", &report->reserved_memory, false},
+        {"RestrictedCoresPerGPU", &report->restricted_cores_per_gpu, false},
     };
 
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
@@ -82,7 +93,7 @@ static bool read_figures(struct reader *reader, struct node_report *report)
 
         if (!value.at && figures[i].required)
             return FAIL(reader->err, "it has no %s; is the input cut off?", figures[i].key);
-        if (value.at && !text_to_u64(value, figures[i].number))
+        if (value.at && !text_to_u64(before_parenthesis(value), figures[i].number))
             return INVALID_AT(reader->err, offset_of(reader, value), "%s \"%.*s\" is not a number",
                               figures[i].key, SHOWN(value));
     }
@@ -121,6 +132,8 @@ static bool read_record(struct reader *reader, struct text record, struct runs *
         .reserved_cpus = fields_get(fields, "CPUSpecList"),
         .gres = fields_get(fields, "Gres"),
         .gres_used = fields_get(fields, "GresUsed"),
+        .gres_drained = fields_get(fields, "GresDrain"),
+        .exclusive_user = before_parenthesis(fields_get(fields, "Owner")),
         .state = fields_get(fields, "State"),
         .features = fields_get(fields, "AvailableFeatures"),
         .partitions = fields_get(fields, "Partitions"),
@@ -129,7 +142,7 @@ static bool read_record(struct reader *reader, struct text record, struct runs *
     if (!report.features.at)
         report.features = fields_get(fields, "Features");
     if (report.reason.at)
-        report.reason = reason_of(report.reason, record);
+        node_report_read_reason(&report, record, &reader->clock, &reader->reason);
     if (!read_figures(reader, &report) ||
         !node_report_build(reader->store, &report, &node, reader->err)) {
         error_prefix(reader->err, "node %.*s: ", SHOWN(name));
@@ -160,11 +173,12 @@ static bool read_nodes(struct reading *reading, const struct document *document,
     struct rset_draft draft = {0};
     bool ok = true;
 
-    while (ok && fields_next_record(&rest, OPENER, &record)) {
+    while (ok && next_record(&rest, &record)) {
         ok = read_record(&reader, record, &draft.runs);
         last = record;
     }
     memory_release(&reader.fields);
+    memory_release(&reader.reason);
     if (!ok) {
         rset_draft_free(&draft);
         if (!rest.len && lacks_line_end(document->text))

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "formats/slurm/fields.h"
+#include "model/node_state.h"
 
 #include <inttypes.h>
 
@@ -25,28 +26,47 @@ static uint64_t threads_each(const struct record *record)
     return GREATER(record->threads, 1);
 }
 
+bool record_cpus_fit(const struct record *record)
+{
+    uint64_t cores = total_cores(record);
+
+    return !record->cpus || record->cpus == cores * threads_each(record) || record->cpus == cores ||
+           record->cpus == record->sockets;
+}
+
 /* Slurm may count a node's cores or sockets as its CPUs. A job's CPU_IDs still count threads
- * then. CpuSpecList is known to count them only where CoreSpecCount bears that out. */
+ * then. NULL where a CPU is a thread. */
+static const char *type_of_cpu(const struct record *record)
+{
+    uint64_t cores = total_cores(record);
+
+    if (!record->cpus || record->cpus == cores * threads_each(record))
+        return NULL;
+    return record->cpus == cores ? "core" : "socket";
+}
+
+/* How many ids of CpuSpecList make a core. Where CPUs are not threads the list counts cores,
+ * unless slurmd has made it from CoreSpecCount, as older versions do. */
+static uint64_t reserved_ids_each(const struct record *record)
+{
+    uint64_t threads = threads_each(record);
+
+    if (!type_of_cpu(record) ||
+        idset_count(record->reserved_cpus) == record->reserved_cores * threads)
+        return threads;
+    return 1;
+}
+
 static bool check_cpus(const struct record *record, struct error *err)
 {
-    uint64_t cores = total_cores(record), threads = cores * threads_each(record);
-
     if (GREATER(record->sockets, GREATER(record->cores, record->threads)) > LIMIT_RESOURCES ||
-        threads > LIMIT_RESOURCES)
+        total_cores(record) * threads_each(record) > LIMIT_RESOURCES)
         return INVALID(err, "more than %" PRIu32 " CPUs", LIMIT_RESOURCES);
-    if (!record->cpus || record->cpus == threads)
-        return true;
-    if (record->cpus != cores && record->cpus != record->sockets)
+    if (!record_cpus_fit(record))
         return FAIL(err,
                     "%" PRIu64 " CPUs do not fit %" PRIu64 " sockets x %" PRIu64 " cores x %" PRIu64
                     " threads, so its CPU ids have no sure meaning",
                     record->cpus, record->sockets, record->cores, record->threads);
-    if (record->reserved_cpus &&
-        idset_count(record->reserved_cpus) != record->reserved_cores * threads_each(record))
-        return FAIL(err,
-                    "it counts %" PRIu64 " CPUs on %" PRIu64
-                    " threads, so its CpuSpecList has no sure meaning",
-                    record->cpus, threads);
     return true;
 }
 
@@ -135,12 +155,12 @@ static const struct shape *shape_of(struct store *store, const struct record *re
  * last socket down. */
 static bool add_reserved_cores(const struct record *record, struct ranges *cores, struct error *err)
 {
-    uint64_t sockets = GREATER(record->sockets, 1), threads = threads_each(record);
+    uint64_t sockets = GREATER(record->sockets, 1), each = reserved_ids_each(record);
 
     IDSET_RANGES (walk, record->reserved_cpus) {
-        if (walk.last / threads >= total_cores(record))
+        if (walk.last / each >= total_cores(record))
             return INVALID(err, "it reserves CPU %" PRIu64 ", which it does not have", walk.last);
-        ranges_add(cores, walk.first / threads, walk.last / threads);
+        ranges_add(cores, walk.first / each, walk.last / each);
     }
     if (record->reserved_cpus)
         return true;
@@ -191,6 +211,9 @@ bool record_build(struct store *store, const struct record *record, struct node 
     if (record->memory)
         fact_add_one(&own, atom_of(store, "memory"), idset_run(store, 0, 1),
                      (struct attr){atom_of(store, "size"), as_unsigned(store, record->memory)});
+    if (type_of_cpu(record))
+        profile.attrs = attrs_with(store, profile.attrs, "slurm_cpu",
+                                   as_string(store, text_of(type_of_cpu(record))));
     profile.own = facts_take(store, &own);
     node->profile = profile_make(store, profile);
     return hold_unreserved(store, record, node, err);
@@ -223,56 +246,21 @@ const char *record_list(struct store *store, struct text names)
     return finish_list(store, &list);
 }
 
-/* Older versions print some flags as marks after the base state. */
-static const char *flag_of_mark(char mark)
-{
-    static const char marks[] = "*~#%!$@^";
-    static const char *const flags[] = {"not_responding",   "powered_down", "powering_up",
-                                        "powering_down",    "power_down",   "maintenance",
-                                        "reboot_requested", "reboot_issued"};
-
-    return is_one_of(mark, marks) ? flags[strchr(marks, mark) - marks] : NULL;
-}
-
-static void put_state_words(struct buffer *words, struct text state)
-{
-    for (size_t i = 0; i < state.len; i++) {
-        char c = state.at[i];
-
-        if (flag_of_mark(c))
-            put_format(words, " %s ", flag_of_mark(c));
-        else if (is_one_of(c, "+,"))
-            put_char(words, ' ');
-        else
-            put_char(words, c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c);
-    }
-}
-
-/* The short words are those of sinfo's %t. */
-static const char unavailable[] =
-    "down drain drained draining drng fail failing failg error future futr unknown unk inval "
-    "invalid invalid_reg not_responding no_respond maint maintenance reboot boot reboot_requested "
-    "reboot_issued offline state-unknown stale unresolvable";
-
 bool record_knows_state(struct text state)
 {
-    static const char usable[] =
-        "idle alloc allocated mix mixed comp completing resv reserved plnd planned cloud "
-        "dynamic_norm power_down pow_dn powered_down powering_down pow_up powering_up "
-        "free busy job-busy job-exclusive job-sharing resv-exclusive up online ready active ok";
     SCOPED struct buffer words = {0};
-    bool all_usable = true;
+    bool all_known = true;
     struct text word;
 
     put_state_words(&words, state);
     for (struct text rest = buffer_text(&words); text_word(&rest, &word);) {
-        /* sinfo ends the state of a node that is planned for a job with a hyphen. */
-        word.len -= text_ends(word, "-");
-        if (text_among(word, unavailable))
+        enum availability availability = state_availability(word);
+
+        if (availability == STATE_UNAVAILABLE)
             return true;
-        all_usable = all_usable && text_among(word, usable);
+        all_known = all_known && availability == STATE_AVAILABLE;
     }
-    return all_usable;
+    return all_known;
 }
 
 void record_add_state(struct store *store, struct text state, struct attr_list *attrs)
@@ -284,8 +272,7 @@ void record_add_state(struct store *store, struct text state, struct attr_list *
     put_state_words(&words, state);
     for (struct text rest = buffer_text(&words); text_word(&rest, &word);) {
         put_item(&list, word);
-        word.len -= text_ends(word, "-");
-        available = available && !text_among(word, unavailable);
+        available = available && state_availability(word) != STATE_UNAVAILABLE;
     }
     if (list.len)
         attr_add(store, attrs, "available", atom_of(store, available ? "true" : "false"));

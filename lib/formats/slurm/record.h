@@ -30,6 +30,9 @@ struct record {
 bool record_build(struct store *store, const struct record *record, struct node *node,
                   struct error *err);
 
+/* Whether its CPUs are as many as its threads, its cores or its sockets, or are not said. */
+bool record_cpus_fit(const struct record *record);
+
 /* An attribute's value: the list of the comma-separated names. NULL if there are none. */
 const char *record_list(struct store *store, struct text names);
 
