@@ -35,7 +35,7 @@ bool claim_check_counts(struct node part, struct error *err)
     for (size_t i = 0; i < holds_count(part.holds); i++) {
         const struct hold *hold = &part.holds->at[i];
 
-        if (hold->kind == HOLD_COUNT &&
+        if (hold_is_unnamed(hold) &&
             (type_is_structure(hold->type) || string_is(hold->type, "gpu")))
             return fail_counted(hold->type, err);
     }

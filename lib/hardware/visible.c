@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "hardware/job_cpus.h"
+#include "model/node_shares.h"
 
 #include <stdlib.h>
 
@@ -132,7 +133,10 @@ static bool shell_gpus(struct store *store, struct node machine, const struct id
 bool check_within_shell(struct store *store, struct node claim, struct node machine,
                         const char **word, struct error *err)
 {
-    const struct idset *held = holds_ids(claim.holds, "gpu", HOLD_IDS), *gpus;
+    const struct idset *held =
+        idset_combine(store, SET_UNION, holds_ids(claim.holds, "gpu", HOLD_IDS),
+                      holds_shared_gpus(store, claim.holds));
+    const struct idset *gpus;
     SCOPED struct buffer value = {0};
     struct error ignored = {0};
 

@@ -6,7 +6,7 @@ enum { FEW_HOLDS = 8 };
 
 void hold_add(struct hold_list *list, struct hold hold)
 {
-    if (hold.ids || hold.count)
+    if (hold.ids || hold.count || !share_is_none(hold.share))
         PUSH(*list, hold);
 }
 
@@ -24,6 +24,11 @@ void hold_add_part(struct hold_list *list, const char *type, uint32_t pool,
 void hold_add_count(struct hold_list *list, const char *type, uint64_t count)
 {
     hold_add(list, (struct hold){.type = type, .kind = HOLD_COUNT, .count = count});
+}
+
+void hold_add_share(struct hold_list *list, const char *type, uint32_t gpu, struct share share)
+{
+    hold_add(list, (struct hold){.type = type, .kind = HOLD_SHARE, .pool = gpu, .share = share});
 }
 
 void hold_add_all(struct hold_list *list, const struct holds *holds)
@@ -68,6 +73,8 @@ const struct holds *holds_take(struct store *store, struct hold_list *list)
         for (next = i + 1; next < count && !compare_holds(&hold, &list->at[next]); next++) {
             ranges_add_set(&ids, list->at[next].ids);
             hold.count = LESSER(hold.count + list->at[next].count, LIMIT_SIZE);
+            if (hold.kind == HOLD_SHARE)
+                hold.share = share_add(hold.share, list->at[next].share);
         }
         if (ids.len) {
             ranges_add_set(&ids, hold.ids);
@@ -160,7 +167,9 @@ const struct holds *holds_combine(struct store *store, enum set_op op, const str
 
         both.ids = idset_combine(store, op, x.ids, y.ids);
         both.count = LESSER(x.count + y.count, LIMIT_SIZE);
-        if (both.ids || both.count)
+        if (both.kind == HOLD_SHARE)
+            both.share = op == SET_UNION ? share_add(x.share, y.share) : x.share;
+        if (both.ids || both.count || !share_is_none(both.share))
             entries[count++] = both;
     }
     return count ? intern(store, entries, count) : NULL;

@@ -2,6 +2,7 @@
 #ifndef RSETS_MODEL_HOLDS_H
 #define RSETS_MODEL_HOLDS_H
 
+#include "model/share.h"
 #include "model/types.h"
 
 enum hold_kind {
@@ -9,15 +10,23 @@ enum hold_kind {
     HOLD_ALONE, /* containers, with nothing beneath them */
     HOLD_PART,  /* some units of one pool */
     HOLD_COUNT, /* so many more, whose ids are not known */
+    HOLD_SHARE, /* a share of one GPU */
 };
 
 struct hold {
     const char *type;
     enum hold_kind kind;
-    uint32_t pool;           /* the id, for HOLD_PART */
-    const struct idset *ids; /* NULL for HOLD_COUNT */
+    uint32_t pool;           /* the id, for HOLD_PART and HOLD_SHARE; a share may have NO_ID */
+    const struct idset *ids; /* NULL for HOLD_COUNT and HOLD_SHARE */
     uint64_t count;          /* 0 for the others */
+    struct share share;
 };
+
+/* Whether it is not known which resources it is of. */
+static inline bool hold_is_unnamed(const struct hold *hold)
+{
+    return hold->kind == HOLD_COUNT || (hold->kind == HOLD_SHARE && hold->pool == NO_ID);
+}
 
 struct holds {
     size_t count;
@@ -40,6 +49,7 @@ void hold_add_ids(struct hold_list *list, const char *type, const struct idset *
 void hold_add_part(struct hold_list *list, const char *type, uint32_t pool,
                    const struct idset *units);
 void hold_add_count(struct hold_list *list, const char *type, uint64_t count);
+void hold_add_share(struct hold_list *list, const char *type, uint32_t gpu, struct share share);
 void hold_add_all(struct hold_list *list, const struct holds *holds);
 
 /* Unites the list's entries, adding counts, and leaves it empty for reuse. */
@@ -56,8 +66,8 @@ bool holds_any(const struct holds *holds, enum hold_kind kind);
 bool holds_type(const struct holds *holds, const char *type);
 bool holds_only_ids(const struct holds *holds);
 
-/* Combines entry with like entry, knowing nothing of the tree. Neither side may have counts,
- * except in a union. */
+/* Combines entry with like entry, knowing nothing of the tree. Neither side may have counts
+ * or shares, except in a union. */
 const struct holds *holds_combine(struct store *store, enum set_op op, const struct holds *a,
                                   const struct holds *b);
 

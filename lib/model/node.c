@@ -1,6 +1,7 @@
 #include "model/node.h"
 
 #include "base/units.h"
+#include "model/node_shares.h"
 #include "model/view.h"
 
 static int compare_slots(const void *a, const void *b)
@@ -195,9 +196,13 @@ static const struct idset *known_ids(struct store *store, struct node node, cons
         return idset_run(store, 0, 1);
     if (found && node.holds == shape->all)
         return found->ids;
-    if (!found || (found->ids == found->leaves && !found->pools))
-        return idset_combine(store, SET_UNION, holds_ids(node.holds, type, HOLD_IDS),
-                             holds_ids(node.holds, type, HOLD_ALONE));
+    if (!found || (found->ids == found->leaves && !found->pools)) {
+        const struct idset *partly = holds_ids(node.holds, type, HOLD_ALONE);
+
+        if (string_is(type, "gpu"))
+            partly = idset_combine(store, SET_UNION, partly, holds_shared_gpus(store, node.holds));
+        return idset_combine(store, SET_UNION, holds_ids(node.holds, type, HOLD_IDS), partly);
+    }
     view_open(store, node, &view, &ignored);
     for (uint32_t i = 0; i < found->count; i++)
         if (view_has(&view, found->by_id[i]))
@@ -205,6 +210,11 @@ static const struct idset *known_ids(struct store *store, struct node node, cons
                        shape->resources[found->by_id[i]].id);
     view_close(&view);
     return idset_take(store, &ids);
+}
+
+static bool has_unnamed_share(struct node node, const char *type)
+{
+    return string_is(type, "gpu") && !share_is_none(holds_share(node.holds, NO_ID));
 }
 
 bool node_ids(struct store *store, struct node node, const char *type, const struct idset **ids,
@@ -216,6 +226,8 @@ bool node_ids(struct store *store, struct node node, const char *type, const str
         return false;
     if (counted)
         return fail_counted(counted, err);
+    if (has_unnamed_share(node, type))
+        return fail_unnamed_share(err);
     *ids = known_ids(store, node, type);
     return true;
 }
@@ -246,6 +258,8 @@ bool node_amount(struct store *store, struct node node, const char *type, uint64
 
     if (!node_describes(node, type, err))
         return false;
+    if (has_unnamed_share(node, type))
+        return fail_unnamed_share(err);
     *amount = holds_counted(node.holds, type);
     if (found && found->pools)
         return pool_amount(store, node, found, amount, err);
@@ -281,6 +295,11 @@ void put_holds_summary(struct store *store, struct buffer *out, struct node node
         if (unit && node_amount(store, node, hold->type, &amount, &ignored) && amount) {
             last_pool = hold->type;
             put_amount(out, amount, unit);
+        } else if (hold->kind == HOLD_SHARE) {
+            if (hold->pool != NO_ID)
+                put_format(out, "%u ", hold->pool);
+            put_string(out, "share ");
+            put_share(out, hold->share);
         } else if (hold->kind == HOLD_COUNT) {
             put_char(out, 'x');
             put_u64(out, hold->count);

@@ -86,11 +86,27 @@ static void read_group_shape(struct set_reader *reader, struct group *group)
     group->bad_shape = !group->profile.shape;
 }
 
+static bool parse_share(struct store *store, struct text key, struct text value, struct hold *hold,
+                        struct error *err)
+{
+    uint64_t id = NO_ID;
+
+    if (!text_is(key, "gpu") &&
+        (!text_starts(key, "gpu:") || !text_to_u64(text_from(key, strlen("gpu:")), &id) ||
+         id > LIMIT_ID))
+        return INVALID(err, "\"%.*s\": a share is of one gpu, such as gpu:0", SHOWN(key));
+    hold->type = atom_of(store, "gpu");
+    hold->pool = (uint32_t)id;
+    return share_parse(value, &hold->share, err);
+}
+
 static bool parse_hold(struct store *store, struct text key, struct text value, struct hold *hold,
                        struct error *err)
 {
     const struct idset *pool = NULL;
 
+    if (hold->kind == HOLD_SHARE)
+        return parse_share(store, key, value, hold, err);
     if (hold->kind == HOLD_IDS && memchr(key.at, ':', key.len)) {
         if (!type_ids_parse(store, key, &hold->type, &pool, err))
             return false;
@@ -115,7 +131,7 @@ static bool parse_hold(struct store *store, struct text key, struct text value, 
     return true;
 }
 
-/* Reads "holds", "alone" or "counts" into the list. False if key is none of them. */
+/* Reads "holds", "alone", "counts" or "shares" into the list. False if key is none of them. */
 static bool read_holds(struct set_reader *reader, struct text key, struct hold_list *list)
 {
     struct json *json = &reader->json;
@@ -123,6 +139,8 @@ static bool read_holds(struct set_reader *reader, struct text key, struct hold_l
                           : text_is(key, "counts") ? HOLD_COUNT
                                                    : HOLD_IDS;
 
+    if (text_is(key, "shares"))
+        kind = HOLD_SHARE;
     if (kind == HOLD_IDS && !text_is(key, "holds"))
         return false;
     JSON_MEMBERS (member, json) {
@@ -154,7 +172,7 @@ static void read_slots(struct set_reader *reader, struct slot_list *slots)
         JSON_MEMBERS (member, json)
             if (!read_holds(reader, member.key, &holds))
                 json_fault(json, json_offset(json),
-                           "a slot has \"holds\", \"alone\" and \"counts\"");
+                           "a slot has \"holds\", \"alone\", \"counts\" and \"shares\"");
         PUSH(*slots, (struct slot){id, holds_take(reader->store, &holds)});
     }
 }
@@ -345,7 +363,7 @@ static bool settle_slots(struct store *store, struct group *group, const struct 
     for (struct slot *slot = group->slots.at; slot < group->slots.at + group->slots.len; slot++) {
         if (!settle(store, &group->profile, &slot->holds, err))
             return FAIL_IN(err, "slot %" PRIu64 " ", slot->id);
-        if (!holds_any(slot->holds, HOLD_COUNT) &&
+        if (!holds_any(slot->holds, HOLD_COUNT) && !holds_any(slot->holds, HOLD_SHARE) &&
             holds_settle(store, &group->profile,
                          holds_combine(store, SET_UNION, holds, slot->holds), NULL) != holds)
             return INVALID(err, "slot %" PRIu64 " has resources that the node does not hold",

@@ -26,14 +26,17 @@ static void put_hold_entries(struct buffer *out, const struct holds *holds, cons
         put_string(out, opened ? ",\"" : ":{\"");
         opened = true;
         put_text(out, atom_text(hold->type));
-        if (hold->kind == HOLD_PART)
+        if (hold->kind == HOLD_PART || (kind == HOLD_SHARE && hold->pool != NO_ID))
             put_format(out, ":%u", hold->pool);
         put_string(out, "\":");
         if (kind == HOLD_COUNT) {
             put_exact(out, hold->count);
         } else {
             put_char(out, '"');
-            put_idset(out, hold->ids);
+            if (kind == HOLD_SHARE)
+                put_share(out, hold->share);
+            else
+                put_idset(out, hold->ids);
             put_char(out, '"');
         }
     }
@@ -47,6 +50,7 @@ static void put_holds(struct set_writer *writer, const struct shape *shape,
     put_hold_entries(writer->out, holds, "\"holds\"", HOLD_IDS);
     put_hold_entries(writer->out, holds, "\"alone\"", HOLD_ALONE);
     put_hold_entries(writer->out, holds, "\"counts\"", HOLD_COUNT);
+    put_hold_entries(writer->out, holds, "\"shares\"", HOLD_SHARE);
 }
 
 static void put_optional_attrs(struct buffer *out, const char *key, const struct attrs *attrs)

@@ -1,6 +1,7 @@
 /* The one form that held resources have under a given description. */
 #include "base/limits.h"
 #include "model/node.h"
+#include "model/node_shares.h"
 #include "model/view.h"
 
 struct settling {
@@ -87,6 +88,17 @@ static void settle_count(struct settling *s, struct hold hold, const struct shap
         hold_add(&s->foreign, hold);
 }
 
+static void settle_share(struct settling *s, struct hold hold)
+{
+    const struct shape *shape = s->profile->shape;
+    const bool is_known = hold.pool == NO_ID || shape_find(shape, hold.type, hold.pool) != NO_ID;
+
+    if (is_known)
+        hold_add(&s->kept, hold);
+    else
+        hold_add_ids(&s->foreign, hold.type, idset_run(s->store, hold.pool, 1));
+}
+
 /* Drops the entries that others imply. */
 static const struct holds *drop_implied(struct store *store, struct node node)
 {
@@ -121,6 +133,8 @@ const struct holds *holds_settle_ids(struct store *store, const struct profile *
 
     if (foreign)
         *foreign = NULL;
+    if (holds_any(holds, HOLD_SHARE))
+        holds = holds_settle_shares(store, profile, holds);
     if (!shape)
         return settle_coarse(store, holds);
     if (holds == shape->all)
@@ -132,6 +146,8 @@ const struct holds *holds_settle_ids(struct store *store, const struct profile *
             settle_part(&s, hold);
         else if (hold.kind == HOLD_COUNT)
             settle_count(&s, hold, shape_type(shape, hold.type));
+        else if (hold.kind == HOLD_SHARE)
+            settle_share(&s, hold);
         else
             settle_ids(&s, hold, shape_type(shape, hold.type));
     }

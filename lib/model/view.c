@@ -1,6 +1,7 @@
 #include "model/view.h"
 
 #include "base/limits.h"
+#include "model/node_shares.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ static const struct shape *flat_shape(struct store *store, const struct holds *h
     for (size_t i = 0; i < holds_count(holds); i++) {
         const struct idset *ids = holds->at[i].ids;
 
+        if (holds->at[i].kind == HOLD_SHARE && holds->at[i].pool != NO_ID)
+            ids = idset_run(store, holds->at[i].pool, 1);
         if (ids && idset_last(ids) < MOST_ROUNDED)
             ids = idset_run(store, 0, (idset_last(ids) / ROUND_IDS + 1) * ROUND_IDS);
         if (!string_is(holds->at[i].type, "node"))
@@ -69,9 +72,9 @@ bool view_open(struct store *store, struct node node, struct view *view, struct 
         const struct hold *hold = &node.holds->at[i];
         const struct shape_type *type = shape_type(shape, hold->type);
 
-        if (hold->kind == HOLD_COUNT)
+        if (hold_is_unnamed(hold) || hold->share.is_rest)
             view->marks[0] |= VIEW_BENEATH;
-        else if (hold->kind == HOLD_PART)
+        else if (hold->kind == HOLD_PART || hold->kind == HOLD_SHARE)
             mark_held(view, shape_find(shape, hold->type, hold->pool));
         else
             IDSET_EACH (walk, hold->ids)
@@ -86,6 +89,15 @@ void view_close(struct view *view)
     view->marks = NULL;
 }
 
+bool view_holds_share(const struct view *view, uint32_t index)
+{
+    const struct resource *resource = &view->shape->resources[index];
+
+    if (!string_is(resource->type, "gpu"))
+        return false;
+    return holds_share(view->node.holds, resource->id).count != 0;
+}
+
 void view_add_held(struct store *store, const struct view *view, uint32_t index,
                    struct hold_list *list)
 {
@@ -94,12 +106,24 @@ void view_add_held(struct store *store, const struct view *view, uint32_t index,
     const struct idset *units = holds_part(holds, resource->type, resource->id);
     bool alone = idset_has(holds_ids(holds, resource->type, HOLD_ALONE), resource->id);
 
-    if (units)
+    if (view_holds_share(view, index))
+        hold_add_share(list, resource->type, resource->id, holds_share(holds, resource->id));
+    else if (units)
         hold_add_part(list, resource->type, resource->id, units);
     else
         hold_add(list, (struct hold){.type = resource->type,
                                      .kind = alone ? HOLD_ALONE : HOLD_IDS,
                                      .ids = idset_run(store, resource->id, 1)});
+}
+
+void view_add_unmarked_shares(const struct view *view, struct hold_list *list)
+{
+    for (size_t i = 0; i < holds_count(view->node.holds); i++) {
+        const struct hold *hold = &view->node.holds->at[i];
+
+        if (hold->kind == HOLD_SHARE && (hold->pool == NO_ID || hold->share.is_rest))
+            hold_add(list, *hold);
+    }
 }
 
 void view_add_kept(struct store *store, const struct view *view, const bool *keep,
@@ -111,10 +135,12 @@ void view_add_kept(struct store *store, const struct view *view, const bool *kee
         struct hold hold = view->node.holds->at[i];
         const struct shape_type *type = shape_type(view->shape, hold.type);
 
-        if (hold.kind == HOLD_PART) {
+        if (hold_is_unnamed(&hold))
+            continue;
+        if (hold.kind == HOLD_PART || hold.kind == HOLD_SHARE) {
             if (keep[shape_find(view->shape, hold.type, hold.pool)])
                 hold_add(list, hold);
-        } else if (hold.kind != HOLD_COUNT) {
+        } else {
             IDSET_EACH (walk, hold.ids)
                 if (keep[type->by_id[shape_type_place(view->shape, type, walk.id)]])
                     ranges_add(&ids, walk.id, walk.id);

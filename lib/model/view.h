@@ -32,9 +32,15 @@ static inline bool view_holds(const struct view *view, uint32_t index)
     return view->marks[index] & VIEW_HELD;
 }
 
+/* Whether it is a GPU of which a share is held, or what is left. Only a share is VIEW_HELD. */
+bool view_holds_share(const struct view *view, uint32_t index);
+
 /* Adds what is held of the resource at index, which is marked VIEW_HELD. */
 void view_add_held(struct store *store, const struct view *view, uint32_t index,
                    struct hold_list *list);
+
+/* Adds the shares that mark no GPU: what is left of one, and those of GPUs that are not named. */
+void view_add_unmarked_shares(const struct view *view, struct hold_list *list);
 
 /* Adds what is held of the resources whose entry in keep is true. Counts are left out. */
 void view_add_kept(struct store *store, const struct view *view, const bool *keep,

@@ -76,13 +76,17 @@ static bool translate_holds(struct store *store, struct node from,
                 return FAIL_AS(err, ERROR_MISMATCH,
                                "described with different numbers of threads, and part of a core "
                                "is held; see rcompare, or leave it out with --skip-mismatched");
-            hold = (struct hold){atom_of(store, "core"), HOLD_COUNT, 0, NULL,
-                                 hold.count / shape->threads};
+            hold = (struct hold){.type = atom_of(store, "core"),
+                                 .kind = HOLD_COUNT,
+                                 .count = hold.count / shape->threads};
         }
         if (hold.kind != HOLD_COUNT && merged->memory_by_amount && string_is(hold.type, "memory"))
             continue;
         if (hold.kind == HOLD_PART)
             hold.pool = merged->ids[shape_find(shape, hold.type, hold.pool)];
+        else if (hold.kind == HOLD_SHARE && hold.pool != NO_ID)
+            hold.pool = (uint32_t)idset_first(translate_ids(store, shape, merged, hold.type,
+                                                            idset_run(store, hold.pool, 1), false));
         else
             hold.ids =
                 translate_ids(store, shape, merged, hold.type, hold.ids, hold.kind == HOLD_ALONE);

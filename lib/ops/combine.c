@@ -1,7 +1,9 @@
 #include "ops/combine.h"
 
+#include "model/node_shares.h"
 #include "model/view.h"
 #include "ops/align.h"
+#include "ops/combine_shares.h"
 
 struct pool_choice {
     bool special;
@@ -71,10 +73,10 @@ static const struct holds *without_count(struct store *store, const struct holds
 {
     SCOPED struct hold_list list = {0};
 
-    if (!holds_any(holds, HOLD_COUNT))
+    if (!holds_any(holds, HOLD_COUNT) && !holds_any(holds, HOLD_SHARE))
         return holds;
     for (size_t i = 0; i < holds->count; i++)
-        if (holds->at[i].kind != HOLD_COUNT || (type && holds->at[i].type != type))
+        if (!hold_is_unnamed(&holds->at[i]) || (type && holds->at[i].type != type))
             PUSH(list, holds->at[i]);
     return holds_take(store, &list);
 }
@@ -243,6 +245,30 @@ static bool is_everything(const struct profile *profile, const struct holds *hol
     return profile->shape ? node_is_whole_machine(node) : node_is_bare(node);
 }
 
+/* What is left of a node when its whole machine is taken away. */
+static const struct holds *beyond_machine(struct store *store, struct node node)
+{
+    SCOPED struct hold_list list = {0};
+
+    hold_add_all(&list, holds_excess(store, node));
+    hold_add_excess_shares(&list, node.holds);
+    return holds_take(store, &list);
+}
+
+static bool meet_with_shares(struct store *store, enum set_op op, struct node a, struct node b,
+                             const struct holds **result, struct error *err)
+{
+    SCOPED struct hold_list list = {0};
+
+    if (!shares_meet(store, op, a.profile, &a.holds, &b.holds, &list, err))
+        return false;
+    if (!meet_with_counts(store, op, a, b, result, err))
+        return false;
+    hold_add_all(&list, *result);
+    *result = holds_settle_ids(store, a.profile, holds_take(store, &list), NULL);
+    return true;
+}
+
 /* As holds_meet, but the result's counts stay counts. */
 static bool meet(struct store *store, enum set_op op, const struct profile *profile,
                  const struct holds *a, const struct holds *b, const struct holds **result,
@@ -263,7 +289,7 @@ static bool meet(struct store *store, enum set_op op, const struct profile *prof
         return true;
     }
     if (is_everything(profile, b)) {
-        *result = op == SET_SUBTRACT ? holds_excess(store, (struct node){profile, a}) : a;
+        *result = op == SET_SUBTRACT ? beyond_machine(store, (struct node){profile, a}) : a;
         return true;
     }
     if (op == SET_INTERSECT && is_everything(profile, a)) {
@@ -278,6 +304,9 @@ static bool meet(struct store *store, enum set_op op, const struct profile *prof
         *result = holds_combine(store, op, a, b);
         return true;
     }
+    if (holds_any(a, HOLD_SHARE) || holds_any(b, HOLD_SHARE))
+        return meet_with_shares(store, op, (struct node){profile, a}, (struct node){profile, b},
+                                result, err);
     return meet_with_counts(store, op, (struct node){profile, a}, (struct node){profile, b}, result,
                             err);
 }

@@ -34,11 +34,13 @@ static bool keep_resources(struct filter *f, struct hold_list *kept, struct erro
     const struct view *view = &f->view;
     SCOPED bool *keep = memory_array(view->shape->count, sizeof *keep);
     SCOPED bool *alone = memory_array(view->shape->count, sizeof *alone);
+    const bool has_shares = holds_any(view->node.holds, HOLD_SHARE);
 
     f->counted = NULL;
     for (f->index = 0; f->index < view->shape->count; f->index++) {
         bool held = view_holds(view, f->index) && !(f->only && !f->index);
 
+        held = held || (has_shares && view_holds_share(view, f->index));
         if (!held && !(f->only && view->marks[f->index] & (VIEW_HELD | VIEW_BENEATH)))
             continue;
         enum verdict verdict = evaluate(f, f->root, true);
@@ -54,7 +56,7 @@ static bool keep_resources(struct filter *f, struct hold_list *kept, struct erro
         const struct hold *hold = &view->node.holds->at[i];
 
         f->counted = hold->type;
-        enum verdict verdict = hold->kind == HOLD_COUNT ? evaluate(f, f->root, true) : NO;
+        enum verdict verdict = hold_is_unnamed(hold) ? evaluate(f, f->root, true) : NO;
 
         if (verdict == UNSURE)
             return filter_explain_doubt(f, err);

@@ -1,6 +1,7 @@
 #include "ops/gpu_numbering.h"
 
 #include "base/limits.h"
+#include "model/node_shares.h"
 #include "ops/gpu_join.h"
 #include "ops/gpu_numbering_slurm.h"
 #include "ops/shape_merge.h"
@@ -31,14 +32,16 @@ static const struct idset *described_ids(const struct profile *profile)
     return gpus ? gpus->ids : NULL;
 }
 
-static const struct idset *held_ids(struct node node)
+static const struct idset *held_ids(struct store *store, struct node node)
 {
-    return holds_ids(node.holds, "gpu", HOLD_IDS);
+    return idset_combine(store, SET_UNION, holds_ids(node.holds, "gpu", HOLD_IDS),
+                         holds_divided_gpus(store, node.holds));
 }
 
 static bool has_gpu_ids(struct node node)
 {
-    return held_ids(node) || described_ids(node.profile);
+    return holds_ids(node.holds, "gpu", HOLD_IDS) || holds_any(node.holds, HOLD_SHARE) ||
+           described_ids(node.profile);
 }
 
 struct node gpu_numbering_mark(struct store *store, struct node node, enum gpu_numbering numbering)
@@ -82,6 +85,8 @@ static bool can_place(struct store *store, const struct conversion *c, const str
 {
     const struct idset *ids = holds_ids(holds, "gpu", HOLD_IDS);
 
+    if (holds_any(holds, HOLD_SHARE) && unplaced(store, c, holds_divided_gpus(store, holds)))
+        return false;
     return ids == idset_run(store, 0, idset_count(c->targets)) || !unplaced(store, c, ids);
 }
 
@@ -123,7 +128,7 @@ static bool check_placed(struct store *store, struct node node, const struct con
         return true;
     const bool is_slurm = gpu_numbering_of(node.profile) == GPU_IDS_SLURM;
 
-    put_idset(&ids, unplaced(store, c, held_ids(node)));
+    put_idset(&ids, unplaced(store, c, held_ids(store, node)));
     return FAIL_AS(err, ERROR_MISMATCH, "cannot place %s gpu %.*s: %s",
                    is_slurm ? "Slurm's" : "the runtime's", SHOWN(buffer_text(&ids)),
                    c->doubt.message[0] ? c->doubt.message
@@ -138,7 +143,7 @@ static bool convert(struct store *store, struct node *node, struct conversion *c
     if (ok) {
         place_the_rest(
             store, c,
-            idset_combine(store, SET_UNION, held_ids(*node), described_ids(node->profile)));
+            idset_combine(store, SET_UNION, held_ids(store, *node), described_ids(node->profile)));
         ok = gpu_renumber(store, node, &c->map, c->attrs, err);
     }
     memory_release(&c->map);

@@ -37,12 +37,14 @@ static const struct holds *new_holds(const struct renumbering *r, const struct h
 
     for (size_t i = 0; i < holds_count(holds); i++) {
         struct hold hold = holds->at[i];
+        const bool has_id =
+            hold.kind == HOLD_PART || (hold.kind == HOLD_SHARE && hold.pool != NO_ID);
 
-        if (hold.kind == HOLD_PART)
+        if (has_id)
             hold.pool = new_id(r, hold.type, hold.pool);
         else if (hold.type == r->gpu)
             hold.ids = new_ids(r, hold.ids);
-        if (hold.kind != HOLD_PART || hold.pool != NO_ID)
+        if (!has_id || hold.pool != NO_ID)
             hold_add(&list, hold);
     }
     return holds_take(r->store, &list);

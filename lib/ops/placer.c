@@ -346,10 +346,14 @@ bool too_many_slots(struct error *err)
 
 const struct holds *placer_left(struct placer *placer)
 {
+    const struct holds *holds = placer->view.node.holds;
     SCOPED struct hold_list list = {0};
 
     if (placer->counted_memory)
         hold_add_count(&list, atom_of(placer->store, "memory"), placer->counted_memory);
+    for (size_t i = 0; i < holds_count(holds); i++)
+        if (holds->at[i].kind == HOLD_SHARE)
+            hold_add(&list, holds->at[i]);
     for (uint32_t i = 0; i < placer->view.shape->count; i++)
         if (placer->free[i] || placer->units[i])
             add_leaf(placer, &list, i, placer->units[i]);

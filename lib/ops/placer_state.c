@@ -62,6 +62,7 @@ static void list_refusals(struct placer *p, const struct vertex *vertices, size_
 struct placer *placer_open(struct store *store, struct node node, const struct vertex *vertices,
                            size_t count, struct error *err)
 {
+    const bool has_shares = holds_any(node.holds, HOLD_SHARE);
     struct view view;
 
     for (size_t i = 0; i < holds_count(node.holds); i++)
@@ -84,6 +85,8 @@ struct placer *placer_open(struct store *store, struct node node, const struct v
                          .units = memory_array(view.shape->count, sizeof(const struct idset *))};
     for (uint32_t i = 0; i < view.shape->count; i++) {
         if (!view_holds(&view, i) || !(p->resources[i].flags & RESOURCE_LEAF))
+            continue;
+        if (has_shares && view_holds_share(&view, i))
             continue;
         p->units[i] = p->resources[i].flags & RESOURCE_POOL ? pool_held(store, node, i) : NULL;
         p->free[i] = !p->units[i];

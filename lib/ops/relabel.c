@@ -1,5 +1,6 @@
 #include "ops/relabel.h"
 
+#include "model/node_shares.h"
 #include "ops/algebra.h"
 #include "ops/gpu_numbering.h"
 #include "ops/gpu_numbering_slurm.h"
@@ -140,7 +141,7 @@ bool node_as_ids(struct store *store, struct node node, enum partial_cores parti
         const struct hold *hold = &node.holds->at[i];
         bool needed = type_is_structure(hold->type) || string_is(hold->type, "gpu");
 
-        if (needed && hold->kind == HOLD_COUNT)
+        if (needed && hold_is_unnamed(hold))
             return fail_counted(hold->type, err);
         if (type_is_structure(hold->type) && !string_is(hold->type, "core"))
             return FAIL(err,
@@ -150,6 +151,7 @@ bool node_as_ids(struct store *store, struct node node, enum partial_cores parti
         if (!string_is(hold->type, "node"))
             hold_add_ids(&list, hold->type, hold->ids);
     }
+    hold_add_ids(&list, atom_of(store, "gpu"), holds_shared_gpus(store, node.holds));
     *holds = holds_take(store, &list);
     return true;
 }

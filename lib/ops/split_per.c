@@ -378,6 +378,7 @@ static void share_counts(struct sharer *s, struct hold_list *rest)
 {
     const struct holds *holds = s->view.node.holds;
 
+    view_add_unmarked_shares(&s->view, rest);
     for (const struct hold *hold = holds->at; hold < holds->at + holds->count; hold++) {
         if (hold->kind != HOLD_COUNT)
             continue;

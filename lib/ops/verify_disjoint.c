@@ -1,4 +1,5 @@
 /* Whether sets can all be held at once: no id is in two, and their counts fit together. */
+#include "model/node_shares.h"
 #include "ops/combine.h"
 #include "ops/verify_check.h"
 
@@ -10,8 +11,8 @@ static void remark_doubt(struct check *check, struct error *doubt, const struct 
 
 /* What two nodes both hold by id. Counts of cores or devices may or may not overlap; counts of
  * pools are amounts, which take no particular units. */
-static bool common_part(struct store *store, struct node a, struct node b, struct node *both,
-                        struct error *err)
+static bool common_resources(struct store *store, struct node a, struct node b, struct node *both,
+                             struct error *err)
 {
     struct node x = {a.profile, holds_identified(store, a.holds)};
     struct node y = {b.profile, holds_identified(store, b.holds)};
@@ -28,6 +29,20 @@ static bool common_part(struct store *store, struct node a, struct node b, struc
         if (!node_unit(store, x, x.holds->at[i].type))
             return fail_counted(x.holds->at[i].type, err);
     return true;
+}
+
+/* Shares overlap a whole GPU, but not each other. Whether they fit is for their sum to show. */
+static bool common_part(struct store *store, struct node a, struct node b, struct node *both,
+                        struct error *err)
+{
+    if (!holds_any(a.holds, HOLD_SHARE) || !holds_any(b.holds, HOLD_SHARE))
+        return common_resources(store, a, b, both, err);
+    const struct node x = {a.profile, holds_without_shares(store, a.holds)};
+    const struct node y = {b.profile, holds_without_shares(store, b.holds)};
+
+    if (!common_resources(store, a, y, both, err))
+        return false;
+    return both->holds || common_resources(store, x, b, both, err);
 }
 
 static bool report_overlaps(struct check *check, const struct run *stack, size_t later,
@@ -65,7 +80,10 @@ static bool judge_sum(struct check *check, struct run sum, const struct runs *pa
                          !node_combine(store, SET_SUBTRACT, sum.node, parent, true, &beyond, &err)))
         return true; /* verify_within has said why */
     for (size_t i = 0; i < holds_count(beyond.holds); i++)
-        hold_add_count(&counts, beyond.holds->at[i].type, beyond.holds->at[i].count);
+        if (beyond.holds->at[i].kind == HOLD_COUNT || beyond.holds->at[i].kind == HOLD_SHARE)
+            hold_add(&counts, beyond.holds->at[i]);
+    if (!parents->len)
+        hold_add_excess_shares(&counts, sum.node.holds);
     if (!counts.len)
         return true;
     sum.node = (struct node){beyond.profile, holds_take(store, &counts)};
@@ -85,7 +103,8 @@ static bool check_sum(struct check *check, const struct run *stack, size_t count
     bool any_count = false, fits = true;
 
     for (size_t i = 0; i < count; i++)
-        any_count = any_count || holds_any(stack[i].node.holds, HOLD_COUNT);
+        any_count = any_count || holds_any(stack[i].node.holds, HOLD_COUNT) ||
+                    holds_any(stack[i].node.holds, HOLD_SHARE);
     if (!any_count)
         return true;
     if (!runs_add_up(check->verifier->store, stack, count, &sum.node, &err)) {

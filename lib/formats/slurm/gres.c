@@ -60,7 +60,6 @@ static bool parse_head(struct text head, struct gres *gres, struct error *err)
     return true;
 }
 
-/* Notes of other kinds tell how shares are spread, which says nothing about devices. */
 static bool parse_note(struct store *store, struct text note, struct gres *gres, struct error *err)
 {
     if (text_starts(note, "S:"))
@@ -69,6 +68,8 @@ static bool parse_note(struct store *store, struct text note, struct gres *gres,
         return parse_ids(store, text_from(note, strlen("IDX:")), &gres->indexes, err);
     if (text_starts(note, "CNT:"))
         return size_parse(text_from(note, strlen("CNT:")), &gres->count, err);
+    if (text_contains(note, "/") && !text_contains(note, ":"))
+        gres->spread = note;
     return true;
 }
 

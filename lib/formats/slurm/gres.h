@@ -10,6 +10,7 @@ struct gres {
     uint64_t count;              /* 1 where the list gives none */
     const struct idset *sockets; /* (S:...); NULL if not said */
     const struct idset *indexes; /* (IDX:...), which run across types; NULL if not said */
+    struct text spread;          /* of shares, GPU by GPU: "1/2,0/2"; at is NULL if not said */
 };
 
 struct gres_list {
