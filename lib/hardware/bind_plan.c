@@ -1,6 +1,7 @@
 /* From what a node holds to OS indexes and variables. */
 #include "hardware/bind.h"
 #include "hardware/claim.h"
+#include "model/node_shares.h"
 #include "ops/nic_choice.h"
 
 #include <inttypes.h>
@@ -21,7 +22,12 @@ static void set(struct plan *plan, const char *name, const char *value)
 
 static const struct idset *held(const struct plan *plan, const char *type)
 {
-    return holds_ids(plan->node.holds, type, HOLD_IDS);
+    const struct idset *whole = holds_ids(plan->node.holds, type, HOLD_IDS);
+
+    if (!string_is(type, "gpu"))
+        return whole;
+    return idset_combine(plan->store, SET_UNION, whole,
+                         holds_shared_gpus(plan->store, plan->node.holds));
 }
 
 static bool add_os(const struct plan *plan, uint32_t index, struct ranges *list, struct error *err)

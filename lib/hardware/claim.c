@@ -115,6 +115,8 @@ static const struct holds *restate(struct store *store, struct node node, const 
                 ranges_add(&ids, id, id);
             }
             hold.ids = idset_take(store, &ids);
+        } else if (hold.kind == HOLD_SHARE) {
+            hold.pool = device_id_in(to->shape, node.profile->shape, hold.type, hold.pool);
         }
         hold_add(&list, hold);
     }

@@ -1,5 +1,8 @@
 #include "model/node_shares.h"
 
+/* The attribute of a GPU that says how many shares it has. */
+#define SHARES_KEY "shares"
+
 struct share holds_share(const struct holds *holds, uint32_t gpu)
 {
     if (idset_has(holds_ids(holds, "gpu", HOLD_IDS), gpu))
@@ -42,6 +45,13 @@ const struct holds *holds_without_shares(struct store *store, const struct holds
         if (holds->at[i].kind != HOLD_SHARE)
             PUSH(list, holds->at[i]);
     return holds_take(store, &list);
+}
+
+void shares_add_size(struct store *store, const struct idset *ids, uint64_t size,
+                     struct fact_list *facts)
+{
+    fact_add_one(facts, atom_of(store, "gpu"), ids,
+                 (struct attr){atom_of(store, SHARES_KEY), as_unsigned(store, size)});
 }
 
 static struct share with_size(const struct profile *profile, uint32_t gpu, struct share share)

@@ -4,8 +4,9 @@
 
 #include "model/node.h"
 
-/* The attribute of a GPU that says how many shares it has. */
-#define SHARES_KEY "shares"
+/* Says of these GPUs how many shares each has. */
+void shares_add_size(struct store *store, const struct idset *ids, uint64_t size,
+                     struct fact_list *facts);
 
 /* What is held of one GPU, whole or not. With NO_ID, what is held of GPUs that are not named. */
 struct share holds_share(const struct holds *holds, uint32_t gpu);

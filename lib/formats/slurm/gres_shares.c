@@ -87,13 +87,6 @@ static const struct idset *gpus_of(struct store *store, const struct profile *pr
     return idset_take(store, &ids);
 }
 
-static void add_size(struct store *store, const struct idset *ids, uint64_t size,
-                     struct fact_list *facts)
-{
-    fact_add_one(facts, atom_of(store, "gpu"), ids,
-                 (struct attr){atom_of(store, SHARES_KEY), as_unsigned(store, size)});
-}
-
 static bool add_listed_sizes(struct store *store, const struct idset *ids, struct text spread,
                              struct fact_list *facts, struct error *err)
 {
@@ -105,7 +98,7 @@ static bool add_listed_sizes(struct store *store, const struct idset *ids, struc
             break;
         if (!parse_use(use, &count, &size, err))
             return false;
-        add_size(store, idset_run(store, walk.id, 1), size, facts);
+        shares_add_size(store, idset_run(store, walk.id, 1), size, facts);
     }
     return true;
 }
@@ -121,7 +114,7 @@ static void add_even_sizes(struct store *store, const struct profile *profile,
         if (is_share(&list->at[i]) && text_equal(list->at[i].type, type))
             total += LESSER(list->at[i].count, LIMIT_SHARES);
     if (ids && total && total % idset_count(ids) == 0)
-        add_size(store, ids, total / idset_count(ids), facts);
+        shares_add_size(store, ids, total / idset_count(ids), facts);
 }
 
 bool gres_size_shares(struct store *store, struct text gres, struct text used, struct node *node,
