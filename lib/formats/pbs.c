@@ -1,170 +1,10 @@
-/* pbsnodes -a: a name in column 1, then indented "key = value" lines. Torque says np, gpus and
- * status; PBS Pro says resources_available.*, and may list a host as several vnodes. */
+/* The hosts of pbsnodes -a, as what they have or as what is in use of them. */
 #include "base/limits.h"
-#include "base/quantity.h"
-#include "base/units.h"
-#include "formats/format.h"
+#include "formats/job_env.h"
+#include "formats/pbs_vnodes.h"
 #include "formats/slurm/record.h"
 
-#include <inttypes.h>
-
-struct vnode {
-    struct text name, host, state, properties, queue, reason;
-    uint64_t slots, cpus, gpus, memory;
-    bool has_slots;
-    /* Of what is read here, Torque prints "status" and then "gpus" last. */
-    bool has_status, has_gpus;
-    size_t offset;
-    size_t host_number; /* hosts are numbered as they first appear */
-};
-
-struct vnodes {
-    struct vnode *at;
-    size_t len, cap;
-};
-
-static bool split_pair(struct text pair, struct text *key, struct text *value)
-{
-    if (!text_split(&pair, '=', key) || !pair.at)
-        return false;
-    *key = text_trim(*key);
-    *value = text_trim(pair);
-    return true;
-}
-
-static bool is_name(struct text line)
-{
-    struct text word;
-
-    return line.len && !is_space(line.at[0]) && text_word(&line, &word) && !text_trim(line).len;
-}
-
-static bool recognises(const struct document *document)
-{
-    struct text rest = text_trim(document->text), line, key, value;
-
-    return text_line(&rest, &line) && is_name(line) && text_line(&rest, &line) && line.len &&
-           is_space(line.at[0]) && split_pair(line, &key, &value) &&
-           text_among(key, "state Mom Host ntype");
-}
-
-/* PBS Pro's words for a resource that is another vnode's, or differs between a host's vnodes. */
-static bool is_elsewhere(struct text value)
-{
-    return text_starts(value, "@") || text_is(value, "<various>");
-}
-
-static bool parse_count(struct text key, struct text value, uint64_t *count, struct error *err)
-{
-    return text_starts(value, "@") || (text_to_u64(value, count) && *count <= LIMIT_RESOURCES) ||
-           INVALID(err, "%.*s \"%.*s\" is not a whole number up to %" PRIu32, SHOWN(key),
-                   SHOWN(value), LIMIT_RESOURCES);
-}
-
-/* PBS always prints a unit, so a size without one was cut off. */
-static bool parse_memory(struct text key, struct text value, uint64_t *bytes, struct error *err)
-{
-    long double number;
-    struct unit unit;
-
-    if (is_elsewhere(value))
-        return true;
-    if (quantity_parse(value, UNITS_PBS, &number, &unit) &&
-        is_one_of(value.at[value.len - 1], "bBwW") && number >= 0 &&
-        number * unit.scale <= LIMIT_SIZE) {
-        *bytes = (uint64_t)(number * unit.scale);
-        return true;
-    }
-    return INVALID(err, "%.*s \"%.*s\" is not a size such as 4096kb", SHOWN(key), SHOWN(value));
-}
-
-/* The "state" in here is the node's own opinion, which the server's overrides. */
-static bool read_status(struct text status, struct vnode *vnode, struct error *err)
-{
-    struct text item, key, value;
-
-    while (text_split(&status, ',', &item)) {
-        if (!split_pair(item, &key, &value) || !value.len || text_starts(value, "?"))
-            continue;
-        if ((text_is(key, "physmem") && !parse_memory(key, value, &vnode->memory, err)) ||
-            (text_is(key, "ncpus") && !parse_count(key, value, &vnode->cpus, err)))
-            return false;
-    }
-    return true;
-}
-
-static bool read_field(struct text line, struct vnode *vnode, struct error *err)
-{
-    struct text key, value;
-
-    if (!split_pair(line, &key, &value))
-        return INVALID(err, "expected \"key = value\", found \"%.*s\"", SHOWN(text_trim(line)));
-    vnode->has_status = vnode->has_status || text_is(key, "status");
-    vnode->has_gpus = vnode->has_gpus || text_is(key, "gpus");
-    if (text_among(key, "np resources_available.ncpus")) {
-        vnode->has_slots = true;
-        return parse_count(key, value, &vnode->slots, err);
-    }
-    if (text_among(key, "gpus resources_available.ngpus"))
-        return parse_count(key, value, &vnode->gpus, err);
-    if (text_is(key, "resources_available.mem"))
-        return parse_memory(key, value, &vnode->memory, err);
-    if (text_is(key, "status"))
-        return read_status(value, vnode, err);
-    if (text_is(key, "resources_available.host") && !is_elsewhere(value))
-        vnode->host = value;
-    else if (text_is(key, "state"))
-        vnode->state = value;
-    else if (text_is(key, "properties"))
-        vnode->properties = value;
-    else if (text_is(key, "queue") && !is_elsewhere(value))
-        vnode->queue = value;
-    else if (text_among(key, "note comment") && !is_elsewhere(value))
-        vnode->reason = value;
-    return true;
-}
-
-static bool read_vnodes(struct text text, struct vnodes *vnodes, struct error *err)
-{
-    struct text line;
-
-    for (struct text rest = text; text_line(&rest, &line);) {
-        size_t offset = (size_t)(line.at - text.at);
-
-        if (!text_trim(line).len)
-            continue;
-        if (is_name(line)) {
-            struct vnode vnode = {.name = text_trim(line), .offset = offset};
-
-            line = vnode.name;
-            text_split(&line, '[', &vnode.host);
-            PUSH(*vnodes, vnode);
-        } else if (!vnodes->len || !is_space(line.at[0])) {
-            return INVALID_AT(err, offset, "expected a node's name, found \"%.*s\"", SHOWN(line));
-        } else if (!read_field(line, &LAST(*vnodes), err)) {
-            error_prefix(err, "%.*s: ", SHOWN(LAST(*vnodes).name));
-            return error_place(err, offset);
-        }
-    }
-    return vnodes->len || FAIL(err, "no nodes are listed");
-}
-
-static bool number_hosts(struct vnodes *vnodes, struct error *err)
-{
-    struct store *names = store_create(), *hosts = store_create();
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < vnodes->len; i++) {
-        struct vnode *vnode = &vnodes->at[i];
-
-        vnode->host_number = store_number(hosts, vnode->host, i);
-        if (store_number(names, vnode->name, i) != i)
-            ok = INVALID_AT(err, vnode->offset, "%.*s is listed twice", SHOWN(vnode->name));
-    }
-    store_destroy(names);
-    store_destroy(hosts);
-    return ok;
-}
+#include <ctype.h>
 
 static int by_host(const void *left, const void *right)
 {
@@ -174,40 +14,33 @@ static int by_host(const void *left, const void *right)
     return order ? order : ORDER(a->offset, b->offset);
 }
 
-/* Adds the words of a comma-separated state that the space-separated words lack. */
-static void add_states(struct buffer *words, struct text state)
+/* The states of a host's vnodes, each once and in lower case. */
+static const char *list_states(struct store *store, const struct vnode *vnodes, size_t count)
 {
-    struct text word;
-
-    while (text_split(&state, ',', &word)) {
-        word = text_trim(word);
-        if (!is_elsewhere(word) && !text_among(word, buffer_string(words))) {
-            put_text(words, word);
-            put_char(words, ' ');
-        }
-    }
-}
-
-/* A host has the sum of its vnodes' resources, all their states, and the first of the rest. */
-static bool sum_vnodes(struct store *store, const struct vnode *vnodes, size_t count,
-                       struct record *record, uint64_t *gpus, struct error *err)
-{
-    SCOPED struct attr_list attrs = {0};
-    SCOPED struct buffer states = {0};
+    SCOPED struct buffer words = {0}, word = {0};
 
     for (const struct vnode *vnode = vnodes; vnode < vnodes + count; vnode++) {
-        if (!vnode->state.len)
-            return FAIL(err, "its record has no state; is the input cut off?");
-        /* PBS Pro knows nothing of a node that has never answered. */
-        if (!vnode->has_slots && !text_contains(vnode->state, "down") &&
-            !text_contains(vnode->state, "unknown") && !text_contains(vnode->state, "unresolvable"))
-            return FAIL(err, "its record has no np or ncpus; is the input cut off?");
-        if (vnode->memory > LIMIT_SIZE - record->memory)
-            return INVALID(err, "its memory is above the limit of 2^63 bytes");
-        record->memory += vnode->memory;
-        record->cores += vnode->slots;
-        *gpus += vnode->gpus;
-        add_states(&states, vnode->state);
+        for (struct text rest = vnode->state, item; text_split(&rest, ',', &item);) {
+            item = text_trim(item);
+            word.len = 0;
+            for (size_t i = 0; i < item.len; i++)
+                put_char(&word, (char)tolower((unsigned char)item.at[i]));
+            if (text_is(item, "<various>") || text_among(buffer_text(&word), buffer_string(&words)))
+                continue;
+            put_format(&words, "%s , ", buffer_string(&word));
+        }
+    }
+    return record_list(store, buffer_text(&words));
+}
+
+/* A host has all the states of its vnodes, and the first of their other values. */
+static const struct attrs *host_attrs(struct store *store, const struct vnode *vnodes, size_t count)
+{
+    SCOPED struct attr_list attrs = {0};
+    bool available = true;
+
+    for (const struct vnode *vnode = vnodes; vnode < vnodes + count; vnode++) {
+        available = available && !vnode->unavailable;
         if (vnode->properties.len)
             attr_add(store, &attrs, "features", record_list(store, vnode->properties));
         if (vnode->queue.len)
@@ -217,28 +50,110 @@ static bool sum_vnodes(struct store *store, const struct vnode *vnodes, size_t c
         if (vnode->cpus)
             attr_add(store, &attrs, "ncpus", as_unsigned(store, vnode->cpus));
     }
-    record_add_state(store, buffer_text(&states), &attrs);
-    record->attrs = attrs_take(store, &attrs);
+    attr_add(store, &attrs, "state", list_states(store, vnodes, count));
+    attr_add(store, &attrs, "available", atom_of(store, available ? "true" : "false"));
+    return attrs_take(store, &attrs);
+}
+
+static bool add_amounts(struct pbs_amounts *sum, struct pbs_amounts more, struct error *err)
+{
+    if (more.memory > LIMIT_SIZE - sum->memory)
+        return INVALID(err, "its memory is above the limit of 2^63 bytes");
+    sum->slots += more.slots;
+    sum->gpus += more.gpus;
+    sum->memory += more.memory;
     return true;
 }
 
+/* Makes the node of one host from its vnodes. One without holds is left out of the set. */
+typedef bool host_fn(struct store *store, const struct vnode *vnodes, size_t count,
+                     struct node *node, struct error *err);
+
 /* A slot becomes a core of one thread: PBS says nothing of sockets or threads. */
-static bool add_host(struct store *store, const struct vnode *vnodes, size_t count,
+static bool whole_host(struct store *store, const struct vnode *vnodes, size_t count,
+                       struct node *node, struct error *err)
+{
+    struct pbs_amounts sum = {0};
+    bool has_slots = false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!add_amounts(&sum, vnodes[i].has, err))
+            return false;
+        has_slots = has_slots || vnodes[i].has_slots;
+    }
+    struct gres gpus = {.name = text_of("gpu"), .count = sum.gpus};
+    struct gres_list gres = {.at = &gpus, .len = 1};
+    const struct record record = {.cores = sum.slots,
+                                  .threads = 1,
+                                  .memory = sum.memory,
+                                  .gres = &gres,
+                                  .cpus_unknown = !has_slots,
+                                  .attrs = host_attrs(store, vnodes, count)};
+
+    /* PBS Pro knows nothing of a node that has never answered, but it is still a node. */
+    if (!sum.slots && !sum.gpus && !sum.memory) {
+        *node = node_bare(store);
+        struct profile profile = {.attrs = record.attrs};
+
+        /* A bare host would be handed out whole, and this one is known to have nothing. */
+        if (has_slots)
+            profile.attrs = attrs_with(store, profile.attrs, "available", atom_of(store, "false"));
+        node->profile = profile_make(store, profile);
+        return true;
+    }
+    return record_build(store, &record, node, err);
+}
+
+static bool assigned_part(struct store *store, const struct vnode *vnodes, size_t count,
+                          struct node *node, struct error *err)
+{
+    SCOPED struct hold_list holds = {0};
+    struct pbs_amounts sum = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (!add_amounts(&sum, vnode_in_use(&vnodes[i]), err))
+            return false;
+    if (!sum.slots && !sum.gpus && !sum.memory)
+        return true;
+    hold_add_count(&holds, atom_of(store, "core"), sum.slots);
+    hold_add_count(&holds, atom_of(store, "gpu"), sum.gpus);
+    hold_add_count(&holds, atom_of(store, "memory"), sum.memory);
+    *node = coarse_node(store, &holds);
+    return true;
+}
+
+static bool add_host(struct store *store, const struct vnode *vnodes, size_t count, host_fn *make,
                      struct runs *runs, struct error *err)
 {
-    struct gres gpus = {.name = text_of("gpu")};
-    struct gres_list gres = {.at = &gpus, .len = 1};
-    struct record record = {.threads = 1, .gres = &gres};
     struct span host;
-    struct node node;
+    struct node node = {0};
 
-    if (!host_parse(store, vnodes->host, &host, err) ||
-        !sum_vnodes(store, vnodes, count, &record, &gpus.count, err) ||
-        !record_build(store, &record, &node, err)) {
+    if (!host_parse(store, vnodes->host, &host, err) || !make(store, vnodes, count, &node, err)) {
         error_prefix(err, "%.*s: ", SHOWN(vnodes->name));
         return error_place(err, vnodes->offset);
     }
-    runs_add(runs, (struct run){host.family, host.first, node, .count = 1, .rank = NO_RANK});
+    if (node.holds)
+        runs_add(runs, (struct run){host.family, host.first, node, .count = 1, .rank = NO_RANK});
+    return true;
+}
+
+/* A node without a state must not pass for available. One without CPUs may never have reported,
+ * unless its record is the last and lacks its end. */
+static bool check_records(const struct vnodes *vnodes, struct text text, struct error *err)
+{
+    for (const struct vnode *vnode = vnodes->at; vnode < vnodes->at + vnodes->len; vnode++) {
+        const bool unended = vnode == &LAST(*vnodes) && !ends_in_blank_line(text);
+        const char *lacks = NULL;
+
+        if (!vnode->state.len)
+            lacks = "state";
+        else if (unended && !vnode->has_slots && !vnode->unavailable)
+            lacks = "np or ncpus";
+        if (lacks)
+            return FAIL(err, "%.*s: its record has no %s; is the input cut off?",
+                        SHOWN(vnode->name), lacks) ||
+                   error_place(err, vnode->offset);
+    }
     return true;
 }
 
@@ -264,13 +179,13 @@ static void note_cut(struct reading *reading, const struct document *document,
                       harm_to_rest(last));
 }
 
-static bool read_pbsnodes(struct reading *reading, const struct document *document,
-                          struct error *err)
+static bool read_hosts(struct reading *reading, const struct document *document, host_fn *make,
+                       struct error *err)
 {
     SCOPED struct vnodes vnodes = {0};
     struct rset_draft draft = {0};
 
-    if (!read_vnodes(document->text, &vnodes, err) || !number_hosts(&vnodes, err))
+    if (!vnodes_read(document->text, &vnodes, err) || !check_records(&vnodes, document->text, err))
         return false;
     const struct vnode last = LAST(vnodes);
 
@@ -279,7 +194,7 @@ static bool read_pbsnodes(struct reading *reading, const struct document *docume
         for (end = start + 1;
              end < vnodes.len && vnodes.at[end].host_number == vnodes.at[start].host_number;)
             end++;
-        if (!add_host(reading->store, vnodes.at + start, end - start, &draft.runs, err)) {
+        if (!add_host(reading->store, vnodes.at + start, end - start, make, &draft.runs, err)) {
             rset_draft_free(&draft);
             return false;
         }
@@ -288,11 +203,33 @@ static bool read_pbsnodes(struct reading *reading, const struct document *docume
     return reading_add(reading, rset_assemble(reading->store, &draft, err));
 }
 
+static bool read_pbsnodes(struct reading *reading, const struct document *document,
+                          struct error *err)
+{
+    return read_hosts(reading, document, whole_host, err);
+}
+
+static bool read_assigned(struct reading *reading, const struct document *document,
+                          struct error *err)
+{
+    return read_hosts(reading, document, assigned_part, err);
+}
+
 const struct format format_pbsnodes = {
     .name = "pbsnodes",
     .summary = "pbsnodes -a, of PBS or Torque",
     .input = INPUT_TEXT,
     .has_free_text = true,
-    .recognises = recognises,
+    .recognises = vnodes_recognise,
     .read = read_pbsnodes,
+};
+
+/* It follows pbsnodes in the table, so it is read only by name. */
+const struct format format_pbsnodes_assigned = {
+    .name = "pbsnodes-assigned",
+    .summary = "what jobs hold, by pbsnodes -a",
+    .input = INPUT_TEXT,
+    .has_free_text = true,
+    .recognises = vnodes_recognise,
+    .read = read_assigned,
 };
