@@ -146,3 +146,23 @@ resources_used.mem=2GB resources_used.walltime=00:00:00"
     is '[[32,0],[32,0],[4,0],[65,0],[12,0],[28,1],[28,4],[28,2],[48,4]]' \
         "rconvert '$data/jobs/pbs/xdmod-torque.log' | jq -sc 'map([.cores, .gpus])'"
 }
+
+@test "a job that gives up nodes holds them only until then" {
+    all="user=u1 ctime=$t start=$t exec_host=n1/0*4+n2/0*4+n3/0*4 exec_vnode=(n1:ncpus=4)+(n2:ncpus=4)+(n3:ncpus=4)"
+    record 0 S 1.srv "$all"
+    record 100 u 1.srv "$all"
+    record 100 c 1.srv "user=u1 ctime=$t start=$t exec_host=n1/0*4+n2/0*4 exec_vnode=(n1:ncpus=4)+(n2:ncpus=4)"
+    record 300 c 1.srv "user=u1 ctime=$t start=$t exec_host=n1/0*4 exec_vnode=(n1:ncpus=4)"
+    gives '[0,100,12,"n[1-3]"] [100,300,8,"n[1-2]"] [300,null,4,"n1"]' '[.start,.end,.cores,.hosts]'
+    record 600 e 1.srv "user=u1 ctime=$t start=$t exec_host=n1/0*4 exec_vnode=(n1:ncpus=4)"
+    record 600 E 1.srv "$all end=$((t + 600)) Exit_status=0"
+    gives '[100,12,"requeued"] [200,8,"requeued"] [300,4,"completed"]' '[.runtime,.cores,.state]'
+    is 3 'cat log log | rconvert | wc -l'
+    fails 2 'job 1.srv gave up nodes, and its earlier records are missing' 'tail -n 2 log | rconvert'
+}
+
+@test "a record of an unknown type is refused by name" {
+    record 0 Q 1.srv 'queue=work'
+    record 5 X 1.srv
+    fails 2 'log:2:1: the record type "X" is not known' 'rconvert log'
+}

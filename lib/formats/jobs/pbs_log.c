@@ -13,6 +13,7 @@ struct history {
     double zone;      /* as it was known at the latest record */
     double suspended; /* seconds, in this attempt */
     double requeued;  /* when the attempt before ended */
+    double resized;   /* when this attempt last gave up resources; line tells what it kept */
     bool running, moved, has_subjobs;
 };
 
@@ -45,7 +46,8 @@ static struct history *history_of(struct reader *reader, struct text id)
                                                  .suspended_stamp = UNKNOWN,
                                                  .ended_stamp = UNKNOWN,
                                                  .zone = UNKNOWN,
-                                                 .requeued = UNKNOWN});
+                                                 .requeued = UNKNOWN,
+                                                 .resized = UNKNOWN});
     return &reader->histories.at[index];
 }
 
@@ -92,14 +94,16 @@ static bool recall(struct reader *reader, const struct history *history, struct 
            pbs_record_job(record, reader->store, &reader->hosts, job, err);
 }
 
-static bool is_repeat(struct reader *reader, struct text id, const struct job *job)
+static bool is_repeat(struct reader *reader, const struct pbs_record *record, const struct job *job)
 {
     const double times[] = {job->submit, job->start, job->end};
 
     reader->key.len = 0;
     /* No id has a semicolon, so these keys differ from the ids. */
     put_char(&reader->key, ';');
-    put_text(&reader->key, id);
+    put_text(&reader->key, record->id);
+    /* A phase may end in the same second as its job. */
+    put_char(&reader->key, is_one_of(record->type, "ER") ? 'E' : 'c');
     put_bytes(&reader->key, times, sizeof times);
     reader->attempts++;
     return store_number(reader->store, buffer_text(&reader->key), reader->attempts) !=
@@ -120,12 +124,38 @@ static bool hand_over(struct job_reading *reading, const struct history *history
     return job_reading_add(reading, job, err);
 }
 
+/* The records at a job's end give what it had at its start, and not what it kept. */
+static bool take_kept(struct reader *reader, const struct history *history, struct job *job,
+                      struct error *err)
+{
+    struct pbs_record record;
+    struct job kept;
+
+    if (!is_known(history->resized) || !history->line)
+        return true;
+    if (!recall(reader, history, &record, &kept, err))
+        return false;
+    job->hosts = kept.hosts;
+    job->nodes = kept.nodes;
+    job->cores = kept.cores;
+    job->gpus = kept.gpus;
+    job->memory = kept.memory;
+    job->start = history->resized;
+    job->runtime = job->end - job->start;
+    return true;
+}
+
 static bool end_attempt(struct reader *reader, struct job_reading *reading, struct history *history,
                         const struct pbs_record *record, struct job *job, struct error *err)
 {
     if (is_known(job->start) && !is_known(job->end) && record->type == 'E')
         return INVALID(err, "this E record has a start and no end; is the log cut off?");
-    if (is_repeat(reader, record->id, job)) {
+    const bool repeat = is_repeat(reader, record, job);
+
+    if (!take_kept(reader, history, job, err))
+        return false;
+    history->resized = UNKNOWN;
+    if (repeat) {
         reading->trace.omitted[OMITTED_REPEAT]++;
         return true;
     }
@@ -133,7 +163,7 @@ static bool end_attempt(struct reader *reader, struct job_reading *reading, stru
         history->suspended += fmax(record->stamp - history->suspended_stamp, 0);
     if (history->suspended <= job->runtime)
         job->runtime -= history->suspended;
-    if (record->type == 'R')
+    if (record->type != 'E')
         job->state = JOB_REQUEUED;
     else if (!is_known(job->start) ||
              (is_known(history->deleted_stamp) && job->state != JOB_COMPLETED))
@@ -161,6 +191,49 @@ static bool requeue(struct reader *reader, struct job_reading *reading, struct h
     return true;
 }
 
+static bool fail_phases(const struct pbs_record *record, struct error *err)
+{
+    return INVALID(err,
+                   "job %.*s gave up nodes, and its earlier records are missing; put the logs "
+                   "since its start first",
+                   SHOWN(record->id));
+}
+
+/* pbs_release_nodes ends a phase, and a "c" record tells what the job has in the next. An "e"
+ * record ends the last. Each phase is an attempt, as those of a resized job are under Slurm. */
+static bool resize(struct reader *reader, struct job_reading *reading, struct history *history,
+                   const struct pbs_record *record, struct text line, struct error *err)
+{
+    struct pbs_record before;
+    struct job phase;
+
+    if (record->stamp <= history->ended_stamp)
+        return true;
+    if (!history->running || !is_known(reader->zone))
+        return fail_phases(record, err);
+    if (record->type == 'e')
+        return is_known(history->resized) || fail_phases(record, err);
+    if (!recall(reader, history, &before, &phase, err))
+        return false;
+    const double now = fmax(record->stamp + reader->zone, phase.start);
+    const bool suspended = is_known(history->suspended_stamp);
+
+    /* Logs that overlap repeat the record. */
+    if (now < history->resized)
+        return true;
+    phase.end = now;
+    phase.runtime = now - phase.start;
+    phase.cpu_time = phase.memory_used = UNKNOWN;
+    if (now > fmax(phase.start, history->resized) &&
+        !end_attempt(reader, reading, history, record, &phase, err))
+        return false;
+    if (suspended)
+        history->suspended_stamp = fmax(record->stamp, history->suspended_stamp);
+    history->resized = history->requeued = now;
+    keep_line(history, line);
+    return true;
+}
+
 /* Follows a job that is not over yet. */
 static void note_event(struct history *history, const struct pbs_record *record, struct text line)
 {
@@ -175,6 +248,12 @@ static void note_event(struct history *history, const struct pbs_record *record,
         history->suspended += fmax(record->stamp - history->suspended_stamp, 0);
     if (record->type == 'r')
         history->suspended_stamp = UNKNOWN;
+    /* A repeated S record must not undo a release. */
+    if (is_known(history->resized) && is_one_of(record->type, "QS") &&
+        record->stamp + history->zone <= history->resized)
+        return;
+    if (record->type == 'S')
+        history->resized = UNKNOWN;
     if (is_one_of(record->type, "QSR"))
         history->running = record->type == 'S';
     if (is_one_of(record->type, "MQS"))
@@ -200,9 +279,14 @@ static bool read_record(struct reader *reader, struct job_reading *reading, stru
         return INVALID(
             err, "\"%.*s\" is not \"MM/DD/YYYY HH:MM:SS;type;id;...\"; mend or remove the line",
             SHOWN(line));
-    /* The rest are of reservations, licences and changes to a job. */
-    if (!is_one_of(record.type, "QSERDAMzr"))
+    /* Reservations, licences, provisioning, checkpoints, changed requests and a phase's usage. */
+    if (is_one_of(record.type, "UYBFKkLPpCTau"))
         return true;
+    if (!is_one_of(record.type, "QSERDAMzrcse"))
+        return INVALID(err,
+                       "the record type \"%c\" is not known, and may change what a job held; "
+                       "remove such lines if it does not",
+                       record.type);
     if (!record.id.len)
         return INVALID(err, "this record has no job id; mend or remove the line");
     if (!pbs_record_job(&record, reader->store, &reader->hosts, &job, err))
@@ -212,6 +296,8 @@ static bool read_record(struct reader *reader, struct job_reading *reading, stru
     struct history *history = history_of(reader, record.id);
 
     history->zone = reader->zone;
+    if (is_one_of(record.type, "cse"))
+        return resize(reader, reading, history, &record, line, err);
     if (record.type == 'R' && !requeue(reader, reading, history, &record, &job, err))
         return false;
     if (record.type != 'E') {
@@ -276,6 +362,7 @@ static bool add_unended(struct reader *reader, struct job_reading *reading,
 
     if (!recall(reader, history, &record, &job, err))
         return false;
+    job.start = fmax(job.start, history->resized);
     if (!history->running) {
         job.start = UNKNOWN;
         job.hosts = (struct text){0};
