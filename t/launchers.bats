@@ -155,9 +155,11 @@ private_mpirun() {
     need_open_mpi
     this_machine
     with_slots 1 0 <here | rconvert --to rankfile >ranks
-    [ "$(private_mpirun -n 2 --rankfile ranks sh where | sort)" = "0 $high"$'\n'"1 $low" ]
+    option=(--map-by rankfile:file=ranks)
+    [[ $(mpirun --version) != *') '[1-4].* ]] || option=(--rankfile ranks)
+    [ "$(private_mpirun -n 2 "${option[@]}" sh where | sort)" = "0 $high"$'\n'"1 $low" ]
     rfilter core:0-1 here | rsplit --by core --to rankfile >ranks
-    run ! private_mpirun -n 2 --rankfile ranks sh where
+    run ! private_mpirun -n 2 "${option[@]}" sh where
     [[ $output = *'already assigned'* ]]
 }
 
