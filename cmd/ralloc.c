@@ -7,7 +7,7 @@
 #include "ops/slips.h"
 
 struct settings {
-    const char *jobspec, *policy, *job, *duration, *rest_path, *pool_path;
+    const char *jobspec, *policy, *job, *duration, *rest_path, *pool_path, *cluster_path;
     bool wait, release;
     struct order order;
     struct strings files, command; /* the command ends with NULL */
@@ -60,6 +60,11 @@ static bool read_order(struct cli *cli, struct settings *settings, struct error 
 {
     struct order *order = &settings->order;
 
+    if (settings->cluster_path) {
+        order->cluster = cli_load_set(cli, settings->cluster_path, err);
+        if (!order->cluster)
+            return false;
+    }
     order->job = settings->job ? atom_of(cli->store, settings->job) : NULL;
     return read_policy(settings->policy, &order->policy, err) && read_request(cli, settings, err) &&
            cli_seconds("--duration", settings->duration, &order->request.duration, err);
@@ -89,9 +94,12 @@ static const char *conflict(const struct cli *cli, const struct settings *settin
 
     if (!settings->pool_path && (settings->wait || settings->release))
         return "--wait and --release need --pool FILE";
+    if (settings->pool_path && settings->cluster_path)
+        return "a pool knows all that it has, so --cluster does not go with --pool";
     if (settings->release)
         return settings->wait || settings->jobspec || settings->policy || settings->job ||
-                       settings->duration || settings->rest_path || writes
+                       settings->duration || settings->rest_path ||
+                       settings->order.include_unavailable || writes
                    ? "--release takes only --pool and the sets to give back"
                    : NULL;
     if (settings->command.len && (writes || settings->rest_path))
@@ -227,6 +235,10 @@ int main(int argc, char **argv)
         {0, "jobspec", "FILE", "take the request from a Flux jobspec, in YAML or JSON",
          .value = &settings.jobspec},
         {0, "policy", "POLICY", "best (the default), first or spread", .value = &settings.policy},
+        {0, "include-unavailable", NULL, "also take nodes that are down, drained or reserved",
+         .flag = &settings.order.include_unavailable},
+        {0, "cluster", "SET", "the whole cluster, to tell \"not now\" from \"never\"",
+         .value = &settings.cluster_path},
         {0, "job", "ID", "name the result's job", .value = &settings.job},
         {0, "duration", "DURATION", "stamp the result as starting now and lasting so long",
          .value = &settings.duration},

@@ -17,7 +17,7 @@ setup() {
 @test "the rest may replace the input, and stays as it was after a no" {
     ralloc node=1 all.json --rest all.json >/dev/null
     is n2 'rls --hosts all.json'
-    fails 1 'never: ' 'ralloc node=2 all.json --rest all.json'
+    fails 1 'not here: ' 'ralloc node=2 all.json --rest all.json'
     is n2 'rls --hosts all.json'
 }
 
@@ -28,7 +28,7 @@ setup() {
 @test "not now is told from never" {
     rfilter core:0-1 all.json >busy.json
     fails 1 'ralloc: not now: *core' 'ralloc core=3 busy.json'
-    fails 1 'ralloc: never: *core' 'ralloc core=9 busy.json'
+    fails 1 'ralloc: never: *core' 'ralloc core=9 --cluster busy.json busy.json'
 }
 
 @test "the policy chooses the node" {

@@ -106,7 +106,7 @@ agrees() {
     machine "$(numa "$(gpu 'usable: false')" "$(gpu)"), $(numa "$(gpu)")"
     is 1 'ralloc gpu=1 --rest rest.json m.json | ids gpu'
     is 0,2 'ids gpu <rest.json'
-    fails 1 'never: needs 3 gpu on one node; the most free is 2, apart from those that are not usable' 'ralloc gpu=3 m.json'
+    fails 1 'not here: needs 3 gpu on one node; the most free is 2, apart from those that are not usable' 'ralloc gpu=3 m.json'
     for how in '--per gpu' '--parts 2' '--each gpu=1'; do
         is '1 2' "rsplit $how --rest rest.json m.json | ids gpu"
         is 0 'ids gpu <rest.json'

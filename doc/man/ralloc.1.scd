@@ -28,9 +28,22 @@ unit. A size is converted to that unit, and rounded up: *ssd=1T* takes 1024 from
 a pool in GiB. So is another quantity: *power=2kW*, or *power=2{unit:kW}*. A unit that
 does not convert to the pool's is exit 2.
 
-What does not fit is exit 1, with a reason that starts in one of two ways.
-*not now:* says that it would fit if the set's nodes were idle or, for a pool,
-if all that is lent came back. *never:* says that even then it would not.
+Nodes that are down, drained or reserved are passed over: those whose attribute
+_available_ is false or whose _status_ is down. They stay in *--rest* and in a pool.
+
+What does not fit is exit 1, with a reason that starts in one of three ways.
+
+*not now:*
+	It would fit if all nodes were idle and available or, for a pool, if all
+	that is lent came back.
+
+*never:*
+	Even then it would not. This is said only where the whole is known: for a
+	pool, or with *--cluster*. A node that is unavailable in a pool stays so.
+
+*not here:*
+	It would not fit the set's nodes even if they were idle. A set of what is
+	free lacks the nodes that are full, so the cluster may still serve it.
 
 With a duration or a pool, the result starts now. It expires when the duration
 is over, or with the set that it is from if that comes sooner and is still
@@ -113,6 +126,14 @@ waits or releases frees it. Releasing the empty set does only that.
 *--policy* _POLICY_
 	*best*, the default, takes the fullest nodes that serve, under the fewest
 	switches. *first* goes in the set's order. *spread* takes the emptiest nodes.
+
+*--include-unavailable*
+	Also take nodes that are down, drained or reserved, as for a job that has
+	the reservation.
+
+*--cluster* _SET_
+	The whole cluster, of which the input is the free part. It is used only to
+	tell *not now:* from *never:*.
 
 *--job* _ID_
 	Name the result's job.

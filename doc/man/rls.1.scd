@@ -22,6 +22,10 @@ A _RESOURCE_, _A_ or _B_ is written gpu:0, nic:ib0, switch:s1, node:n1 or
 node:n1/gpu:0. In a set of several nodes, all but *--end* need the host for what
 lies inside a node.
 
+Nodes that are down, drained or reserved are shown apart from the others, and
+marked "unavailable" in the table, the tree and the pictures. The counts and lists
+include them; *rfilter 'not available=false'* leaves them out.
+
 # OPTIONS
 
 *--count* _TYPE_
@@ -65,7 +69,8 @@ lies inside a node.
 	are still shown once.
 
 *--cluster* _SET_
-	With --svg, draw how much of each node of _SET_ is held.
+	With --svg, draw how much of each node of _SET_ is held. What is not held on
+	an unavailable node is grey.
 
 *--edges*
 	The edges that have all their ends in the set, with like nodes together.

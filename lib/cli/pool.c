@@ -1,8 +1,10 @@
 #include "cli/pool.h"
 
+#include "ops/available.h"
 #include "ops/slips.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -19,29 +21,46 @@ static void stamp(struct heading *heading, double duration)
         duration > 0 && (limit <= 0 || now + duration < limit) ? now + duration : limit;
 }
 
+static void mention_unavailable(struct store *store, const struct rset *set, struct error *err)
+{
+    const uint64_t count = rset_count_unavailable(set);
+
+    if (count)
+        error_set(err, ERROR_NO, "%s; %" PRIu64 " %s not available", atom_of(store, err->message),
+                  count, count == 1 ? "node is" : "nodes are");
+}
+
 static struct rset *choose(struct store *store, const struct order *order, const struct rset *set,
                            struct error *err)
 {
-    const struct rset *part =
-        rset_allocate(store, rset_unpooled(store, set), &order->request, order->policy, err);
+    const struct rset *free = rset_unpooled(store, set);
 
-    if (!part)
+    if (!order->include_unavailable)
+        free = rset_available(store, free, err);
+    if (!free)
         return NULL;
+    const struct rset *part = rset_allocate(store, free, &order->request, order->policy, err);
+
+    if (!part) {
+        if (err->kind == ERROR_NO && !order->include_unavailable)
+            mention_unavailable(store, set, err);
+        return NULL;
+    }
     struct rset *labelled = store_copy(store, part, 1, sizeof *part);
 
     labelled->heading.job = order->job ? order->job : part->heading.job;
     return labelled;
 }
 
-/* Fails with "never: " and the reason, unless the order fits most. most may be the NULL of a
+/* Fails with the verdict and the reason, unless the order fits most. most may be the NULL of a
  * failed operation. */
 static bool could_fit(struct store *store, const struct order *order, const struct rset *most,
-                      struct error *err)
+                      const char *verdict, struct error *err)
 {
     if (most && choose(store, order, most, err))
         return true;
     if (err->kind == ERROR_NO && (!most || slips_in_request(most, &order->request, err)))
-        error_prefix(err, "never: ");
+        error_prefix(err, "%s: ", verdict);
     return false;
 }
 
@@ -55,8 +74,13 @@ const struct rset *order_fill(struct store *store, const struct order *order,
     if (part || err->kind != ERROR_NO)
         return part;
     const char *reason = atom_of(store, err->message);
+    /* A set of what is free lacks the nodes that are full, so it cannot show a "never". */
+    const struct rset *known = order->cluster ? order->cluster : set;
+    const char *verdict = order->cluster ? "never" : "not here";
+    struct order later = *order;
 
-    if (could_fit(store, order, rset_idle(store, set, err), err))
+    later.include_unavailable = true;
+    if (could_fit(store, &later, rset_idle(store, known, err), verdict, err))
         error_set(err, ERROR_NO, "not now: %s", reason);
     return NULL;
 }
@@ -194,7 +218,8 @@ static bool take_turn(struct pool *pool, const struct order *order, struct takin
             return false;
         reason = atom_of(store, err->message);
     }
-    if (!could_fit(store, order, ledger_total(store, ledger, err), err))
+    /* A node's state does not change within a pool, so nobody waits for one that is down. */
+    if (!could_fit(store, order, ledger_total(store, ledger, err), "never", err))
         return false;
     if (how.wait && place == ledger->queue.len) {
         PUSH(ledger->queue, pool->ticket);

@@ -12,10 +12,13 @@ struct order {
     struct request request;
     enum policy policy;
     const char *job; /* an atom, or NULL */
+    bool include_unavailable;
+    const struct rset *cluster; /* all that a set is the free part of; NULL if that is not known */
 };
 
 /* The order's part of a set that is no pool. Where it does not fit, fails with ERROR_NO and a
- * reason that starts "not now: " or "never: ". */
+ * reason that starts "not now: ", "never: " or, without a cluster to tell those apart, "not here:
+ * ". */
 const struct rset *order_fill(struct store *store, const struct order *order,
                               const struct rset *set, struct error *err);
 

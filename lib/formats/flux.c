@@ -122,8 +122,16 @@ static int compare_properties(const void *left, const void *right)
     return a->name != b->name ? strcmp(a->name, b->name) : ORDER(a->ranks.first, b->ranks.first);
 }
 
+static bool is_property(const struct attr *attr, bool for_job)
+{
+    /* A leading "+" marks a property of the instance, which RFC 20 keeps out of a job's R. */
+    if (for_job && attr->key[0] == '+')
+        return false;
+    return string_is(attr->value, "true") && flux_is_property(atom_text(attr->key));
+}
+
 /* A property is an attribute of the node whose value is true. */
-static void put_properties(struct buffer *out, const struct runs *runs)
+static void put_properties(struct buffer *out, const struct runs *runs, bool for_job)
 {
     SCOPED VECTOR(struct property_range) all = {0};
     SCOPED struct ranges ranks = {0};
@@ -133,8 +141,7 @@ static void put_properties(struct buffer *out, const struct runs *runs)
         const struct attrs *attrs = run->node.profile->attrs;
 
         for (size_t j = 0; j < attrs_count(attrs); j++)
-            if (string_is(attrs->at[j].value, "true") &&
-                flux_is_property(atom_text(attrs->at[j].key)))
+            if (is_property(&attrs->at[j], for_job))
                 PUSH(all, (struct property_range){
                               attrs->at[j].key, {run->rank, (uint64_t)run->rank + run->count - 1}});
     }
@@ -153,12 +160,31 @@ static void put_properties(struct buffer *out, const struct runs *runs)
     put_string(out, all.len ? "}" : "");
 }
 
-static void put_kept(struct buffer *out, const struct rset *set, const char *key)
+/* A slot that spans nodes has one id on all of them. */
+static uint64_t count_slots(struct store *store, const struct runs *runs)
 {
-    if (attrs_get(set->heading.flux, key)) {
-        put_key(out, key);
-        put_string(out, attrs_get(set->heading.flux, key));
+    SCOPED struct ranges ids = {0};
+
+    for (size_t i = 0; i < runs->len; i++) {
+        const struct slots *slots = runs->at[i].node.profile->slots;
+
+        for (size_t j = 0; j < slots_count(slots); j++)
+            ranges_add(&ids, slots->at[j].id, slots->at[j].id);
     }
+    return idset_count(idset_take(store, &ids));
+}
+
+static void put_nslots(struct buffer *out, const struct rset *set, uint64_t slots)
+{
+    const char *kept = attrs_get(set->heading.flux, "nslots");
+
+    if (!kept && !slots)
+        return;
+    put_key(out, "nslots");
+    if (kept)
+        put_string(out, kept);
+    else
+        put_u64(out, slots);
 }
 
 bool flux_write_with(const struct writing *writing, const struct rset *set, struct text scheduling,
@@ -171,8 +197,10 @@ bool flux_write_with(const struct writing *writing, const struct rset *set, stru
     put_string(out, "{\"version\":1,\"execution\":{");
     put_entries(out, &runs);
     put_nodelist(out, &runs);
-    put_properties(out, &runs);
-    put_kept(out, set, "nslots");
+    const uint64_t slots = count_slots(writing->store, &runs);
+
+    put_properties(out, &runs, slots || set->heading.job);
+    put_nslots(out, set, slots);
     put_key(out, "starttime");
     put_real(out, set->heading.starttime);
     put_key(out, "expiration");
@@ -202,7 +230,7 @@ const struct format format_flux = {
     .read = flux_read,
     .gpu_ids = GPU_IDS_RUNTIME,
     .write = write_flux,
-    .loses =
-        "topology, memory, devices other than GPUs, nodes without cores or GPUs, edges, slots, "
-        "the job, and attributes other than true ones",
+    .loses = "topology, memory, devices other than GPUs, nodes without cores or GPUs, edges, what "
+             "each slot holds, "
+             "the job, and attributes other than true ones",
 };

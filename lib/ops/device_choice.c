@@ -47,6 +47,8 @@ bool device_works(const struct profile *profile, const struct shape *shape, uint
 
     if (string_is(resource_attr(profile, shape, index, "usable"), "false"))
         return false;
+    if (string_is(resource_attr(profile, shape, index, "status"), "\"down\""))
+        return false;
     if (!string_is(shape->resources[index].type, "nic"))
         return true;
     const size_t down =

@@ -1,6 +1,7 @@
 #include "ops/measure.h"
 
 #include "base/quantity.h"
+#include "ops/available.h"
 #include "ops/describe.h"
 
 #include <stdlib.h>
@@ -142,7 +143,7 @@ static void find_free_blocks(struct store *store, const struct rset *cluster,
             if (!last)
                 partners_find(&partners, MATCH_AUTO, &run, &found);
             done += run.count;
-            if (!last && !found.len) {
+            if (!last && !found.len && !node_is_unavailable(run.node)) {
                 nodes += run.count;
                 measures->free_nodes += run.count;
                 if (run.family)
@@ -173,12 +174,18 @@ bool measure_against(struct store *store, const struct rset *cluster, const stru
     *measures = (struct measures){0};
     if (!rest)
         return false;
+    const struct rset *unavailable = rset_unavailable(store, rest, err);
+
+    rest = rset_available(store, rest, err);
+    if (!unavailable || !rest)
+        return false;
     measure_set(store, cluster, measures);
     for (struct type_figures *type = measures->types.at;
          type < measures->types.at + measures->types.len; type++) {
         type->cluster = type->held;
         type->held = total_of(store, taken, type->type);
         type->free = total_of(store, rest, type->type);
+        type->unavailable = total_of(store, unavailable, type->type);
     }
     measures->cluster_peaks = measures->held_peaks;
     measures->held_peaks = peaks_of(store, taken);

@@ -13,6 +13,7 @@ struct type_figures {
     const char *type;
     const char *unit; /* NULL unless it is a pool */
     struct figure held, cluster, free;
+    struct figure unavailable; /* not held, but on a node where no job could start */
 };
 
 /* The peak rates that a node may have as attributes. */
@@ -46,7 +47,7 @@ struct peaks {
 struct measures {
     struct peaks held_peaks, cluster_peaks, free_peaks;
     VECTOR(struct type_figures) types;
-    uint64_t free_nodes;           /* of which nothing is held */
+    uint64_t free_nodes;           /* available, with nothing held */
     struct hostlist largest_block; /* the most such nodes in a row, in the cluster's order */
     uint64_t largest_block_nodes;
     struct figure most_free_cores; /* on one node */

@@ -1,6 +1,7 @@
 #include "report/listing.h"
 
 #include "base/units.h"
+#include "ops/available.h"
 #include "ops/describe.h"
 #include "report/columns.h"
 
@@ -56,6 +57,7 @@ static void put_cells(void *store, const struct run *run, struct buffer *out)
     put_held_ids(store, out, run->node, "core");
     put_held_ids(store, out, run->node, "gpu");
     put_others(store, out, run->node);
+    put_string(out, node_is_unavailable(run->node) ? "\tunavailable" : "\t");
 }
 
 static void put_node_rows(struct store *store, struct buffer *out, const struct rset *set)
@@ -66,8 +68,9 @@ static void put_node_rows(struct store *store, struct buffer *out, const struct 
     struct groups groups;
 
     runs_group(set->runs, set->run_count, put_cells, store, &groups);
-    put_string(&cells,
-               "NODES\tHOSTS\tRANKS\tCORES\tTHREADS\tMEMORY\tGPUS\tCORE-IDS\tGPU-IDS\tOTHER\n");
+    put_string(
+        &cells,
+        "NODES\tHOSTS\tRANKS\tCORES\tTHREADS\tMEMORY\tGPUS\tCORE-IDS\tGPU-IDS\tOTHER\tSTATE\n");
     for (size_t i = 0; i < groups.first.len; i++) {
         size_t run = groups.first.at[i];
         uint64_t nodes = 0;
@@ -85,7 +88,7 @@ static void put_node_rows(struct store *store, struct buffer *out, const struct 
         put_char(&cells, '\n');
     }
     groups_free(&groups);
-    put_columns(out, buffer_text(&cells), "rllrrrrlll");
+    put_columns(out, buffer_text(&cells), "rllrrrrllll");
 }
 
 void put_summary(struct store *store, struct buffer *out, const struct rset *set)

@@ -1,4 +1,5 @@
 /* Folds like nodes, and the racks and switches above them. */
+#include "ops/available.h"
 #include "report/outline_node.h"
 
 #include <stdlib.h>
@@ -15,12 +16,13 @@ struct set_outliner {
     bool unfold, failed;
 };
 
-/* Nodes look alike when they have one shape and hold the same of it. Their own values, such as the
- * last bytes of memory, are drawn as the first node has them. */
+/* Nodes look alike when they have one shape, hold the same of it and are equally available. Their
+ * own values, such as the last bytes of memory, are drawn as the first node has them. */
 static const char *run_look(const struct set_outliner *o, const struct run *run)
 {
     const void *key[] = {run->node.profile->shape,
-                         o->loose && !node_is_bare(run->node) ? NULL : run->node.holds};
+                         o->loose && !node_is_bare(run->node) ? NULL : run->node.holds,
+                         node_is_unavailable(run->node) ? o : NULL};
 
     return atom(o->store, BYTES_OF(key));
 }
@@ -96,6 +98,13 @@ static struct box nodes_box(struct set_outliner *o, const struct item *members, 
     box.count = 0;
     if (differ)
         box.note = atom_of(o->store, "each holds some of this");
+    box.unavailable = node_is_unavailable(node);
+    if (box.unavailable) {
+        SCOPED struct buffer note = {0};
+
+        put_format(&note, "unavailable%s%s", box.note[0] ? "; " : "", box.note);
+        box.note = atom(o->store, buffer_text(&note));
+    }
     for (size_t i = 0; i < count; i++) {
         const struct run *run = &runs[members[i].index - o->set->shared_count];
 

@@ -10,6 +10,7 @@ struct box {
     const char *which; /* their ids, names or hosts */
     const char *note;  /* size, model and so on; may be empty */
     uint64_t count;
+    bool unavailable; /* they are nodes on which no job could start */
     const struct box *children;
     size_t child_count;
 };

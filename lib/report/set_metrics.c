@@ -1,6 +1,7 @@
 #include "report/set_metrics.h"
 
 #include "base/units.h"
+#include "ops/available.h"
 #include "ops/measure.h"
 #include "ops/slips.h"
 #include "ops/split.h"
@@ -19,11 +20,16 @@ struct reporter {
     bool overlap;               /* some row's held and free add up to more than the cluster has */
 };
 
-enum column { HELD, CLUSTER, FREE };
+enum column { HELD, CLUSTER, FREE, UNAVAILABLE };
 
 static struct figure figure_of(const struct type_figures *type, enum column column)
 {
-    return column == HELD ? type->held : column == CLUSTER ? type->cluster : type->free;
+    const struct figure figures[] = {[HELD] = type->held,
+                                     [CLUSTER] = type->cluster,
+                                     [FREE] = type->free,
+                                     [UNAVAILABLE] = type->unavailable};
+
+    return figures[column];
 }
 
 static bool share_of(const struct type_figures *type, double *share)
@@ -77,19 +83,22 @@ static void put_json_peaks(struct buffer *out, const char *key, const struct mea
     }
 }
 
-static void put_json_members(struct buffer *out, const struct measures *measures, bool against)
+static void put_json_members(struct buffer *out, const struct measures *measures,
+                             const struct set_report *report)
 {
     SCOPED struct buffer hosts = {0};
     double share;
 
     put_json_column(out, "totals", measures, HELD);
     put_json_peaks(out, "peak", measures, &measures->held_peaks);
-    if (!against)
+    if (!report->cluster)
         return;
     put_json_peaks(out, "cluster_peak", measures, &measures->cluster_peaks);
     put_json_peaks(out, "free_peak", measures, &measures->free_peaks);
     put_json_column(out, "cluster", measures, CLUSTER);
     put_json_column(out, "free", measures, FREE);
+    if (report->any_unavailable)
+        put_json_column(out, "unavailable", measures, UNAVAILABLE);
     put_string(out, ",\"share\":{");
     for (size_t i = 0; i < measures->types.len; i++) {
         put_key(out, measures->types.at[i].type);
@@ -143,6 +152,8 @@ static void add_peak_row(struct reporter *r, const struct measures *measures, en
         if (!held.unknown && !all.unknown && all.value > 0)
             put_format(&r->rows, "%.1f%%", 100 * held.value / all.value);
         put_peak_cell(&r->rows, measures->free_peaks.of[rate], rate);
+        if (r->report->any_unavailable)
+            put_char(&r->rows, '\t');
     }
     put_char(&r->rows, '\n');
 }
@@ -167,6 +178,8 @@ static void add_rows(struct reporter *r, const struct measures *measures, struct
             if (share_of(type, &share))
                 put_format(&r->rows, "%.1f%%", 100 * share);
             put_cell(&r->rows, type->free, type->unit);
+            if (r->report->any_unavailable)
+                put_cell(&r->rows, type->unavailable, type->unit);
             r->overlap =
                 r->overlap || (type->held.known && type->free.known && type->cluster.known &&
                                type->held.value + type->free.value > type->cluster.value);
@@ -204,7 +217,7 @@ static bool add_group(struct reporter *r, const struct rset *group, const char *
         return false;
     if (r->report->form == FORM_JSON) {
         put_format(&r->rows, "%s{\"value\":%s", r->rows.len ? "," : "", value ? value : "null");
-        put_json_members(&r->rows, &measures, r->report->cluster);
+        put_json_members(&r->rows, &measures, r->report);
         put_char(&r->rows, '}');
     } else if (r->report->form == FORM_TABLE) {
         add_rows(r, &measures, value ? label : text_of("(none)"));
@@ -294,7 +307,7 @@ static void put_report(struct buffer *out, struct reporter *r, const struct rset
         put_string(out, report->count ? "\n" : "");
         if (!report->by)
             add_rows(r, whole, text_of(""));
-        put_columns(out, buffer_text(&r->rows), "llrrrr");
+        put_columns(out, buffer_text(&r->rows), "llrrrrr");
         if (r->overlap)
             put_string(out, "A partly held node, socket or the like is both HELD and FREE.\n");
         if (report->cluster) {
@@ -306,7 +319,7 @@ static void put_report(struct buffer *out, struct reporter *r, const struct rset
     put_char(out, '{');
     if (set->heading.job)
         put_member(out, "job", set->heading.job);
-    put_json_members(out, whole, report->cluster);
+    put_json_members(out, whole, report);
     if (report->by) {
         put_member(out, "by", report->by);
         put_format(out, ",\"groups\":[%s]", buffer_string(&r->rows));
@@ -325,10 +338,12 @@ bool put_set_metrics(struct store *store, struct buffer *out, const struct rset 
         if (!operand_make(store, &set, 1, (struct meeting){0}, &r.held, err))
             return false;
         warn_of_outsiders(store, set, report->cluster, err);
+        report->any_unavailable = rset_count_unavailable(report->cluster) > 0;
     }
     if (report->form == FORM_TABLE) {
-        put_format(&r.rows, "GROUP\tTYPE\t%s\n",
-                   report->cluster ? "HELD\tCLUSTER\tSHARE\tFREE" : "TOTAL");
+        put_format(&r.rows, "GROUP\tTYPE\t%s%s\n",
+                   report->cluster ? "HELD\tCLUSTER\tSHARE\tFREE" : "TOTAL",
+                   report->any_unavailable ? "\tUNAVAILABLE" : "");
         put_string(&r.blocks,
                    "GROUP\tWHOLE-FREE-NODES\tMOST-FREE-CORES\tLARGEST-FREE-BLOCK\tHOSTS\n");
     }

@@ -14,6 +14,7 @@ struct set_report {
     uint64_t count; /* of the sets so far */
     struct prometheus
         page; /* gets the figures under FORM_PROMETHEUS; the caller writes and frees it */
+    bool any_unavailable; /* of the cluster's nodes; put_set_metrics sets it */
 };
 
 bool put_set_metrics(struct store *store, struct buffer *out, const struct rset *set,

@@ -54,6 +54,9 @@ static void add_type(struct series *series, const struct type_figures *type)
         return;
     add(series, "cluster", "count or amount in the cluster", type->type, all);
     add(series, "free", "count or amount that is free", type->type, number_of(type->free));
+    if (series->report->any_unavailable)
+        add(series, "unavailable", "count or amount that is not held, on unavailable nodes",
+            type->type, number_of(type->unavailable));
     add(series, "share", "held over cluster", type->type, all > 0 ? held / all : (double)NAN);
 }
 

@@ -128,9 +128,9 @@ static struct extent draw_box(struct buffer *out, const struct box *box)
         size.height = GREATER(size.height, y + child.height + SVG_GAP);
     }
     if (box->type)
-        put_format(out,
-                   "<rect width=\"%zu\" height=\"%zu\" rx=\"3\" fill=\"%s\" stroke=\"#777\"/>\n",
-                   size.width, size.height, fill_of(box->type));
+        put_format(
+            out, "<rect width=\"%zu\" height=\"%zu\" rx=\"3\" fill=\"%s\" stroke=\"#777\"/>\n",
+            size.width, size.height, box->unavailable ? SVG_UNAVAILABLE : fill_of(box->type));
     put_text(out, buffer_text(&inside));
     return size;
 }

@@ -10,6 +10,8 @@ bool put_svg(struct store *store, struct buffer *out, const struct rset *set,
              const struct rset *cluster, bool unfold, struct error *err);
 
 /* For the files that implement the above. Lengths are in pixels, and y is a text's top. */
+#define SVG_UNAVAILABLE "#a6a6a6"
+
 enum { SVG_CHAR = 8, SVG_LINE = 16, SVG_GAP = 8 };
 
 void svg_document(struct buffer *out, size_t width, size_t height, struct text body);

@@ -1,5 +1,6 @@
 #include "io/xml.h"
 #include "ops/algebra.h"
+#include "ops/available.h"
 #include "report/svg.h"
 
 enum { KINDS = 2, WIDTH = 960, MOST_NAMED = 128, MOST_NODES = 100000 };
@@ -78,9 +79,17 @@ static bool measure(struct store *store, struct cell *cell, struct error *err)
     return true;
 }
 
-static void draw_legend(struct buffer *out, const struct cells *cells)
+/* The colour of what no job holds. */
+static const char *idle_fill(const struct cell *cell, size_t kind)
+{
+    return node_is_unavailable(cell->run.node) ? SVG_UNAVAILABLE : kinds[kind].free;
+}
+
+/* Returns the bottom. */
+static size_t draw_legend(struct buffer *out, const struct cells *cells)
 {
     SCOPED struct buffer label = {0};
+    size_t unavailable = 0, bottom = 40;
 
     for (size_t k = 0; k < KINDS; k++) {
         unsigned long long has = 0, holds = 0;
@@ -99,6 +108,15 @@ static void draw_legend(struct buffer *out, const struct cells *cells)
         svg_rect(out, x + 68, SVG_GAP, 14, 14, kinds[k].held);
         svg_text(out, x + 88, SVG_GAP, buffer_text(&label));
     }
+    for (size_t i = 0; i < cells->len; i++)
+        unavailable += node_is_unavailable(cells->at[i].run.node);
+    if (!unavailable)
+        return bottom;
+    label.len = 0;
+    put_format(&label, "%zu of %zu nodes unavailable", unavailable, cells->len);
+    svg_rect(out, SVG_GAP, SVG_GAP + SVG_LINE + 2, 14, 14, SVG_UNAVAILABLE);
+    svg_text(out, SVG_GAP + 20, SVG_GAP + SVG_LINE + 2, buffer_text(&label));
+    return bottom + SVG_LINE;
 }
 
 static void draw_cell(struct buffer *out, const struct cell *cell, size_t x, size_t y, size_t width,
@@ -113,6 +131,8 @@ static void draw_cell(struct buffer *out, const struct cell *cell, size_t x, siz
     for (size_t k = 0; k < bars; k++)
         put_format(out, ", %llu of %llu %s", (unsigned long long)cell->holds[k],
                    (unsigned long long)cell->has[k], kinds[k].plural);
+    if (node_is_unavailable(cell->run.node))
+        put_string(out, ", unavailable");
     put_string(out, "</title>\n");
     if (named) {
         svg_text(out, x, y, buffer_text(&name));
@@ -124,7 +144,7 @@ static void draw_cell(struct buffer *out, const struct cell *cell, size_t x, siz
         /* Only a full node looks full, and only a free one free. */
         size_t filled = cell->holds[k] * width / GREATER(cell->has[k], 1);
 
-        svg_rect(out, x, y, width, height, kinds[k].free);
+        svg_rect(out, x, y, width, height, idle_fill(cell, k));
         if (cell->holds[k])
             svg_rect(out, x, y, GREATER(filled, 1), height, kinds[k].held);
     }
@@ -190,7 +210,8 @@ static size_t draw_ids(struct store *store, struct buffer *out, const struct cel
             size_t left = SVG_GAP + i % COLUMNS * STEP, top = y + i / COLUMNS * STEP;
             bool taken = idset_has(held, walk.id);
 
-            svg_rect(out, left, top, STEP - 3, STEP - 3, taken ? kinds[k].held : kinds[k].free);
+            svg_rect(out, left, top, STEP - 3, STEP - 3,
+                     taken ? kinds[k].held : idle_fill(cell, k));
             put_format(out, "<text x=\"%zu\" y=\"%zu\" text-anchor=\"middle\"%s>%u</text>\n",
                        left + 17, top + 22, taken ? " fill=\"#fff\"" : "", (unsigned)walk.id);
             i++;
@@ -218,8 +239,8 @@ bool put_occupancy(struct store *store, struct buffer *out, const struct rset *s
         if (!measure(store, &cells.at[i], err))
             return false;
     SORT(cells, by_group);
-    draw_legend(&body, &cells);
-    size_t bottom = draw_nodes(&body, &cells, 40);
+    const size_t top = draw_legend(&body, &cells);
+    size_t bottom = draw_nodes(&body, &cells, top);
 
     if (cells.len == 1)
         bottom = draw_ids(store, &body, cells.at, bottom);

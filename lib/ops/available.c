@@ -1,0 +1,40 @@
+#include "ops/available.h"
+
+bool node_is_unavailable(struct node node)
+{
+    /* The second is how Fluxion's graph says it. */
+    return string_is(node_attr(node.profile, "available"), "false") ||
+           string_is(node_attr(node.profile, "status"), "\"down\"");
+}
+
+uint64_t rset_count_unavailable(const struct rset *set)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < set->run_count; i++)
+        if (node_is_unavailable(set->runs[i].node))
+            count += set->runs[i].count;
+    return count;
+}
+
+const struct rset *rset_available(struct store *store, const struct rset *set, struct error *err)
+{
+    if (!rset_count_unavailable(set))
+        return set;
+    struct rset_draft draft = rset_draft_around(set);
+
+    for (size_t i = 0; i < set->run_count; i++)
+        if (!node_is_unavailable(set->runs[i].node))
+            PUSH(draft.runs, set->runs[i]);
+    return rset_assemble(store, &draft, err);
+}
+
+const struct rset *rset_unavailable(struct store *store, const struct rset *set, struct error *err)
+{
+    struct rset_draft draft = rset_draft_within(set);
+
+    for (size_t i = 0; i < set->run_count; i++)
+        if (node_is_unavailable(set->runs[i].node))
+            PUSH(draft.runs, set->runs[i]);
+    return rset_assemble(store, &draft, err);
+}

@@ -1,0 +1,19 @@
+/* Nodes on which no new job could start: down, drained, reserved and the like. */
+#ifndef RSETS_OPS_AVAILABLE_H
+#define RSETS_OPS_AVAILABLE_H
+
+#include "model/rset.h"
+
+/* Whether "available" is false or "status" is down. A node whose source does not say is available.
+ */
+bool node_is_unavailable(struct node node);
+
+uint64_t rset_count_unavailable(const struct rset *set);
+
+/* The set without its unavailable nodes. The resources outside nodes stay. */
+const struct rset *rset_available(struct store *store, const struct rset *set, struct error *err);
+
+/* The unavailable nodes alone. */
+const struct rset *rset_unavailable(struct store *store, const struct rset *set, struct error *err);
+
+#endif
