@@ -1,8 +1,10 @@
 #include "ops/algebra.h"
 
 #include "base/quantity.h"
+#include "ops/align.h"
 #include "ops/amounts.h"
 #include "ops/combine.h"
+#include "ops/combine_shares.h"
 #include "ops/shape_merge.h"
 
 #include <inttypes.h>
@@ -129,7 +131,7 @@ struct combining {
     struct store *store;
     enum set_op op;
     struct meeting meeting;
-    bool names_adopted;
+    bool names_adopted, jobs_differ;
     struct node last_a, last_b, last_result;
     bool last_exceeds;
     struct buffer excess; /* of the first node that has any */
@@ -185,6 +187,19 @@ static void warn_of_excess(struct combining *c, struct error *err)
         error_warn(err, "%s", buffer_string(&c->excess));
 }
 
+/* Shares have no ids, but those of two jobs are known to be different ones. */
+static bool set_shares_apart(struct store *store, struct node a, struct node *b, struct error *err)
+{
+    static const enum foreign_rule rules[2] = {FOREIGN_DROP, FOREIGN_DROP};
+
+    if (!holds_any(a.holds, HOLD_SHARE) || !holds_any(b->holds, HOLD_SHARE))
+        return true;
+    if (!nodes_align(store, &a, b, rules, err))
+        return false;
+    b->holds = holds_without_rival_shares(store, a.holds, b->holds);
+    return true;
+}
+
 /* Replaces run's node by what it makes with its partners. */
 static bool combine_run(struct combining *c, struct run *run, const struct runs *found,
                         struct error *err)
@@ -204,6 +219,8 @@ static bool combine_run(struct combining *c, struct run *run, const struct runs 
         c->names_adopted = true;
     }
     if (!runs_unite(c->store, found->at, found->len, &b, err))
+        return false;
+    if (c->jobs_differ && !set_shares_apart(c->store, run->node, &b, err))
         return false;
     if (!node_equal(run->node, c->last_a) || !node_equal(b, c->last_b)) {
         if (!node_combine(c->store, c->op, run->node, b, c->meeting.keep_foreign, &c->last_result,
@@ -269,7 +286,9 @@ const struct rset *rset_combine(struct store *store, enum set_op op, const struc
         return NULL;
     }
     struct rset_draft draft = {.heading = a->heading};
+    const char *other_job = partners->set->heading.job;
 
+    c.jobs_differ = a->heading.job && other_job && a->heading.job != other_job;
     if (op == SET_INTERSECT)
         draft.heading = intersect_headings(store, a->heading, partners->set->heading);
     draft.heading.flux = NULL;

@@ -97,3 +97,19 @@ bool shares_meet(struct store *store, enum set_op op, const struct profile *prof
     *b = holds_take(store, &unmatched);
     return true;
 }
+
+static bool is_lent(struct share share)
+{
+    return share.count && !share.is_rest;
+}
+
+const struct holds *holds_without_rival_shares(struct store *store, const struct holds *a,
+                                               const struct holds *b)
+{
+    SCOPED struct hold_list list = {0};
+
+    for (size_t i = 0; i < holds_count(b); i++)
+        if (!is_lent(b->at[i].share) || !is_lent(holds_share(a, b->at[i].pool)))
+            PUSH(list, b->at[i]);
+    return holds_take(store, &list);
+}

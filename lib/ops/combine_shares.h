@@ -10,4 +10,8 @@ bool shares_meet(struct store *store, enum set_op op, const struct profile *prof
                  const struct holds **a, const struct holds **b, struct hold_list *result,
                  struct error *err);
 
+/* b without its shares of the GPUs of which a has a share. */
+const struct holds *holds_without_rival_shares(struct store *store, const struct holds *a,
+                                               const struct holds *b);
+
 #endif

@@ -151,7 +151,7 @@ static bool cut_node(struct cutter *c, struct node node, const struct holds **pi
     c->before = before;
     c->lists = lists;
     cut_resources(c);
-    view_add_unmarked_shares(&c->view, &lists[c->parts]);
+    view_add_unmarked_shares(&c->view, &lists[0]);
     for (size_t i = 0; i < node.holds->count; i++)
         if (node.holds->at[i].kind == HOLD_COUNT)
             cut_count(c, &node.holds->at[i]);
