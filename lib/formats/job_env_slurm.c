@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "formats/job_env.h"
 #include "formats/slurm/conf_site.h"
+#include "formats/slurm/gres_shares.h"
 
 #include <inttypes.h>
 
@@ -88,6 +89,27 @@ static bool alike_parse(struct text item, struct alike *alike)
            alike->nodes && alike->nodes <= LIMIT_HOSTS;
 }
 
+/* Where a job gives up some nodes, their epilogue has them for its node list, but the counts of all
+ * its nodes, and nothing says which are theirs. The least is never too many. It is exact if only
+ * the first node differs, since a job keeps the node of its script. */
+static void keep_least_cpus(struct component *job, struct error *err)
+{
+    uint64_t least = UINT64_MAX, most = 0;
+
+    for (size_t i = 0; i < job->cpus.len; i++) {
+        least = LESSER(least, job->cpus.at[i].cpus);
+        if (i || job->cpus.at[i].nodes > 1)
+            most = GREATER(most, job->cpus.at[i].cpus);
+    }
+    if (least != most)
+        error_warn(err,
+                   "the job gives up nodes that had %" PRIu64 " to %" PRIu64
+                   " of its CPUs, and Slurm does not say which; the set has %" PRIu64 " on each",
+                   least, most, least);
+    job->cpus.len = 1;
+    job->cpus.at[0] = (struct alike){least, job->node_count};
+}
+
 static bool read_cpus(struct component *job, struct error *err)
 {
     const char *list = variable(job, "SLURM_JOB_CPUS_PER_NODE");
@@ -106,7 +128,9 @@ static bool read_cpus(struct component *job, struct error *err)
         PUSH(job->cpus, alike);
         nodes += alike.nodes;
     }
-    if (nodes != job->node_count)
+    if (nodes > job->node_count && string_is(env_value("SLURM_SCRIPT_CONTEXT"), "epilog_slurmd"))
+        keep_least_cpus(job, err);
+    else if (nodes != job->node_count)
         return FAIL(
             err, "SLURM_JOB_CPUS_PER_NODE covers %" PRIu64 " nodes, but the node list has %" PRIu64,
             nodes, job->node_count);
@@ -142,19 +166,51 @@ static uint64_t gpus_requested(const char *request)
     return LESSER(total, LIMIT_ID);
 }
 
+/* The GPUs in "cpu=2,gres/gpu:a100=1". Before 23.11 a colon stands for the slash and the sign. */
+static uint64_t gpus_in_tres(const char *list)
+{
+    uint64_t typed = 0, untyped = 0;
+    struct text item, kind = {0};
+
+    for (struct text rest = text_of(list ? list : ""); rest.len && text_split(&rest, ',', &item);) {
+        uint64_t count = 1;
+        size_t last;
+
+        if (text_starts(item, "gres/") || text_starts(item, "gres:"))
+            item = text_from(item, strlen("gres/"));
+        for (last = item.len; last && !is_one_of(item.at[last - 1], ":="); last--)
+            continue;
+        if (last && text_to_u64(text_from(item, last), &count))
+            item.len = last - 1;
+        else
+            count = 1;
+        if (!text_split(&item, ':', &kind) || !text_is(kind, "gpu"))
+            continue;
+        if (item.len)
+            typed += LESSER(count, LIMIT_ID);
+        else
+            untyped = count;
+    }
+    /* Typed GPUs are part of the total. */
+    return LESSER(GREATER(typed, untyped), LIMIT_ID);
+}
+
 /* A request tells each node's GPUs only where it leaves Slurm no choice in spreading them. */
 static bool read_gpu_request(struct component *job, struct error *err)
 {
     uint64_t tasks = 0, tasks_per_node = 0;
+    uint64_t per_task = gpus_requested(variable(job, "SLURM_GPUS_PER_TASK"));
 
+    if (!per_task)
+        per_task = gpus_in_tres(variable(job, "SLURM_TRES_PER_TASK"));
     job->gpus_per_node = gpus_requested(variable(job, "SLURM_GPUS_PER_NODE"));
-    if (job->gpus_per_node || !variable(job, "SLURM_GPUS_PER_TASK"))
+    if (job->gpus_per_node || !per_task)
         return true;
     if (!number_of(job, "SLURM_NTASKS", LIMIT_ID, &tasks, err) ||
         !number_of(job, "SLURM_NTASKS_PER_NODE", LIMIT_ID, &tasks_per_node, err))
         return false;
     if (tasks == tasks_per_node * job->node_count)
-        job->gpus_per_node = tasks_per_node * gpus_requested(variable(job, "SLURM_GPUS_PER_TASK"));
+        job->gpus_per_node = tasks_per_node * per_task;
     return true;
 }
 
@@ -208,6 +264,8 @@ static bool add_nodes(const struct component *job, struct run run, uint64_t cpus
     hold_add_count(&holds, atom_of(store, "memory"), each * mib * MIB);
     hold_add_ids(&holds, atom_of(store, "gpu"), ids);
     hold_add_count(&holds, atom_of(store, "gpu"), gpus - idset_count(ids));
+    if (local && !gres_env_shares(store, &holds, err))
+        return false;
     run.node = gpu_numbering_mark(store, coarse_node(store, &holds), GPU_IDS_SLURM);
     runs_add(runs, run);
     return true;

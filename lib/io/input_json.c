@@ -58,15 +58,51 @@ static bool seek_record(struct input *input, struct error *err)
     }
 }
 
+/* A message of slurmstepd's starts with "[TIME]", where a list of records has no letter or digit.
+ */
+static bool starts_with_time(const struct input *input)
+{
+    const struct text text = unused(input);
+
+    return !input->lists && text.len > 1 && text.at[0] == '[' &&
+           (is_digit(text.at[1]) || is_letter(text.at[1]));
+}
+
+static bool skip_timed_message(struct input *input, bool *skipped, struct error *err)
+{
+    struct text rest, line = {0};
+
+    *skipped = false;
+    if (text_is(unused(input), "[") && !input->ended && !input_fill(input, err))
+        return false;
+    if (!starts_with_time(input))
+        return true;
+    if (!input_fill_line(input, 0, err))
+        return false;
+    rest = unused(input);
+    text_line(&rest, &line);
+    *skipped = is_launcher_message(line) && !text_contains(line, "{");
+    if (*skipped) {
+        warn_of_line(input->name, input->line, line, err);
+        use(input, unused(input).len - rest.len);
+    }
+    return true;
+}
+
 /* Steps past white space, the marks of lists, byte order marks and what a launcher said. */
 static bool skip_to_json(struct input *input, struct error *err)
 {
     for (;;) {
         size_t len = 0;
+        bool skipped;
 
         if (!input_find_content(input, &len, err))
             return false;
         use(input, len);
+        if (!skip_timed_message(input, &skipped, err))
+            return false;
+        if (skipped)
+            continue;
         if (unused(input).len && fits_lists(input, unused(input).at[0])) {
             const char c = unused(input).at[0];
 

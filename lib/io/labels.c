@@ -66,10 +66,27 @@ static bool is_launcher(struct text label)
             text_starts(label, "pdsh@") || text_starts(label, "slurmstepd-"));
 }
 
+/* Newer versions of slurmstepd put "[TIME] " where older ones have their name. LogTimeFormat says
+ * how the time is spelled, and only a message that is no error goes without its level. */
+static bool is_timed_message(struct text line)
+{
+    struct text time, level;
+
+    if (!text_starts(line, "[") || !text_split(&line, ']', &time) || !text_starts(line, " ") ||
+        text_contains(time, "\"") || text_contains(time, "{") || !text_word(&line, &level))
+        return false;
+    if (text_among(level, "error: fatal: warning:"))
+        return true;
+    return time.len >= strlen("[2026-03-01T10:00:00") && is_digit(time.at[1]) &&
+           time.at[11] == 'T' && time.at[14] == ':';
+}
+
 bool is_launcher_message(struct text line)
 {
     struct text label, payload;
 
+    if (is_timed_message(line))
+        return true;
     return split_label(line, &label, &payload) && is_launcher(label);
 }
 
@@ -89,7 +106,7 @@ enum look look_of_start(struct text head)
 
     while (text_line(&head, &line) && !text_trim(line).len)
         continue;
-    if (is_rule(line))
+    if (is_rule(line) || is_timed_message(line))
         return LOOK_LABELLED;
     if (!split_label(line, &label, &payload) || !payload.len ||
         text_among(label,
@@ -137,6 +154,8 @@ static bool interrupts(const struct task *task, struct text payload)
 {
     struct text name, words;
 
+    if (is_timed_message(payload))
+        return true;
     return task->cut && payload.len != SRUN_FRAGMENT && !text_ends(payload, "}") &&
            split_label(payload, &name, &words) &&
            (!text_contains(payload, "\"") || text_among(name, "rdiscover slurmstepd"));
@@ -200,7 +219,7 @@ bool labels_add(struct labels *labels, struct text line, size_t number, struct e
     struct text label, payload;
     bool labelled = split_label(line, &label, &payload);
 
-    if (!labelled || !is_launcher(label)) {
+    if (labelled ? !is_launcher(label) : !is_timed_message(line)) {
         if (labels->block != BLOCK_NONE || is_rule(line))
             return add_to_block(labels, line, number, err);
         if (labelled)
@@ -313,7 +332,8 @@ static bool is_complaint(struct text text)
     while (text_line(&text, &line)) {
         if (!text_trim(line).len)
             continue;
-        if (!is_last_word(line) && !(split_label(line, &name, &words) && words.len))
+        if (!is_last_word(line) && !is_timed_message(line) &&
+            !(split_label(line, &name, &words) && words.len))
             return false;
         any = true;
     }

@@ -5,7 +5,7 @@ const char *const job_state_names[JOB_STATE_COUNT] = {
     "timeout", "out_of_memory", "node_fail", "preempted", "requeued",  "rejected"};
 
 static const char *const other_state_names[JOB_STATE_COUNT] = {
-    [JOB_PENDING] = "pd requeue_hold resv_del_hold",
+    [JOB_PENDING] = "pd requeue_hold resv_del_hold requeue_fed expediting",
     [JOB_RUNNING] = "r completing cg configuring cf signaling stage_out",
     [JOB_SUSPENDED] = "s stopped st",
     [JOB_COMPLETED] = "cd",
@@ -57,6 +57,7 @@ const struct job job_blank = {
     .energy = UNKNOWN,
     .exit_code = UNKNOWN,
     .predicted = UNKNOWN,
+    .billing = UNKNOWN,
 };
 
 void job_infer(struct job *job)
@@ -77,14 +78,15 @@ void job_infer(struct job *job)
     }
 
 const struct job_field job_texts[JOB_TEXTS] = {
-    FIELD(id),      FIELD(raw_id),    FIELD(cluster), FIELD(user), FIELD(group),
-    FIELD(account), FIELD(partition), FIELD(qos),     FIELD(name), FIELD(hosts)};
+    FIELD(id),          FIELD(raw_id),    FIELD(cluster), FIELD(user), FIELD(group),
+    FIELD(account),     FIELD(partition), FIELD(qos),     FIELD(name), FIELD(hosts),
+    FIELD(constraints), FIELD(gpu_type),  FIELD(tres)};
 
 const struct job_field job_numbers[JOB_NUMBERS] = {
-    FIELD(submit),      FIELD(eligible), FIELD(start),           FIELD(end),
-    FIELD(runtime),     FIELD(limit),    FIELD(cores),           FIELD(nodes),
-    FIELD(gpus),        FIELD(memory),   FIELD(requested_cores), FIELD(cpu_time),
-    FIELD(memory_used), FIELD(energy),   FIELD(exit_code),       FIELD(predicted)};
+    FIELD(submit),          FIELD(eligible), FIELD(start),       FIELD(end),    FIELD(runtime),
+    FIELD(limit),           FIELD(cores),    FIELD(nodes),       FIELD(gpus),   FIELD(memory),
+    FIELD(requested_cores), FIELD(cpu_time), FIELD(memory_used), FIELD(energy), FIELD(exit_code),
+    FIELD(predicted),       FIELD(billing)};
 
 static void keep_text(struct store *store, struct text *text)
 {

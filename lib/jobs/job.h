@@ -50,9 +50,12 @@ struct job {
     struct text id;     /* as people know it: 123, 123_4, 123+0 */
     struct text raw_id; /* what its processes are told, if that differs */
     struct text cluster, user, group, account, partition, qos, name;
-    struct text hosts; /* a host list */
-    struct text set;   /* exactly what it held, as a native set in JSON */
-    struct text extra; /* the job stream's unknown members, as JSON without the braces */
+    struct text hosts;       /* a host list */
+    struct text constraints; /* the features that it asked for, as Slurm spells them: "ib&big" */
+    struct text gpu_type;    /* "a100" or "a100,v100", if the types of all its GPUs are known */
+    struct text tres;        /* what has no field of its own: "gres/gpu:a100=2,license/x=1" */
+    struct text set;         /* exactly what it held, as a native set in JSON */
+    struct text extra;       /* the job stream's unknown members, as JSON without the braces */
 
     double submit, eligible, start, end;
     double runtime; /* without any time that it was suspended */
@@ -68,6 +71,7 @@ struct job {
     double energy;      /* joules */
     double exit_code;
     double predicted; /* the run time that a predictor expected */
+    double billing;   /* what the scheduler charges for each unit of its run time */
 
     enum job_state state;
 };
@@ -90,7 +94,12 @@ struct job_field {
     size_t offset;
 };
 
-enum { JOB_TEXTS = 10, JOB_NUMBERS = 16 };
+enum { JOB_TEXTS = 13, JOB_NUMBERS = 17 };
+
+/* The fields from these on are optional: a stream or a table may use their names for other things.
+ */
+enum { JOB_BASIC_TEXTS = 10, JOB_BASIC_NUMBERS = 16 };
+
 extern const struct job_field job_texts[JOB_TEXTS], job_numbers[JOB_NUMBERS];
 
 static inline struct text job_text(const struct job *job, const struct job_field *field)

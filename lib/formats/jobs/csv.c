@@ -3,13 +3,16 @@
 
 #include "formats/jobs/csv_read.h"
 
+/* Scripts take columns by their place, so the optional texts come after the numbers. */
 static void put_header(struct buffer *out)
 {
-    for (size_t i = 0; i < JOB_TEXTS; i++)
+    for (size_t i = 0; i < JOB_BASIC_TEXTS; i++)
         put_format(out, "%s,", job_texts[i].name);
     put_string(out, "state");
     for (size_t i = 0; i < JOB_NUMBERS; i++)
         put_format(out, ",%s", job_numbers[i].name);
+    for (size_t i = JOB_BASIC_TEXTS; i < JOB_TEXTS; i++)
+        put_format(out, ",%s", job_texts[i].name);
     put_char(out, '\n');
 }
 
@@ -24,7 +27,7 @@ static bool write_job(void *state, const struct trace *trace, const struct job *
     *has_header = true;
     if (!job)
         return true;
-    for (size_t i = 0; i < JOB_TEXTS; i++) {
+    for (size_t i = 0; i < JOB_BASIC_TEXTS; i++) {
         put_csv_text(out, job_text(job, &job_texts[i]));
         put_char(out, ',');
     }
@@ -33,6 +36,10 @@ static bool write_job(void *state, const struct trace *trace, const struct job *
         put_char(out, ',');
         if (is_known(job_number(job, &job_numbers[i])))
             put_real(out, job_number(job, &job_numbers[i]));
+    }
+    for (size_t i = JOB_BASIC_TEXTS; i < JOB_TEXTS; i++) {
+        put_char(out, ',');
+        put_csv_text(out, job_text(job, &job_texts[i]));
     }
     put_char(out, '\n');
     return true;

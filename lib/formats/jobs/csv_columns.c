@@ -19,6 +19,9 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_QOS] = {"qos", CELL_TEXT},
     [COLUMN_NAME] = {"name", CELL_TEXT, "job_name"},
     [COLUMN_HOSTS] = {"hosts", CELL_TEXT, "node_list"},
+    [COLUMN_CONSTRAINTS] = {"constraints", CELL_TEXT},
+    [COLUMN_GPU_TYPE] = {"gpu_type", CELL_TEXT},
+    [COLUMN_TRES] = {"tres", CELL_TEXT},
     [COLUMN_SUBMIT] = {"submit", CELL_MOMENT,
                        "submit_time submitted_time submission_time time_submit submitted_at "
                        "arrival_time"},
@@ -41,11 +44,17 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_ENERGY] = {"energy", CELL_NUMBER},
     [COLUMN_EXIT_CODE] = {"exit_code", CELL_NUMBER},
     [COLUMN_PREDICTED] = {"predicted", CELL_DURATION},
+    [COLUMN_BILLING] = {"billing", CELL_NUMBER},
     [COLUMN_WAIT] = {"wait", CELL_DURATION, "wait_time waiting_time"},
     [COLUMN_STATE] = {"state", CELL_TEXT, "status job_state st"},
 };
 
 #define HAS(name) job_columns_have(columns, COLUMN_##name)
+
+static bool is_optional(size_t column)
+{
+    return (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) || column == COLUMN_BILLING;
+}
 
 static void bind_all(struct job_columns *columns, const struct table *table)
 {
@@ -54,9 +63,15 @@ static void bind_all(struct job_columns *columns, const struct table *table)
         const struct table_binding binding = table_bind(table, &job_table_fields[i]);
 
         columns->at[i] = binding;
-        if (i != COLUMN_WAIT && (binding.column == NO_COLUMN || binding.is_alias))
+        if (i != COLUMN_WAIT && !is_optional(i) &&
+            (binding.column == NO_COLUMN || binding.is_alias))
             columns->is_ours = false;
     }
+    /* In another program's table, "billing" may be an account and "tres" a list of ids. */
+    for (size_t i = 0; i < JOB_COLUMNS && !columns->is_ours; i++)
+        if (is_optional(i) && job_columns_have(columns, i) &&
+            !table->columns.at[columns->at[i].column].is_mapped)
+            columns->at[i].column = NO_COLUMN;
 }
 
 static int count_times(const struct job_columns *columns)

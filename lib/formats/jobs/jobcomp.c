@@ -47,6 +47,11 @@ struct reader {
 
     struct buffer partial; /* a record whose name has a newline */
     size_t partial_line;
+
+    /* For each job since the first that was resized, when it last changed its size. */
+    struct store *names;
+    VECTOR(struct text) resized;
+    bool warned_of_resize;
 };
 
 static size_t value_named(struct text key, bool in_json)
@@ -78,6 +83,43 @@ static struct text spell_id(struct buffer *id, const struct text *values)
     return buffer_text(id);
 }
 
+static struct text *last_resize(struct reader *reader, const struct text *cells)
+{
+    SCOPED struct buffer key = {0};
+
+    if (!reader->names)
+        reader->names = store_create();
+    put_format(&key, "%.*s %.*s", SHOWN(cells[SACCT_JOB_ID_RAW]), SHOWN(cells[SACCT_CLUSTER]));
+    const size_t index = store_number(reader->names, buffer_text(&key), reader->resized.len);
+
+    if (index == reader->resized.len)
+        PUSH(reader->resized, (struct text){0});
+    return &reader->resized.at[index];
+}
+
+/* Slurm logs the stretch before a resize with its end for its start, and each stretch with the
+ * job's first submission. As in sacct, a later stretch is submitted and starts at the resize.
+ * Returns false if the stretch's start is lost. */
+static bool mend_resize(struct reader *reader, struct text *cells)
+{
+    const bool resizing = text_is(cells[SACCT_STATE], "RESIZING");
+
+    if (!resizing && !reader->resized.len)
+        return true;
+    struct text *last = last_resize(reader, cells);
+    const struct text since = *last;
+    const bool lacks_start = resizing && text_equal(cells[SACCT_START], cells[SACCT_END]);
+
+    *last = resizing ? atom_text(atom(reader->names, cells[SACCT_END])) : (struct text){0};
+    if (since.len && (lacks_start || text_equal(cells[SACCT_START], since))) {
+        cells[SACCT_SUBMIT] = cells[SACCT_ELIGIBLE] = cells[SACCT_START] = since;
+        return true;
+    }
+    if (lacks_start)
+        cells[SACCT_START].len = 0;
+    return !lacks_start;
+}
+
 static bool add_record(struct reader *reader, struct job_reading *reading,
                        const struct text *values, size_t line, struct error *err)
 {
@@ -93,6 +135,13 @@ static bool add_record(struct reader *reader, struct job_reading *reading,
     /* A job is logged as it goes back to the queue. */
     if (job_state_parse(cells[SACCT_STATE]) == JOB_PENDING)
         cells[SACCT_STATE] = text_of("REQUEUED");
+    if (!mend_resize(reader, cells) && !reader->warned_of_resize) {
+        error_warn(err,
+                   "%s:%zu: job %.*s was resized, and the log lacks when it started; sacct -D has "
+                   "its time at the first size",
+                   reading->trace.name, line, SHOWN(cells[SACCT_JOB_ID]));
+        reader->warned_of_resize = true;
+    }
     if (values[LIMIT_SECONDS].len) {
         reader->limit.len = 0;
         put_string(&reader->limit, "0:");
@@ -262,6 +311,9 @@ static void release(void *state)
     memory_release(&reader->id);
     memory_release(&reader->limit);
     memory_release(&reader->partial);
+    memory_release(&reader->resized);
+    if (reader->names)
+        store_destroy(reader->names);
 }
 
 const struct format format_jobcomp = {

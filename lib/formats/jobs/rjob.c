@@ -80,6 +80,19 @@ static bool is_signed(const struct job_field *field)
            field->offset == offsetof(struct job, exit_code);
 }
 
+/* A stream may have a value of its own under an optional key, which then passes through. */
+static bool is_foreign_text(struct json *json, const struct job_field *field)
+{
+    return field >= job_texts + JOB_BASIC_TEXTS && json_peek(json) != JSON_STRING;
+}
+
+static bool is_foreign_number(struct json *json, const struct job_field *field)
+{
+    if (field < job_numbers + JOB_BASIC_NUMBERS)
+        return false;
+    return json_peek(json) != JSON_NUMBER || *json->at == '-';
+}
+
 struct reader {
     struct buffer set, extra;
 };
@@ -89,9 +102,9 @@ static void read_member(struct reader *reader, struct job_reading *reading, stru
 {
     const struct job_field *field;
 
-    if ((field = find_field(job_numbers, JOB_NUMBERS, key))) {
+    if ((field = find_field(job_numbers, JOB_NUMBERS, key)) && !is_foreign_number(json, field)) {
         *(double *)((char *)job + field->offset) = read_number(json, key, is_signed(field));
-    } else if ((field = find_field(job_texts, JOB_TEXTS, key))) {
+    } else if ((field = find_field(job_texts, JOB_TEXTS, key)) && !is_foreign_text(json, field)) {
         *(struct text *)((char *)job + field->offset) = read_text(json);
     } else if (text_is(key, "rjob")) {
         read_stream_version(json, "job", RJOB_VERSION);

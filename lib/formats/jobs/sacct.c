@@ -71,7 +71,7 @@ static bool check_last_value(const struct reader *reader, const struct slurm_rec
     const enum sacct_column column = LAST(reader->table.columns);
 
     if (line.at + line.len != reader->part.at + reader->part.len || column >= SACCT_COLUMNS ||
-        column == SACCT_JOB_NAME || reader->table.quoted)
+        sacct_is_prose(column) || reader->table.quoted)
         return true;
     const enum ending ending = sacct_value_ending(column, record->cells[column]);
 

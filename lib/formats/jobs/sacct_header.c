@@ -26,9 +26,9 @@ static bool spells(struct text text, const char *name, bool may_be_short)
 
 static enum sacct_column column_named(struct text name, bool may_be_short)
 {
-    static const char *const prose[] = {
-        "Comment", "AdminComment", "SystemComment", "Constraints", "SubmitLine", "WorkDir", "Extra",
-        "StdIn",   "StdOut",       "StdErr",        "Container",   "Licenses",   "WCKey"};
+    static const char *const prose[] = {"Comment", "AdminComment", "SystemComment", "SubmitLine",
+                                        "WorkDir", "Extra",        "StdIn",         "StdOut",
+                                        "StdErr",  "Container",    "Licenses",      "WCKey"};
 
     name = text_trim(name);
     if (!name.len)
@@ -304,8 +304,8 @@ bool sacct_assume_header(struct sacct_table *table, const char *fields, struct t
 
 #define LACKS(name)                                                                                \
     "no " name " column; get it with: sacct -a -D -P -S START -E END -o JobID,User,Account,"       \
-    "Partition,State,Submit,Start,End,Elapsed,Timelimit,NNodes,NCPUS,AllocTRES,TotalCPU,NodeList," \
-    "JobName"
+    "Partition,State,Submit,Start,End,Elapsed,Timelimit,NNodes,NCPUS,ReqCPUS,ReqTRES,AllocTRES,"   \
+    "TotalCPU,NodeList,JobName"
 
 void sacct_note_lacks(const struct sacct_table *table, struct trace *trace)
 {

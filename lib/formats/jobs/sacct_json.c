@@ -2,6 +2,7 @@
  * {"set":true,"infinite":false,"number":N}, and from 23.11 on a state is a list. */
 #include "formats/jobs/json_jobs.h"
 #include "formats/jobs/slurm_log.h"
+#include "formats/jobs/slurm_tres.h"
 #include "formats/slurm/json.h"
 
 /* Slurm's marks for "none" and "unlimited" in 32 bits start here. */
@@ -83,14 +84,20 @@ static void read_id(struct json_jobs *jobs, const struct value *record, struct j
 }
 
 /* An attempt that was cut short has only a flag, which a list shows after the base PENDING. */
-static enum job_state read_state(const struct value *states)
+static enum job_state read_state(struct json_jobs *jobs, const struct value *states)
 {
     struct text state = value_text(states);
 
     for (size_t i = 0; states && i < states->count; i++)
         if (!i || text_among(value_text(&states->items[i]), "REQUEUED RESIZING REVOKED"))
             state = value_text(&states->items[i]);
-    return job_state_parse(state);
+    const enum job_state known = job_state_parse(state);
+
+    /* Nothing else in the record tells whether its figures are final. */
+    if (!known && state.len)
+        json_fault(jobs->json, states->offset, "\"%.*s\" is no job state that rsets knows",
+                   SHOWN(state));
+    return known;
 }
 
 static void read_times(struct json_jobs *jobs, const struct value *record, struct job *job)
@@ -145,6 +152,28 @@ static double tres_gpus(struct json_jobs *jobs, const struct value *list)
     return typed;
 }
 
+static void read_other_tres(struct json_jobs *jobs, const struct value *list, struct job *job)
+{
+    SCOPED struct buffer text = {0};
+
+    for (size_t i = 0; list && i < list->count; i++) {
+        const struct value *item = &list->items[i];
+        const struct text name = text_at(item, "name");
+        const double count = wide_number(jobs, value_get(item, "count"));
+
+        if (!is_known(count))
+            continue;
+        put_text(&text, text_at(item, "type"));
+        if (name.len)
+            put_char(&text, '/');
+        put_text(&text, name);
+        put_char(&text, '=');
+        put_real(&text, count);
+        put_char(&text, ',');
+    }
+    job_take_tres(job, jobs->scratch, buffer_text(&text));
+}
+
 static void read_resources(struct json_jobs *jobs, const struct value *record, struct job *job)
 {
     const struct value *asked = value_at(record, "tres.requested");
@@ -156,6 +185,9 @@ static void read_resources(struct json_jobs *jobs, const struct value *record, s
     job->cores = if_positive(tres_count(jobs, tres, "cpu"));
     job->nodes = if_positive(tres_count(jobs, tres, "node"));
     job->gpus = tres_gpus(jobs, tres);
+    read_other_tres(jobs, tres, job);
+    if (tres == asked && is_known(job->start))
+        job->billing = UNKNOWN;
     job->memory = MEBIBYTE * if_positive(tres_count(jobs, tres, "mem"));
     job->requested_cores = if_positive(number_at(jobs, record, "required.CPUs"));
     if (!is_known(job->nodes))
@@ -234,8 +266,9 @@ static void convert(struct json_jobs *jobs, const struct value *record, struct j
     job->partition = text_at(record, "partition");
     job->qos = text_at(record, "qos");
     job->name = text_at(record, "name");
+    job->constraints = text_at(record, "constraints");
     job->hosts = text_at(record, "nodes");
-    job->state = read_state(value_at(record, "state.current"));
+    job->state = read_state(jobs, value_at(record, "state.current"));
     if (!value_is(value_get(record, "time"), JSON_OBJECT))
         json_fault(jobs->json, record->offset, "job %.*s has no \"time\", so it is not sacct's",
                    SHOWN(job->id));

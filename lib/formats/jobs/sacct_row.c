@@ -89,6 +89,7 @@ struct search {
     struct slurm_record trial, *found;
     size_t tries, answers;
     size_t completions;
+    bool constraints_in_doubt;
     bool *hopeless; /* for each column, and each number of surplus cells before it */
 };
 
@@ -113,13 +114,16 @@ static bool is_coherent(const struct slurm_record *record)
     return !one.at || !other.at || text_equal(one, other);
 }
 
-/* Answers that differ only in the name are one, and the longest name is kept. */
+/* Answers that differ only in the name and the constraints are one. The longest name is kept. */
 static void note_answer(struct search *search)
 {
     bool same = search->answers > 0;
 
     for (size_t i = 0; same && i < SACCT_COLUMNS; i++)
-        same = i == SACCT_JOB_NAME || text_equal(search->trial.cells[i], search->found->cells[i]);
+        same = sacct_is_prose(i) || text_equal(search->trial.cells[i], search->found->cells[i]);
+    if (same && !text_equal(search->trial.cells[SACCT_CONSTRAINTS],
+                            search->found->cells[SACCT_CONSTRAINTS]))
+        search->constraints_in_doubt = true;
     search->answers += !same;
     if (!same || search->trial.cells[SACCT_JOB_NAME].len > search->found->cells[SACCT_JOB_NAME].len)
         *search->found = search->trial;
@@ -177,6 +181,8 @@ bool sacct_assign(struct sacct_table *table, struct slurm_record *record, struct
         place(&search, 0, 0);
         free(search.hopeless);
     }
+    if (search.constraints_in_doubt)
+        record->cells[SACCT_CONSTRAINTS].len = 0;
     return (search.answers == 1 && search.tries <= MOST_TRIES) ||
            INVALID(err,
                    "%zu fields for %zu columns, and no telling which holds the \"%.*s\"; give "

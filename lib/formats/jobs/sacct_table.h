@@ -50,7 +50,7 @@ bool sacct_split(struct sacct_table *table, struct text row);
 /* Whether people write the column, so that it can hold delimiters and newlines. */
 static inline bool sacct_is_prose(enum sacct_column column)
 {
-    return column == SACCT_JOB_NAME || column == SACCT_PROSE;
+    return column == SACCT_JOB_NAME || column == SACCT_CONSTRAINTS || column == SACCT_PROSE;
 }
 
 /* Gives the cells, of which there are enough, to their columns. Errors have no place. */

@@ -69,6 +69,7 @@ static const struct {
     [SACCT_USAGE_TOTAL] = {"TRESUsageInTot", TRES},
     [SACCT_ENERGY] = {"ConsumedEnergy", JOULES},
     [SACCT_ENERGY_RAW] = {"ConsumedEnergyRaw", JOULES},
+    [SACCT_CONSTRAINTS] = {"Constraints", TEXT},
 };
 
 static const char *const expected[] = {

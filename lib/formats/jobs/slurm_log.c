@@ -239,6 +239,25 @@ static bool lacks_what_jobs_have(const struct slurm_record *record)
     return any;
 }
 
+/* A step may have a time limit, but has none of these, though its job has them. */
+static bool lacks_what_held_job_has(const struct slurm_log *log, const struct slurm_record *record)
+{
+    const struct {
+        struct text of_job, cell;
+    } columns[] = {{log->job.user, record->cells[SACCT_USER]},
+                   {log->job.group, record->cells[SACCT_GROUP]},
+                   {log->job.partition, record->cells[SACCT_PARTITION]},
+                   {log->job.qos, record->cells[SACCT_QOS]}};
+    bool any = false;
+
+    for (size_t i = 0; log->holding && i < COUNT_OF(columns); i++) {
+        if (columns[i].cell.len)
+            return false;
+        any = any || (columns[i].cell.at && columns[i].of_job.len);
+    }
+    return any;
+}
+
 /* The id may be missing or cut short, and a spreadsheet turns step 123.0 into 123. */
 static bool is_step(const struct slurm_log *log, const struct slurm_record *record, bool *of_held)
 {
@@ -248,6 +267,8 @@ static bool is_step(const struct slurm_log *log, const struct slurm_record *reco
     *of_held = log->holding && (!names_one_job(job) || text_equal(job, held_id(log)));
     /* A list of array tasks that is cut short ends in dots. */
     if (rest.at && !text_contains(job, "["))
+        return true;
+    if (*of_held && lacks_what_held_job_has(log, record))
         return true;
     if (!names_one_job(id))
         return lacks_what_jobs_have(record) ||

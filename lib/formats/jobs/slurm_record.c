@@ -1,5 +1,6 @@
 #include "base/hostlist.h"
 #include "formats/jobs/slurm_cells.h"
+#include "formats/jobs/slurm_tres.h"
 #include "formats/slurm/gres.h"
 
 enum { HOUR = 3600, CLOCK_SKEW = 60 };
@@ -72,6 +73,8 @@ static void read_texts(const struct slurm_record *record, struct job *job)
     job->qos = cells[SACCT_QOS];
     if (!has_no_hosts(cells[SACCT_NODE_LIST]) && !text_ends(cells[SACCT_NODE_LIST], "+"))
         job->hosts = cells[SACCT_NODE_LIST];
+    if (!text_is(cells[SACCT_CONSTRAINTS], "(null)") && !text_ends(cells[SACCT_CONSTRAINTS], "+"))
+        job->constraints = cells[SACCT_CONSTRAINTS];
     job->state = job_state_parse(cells[SACCT_STATE]);
 }
 
@@ -258,6 +261,19 @@ static void read_resources(struct cells *cells, struct store *store, bool starte
     job->energy = within_limit(held.energy);
 }
 
+static void read_other_tres(const struct slurm_record *record, struct store *store, bool started,
+                            struct job *job)
+{
+    const struct text list = text_or(record, SACCT_ALLOC_TRES, SACCT_REQ_TRES);
+
+    if (text_ends(list, "+"))
+        return;
+    job_take_tres(job, store, list);
+    /* A job is billed for what it got, which may be more than it asked for. */
+    if (started && !record->cells[SACCT_ALLOC_TRES].len)
+        job->billing = UNKNOWN;
+}
+
 bool slurm_record_job(struct slurm_record *record, struct wall_clock *clock, struct store *store,
                       struct job *job, bool *reordered, struct error *err)
 {
@@ -268,6 +284,7 @@ bool slurm_record_job(struct slurm_record *record, struct wall_clock *clock, str
     bool started = read_times(&cells, clock, job, reordered);
 
     read_resources(&cells, store, started, job);
+    read_other_tres(record, store, started, job);
     job->limit = cell_number(&cells, SACCT_TIMELIMIT);
     job->limit = within_limit(either(cell_number(&cells, SACCT_TIMELIMIT_RAW), job->limit));
     if (job_finished(job) || (started && job->state > JOB_SUSPENDED))

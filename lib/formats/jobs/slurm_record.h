@@ -50,6 +50,7 @@ enum sacct_column {
     SACCT_USAGE_TOTAL,
     SACCT_ENERGY,
     SACCT_ENERGY_RAW,
+    SACCT_CONSTRAINTS,
     SACCT_COLUMNS,
 
     /* Columns that are not read. */

@@ -2,16 +2,29 @@
 
 #include "base/limits.h"
 #include "formats/slurm/fields.h"
-#include "formats/slurm/gres.h"
+#include "formats/slurm/gres_shares.h"
 #include "ops/numbering.h"
 
 #include <inttypes.h>
 
 enum { MEBIBYTE = 1 << 20 };
 
+/* The states and flags of a job that waits or is over. */
+#define HOLDING_NOTHING                                                                            \
+    "PENDING COMPLETED CANCELLED FAILED TIMEOUT NODE_FAIL PREEMPTED BOOT_FAIL DEADLINE "           \
+    "OUT_OF_MEMORY REQUEUED REQUEUE_FED REQUEUE_HOLD SPECIAL_EXIT RESV_DEL_HOLD REVOKED "          \
+    "STAGE_OUT EXPEDITING LAUNCH_FAILED RECONFIG_FAIL POWER_UP_NODE UPDATE_DB"
+#define HOLDING_ALL "RUNNING CONFIGURING COMPLETING RESIZING SIGNALING STOPPED"
+
+bool slurm_job_state_check(struct text state, struct error *err)
+{
+    return text_among(state, HOLDING_ALL " SUSPENDED " HOLDING_NOTHING) ||
+           FAIL(err, "the state \"%.*s\" is unknown, and so is what the job holds", SHOWN(state));
+}
+
 static enum tenure tenure_of(struct text state)
 {
-    if (text_among(state, "RUNNING CONFIGURING COMPLETING RESIZING SIGNALING STOPPED"))
+    if (text_among(state, HOLDING_ALL))
         return TENURE_FULL;
     return text_is(state, "SUSPENDED") ? TENURE_SUSPENDED : TENURE_NONE;
 }
@@ -38,6 +51,8 @@ static bool hold_gpus(struct store *store, struct text text, struct hold_list *h
     SCOPED struct gres_list list = {0};
 
     if (!gres_parse(store, text, &list, err))
+        return false;
+    if (!gres_hold_shares(store, &list, holds, err))
         return false;
     for (size_t i = 0; i < list.len; i++) {
         const struct gres *gres = &list.at[i];

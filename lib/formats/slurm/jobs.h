@@ -31,7 +31,8 @@ struct slurm_job {
 void slurm_job_describe(struct slurm_job *job, const char *key, struct text value);
 void slurm_job_set_state(struct slurm_job *job, struct text state);
 
-/* Errors of these two have no place. */
+/* Errors of these three have no place. */
+bool slurm_job_state_check(struct text state, struct error *err);
 bool slurm_job_place(struct slurm_job *job, const struct hostlist *hosts,
                      const struct placement *placement, struct error *err);
 bool slurm_job_finish(struct slurm_job *job, struct reading *reading, struct error *err);

@@ -175,8 +175,11 @@ static bool read_counted_node(struct job_reader *r, const struct value *node,
 static bool check_gres(struct job_reader *r, const struct value *gres, size_t nodes)
 {
     struct text allocated = value_text(value_get(r->source, "tres_alloc_str"));
+    const bool has_gpus =
+        text_contains(allocated, "gres/gpu=") || text_contains(allocated, "gres/gpu:") ||
+        text_contains(allocated, "gres/shard") || text_contains(allocated, "gres/mps");
 
-    if (word_count(gres) == nodes || (!word_count(gres) && !text_contains(allocated, "gres/gpu=")))
+    if (word_count(gres) == nodes || (!word_count(gres) && !has_gpus))
         return true;
     return FAIL(r->err, "gres_detail does not cover its nodes; use scontrol -d show job");
 }
@@ -246,6 +249,11 @@ static bool read_job(struct job_reader *r, struct reading *reading)
     if (!word_count(states) || !telling_state(states).len)
         return INVALID(r->err, "it has no job_state");
     slurm_job_set_state(&r->job, telling_state(states));
+    /* No flag takes resources from a job that has them, but one may keep them for a job that ended.
+     */
+    for (size_t i = 0; r->job.tenure != TENURE_FULL && i < word_count(states); i++)
+        if (!slurm_job_state_check(word_at(states, i), r->err))
+            return false;
     if (r->job.tenure == TENURE_NONE)
         return true;
     if (!nodes || !nodes->count)

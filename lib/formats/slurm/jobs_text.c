@@ -96,15 +96,20 @@ static bool read_placement(struct job_reader *r, size_t index, uint64_t *placed)
     struct text names = r->fields.at[index].value;
     struct placement placement = {.cpu_type = "pu", .gres = text_of("")};
     SCOPED struct hostlist hosts = {0};
-    size_t next = index + 1;
+    bool has_cpus = false, has_memory = false;
 
     if (!hostlist_parse(r->job.store, names, &hosts, r->err))
         return blame(r, names);
-    for (; next < r->fields.len && text_among(r->fields.at[next].key, "CPU_IDs Mem GRES GRES_IDX");
-         next++)
-        if (!read_detail(r, r->fields.at[next], &placement))
-            return blame(r, r->fields.at[next].value);
-    if (next < index + 3 || !text_is(r->fields.at[index + 1].key, "CPU_IDs"))
+    for (size_t i = index + 1; i < r->fields.len && !text_is(r->fields.at[i].key, "Nodes"); i++) {
+        const struct field field = r->fields.at[i];
+
+        if (text_among(field.key, "CPU_IDs Mem GRES GRES_IDX") &&
+            !read_detail(r, field, &placement))
+            return blame(r, field.value);
+        has_cpus = has_cpus || text_is(field.key, "CPU_IDs");
+        has_memory = has_memory || text_is(field.key, "Mem");
+    }
+    if (!has_cpus || !has_memory)
         return FAIL(r->err, "Nodes is not followed by CPU_IDs and Mem") || blame(r, names);
     *placed += hostlist_count(&hosts);
     return slurm_job_place(&r->job, &hosts, &placement, r->err) || blame(r, names);
@@ -143,6 +148,33 @@ static void describe(struct job_reader *r, struct text name)
         slurm_job_describe(&r->job, names[i].key, fields_get(&r->fields, names[i].value));
 }
 
+static struct text without_last_field(struct text text, const char *key)
+{
+    struct text word = text_trim(text);
+    const char *end = word.at + word.len, *start = end;
+
+    while (start > word.at && !is_space(start[-1]))
+        start--;
+    return text_starts(text_between(start, end), key) ? text_between(text.at, start) : text;
+}
+
+/* Cuts off the fields that lie between a job's name and its owner. Each has an indented line of its
+ * own, but under -o only the known ones can be told from a name such as "run N=4". */
+static struct text name_alone(struct text text)
+{
+    struct text rest = text, line;
+
+    if (!text_ends(text, "\n   ")) {
+        text = without_last_field(text, "HetJobIdSet=");
+        return without_last_field(text, "SLUID=");
+    }
+    text_line(&rest, &line);
+    while (text_line(&rest, &line))
+        if (text_starts(line, "   ") && text_contains(line, "="))
+            return text_between(text.at, line.at);
+    return text;
+}
+
 /* Parses the fields that Slurm itself wrote, and gives the name's apart. */
 static bool split_record(struct job_reader *r, struct text record, struct text *name)
 {
@@ -151,8 +183,7 @@ static bool split_record(struct job_reader *r, struct text record, struct text *
 
     if (body.len && from_owner(text_from(body, 1)).len)
         return FAIL(r->err, "a name or comment imitates the fields of a job; use squeue --json");
-    *name = text_between(named.at, body.at);
-    *name = text_between(name->at, from_key(*name, "HetJobIdSet=").at);
+    *name = name_alone(text_between(named.at, body.at));
     if (!body.len && text_line(&rest, name))
         body = text_between(name->at + name->len, record.at + record.len);
     struct text tail = from_key(body, "MinCPUsNode="), all = r->document->text;
@@ -180,6 +211,8 @@ static bool read_job(struct job_reader *r, struct reading *reading, struct text 
 
     if (!state.len)
         return FAIL(r->err, "it has no JobState") || blame(r, record);
+    if (!slurm_job_state_check(state, r->err))
+        return blame(r, state);
     slurm_job_set_state(&r->job, state);
     if (r->job.tenure == TENURE_NONE)
         return true;
@@ -218,6 +251,14 @@ static bool read_jobs(struct reading *reading, const struct document *document, 
     return slurm_jobs_end(reading, before, err);
 }
 
+/* They come after the fields that are parsed, and before any that users write. */
+static struct text features_of(struct text record)
+{
+    struct text rest = from_key(from_key(from_owner(record), "MinCPUsNode="), "Features="), word;
+
+    return text_word(&rest, &word) ? text_from(word, strlen("Features=")) : (struct text){0};
+}
+
 static bool add_if_waiting(struct job_reader *r, struct text record, struct slurm_log *log,
                            struct job_reading *reading)
 {
@@ -233,7 +274,7 @@ static bool add_if_waiting(struct job_reader *r, struct text record, struct slur
 
     if (!split_record(r, record, &name))
         return blame(r, record);
-    if (!text_is(fields_get(fields, "JobState"), "PENDING"))
+    if (!text_among(fields_get(fields, "JobState"), "PENDING EXPEDITING"))
         return true;
     struct waiting_job job = {.array = fields_get(fields, "ArrayJobId"),
                               .tasks = fields_get(fields, "ArrayTaskId"),
@@ -252,6 +293,7 @@ static bool add_if_waiting(struct job_reader *r, struct text record, struct slur
     }
     if (!cells[SACCT_REQ_TRES].at)
         cells[SACCT_REQ_TRES] = fields_get(fields, "TRES");
+    cells[SACCT_CONSTRAINTS] = features_of(record);
     if (name.len)
         cells[SACCT_JOB_NAME] = text_trim(text_from(name, strlen("JobName=")));
     return waiting_job_add(&job, log, reading, r->err) || blame(r, record);

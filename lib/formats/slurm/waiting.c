@@ -43,14 +43,14 @@ static bool add_from_json(const struct value *source, struct slurm_log *log,
                           struct job_reading *reading, struct error *err)
 {
     static const char *const keys[SACCT_COLUMNS] = {
-        [SACCT_JOB_ID_RAW] = "job_id",    [SACCT_JOB_NAME] = "name",
-        [SACCT_CLUSTER] = "cluster",      [SACCT_USER] = "user_name",
-        [SACCT_UID] = "user_id",          [SACCT_GROUP] = "group_name",
-        [SACCT_GID] = "group_id",         [SACCT_ACCOUNT] = "account",
-        [SACCT_PARTITION] = "partition",  [SACCT_QOS] = "qos",
-        [SACCT_SUBMIT] = "submit_time",   [SACCT_TIMELIMIT_RAW] = "time_limit",
-        [SACCT_REQ_CPUS] = "cpus",        [SACCT_REQ_NODES] = "node_count",
-        [SACCT_REQ_TRES] = "tres_req_str"};
+        [SACCT_JOB_ID_RAW] = "job_id",     [SACCT_JOB_NAME] = "name",
+        [SACCT_CLUSTER] = "cluster",       [SACCT_USER] = "user_name",
+        [SACCT_UID] = "user_id",           [SACCT_GROUP] = "group_name",
+        [SACCT_GID] = "group_id",          [SACCT_ACCOUNT] = "account",
+        [SACCT_PARTITION] = "partition",   [SACCT_QOS] = "qos",
+        [SACCT_SUBMIT] = "submit_time",    [SACCT_TIMELIMIT_RAW] = "time_limit",
+        [SACCT_REQ_CPUS] = "cpus",         [SACCT_REQ_NODES] = "node_count",
+        [SACCT_REQ_TRES] = "tres_req_str", [SACCT_CONSTRAINTS] = "features"};
     const struct value *state = value_get(source, "job_state");
     struct waiting_job job = {.array = member(source, "array_job_id"),
                               .tasks = member(source, "array_task_string"),
