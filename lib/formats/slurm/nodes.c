@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "formats/slurm/fields.h"
+#include "formats/slurm/gres_shares.h"
 #include "formats/slurm/record.h"
 #include "model/node_state.h"
 
@@ -133,6 +134,23 @@ static bool build_irregular(struct store *store, const struct node_report *repor
     return true;
 }
 
+static bool build_node(struct store *store, const struct node_report *report,
+                       const struct record *record, struct node *node, struct error *err)
+{
+    const bool tells_reserved = record->reserved_cores || record->reserved_cpus;
+
+    if (!record_cpus_fit(record) && (report->usable_cpus || !tells_reserved))
+        return build_irregular(store, report, *record, node, err);
+    if (!record_build(store, record, node, err))
+        return false;
+    if (report->usable_cpus && report->usable_cpus < report->cpus && !tells_reserved) {
+        uint64_t threads = shape_total(node->profile->shape, "pu");
+
+        hold_thread_count(store, report->usable_cpus * (threads / record->cpus), node);
+    }
+    return true;
+}
+
 static bool check_state(struct text state, struct error *err)
 {
     SCOPED struct buffer words = {0};
@@ -188,19 +206,8 @@ bool node_report_build(struct store *store, const struct node_report *report, st
         return FAIL_IN(err, "reserved CPUs: ");
     record.reserved_cpus = idset_take(store, &reserved);
     record.attrs = attrs_of(store, report, &gres);
-    bool knows_count = report->usable_cpus || (!record.reserved_cores && !record.reserved_cpus);
-
-    if (!record_cpus_fit(&record) && knows_count)
-        return build_irregular(store, report, record, node, err);
-    if (!record_build(store, &record, node, err))
-        return false;
-    if (report->usable_cpus && report->usable_cpus < report->cpus && !record.reserved_cpus &&
-        !record.reserved_cores) {
-        uint64_t threads = shape_total(node->profile->shape, "pu");
-
-        hold_thread_count(store, report->usable_cpus * (threads / record.cpus), node);
-    }
-    return true;
+    return build_node(store, report, &record, node, err) &&
+           gres_size_shares(store, report->gres, report->gres_used, node, err);
 }
 
 bool node_report_add(struct store *store, struct text name, struct node node, size_t offset,
