@@ -18,6 +18,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 RALLOC = ["ralloc", "--pool", "pool.json"]
 PATIENCE = 1 if os.environ.get("RSETS_TEST_HOLLOW") else 120
@@ -155,8 +156,13 @@ def terminal():
         screen = screen.split(expected.encode(), 1)[1]
 
     answer("", "prompt>")
-    answer("ralloc --pool pool.json core=2 -- sed 's/^/got-/' /dev/tty\none\n", "got-one")
+    answer("ralloc --pool pool.json core=2 -- sh -c 'echo $$ >pid; exec sed s/^/got-/ /dev/tty'\none\n", "got-one")
     answer("\x1a", "Stopped")
+    # The shell reports the wrapper's stop, and sed may still be reading the keyboard then.
+    deadline = time.monotonic() + PATIENCE
+    while "\nState:\tT" not in open(f"/proc/{int(read('pid'))}/status").read():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
     assert len(leases()) == 1
     answer("fg\ntwo\n", "got-two")
     answer("\x03", "prompt>")

@@ -251,6 +251,23 @@ static uint64_t share_of(uint64_t amount, size_t first, size_t end, size_t ancho
            split_share(amount, anchors - end, anchors);
 }
 
+/* Devices with one home take their shares together, so that it is searched once. */
+static uint64_t take_own_cpus(struct placer *p, const struct vertex *v, uint32_t domain,
+                              const struct indexes *devices, uint64_t amount)
+{
+    uint64_t taken = 0;
+
+    for (size_t first = 0, end = 0; first < devices->len; first = end) {
+        const uint32_t home = nearness_cpu_home(p->near, devices->at[first]);
+
+        while (end < devices->len && nearness_cpu_home(p->near, devices->at[end]) == home)
+            end++;
+        taken +=
+            take_own(p, v, clipped(p, domain, home), share_of(amount, first, end, devices->len));
+    }
+    return taken;
+}
+
 static void find_nics_of_gpus(struct placer *p)
 {
     SCOPED struct indexes fast = {0};
@@ -271,13 +288,12 @@ void placer_take_near_devices(struct placer *p, const struct vertex *v, uint32_t
     add_devices(p, domain, &devices);
     if (string_is(v->type, "nic") && !p->nic_of)
         find_nics_of_gpus(p);
-    for (size_t i = 0; i < devices.len; i++) {
-        const uint32_t home = clipped(p, domain, nearness_cpu_home(p->near, devices.at[i]));
+    if (type_is_cpu(v->type))
+        taken = take_own_cpus(p, v, domain, &devices, amount);
+    for (size_t i = 0; !type_is_cpu(v->type) && i < devices.len; i++) {
         const struct indexes one = {&devices.at[i], 1, 1};
 
-        if (type_is_cpu(v->type)) {
-            taken += take_own(p, v, home, share_of(amount, i, i + 1, devices.len));
-        } else if (amount >= devices.len) {
+        if (amount >= devices.len) {
             take_nearest(p, v, domain, &one, amount / devices.len);
             taken += amount / devices.len;
         } else if (taken < amount && taken * devices.len <= i * amount) {
