@@ -94,7 +94,7 @@ static enum job_state read_state(struct json_jobs *jobs, const struct value *sta
     const enum job_state known = job_state_parse(state);
 
     /* Nothing else in the record tells whether its figures are final. */
-    if (!known && state.len)
+    if (states && !known && state.len)
         json_fault(jobs->json, states->offset, "\"%.*s\" is no job state that rsets knows",
                    SHOWN(state));
     return known;
