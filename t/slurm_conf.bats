@@ -87,8 +87,8 @@ with_memory() {
     machine '{type: core}, {type: gpu, count: 3}' |
         rannotate --where type:gpu --set vendor=NVIDIA --set 'model=NVIDIA A100' |
         rannotate --where gpu:2 --set file=/dev/nvidia7 -o set.json
-    is Gres=gpu:nvidia_a100:3 "rconvert --to slurm.conf set.json | grep -o 'Gres=.*'"
-    is $'Type=nvidia_a100 File=/dev/nvidia[0-1]\nType=nvidia_a100 File=/dev/nvidia7' \
+    is Gres=gpu:a100:3 "rconvert --to slurm.conf set.json | grep -o 'Gres=.*'"
+    is $'Type=a100 File=/dev/nvidia[0-1]\nType=a100 File=/dev/nvidia7' \
         "rconvert --to gres.conf set.json | cut -d' ' -f3-"
     is Gres=gpu:3 "rannotate --where gpu:1 --unset model set.json --to slurm.conf | grep -o 'Gres=.*'"
     fails 2 'same device file' 'rannotate --where gpu:0 --set file=/dev/nvidia7 set.json --to gres.conf'
@@ -195,8 +195,8 @@ END
     is 2 'cat b.conf a.conf | rls --count gpu'
     fails 2 'n1: *gpu 2' 'runion a.conf b.conf'
     sed -i 's/nvidia\[1-2\]/nvidia1/' b.conf
-    is "$(grep gpu b.conf | tac)" 'runion a.conf b.conf --to gres.conf'
-    is "$(grep gpu b.conf | tac)" 'runion b.conf a.conf --to gres.conf'
+    is "$(grep gpu b.conf | tac; grep mps b.conf)" 'runion a.conf b.conf --to gres.conf'
+    is "$(grep gpu b.conf | tac; grep mps b.conf)" 'runion b.conf a.conf --to gres.conf'
 }
 
 @test "slurm.conf brings in its neighbours only where Slurm would" {
@@ -267,4 +267,74 @@ END
     is 'site-c-[005-006]' 'rfilter switch:s1 all.json | rls --hosts'
     is site-dgx1-002 'rfilter partition=dgx all.json | rls --hosts'
     is "$(grep ^Switch "$data/slurm/public/site-a.topology.conf")" 'rconvert --to topology.conf all.json'
+}
+
+@test "rewriting keeps the GRES, their order and the way of counting CPUs" {
+    cat >slurm.conf <<'END'
+NodeName=a1 CPUs=8 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 CpuSpecList=0-1 Gres=nic:2,gpu:v100:1,shard:6,gpu:a100:2
+NodeName=b1 CPUs=2 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 Gres=scratch:no_consume:4G
+END
+    cat >gres.conf <<'END'
+NodeName=a1 Name=gpu Type=v100 File=/dev/nvidia2
+NodeName=a1 Name=gpu Type=a100 File=/dev/nvidia[0-1]
+NodeName=a1 Name=shard Count=6
+NodeName=b1 Name=scratch Count=4G Flags=CountOnly
+END
+    is 2-7 'rfilter host:a1 slurm.conf | rls --ids core'
+    is "$(cat slurm.conf)" 'rconvert --to slurm.conf slurm.conf'
+    is "$(cat gres.conf)" 'rconvert --to gres.conf slurm.conf'
+    fails 2 'shards or MPS are for GPUs that are not all held' 'rfilter "not gpu:0" slurm.conf --to slurm.conf'
+}
+
+@test "a generated GPU type is the model's number, unless that hides a difference" {
+    local pair
+    machine '{type: core}, {type: gpu, count: 2}' >bare.yaml
+    for pair in 'AMD Instinct MI300A=mi300a' 'Aqua Vanjaram [Instinct MI300X]=mi300x' 'NVIDIA A100-SXM4-80GB=a100' \
+        'GH100 [H100 SXM5 80GB]=h100' 'NVIDIA GeForce RTX 4090=rtx_4090' 'Data Center GPU Max 1550=max_1550' \
+        'NVIDIA A100-SXM4-40GB MIG 1g.5gb=1g.5gb' 'a100_80gb=a100_80gb' 'Radeon Graphics=radeon_graphics'; do
+        rannotate --where type:gpu --set "model=${pair%=*}" bare.yaml -o set.json
+        is "Gres=gpu:${pair#*=}:2" "rconvert --to slurm.conf set.json | grep -o 'Gres=.*'"
+    done
+    rannotate --where gpu:0 --set 'model=A100 40GB' bare.yaml | rannotate --where gpu:1 --set 'model=A100 80GB' -o set.json
+    is Gres=gpu:a100_40gb:1,gpu:a100_80gb:1 "rconvert --to slurm.conf set.json | grep -o 'Gres=.*'"
+}
+
+@test "caches or NUMA domains that Slurm counts as sockets are not the machine's sockets" {
+    rdiscover -i 'pack:2 group:2 [numa] l3:2 core:2 pu:1' --hosts n1 -o machine.json
+    printf '%s\n' SlurmdParameters=config_overrides,L3cache_as_socket 'NodeName=n1 Sockets=8 CoresPerSocket=2' >slurm.conf
+    is 2-3 'rfilter l3:1 slurm.conf | rls --ids core'
+    is 8-15 'rintersect slurm.conf machine.json | rfilter socket:1 | rls --ids core'
+    local lines=$'# These lines need l3cache_as_socket in SlurmdParameters.\nNodeName=n1 CPUs=16 Sockets=8 CoresPerSocket=2 ThreadsPerCore=1'
+    is "$lines" 'rconvert --to slurm.conf slurm.conf'
+    is "$lines" 'rintersect machine.json slurm.conf --to slurm.conf'
+
+    rannotate --set parameters=numa_node_as_socket machine.json --to slurm.conf >own.conf
+    is 'NodeName=n1 CPUs=16 Sockets=4 CoresPerSocket=4 ThreadsPerCore=1 Parameters=numa_node_as_socket' 'cat own.conf'
+    is 4-7 'rfilter numa:1 own.conf | rls --ids core'
+    fails 2 'each l3 as a socket, and none is described' \
+        "rdiscover -i 'pack:2 core:2 pu:1' | rannotate --set parameters=l3cache_as_socket --to slurm.conf"
+}
+
+@test "the configuration of a real Slurm 26.05 gives what its jobs could get, also when rewritten" {
+    need_data
+    local real=$data/slurm/26.05/03-busy/slurm.conf conf pair
+    mkdir again
+    for conf in slurm.conf gres.conf topology.yaml; do
+        rconvert --to $conf "$real" -o again/$conf
+    done
+    for conf in "$real" again/slurm.conf; do
+        for pair in c1=0-7 c2=0-7 r1=0-2,4-6 r2=1-7 h1=0-7 h2=2-7 h3=0-6 g1=0-7 g5=0-7; do
+            is "${pair#*=}" "rfilter host:${pair%=*} $conf | rls --ids core"
+        done
+        is $((7000 << 20)) "rfilter host:r1 $conf | rls --count memory"
+        is 'c[1-2]' "rfilter features=ib $conf | rls --hosts"
+        is g5 "rfilter features=big $conf | rls --hosts"
+        is 24 "rls --count gpu $conf"
+        is 0-1 "rfilter 'host:g1 socket:0 model=a100' $conf | rls --ids gpu"
+        is 0-1 "rfilter 'host:g3 socket:1 model=a100' $conf | rls --ids gpu"
+        is 0 "rfilter 'host:g3 file=/dev/nvidia2' $conf | rls --ids gpu"
+        is 0 "rfilter 'host:g4 socket:0 file=/dev/nvidia2' $conf | rls --ids gpu"
+        is 'g[1-5],h[1-3]' "rfilter switch:s2 $conf | rls --hosts"
+    done
+    is "$(grep -o 'Gres=[^ ]*' "$real" | sort)" "grep -o 'Gres=[^ ]*' again/slurm.conf | sort"
 }

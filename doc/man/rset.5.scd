@@ -363,6 +363,12 @@ pass through. Version 1 stays readable, and a higher one is refused.
 *cpu_time*, *memory_used*, *energy*, *exit_code*
 	Seconds used over all cores, bytes at the peak over all tasks, and joules.
 
+*constraints*, *gpu_type*, *tres*, *billing*
+	Three strings and a number: the features that it asked for, such as ib&big; the types of
+	all its GPUs, such as a100 or a100,v100; Slurm's TRES that have no key of their own, such as
+	gres/gpu:a100=2,license/solver=1; and Slurm's billing TRES. *gpus* includes the typed GPUs.
+	A value of another kind under these keys passes through.
+
 *machine*
 	The machine's *cores*, *nodes*, *gpus* and time *zone*, and the trace's own zero, *epoch*,
 	which the times already include. It is on every line, so that any selection of lines keeps it.
@@ -454,6 +460,10 @@ not known. For cores that are partly held, see *--partial-cores* in *rconvert*(1
 A key that was read into shapes is written by *treepool* or *flux-jgf*, not by
 *flux*.
 
+A set that has slots is written with their number as *nslots*. Such a set, or one
+that names a job, is written without the properties that start with "+", which
+are local to an instance.
+
 ## treepool
 
 Flux's TreePool (RFC 49), told by its *writer*: as the *scheduling* key of an R,
@@ -505,10 +515,11 @@ online threads.
 	Fluxion's JSON graph (RFC 40), bare or as the *scheduling* key of an R. See
 	_flux.md_.
 
-*slurm.conf*, *gres.conf*, *topology.conf*
+*slurm.conf*, *gres.conf*, *topology.conf*, *topology.yaml*
 	Slurm's nodes, GPUs and switches. A file that is called slurm.conf brings in
-	the other two when Slurm would. Of slurm.conf only the NodeName lines are
-	written. See _slurm-conf.md_.
+	the others when Slurm would. Of slurm.conf only the NodeName lines are
+	written. What *scontrol show topology* prints is read as *slurm-topology*.
+	See _slurm-conf.md_.
 
 *hostfile*
 	Hosts with slots, which become a count of _pu_: "n1" once for each, "n1:4",
@@ -526,9 +537,11 @@ online threads.
 ## Only read
 
 *slurm-nodes*, *slurm-nodes-json*
-	*scontrol show node*; and *sinfo --json*, *scontrol --json show node* or
+	*scontrol show node*; and *sinfo -N --json*, *scontrol --json show node* or
 	slurmrestd's nodes. One set, in which a node holds all that jobs could be given.
-	It has the attributes state, available, features, partition, reason and gres.
+	It has the attributes state, available, features, partition, reason,
+	reason_user, reason_time, gres, slurm_cpu, exclusive_user and
+	restricted_cores_per_gpu.
 	See _slurm.md_.
 
 *slurm-jobs*, *slurm-jobs-json*
@@ -543,6 +556,10 @@ online threads.
 *pbsnodes*
 	*pbsnodes -a*, of PBS Pro or Torque. One set, with attributes much as for
 	Slurm's nodes. See _gathering.md_.
+
+*pbsnodes-assigned*
+	The same text, read as the counts that jobs and reservations hold. It is never
+	guessed; name it with *--from*.
 
 *mt4g*, *mt4g-csv*, *caps-numa-benchmark*, *cccbench*, *iqm*
 	Measurements, for *rannotate --attach*: a GPU's inside from mt4g 1.x and 0.1,
@@ -600,9 +617,10 @@ others.
 
 ```
 SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \\
-  -E 2026-04-01 -o JobID,JobIDRaw,User,Account,Partition,State \\
-  -o Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,NCPUS \\
-  -o NTasks,AllocTRES,TotalCPU,MaxRSS,NodeList,JobName
+  -E 2026-04-01 -o JobID,JobIDRaw,User,Account,Partition \\
+  -o Constraints,State,Submit,Eligible,Start,End,Elapsed \\
+  -o Timelimit,NNodes,NCPUS,NTasks,ReqCPUS,ReqTRES,AllocTRES \\
+  -o TotalCPU,MaxRSS,NodeList,JobName
 ```
 
 *sacct-json*

@@ -214,6 +214,8 @@ _KEY_*=*_VALUE_, _KEY_*~*_REGEX_
 	The attribute equals the value, or matches the POSIX extended regular
 	expression anywhere. Strings are compared as text, so "1.10" is not 1.1.
 	*==* is *=*; *!=* and *!~* negate, and so are true where the key is absent.
+	*state=* takes sinfo's long and short words for a node's state in any letter
+	case, as in state=draining, state=DRAIN or state=alloc.
 
 _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	The attribute compares so with a number or a size, or with a quantity in Hz,

@@ -131,6 +131,8 @@ extern const struct format format_slurm_jobs;
 extern const struct format format_slurm_conf;
 extern const struct format format_gres_conf;
 extern const struct format format_topology_conf;
+extern const struct format format_topology_yaml;
+extern const struct format format_slurm_topology;
 extern const struct format format_pbsnodes;
 extern const struct format format_node_table;
 extern const struct format format_hostfile;

@@ -222,15 +222,34 @@ static uint32_t socket_of(const struct shape *shape, uint32_t index)
     return socket == NO_ID ? NO_ID : shape->resources[socket].id;
 }
 
+/* The machine's socket that has the cores beside the record's GPU. Slurm may count caches or NUMA
+ * domains as sockets, so the ids of sockets cannot be compared. NO_ID if it is not one socket. */
+static uint32_t socket_said(const struct shape *record, uint32_t gpu, const struct shape *machine)
+{
+    const uint32_t parent = record->resources[gpu].parent;
+    uint32_t said = NO_ID;
+
+    for (uint32_t i = parent; parent && i < record->resources[parent].end; i++) {
+        if (!string_is(record->resources[i].type, "core"))
+            continue;
+        const uint32_t core = shape_find(machine, "core", record->resources[i].id);
+
+        if (core == NO_ID || (said != NO_ID && said != socket_of(machine, core)))
+            return NO_ID;
+        said = socket_of(machine, core);
+    }
+    return said;
+}
+
 /* A record tells the socket of a type's GPUs, which can show that gres.conf has its own order. */
 static bool sockets_agree(const struct shape *record, const struct shape *machine,
                           const struct gpu_list *usable)
 {
-    if (!record || shape_total(record, "socket") != shape_total(machine, "socket"))
+    if (!record || shape_total(record, "core") != shape_total(machine, "core"))
         return true;
     for (size_t i = 0; i < usable->len; i++) {
         const uint32_t index = shape_find(record, "gpu", i);
-        const uint32_t said = index == NO_ID ? NO_ID : socket_of(record, index);
+        const uint32_t said = index == NO_ID ? NO_ID : socket_said(record, index, machine);
         const uint32_t found = socket_of(machine, usable->at[i]->index);
 
         if (said != NO_ID && found != NO_ID && said != found)

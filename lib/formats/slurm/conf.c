@@ -1,4 +1,5 @@
 #include "formats/slurm/conf_lines.h"
+#include "formats/slurm/topology_yaml.h"
 
 static bool is_slurm_conf(const struct document *document)
 {
@@ -17,7 +18,24 @@ static bool is_topology_conf(const struct document *document)
 {
     enum statement_kind kind = conf_first_kind(document->text);
 
-    return kind == STATEMENT_SWITCH || kind == STATEMENT_BLOCK || kind == STATEMENT_BLOCK_SIZES;
+    return kind == STATEMENT_SWITCH || kind == STATEMENT_BLOCK || kind == STATEMENT_BLOCK_SIZES ||
+           kind == STATEMENT_RING_OR_TORUS;
+}
+
+static bool is_topology_yaml(const struct document *document)
+{
+    return topology_yaml_starts(document->text);
+}
+
+static bool is_shown_topology(const struct document *document)
+{
+    struct text rest = document->text, name, next;
+
+    if (!text_word(&rest, &name) || !text_word(&rest, &next))
+        return false;
+    if (text_starts(name, "SwitchName="))
+        return text_starts(next, "Level=");
+    return text_starts(name, "BlockName=") && text_starts(next, "BlockIndex=");
 }
 
 const struct format format_slurm_conf = {
@@ -51,4 +69,25 @@ const struct format format_topology_conf = {
     .gpu_ids = GPU_IDS_SLURM,
     .write = conf_write_topology,
     .loses = "anything but switches or blocks, and the names of their hosts",
+};
+
+const struct format format_topology_yaml = {
+    .name = "topology.yaml",
+    .summary = "Slurm's topologies, from 25.05",
+    .input = INPUT_TEXT,
+    .recognises = is_topology_yaml,
+    .read = conf_read,
+    .gpu_ids = GPU_IDS_SLURM,
+    .write = conf_write_topology_yaml,
+    .stands_alone = true,
+    .loses = "anything but switches and blocks, and the names of their hosts",
+};
+
+const struct format format_slurm_topology = {
+    .name = "slurm-topology",
+    .summary = "scontrol show topology",
+    .input = INPUT_TEXT,
+    .recognises = is_shown_topology,
+    .read = conf_read,
+    .gpu_ids = GPU_IDS_SLURM,
 };

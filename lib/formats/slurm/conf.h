@@ -1,4 +1,4 @@
-/* Slurm's configuration: slurm.conf, gres.conf and topology.conf. */
+/* Slurm's configuration: slurm.conf, gres.conf, topology.conf and topology.yaml. */
 #ifndef RSETS_FORMATS_SLURM_CONF_H
 #define RSETS_FORMATS_SLURM_CONF_H
 
@@ -14,6 +14,11 @@ struct conf_layout {
 /* Fails unless the description proves that Slurm numbers the machine as we do. */
 bool conf_layout_of(struct store *store, struct node node, struct conf_layout *layout,
                     struct error *err);
+
+/* The type for the GPU at index in the shape, as an atom; NULL if its model is not known. A
+ * driver's name for it is cut to the model's number, unless in_full. */
+const char *conf_gpu_type(struct store *store, const struct profile *profile, uint32_t index,
+                          bool in_full);
 
 struct conf_gpu {
     uint32_t index;             /* in the shape */
@@ -40,7 +45,7 @@ bool conf_check_word(const char *what, struct text word, struct error *err);
  * NodeName of all the hosts that have it. */
 void put_conf_nodes(struct buffer *out, const struct rset *set, const char **texts);
 
-/* Reads any of the three files, or several of them as one. */
+/* Reads any of the files, or several of them as one. */
 bool conf_read(struct reading *reading, const struct document *document, struct error *err);
 
 struct conf_orders {
@@ -59,5 +64,7 @@ bool conf_write_gres(const struct writing *writing, const struct rset *set, stru
                      struct error *err);
 bool conf_write_topology(const struct writing *writing, const struct rset *set, struct buffer *out,
                          struct error *err);
+bool conf_write_topology_yaml(const struct writing *writing, const struct rset *set,
+                              struct buffer *out, struct error *err);
 
 #endif

@@ -1,10 +1,13 @@
 #include "formats/slurm/conf_lines.h"
 
 #include "base/limits.h"
+#include "formats/slurm/topology_yaml.h"
 
 #include <inttypes.h>
 #include <strings.h>
 #include <sys/stat.h>
+
+#define TOPOLOGY_YAML "topology.yaml"
 
 enum { MAX_INCLUDE_DEPTH = 16, MAX_FILES = 4096 };
 
@@ -112,10 +115,15 @@ static enum statement_kind kind_of(const struct fields *fields)
 {
     const struct statement statement = {.fields = fields->at, .count = fields->len};
     static const char *const openers[] = {
-        [STATEMENT_NODE] = "NodeName",           [STATEMENT_DOWN] = "DownNodes",
-        [STATEMENT_PARTITION] = "PartitionName", [STATEMENT_NODE_SET] = "NodeSet",
-        [STATEMENT_GRES] = "Name AutoDetect",    [STATEMENT_SWITCH] = "SwitchName",
-        [STATEMENT_BLOCK] = "BlockName",         [STATEMENT_BLOCK_SIZES] = "BlockSizes",
+        [STATEMENT_NODE] = "NodeName",
+        [STATEMENT_DOWN] = "DownNodes",
+        [STATEMENT_PARTITION] = "PartitionName",
+        [STATEMENT_NODE_SET] = "NodeSet",
+        [STATEMENT_GRES] = "Name AutoDetect",
+        [STATEMENT_SWITCH] = "SwitchName",
+        [STATEMENT_BLOCK] = "BlockName",
+        [STATEMENT_BLOCK_SIZES] = "BlockSizes",
+        [STATEMENT_RING_OR_TORUS] = "RingName TorusName",
     };
 
     for (enum statement_kind kind = STATEMENT_NODE; fields->len && kind < COUNT_OF(openers); kind++)
@@ -171,6 +179,21 @@ struct text statement_get(const struct statement *statement, const char *keys)
     return (struct text){0};
 }
 
+const struct statement *statement_with(struct store *store, const struct statement *statement,
+                                       const char *key, struct text value)
+{
+    struct statement *copy = store_copy(store, statement, 1, sizeof *copy);
+    SCOPED struct fields fields = {0};
+
+    for (size_t i = 0; i < statement->count; i++)
+        if (!i || !key_among(statement->fields[i].key, key))
+            PUSH(fields, statement->fields[i]);
+    PUSH(fields, (struct field){text_of(key), atom_text(atom(store, value))});
+    copy->fields = store_copy(store, fields.at, fields.len, sizeof *fields.at);
+    copy->count = fields.len;
+    return copy;
+}
+
 bool statement_number(const struct statement *statement, const char *keys, uint64_t largest,
                       uint64_t *number, struct error *err)
 {
@@ -202,8 +225,7 @@ bool statement_blame(const struct statement *statement, struct error *err)
     return error_place(err, statement->offset);
 }
 
-/* The last statement that starts with key; NULL if there is none. */
-static const struct statement *statements_find(const struct statements *list, const char *key)
+const struct statement *statements_find(const struct statements *list, const char *key)
 {
     for (size_t i = list->len; i-- > 0;)
         if (key_among(list->at[i]->fields[0].key, key))
@@ -291,17 +313,36 @@ static const char *file_beside(const struct loader *loader, struct text name)
 static bool load_text(struct loader *loader, struct text text, struct statement place,
                       struct error *err);
 
+static bool load_yaml(struct loader *loader, struct text text, struct statement place,
+                      struct error *err)
+{
+    const bool ok = topology_yaml_load(loader->store, text, place, loader->list, err);
+    size_t last_line = text.len;
+
+    while (last_line && text.at[last_line - 1] != '\n')
+        last_line--;
+    if (lacks_line_end(text))
+        PUSH(*loader->open, (struct open_file){.name = place.file ? place.file : loader->name,
+                                               .end = loader->list->len,
+                                               .offset = place.file ? place.offset : last_line,
+                                               .has_statement = loader->list->len > 0});
+    return ok;
+}
+
 static bool load_file(struct loader *loader, const char *path, size_t offset, struct error *err)
 {
+    const struct statement place = {.file = path, .offset = offset};
     SCOPED struct buffer text = {0};
     struct document document;
 
     if (loader->depth == MAX_INCLUDE_DEPTH || ++loader->files > MAX_FILES)
         return INVALID(err, "too many files are included; does %s include itself?", path);
+    if (!input_slurp(path, LIMIT_DOCUMENT, loader->encoding, &text, &document, err))
+        return false;
+    if (text_is(text_base_name(text_of(path)), TOPOLOGY_YAML))
+        return load_yaml(loader, document.text, place, err);
     loader->depth++;
-    bool ok =
-        input_slurp(path, LIMIT_DOCUMENT, loader->encoding, &text, &document, err) &&
-        load_text(loader, document.text, (struct statement){.file = path, .offset = offset}, err);
+    const bool ok = load_text(loader, document.text, place, err);
 
     loader->depth--;
     return ok;
@@ -394,7 +435,7 @@ static bool load_companion(struct loader *loader, const char *name, const struct
     return !path || load_file(loader, path, cause->offset, err) || statement_blame(cause, err);
 }
 
-/* Slurm reads each of the other files only if slurm.conf calls for it. */
+/* Slurm reads topology.yaml if it is there, and the other files if slurm.conf calls for them. */
 static bool load_companions(struct loader *loader, struct error *err)
 {
     const struct statements *list = loader->list;
@@ -406,9 +447,14 @@ static bool load_companions(struct loader *loader, struct error *err)
     if (gres && !statements_have(list, STATEMENT_GRES) &&
         !load_companion(loader, "gres.conf", gres, err))
         return false;
-    return !plugin || !key_among(statement_name(plugin), "topology/tree topology/block") ||
-           statements_have(list, STATEMENT_SWITCH) || statements_have(list, STATEMENT_BLOCK) ||
-           load_companion(loader, "topology.conf", plugin, err);
+    if (!list->len || statements_have(list, STATEMENT_SWITCH) ||
+        statements_have(list, STATEMENT_BLOCK))
+        return true;
+    if (file_beside(loader, text_of(TOPOLOGY_YAML)))
+        return load_companion(loader, TOPOLOGY_YAML, plugin ? plugin : list->at[0], err);
+    if (!plugin || !key_among(statement_name(plugin), "topology/tree topology/block topology/ring"))
+        return true;
+    return load_companion(loader, "topology.conf", plugin, err);
 }
 
 bool conf_load(struct store *store, const struct document *document, struct statements *list,
@@ -424,6 +470,8 @@ bool conf_load(struct store *store, const struct document *document, struct stat
 
     if (!document->label && !string_is(document->name, input_name("-")) && is_file(document->name))
         loader.folder = text_between(path.at, name.at);
+    if (topology_yaml_starts(document->text))
+        return load_yaml(&loader, document->text, (struct statement){0}, err);
     return load_text(&loader, document->text, (struct statement){0}, err) &&
            (!text_is(name, "slurm.conf") || load_companions(&loader, err));
 }

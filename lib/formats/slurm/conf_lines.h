@@ -16,6 +16,8 @@ enum statement_kind {
     STATEMENT_SWITCH,
     STATEMENT_BLOCK,
     STATEMENT_BLOCK_SIZES,
+    STATEMENT_RING_OR_TORUS,
+    STATEMENT_TOPOLOGY, /* of topology.yaml */
 };
 
 struct statement {
@@ -67,6 +69,13 @@ bool statements_have(const struct statements *list, enum statement_kind kind);
  * NULL if there is none. */
 struct text statement_get(const struct statement *statement, const char *keys);
 
+/* A copy in which the key has that value. */
+const struct statement *statement_with(struct store *store, const struct statement *statement,
+                                       const char *key, struct text value);
+
+/* The last statement that starts with key; NULL if there is none. */
+const struct statement *statements_find(const struct statements *list, const char *key);
+
 /* Leaves number as it is if there is no such value. */
 bool statement_number(const struct statement *statement, const char *keys, uint64_t largest,
                       uint64_t *number, struct error *err);
@@ -75,6 +84,11 @@ bool statement_ids(struct store *store, const struct statement *statement, const
 
 /* Places the error at the statement. False. */
 bool statement_blame(const struct statement *statement, struct error *err);
+
+static inline bool statement_is_container(const struct statement *statement)
+{
+    return statement->kind == STATEMENT_SWITCH || statement->kind == STATEMENT_BLOCK;
+}
 
 /* What the statement is about: the value of its first key. */
 static inline struct text statement_name(const struct statement *statement)

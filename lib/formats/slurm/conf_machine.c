@@ -1,6 +1,7 @@
 /* What the writers of Slurm's configuration share: a machine and its names, as Slurm sees them. */
 #include "formats/slurm/conf.h"
 
+#include "formats/slurm/conf_sockets.h"
 #include "ops/gpu_join.h"
 
 #include <inttypes.h>
@@ -18,14 +19,22 @@ static bool check_order(const struct shape *shape, const char *name, struct erro
     return true;
 }
 
-static bool count_sockets(const struct shape *shape, struct conf_layout *layout, struct error *err)
+static bool count_sockets(const struct profile *profile, struct conf_layout *layout,
+                          struct error *err)
 {
+    const struct shape *shape = profile->shape;
+    const char *type = conf_socket_type(profile);
     const struct shape_type *cores = shape_type(shape, "core");
     SCOPED VECTOR(uint32_t) sizes = {0};
     uint32_t last = NO_ID;
 
+    /* A scheduler's record has the sockets that it counts. */
+    if (shape->notes.detail == DETAIL_RECORD && !shape_type(shape, type))
+        type = "socket";
+    if (!string_is(type, "socket") && !shape_type(shape, type))
+        return FAIL(err, "Slurm is to count each %s as a socket, and none is described", type);
     for (uint32_t i = 0; i < cores->count; i++) {
-        uint32_t socket = shape_ancestor(shape, cores->by_id[i], "socket");
+        uint32_t socket = shape_ancestor(shape, cores->by_id[i], type);
 
         if (!i || socket != last)
             PUSH(sizes, 0);
@@ -34,7 +43,7 @@ static bool count_sockets(const struct shape *shape, struct conf_layout *layout,
     }
     for (size_t i = 0; i < sizes.len; i++) {
         if (sizes.at[i] != sizes.at[0])
-            return FAIL(err, UNPROVED "one socket has %" PRIu32 " cores and another %" PRIu32,
+            return FAIL(err, UNPROVED "one %s has %" PRIu32 " cores and another %" PRIu32, type,
                         sizes.at[0], sizes.at[i]);
         layout->cores_per_socket = sizes.at[i];
     }
@@ -82,26 +91,25 @@ bool conf_layout_of(struct store *store, struct node node, struct conf_layout *l
     if (!layout->threads)
         return FAIL(err, UNPROVED "its cores differ in their number of threads");
     return check_order(shape, "core", err) && check_order(shape, "pu", err) &&
-           count_sockets(shape, layout, err) && check_os_indexes(store, node.profile, err) &&
+           count_sockets(node.profile, layout, err) && check_os_indexes(store, node.profile, err) &&
            check_core_kinds(node.profile, err);
 }
 
-/* A driver's name for a GPU is spelt as Slurm's own detection spells it; a scheduler's is kept. */
-static const char *gpu_type(struct store *store, const struct profile *profile, uint32_t index)
+/* Whether two models on the node have one short type, so that users could not ask for either. */
+static bool types_collide(struct store *store, const struct profile *profile,
+                          const struct conf_gpus *gpus)
 {
-    const char *model = attr_text(store, resource_attr(profile, profile->shape, index, "model"));
-    bool lower = profile->shape->notes.detail == DETAIL_TOPOLOGY;
-    SCOPED struct buffer type = {0};
+    struct store *firsts = store_create();
+    bool collide = false;
 
-    for (const char *c = model; c && *c; c++) {
-        if (lower && *c >= 'A' && *c <= 'Z')
-            put_char(&type, (char)(*c - 'A' + 'a'));
-        else if (is_letter(*c) || is_digit(*c) || is_one_of(*c, "-._+"))
-            put_char(&type, *c);
-        else
-            put_char(&type, '_');
+    for (size_t i = 0; i < gpus->len && !collide; i++) {
+        const size_t first = store_number(firsts, BYTES_OF(gpus->at[i].type), i);
+
+        collide = conf_gpu_type(store, profile, gpus->at[first].index, true) !=
+                  conf_gpu_type(store, profile, gpus->at[i].index, true);
     }
-    return type.len ? atom(store, buffer_text(&type)) : NULL;
+    store_destroy(firsts);
+    return collide;
 }
 
 static int by_type_and_place(const void *left, const void *right)
@@ -154,10 +162,13 @@ bool conf_gpus_of(struct store *store, struct node node, struct conf_gpus *gpus,
         uint32_t index = shape_find(node.profile->shape, "gpu", walk.id);
 
         PUSH(*gpus, (struct conf_gpu){.index = index,
-                                      .type = gpu_type(store, node.profile, index),
+                                      .type = conf_gpu_type(store, node.profile, index, false),
                                       .place = walk.id});
         all_typed = all_typed && LAST(*gpus).type;
     }
+    if (gpus->len > 1 && types_collide(store, node.profile, gpus))
+        for (size_t i = 0; i < gpus->len; i++)
+            gpus->at[i].type = conf_gpu_type(store, node.profile, gpus->at[i].index, true);
     /* Slurm refuses a node on which only some GPUs have a type. */
     for (size_t i = 0; !all_typed && i < gpus->len; i++)
         gpus->at[i].type = NULL;

@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 #include "formats/slurm/conf_gres.h"
+#include "formats/slurm/conf_other_gres.h"
+#include "formats/slurm/conf_sockets.h"
 #include "formats/slurm/record.h"
 #include "ops/gpu_numbering_slurm.h"
 
@@ -99,14 +101,26 @@ static void add_state(struct store *store, const struct statement *line, struct 
     attr_add(store, attrs, "reason", reason.len ? as_string(store, reason) : NULL);
 }
 
+/* Of the cluster's parameters, only the one that says what a socket is describes a node. */
+static void add_socket_setting(struct store *store, const struct statement *line,
+                               struct attr_list *attrs)
+{
+    const char *setting = conf_socket_setting(statement_get(line, "SlurmdParameters"));
+
+    if (setting)
+        attr_add(store, attrs, "slurmd_parameters", as_string(store, text_of(setting)));
+}
+
 static const struct attrs *node_attrs(struct store *store, const struct statements *about,
                                       const struct statement *line)
 {
     SCOPED struct attr_list attrs = {0};
     SCOPED struct buffer partitions = {0};
     struct text features = statement_get(line, "Features Feature");
+    const struct text parameters = statement_get(line, "Parameters");
 
     for (size_t i = 0; i < about->len; i++) {
+        add_socket_setting(store, about->at[i], &attrs);
         if (about->at[i]->kind == STATEMENT_DOWN)
             add_state(store, about->at[i], &attrs);
         if (about->at[i]->kind == STATEMENT_PARTITION) {
@@ -115,6 +129,9 @@ static const struct attrs *node_attrs(struct store *store, const struct statemen
         }
     }
     add_state(store, line, &attrs);
+    conf_keep_other_gres(store, about, line, &attrs);
+    if (parameters.len)
+        attr_add(store, &attrs, "parameters", as_string(store, parameters));
     attr_add(store, &attrs, "partition", record_list(store, buffer_text(&partitions)));
     attr_add(store, &attrs, "features", features.len ? record_list(store, features) : NULL);
     return attrs_take(store, &attrs);
@@ -129,7 +146,7 @@ static bool build_record(struct store *store, const struct statements *about,
 
     return (read_figures(store, line, &record, err) &&
             place_gpus(store, &record, gres, &placed, err) &&
-            record_build(store, &record, node, err)) ||
+            record_build(store, &record, node, err) && conf_retype_sockets(store, node, err)) ||
            statement_blame(line, err);
 }
 
@@ -165,7 +182,7 @@ static bool build_node(struct store *store, const struct statements *about,
 
         if (line->kind == STATEMENT_NODE)
             definition = line;
-        if (line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK)
+        if (statement_is_container(line))
             within = names_with(store, within, conf_container(store, line).key);
     }
     if (definition ? !build_record(store, about, definition, gres, node, err)
@@ -173,6 +190,12 @@ static bool build_node(struct store *store, const struct statements *about,
         return false;
     struct profile profile = *node->profile;
 
+    if (!definition) {
+        SCOPED struct attr_list attrs = {0};
+
+        conf_keep_other_gres(store, about, NULL, &attrs);
+        profile.attrs = attrs_take(store, &attrs);
+    }
     profile.own = describe_devices(store, profile.own, gres);
     profile.within = within;
     node->profile = profile_make(store, profile);

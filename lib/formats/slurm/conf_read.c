@@ -8,6 +8,8 @@
 #include "base/limits.h"
 #include "formats/slurm/conf_cut.h"
 #include "formats/slurm/conf_gres.h"
+#include "formats/slurm/conf_members.h"
+#include "formats/slurm/topology_choice.h"
 #include "ops/gpu_numbering_slurm.h"
 
 #define CLAIM "statement"
@@ -20,7 +22,8 @@ struct reader {
     struct rset_draft draft;
     bool has_records; /* slurm.conf is there, and decides which nodes there are */
     bool orders_only;
-    struct statements for_all; /* the lines that count for a node which slurm.conf lacks */
+    const struct statement *parameters; /* the line with SlurmdParameters, or NULL */
+    struct statements for_all;          /* the lines that count for a node which slurm.conf lacks */
 };
 
 static void claim(struct reader *reader, size_t number, const struct hostlist *hosts)
@@ -39,29 +42,10 @@ static bool add_hosts(struct reader *reader, struct text list, struct hostlist *
     return !text_trim(list).len || hostlist_parse(reader->store, list, hosts, err);
 }
 
-static bool list_has(struct text list, struct text name)
-{
-    struct text item;
-
-    while (list.len && text_split(&list, ',', &item))
-        if (text_equal(item, name))
-            return true;
-    return false;
-}
-
-/* The nodes that slurm.conf defines; with a feature, only those that have it. */
 static bool add_defined(struct reader *reader, struct text feature, struct hostlist *hosts,
                         struct error *err)
 {
-    for (size_t i = 0; i < reader->list.len; i++) {
-        const struct statement *line = reader->list.at[i];
-
-        if (line->kind == STATEMENT_NODE &&
-            (!feature.len || list_has(statement_get(line, "Features Feature"), feature)) &&
-            !add_hosts(reader, statement_name(line), hosts, err))
-            return statement_blame(line, err);
-    }
-    return true;
+    return conf_add_defined(reader->store, &reader->list, feature, hosts, err);
 }
 
 static bool add_listed(struct reader *reader, struct text list, struct hostlist *hosts,
@@ -82,7 +66,7 @@ static bool add_partition(struct reader *reader, const struct statement *partiti
     for (size_t i = 0; i < reader->list.len; i++) {
         const struct statement *set = reader->list.at[i];
 
-        if (set->kind != STATEMENT_NODE_SET || !list_has(nodes, statement_name(set)))
+        if (set->kind != STATEMENT_NODE_SET || !conf_list_has(nodes, statement_name(set)))
             continue;
         struct text feature = statement_get(set, "Feature");
 
@@ -99,8 +83,6 @@ static bool add_gres_hosts(struct reader *reader, const struct statement *line,
 {
     struct text nodes = statement_get(line, "NodeName");
 
-    if (!statement_is_about_gpus(line))
-        return true;
     if (nodes.at)
         return add_hosts(reader, nodes, hosts, err);
     return add_defined(reader, (struct text){0}, hosts, err);
@@ -177,7 +159,7 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
             return INVALID(err, "defined twice") || run_blame(&run, err) ||
                    statement_blame(line, err);
         defined = defined || line->kind == STATEMENT_NODE;
-        described = described || line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK;
+        described = described || statement_is_container(line);
         PUSH(about, line);
     }
     if (reader->has_records && !defined && !reader->orders_only) {
@@ -187,6 +169,8 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
     }
     for (size_t i = 0; !defined && i < reader->for_all.len; i++)
         PUSH(about, reader->for_all.at[i]);
+    if (reader->parameters)
+        PUSH(about, reader->parameters);
     if (!conf_node_build(reader->store, &about, reader->orders_only, &run.node, err))
         return run_blame(&run, err);
     runs_add(&reader->draft.runs, run);
@@ -211,14 +195,17 @@ static bool add_all_nodes(struct reader *reader, struct error *err)
     SCOPED struct buffer names = {0};
 
     find_lines_for_all(reader);
+    for (size_t i = 0; i < reader->list.len; i++)
+        if (statement_get(reader->list.at[i], "SlurmdParameters").at)
+            reader->parameters = reader->list.at[i];
     for (size_t i = 0; i < reader->claims.len; i++)
         if (!add_nodes(reader, reader->claims.at[i], &undefined, err))
             return false;
     hostlist_sort(&undefined);
     put_hostlist(&names, &undefined, DIALECT_SLURM);
     if (names.len)
-        error_warn(err, "in topology.conf but not in slurm.conf, and so left out: %s",
-                   buffer_string(&names));
+        error_warn(err, "in topology.%s but not in slurm.conf, and so left out: %s",
+                   topology_default(&reader->list) ? "yaml" : "conf", buffer_string(&names));
     return true;
 }
 
@@ -226,6 +213,7 @@ static bool add_container(struct reader *reader, const struct statement *line, s
 {
     struct store *store = reader->store;
     struct shared shared = conf_container(store, line);
+    const struct text topology = statement_get(line, "Tagged");
     uint64_t speed = 0;
 
     if (!shared_parse(store, atom_text(shared.key), &shared, err) ||
@@ -235,6 +223,8 @@ static bool add_container(struct reader *reader, const struct statement *line, s
         return INVALID(err, "switch %s has neither Nodes nor Switches", shared.name);
     if (speed)
         shared.attrs = attrs_with(store, NULL, "link_speed", as_unsigned(store, speed));
+    if (topology.len)
+        shared.attrs = attrs_with(store, shared.attrs, "topology", as_string(store, topology));
     PUSH(reader->draft.shared, shared);
     return true;
 }
@@ -267,32 +257,14 @@ static bool adopt_switches(struct reader *reader, const struct statement *line, 
     return true;
 }
 
-static bool add_block_sizes(struct reader *reader, const struct statement *line, struct error *err)
-{
-    SCOPED struct buffer sizes = {0};
-    struct text item;
-    uint64_t size;
-
-    for (struct text rest = statement_name(line); text_split(&rest, ',', &item);) {
-        if (!text_to_u64(item, &size) || size > LIMIT_HOSTS)
-            return INVALID(err, "\"%.*s\" is no size of a block", SHOWN(item));
-        put_char(&sizes, sizes.len ? ',' : '[');
-        put_u64(&sizes, size);
-    }
-    put_char(&sizes, ']');
-    reader->draft.heading.attrs =
-        attrs_with(reader->store, NULL, "block_sizes", atom(reader->store, buffer_text(&sizes)));
-    return true;
-}
-
 static bool add_fabric(struct reader *reader, struct error *err)
 {
+    if (!conf_resolve_members(reader->store, &reader->list, err))
+        return false;
     for (size_t i = 0; i < reader->list.len; i++) {
         const struct statement *line = reader->list.at[i];
-        bool is_container = line->kind == STATEMENT_SWITCH || line->kind == STATEMENT_BLOCK;
 
-        if ((is_container && !add_container(reader, line, err)) ||
-            (line->kind == STATEMENT_BLOCK_SIZES && !add_block_sizes(reader, line, err)))
+        if (statement_is_container(line) && !add_container(reader, line, err))
             return statement_blame(line, err);
     }
     SORT(reader->draft.shared, shared_by_key);
@@ -311,6 +283,9 @@ static bool check_content(struct reader *reader, const struct document *document
     reader->has_records = statements_have(list, STATEMENT_NODE);
     if (reader->has_records)
         return true;
+    if (topology_default(list) && !statements_have(list, STATEMENT_SWITCH) &&
+        !statements_have(list, STATEMENT_BLOCK))
+        return FAIL(err, "a flat topology names no node; read the slurm.conf beside it");
     if (statements_have(list, STATEMENT_PARTITION) || statements_have(list, STATEMENT_DOWN) ||
         !(statements_have(list, STATEMENT_GRES) || statements_have(list, STATEMENT_SWITCH) ||
           statements_have(list, STATEMENT_BLOCK)))
@@ -339,6 +314,7 @@ bool conf_read(struct reading *reading, const struct document *document, struct 
 {
     struct reader reader = {.store = reading->store};
     bool ok = conf_load(reader.store, document, &reader.list, &reader.open, err) &&
+              topology_choose(reader.store, &reader.list, &reader.draft.heading.attrs, err) &&
               check_content(&reader, document, err) && add_fabric(&reader, err) &&
               gather_claims(&reader, err) && add_all_nodes(&reader, err);
 

@@ -2,6 +2,7 @@
 #include "formats/slurm/conf.h"
 
 #include "base/limits.h"
+#include "formats/slurm/conf_other_gres.h"
 #include "ops/gpu_names.h"
 
 #include <inttypes.h>
@@ -196,7 +197,8 @@ bool conf_write_gres(const struct writing *writing, const struct rset *set, stru
         struct gpu_names names = gpu_names_of(writing->store, set->runs[i].node.profile);
 
         lines.len = 0;
-        const bool ok = put_node(writing->store, &lines, set->runs[i].node, &names, err);
+        const bool ok = put_node(writing->store, &lines, set->runs[i].node, &names, err) &&
+                        conf_put_other_gres_lines(writing->store, &lines, set->runs[i].node, err);
 
         gpu_names_free(&names);
         if (!ok)

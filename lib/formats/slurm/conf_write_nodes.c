@@ -1,6 +1,9 @@
 /* The NodeName lines of slurm.conf. */
 #include "formats/slurm/conf.h"
 
+#include "formats/slurm/conf_other_gres.h"
+#include "formats/slurm/conf_sockets.h"
+
 #include <inttypes.h>
 
 enum { DEFAULT_MARGIN_PERCENT = 1 };
@@ -52,23 +55,38 @@ static bool add_memory(const struct writing *writing, struct node node, struct e
     return true;
 }
 
-/* Slurm hands out whole cores, so one that is partly held is reserved. */
+/* A node that was read with its cores or its sockets as its CPUs is written so. */
+static uint32_t count_cpus(const struct profile *profile, struct conf_layout layout)
+{
+    const char *cpu = node_attr(profile, "slurm_cpu");
+
+    if (string_is(cpu, "\"socket\""))
+        return layout.sockets;
+    if (string_is(cpu, "\"core\""))
+        return layout.sockets * layout.cores_per_socket;
+    return layout.sockets * layout.cores_per_socket * layout.threads;
+}
+
+/* Slurm hands out whole cores, so one that is partly held is reserved. CpuSpecList counts cores
+ * unless CPUs counts threads. */
 static bool put_reserved(struct store *store, struct buffer *out, struct node node,
                          struct conf_layout layout, struct error *err)
 {
     const struct shape *shape = node.profile->shape;
     const char *type = shape_total(shape, "pu") ? "pu" : "core";
+    const uint32_t cores = layout.sockets * layout.cores_per_socket;
+    const uint32_t per_core = GREATER(count_cpus(node.profile, layout) / cores, 1);
     SCOPED struct ranges cpus = {0};
     const struct idset *held;
 
     if (!node_ids(store, node, type, &held, err))
         return false;
     IDSET_RANGES (walk, idset_combine(store, SET_SUBTRACT, shape_type(shape, type)->ids, held))
-        ranges_add(&cpus, walk.first - walk.first % layout.threads,
-                   walk.last - walk.last % layout.threads + layout.threads - 1);
+        ranges_add(&cpus, walk.first / layout.threads * per_core,
+                   (walk.last / layout.threads + 1) * per_core - 1);
     const struct idset *reserved = idset_take(store, &cpus);
 
-    if (idset_count(reserved) == shape_total(shape, type))
+    if (idset_count(reserved) == (uint64_t)cores * per_core)
         return FAIL(err, "no whole core is held, and Slurm needs one");
     if (reserved) {
         put_string(out, " CpuSpecList=");
@@ -77,25 +95,39 @@ static bool put_reserved(struct store *store, struct buffer *out, struct node no
     return true;
 }
 
-static bool put_gres(struct store *store, struct buffer *out, struct node node, struct error *err)
+static bool put_parameters(struct store *store, struct buffer *out, struct node node,
+                           struct error *err)
 {
-    SCOPED struct conf_gpus gpus = {0};
+    const char *parameters = attr_text(store, node_attr(node.profile, "parameters"));
+    struct text item;
 
-    if (!conf_gpus_of(store, node, &gpus, err))
-        return false;
-    for (size_t i = 0; i < gpus.len; i++) {
-        const char *type = gpus.at[i].type;
-        size_t count = 0, first = 0;
+    if (!parameters)
+        return true;
+    for (struct text rest = atom_text(parameters); text_split(&rest, ',', &item);)
+        if (!conf_check_word("parameter", item, err))
+            return false;
+    put_format(out, " Parameters=%s", parameters);
+    return true;
+}
 
-        while (gpus.at[first].type != type)
-            first++;
-        if (first < i)
-            continue;
-        for (size_t j = i; j < gpus.len; j++)
-            count += gpus.at[j].type == type;
-        put_format(out, "%sgpu:%s%s%zu", i ? "," : " Gres=", type ? type : "", type ? ":" : "",
-                   count);
-    }
+static const char *cluster_setting(const struct run *run)
+{
+    const char *parameters = node_attr(run->node.profile, "slurmd_parameters");
+
+    return parameters ? conf_socket_setting(text_of(parameters)) : NULL;
+}
+
+/* The site's own file has SlurmdParameters, and a second such line would replace it. */
+static bool put_cluster_setting(struct buffer *out, const struct rset *set, struct error *err)
+{
+    const char *setting = set->run_count ? cluster_setting(set->runs) : NULL;
+
+    for (size_t i = 1; i < set->run_count; i++)
+        if (cluster_setting(&set->runs[i]) != setting)
+            return FAIL(err, "nodes differ in slurmd_parameters, which is for a whole cluster; "
+                             "set parameters on those that need it");
+    if (setting)
+        put_format(out, "# These lines need %s in SlurmdParameters.\n", setting);
     return true;
 }
 
@@ -144,14 +176,13 @@ static bool make_entry(const struct writing *writing, struct node node, struct e
 
     if (!conf_layout_of(store, node, &layout, err) ||
         !add_memory(writing, node, entry, &rest, err) ||
-        !put_reserved(store, &rest, node, layout, err) || !put_gres(store, &rest, node, err) ||
-        !put_features(store, &rest, node, err))
+        !put_reserved(store, &rest, node, layout, err) || !conf_put_gres(store, &rest, node, err) ||
+        !put_features(store, &rest, node, err) || !put_parameters(store, &rest, node, err))
         return false;
-    put_format(&cpus,
-               "CPUs=%" PRIu32 " Sockets=%" PRIu32 " CoresPerSocket=%" PRIu32
-               " ThreadsPerCore=%" PRIu32,
-               layout.sockets * layout.cores_per_socket * layout.threads, layout.sockets,
-               layout.cores_per_socket, layout.threads);
+    put_format(
+        &cpus,
+        "CPUs=%" PRIu32 " Sockets=%" PRIu32 " CoresPerSocket=%" PRIu32 " ThreadsPerCore=%" PRIu32,
+        count_cpus(node.profile, layout), layout.sockets, layout.cores_per_socket, layout.threads);
     entry->cpus = atom(store, buffer_text(&cpus));
     entry->rest = atom(store, buffer_text(&rest));
     return true;
@@ -173,7 +204,7 @@ bool conf_write_nodes(const struct writing *writing, const struct rset *set, str
     SCOPED const char **texts = memory_array(set->run_count, sizeof *texts);
     SCOPED struct buffer line = {0};
 
-    if (!conf_check_hosts(set, err))
+    if (!conf_check_hosts(set, err) || !put_cluster_setting(out, set, err))
         return false;
     for (size_t i = 0; i < set->run_count; i++) {
         entries[i].run = i;

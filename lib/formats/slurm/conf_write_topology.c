@@ -1,5 +1,17 @@
-/* topology.conf: the switches or the blocks that nodes are within. */
-#include "formats/slurm/conf.h"
+/* topology.conf and topology.yaml: the switches or the blocks that nodes are within. */
+#include "formats/slurm/topology_choice.h"
+
+struct topology {
+    const char *name, *type; /* the type is "tree", "block" or "flat" */
+    const char *block_sizes; /* an attribute's value, or NULL */
+    bool is_first;           /* of its type */
+    bool alpha_step_rank;
+};
+
+struct topologies {
+    struct topology *at;
+    size_t len, cap;
+};
 
 struct members {
     struct hostlist nodes, switches;
@@ -8,10 +20,21 @@ struct members {
 struct fabric {
     struct store *store;
     const struct rset *set;
+    const struct topology *topology;
+    bool as_yaml, is_default;
     const char *type;        /* "switch" or "block" */
     struct members *members; /* for each shared resource */
     size_t *seen, climb;     /* the last climb that came to each */
 };
+
+static bool belongs(const struct fabric *fabric, const struct shared *shared)
+{
+    if (!string_is(shared->type, fabric->type))
+        return false;
+    const char *name = attr_text(fabric->store, attrs_get(shared->attrs, "topology"));
+
+    return name ? string_is(name, fabric->topology->name) : fabric->topology->is_first;
+}
 
 /* Makes the span a member of the nearest resources of the fabric's type, looking through racks
  * and the like. Says whether there was one. */
@@ -24,7 +47,7 @@ static bool join(struct fabric *fabric, const struct attrs *within, struct span 
         const struct shared *above = shared_find(set->shared, set->shared_count, within->at[i].key);
         struct members *members = &fabric->members[above - set->shared];
 
-        if (!string_is(above->type, fabric->type))
+        if (!belongs(fabric, above))
             continue;
         hostlist_add(is_node ? &members->nodes : &members->switches, span);
         any = true;
@@ -52,7 +75,7 @@ static bool find_members(struct fabric *fabric, struct error *err)
          shared++) {
         struct span name;
 
-        if (!string_is(shared->type, fabric->type))
+        if (!belongs(fabric, shared))
             continue;
         if (!conf_check_word(fabric->type, atom_text(shared->name), err) ||
             !host_parse(fabric->store, atom_text(shared->name), &name, err))
@@ -67,39 +90,62 @@ static bool find_members(struct fabric *fabric, struct error *err)
             hostlist_add(&outside, run_span(&set->runs[i]));
     }
     put_hostlist(&names, &outside, DIALECT_SLURM);
-    if (outside.len)
+    if (outside.len && fabric->is_default)
         error_warn(err, "within no %s, and so left out: %s", fabric->type, buffer_string(&names));
     return true;
 }
 
-static bool put_line(struct buffer *out, const struct shared *shared, struct members *members,
-                     struct error *err)
+static void put_conf_line(struct buffer *out, const struct shared *shared, bool has_nodes,
+                          struct text list)
 {
-    bool is_block = string_is(shared->type, "block");
-    struct hostlist *list = members->nodes.len ? &members->nodes : &members->switches;
+    const bool is_block = string_is(shared->type, "block");
     uint64_t speed;
 
-    if (members->switches.len && is_block)
-        return FAIL(err, "block %s has blocks within it, which Slurm cannot say", shared->name);
-    if (members->switches.len && members->nodes.len)
-        return FAIL(err, "switch %s has both nodes and switches within it, which Slurm refuses",
-                    shared->name);
-    hostlist_sort(list);
     put_format(out, "%s=%s %s=", is_block ? "BlockName" : "SwitchName", shared->name,
-               members->nodes.len ? "Nodes" : "Switches");
-    put_hostlist(out, list, DIALECT_SLURM);
+               has_nodes ? "Nodes" : "Switches");
+    put_text(out, list);
     if (!is_block && attr_unsigned(attrs_get(shared->attrs, "link_speed"), &speed)) {
         put_string(out, " LinkSpeed=");
         put_u64(out, speed);
     }
     put_char(out, '\n');
+}
+
+/* Names are quoted, since YAML would take some for numbers or truth values. */
+static void put_yaml_item(struct buffer *out, const struct shared *shared, bool has_nodes,
+                          struct text list)
+{
+    put_format(out, "      - %s: ", shared->type);
+    put_quoted(out, atom_text(shared->name));
+    put_format(out, "\n        %s: ", has_nodes ? "nodes" : "children");
+    put_quoted(out, list);
+    put_char(out, '\n');
+}
+
+static bool put_unit(struct fabric *fabric, struct buffer *out, size_t index, struct error *err)
+{
+    const struct shared *shared = &fabric->set->shared[index];
+    struct members *members = &fabric->members[index];
+    struct hostlist *list = members->nodes.len ? &members->nodes : &members->switches;
+    SCOPED struct buffer names = {0};
+
+    if (members->switches.len && string_is(shared->type, "block"))
+        return FAIL(err, "block %s has blocks within it, which Slurm cannot say", shared->name);
+    if (members->switches.len && members->nodes.len)
+        return FAIL(err, "switch %s has both nodes and switches within it, which Slurm refuses",
+                    shared->name);
+    hostlist_sort(list);
+    put_hostlist(&names, list, DIALECT_SLURM);
+    if (fabric->as_yaml)
+        put_yaml_item(out, shared, members->nodes.len, buffer_text(&names));
+    else
+        put_conf_line(out, shared, members->nodes.len, buffer_text(&names));
     return true;
 }
 
-static bool put_block_sizes(struct store *store, struct buffer *out, const struct rset *set,
-                            struct error *err)
+static bool put_block_sizes(const struct fabric *fabric, struct buffer *out, struct error *err)
 {
-    const char *sizes = attr_text(store, attrs_get(set->heading.attrs, "block_sizes"));
+    const char *sizes = attr_text(fabric->store, fabric->topology->block_sizes);
 
     if (!sizes)
         return true;
@@ -108,55 +154,209 @@ static bool put_block_sizes(struct store *store, struct buffer *out, const struc
 
     if (!len || (list[len] && !string_is(list + len, "]")))
         return FAIL(err, "block_sizes is %s, not a list of whole numbers", sizes);
-    put_format(out, "BlockSizes=%.*s\n", (int)len, list);
+    if (fabric->as_yaml)
+        put_format(out, "    block_sizes: [%.*s]\n", (int)len, list);
+    else
+        put_format(out, "BlockSizes=%.*s\n", (int)len, list);
     return true;
 }
 
-static bool put_fabric(struct fabric *fabric, struct buffer *out, struct error *err)
+static bool put_units(struct fabric *fabric, struct buffer *out, struct error *err)
 {
     const struct rset *set = fabric->set;
+    const size_t start = out->len;
 
     if (!find_members(fabric, err))
         return false;
     for (size_t i = 0; i < set->shared_count; i++)
-        if (fabric->members[i].nodes.len &&
-            !put_line(out, &set->shared[i], &fabric->members[i], err))
+        if (fabric->members[i].nodes.len && !put_unit(fabric, out, i, err))
             return false;
     for (size_t i = 0; i < set->shared_count; i++)
         if (!fabric->members[i].nodes.len && fabric->members[i].switches.len &&
-            !put_line(out, &set->shared[i], &fabric->members[i], err))
+            !put_unit(fabric, out, i, err))
             return false;
-    return !string_is(fabric->type, "block") || put_block_sizes(fabric->store, out, set, err);
+    if (out->len == start)
+        return FAIL(err, "no node is within a %s of topology %s", fabric->type,
+                    fabric->topology->name);
+    return put_block_sizes(fabric, out, err);
 }
 
-static bool has_container(const struct rset *set, const char *type)
+static bool put_fabric(struct fabric fabric, struct buffer *out, struct error *err)
 {
-    for (size_t i = 0; i < set->shared_count; i++)
-        if (string_is(set->shared[i].type, type) && !set->shared[i].held)
+    const size_t count = fabric.set->shared_count;
+    SCOPED struct members *members = memory_array(count, sizeof *members);
+    SCOPED size_t *seen = memory_array(count, sizeof *seen);
+
+    fabric.members = members;
+    fabric.seen = seen;
+    const bool ok = put_units(&fabric, out, err);
+
+    for (size_t i = 0; i < count; i++) {
+        memory_release(&members[i].nodes);
+        memory_release(&members[i].switches);
+    }
+    return ok;
+}
+
+static const char *unit_type(const struct topology *topology)
+{
+    return string_is(topology->type, "block") ? "block" : "switch";
+}
+
+static bool has_type(const struct topologies *list, const char *type)
+{
+    for (size_t i = 0; i < list->len; i++)
+        if (string_is(list->at[i].type, type))
             return true;
     return false;
+}
+
+static bool has_name(const struct topologies *list, const char *name)
+{
+    for (size_t i = 0; i < list->len; i++)
+        if (string_is(list->at[i].name, name))
+            return true;
+    return false;
+}
+
+static void add_topology(const struct rset *set, struct topologies *list, struct topology topology)
+{
+    topology.is_first = !has_type(list, topology.type);
+    if (topology.is_first && string_is(topology.type, "block"))
+        topology.block_sizes = attrs_get(set->heading.attrs, "block_sizes");
+    PUSH(*list, topology);
+}
+
+static bool add_entry(struct store *store, const struct rset *set, const struct value *entry,
+                      struct topologies *list, struct error *err)
+{
+    const struct value *sizes = value_get(entry, "block_sizes");
+    const struct topology topology = {.name = atom(store, value_text(value_get(entry, "name"))),
+                                      .type = atom(store, value_text(value_get(entry, "type"))),
+                                      .block_sizes = sizes ? as_json(store, sizes) : NULL,
+                                      .alpha_step_rank =
+                                          value_is_true(value_get(entry, "alpha_step_rank"))};
+
+    if (!*topology.name || !text_among(atom_text(topology.type), "tree block flat"))
+        return FAIL(err, "each of topologies needs a name, and the type tree, block or flat");
+    add_topology(set, list, topology);
+    return true;
+}
+
+static bool add_listed(struct store *store, const struct rset *set, struct topologies *list,
+                       struct error *err)
+{
+    const char *json = attrs_get(set->heading.attrs, "topologies");
+    struct arena arena = {0};
+    bool ok = true;
+
+    if (!json)
+        return true;
+    if (*json != '[')
+        return FAIL(err, "topologies is not a list");
+    const struct value *entries = value_of(&arena, json);
+
+    for (size_t i = 0; ok && i < entries->count; i++)
+        ok = add_entry(store, set, &entries->items[i], list, err);
+    arena_free(&arena);
+    return ok;
+}
+
+/* Adds the topologies that only the switches or blocks of the set tell of. */
+static void add_implied(struct store *store, const struct rset *set, const char *type,
+                        struct topologies *list)
+{
+    struct topology topology = {.type = type};
+
+    for (const struct shared *unit = set->shared; unit < set->shared + set->shared_count; unit++) {
+        if (unit->held || !string_is(unit->type, unit_type(&topology)))
+            continue;
+        topology.name = attr_text(store, attrs_get(unit->attrs, "topology"));
+        if (topology.name ? has_name(list, topology.name) : has_type(list, type))
+            continue;
+        if (!topology.name)
+            topology.name = list->len ? type : DEFAULT_TOPOLOGY;
+        add_topology(set, list, topology);
+    }
+}
+
+/* The default comes first. */
+static bool find_topologies(struct store *store, const struct rset *set, struct topologies *list,
+                            struct error *err)
+{
+    if (!add_listed(store, set, list, err))
+        return false;
+    add_implied(store, set, "tree", list);
+    add_implied(store, set, "block", list);
+    if (!list->len)
+        return FAIL(err, "no node is within a switch or a block");
+    return conf_check_hosts(set, err);
 }
 
 bool conf_write_topology(const struct writing *writing, const struct rset *set, struct buffer *out,
                          struct error *err)
 {
-    bool switches = has_container(set, "switch"), blocks = has_container(set, "block");
-    SCOPED struct members *members = memory_array(set->shared_count, sizeof *members);
-    SCOPED size_t *seen = memory_array(set->shared_count, sizeof *seen);
-    struct fabric fabric = {writing->store, set, blocks ? "block" : "switch", members, seen, 0};
+    SCOPED struct topologies list = {0};
 
     if (!set->run_count)
         return true;
-    if (switches && blocks)
+    if (!find_topologies(writing->store, set, &list, err))
+        return false;
+    if (list.len > 1 && !attrs_get(set->heading.attrs, "topologies") && has_type(&list, "tree") &&
+        has_type(&list, "block"))
         return FAIL(err, "topology.conf has switches or blocks, not both; take one kind away with "
-                         "rannotate --remove");
-    if (!switches && !blocks)
-        return FAIL(err, "no node is within a switch or a block");
-    bool ok = conf_check_hosts(set, err) && put_fabric(&fabric, out, err);
+                         "rannotate --remove, or write topology.yaml");
+    if (string_is(list.at->type, "flat"))
+        return FAIL(err, "the default topology is flat, which only topology.yaml can say");
+    for (size_t i = 1; i < list.len; i++)
+        error_warn(err, "topology %s is left out, since topology.conf has only one",
+                   list.at[i].name);
+    const struct fabric fabric = {.store = writing->store,
+                                  .set = set,
+                                  .topology = list.at,
+                                  .is_default = true,
+                                  .type = unit_type(list.at)};
 
-    for (size_t i = 0; i < set->shared_count; i++) {
-        memory_release(&members[i].nodes);
-        memory_release(&members[i].switches);
+    return put_fabric(fabric, out, err);
+}
+
+static bool put_yaml_topology(struct fabric fabric, struct buffer *out, struct error *err)
+{
+    const struct topology *topology = fabric.topology;
+
+    put_string(out, "- topology: ");
+    put_quoted(out, text_of(topology->name));
+    put_format(out, "\n  cluster_default: %s\n", fabric.is_default ? "true" : "false");
+    if (string_is(topology->type, "flat")) {
+        put_string(out, topology->alpha_step_rank ? "  flat:\n    alpha_step_rank: true\n"
+                                                  : "  flat: true\n");
+        return true;
     }
-    return ok;
+    put_format(out, "  %s:\n    %s:\n", topology->type,
+               string_is(topology->type, "block") ? "blocks" : "switches");
+    return put_fabric(fabric, out, err);
+}
+
+bool conf_write_topology_yaml(const struct writing *writing, const struct rset *set,
+                              struct buffer *out, struct error *err)
+{
+    SCOPED struct topologies list = {0};
+
+    if (!set->run_count)
+        return true;
+    if (!find_topologies(writing->store, set, &list, err))
+        return false;
+    put_string(out, "---\n");
+    for (size_t i = 0; i < list.len; i++) {
+        const struct fabric fabric = {.store = writing->store,
+                                      .set = set,
+                                      .topology = &list.at[i],
+                                      .as_yaml = true,
+                                      .is_default = i == 0,
+                                      .type = unit_type(&list.at[i])};
+
+        if (!put_yaml_topology(fabric, out, err))
+            return false;
+    }
+    return true;
 }
