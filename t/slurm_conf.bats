@@ -338,3 +338,11 @@ END
     done
     is "$(grep -o 'Gres=[^ ]*' "$real" | sort)" "grep -o 'Gres=[^ ]*' again/slurm.conf | sort"
 }
+
+@test "the settings that decide which cores jobs get are followed, and kept" {
+    local node='Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 CoreSpecCount=3'
+    printf '%s\n' SchedulerParameters=defer,spec_cores_first "NodeName=n1 $node RestrictedCoresPerGPU=2" "NodeName=n2 CPUs=8 $node" >slurm.conf
+    is $'2-3,5-7\n2-3,5-7' 'rsplit --by node slurm.conf | rls --ids core'
+    is $'CpuSpecList=0-3,8-9 RestrictedCoresPerGPU=2\nCpuSpecList=0-1,4' "rconvert --to slurm.conf slurm.conf | cut -d' ' -f6-"
+    fails 2 'GresConf is not read' 'echo NodeName=n1 GresConf=count:2,name:gpu | rconvert'
+}

@@ -131,7 +131,7 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	{_TYPE_: _IDS_}: resources that are held with all beneath them. The key
 	_TYPE_:_ID_ gives units of one pool, as in "memory:0":"0-1073741823"; that needs
 	a shape. "node":"0" is the whole host. A group with none of *holds*, *alone* and
-	*counts* holds everything.
+	*counts* or *shares* holds everything.
 
 *alone*
 	{_TYPE_: _IDS_}: containers that are held with nothing beneath them.
@@ -142,8 +142,15 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	in the pool's unit. A size such as "64G" is converted to that unit and rounded
 	up, so for any type but memory it needs a shape.
 
+*shares*
+	{"gpu:_ID_": _SHARE_}: a share of that GPU, such as Slurm's shards. "1/4" is one of
+	its four shares, "1" is one of an unknown number, and "?" is an unknown amount.
+	"all-1/4" is what is left of a GPU that has lent that much; such a GPU is not listed or
+	counted. The key "gpu" is for shares of GPUs that are not named. A GPU's attribute
+	*shares* says how many it has.
+
 *slots*
-	{_NUMBER_: _SLOT_}, where a slot has *holds*, *alone* and *counts*. The node must hold
+	{_NUMBER_: _SLOT_}, where a slot has *holds*, *alone*, *counts* and *shares*. The node must hold
 	what its slots name.
 
 *in*

@@ -225,7 +225,8 @@ bool statement_blame(const struct statement *statement, struct error *err)
     return error_place(err, statement->offset);
 }
 
-const struct statement *statements_find(const struct statements *list, const char *key)
+/* The last statement that starts with key; NULL if there is none. */
+static const struct statement *statements_find(const struct statements *list, const char *key)
 {
     for (size_t i = list->len; i-- > 0;)
         if (key_among(list->at[i]->fields[0].key, key))

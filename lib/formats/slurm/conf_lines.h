@@ -73,9 +73,6 @@ struct text statement_get(const struct statement *statement, const char *keys);
 const struct statement *statement_with(struct store *store, const struct statement *statement,
                                        const char *key, struct text value);
 
-/* The last statement that starts with key; NULL if there is none. */
-const struct statement *statements_find(const struct statements *list, const char *key);
-
 /* Leaves number as it is if there is no such value. */
 bool statement_number(const struct statement *statement, const char *keys, uint64_t largest,
                       uint64_t *number, struct error *err);

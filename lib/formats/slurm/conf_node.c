@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "formats/slurm/conf_gres.h"
 #include "formats/slurm/conf_other_gres.h"
+#include "formats/slurm/conf_shares.h"
 #include "formats/slurm/conf_sockets.h"
 #include "formats/slurm/record.h"
 #include "ops/gpu_numbering_slurm.h"
@@ -61,6 +62,35 @@ static bool read_figures(struct store *store, const struct statement *line, stru
     record->memory *= CONF_MIB;
     record->reserved_memory *= CONF_MIB;
     return true;
+}
+
+static bool reserves_first_cores(const struct statements *about)
+{
+    struct text item;
+
+    for (size_t i = 0; i < about->len; i++)
+        for (struct text rest = statement_get(about->at[i], "SchedulerParameters");
+             text_split(&rest, ',', &item);)
+            if (text_is_nocase(item, "spec_cores_first"))
+                return true;
+    return false;
+}
+
+/* Under spec_cores_first, CoreSpecCount takes the first core of each socket in turn. */
+static void reserve_first_cores(struct store *store, struct record *record)
+{
+    const uint64_t cores = record->sockets * record->cores;
+    const uint64_t per_core = record->cpus && record->cpus <= cores ? 1 : record->threads;
+    SCOPED struct ranges cpus = {0};
+
+    if (record->reserved_cpus || record->reserved_cores > cores)
+        return;
+    for (uint64_t i = 0; i < record->reserved_cores; i++) {
+        const uint64_t core = i % record->sockets * record->cores + i / record->sockets;
+
+        ranges_add(&cpus, core * per_core, (core + 1) * per_core - 1);
+    }
+    record->reserved_cpus = idset_take(store, &cpus);
 }
 
 /* An item for each device, under the sockets of its cores, and then slurm.conf's others. */
@@ -143,11 +173,21 @@ static bool build_record(struct store *store, const struct statements *about,
 {
     SCOPED struct gres_list placed = {0};
     struct record record = {.gres = &placed, .attrs = node_attrs(store, about, line)};
+    uint64_t restricted = 0;
 
-    return (read_figures(store, line, &record, err) &&
-            place_gpus(store, &record, gres, &placed, err) &&
-            record_build(store, &record, node, err) && conf_retype_sockets(store, node, err)) ||
-           statement_blame(line, err);
+    if (statement_get(line, "GresConf").len)
+        return FAIL(err, "GresConf is not read; put its lines in gres.conf");
+    if (!read_figures(store, line, &record, err) ||
+        !statement_number(line, "RestrictedCoresPerGPU", LIMIT_RESOURCES, &restricted, err))
+        return false;
+    if (restricted)
+        record.attrs = attrs_with(store, record.attrs, "restricted_cores_per_gpu",
+                                  as_unsigned(store, restricted));
+    if (reserves_first_cores(about))
+        reserve_first_cores(store, &record);
+    if (!place_gpus(store, &record, gres, &placed, err) || !record_build(store, &record, node, err))
+        return false;
+    return conf_retype_sockets(store, node, err);
 }
 
 static bool build_part(struct store *store, size_t gpus, struct node *node, struct error *err)
@@ -185,8 +225,9 @@ static bool build_node(struct store *store, const struct statements *about,
         if (statement_is_container(line))
             within = names_with(store, within, conf_container(store, line).key);
     }
-    if (definition ? !build_record(store, about, definition, gres, node, err)
-                   : !build_part(store, gres->devices.len, node, err))
+    if (definition && !build_record(store, about, definition, gres, node, err))
+        return statement_blame(definition, err);
+    if (!definition && !build_part(store, gres->devices.len, node, err))
         return false;
     struct profile profile = *node->profile;
 
@@ -211,6 +252,8 @@ bool conf_node_build(struct store *store, const struct statements *about, bool o
     *node = node_bare(store);
     if (ok && !order_only)
         ok = build_node(store, about, &gres, node, err);
+    if (ok && !order_only)
+        ok = conf_size_shares(store, about, &gres, node, err);
     if (ok)
         *node = slurm_order_set(store, *node, gres.order);
     conf_gres_free(&gres);

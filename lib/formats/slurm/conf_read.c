@@ -22,8 +22,8 @@ struct reader {
     struct rset_draft draft;
     bool has_records; /* slurm.conf is there, and decides which nodes there are */
     bool orders_only;
-    const struct statement *parameters; /* the line with SlurmdParameters, or NULL */
-    struct statements for_all;          /* the lines that count for a node which slurm.conf lacks */
+    struct statements settings; /* the lines of the cluster that have a say in each node */
+    struct statements for_all;  /* the lines that count for a node which slurm.conf lacks */
 };
 
 static void claim(struct reader *reader, size_t number, const struct hostlist *hosts)
@@ -169,8 +169,8 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
     }
     for (size_t i = 0; !defined && i < reader->for_all.len; i++)
         PUSH(about, reader->for_all.at[i]);
-    if (reader->parameters)
-        PUSH(about, reader->parameters);
+    for (size_t i = 0; i < reader->settings.len; i++)
+        PUSH(about, reader->settings.at[i]);
     if (!conf_node_build(reader->store, &about, reader->orders_only, &run.node, err))
         return run_blame(&run, err);
     runs_add(&reader->draft.runs, run);
@@ -189,15 +189,24 @@ static void find_lines_for_all(struct reader *reader)
     }
 }
 
+static void find_setting(struct reader *reader, const char *key)
+{
+    for (size_t i = reader->list.len; i-- > 0;) {
+        if (statement_get(reader->list.at[i], key).at) {
+            PUSH(reader->settings, reader->list.at[i]);
+            return;
+        }
+    }
+}
+
 static bool add_all_nodes(struct reader *reader, struct error *err)
 {
     SCOPED struct hostlist undefined = {0};
     SCOPED struct buffer names = {0};
 
     find_lines_for_all(reader);
-    for (size_t i = 0; i < reader->list.len; i++)
-        if (statement_get(reader->list.at[i], "SlurmdParameters").at)
-            reader->parameters = reader->list.at[i];
+    find_setting(reader, "SlurmdParameters");
+    find_setting(reader, "SchedulerParameters");
     for (size_t i = 0; i < reader->claims.len; i++)
         if (!add_nodes(reader, reader->claims.at[i], &undefined, err))
             return false;
@@ -308,6 +317,7 @@ static void reader_free(struct reader *reader)
     memory_release(&reader->list);
     memory_release(&reader->claims);
     memory_release(&reader->for_all);
+    memory_release(&reader->settings);
 }
 
 bool conf_read(struct reading *reading, const struct document *document, struct error *err)

@@ -173,12 +173,15 @@ static bool make_entry(const struct writing *writing, struct node node, struct e
     SCOPED struct buffer cpus = {0};
     SCOPED struct buffer rest = {0};
     struct conf_layout layout;
+    uint64_t restricted;
 
     if (!conf_layout_of(store, node, &layout, err) ||
         !add_memory(writing, node, entry, &rest, err) ||
         !put_reserved(store, &rest, node, layout, err) || !conf_put_gres(store, &rest, node, err) ||
         !put_features(store, &rest, node, err) || !put_parameters(store, &rest, node, err))
         return false;
+    if (attr_unsigned(node_attr(node.profile, "restricted_cores_per_gpu"), &restricted))
+        put_format(&rest, " RestrictedCoresPerGPU=%" PRIu64, restricted);
     put_format(
         &cpus,
         "CPUs=%" PRIu32 " Sockets=%" PRIu32 " CoresPerSocket=%" PRIu32 " ThreadsPerCore=%" PRIu32,
