@@ -130,8 +130,8 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 *holds*
 	{_TYPE_: _IDS_}: resources that are held with all beneath them. The key
 	_TYPE_:_ID_ gives units of one pool, as in "memory:0":"0-1073741823"; that needs
-	a shape. "node":"0" is the whole host. A group with none of *holds*, *alone* and
-	*counts* or *shares* holds everything.
+	a shape. "node":"0" is the whole host. A group with none of *holds*, *alone*,
+	*counts* and *shares* holds everything.
 
 *alone*
 	{_TYPE_: _IDS_}: containers that are held with nothing beneath them.

@@ -134,6 +134,7 @@ extern const struct format format_topology_conf;
 extern const struct format format_topology_yaml;
 extern const struct format format_slurm_topology;
 extern const struct format format_pbsnodes;
+extern const struct format format_pbsnodes_assigned;
 extern const struct format format_node_table;
 extern const struct format format_hostfile;
 extern const struct format format_machinefile;

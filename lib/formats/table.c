@@ -41,6 +41,7 @@ const struct format *const formats[] = {
     &format_topology_conf,
     &format_topology_yaml,
     &format_pbsnodes,
+    &format_pbsnodes_assigned,
     &format_sys_sage,
     &format_mt4g_csv,
     &format_caps_numa_benchmark,
