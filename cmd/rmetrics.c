@@ -216,7 +216,8 @@ int main(int argc, char **argv)
          .value = &settings.report.by},
         {0, "as", "KIND", "take the input as sets, jobs or samples", .value = &settings.as},
         {0, "procs", "N", "jobs: the machine's size", .value = &scoring->procs},
-        {0, "cpus-are", "WHAT", "jobs: their CPUs are the cluster's threads (the default) or cores",
+        {0, "cpus-are", "WHAT",
+         "jobs: their CPUs are the threads or cores of all the cluster's nodes",
          .value = &scoring->cpus_are},
         {0, "resource", "WHAT", "jobs: weigh them by cores (the default), nodes or gpus",
          .value = &scoring->resource},
@@ -252,11 +253,12 @@ int main(int argc, char **argv)
         .usage = "[OPTION...] [FILE...]",
         .summary =
             "Print figures about sets, score the schedule in files of jobs, or sum up samples.",
-        .examples = "rmetrics fleet.json\n"
-                    "runion jobs.json | rmetrics --cluster fleet.json --by partition\n"
-                    "sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --by account\n"
-                    "rmetrics --html -o compare.html logged.swf replayed.json\n"
-                    "rmetrics --by host --metric load,node_power samples.json",
+        .examples =
+            "rmetrics fleet.json\n"
+            "runion jobs.json | rmetrics --cluster fleet.json --by partition\n"
+            "sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --since 2026-03-01\n"
+            "rmetrics --html -o compare.html logged.swf replayed.json\n"
+            "rmetrics --by host --metric load,node_power samples.json",
         .traits = READS_SETS | READS_JOBS | WRITES_TEXT,
         .options = options,
         .reports = "table prometheus",

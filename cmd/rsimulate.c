@@ -110,18 +110,30 @@ static struct machine *make_pool(uint64_t procs, const struct trace *trace,
                                  const struct job_list *jobs, struct error *err)
 {
     if (procs)
-        return pool_machine_create((double)procs, jobs);
+        return pool_machine_create((double)procs, trace->gpus, jobs);
     if (!(trace->cores >= 1)) {
         error_set(err, ERROR_UNKNOWN,
                   "%s: does not say how large the machine is; give --procs N or --cluster SET",
                   trace->name);
         return NULL;
     }
-    struct machine *machine = pool_machine_create(trace->cores, jobs);
+    struct machine *machine = pool_machine_create(trace->cores, trace->gpus, jobs);
 
     machine->nodes = trace->nodes;
-    machine->gpus = trace->gpus;
     return machine;
+}
+
+static void warn_of_unknown_gpus(const struct job_list *jobs, struct error *err)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < jobs->len; i++)
+        count += jobs->at[i].gpus > 0;
+    if (count)
+        error_warn(err,
+                   "%zu of %zu jobs have GPUs and wait for none, since the machine's are "
+                   "unknown; give --cluster SET",
+                   count, jobs->len);
 }
 
 static void explain_reject(struct machine *machine, const struct job_list *jobs, size_t index,
@@ -185,26 +197,28 @@ static bool run(struct cli *cli, void *context, struct error *err)
     struct trace trace;
     const struct rset *cluster = NULL;
     uint64_t procs = 0;
-    bool by_core;
+    enum cpus_are cpus_are;
 
     if (settings->procs && settings->cluster)
         return cli_misuse(cli, err, "give either --procs or --cluster");
     if (!read_rules(cli, settings, &rules, err) ||
-        !cpus_are_parse(settings->cpus_are, settings->cluster, &by_core, err) ||
+        !cpus_are_parse(settings->cpus_are, settings->cluster, &cpus_are, err) ||
         !cli_number("--procs", settings->procs, 1, UINT64_C(1) << 53, &procs, err) ||
         (settings->cluster && !(cluster = cli_load_set(cli, settings->cluster, err))) ||
         !cli_load_jobs(cli, cli->operands.at, cli->operands.len, &jobs, &trace, err))
         return false;
     if (cluster)
-        cluster_infer_cores(cli->store, cluster, by_core, &jobs);
+        cluster_infer_cores(cli->store, cluster, cpus_are, &jobs);
     if (!prepare(&jobs, &trace, settings->keep_overruns, err))
         return false;
-    struct machine *machine = cluster
-                                  ? cluster_machine_create(cli->store, cluster, by_core, &jobs, err)
-                                  : make_pool(procs, &trace, &jobs, err);
+    struct machine *machine =
+        cluster ? cluster_machine_create(cli->store, cluster, cpus_are, &jobs, err)
+                : make_pool(procs, &trace, &jobs, err);
 
     if (!machine)
         return cluster && FAIL_IN(err, "%s: ", input_name(settings->cluster));
+    if (!is_known(machine->gpus))
+        warn_of_unknown_gpus(&jobs, err);
     bool ok = replay(cli, &jobs, trace, machine, rules, err);
 
     machine->ops->destroy(machine);
@@ -223,9 +237,10 @@ int main(int argc, char **argv)
         {0, "depth", "N", "under justbf, reserve for only the first N waiting jobs",
          .value = &settings.depth},
         {0, "procs", "N", "replay on a pool of N processors", .value = &settings.procs},
-        {0, "cluster", "SET", "replay on the nodes, GPUs and memory of SET",
+        {0, "cluster", "SET", "replay on the nodes, GPUs, memory and partitions of SET",
          .value = &settings.cluster},
-        {0, "cpus-are", "WHAT", "the jobs' CPUs are the cluster's threads (the default) or cores",
+        {0, "cpus-are", "WHAT",
+         "the jobs' CPUs are the threads or cores of all the cluster's nodes",
          .value = &settings.cpus_are},
         {0, "keep-overruns", NULL, "let jobs run past their time limit, as they were logged",
          .flag = &settings.keep_overruns},

@@ -1,6 +1,6 @@
 """Replays seeded random traces on mixed clusters, and checks the result with a naive model.
 
-Usage: cluster_oracle.py mixed|one-node|one-core POLICY FIRST_SEED LAST_SEED [JOBS]
+Usage: cluster_oracle.py mixed|partitions|gpu-pool|one-node|one-core POLICY FIRST_SEED LAST_SEED [JOBS]
 """
 
 import json
@@ -16,7 +16,7 @@ GIB = 1 << 30
 KINDS = [(1, 4, 1, 0, 8 * GIB), (2, 4, 1, 1, 8 * GIB), (2, 2, 2, 2, 16 * GIB), (1, 3, 2, 0, 5 * GIB + 1)]
 
 
-def write_cluster(kinds):
+def write_cluster(kinds, attrs=None):
     def shape(sockets, cores, threads, gpus, memory):
         core = {"type": "core", "count": cores}
         if threads > 1:
@@ -25,6 +25,8 @@ def write_cluster(kinds):
         return {"children": [{"type": "socket", "count": sockets, "children": parts}]}
 
     nodes = [{"hosts": f"n{i}", "shape": shape(*kind)} for i, kind in enumerate(kinds)]
+    for node, its in zip(nodes, attrs or ()):
+        node["attrs"] = its
     with open("cluster.json", "w") as out:
         json.dump({"rset": 1, "nodes": nodes}, out)
 
@@ -131,6 +133,8 @@ def fits_in_slots(job, free):
 
 
 def fits(job, free, idle):
+    if "allowed" in job:
+        free, idle = ([has[node] for node in job["allowed"]] for has in (free, idle))
     if "nodes" in job:
         return fits_on(job, job["nodes"], free)
     if "gpus" in job and not fits_in_slots(job, idle):
@@ -189,8 +193,41 @@ def check_heads(pairs, idle, policy):
         now = max(now, job["start"])
 
 
-def check_mixed(rng, policy, count):
-    kinds = [rng.choice(KINDS) for _ in range(rng.randint(2, 7))]
+CONSTRAINTS = {
+    "": lambda has: True,
+    "ib": lambda has: "ib" in has,
+    "ib&big": lambda has: "ib" in has and "big" in has,
+    "big|new": lambda has: "big" in has or "new" in has,
+    "ib|big&new": lambda has: ("ib" in has or "big" in has) and "new" in has,
+    "ib|(big&new)": lambda has: "ib" in has or ("big" in has and "new" in has),
+}
+
+
+def random_attrs(rng, overlap):
+    return {"partition": rng.sample(["a", "b", "c"], rng.randint(1, 1 + overlap)),
+            "features": rng.sample(["ib", "big", "new"], rng.randint(0, 3))}
+
+
+def restrict(rng, job, attrs, overlap):
+    """The key "allowed" is the model's own, and rsimulate only passes it on."""
+    partition = job["partition"] = rng.choice(["a", "b", "c"] + ["a,b"] * overlap)
+    constraints = job["constraints"] = rng.choice(["", "", "", *CONSTRAINTS])
+    job["allowed"] = [node for node, its in enumerate(attrs)
+                      if set(partition.split(",")) & set(its["partition"])
+                      and CONSTRAINTS[constraints](its["features"])]
+
+
+def islands(groups):
+    """Joins the groups of nodes that overlap. Each result has a queue of its own."""
+    found = []
+    for group in groups:
+        touched = [island for island in found if island & group]
+        found = [island for island in found if island not in touched] + [group.union(*touched)]
+    return found
+
+
+def check_mixed(rng, policy, count, partitions=False):
+    kinds = [rng.choice(KINDS) for _ in range(rng.randint(2, 14 if partitions else 7))]
     idle = [size(kind) for kind in kinds]
     # A compressed plan keeps its promises, but makes no better one for the head.
     predictor = "exact" if policy == "conservative" and rng.random() < 0.5 else rng.choice(
@@ -199,7 +236,11 @@ def check_mixed(rng, policy, count):
         "exact" if policy == "conservative" else "requested")
     keeps_plan = policy in ("justbf", "conservative")
     trace = list(random_jobs(rng, count, divisible_demand if judge_heads and keeps_plan else mixed_demand))
-    write_cluster(kinds)
+    overlap = partitions and rng.random() < 0.5
+    attrs = [random_attrs(rng, overlap) for _ in kinds] if partitions else None
+    for job in trace if partitions else ():
+        restrict(rng, job, attrs, overlap)
+    write_cluster(kinds, attrs)
     pairs = []
     for asked, job in zip(trace, simulate(trace, "--cluster", "cluster.json", "--policy", policy,
                                           "--predictor", predictor)):
@@ -207,10 +248,11 @@ def check_mixed(rng, policy, count):
         if job["state"] != "rejected":
             job["held"] = holdings(job, kinds)
             check_what_each_has(asked, job)
+            assert set(job["held"]) <= set(asked.get("allowed", job["held"])), job
             pairs.append((asked, job))
     check_nothing_is_held_twice([job for _, job in pairs])
-    if judge_heads:
-        check_heads(pairs, idle, policy)
+    for nodes in islands([set(job.get("allowed", range(len(kinds)))) for job in trace]) if judge_heads else ():
+        check_heads([(asked, job) for asked, job in pairs if nodes & set(job["held"])], idle, policy)
 
 
 def check_like_a_pool(rng, policy, count, kinds, extra):
@@ -225,12 +267,29 @@ def check_like_a_pool(rng, policy, count, kinds, extra):
     check_nothing_is_held_twice(placed)
 
 
+def check_gpu_pool(rng, policy, count):
+    """One node has a plan of its own, node by node, and must give the times that two counts give."""
+    machine = {"cores": 16, "gpus": 4}
+    trace = list(random_jobs(rng, count, lambda rng: {
+        "cores": rng.choice([1, 2, 3, 5, 9, 16]), "gpus": rng.choice([0, 0, 1, 2, 3, 4]), "nodes": 1,
+        "machine": machine}))
+    write_cluster([(2, 4, 2, 2, GIB)])
+    pooled = simulate(trace, "--policy", policy)
+    for job in pooled:
+        running = [other for other in pooled if other["start"] <= job["start"] < other["end"]]
+        assert all(sum(other[key] for other in running) <= most for key, most in machine.items()), job
+    placed = simulate(trace, "--cluster", "cluster.json", "--policy", policy)
+    assert [job["start"] for job in placed] == [job["start"] for job in pooled]
+
+
 def main(mode, policy, first, last, count="80"):
     for seed in range(int(first), int(last) + 1):
         print("seed", seed, flush=True)
         rng = random.Random(f"{mode} {policy} {seed}")
-        if mode == "mixed":
-            check_mixed(rng, policy, int(count))
+        if mode in ("mixed", "partitions"):
+            check_mixed(rng, policy, int(count), mode == "partitions")
+        elif mode == "gpu-pool":
+            check_gpu_pool(rng, policy, int(count))
         elif mode == "one-node":
             check_like_a_pool(rng, policy, int(count), [(2, 4, 2, 0, GIB)], {"nodes": 1, "memory": 1000})
         else:

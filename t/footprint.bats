@@ -241,8 +241,8 @@ gives() {
     is 2 "rmetrics s.json --jobs j.json --csv | grep -c \"^jobs,n1,'=<b>.u,whole,energy,J,.*,1400,\""
     run -0 rmetrics s.json --jobs j.json --html
     [[ $output = *'id="jobs"'* && $output = *'1.4 kJ'* && $output != *'=<b>'* ]]
-    is 'rsets_job_energy_joules{job_id="=<b>\\u",basis="whole"} 1400
-rsets_job_energy_joules{job_id="=<b>\\u",attempt="2",basis="whole"} 1400' \
+    is 'rsets_job_energy_joules{jobid="=<b>\\u",basis="whole"} 1400
+rsets_job_energy_joules{jobid="=<b>\\u",attempt="2",basis="whole"} 1400' \
         'rmetrics s.json --jobs j.json --to prometheus | grep ^rsets_job_energy_joules'
 }
 

@@ -103,8 +103,9 @@ def of_window(jobs: Sequence[Job], scored: Sequence[Job], since: float, until: f
             "throughput": 3600 * len(scored) / (until - since)}
 
 
-def rmetrics(jobs: Sequence[Job], *options: str) -> Any:
-    stream = "".join(json.dumps({"rjob": 1, "id": str(number), **job._asdict()}) + "\n"
+def rmetrics(jobs: Sequence[Job], *options: str, whole: bool = True) -> Any:
+    machine = {"machine": {"cores": MACHINE}} if whole else {}
+    stream = "".join(json.dumps({"rjob": 1, "id": str(number), **job._asdict(), **machine}) + "\n"
                      for number, job in enumerate(jobs))
     command = ["env", "TZ=UTC", "rmetrics", "--json", f"--procs={MACHINE}", *options,
                *(f"--alpha={alpha}" for alpha in ALPHAS)]
@@ -158,6 +159,10 @@ def check(jobs: List[Job]) -> None:
     since, until = int(first) + 40000, int(first) + 200000
     compare("window", rmetrics(jobs, f"--since={since}", f"--until={until}"),
             of_window(jobs, [j for j in jobs if since <= j.submit < until], since, until))
+
+    since, until = min(j.end for j in jobs), max(j.submit for j in jobs)
+    arrived = [j for j in jobs if since <= j.submit < until]
+    compare("dump", rmetrics(jobs, whole=False), {**of_window(jobs, arrived, since, until), **of_jobs(jobs)})
 
     low, high = sorted(j.end for j in jobs)[len(jobs) // 100], max(j.submit for j in jobs)
     compare("trimmed", rmetrics(jobs, "--trim"),

@@ -187,6 +187,18 @@ setup() {
     done
 }
 
+@test "random traces keep to their partitions and features, and the head is never delayed" {
+    for policy in "${policies[@]}"; do
+        oracle partitions "$policy" 1 5
+    done
+}
+
+@test "a pool with GPUs gives the waits of one node that has them" {
+    for policy in "${policies[@]}"; do
+        oracle gpu-pool "$policy" 1 4
+    done
+}
+
 @test "nothing is held twice in a trace long enough for old values to be freed" {
     oracle mixed aggressive 3 3 9000
 }

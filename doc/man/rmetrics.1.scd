@@ -19,7 +19,10 @@ over unless its time includes the present. All files must hold the same kind.
 
 Prints the totals of each set. With *--cluster*, the set is taken for the part
 of that cluster that is in use. To measure several jobs together, pass them
-through *runion*(1) first.
+through *runion*(1) first. What is not held on a node that is down, drained or
+reserved is not free. Where the cluster has such nodes, it is given in the column
+UNAVAILABLE, and as _unavailable_ in the other forms; those nodes are in no free
+block.
 
 Where nodes have the attributes _flopRateScalar_, _flopRateSimd_ or
 _memoryBandwidth_, as those of a ClusterCockpit cluster.json do, each is summed,
@@ -128,6 +131,19 @@ A job _arrives_ when its wait begins; if that is unknown, when it starts. The
 window runs from the first arrival to the last end, unless *--since*, *--until*
 or *--trim* moves it.
 
+An accounting dump lists the jobs that waited or ran in some period, and lacks
+the others that shared the machine with them before and after. Its window
+therefore lies between the first end and the last submission, and a note gives
+it. All of its jobs are still scored, but throughput counts those that arrived
+within the window. If a job still runs, the window ends no later than the dump
+was taken, whatever *--until* says. A file is taken for a dump if its jobs have
+dates and it tells neither its machine's size nor its own start, as SWF and a
+replay do. So a history or a completion log is one too.
+
+For a dump from *sacct -S 2026-03-01 -E 2026-04-01*, give
+*--since 2026-03 --until 2026-03*. sacct stops at the start of the day that *-E* names, and
+*--until* at its end. Utilisation times N W is then the time that *sreport* gives.
+
 A job is scored, whole, if it arrives at or after *--since* and before
 *--until*, so adjacent windows score each job once. Utilisation, loss of
 capacity and _peak_busy_ instead count just what falls within the window, of
@@ -185,7 +201,7 @@ _by_, _statistics_ and _notes_. Each of the statistics has _metric_, _unit_,
 _kind_, the figures above and _total_unit_, and _host_, _job_ or _resource_ as
 *--by* asks. In CSV they are the rows whose _part_ is statistics. Both have base
 units. The Prometheus gauges are named as in _rsets_samples_avg_ and
-_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_, and _job_id_
+_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_, and _jobid_
 for a job. There, _count_ is _values_, _total_ is _growth_
 and _seconds_ is _covered_seconds_.
 
@@ -257,7 +273,7 @@ _samples_without_job_. CSV has a row for each known figure, whose _part_ is jobs
 the key in _metric_, the basis in _resource_, and _value_; and one for each metric, whose
 _part_ is footprint. Their _kind_ says estimated or shared. The Prometheus gauges are
 named as in _rsets_job_energy_joules_ and _rsets_job_footprint_avg_. They have the
-labels _job_id_ and _basis_ and, where they apply, _estimated_, _shared_ and _attempt_.
+labels _jobid_ and _basis_ and, where they apply, _estimated_, _shared_ and _attempt_.
 The HTML page has the first 500 jobs.
 
 # VERDICTS
@@ -313,9 +329,10 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 
 *--by* _KEY_
 	For sets, give figures for each value of an attribute, or each rack, switch
-	or node.
+	or node. A list, such as a node's partitions or features, gives a row for
+	each item, so a node may count in several rows.
 
-	For jobs, KEY is _user_, _group_, _account_, _partition_, _qos_, _cluster_,
+	For jobs, KEY is _user_, _group_, _account_, _partition_, _qos_, _cluster_, _gpu_type_,
 	_state_, _size_ (1, 2, 3-4, 5-8 and so on) or _day_. A group's utilisation
 	is its share of the whole machine, and it has no loss of capacity. A day is
 	instead a window of its own, in local time (*TZ*).
@@ -331,8 +348,9 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 
 *--cpus-are* _WHAT_
 	Whether the processors that jobs count are the _threads_ or the _cores_ of
-	*--cluster*. The default is threads where a node lists them, since Slurm
-	takes each for a CPU unless it is set up otherwise.
+	*--cluster*. By default each node counts as its scheduler counts it: cores
+	or sockets where its attribute _slurm_cpu_ says so, and otherwise threads
+	where it lists them. Reserved cores never count.
 
 *--resource* _WHAT_
 	Measure jobs and the machine in _cores_ (the default), _nodes_ or _gpus_.
@@ -431,7 +449,7 @@ a failed write, or if *--check* could judge nothing.
 ```
 rmetrics fleet.json
 runion jobs.json | rmetrics --cluster fleet.json --by partition
-sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --by account
+sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --since 2026-03-01 --by account
 rmetrics --html -o compare.html logged.swf replayed.json
 rmetrics --by host --metric load,node_power samples.json
 rmetrics --cluster cluster.json --check samples.json

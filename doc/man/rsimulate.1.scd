@@ -18,7 +18,9 @@ sorted. The output carries the machine's size, so *rmetrics* needs no option to
 score it. The same input always gives the same schedule.
 
 The machine is a pool of *--procs* processors, or the nodes of *--cluster*, or
-else a pool of the size that the trace's header gives.
+else a pool of the size that the trace's header gives. If the trace tells the
+machine's GPUs, a pool has those too, also under *--procs*, and jobs wait for them.
+If it does not, a warning counts the jobs that have GPUs.
 
 A run that takes more than a second or two shows its progress, if standard error
 is a terminal.
@@ -83,6 +85,7 @@ how far:
 
 - A job asks for its requested processors. If its record names the nodes that it
   held, as Slurm's do, or has no request, it asks for the processors that it held.
+- A share of a GPU is replayed as a whole GPU.
 - It arrives when it became eligible, if the record says so, or else when it was
   submitted. Without a submit time, its logged start serves as one.
 - It runs as long as it did, less any time that it was suspended. A job that took
@@ -96,19 +99,28 @@ how far:
 - Jobs that never started, that are still running or suspended, or that lack a
   processor count or any time are left out. One warning counts them by reason.
 
-Dependencies, priorities, fair share, partitions, reservations and down time are not
-simulated.
+Dependencies, priorities, fair share, reservations and down time are not simulated.
 
 ## Placement on a cluster
 
 With *--cluster*, a job waits for the cores, GPUs and memory of particular nodes,
 and is written with its *hosts* and its exact *set*. Jobs get what _SET_ holds.
-Partitions, features, licences and switches are not considered, and nodes that are
+Licences, switches and types of GPU are not considered, and nodes that are
 down are used, with a warning.
 
+- A job runs on nodes whose attribute _partition_ has its partition, and whose
+  _features_ meet its *constraints*, which are sacct's Constraints. These may have
+  &, | and parentheses, and are read from left to right, as Slurm does. A job that no
+  node suits is rejected.
+- Partitions that have no node and no job in common are scheduled apart. Each has its own
+  queue, with its own head, and its own predictor. Those that overlap share one.
+- A warning counts the jobs for which this cannot be done, and names the first. They
+  run in any partition if _SET_ names none, or if theirs is a number that it lacks, as
+  in SWF. They run with any features if _SET_ names neither partitions nor features,
+  or if the constraint has a count, as in ib\*2. Square brackets count as parentheses.
 - Where nodes have threads, those are the jobs' cores, as Slurm's CPUs are, and two
-  jobs may share a core. If the scheduler counts cores, give *--cpus-are cores*, to
-  *rmetrics --cluster* too.
+  jobs may share a core. A node on which Slurm counts cores says so. For any other set
+  that needs it, give *--cpus-are cores*, to *rmetrics --cluster* too.
 - Any job's memory fits a node whose memory is not described, with a warning. A
   cluster without GPUs rejects the jobs that need one. A GPU that is not usable
   serves no job.
@@ -139,7 +151,7 @@ would still run when the head is due starts only on nodes that the head can spar
 Under *justbf* and *conservative*, reserved jobs keep their nodes until they are
 planned again. While a job without a node count is reserved, its part of each node
 is rounded up, by at most a core and a GPU. If no job asks for nodes, GPUs or
-memory, the waits are those of *--procs*.
+memory, and all may use any node, the waits are those of *--procs*.
 
 # OPTIONS
 
@@ -157,11 +169,11 @@ memory, the waits are those of *--procs*.
 	Replay on a pool of N processors.
 
 *--cluster* _SET_
-	Replay on the nodes, GPUs and memory of SET; see *Placement on a cluster*.
+	Replay on the nodes, GPUs, memory and partitions of SET; see *Placement on a cluster*.
 
 *--cpus-are* _WHAT_
-	Whether the processors that jobs count are the _threads_ (the default) or the
-	_cores_ of *--cluster*. With cores, a job gets all the threads of each.
+	Whether the processors that jobs count are the _threads_ or the _cores_ of all
+	the nodes of *--cluster*; by default each counts as its scheduler does. With cores, a job gets all the threads of each.
 
 *--keep-overruns*
 	Let jobs run past their time limit, as they were logged.

@@ -1,6 +1,5 @@
 #include "cli/score_files.h"
 
-#include "jobs/processors.h"
 #include "ops/period.h"
 #include "report/job_metrics.h"
 #include "report/job_page.h"
@@ -27,14 +26,14 @@ const char *score_option_given(const struct score_options *options)
     return NULL;
 }
 
-bool cpus_are_parse(const char *text, bool has_cluster, bool *cores, struct error *err)
+bool cpus_are_parse(const char *text, bool has_cluster, enum cpus_are *cpus_are, struct error *err)
 {
-    static const char *const names[] = {"cores", "threads"};
-    size_t index = 1;
+    static const char *const names[] = {[CPUS_ARE_CORES] = "cores", [CPUS_ARE_THREADS] = "threads"};
+    size_t index = CPUS_AS_SCHEDULED;
 
     if (!cli_choice("--cpus-are", text, names, COUNT_OF(names), &index, err))
         return false;
-    *cores = !index;
+    *cpus_are = (enum cpus_are)index;
     return !text || has_cluster ||
            FAIL(err, "--cpus-are says how to count --cluster, which is not given");
 }
@@ -83,7 +82,7 @@ bool score_files_configure(struct score_files *files, const struct score_options
         !cli_choice("--resource", options->resource, score_resource_names, SCORE_RESOURCE_COUNT,
                     &resource, err) ||
         !cli_choice("--wait-from", options->wait_from, origins, COUNT_OF(origins), &origin, err) ||
-        !cpus_are_parse(options->cpus_are, files->cluster, &files->cpus_are_cores, err) ||
+        !cpus_are_parse(options->cpus_are, files->cluster, &files->cpus_are, err) ||
         !cli_seconds("--bound", options->bound, &scoring->bound, err))
         return false;
     if (procs && files->cluster)
@@ -118,8 +117,8 @@ static bool size_cluster(struct store *store, const struct score_files *files, d
     enum score_resource resource = files->scoring.resource;
     uint64_t count;
 
-    if (resource == SCORE_CORES && !files->cpus_are_cores
-            ? !rset_processors(store, files->cluster, &count, err)
+    if (resource == SCORE_CORES
+            ? !rset_processors(store, files->cluster, files->cpus_are, &count, err)
             : !rset_amount(store, files->cluster, atom_of(store, types[resource]), &count, err)) {
         error_append(err, "; give --procs N instead");
         return FAIL_IN(err, "--cluster: ");

@@ -3,6 +3,7 @@
 #define RSETS_CLI_SCORE_FILES_H
 
 #include "cli/cli.h"
+#include "jobs/processors.h"
 #include "jobs/score.h"
 #include "report/form.h"
 
@@ -20,13 +21,13 @@ const char *score_option_given(const struct score_options *options);
 struct score_files {
     struct scoring scoring;
     const struct rset *cluster; /* may be NULL */
-    bool cpus_are_cores;
+    enum cpus_are cpus_are;
     VECTOR(double) alphas;
     VECTOR(struct score) scores;
 };
 
 /* The argument of --cpus-are, which may be NULL. */
-bool cpus_are_parse(const char *text, bool has_cluster, bool *cores, struct error *err);
+bool cpus_are_parse(const char *text, bool has_cluster, enum cpus_are *cpus_are, struct error *err);
 
 bool score_files_configure(struct score_files *files, const struct score_options *options,
                            struct error *err);

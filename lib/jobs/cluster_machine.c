@@ -1,8 +1,7 @@
 /* The plan chooses nodes by their counts, and the stock has the matcher choose within each. */
 #include "jobs/cluster_machine.h"
 
-#include "jobs/cluster_machine_stock.h"
-#include "jobs/processors.h"
+#include "jobs/cluster_machine_eligible.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -39,6 +38,7 @@ struct cluster {
     struct store *texts;
     const struct job_list *jobs;
     struct stock *stock;
+    struct eligibility *eligibility;
     struct cluster_plan *plan;
     VECTOR(struct node_kind) kinds;
     bool counts_memory;
@@ -72,23 +72,29 @@ static uint64_t whole(double number)
 static bool fits_idle(const struct cluster *c, const struct demand *demand)
 {
     struct tally tally = {0};
+    size_t first = 0;
 
-    for (size_t i = 0; i < c->kinds.len && !tally_meets(&tally, demand); i++)
-        tally_add(&tally, demand, demand_worth(demand, c->kinds.at[i].size),
-                  (int64_t)c->kinds.at[i].count);
+    for (size_t i = 0; i < c->kinds.len && !tally_meets(&tally, demand); i++) {
+        const struct node_kind *kind = &c->kinds.at[i];
+
+        tally_add(&tally, demand, demand_worth(demand, kind->size),
+                  (int64_t)demand_count_allowed(demand, first, kind->count));
+        first += kind->count;
+    }
     return tally_meets(&tally, demand);
 }
 
 /* A job with too many cores for each of its GPUs cannot have a GPU on every node. It gets the
  * fewest nodes that serve. */
-static struct demand demand_anywhere(const struct cluster *c, struct amounts total)
+static struct demand demand_anywhere(const struct cluster *c, struct amounts total,
+                                     const uint64_t *eligible)
 {
-    const struct demand in_slots = demand_in_slots(total);
+    const struct demand in_slots = demand_in_slots(total, eligible);
 
     if (fits_idle(c, &in_slots) || !total.gpus || total.gpus > whole(c->machine.gpus))
         return in_slots;
     for (uint64_t nodes = 1; nodes <= LESSER(total.cpus, whole(c->machine.nodes)); nodes++) {
-        const struct demand spread = demand_on_nodes(total, nodes);
+        const struct demand spread = demand_on_nodes(total, nodes, eligible);
 
         if (fits_idle(c, &spread))
             return spread;
@@ -96,20 +102,23 @@ static struct demand demand_anywhere(const struct cluster *c, struct amounts tot
     return in_slots;
 }
 
-static size_t class_of(struct cluster *c, const struct job *job, double cores)
+static size_t class_of(struct cluster *c, size_t index, double cores)
 {
+    const struct job *job = &c->jobs->at[index];
     uint64_t nodes = whole(job->nodes);
+    const uint64_t *eligible = eligible_nodes(c->eligibility, index);
     const struct {
         struct amounts total;
-        uint64_t nodes;
+        uint64_t nodes, eligible;
     } key = {{GREATER(whole(cores), GREATER(nodes, 1)), whole(job->gpus),
               c->counts_memory ? whole(job->memory) : 0},
-             nodes};
+             nodes,
+             (uintptr_t)eligible};
     size_t class = store_number(c->class_numbers, BYTES_OF(key), c->classes.len);
 
     if (class == c->classes.len) {
-        const struct demand demand =
-            nodes ? demand_on_nodes(key.total, nodes) : demand_anywhere(c, key.total);
+        const struct demand demand = nodes ? demand_on_nodes(key.total, nodes, eligible)
+                                           : demand_anywhere(c, key.total, eligible);
 
         PUSH(c->classes,
              (struct request_class){.demand = demand, .admitted = fits_idle(c, &demand)});
@@ -126,7 +135,7 @@ static bool admit(struct machine *machine, size_t job, double *cores)
 {
     struct cluster *c = cluster_of(machine);
 
-    c->tenancies[job].class = class_of(c, &c->jobs->at[job], *cores);
+    c->tenancies[job].class = class_of(c, job, *cores);
     *cores = (double)request_of(c, job)->demand.total.cpus;
     return request_of(c, job)->admitted && (!c->pool || c->pool->ops->admit(c->pool, job, cores));
 }
@@ -135,7 +144,10 @@ static void explain(struct machine *machine, size_t job, struct error *err)
 {
     struct cluster *c = cluster_of(machine);
 
-    stock_explain(c->stock, &request_of(c, job)->demand, err);
+    if (eligible_nodes(c->eligibility, job))
+        eligibility_explain(c->eligibility, job, err);
+    else
+        stock_explain(c->stock, &request_of(c, job)->demand, err);
 }
 
 static double room(struct machine *machine, double now, double cores)
@@ -312,6 +324,7 @@ static void destroy(struct machine *machine)
     for (size_t job = 0; job < c->jobs->len; job++)
         free(c->tenancies[job].booking);
     cluster_plan_destroy(c->plan);
+    eligibility_destroy(c->eligibility);
     stock_destroy(c->stock);
     store_destroy(c->class_numbers);
     free(c->tenancies);
@@ -370,7 +383,7 @@ static void warn_of_unavailable(const struct rset *cluster, struct error *err)
 }
 
 struct machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                       bool cpus_are_cores, const struct job_list *jobs,
+                                       enum cpus_are cpus_are, const struct job_list *jobs,
                                        struct error *err)
 {
     static const struct machine_ops ops = {.admit = admit,
@@ -383,7 +396,7 @@ struct machine *cluster_machine_create(struct store *store, const struct rset *c
                                            .cancel_reservations = cancel_reservations,
                                            .describe = describe,
                                            .destroy = destroy};
-    struct stock *stock = stock_create(store, cluster, cpus_are_cores, err);
+    struct stock *stock = stock_create(store, cluster, cpus_are, err);
 
     if (!stock)
         return NULL;
@@ -395,6 +408,7 @@ struct machine *cluster_machine_create(struct store *store, const struct rset *c
                           .texts = store,
                           .jobs = jobs,
                           .stock = stock,
+                          .eligibility = eligibility_create(stock, jobs, err),
                           .plan = cluster_plan_create(sizes, count),
                           .tenancies = memory_array(jobs->len + 1, sizeof *c->tenancies),
                           .class_numbers = store_create(),
@@ -406,12 +420,14 @@ struct machine *cluster_machine_create(struct store *store, const struct rset *c
         error_warn(err, "the set gives no memory for %zu of %zu nodes, so any job's fits there",
                    uncounted, count);
     warn_of_unavailable(cluster, err);
-    if (!any_asks_for_nodes_or_gpus(jobs) && !(memory && c->counts_memory))
-        c->pool = pool_machine_create(c->machine.cores, jobs);
+    c->machine.queue_of = eligibility_queues(c->eligibility, &c->machine.queues);
+    if (!any_asks_for_nodes_or_gpus(jobs) && !(memory && c->counts_memory) &&
+        !eligibility_matters(c->eligibility))
+        c->pool = pool_machine_create(c->machine.cores, UNKNOWN, jobs);
     return &c->machine;
 }
 
-void cluster_infer_cores(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+void cluster_infer_cores(struct store *store, const struct rset *cluster, enum cpus_are cpus_are,
                          struct job_list *jobs)
 {
     double fewest = UNKNOWN;
@@ -420,8 +436,7 @@ void cluster_infer_cores(struct store *store, const struct rset *cluster, bool c
     for (const struct run *run = cluster->runs; run < cluster->runs + cluster->run_count; run++) {
         uint64_t each;
 
-        if (node_amount(store, run->node, counted_type(run->node, cpus_are_cores), &each,
-                        &ignored) &&
+        if (node_amount(store, run->node, counted_type(run->node, cpus_are), &each, &ignored) &&
             each)
             fewest = fmin(fewest, (double)each);
     }

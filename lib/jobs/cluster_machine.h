@@ -5,7 +5,7 @@
 #include "jobs/machine.h"
 
 /* Gives each job that tells only its nodes the processors of so many of the smallest nodes. */
-void cluster_infer_cores(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+void cluster_infer_cores(struct store *store, const struct rset *cluster, enum cpus_are cpus_are,
                          struct job_list *jobs);
 
 #endif

@@ -1,8 +1,9 @@
 #include "jobs/cluster_machine_demand.h"
 
-struct demand demand_in_slots(struct amounts total)
+struct demand demand_in_slots(struct amounts total, const uint64_t *eligible)
 {
     return (struct demand){.total = total,
+                           .eligible = eligible,
                            .slots = total.gpus ? LESSER(total.gpus, total.cpus) : total.cpus};
 }
 
@@ -17,9 +18,9 @@ static uint64_t even_part(uint64_t total, uint64_t nodes, uint64_t place, uint64
     return total / nodes + (place < remainder);
 }
 
-struct demand demand_on_nodes(struct amounts total, uint64_t nodes)
+struct demand demand_on_nodes(struct amounts total, uint64_t nodes, const uint64_t *eligible)
 {
-    struct demand demand = {.total = total, .nodes = nodes};
+    struct demand demand = {.total = total, .nodes = nodes, .eligible = eligible};
 
     for (uint64_t end = nodes; end;) {
         struct tier *tier = &demand.tiers[demand.tier_count++];
@@ -32,6 +33,23 @@ struct demand demand_on_nodes(struct amounts total, uint64_t nodes)
         end = first;
     }
     return demand;
+}
+
+uint64_t demand_count_allowed(const struct demand *demand, size_t first, uint64_t count)
+{
+    const size_t end = first + count;
+    uint64_t allowed = 0;
+
+    if (!demand->eligible)
+        return count;
+    for (size_t node = first; node < end;) {
+        const size_t span = LESSER(WORD_BITS - node % WORD_BITS, end - node);
+        const uint64_t bits = demand->eligible[node / WORD_BITS] >> node % WORD_BITS;
+
+        allowed += (uint64_t)__builtin_popcountll(bits << (WORD_BITS - span));
+        node += span;
+    }
+    return allowed;
 }
 
 /* amount * times / parts, for a result that fits. Bytes times slots may not, so the long way

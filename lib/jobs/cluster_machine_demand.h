@@ -40,17 +40,35 @@ struct demand {
     uint64_t slots, nodes;    /* one of them is 0 */
     struct tier tiers[TIERS]; /* each is at least the one before it in every amount */
     unsigned tier_count;
+    const uint64_t *eligible; /* a bit for each node that it may use; NULL for all */
 };
 
+enum { WORD_BITS = 64 };
+
+static inline bool demand_allows(const struct demand *demand, size_t node)
+{
+    return !demand->eligible || demand->eligible[node / WORD_BITS] >> node % WORD_BITS & 1;
+}
+
 /* A slot has at least one CPU, and one GPU if the job has any. total.cpus is not 0. */
-struct demand demand_in_slots(struct amounts total);
+struct demand demand_in_slots(struct amounts total, const uint64_t *eligible);
 
 /* total.cpus is at least nodes, which is not 0. */
-struct demand demand_on_nodes(struct amounts total, uint64_t nodes);
+struct demand demand_on_nodes(struct amounts total, uint64_t nodes, const uint64_t *eligible);
+
+/* How many it may use of so many nodes from first on. */
+uint64_t demand_count_allowed(const struct demand *demand, size_t first, uint64_t count);
 
 /* What a node is worth to the demand: the slots that it can hold, or the tiers that it can serve.
  */
 uint64_t demand_worth(const struct demand *demand, struct amounts free);
+
+/* The same for a particular node, which is worth nothing if the job may not use it. */
+static inline uint64_t demand_worth_on(const struct demand *demand, size_t node,
+                                       struct amounts free)
+{
+    return demand_allows(demand, node) ? demand_worth(demand, free) : 0;
+}
 
 /* The worth of many nodes. Starts zeroed. */
 struct tally {

@@ -119,8 +119,8 @@ void cluster_plan_remove(struct cluster_plan *plan, const struct booking *bookin
 static void appraise(struct search *search, size_t node)
 {
     struct cluster_plan *plan = search->plan;
-    uint64_t worth = demand_worth(search->demand,
-                                  node_line_least(&plan->lines[node], search->start, search->end));
+    uint64_t worth = demand_worth_on(
+        search->demand, node, node_line_least(&plan->lines[node], search->start, search->end));
     size_t place = plan->places[node];
 
     if (place < plan->candidates.len && plan->candidates.at[place].node == node) {
@@ -143,7 +143,8 @@ static void appraise_open_nodes(struct search *search)
     struct cluster_plan *plan = search->plan;
 
     plan->candidates.len = 0;
-    for (size_t node = 0; next_bit(plan->open, plan->words, &node); node++)
+    for (size_t node = 0; next_bit(plan->open, search->demand->eligible, plan->words, &node);
+         node++)
         appraise(search, node);
 }
 
@@ -153,7 +154,9 @@ static bool search_now(struct search *search)
     struct cluster_plan *plan = search->plan;
 
     appraise_open_nodes(search);
-    for (size_t node = 0; !is_met(search) && next_bit(plan->idle, plan->words, &node); node++)
+    for (size_t node = 0;
+         !is_met(search) && next_bit(plan->idle, search->demand->eligible, plan->words, &node);
+         node++)
         appraise(search, node);
     return is_met(search);
 }
@@ -310,7 +313,8 @@ static void build_stairs(struct cluster_plan *plan)
     uint64_t cpus = plan->free_cpus;
 
     plan->stairs.len = 0;
-    for (size_t node = 0; plan->reservations && next_bit(plan->open, plan->words, &node); node++)
+    for (size_t node = 0; plan->reservations && next_bit(plan->open, NULL, plan->words, &node);
+         node++)
         add_losses(plan, &plan->lines[node]);
     SORT(plan->stairs, by_time);
     for (size_t i = 0; i < plan->stairs.len; i++)

@@ -5,8 +5,6 @@
 #include "jobs/cluster_machine_plan.h"
 #include "jobs/cluster_machine_timeline.h"
 
-enum { WORD_BITS = 64 };
-
 /* The machine as the running jobs leave it at one time, and its worth to one demand. */
 struct shadow {
     double time;
@@ -59,17 +57,21 @@ struct search {
     struct tally tally;
 };
 
-/* Moves *index to the next bit that is set, from itself on. */
-static inline bool next_bit(const uint64_t *bits, size_t words, size_t *index)
+/* Moves *index to the next bit that is set, from itself on, and in mask too unless that is NULL. */
+static inline bool next_bit(const uint64_t *bits, const uint64_t *mask, size_t words, size_t *index)
 {
-    size_t word = *index / WORD_BITS;
-    uint64_t rest = word < words ? bits[word] & UINT64_MAX << *index % WORD_BITS : 0;
+    uint64_t from = UINT64_MAX << *index % WORD_BITS;
 
-    while (!rest && ++word < words)
-        rest = bits[word];
-    if (rest)
-        *index = word * WORD_BITS + (size_t)__builtin_ctzll(rest);
-    return rest;
+    for (size_t word = *index / WORD_BITS; word < words; word++) {
+        const uint64_t rest = bits[word] & from & (mask ? mask[word] : UINT64_MAX);
+
+        if (rest) {
+            *index = word * WORD_BITS + (size_t)__builtin_ctzll(rest);
+            return true;
+        }
+        from = UINT64_MAX;
+    }
+    return false;
 }
 
 /* The place after all that end at that time or later. */

@@ -9,11 +9,13 @@ static void shadow_change(struct shadow *shadow, const struct booking *booking, 
     for (const struct part *part = booking->parts; part < booking->parts + booking->count; part++) {
         struct amounts *free = &shadow->free[part->node];
 
-        tally_add(&shadow->tally, &shadow->demand, demand_worth(&shadow->demand, *free), -1);
+        tally_add(&shadow->tally, &shadow->demand,
+                  demand_worth_on(&shadow->demand, part->node, *free), -1);
         shadow->free_cpus -= free->cpus;
         *free = give ? amounts_plus(*free, part->amounts) : amounts_minus(*free, part->amounts);
         shadow->free_cpus += free->cpus;
-        tally_add(&shadow->tally, &shadow->demand, demand_worth(&shadow->demand, *free), 1);
+        tally_add(&shadow->tally, &shadow->demand,
+                  demand_worth_on(&shadow->demand, part->node, *free), 1);
     }
 }
 
@@ -29,7 +31,8 @@ static void watch(struct cluster_plan *plan, const struct demand *demand)
     struct shadow *shadow = &plan->shadow;
     uint64_t worth = 0;
 
-    if (amounts_equal(demand->total, shadow->demand.total) && demand->nodes == shadow->demand.nodes)
+    if (amounts_equal(demand->total, shadow->demand.total) &&
+        demand->nodes == shadow->demand.nodes && demand->eligible == shadow->demand.eligible)
         return;
     shadow->demand = *demand;
     shadow->tally = (struct tally){0};
@@ -37,7 +40,7 @@ static void watch(struct cluster_plan *plan, const struct demand *demand)
     for (size_t node = 0; node < plan->count; node++) {
         if (!node || !amounts_equal(shadow->free[node], shadow->free[node - 1]))
             worth = demand_worth(demand, shadow->free[node]);
-        tally_add(&shadow->tally, demand, worth, 1);
+        tally_add(&shadow->tally, demand, demand_allows(demand, node) ? worth : 0, 1);
     }
 }
 
@@ -96,8 +99,9 @@ static bool try_part(struct trial *trial, size_t node, uint64_t worth, bool harm
     struct demand rest = trial->rest;
     struct tally tally = trial->tally;
     struct amounts part = demand_deal(trial->demand, &rest, worth, trial->plan->sizes[node]);
-    uint64_t before = demand_worth(&shadow->demand, shadow->free[node]),
-             after = demand_worth(&shadow->demand, amounts_minus(shadow->free[node], part));
+    uint64_t before = demand_worth_on(&shadow->demand, node, shadow->free[node]),
+             after =
+                 demand_worth_on(&shadow->demand, node, amounts_minus(shadow->free[node], part));
 
     tally_add(&tally, &shadow->demand, before, -1);
     tally_add(&tally, &shadow->demand, after, 1);
@@ -127,6 +131,19 @@ static size_t last_of_size(const struct cluster_plan *plan, size_t node)
     return node;
 }
 
+/* The last of the following nodes that, if idle, are as much to the shadow as this one. */
+static size_t last_alike(const struct cluster_plan *plan, size_t node)
+{
+    const struct demand *held = &plan->shadow.demand;
+    const size_t last = last_of_size(plan, node);
+
+    if (!held->eligible)
+        return last;
+    while (node < last && demand_allows(held, node + 1) == demand_allows(held, node))
+        node++;
+    return node;
+}
+
 struct booking *search_beside_shadow(struct search *search)
 {
     struct cluster_plan *plan = search->plan;
@@ -139,8 +156,10 @@ struct booking *search_beside_shadow(struct search *search)
             plan->ordered.at[i].worth = 0;
     for (size_t i = 0; wants_more(&trial) && i < plan->ordered.len; i++)
         try_node(&trial, plan->ordered.at[i].node, plan->ordered.at[i].worth);
-    for (size_t node = 0; wants_more(&trial) && next_bit(plan->idle, plan->words, &node); node++)
+    for (size_t node = 0;
+         wants_more(&trial) && next_bit(plan->idle, search->demand->eligible, plan->words, &node);
+         node++)
         if (!try_node(&trial, node, demand_worth(search->demand, plan->sizes[node])))
-            node = last_of_size(plan, node);
+            node = last_alike(plan, node);
     return wants_more(&trial) ? NULL : search_booking(search);
 }

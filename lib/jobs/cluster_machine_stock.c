@@ -34,7 +34,7 @@ struct stock {
     struct store_mark mark;
     size_t tidy_at; /* the store's size */
     const struct rset *set;
-    bool cpus_are_cores;
+    enum cpus_are cpus_are;
     VECTOR(struct shelf) shelves;
     struct amounts *sizes;
     VECTOR(struct lease *) leases;
@@ -73,8 +73,8 @@ static bool add_shelves(struct stock *stock, const struct run *run, struct error
     struct amounts size;
     struct error ignored;
 
-    if (!node_amount(stock->store, run->node, counted_type(run->node, stock->cpus_are_cores),
-                     &size.cpus, err) ||
+    if (!node_amount(stock->store, run->node, counted_type(run->node, stock->cpus_are), &size.cpus,
+                     err) ||
         !node_amount(stock->store, run->node, "gpu", &size.gpus, err))
         return run_blame(run, err);
     size.gpus -= count_unusable_gpus(run->node);
@@ -103,12 +103,12 @@ static bool fill_shelves(struct stock *stock, struct error *err)
     return true;
 }
 
-struct stock *stock_create(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+struct stock *stock_create(struct store *store, const struct rset *cluster, enum cpus_are cpus_are,
                            struct error *err)
 {
     struct stock *stock = memory_array(1, sizeof *stock);
 
-    stock->cpus_are_cores = cpus_are_cores;
+    stock->cpus_are = cpus_are;
     stock->store = store_create();
     put_rset(store, &stock->text, cluster);
     stock->set = rset_read(stock->store, text_of(buffer_string(&stock->text)), err);
@@ -139,6 +139,16 @@ const struct amounts *stock_sizes(const struct stock *stock, size_t *count)
 {
     *count = stock->shelves.len;
     return stock->sizes;
+}
+
+const struct rset *stock_set(const struct stock *stock)
+{
+    return stock->set;
+}
+
+const struct run *stock_run(const struct stock *stock, size_t node)
+{
+    return stock->shelves.at[node].run;
 }
 
 /* Its types stay where they are: they are the cluster's own, which outlast every trim. */
@@ -197,7 +207,7 @@ static const struct holds *without_counts(struct store *store, const struct hold
 static size_t list_vertices(const struct stock *stock, struct node node, struct amounts amounts,
                             struct vertex vertices[KINDS])
 {
-    const char *types[KINDS] = {counted_type(node, stock->cpus_are_cores), "gpu", "memory"};
+    const char *types[KINDS] = {counted_type(node, stock->cpus_are), "gpu", "memory"};
     const uint64_t counts[KINDS] = {amounts.cpus, amounts.gpus, amounts.memory};
     size_t count = 0;
 
@@ -224,7 +234,9 @@ static struct cut cut_node(const struct stock *stock, struct node whole, const s
     struct error ignored;
 
     for (size_t i = 0; i < count; i++) {
-        if (holds_type(free, type_is_cpu(all[i].type) ? processor_type(whole) : all[i].type))
+        const bool is_cpu = type_is_cpu(all[i].type) || string_is(all[i].type, "socket");
+
+        if (holds_type(free, is_cpu ? processor_type(whole) : all[i].type))
             placed[placed_count++] = all[i];
         else
             hold_add_count(&list, all[i].type, all[i].count.min);
@@ -399,7 +411,7 @@ static bool explain_total(const struct stock *stock, struct amounts needed, stru
         return false;
     put_amount(&text, cpus ? needed.cpus : gpus ? needed.gpus : needed.memory, unit);
     put_format(&text, " %s; ",
-               cpus   ? counted_type(stock->shelves.at->run->node, stock->cpus_are_cores)
+               cpus   ? counted_type(stock->shelves.at->run->node, stock->cpus_are)
                : gpus ? "gpu"
                       : "memory");
     put_amount(&text, cpus ? all.cpus : gpus ? all.gpus : all.memory, unit);

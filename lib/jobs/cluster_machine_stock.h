@@ -5,17 +5,21 @@
 
 #include "jobs/cluster_machine_plan.h"
 #include "jobs/job.h"
-#include "model/rset.h"
+#include "jobs/processors.h"
 
 struct stock;
 
 /* Works on a copy of the set. Fails if a node does not tell its processors, or none has any. */
-struct stock *stock_create(struct store *store, const struct rset *cluster, bool cpus_are_cores,
+struct stock *stock_create(struct store *store, const struct rset *cluster, enum cpus_are cpus_are,
                            struct error *err);
 void stock_destroy(struct stock *stock);
 
 /* The nodes that have processors, smallest first. A part names a node by its index here. */
 const struct amounts *stock_sizes(const struct stock *stock, size_t *count);
+
+/* The stock's copy of the set, and the run of it that has this node. */
+const struct rset *stock_set(const struct stock *stock);
+const struct run *stock_run(const struct stock *stock, size_t node);
 
 /* What one job holds. The stock frees those that are not given back. */
 struct lease;

@@ -8,7 +8,7 @@
 #define RSETS_JOBS_MACHINE_H
 
 #include "jobs/job.h"
-#include "model/rset.h"
+#include "jobs/processors.h"
 
 struct machine;
 
@@ -54,6 +54,11 @@ struct machine_ops {
 struct machine {
     const struct machine_ops *ops;
     double cores, nodes, gpus; /* its size, as far as it is known */
+
+    /* Jobs of different queues can never want the same resource. Queues are replayed one after
+     * another, so time goes back between them, while the machine is empty. NULL for one queue. */
+    const size_t *queue_of; /* by job */
+    size_t queues;
 };
 
 /* Even a job that takes no time needs its resources for an instant. */
@@ -64,13 +69,14 @@ static inline double planned_end(double start, double duration)
     return end > start ? end : nextafter(start, INFINITY);
 }
 
-/* Processors that are all alike, of which a job may take any. */
-struct machine *pool_machine_create(double cores, const struct job_list *jobs);
+/* Processors that are all alike, of which a job may take any, and likewise GPUs. If gpus is
+ * UNKNOWN, no job waits for them. */
+struct machine *pool_machine_create(double cores, double gpus, const struct job_list *jobs);
 
-/* The nodes of a set, with their cores, GPUs and memory. The set and jobs must outlive it; the
- * simulator changes a job's record only from the call of describe on. */
+/* The nodes of a set, with their cores, GPUs, memory, partitions and features. The set and jobs
+ * must outlive it; the simulator changes a job's record only from the call of describe on. */
 struct machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                       bool cpus_are_cores, const struct job_list *jobs,
+                                       enum cpus_are cpus_are, const struct job_list *jobs,
                                        struct error *err);
 
 #endif

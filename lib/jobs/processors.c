@@ -11,14 +11,25 @@ const char *processor_type(struct node node)
     return threads ? "pu" : "core";
 }
 
-bool rset_processors(struct store *store, const struct rset *set, uint64_t *count,
-                     struct error *err)
+const char *counted_type(struct node node, enum cpus_are cpus_are)
+{
+    const char *cpu = cpus_are == CPUS_AS_SCHEDULED ? node_attr(node.profile, "slurm_cpu") : NULL;
+
+    if (cpus_are == CPUS_ARE_CORES || string_is(cpu, "\"core\""))
+        return "core";
+    if (string_is(cpu, "\"socket\""))
+        return "socket";
+    return processor_type(node);
+}
+
+bool rset_processors(struct store *store, const struct rset *set, enum cpus_are cpus_are,
+                     uint64_t *count, struct error *err)
 {
     *count = 0;
     for (const struct run *run = set->runs; run < set->runs + set->run_count; run++) {
         uint64_t each;
 
-        if (!node_amount(store, run->node, processor_type(run->node), &each, err))
+        if (!node_amount(store, run->node, counted_type(run->node, cpus_are), &each, err))
             return run_blame(run, err);
         if (!total_add(count, run->count, each, err))
             return false;

@@ -8,14 +8,14 @@
 /* "pu" or "core" */
 const char *processor_type(struct node node);
 
-/* The same, unless the scheduler is known to count cores. */
-static inline const char *counted_type(struct node node, bool cpus_are_cores)
-{
-    return cpus_are_cores ? "core" : processor_type(node);
-}
+enum cpus_are { CPUS_ARE_CORES, CPUS_ARE_THREADS, CPUS_AS_SCHEDULED };
+
+/* The same, unless the user or the node's record says that the scheduler counts cores or sockets.
+ */
+const char *counted_type(struct node node, enum cpus_are cpus_are);
 
 /* Fails, naming a node, where the description does not tell. */
-bool rset_processors(struct store *store, const struct rset *set, uint64_t *count,
-                     struct error *err);
+bool rset_processors(struct store *store, const struct rset *set, enum cpus_are cpus_are,
+                     uint64_t *count, struct error *err);
 
 #endif

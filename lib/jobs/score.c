@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 const char *const score_resource_names[SCORE_RESOURCE_COUNT] = {"cores", "nodes", "gpus"};
-const char *const score_key_names[SCORE_KEY_COUNT] = {
-    "", "user", "group", "account", "partition", "qos", "cluster", "state", "size", "day"};
+const char *const score_key_names[SCORE_KEY_COUNT] = {"",          "user", "group",   "account",
+                                                      "partition", "qos",  "cluster", "gpu_type",
+                                                      "state",     "size", "day"};
 const char *const exclusion_names[EXCLUSION_COUNT] = {"never_started", "unfinished", "no_runtime",
                                                       "outside_window", "trimmed"};
 const char *const gap_names[GAP_COUNT] = {"wait", "start", "size", "limit", "cpu_time"};
@@ -84,6 +85,7 @@ void score_begin(struct score *score, struct store *store, const struct scoring 
 {
     *score = (struct score){.scoring = *scoring, .scorer = memory_array(1, sizeof *score->scorer)};
     score->scorer->store = store;
+    score->scorer->coverage = (struct coverage){INFINITY, -INFINITY, -INFINITY, false};
     list_metrics(score, store);
     groups_begin(score);
 }
@@ -151,6 +153,7 @@ bool score_add(void *context, const struct trace *trace, const struct job *job, 
 
     if (score->spans.len == UINT32_MAX)
         return FAIL(err, "%s has too many jobs to score; split it", trace->name);
+    window_note_job(score, job);
     scorer->saw_eligible |= is_known(job->eligible);
     scorer->saw_request |= is_known(job->requested_cores);
     if (held && span.start < span.submit) {
@@ -220,22 +223,6 @@ static bool has_columns(const struct score *score, struct error *err)
     return !sized || has_sizes(score, err);
 }
 
-static void find_window(struct score *score)
-{
-    double first = INFINITY, last = -INFINITY;
-
-    for (size_t i = 0; i < score->spans.len; i++) {
-        const struct job_span *span = &score->spans.at[i];
-
-        if (span->scored && span->start <= span->end)
-            first = LESSER(first, span_arrival(span));
-        if (span->end > last)
-            last = span->end;
-    }
-    score->from = is_known(score->scoring.since) ? score->scoring.since : first;
-    score->to = is_known(score->scoring.until) ? score->scoring.until : last;
-}
-
 /* When the first hundredth of the scored jobs has ended. Sorting them all would take more memory
  * than anything else does, so a heap keeps the earliest, with the latest of those on top. */
 static double hundredth_end(const struct score *score)
@@ -300,7 +287,7 @@ bool score_end(struct score *score, const struct trace *trace, struct error *err
     score->machine = is_known(scoring->machine)
                          ? scoring->machine
                          : amount_of(scoring->resource, trace->cores, trace->nodes, trace->gpus);
-    find_window(score);
+    window_find(score);
     if (!has_columns(score, err) || (scoring->trim && !trim(score, err)))
         return false;
     if (!(score->to >= score->from))

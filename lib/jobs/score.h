@@ -60,6 +60,7 @@ enum score_key {
     BY_PARTITION,
     BY_QOS,
     BY_CLUSTER,
+    BY_GPU_TYPE,
     BY_STATE,
     BY_SIZE,
     BY_DAY,
@@ -125,6 +126,7 @@ struct score {
     struct trace trace; /* trace.name is the file's */
     double machine;     /* in the resource, or UNKNOWN */
     double from, to;    /* the window, or UNKNOWN */
+    bool is_narrowed;   /* to what a dump covers, so scored jobs may lie outside it */
     uint64_t excluded[EXCLUSION_COUNT];
 
     struct metric_kind *metrics;

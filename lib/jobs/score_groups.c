@@ -86,6 +86,8 @@ uint32_t group_of(struct score *score, const struct job *job, const struct job_s
         return group_named(score, job->qos);
     case BY_CLUSTER:
         return group_named(score, job->cluster);
+    case BY_GPU_TYPE:
+        return group_named(score, job->gpu_type);
     case BY_STATE:
         return group_named(score, text_of(job_state_names[job->state]));
     case BY_SIZE:

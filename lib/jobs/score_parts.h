@@ -18,7 +18,15 @@ struct score_group {
 /* Group 0 is the whole, which is also every job's group when there is no key. */
 enum { WHOLE_GROUP, NAMELESS_GROUP };
 
+/* What the jobs of a file, scored or not, tell of the time that it covers. */
+struct coverage {
+    double first_end, last_arrival;
+    double latest; /* that any job is known to have run */
+    bool has_running;
+};
+
 struct scorer {
+    struct coverage coverage;
     struct store *store;
     struct store *numbers; /* of the groups, by value */
     VECTOR(struct score_group) groups;
@@ -46,6 +54,11 @@ static inline double ratio_of(double part, double whole)
 {
     return whole > 0 && isfinite(part / whole) ? part / whole : UNKNOWN;
 }
+
+void window_note_job(struct score *score, const struct job *job);
+
+/* Sets score.from and score.to. */
+void window_find(struct score *score);
 
 void groups_begin(struct score *score);
 uint32_t group_of(struct score *score, const struct job *job, const struct job_span *span);

@@ -10,6 +10,7 @@ struct fraction {
 
 struct sums {
     double jobs, first, last;
+    double passed;  /* the jobs that count for the throughput */
     double longest; /* turnaround, of the jobs that have an area */
     struct fraction cpu_seconds, area, runtime, wait, turnaround, slowdown, bounded, weighted,
         efficiency, accuracy;
@@ -79,6 +80,7 @@ static void add_job(const struct score *score, size_t index, uint32_t group, str
     double allocated = usage->cores * span->runtime, arrival = span_arrival(span);
 
     sums->jobs++;
+    sums->passed += !score->is_narrowed || (arrival >= score->from && arrival < score->to);
     figures->states[span->state]++;
     add_to(&sums->runtime, span->runtime, 1);
     if (is_known(allocated))
@@ -121,7 +123,7 @@ static void conclude(const struct sums *sums, struct score_group *group)
     of[METRIC_CPU_SECONDS] = total_of(sums, sums->cpu_seconds);
     of[METRIC_AREA] = total_of(sums, sums->area);
     of[METRIC_MAKESPAN] = sums->last >= sums->first ? sums->last - sums->first : UNKNOWN;
-    of[METRIC_THROUGHPUT] = ratio_of(3600 * sums->jobs, group->to - group->from);
+    of[METRIC_THROUGHPUT] = ratio_of(3600 * sums->passed, group->to - group->from);
     of[METRIC_WAIT_MEAN] = value_of(sums->wait);
     of[METRIC_AF] = value_of(sums->turnaround);
     of[METRIC_RUNTIME_MEAN] = value_of(sums->runtime);

@@ -1,6 +1,7 @@
 #include "jobs/set_job.h"
 
 #include "jobs/processors.h"
+#include "model/node_shares.h"
 
 /* Slurm's "completing" is the time of the epilogues: the job has ended, and its end is the true
  * one. */
@@ -98,6 +99,14 @@ static double amount_on(struct store *store, struct node node, const char *type)
     return node_amount(store, node, type, &amount, &ignored) ? (double)amount : UNKNOWN;
 }
 
+static double gpus_on(struct store *store, struct node node)
+{
+    struct error ignored;
+    double amount;
+
+    return node_gpu_amount(store, node, &amount, &ignored) ? amount : UNKNOWN;
+}
+
 /* A set that names no CPU or memory does not say that the job had none. */
 static double if_named(double total)
 {
@@ -113,8 +122,9 @@ static void read_sizes(struct store *store, const struct rset *set, struct job *
     for (size_t i = 0; i < set->run_count; i++) {
         const struct run *run = &set->runs[i];
 
-        cores += run->count * amount_on(store, run->node, processor_type(run->node));
-        gpus += run->count * amount_on(store, run->node, "gpu");
+        cores +=
+            run->count * amount_on(store, run->node, counted_type(run->node, CPUS_AS_SCHEDULED));
+        gpus += run->count * gpus_on(store, run->node);
         memory += run->count * amount_on(store, run->node, "memory");
         nameless += run->family ? 0 : run->count;
     }

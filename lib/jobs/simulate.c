@@ -163,35 +163,46 @@ static void run_clock(struct simulation *sim, const struct appointment *arrivals
     }
 }
 
+/* Each queue has its own predictor, which could otherwise learn from another's future. */
+static void run_queue(struct simulation *sim, const struct job_list *jobs, size_t queue)
+{
+    SCOPED struct appointment *arrivals = memory_array(jobs->len + 1, sizeof *arrivals);
+    const size_t *queue_of = sim->machine->queue_of;
+    size_t count = 0;
+
+    for (size_t i = 0; i < jobs->len; i++)
+        if (!queue_of || queue_of[i] == queue)
+            arrivals[count++] = (struct appointment){arrival_of(&jobs->at[i]), i};
+    sort_items(arrivals, count, sizeof *arrivals, appointment_compare);
+    arrivals[count].time = INFINITY;
+    sim->predictor = predictor_create(&sim->rules->prediction, jobs);
+    run_clock(sim, arrivals);
+    predictor_destroy(sim->predictor);
+    policy_drop_plan(sim);
+}
+
 bool simulate(struct job_list *jobs, struct machine *machine, const struct simulation_rules *rules,
               struct error *err)
 {
-    SCOPED struct appointment *arrivals = memory_array(jobs->len + 1, sizeof *arrivals);
     struct simulation sim = {
         .rules = rules,
         .jobs = jobs->at,
         .attempts = memory_array(jobs->len + 1, sizeof *sim.attempts),
         .machine = machine,
-        .predictor = predictor_create(&rules->prediction, jobs),
         .queue = queue_create(jobs->len),
         .planned = NO_JOB,
     };
 
-    for (size_t i = 0; i < jobs->len; i++)
-        arrivals[i] = (struct appointment){arrival_of(&jobs->at[i]), i};
-    sort_items(arrivals, jobs->len, sizeof *arrivals, appointment_compare);
-    arrivals[jobs->len].time = INFINITY;
-    run_clock(&sim, arrivals);
-
+    for (size_t queue = 0; queue < machine->queues && sim.now <= JOB_NUMBER_LIMIT; queue++)
+        run_queue(&sim, jobs, queue);
     queue_destroy(sim.queue);
-    predictor_destroy(sim.predictor);
     free(sim.attempts);
     free(sim.running.at);
     free(sim.promised.at);
     free(sim.arrived.at);
-    if (sim.done < jobs->len)
-        return FAIL(err, "%zu jobs did not start even on the idle machine; please report this",
-                    jobs->len - sim.done);
-    return sim.now <= JOB_NUMBER_LIMIT ||
-           FAIL(err, "the schedule runs past 1e18 seconds; check the trace's run times");
+    if (!(sim.now <= JOB_NUMBER_LIMIT))
+        return FAIL(err, "the schedule runs past 1e18 seconds; check the trace's run times");
+    return sim.done == jobs->len ||
+           FAIL(err, "%zu jobs did not start even on the idle machine; please report this",
+                jobs->len - sim.done);
 }

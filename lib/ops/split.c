@@ -1,6 +1,7 @@
 #include "ops/split.h"
 
 #include "ops/above.h"
+#include "ops/attr_items.h"
 #include "ops/combine.h"
 #include "ops/describe.h"
 #include "ops/surroundings.h"
@@ -132,25 +133,49 @@ static bool give_members(struct split *split, struct members *members, struct er
     return true;
 }
 
+static int by_address(const void *left, const void *right)
+{
+    return ORDER((uintptr_t) * (const char *const *)left, (uintptr_t) * (const char *const *)right);
+}
+
+/* Adds the member under its name, or under each item of that. False if there is none. */
+static bool enrol(const struct split *split, struct members *members, struct member member)
+{
+    SCOPED struct attr_items names = {0};
+
+    if (split->by_item)
+        attr_items_of(split->store, member.name, &names);
+    else if (member.name)
+        PUSH(names, member.name);
+    sort_items((void *)names.at, names.len, sizeof *names.at, by_address);
+    for (size_t i = 0; i < names.len; i++) {
+        if (i && names.at[i] == names.at[i - 1])
+            continue;
+        member.name = names.at[i];
+        member.order = members->len;
+        PUSH(*members, member);
+    }
+    return names.len;
+}
+
 /* Sends part of a run to the piece with this name, or without one to the rest. */
 static void assign(struct split *split, struct members *members, const char *name, struct run run,
                    const struct holds *holds)
 {
     run.node = node_narrow(split->store, run.node, holds);
-    if (!name)
+    if (name && !holds)
+        return;
+    if (!enrol(split, members, (struct member){.name = name, .run = run}))
         runs_add(&split->rest.runs, run);
-    else if (holds)
-        PUSH(*members, (struct member){.name = name, .order = members->len, .run = run});
 }
 
 static void assign_shared(struct split *split, struct members *members, const char *name,
                           size_t index)
 {
-    if (!name || !split->set->shared[index].held)
-        return;
-    PUSH(*members, (struct member){
-                       .name = name, .order = members->len, .shared = &split->set->shared[index]});
-    split->rest.shared.at[index].held = NULL;
+    const struct shared *shared = &split->set->shared[index];
+
+    if (shared->held && enrol(split, members, (struct member){.name = name, .shared = shared}))
+        split->rest.shared.at[index].held = NULL;
 }
 
 static int by_label_and_index(const void *left, const void *right)
@@ -176,6 +201,7 @@ static void divide(struct store *store, const struct view *view,
     for (size_t i = 0; i < view->node.holds->count; i++)
         if (view->node.holds->at[i].kind == HOLD_COUNT)
             hold_add(&list, view->node.holds->at[i]);
+    view_add_unmarked_shares(view, &list);
     parts->len = 0;
     for (uintptr_t label = 0;; label = held.at[next].label) {
         for (; next < held.len && held.at[next].label == label; next++)
@@ -289,14 +315,12 @@ static bool split_run_by_attr(struct split *split, const struct run *run, const 
         const char *value =
             i ? resource_attr(profile, profile->shape, (uint32_t)parts.at[i].label, key) : of_node;
 
-        if (value)
-            PUSH(local, (struct member){.name = value, .order = i});
-        else
+        if (!enrol(split, &local, (struct member){.name = value, .number = i}))
             assign(split, members, NULL, *run, parts.at[i].holds);
     }
     SORT(local, by_label);
     for (size_t i = 0; i < local.len; i++) {
-        hold_add_all(&list, parts.at[local.at[i].order].holds);
+        hold_add_all(&list, parts.at[local.at[i].number].holds);
         if (i + 1 == local.len || local.at[i + 1].name != local.at[i].name)
             assign(split, members, local.at[i].name, *run, holds_take(split->store, &list));
     }

@@ -12,6 +12,7 @@ struct split {
     const struct rset *set;
     uint64_t wanted; /* the one piece to build, or ALL_PIECES */
     bool wants_rest; /* without it, split_each leaves rest alone and stops at the wanted piece */
+    bool by_item;    /* a list attribute gives a piece for each item, so pieces may overlap */
     /* The piece is valid only during the call. */
     bool (*take)(void *context, uint64_t index, const struct rset *piece, struct error *err);
     void *context;

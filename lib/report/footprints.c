@@ -255,7 +255,7 @@ static void add_gauges(struct sample_report *report, const struct footprints *jo
         put_u64(&attempt, ++attempts[first]);
         if (!job->samples)
             continue;
-        put_prometheus_label(&labels, "job_id", text_of(job->id));
+        put_prometheus_label(&labels, "jobid", text_of(job->id));
         if (first != row)
             put_prometheus_label(&labels, "attempt", buffer_text(&attempt));
         put_prometheus_label(&labels, "basis", text_of(footprint_basis_names[job->basis]));

@@ -48,6 +48,7 @@ static void put_json_notes(struct buffer *out, const struct score *score)
 {
     SCOPED struct buffer notes = {0};
 
+    put_window_note(&notes, score);
     put_score_notes(&notes, score);
     put_lines(out, "notes", buffer_text(&notes));
 }

@@ -1,6 +1,7 @@
 #include "report/job_metrics.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 struct gap_note {
     const char *lacked, *lost;
@@ -34,6 +35,29 @@ static void put_gap_note(struct buffer *out, const struct score *score, enum gap
         put_visible(out, text_of(remedy));
     }
     put_string(out, remedy ? "\n" : ".\n");
+}
+
+static void put_local_time(struct buffer *out, double time)
+{
+    const time_t second = (time_t)time;
+    char date[64];
+    struct tm civil;
+
+    if (localtime_r(&second, &civil) && strftime(date, sizeof date, "%FT%T", &civil))
+        put_string(out, date);
+    else
+        put_real(out, time);
+}
+
+void put_window_note(struct buffer *out, const struct score *score)
+{
+    if (!score->is_narrowed)
+        return;
+    put_string(out, "The load is measured from ");
+    put_local_time(out, score->from);
+    put_string(out, " to ");
+    put_local_time(out, score->to);
+    put_string(out, ", which the records cover.\n");
 }
 
 void put_score_notes(struct buffer *out, const struct score *score)

@@ -214,7 +214,8 @@ static void put_groups(struct buffer *out, const struct score *scores, size_t co
     }
 }
 
-static void put_notes(struct buffer *out, const struct score *scores, size_t count)
+static void put_notes(struct buffer *out, const struct score *scores, size_t count,
+                      void (*put_lines_of)(struct buffer *, const struct score *))
 {
     size_t start = out->len;
     struct text line;
@@ -222,7 +223,7 @@ static void put_notes(struct buffer *out, const struct score *scores, size_t cou
     for (const struct score *score = scores; score < scores + count; score++) {
         SCOPED struct buffer notes = {0};
 
-        put_score_notes(&notes, score);
+        put_lines_of(&notes, score);
         for (struct text rest = buffer_text(&notes); text_line(&rest, &line);) {
             put_string(out, out->len == start ? "\n" : "");
             if (count > 1) {
@@ -238,6 +239,7 @@ static void put_notes(struct buffer *out, const struct score *scores, size_t cou
 void put_job_table(struct buffer *out, const struct score *scores, size_t count)
 {
     put_figures(out, scores, count);
+    put_notes(out, scores, count, put_window_note);
     put_groups(out, scores, count);
-    put_notes(out, scores, count);
+    put_notes(out, scores, count, put_score_notes);
 }

@@ -115,6 +115,7 @@ static void put_notes(struct job_page *page, const struct score *score)
     const char *name = page_caption(page, score);
     struct text line;
 
+    put_window_note(&notes, score);
     put_score_notes(&notes, score);
     for (struct text rest = buffer_text(&notes); text_line(&rest, &line);)
         page_paragraph(page->out, page_say(page, "%s%s%.*s", name ? name : "", name ? ": " : "",

@@ -172,7 +172,7 @@ static void put_csv(struct sample_report *report, const struct summaries *summar
 /* Prometheus keeps the label "job" for the name of what it scrapes. */
 static void put_labels(struct buffer *labels, const struct summary *summary)
 {
-    const char *const pairs[][2] = {{"host", summary->host},         {"job_id", summary->job},
+    const char *const pairs[][2] = {{"host", summary->host},         {"jobid", summary->job},
                                     {"resource", summary->resource}, {"metric", summary->metric},
                                     {"unit", summary->unit},         {"kind", kind_of(summary)}};
 

@@ -336,7 +336,7 @@ static void add_gauges(struct sample_report *report, const struct verdicts *verd
         labels.len = 0;
         put_prometheus_label(&labels, "host", text_of(v->host));
         if (v->job && *v->job)
-            put_prometheus_label(&labels, "job_id", text_of(v->job));
+            put_prometheus_label(&labels, "jobid", text_of(v->job));
         put_prometheus_label(&labels, "metric", text_of(v->rule->name));
         put_prometheus_label(&labels, "verdict", text_of(verdict_names[v->kind]));
         if (store_number(seen, buffer_text(&labels), i) == i)

@@ -157,9 +157,11 @@ static void check_simulation(const struct trial *trial, struct records *records)
         return;
     struct machine *machine =
         trial->hash & 4
-            ? cluster_machine_create(trial->store, example_set(trial->store), trial->hash & 2, jobs,
+            ? cluster_machine_create(trial->store, example_set(trial->store),
+                                     trial->hash & 2 ? CPUS_ARE_CORES : CPUS_AS_SCHEDULED, jobs,
                                      &err)
-            : pool_machine_create(records->trace.cores >= 1 ? records->trace.cores : 64, jobs);
+            : pool_machine_create(records->trace.cores >= 1 ? records->trace.cores : 64,
+                                  records->trace.gpus, jobs);
 
     EXPECT(machine, "no machine: %s", err.message);
     if (simulate(jobs, machine, &rules, &err)) {
