@@ -64,6 +64,47 @@ pro() {
     is 3 'rsubtract dump nodefile | rls --count pu'
 }
 
+@test "each state of PBS is available or not, and an unknown one is refused" {
+    for state in free job-busy job-exclusive job-sharing time-shared '<various>'; do
+        pro n1 "$state" 8 1gb >dump
+        is n1 'rfilter available=true dump | rls --hosts'
+    done
+    for state in down offline offline_by_mom Stale state-unknown unresolvable maintenance initializing provisioning \
+        wait-provisioning sleep busy reserve resv-exclusive job-exclusive,resv-exclusive free,MOM-list-not-sent; do
+        pro n1 "$state" 8 1gb >dump
+        is n1 'rfilter available=false dump | rls --hosts'
+    done
+    torque n1 free 8 'power_state = Hibernate' >dump
+    is n1 'rfilter available=false dump | rls --hosts'
+    pro n1 free,quarantined 8 1gb >dump
+    fails 2 'dump:4:1: n1: the state "quarantined" is not known' 'rls dump'
+}
+
+@test "a node without a count of CPUs stays in the listing" {
+    { printf '%s\n     state = %s\n\n' n1 offline n2 state-unknown,down && torque n3 free 0 && torque n4 free 2; } >dump
+    is 'n[1-3]' 'rfilter available=false dump | rls --hosts'
+    is n4 'ralloc node=1 dump | rls --hosts'
+    is 2 'rfilter available=true dump | rls --count core'
+}
+
+@test "what PBS Pro has assigned is not free" {
+    { pro g1 free 8 4gb 'resources_available.ngpus = 4' 'resources_assigned.ngpus = 3' 'jobs = 7.srv/0' &&
+        pro 'g2[0]' job-exclusive 8 4gb && pro 'g2[1]' free 8 4gb; } >dump
+    rsubtract dump <(rconvert --from pbsnodes-assigned dump) >free
+    is "14 1 $((6 << 30))" 'for type in core gpu memory; do rls --count $type free; done | xargs'
+    is '7 7' 'rsplit --by node free | rls --count core | xargs'
+    fails 2 'g1: only a count of gpu is known' 'ralloc gpu=1 free'
+}
+
+@test "the slots of Torque's jobs are not free, nor GPUs that they may have" {
+    { torque n1 free 8 'jobs = 0/7.head, 1-3,6/8[2].head' 'gpus = 2' && torque n2 free 8 'gpus = 2' &&
+        torque n3 free 8 'jobs = 0/9.head' 'gpus = 2' \
+            'gpu_status = gpu[1]=gpu_id=1;gpu_state=Unallocated,gpu[0]=gpu_id=0;gpu_state=Shared;gpu_mode=Default'; } >dump
+    rsubtract dump <(rconvert --from pbsnodes-assigned dump) >free
+    is '3 8 7' 'rsplit --by node free | rls --count core | xargs'
+    is '0 2 1' 'rsplit --by node free | rls --count gpu | xargs'
+}
+
 @test "a damaged dump is refused with its place" {
     torque n1 free many >dump
     fails 2 'dump:3:1: n1: np "many" is not a whole number' 'rls dump'
@@ -85,6 +126,8 @@ pro() {
     is "$(awk '$1 == "np" { n += $3 } END { print n }' dump)" 'rls --count pu dump'
     is "$(grep -cE '^ +state = .*(down|offline)' dump)" 'rfilter available=false dump | rls --count node'
     is $((3 * 16438604 * 1024 + 16438540 * 1024)) "rls --count memory '$data/pbs/torque-pbsnodes-a-4.txt'"
+    is "$(awk '$1 == "state" { whole = /job-exclusive/ } $1 == "np" && whole { n += $3 } $1 == "jobs" && !whole { n += NF - 2 } END { print n }' dump)" \
+        'rconvert --from pbsnodes-assigned dump | rls --count core'
     rconvert dump >native
     is "$(cat native)" "sed 's/\$/\r/' dump | rconvert"
 }
