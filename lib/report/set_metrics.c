@@ -266,8 +266,12 @@ static bool add_groups(struct reporter *r, const struct rset *subject, struct er
     put_format(&by, "%s%s", is_type || text_starts(key, "attr:") ? "" : "attr:", key.at);
     if (!is_type && !check_key(r, subject, buffer_string(&by) + strlen("attr:"), err))
         return false;
-    r->split = (struct split){
-        .store = r->store, .set = subject, .wanted = ALL_PIECES, .take = take_group, .context = r};
+    r->split = (struct split){.store = r->store,
+                              .set = subject,
+                              .wanted = ALL_PIECES,
+                              .take = take_group,
+                              .context = r,
+                              .by_item = true};
     split_begin(&r->split);
     bool ok = split_by(&r->split, buffer_string(&by), err);
     const struct rset *rest = rset_assemble(r->store, &r->split.rest, err);
