@@ -346,3 +346,33 @@ END
     is $'CpuSpecList=0-3,8-9 RestrictedCoresPerGPU=2\nCpuSpecList=0-1,4' "rconvert --to slurm.conf slurm.conf | cut -d' ' -f6-"
     fails 2 'GresConf is not read' 'echo NodeName=n1 GresConf=count:2,name:gpu | rconvert'
 }
+
+@test "a node record's Parameters say what its sockets are" {
+    printf '%s\n' 'NodeName=n1 Arch=x86_64 CoresPerSocket=2' '   CPUAlloc=0 CPUTot=8' '   RealMemory=1000 Sockets=4 Boards=1' \
+        '   State=IDLE ThreadsPerCore=1' '   Parameters=l3cache_as_socket' >node.txt
+    is 2-3 'rfilter l3:1 node.txt | rls --ids core'
+    fails 2 'no socket level' 'rls --count socket node.txt'
+}
+
+@test "a GPU's place shows another order also where Slurm counts caches as sockets" {
+    local socket='{type: socket, children: [{type: l3, count: 2, children: [{type: core}]}, {type: gpu}]}'
+    machine "$socket, $socket" | rannotate --where gpu:0 --set device_file=/dev/nvidia0 |
+        rannotate --where gpu:1 --set device_file=/dev/nvidia1 -o machine.json
+    record() {
+        printf '%s\n' 'NodeName=n1 Arch=x86_64 CoresPerSocket=1' '   CPUAlloc=0 CPUTot=4' "   Gres=gpu:a:1(S:$1),gpu:b:1(S:$2)" \
+            '   RealMemory=1000 Sockets=4 Boards=1' '   State=IDLE ThreadsPerCore=1' | rfilter model=a -o record.json
+    }
+    record 1 2
+    is 0 'rintersect machine.json record.json | rls --ids gpu'
+    record 2 1
+    fails 2 gres.conf 'rintersect machine.json record.json'
+}
+
+@test "gres.conf tells how many shares each GPU has" {
+    echo 'NodeName=n1 Sockets=2 CoresPerSocket=2 Gres=gpu:3,shard:12' >slurm.conf
+    echo 'Name=gpu File=/dev/nvidia[0-2]' >gres.conf
+    is 0-2 'rfilter shares=4 slurm.conf | rls --ids gpu'
+    printf '%s\n' 'Name=shard Count=4 File=/dev/nvidia[0-1]' 'Name=shard Count=8 File=/dev/nvidia2' >>gres.conf
+    is 0-1 'rfilter shares=2 slurm.conf | rls --ids gpu'
+    is 2 'rfilter shares=8 slurm.conf | rls --ids gpu'
+}

@@ -98,5 +98,6 @@ install_nodes() {
     cluster_start n1 n2
 
     is $'n1 8:2:2\nn2 4:4:2' "slurm sinfo -hN -o '%N %z'"
+    is 4-7 'slurm scontrol show node n2 | rfilter numa:1 | rls --ids core'
     is 8-15 'slurm scontrol show node n1 | rintersect - fleet.json | rfilter socket:1 | rls --ids core'
 }

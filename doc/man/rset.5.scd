@@ -547,7 +547,7 @@ online threads.
 	*scontrol show node*; and *sinfo -N --json*, *scontrol --json show node* or
 	slurmrestd's nodes. One set, in which a node holds all that jobs could be given.
 	It has the attributes state, available, features, partition, reason,
-	reason_user, reason_time, gres, slurm_cpu, exclusive_user and
+	reason_user, reason_time, gres, slurm_cpu, parameters, exclusive_user and
 	restricted_cores_per_gpu.
 	See _slurm.md_.
 

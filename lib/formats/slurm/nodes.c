@@ -1,6 +1,7 @@
 #include "formats/slurm/nodes.h"
 
 #include "base/limits.h"
+#include "formats/slurm/conf_sockets.h"
 #include "formats/slurm/fields.h"
 #include "formats/slurm/gres_shares.h"
 #include "formats/slurm/record.h"
@@ -88,6 +89,7 @@ static const struct attrs *attrs_of(struct store *store, const struct node_repor
     attr_add(store, &attrs, "partition", record_list(store, report->partitions));
     attr_add(store, &attrs, "gres", other_gres(store, gres));
     add_text(store, &attrs, "exclusive_user", report->exclusive_user);
+    add_text(store, &attrs, "parameters", report->parameters);
     add_number(store, &attrs, "restricted_cores_per_gpu", report->restricted_cores_per_gpu);
     add_text(store, &attrs, "reason", text_trim(report->reason));
     if (!field_is_unset(report->reason)) {
@@ -141,7 +143,7 @@ static bool build_node(struct store *store, const struct node_report *report,
 
     if (!record_cpus_fit(record) && (report->usable_cpus || !tells_reserved))
         return build_irregular(store, report, *record, node, err);
-    if (!record_build(store, record, node, err))
+    if (!record_build(store, record, node, err) || !conf_retype_sockets(store, node, err))
         return false;
     if (report->usable_cpus && report->usable_cpus < report->cpus && !tells_reserved) {
         uint64_t threads = shape_total(node->profile->shape, "pu");

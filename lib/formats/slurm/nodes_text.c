@@ -137,6 +137,7 @@ static bool read_record(struct reader *reader, struct text record, struct runs *
         .state = fields_get(fields, "State"),
         .features = fields_get(fields, "AvailableFeatures"),
         .partitions = fields_get(fields, "Partitions"),
+        .parameters = fields_get(fields, "Parameters"),
         .reason = fields_get(fields, "Reason"),
     };
     if (!report.features.at)
