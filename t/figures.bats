@@ -182,3 +182,11 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
     sed 's|1/4|1|' sized >unsized
     is '[null,{"gpu:0":"1"}]' 'rconvert --to rjob unsized | jq -c "[.gpus, .set.nodes[0].shares]"'
 }
+
+@test "a group by a list attribute has a row for each item" {
+    site
+    groups='jq -c "[.groups[] | [.value, .totals.node]]"'
+    is '[["all",3],["cpu",2],["gpu",1]]' "rmetrics --by partition --json slurm.conf | $groups"
+    is '[["big",1],["ib",2],[null,1]]' "rmetrics --by features --json slurm.conf | $groups"
+    is 2 'rsplit --by attr:partition slurm.conf | wc -l'
+}
