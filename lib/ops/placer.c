@@ -32,6 +32,8 @@ static uint64_t acceptable(const struct placer *p, const struct count *count, ui
     return count_at_most(count, p->least ? LESSER(limit, count->min) : limit);
 }
 
+enum { MOST_LOOKED_BACK = 256 };
+
 /* Where to start looking: at what was last taken for the same slot, if that is in the domain. */
 static uint32_t anchor(const struct placer *p, uint32_t domain)
 {
@@ -142,7 +144,12 @@ static bool place_slot(struct placer *p, const struct vertex *v, uint32_t domain
     if (p->overfull)
         return false;
     p->in_slot = true;
-    p->near_from = nested ? p->near_from : start;
+    /* An inner slot keeps near what the outer one took, but looking at all of that for each of
+     * thousands would cost their square. */
+    if (!nested)
+        p->near_from = start;
+    else if (start - p->near_from > MOST_LOOKED_BACK)
+        p->near_from = start - MOST_LOOKED_BACK;
     bool ok = place_together(p, v->with, v->with_count, domain) && p->log.len > start;
 
     p->in_slot = nested;
