@@ -304,9 +304,9 @@ END
     printf '%s\n' SlurmdParameters=config_overrides,L3cache_as_socket 'NodeName=n1 Sockets=8 CoresPerSocket=2' >slurm.conf
     is 2-3 'rfilter l3:1 slurm.conf | rls --ids core'
     is 8-15 'rintersect slurm.conf machine.json | rfilter socket:1 | rls --ids core'
-    local lines=$'# These lines need l3cache_as_socket in SlurmdParameters.\nNodeName=n1 CPUs=16 Sockets=8 CoresPerSocket=2 ThreadsPerCore=1'
-    is "$lines" 'rconvert --to slurm.conf slurm.conf'
-    is "$lines" 'rintersect machine.json slurm.conf --to slurm.conf'
+    local written=$'# These lines need l3cache_as_socket in SlurmdParameters.\nNodeName=n1 CPUs=16 Sockets=8 CoresPerSocket=2 ThreadsPerCore=1'
+    is "$written" 'rconvert --to slurm.conf slurm.conf'
+    is "$written" 'rintersect machine.json slurm.conf --to slurm.conf'
 
     rannotate --set parameters=numa_node_as_socket machine.json --to slurm.conf >own.conf
     is 'NodeName=n1 CPUs=16 Sockets=4 CoresPerSocket=4 ThreadsPerCore=1 Parameters=numa_node_as_socket' 'cat own.conf'

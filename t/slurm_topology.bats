@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # topology.yaml, scontrol show topology, and the functions in Slurm's node lists.
+# shellcheck disable=SC2154  # the loaded file sets the variables
 
 load helpers
 

@@ -3,8 +3,6 @@
 #include "base/limits.h"
 #include "formats/slurm/topology_yaml.h"
 
-#include <inttypes.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #define TOPOLOGY_YAML "topology.yaml"
@@ -86,21 +84,6 @@ static struct text split_fields(struct text line, struct fields *fields)
     return line;
 }
 
-static bool same_key(struct text a, struct text b)
-{
-    return a.len == b.len && strncasecmp(a.at, b.at, a.len) == 0;
-}
-
-static bool key_among(struct text key, const char *keys)
-{
-    struct text word;
-
-    for (struct text rest = text_of(keys); text_word(&rest, &word);)
-        if (same_key(word, key))
-            return true;
-    return false;
-}
-
 /* Its `at` is NULL unless the line is an Include. */
 static struct text included_path(struct text line)
 {
@@ -127,7 +110,7 @@ static enum statement_kind kind_of(const struct fields *fields)
     };
 
     for (enum statement_kind kind = STATEMENT_NODE; fields->len && kind < COUNT_OF(openers); kind++)
-        if (key_among(fields->at[0].key, openers[kind]))
+        if (conf_key_among(fields->at[0].key, openers[kind]))
             return kind == STATEMENT_NODE && statement_get(&statement, openers[STATEMENT_GRES]).at
                        ? STATEMENT_GRES
                        : kind;
@@ -156,7 +139,7 @@ enum statement_kind conf_first_kind(struct text text)
         if (text_contains(fields.at[0].key, "_") ||
             text_among(fields.at[0].key, "HOME PATH PWD SHELL"))
             break;
-        if (key_among(fields.at[0].key, "ClusterName SlurmctldHost ControlMachine"))
+        if (conf_key_among(fields.at[0].key, "ClusterName SlurmctldHost ControlMachine"))
             return STATEMENT_NODE;
         if (first.kind == STATEMENT_GRES && text_is_nocase(fields.at[0].key, "name") &&
             !statement_get(&first, "File Files MultipleFiles Count Type").at)
@@ -170,76 +153,13 @@ enum statement_kind conf_first_kind(struct text text)
     return STATEMENT_OTHER;
 }
 
-struct text statement_get(const struct statement *statement, const char *keys)
-{
-    for (; statement; statement = statement->defaults)
-        for (size_t i = statement->count; i-- > 0;)
-            if (key_among(statement->fields[i].key, keys))
-                return statement->fields[i].value;
-    return (struct text){0};
-}
-
-const struct statement *statement_with(struct store *store, const struct statement *statement,
-                                       const char *key, struct text value)
-{
-    struct statement *copy = store_copy(store, statement, 1, sizeof *copy);
-    SCOPED struct fields fields = {0};
-
-    for (size_t i = 0; i < statement->count; i++)
-        if (!i || !key_among(statement->fields[i].key, key))
-            PUSH(fields, statement->fields[i]);
-    PUSH(fields, (struct field){text_of(key), atom_text(atom(store, value))});
-    copy->fields = store_copy(store, fields.at, fields.len, sizeof *fields.at);
-    copy->count = fields.len;
-    return copy;
-}
-
-bool statement_number(const struct statement *statement, const char *keys, uint64_t largest,
-                      uint64_t *number, struct error *err)
-{
-    struct text value = statement_get(statement, keys);
-
-    return !value.at || (text_to_u64(value, number) && *number <= largest) ||
-           INVALID(err, "%.*s is \"%.*s\", not a whole number up to %" PRIu64,
-                   (int)strcspn(keys, " "), keys, SHOWN(value), largest);
-}
-
-bool statement_ids(struct store *store, const struct statement *statement, const char *key,
-                   const struct idset **ids, struct error *err)
-{
-    struct text value = statement_get(statement, key);
-    SCOPED struct ranges ranges = {0};
-
-    if (text_starts(value, "[") && text_ends(value, "]"))
-        value = (struct text){value.at + 1, value.len - 2};
-    if (value.len && !ranges_parse(value, LIMIT_ID, &ranges, err))
-        return FAIL_IN(err, "%s ", key);
-    *ids = idset_take(store, &ranges);
-    return true;
-}
-
-bool statement_blame(const struct statement *statement, struct error *err)
-{
-    if (statement->file && !err->placed)
-        error_prefix(err, "%s:%zu: ", statement->file, statement->line);
-    return error_place(err, statement->offset);
-}
-
 /* The last statement that starts with key; NULL if there is none. */
 static const struct statement *statements_find(const struct statements *list, const char *key)
 {
     for (size_t i = list->len; i-- > 0;)
-        if (key_among(list->at[i]->fields[0].key, key))
+        if (conf_key_among(list->at[i]->fields[0].key, key))
             return list->at[i];
     return NULL;
-}
-
-bool statements_have(const struct statements *list, enum statement_kind kind)
-{
-    for (size_t i = 0; i < list->len; i++)
-        if (list->at[i]->kind == kind)
-            return true;
-    return false;
 }
 
 /* Each DEFAULT line takes over what the one before it said, so that they form no long chain. */
@@ -253,7 +173,7 @@ static void inherit_defaults(const struct statement *earlier, struct fields *fie
         bool replaced = false;
 
         for (size_t j = 1; j < own.len; j++)
-            replaced = replaced || same_key(key, own.at[j].key);
+            replaced = replaced || conf_same_key(key, own.at[j].key);
         if (!i || !replaced)
             PUSH(*fields, earlier->fields[i]);
     }
@@ -453,7 +373,8 @@ static bool load_companions(struct loader *loader, struct error *err)
         return true;
     if (file_beside(loader, text_of(TOPOLOGY_YAML)))
         return load_companion(loader, TOPOLOGY_YAML, plugin ? plugin : list->at[0], err);
-    if (!plugin || !key_among(statement_name(plugin), "topology/tree topology/block topology/ring"))
+    if (!plugin ||
+        !conf_key_among(statement_name(plugin), "topology/tree topology/block topology/ring"))
         return true;
     return load_companion(loader, "topology.conf", plugin, err);
 }

@@ -63,6 +63,10 @@ bool conf_load(struct store *store, const struct document *document, struct stat
 bool conf_load_with_gres(struct store *store, const char *path, struct statements *list,
                          struct open_files *open, struct error *err);
 
+/* Keys match in any letter case. keys has spaces between them. */
+bool conf_same_key(struct text a, struct text b);
+bool conf_key_among(struct text key, const char *keys);
+
 bool statements_have(const struct statements *list, enum statement_kind kind);
 
 /* The value of one of the space-separated keys, in any case, or else its default. Its `at` is

@@ -205,6 +205,9 @@ bool conf_check_hosts(const struct rset *set, struct error *err)
         if (text_is_nocase(buffer_text(&name), "default") ||
             text_is_nocase(buffer_text(&name), "all"))
             return FAIL(err, "Slurm reserves the name \"%s\"", buffer_string(&name));
+        if (text_contains(buffer_text(&name), "{"))
+            return FAIL(err, "Slurm would take the host name \"%s\" for a function",
+                        buffer_string(&name));
         if (!conf_check_word("host name", buffer_text(&name), err))
             return false;
     }
