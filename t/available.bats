@@ -98,3 +98,14 @@ cluster() {
     done >listed
     is 'node_fail preempted failed' 'rconvert listed | jq -r .state | xargs'
 }
+
+@test "ralloc passes over a rack and a core that Fluxion calls down" {
+    need jq
+    echo '{"rset":1,"nodes":[{"hosts":"n1","holds":{"core":"0-3"}}]}' | rconvert --to jgf >graph
+    jq '(.graph.nodes[].metadata | select(.paths.containment | endswith("/core0"))).status = 1' graph >one
+    is 1-3 'ralloc core=3 one | rconvert --to flux | jq -r ".execution.R_lite[0].children.core"'
+    fails 1 '0 can be had' 'ralloc core=4 one'
+    jq '(.graph.nodes[].metadata | select(.type == "cluster")).status = 1' graph >all
+    fails 1 '1 node is not available' 'ralloc core=1 all'
+    is n1 'ralloc --include-unavailable core=1 all | rls --hosts'
+}

@@ -190,3 +190,17 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
     is '[["big",1],["ib",2],[null,1]]' "rmetrics --by features --json slurm.conf | $groups"
     is 2 'rsplit --by attr:partition slurm.conf | wc -l'
 }
+
+@test "jobs that were submitted at once are measured until the last has ended" {
+    row 1 FAILED 0 0 1 8
+    row 2 COMPLETED 0 1 20 4
+    row 3 COMPLETED 2 20 40 4
+    is "[0.5125,$day,$((day + 40 * 3600))]" \
+        'rmetrics --procs 8 --json dump | jq -c "[.utilisation, .window_start, .window_end]"'
+}
+
+@test "a sparse dump is not measured over the gap between its jobs" {
+    row 1 COMPLETED 0 0 10 8
+    row 2 COMPLETED 15 15 20 8
+    is 0.75 'rmetrics --procs 8 --json dump | jq .utilisation'
+}

@@ -96,6 +96,20 @@ pro() {
     fails 2 'g1: only a count of gpu is known' 'ralloc gpu=1 free'
 }
 
+@test "ralloc takes wholly free nodes where it cannot choose within the partly used ones" {
+    { pro n1 free 8 4gb && torque n2 free 8 && torque n3 free 8 'jobs = 0/7.head'; } >dump
+    rsubtract dump <(rconvert --from pbsnodes-assigned dump) >free
+    is n2 'ralloc core=2 free --rest rest | rls --hosts'
+    is 20 'rls --count core rest'
+    fails 2 'only a count of' 'ralloc slot=9/core=1 free'
+}
+
+@test "a GPU that Torque calls unavailable is not free on an idle node" {
+    torque n1 free 8 'gpus = 2' \
+        'gpu_status = gpu[1]=gpu_id=1;gpu_state=Unallocated,gpu[0]=gpu_id=0;gpu_mode=Prohibitedgpu_state=Unavailable' >dump
+    is 1 'rsubtract dump <(rconvert --from pbsnodes-assigned dump) | rls --count gpu'
+}
+
 @test "the slots of Torque's jobs are not free, nor GPUs that they may have" {
     { torque n1 free 8 'jobs = 0/7.head, 1-3,6/8[2].head' 'gpus = 2' && torque n2 free 8 'gpus = 2' &&
         torque n3 free 8 'jobs = 0/9.head' 'gpus = 2' \

@@ -166,3 +166,20 @@ resources_used.mem=2GB resources_used.walltime=00:00:00"
     record 5 X 1.srv
     fails 2 'log:2:1: the record type "X" is not known' 'rconvert log'
 }
+
+@test "a job that restarts from a checkpoint is billed for each run, and not for the time between" {
+    held="user=u1 ctime=$t exec_host=n1/0*4 exec_vnode=(n1:ncpus=4)"
+    record 0 S 1.srv "$held start=$t"
+    record 50 C 1.srv Checkpointed
+    gives '[0,null,"running"]' '[.start,.runtime,.state]'
+    record 100 C 1.srv
+    gives '[0,100,"requeued"] [null,null,"pending"]' '[.start,.runtime,.state]'
+    record 300 T 1.srv
+    gives '[0,100,"requeued"] [300,null,"running"]' '[.start,.runtime,.state]'
+    is 2 'cat log log | rconvert | wc -l'
+    record 350 C 1.srv 'Checkpointed and held'
+    record 400 T 1.srv
+    record 600 E 1.srv "$held start=$((t + 400)) end=$((t + 600)) Exit_status=0"
+    gives '[0,100,4] [300,50,4] [400,200,4]' '[.start,.runtime,.cores]'
+    is 3 'cat log log | rconvert | wc -l'
+}

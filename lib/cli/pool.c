@@ -30,6 +30,26 @@ static void mention_unavailable(struct store *store, const struct rset *set, str
                   count, count == 1 ? "node is" : "nodes are");
 }
 
+/* What is left of a partly used node may be known only as counts, among which nothing can be
+ * chosen. That is an error only if the other nodes are not enough. */
+static const struct rset *allocate(struct store *store, const struct order *order,
+                                   const struct rset *free, struct error *err)
+{
+    const struct rset *part = rset_allocate(store, free, &order->request, order->policy, err);
+
+    if (part || err->kind == ERROR_NO)
+        return part;
+    struct rset_draft draft = rset_draft_around(free);
+    struct error ignored = {0};
+
+    for (size_t i = 0; i < free->run_count; i++)
+        if (!holds_any(free->runs[i].node.holds, HOLD_COUNT))
+            PUSH(draft.runs, free->runs[i]);
+    const struct rset *exact = rset_assemble(store, &draft, &ignored);
+
+    return exact ? rset_allocate(store, exact, &order->request, order->policy, &ignored) : NULL;
+}
+
 static struct rset *choose(struct store *store, const struct order *order, const struct rset *set,
                            struct error *err)
 {
@@ -39,7 +59,7 @@ static struct rset *choose(struct store *store, const struct order *order, const
         free = rset_available(store, free, err);
     if (!free)
         return NULL;
-    const struct rset *part = rset_allocate(store, free, &order->request, order->policy, err);
+    const struct rset *part = allocate(store, order, free, err);
 
     if (!part) {
         if (err->kind == ERROR_NO && !order->include_unavailable)

@@ -145,10 +145,15 @@ static bool read_jobs(struct text list, struct vnode *vnode, struct error *err)
     return true;
 }
 
-static void count_unallocated_gpus(struct text status, struct vnode *vnode)
+/* Torque 6 leaves out the semicolon before the states Exclusive and Unavailable. */
+static void read_gpu_states(struct text status, struct vnode *vnode)
 {
-    for (struct text item; text_split(&status, ';', &item);)
-        vnode->unallocated_gpus += text_starts(item, "gpu_state=Unallocated");
+    for (struct text item; text_split(&status, ';', &item);) {
+        if (text_contains(item, "gpu_state=Unallocated"))
+            vnode->unallocated_gpus++;
+        else if (text_contains(item, "gpu_state="))
+            vnode->assigned.gpus++;
+    }
 }
 
 static bool read_field(struct text line, struct vnode *vnode, struct error *err)
@@ -185,7 +190,7 @@ static bool read_field(struct text line, struct vnode *vnode, struct error *err)
     else if (text_is(key, "power_state") && !text_is_nocase(value, "running"))
         vnode->unavailable = true;
     else if (text_is(key, "gpu_status"))
-        count_unallocated_gpus(value, vnode);
+        read_gpu_states(value, vnode);
     else if (text_is(key, "properties"))
         vnode->properties = value;
     else if (text_is(key, "queue") && !is_elsewhere(value))

@@ -33,6 +33,30 @@ static bool is_dump(const struct score *score)
            seen->last_arrival >= YEAR_1980;
 }
 
+/* Jobs that were submitted at once, as a campaign is, were not cut out of a longer history: they
+ * all arrive in the first tenth of their time, and most of them end later. */
+static bool is_one_batch(const struct score *score)
+{
+    const struct coverage *seen = &score->scorer->coverage;
+    double first = INFINITY;
+    size_t end_later = 0;
+
+    for (size_t i = 0; i < score->spans.len; i++) {
+        first = fmin(first, span_arrival(&score->spans.at[i]));
+        end_later += score->spans.at[i].end > seen->last_arrival;
+    }
+    return end_later > score->spans.len / 2 &&
+           seen->last_arrival - first < (seen->latest - first) / 10;
+}
+
+static bool any_job_runs(const struct score *score, double from, double to)
+{
+    for (size_t i = 0; i < score->spans.len; i++)
+        if (score->spans.at[i].start < to && !(score->spans.at[i].end <= from))
+            return true;
+    return false;
+}
+
 /* A dump lists the jobs that waited or ran in some period, and does not say which. None of them
  * ended before the period or arrived after it, so it reaches from the first end to the last
  * arrival at least. Where all the jobs overlap, those two are the other way round. */
@@ -43,6 +67,10 @@ static void narrow_to_dump(struct score *score)
     const double first_end = LESSER(seen->first_end, latest);
     double from = score->scoring.since, to = score->scoring.until;
 
+    if (is_one_batch(score)) {
+        from = score->from;
+        to = score->to;
+    }
     if (!is_known(from))
         from = LESSER(first_end, seen->last_arrival);
     if (!is_known(to) && seen->last_arrival > from)
@@ -52,7 +80,8 @@ static void narrow_to_dump(struct score *score)
     /* A job that still runs tells when the dump was taken. */
     if (seen->has_running && to > latest)
         to = latest;
-    if (!(to > from))
+    /* The gap between a few scattered jobs says nothing of them. */
+    if (!(to > from) || !any_job_runs(score, from, to))
         return;
     score->is_narrowed = from > score->from || to < score->to;
     score->from = from;

@@ -1,5 +1,7 @@
 #include "ops/available.h"
 
+#include "ops/above.h"
+
 bool node_is_unavailable(struct node node)
 {
     /* The second is how Fluxion's graph says it. */
@@ -7,12 +9,23 @@ bool node_is_unavailable(struct node node)
            string_is(node_attr(node.profile, "status"), "\"down\"");
 }
 
+bool run_is_unavailable(const struct rset *set, const struct run *run)
+{
+    SCOPED struct ancestors ancestors = {0};
+
+    ancestors_find(set, run->node.profile->within, &ancestors);
+    for (size_t i = 0; i < ancestors.len; i++)
+        if (string_is(attrs_get(ancestors.at[i]->attrs, "status"), "\"down\""))
+            return true;
+    return node_is_unavailable(run->node);
+}
+
 uint64_t rset_count_unavailable(const struct rset *set)
 {
     uint64_t count = 0;
 
     for (size_t i = 0; i < set->run_count; i++)
-        if (node_is_unavailable(set->runs[i].node))
+        if (run_is_unavailable(set, &set->runs[i]))
             count += set->runs[i].count;
     return count;
 }
@@ -24,7 +37,7 @@ const struct rset *rset_available(struct store *store, const struct rset *set, s
     struct rset_draft draft = rset_draft_around(set);
 
     for (size_t i = 0; i < set->run_count; i++)
-        if (!node_is_unavailable(set->runs[i].node))
+        if (!run_is_unavailable(set, &set->runs[i]))
             PUSH(draft.runs, set->runs[i]);
     return rset_assemble(store, &draft, err);
 }
@@ -34,7 +47,7 @@ const struct rset *rset_unavailable(struct store *store, const struct rset *set,
     struct rset_draft draft = rset_draft_within(set);
 
     for (size_t i = 0; i < set->run_count; i++)
-        if (node_is_unavailable(set->runs[i].node))
+        if (run_is_unavailable(set, &set->runs[i]))
             PUSH(draft.runs, set->runs[i]);
     return rset_assemble(store, &draft, err);
 }

@@ -8,6 +8,9 @@
  */
 bool node_is_unavailable(struct node node);
 
+/* Also whether the nodes lie in something that is down, such as a rack. */
+bool run_is_unavailable(const struct rset *set, const struct run *run);
+
 uint64_t rset_count_unavailable(const struct rset *set);
 
 /* The set without its unavailable nodes. The resources outside nodes stay. */

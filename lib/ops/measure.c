@@ -143,7 +143,7 @@ static void find_free_blocks(struct store *store, const struct rset *cluster,
             if (!last)
                 partners_find(&partners, MATCH_AUTO, &run, &found);
             done += run.count;
-            if (!last && !found.len && !node_is_unavailable(run.node)) {
+            if (!last && !found.len && !run_is_unavailable(cluster, &run)) {
                 nodes += run.count;
                 measures->free_nodes += run.count;
                 if (run.family)

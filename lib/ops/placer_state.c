@@ -59,6 +59,17 @@ static void list_refusals(struct placer *p, const struct vertex *vertices, size_
     }
 }
 
+/* Fluxion gives out nothing in or under what is down. A device that is down is refused by name. */
+static bool is_down(const struct placer *p, uint32_t index)
+{
+    const struct resource *resource = &p->resources[index];
+
+    if (!index || (resource->flags == RESOURCE_LEAF && !type_is_cpu(resource->type)))
+        return false;
+    return string_is(resource_attr(p->view.node.profile, p->view.shape, index, "status"),
+                     "\"down\"");
+}
+
 struct placer *placer_open(struct store *store, struct node node, const struct vertex *vertices,
                            size_t count, struct error *err)
 {
@@ -84,6 +95,10 @@ struct placer *placer_open(struct store *store, struct node node, const struct v
                          .free = memory_array(view.shape->count, sizeof(bool)),
                          .units = memory_array(view.shape->count, sizeof(const struct idset *))};
     for (uint32_t i = 0; i < view.shape->count; i++) {
+        if (is_down(p, i)) {
+            i = p->resources[i].end - 1;
+            continue;
+        }
         if (!view_holds(&view, i) || !(p->resources[i].flags & RESOURCE_LEAF))
             continue;
         if (has_shares && view_holds_share(&view, i))

@@ -9,11 +9,11 @@
 /* A stamp is a record's own time, which is local. Each is UNKNOWN until the event happens. */
 struct history {
     char *line; /* the latest record of a job that is not over, or NULL */
-    double queued_stamp, deleted_stamp, suspended_stamp, ended_stamp;
+    double queued_stamp, deleted_stamp, suspended_stamp, checkpoint_stamp, ended_stamp;
     double zone;      /* as it was known at the latest record */
     double suspended; /* seconds, in this attempt */
     double requeued;  /* when the attempt before ended */
-    double resized;   /* when this attempt last gave up resources; line tells what it kept */
+    double resized;   /* when it last gave up resources, or restarted; line tells what it has */
     bool running, moved, has_subjobs;
 };
 
@@ -44,6 +44,7 @@ static struct history *history_of(struct reader *reader, struct text id)
         PUSH(reader->histories, (struct history){.queued_stamp = UNKNOWN,
                                                  .deleted_stamp = UNKNOWN,
                                                  .suspended_stamp = UNKNOWN,
+                                                 .checkpoint_stamp = UNKNOWN,
                                                  .ended_stamp = UNKNOWN,
                                                  .zone = UNKNOWN,
                                                  .requeued = UNKNOWN,
@@ -234,6 +235,45 @@ static bool resize(struct reader *reader, struct job_reading *reading, struct hi
     return true;
 }
 
+/* A job that is checkpointed and held gives up its resources, often without an R record. Where no
+ * C record tells when, the attempt's end is unknown. */
+static bool stop_at_checkpoint(struct reader *reader, struct job_reading *reading,
+                               struct history *history, struct error *err)
+{
+    struct pbs_record record;
+    struct job attempt;
+
+    if (!recall(reader, history, &record, &attempt, err))
+        return false;
+    record.type = 'C';
+    record.stamp = history->checkpoint_stamp;
+    attempt.end = record.stamp + history->zone;
+    attempt.runtime = attempt.end - attempt.start;
+    attempt.cpu_time = attempt.memory_used = attempt.exit_code = UNKNOWN;
+    if (!end_attempt(reader, reading, history, &record, &attempt, err))
+        return false;
+    history->requeued = attempt.end;
+    history->running = false;
+    return true;
+}
+
+/* A T record stands in for an S record. The job goes on where it ran before, and its E record
+ * tells only of the time from here on. */
+static bool restart(struct reader *reader, struct job_reading *reading, struct history *history,
+                    const struct pbs_record *record, struct error *err)
+{
+    const double now = record->stamp + reader->zone;
+
+    if (record->stamp <= history->ended_stamp || now <= history->resized || !history->running)
+        return true;
+    if (!stop_at_checkpoint(reader, reading, history, err))
+        return false;
+    history->checkpoint_stamp = UNKNOWN;
+    history->resized = now;
+    history->running = true;
+    return true;
+}
+
 /* Follows a job that is not over yet. */
 static void note_event(struct history *history, const struct pbs_record *record, struct text line)
 {
@@ -249,11 +289,14 @@ static void note_event(struct history *history, const struct pbs_record *record,
     if (record->type == 'r')
         history->suspended_stamp = UNKNOWN;
     /* A repeated S record must not undo a release. */
-    if (is_known(history->resized) && is_one_of(record->type, "QS") &&
+    if (is_known(history->resized) && is_one_of(record->type, "QSC") &&
         record->stamp + history->zone <= history->resized)
         return;
+    /* Torque also notes the checkpoints after which a job runs on. */
+    if (record->type == 'C' && !text_is(record->message, "Checkpointed"))
+        history->checkpoint_stamp = record->stamp;
     if (record->type == 'S')
-        history->resized = UNKNOWN;
+        history->resized = history->checkpoint_stamp = UNKNOWN;
     if (is_one_of(record->type, "QSR"))
         history->running = record->type == 'S';
     if (is_one_of(record->type, "MQS"))
@@ -279,10 +322,10 @@ static bool read_record(struct reader *reader, struct job_reading *reading, stru
         return INVALID(
             err, "\"%.*s\" is not \"MM/DD/YYYY HH:MM:SS;type;id;...\"; mend or remove the line",
             SHOWN(line));
-    /* Reservations, licences, provisioning, checkpoints, changed requests and a phase's usage. */
-    if (is_one_of(record.type, "UYBFKkLPpCTau"))
+    /* Reservations, licences, provisioning, changed requests and a phase's usage. */
+    if (is_one_of(record.type, "UYBFKkLPpau"))
         return true;
-    if (!is_one_of(record.type, "QSERDAMzrcse"))
+    if (!is_one_of(record.type, "QSERDAMzrcseCT"))
         return INVALID(err,
                        "the record type \"%c\" is not known, and may change what a job held; "
                        "remove such lines if it does not",
@@ -298,6 +341,8 @@ static bool read_record(struct reader *reader, struct job_reading *reading, stru
     history->zone = reader->zone;
     if (is_one_of(record.type, "cse"))
         return resize(reader, reading, history, &record, line, err);
+    if (record.type == 'T')
+        return restart(reader, reading, history, &record, err);
     if (record.type == 'R' && !requeue(reader, reading, history, &record, &job, err))
         return false;
     if (record.type != 'E') {
@@ -384,10 +429,15 @@ static bool finish(void *state, struct job_reading *reading, struct error *err)
 {
     struct reader *reader = state;
 
-    for (size_t i = 0; i < reader->histories.len; i++)
-        if (reader->histories.at[i].line &&
-            !add_unended(reader, reading, &reader->histories.at[i], err))
+    for (size_t i = 0; i < reader->histories.len; i++) {
+        struct history *history = &reader->histories.at[i];
+
+        if (history->running && is_known(history->checkpoint_stamp) &&
+            !stop_at_checkpoint(reader, reading, history, err))
             return false;
+        if (history->line && !add_unended(reader, reading, history, err))
+            return false;
+    }
     return true;
 }
 
