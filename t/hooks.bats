@@ -32,6 +32,11 @@ job_hook() {
         'SLURM_NODELIST=n[1-2]' SLURM_JOB_CPUS_PER_NODE=2,6 SLURM_JOB_GPUS=1,3 "${@:3}"
 }
 
+silent_hook() {
+    run -0 job_hook "$@"
+    [ "$output" = '' ]
+}
+
 configure() {
     printf '%s\n' "$@" >>hooks.conf
 }
@@ -198,6 +203,45 @@ earlier() {
     [ "$output" = '' ]
     is 2-5 'rls --ids pu state/history.json.zst'
     is $((4000 << 20)) 'rls --count memory state/history.json.zst'
+}
+
+# listing STATE GRES: scontrol shows job 7 so.
+listing() {
+    printf '%s\n' 'JobId=7 JobName=wrap' '   UserId=user1(1000) GroupId=users(100)' "   JobState=$1 Reason=None" \
+        '   StartTime=1700000000 EndTime=1700003600' '   NodeList=n2' '   NumNodes=1 NumCPUs=2' \
+        "     Nodes=n2 CPU_IDs=2-3 Mem=200 GRES=$2" '' >listing
+    stand_in scontrol "cat '$PWD/listing'"
+    configure RSETS_SCONTROL=scontrol
+}
+
+@test "a job keeps its share of a GPU, which the controller forgets when the job ends" {
+    listing RUNNING 'shard:1(0/2,1/2)'
+    silent_hook prologue 7 SLURM_JOB_GPUS=1
+    listing COMPLETING ''
+    silent_hook epilogue 7 SLURM_JOB_GPUS=1
+    is '["ended",1700000000,{"pu":"2-3"},{"gpu:1":"1/2"}]' \
+        "rconvert state/history.json.zst | jq -c '[.attrs.job_state, .starttime, .nodes[0].holds, .nodes[0].shares]'"
+}
+
+@test "without a prologue, the GPUs that the controller has forgotten come from the environment" {
+    listing COMPLETING ''
+    silent_hook epilogue 7
+    is '["7","user1",1700000000,{"gpu":"1,3","pu":"2-3"}]' \
+        "rconvert state/history.json.zst | jq -c '[.job, .attrs.user, .starttime, .nodes[0].holds]'"
+}
+
+@test "a node that a job gives up keeps its own GPUs and CPUs, though Slurm names the first node's" {
+    silent_hook prologue 7 SLURM_JOB_GPUS=0
+    silent_hook epilogue 7 SLURM_JOB_GPUS=1 SLURM_NODELIST=n2
+    is '["ended",{"gpu":"0"},{"pu":6}]' \
+        "rconvert state/history.json.zst | jq -c '[.attrs.job_state, .nodes[0].holds, .nodes[0].counts]'"
+}
+
+@test "the prologue says so when the controller is down, and records what it knows" {
+    stand_in scontrol 'exit 1'
+    run -0 job_hook prologue 7 RSETS_SCONTROL=scontrol
+    [[ $output = 'job 7: recorded without CPU ids'* ]]
+    is 1,3 'rls --ids gpu state/history.json.zst'
 }
 
 @test "the epilogue records what it knows when the controller is down" {

@@ -184,3 +184,9 @@ start_two_nodes() {
         'rconvert labelled | jq -r "\"\(.host) \(.job) \(.metrics.cpu_user.values | length)\"" | sort | uniq -c | sed "s/^ *//"'
     is '6 2' 'rmetrics --json labelled | jq -r "\"\(.samples) \(.hosts)\""'
 }
+
+@test "a job is measured on the GPU that it had at its start, whichever Slurm names at its end" {
+    hook prologue SLURM_JOB_GPUS=0
+    hook epilogue SLURM_JOB_GPUS=1
+    is 0 'rls --ids gpu samples/41.n7.set.json'
+}

@@ -258,6 +258,22 @@ END
     is $((300 << 20)) 'rls --count memory history.json.zst'
 }
 
+@test "a job that shrinks is recorded with each node's own GPU, also if the hooks ask the controller" {
+    install_hook Prolog prologue
+    install_hook Epilog epilogue
+    configure PrologFlags=Alloc
+    echo "RSETS_SCONTROL=$(command -v scontrol)" >>hooks.conf
+    start_three_nodes
+    inventory n1 n2 n3 >expected.json
+    allocate -w n1 -c2 --gres=gpu:1
+    allocate -w n1,n2 -N2 --gres=gpu:1
+    eventually prints 3 sh -c 'rconvert history.json.zst | wc -l'
+    slurm scontrol update JobId=2 NodeList=n1
+    slurm scancel 1 2
+    eventually prints $'1 n1 0 ended\n2 n1 1 ended\n2 n2 0 ended' \
+        sh -c 'rconvert history.json.zst | jq -r "[.job, .nodes[0].hosts, .nodes[0].holds.gpu, .attrs.job_state] | join(\" \")" | sort'
+}
+
 @test "a task that fails in a gather is named, and the other nodes are kept" {
     start_three_nodes
     run -1 --separate-stderr bash -c 'slurm srun -l -N3 "$cluster/on-node" sh -c "[ \$SLURMD_NODENAME != n2 ] && rdiscover --all" 2>&1 |
