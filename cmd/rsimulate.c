@@ -128,7 +128,7 @@ static void warn_of_unknown_gpus(const struct job_list *jobs, struct error *err)
     size_t count = 0;
 
     for (size_t i = 0; i < jobs->len; i++)
-        count += jobs->at[i].gpus > 0;
+        count += gpus_demanded(&jobs->at[i]) > 0;
     if (count)
         error_warn(err,
                    "%zu of %zu jobs have GPUs and wait for none, since the machine's are "

@@ -204,3 +204,21 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
     row 2 COMPLETED 15 15 20 8
     is 0.75 'rmetrics --procs 8 --json dump | jq .utilisation'
 }
+
+@test "the jobs of a PBS queue without nodes of its own run on the nodes that are in no queue" {
+    printf '%s\n     state = free\n     resources_available.ncpus = 4\n     %s\n\n' \
+        g1 'queue = gpu' n1 'ntype = PBS' >nodes
+    job 1 '"cores":4,"partition":"workq"'
+    job 2 '"cores":4,"partition":"workq"'
+    job 3 '"cores":4,"partition":"gpu"'
+    is '1@0:n1 2@100:n1 3@0:g1' "rsimulate --cluster nodes trace 2>warnings | $placed"
+    is 1 'grep -c "2 of 3 jobs run on the nodes that are in no partition" warnings'
+}
+
+@test "a job with a share of a GPU is replayed on a GPU" {
+    printf '%s\n' 'NodeName=c1 CPUs=4' 'NodeName=g1 CPUs=4 Gres=gpu:1' >slurm.conf
+    job 1 '"cores":1,"nodes":1,"gpus":0,"tres":"gres/shard=1"'
+    job 2 '"cores":1,"nodes":1,"gpus":0,"tres":"gres/mps=50"'
+    job 3 '"cores":4,"nodes":1,"gpus":0,"tres":"license/mps=1"'
+    is '1@0:g1 2@100:g1 3@0:c1' "rsimulate --cluster slurm.conf trace | $placed"
+}

@@ -112,6 +112,8 @@ down are used, with a warning.
   _features_ meet its *constraints*, which are sacct's Constraints. These may have
   &, | and parentheses, and are read from left to right, as Slurm does. A job that no
   node suits is rejected.
+- If no node is in a job's partition, it runs on the nodes that are in none, as under
+  PBS, with a warning.
 - Partitions that have no node and no job in common are scheduled apart. Each has its own
   queue, with its own head, and its own predictor. Those that overlap share one.
 - A warning counts the jobs for which this cannot be done, and names the first. They

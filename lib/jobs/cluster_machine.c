@@ -110,7 +110,7 @@ static size_t class_of(struct cluster *c, size_t index, double cores)
     const struct {
         struct amounts total;
         uint64_t nodes, eligible;
-    } key = {{GREATER(whole(cores), GREATER(nodes, 1)), whole(job->gpus),
+    } key = {{GREATER(whole(cores), GREATER(nodes, 1)), whole(gpus_demanded(job)),
               c->counts_memory ? whole(job->memory) : 0},
              nodes,
              (uintptr_t)eligible};
@@ -363,7 +363,7 @@ static bool any_asks_for_memory(const struct job_list *jobs)
 static bool any_asks_for_nodes_or_gpus(const struct job_list *jobs)
 {
     for (size_t i = 0; i < jobs->len; i++)
-        if (jobs->at[i].nodes > 0 || jobs->at[i].gpus > 0)
+        if (jobs->at[i].nodes > 0 || gpus_demanded(&jobs->at[i]) > 0)
             return true;
     return false;
 }

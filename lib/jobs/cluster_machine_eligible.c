@@ -11,7 +11,14 @@ struct traits {
     struct text partitions, features;
 };
 
-enum lapse { LAPSE_PARTITION, LAPSE_FEATURES, LAPSE_EXPRESSION, LAPSE_SAME_FEATURE, LAPSES };
+enum lapse {
+    LAPSE_PARTITION,
+    LAPSE_OWN_NODES,
+    LAPSE_FEATURES,
+    LAPSE_EXPRESSION,
+    LAPSE_SAME_FEATURE,
+    LAPSES
+};
 
 /* The nodes for one partition and one constraint. */
 struct selection {
@@ -30,7 +37,7 @@ struct eligibility {
     VECTOR(struct selection) selections;
     size_t *selection_of, *queue_of; /* by job */
     size_t queues;
-    bool names_partitions, names_features;
+    bool names_partitions, names_features, has_common_nodes;
 };
 
 static struct text list_of(struct store *store, const struct rset *set, const struct run *run,
@@ -62,6 +69,7 @@ static size_t kind_of_run(struct eligibility *e, const struct rset *set, const s
     if (kind == e->kinds.len)
         PUSH(e->kinds, traits);
     e->names_partitions |= traits.partitions.len > 0;
+    e->has_common_nodes |= !traits.partitions.len;
     e->names_features |= traits.features.len > 0;
     return kind;
 }
@@ -105,6 +113,11 @@ static void drop_what_cannot_be_judged(const struct eligibility *e, struct selec
         lapses[LAPSE_PARTITION] = true;
         asked->partitions.len = 0;
     }
+    /* PBS runs the jobs of a queue without nodes of its own on the nodes that are in no queue. */
+    if (asked->partitions.len && e->has_common_nodes && !has_partition(e, asked->partitions)) {
+        lapses[LAPSE_OWN_NODES] = true;
+        asked->partitions.len = 0;
+    }
     if (!asked->features.len)
         return;
     if (!e->names_partitions && !e->names_features)
@@ -117,8 +130,12 @@ static void drop_what_cannot_be_judged(const struct eligibility *e, struct selec
         asked->features.len = 0;
 }
 
-static bool serves(struct traits node, struct traits asked)
+static bool serves(struct traits node, const struct selection *selection)
 {
+    const struct traits asked = selection->asked;
+
+    if (selection->lapses[LAPSE_OWN_NODES] && node.partitions.len)
+        return false;
     if (asked.partitions.len && !lists_meet(asked.partitions, node.partitions))
         return false;
     return !asked.features.len ||
@@ -132,7 +149,7 @@ static struct selection select_nodes(const struct eligibility *e, struct traits 
 
     drop_what_cannot_be_judged(e, &selection);
     for (size_t i = 0; i < e->kinds.len; i++)
-        kind_serves[i] = serves(e->kinds.at[i], selection.asked);
+        kind_serves[i] = serves(e->kinds.at[i], &selection);
     selection.nodes = memory_array(e->kind_of.len / WORD_BITS + 1, sizeof *selection.nodes);
     for (size_t node = 0; node < e->kind_of.len; node++) {
         if (!kind_serves[e->kind_of.at[node]])
@@ -199,6 +216,7 @@ static void warn_of_lapse(const struct eligibility *e, enum lapse lapse, struct 
 {
     static const char *const causes[LAPSES] = {
         [LAPSE_PARTITION] = "run in any partition, since the set does not tell theirs",
+        [LAPSE_OWN_NODES] = "run on the nodes that are in no partition, since none is in theirs",
         [LAPSE_FEATURES] = "run on nodes of any features, since the set names none",
         [LAPSE_EXPRESSION] = "run on nodes of any features, since only &, | and brackets are read",
         [LAPSE_SAME_FEATURE] = "may get nodes that differ in the features in square brackets",
@@ -216,7 +234,8 @@ static void warn_of_lapse(const struct eligibility *e, enum lapse lapse, struct 
     }
     if (!first)
         return;
-    const struct text asked = lapse == LAPSE_PARTITION ? first->partition : first->constraints;
+    const bool of_partition = lapse == LAPSE_PARTITION || lapse == LAPSE_OWN_NODES;
+    const struct text asked = of_partition ? first->partition : first->constraints;
 
     error_warn(err, "%zu of %zu jobs %s; the first is job %.*s, which asks for \"%.*s\"", count,
                e->jobs->len, causes[lapse], SHOWN(first->id), SHOWN(asked));
@@ -294,6 +313,8 @@ void eligibility_explain(const struct eligibility *e, size_t job, struct error *
     }
     if (asked.partitions.len)
         put_format(&which, " in partition %.*s", SHOWN(asked.partitions));
+    if (selection->lapses[LAPSE_OWN_NODES])
+        put_string(&which, " in no partition");
     if (asked.features.len)
         put_format(&which, " with the features %.*s", SHOWN(asked.features));
     if (selection->count)

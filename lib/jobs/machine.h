@@ -69,6 +69,9 @@ static inline double planned_end(double start, double duration)
     return end > start ? end : nextafter(start, INFINITY);
 }
 
+/* The GPUs that a job needs in a replay, in which a share takes a whole GPU. */
+double gpus_demanded(const struct job *job);
+
 /* Processors that are all alike, of which a job may take any, and likewise GPUs. If gpus is
  * UNKNOWN, no job waits for them. */
 struct machine *pool_machine_create(double cores, double gpus, const struct job_list *jobs);

@@ -73,7 +73,7 @@ static void unbook(struct pool *pool, const struct booking *booking)
 static bool admit(struct machine *machine, size_t job, double *cores)
 {
     struct pool *pool = (struct pool *)machine;
-    const double gpus = pool->jobs->at[job].gpus;
+    const double gpus = gpus_demanded(&pool->jobs->at[job]);
 
     *cores = ceil(*cores);
     pool->bookings[job].cores = (int64_t)*cores;

@@ -12,6 +12,18 @@ static double demand_of(const struct job *job)
                                                                      : job->requested_cores;
 }
 
+double gpus_demanded(const struct job *job)
+{
+    if (job->gpus > 0 || !job->tres.len)
+        return job->gpus;
+    /* Slurm accounts for shares apart from GPUs, and gives a job those of one GPU on each node. */
+    for (struct text rest = job->tres, item; text_split(&rest, ',', &item);)
+        if (text_starts(item, "gres/shard=") || text_starts(item, "gres/shard:") ||
+            text_starts(item, "gres/mps=") || text_starts(item, "gres/mps:"))
+            return fmax(job->nodes, 1);
+    return job->gpus;
+}
+
 static double submit_of(const struct job *job)
 {
     if (is_known(job->submit))
