@@ -139,6 +139,8 @@ within the window. If a job still runs, the window ends no later than the dump
 was taken, whatever *--until* says. A file is taken for a dump if its jobs have
 dates and it tells neither its machine's size nor its own start, as SWF and a
 replay do. So a history or a completion log is one too.
+The window is not narrowed if no job would run in it, or for one batch: jobs that
+all arrive in the first tenth of their time, and mostly end after the last arrival.
 
 For a dump from *sacct -S 2026-03-01 -E 2026-04-01*, give
 *--since 2026-03 --until 2026-03*. sacct stops at the start of the day that *-E* names, and
