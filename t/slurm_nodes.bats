@@ -219,7 +219,7 @@ END
 
 @test "what limits who may use a node is told, and drained GRES are refused" {
     node 'Owner=u1(1000)' 'RestrictedCoresPerGPU=2(0-3)' >text
-    rest '{owner: "u1", res_cores_per_gpu: 2}' >json
+    rest '{owner: "u1", res_cores_per_gpu: 2, gpu_spec: "0-3"}' >json
     is '"u1"' 'attr text exclusive_user'
     is 2 'attr text restricted_cores_per_gpu'
     is "$(rconvert text)" 'rconvert json'

@@ -1,6 +1,7 @@
 #include "cli/pool.h"
 
 #include "ops/available.h"
+#include "ops/restricted.h"
 #include "ops/slips.h"
 
 #include <errno.h>
@@ -57,6 +58,8 @@ static struct rset *choose(struct store *store, const struct order *order, const
 
     if (!order->include_unavailable)
         free = rset_available(store, free, err);
+    if (free)
+        free = rset_open_to(store, free, &order->request, err);
     if (!free)
         return NULL;
     const struct rset *part = allocate(store, order, free, err);

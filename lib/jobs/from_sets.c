@@ -21,11 +21,13 @@ struct record {
     double start, end; /* 0 if unset */
     uint64_t run;      /* of a requeued job, from 1; 0 if the set does not say */
     bool running;
+    double leaves; /* when the job gave its host up */
 };
 
 struct host {
     size_t attempt, united;     /* the last attempt that has it, and the last that took its set */
     const struct record *first; /* of that attempt's records */
+    double leaves;
 };
 
 struct set_jobs {
@@ -188,9 +190,10 @@ struct attempt {
     struct record *records;
     size_t count, number;
     double start;
-    double end;   /* the last of those that are true ends */
-    double reach; /* the last expiration */
-    bool endless; /* nothing bounds it, as a further run would */
+    double end;                   /* the last of those that are true ends */
+    double reach;                 /* the last expiration */
+    bool endless;                 /* nothing bounds it, as a further run would */
+    bool is_continued, continues; /* it is one size of a job that shrank */
 };
 
 static bool belongs(const struct set_jobs *jobs, const struct attempt *attempt,
@@ -319,10 +322,74 @@ static bool hand_over(struct set_jobs *jobs, struct job_reading *reading, struct
     set.heading.expiration = attempt->end > 0 ? attempt->end : attempt->reach;
     struct job job = job_of_set(store, &set);
 
+    if (attempt->continues && is_known(job.submit))
+        job.submit = job.eligible = attempt->start;
+    if (attempt->is_continued) {
+        job.state = JOB_REQUEUED;
+        job.cpu_time = job.energy = job.exit_code = UNKNOWN;
+    }
     if (!job_reading_add(reading, &job, err))
         return false;
     gaps_note(&jobs->gaps, &job);
     return true;
+}
+
+/* Sets when each record's host left the job. False unless some left long before the others. */
+static bool find_leavers(struct set_jobs *jobs, struct attempt *attempt)
+{
+    struct record *const end = attempt->records + attempt->count;
+    bool any = false;
+
+    for (const struct record *record = attempt->records; record < end; record++) {
+        if (record->nodes != 1 || record->start <= 0)
+            return false;
+        jobs->hosts.at[record->host].leaves = 0;
+    }
+    for (const struct record *record = attempt->records; record < end; record++) {
+        struct host *host = &jobs->hosts.at[record->host];
+
+        if (!record->running)
+            host->leaves = fmax(host->leaves, record->end);
+    }
+    for (struct record *record = attempt->records; record < end; record++) {
+        record->leaves = jobs->hosts.at[record->host].leaves;
+        if (record->leaves <= 0)
+            record->leaves = attempt->end;
+        any = any || record->leaves + END_SLACK < attempt->end;
+    }
+    return any;
+}
+
+static int by_leaving(const void *left, const void *right)
+{
+    const struct record *a = left, *b = right;
+
+    return ORDER(a->leaves, b->leaves);
+}
+
+/* A job that gave up nodes is a job for each of its sizes, as in Slurm's accounting. */
+static bool hand_over_sizes(struct set_jobs *jobs, struct job_reading *reading, struct store *store,
+                            struct attempt rest, struct error *err)
+{
+    while (find_leavers(jobs, &rest)) {
+        struct attempt stretch = rest;
+        size_t gone = 0;
+
+        sort_items(rest.records, rest.count, sizeof *rest.records, by_leaving);
+        while (rest.records[gone].leaves <= rest.records[0].leaves + END_SLACK)
+            gone++;
+        stretch.end = rest.records[gone - 1].leaves;
+        stretch.is_continued = true;
+        if (!hand_over(jobs, reading, store, &stretch, err))
+            return false;
+        sort_items(rest.records, rest.count, sizeof *rest.records, by_leaving);
+        rest.records += gone;
+        rest.count -= gone;
+        rest.number = ++jobs->attempt_count;
+        rest.start = stretch.end;
+        rest.continues = true;
+    }
+    return hand_over(jobs, reading, store, &rest, err);
 }
 
 bool set_jobs_finish(struct set_jobs *jobs, struct job_reading *reading, struct error *err)
@@ -341,7 +408,7 @@ bool set_jobs_finish(struct set_jobs *jobs, struct job_reading *reading, struct 
     for (size_t done = 0; ok && done < jobs->records.len;) {
         struct attempt attempt = next_attempt(jobs, done);
 
-        ok = hand_over(jobs, reading, store, &attempt, err);
+        ok = hand_over_sizes(jobs, reading, store, attempt, err);
         done += attempt.count;
         store_trim(store, mark);
     }

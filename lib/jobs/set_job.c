@@ -82,6 +82,10 @@ static void read_attrs(struct store *store, const struct rset *set, struct job *
     job->partition = attr_or_none(store, set, "partition");
     job->qos = attr_or_none(store, set, "qos");
     job->name = attr_or_none(store, set, "name");
+    job->constraints = attr_or_none(store, set, "constraints");
+    job->gpu_type = attr_or_none(store, set, "gpu_type");
+    job->tres = attr_or_none(store, set, "tres");
+    job->billing = attr_or_unknown(store, set, "billing");
     job->submit = attr_or_unknown(store, set, "submit");
     job->eligible = attr_or_unknown(store, set, "eligible");
     job->limit = attr_or_unknown(store, set, "limit");

@@ -104,6 +104,18 @@ enum availability state_availability(struct text word)
     return text_among(word, other_unavailable) ? STATE_UNAVAILABLE : STATE_UNHEARD_OF;
 }
 
+bool state_keeps_jobs_away(const char *value)
+{
+    struct text word;
+
+    if (!value || string_is(value, "[\"idle\"]"))
+        return false;
+    for (struct text rest = text_of(value); text_split(&rest, '"', &word);)
+        if (word.len > 1 && state_availability(word) == STATE_UNAVAILABLE)
+            return true;
+    return false;
+}
+
 static bool has_word(struct text words, struct text wanted)
 {
     const struct state *state = state_of(wanted);

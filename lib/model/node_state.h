@@ -13,6 +13,9 @@ void put_state_words(struct buffer *words, struct text state);
 /* What one such word says. */
 enum availability state_availability(struct text word);
 
+/* Whether a word of a node's "state" attribute, which is JSON or NULL, keeps jobs away. */
+bool state_keeps_jobs_away(const char *value);
+
 /* Whether a node with these words is in the wanted state, which is spelt as for sinfo --states:
  * a comma separates alternatives, and a plus joins what must all hold. */
 bool state_matches(struct text words, struct text wanted);

@@ -1,9 +1,14 @@
 #include "ops/available.h"
 
+#include "model/node_state.h"
 #include "ops/above.h"
 
 bool node_is_unavailable(struct node node)
 {
+    /* Release 0.1.0 stored nodes that were reserved, blocked or powering down as available. */
+    if (string_is(node_attr(node.profile, "available"), "true") &&
+        state_keeps_jobs_away(node_attr(node.profile, "state")))
+        return true;
     /* The second is how Fluxion's graph says it. */
     return string_is(node_attr(node.profile, "available"), "false") ||
            string_is(node_attr(node.profile, "status"), "\"down\"");

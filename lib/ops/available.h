@@ -4,8 +4,8 @@
 
 #include "model/rset.h"
 
-/* Whether "available" is false or "status" is down. A node whose source does not say is available.
- */
+/* Whether "available" is false or is belied by "state", or "status" is down. A node whose source
+ * does not say is available. */
 bool node_is_unavailable(struct node node);
 
 /* Also whether the nodes lie in something that is down, such as a rack. */

@@ -1,4 +1,5 @@
 /* What passes: a scheduler's view of a node, its samples, what is held of it, and its mounts. */
+#include "ops/available.h"
 #include "ops/drift.h"
 #include "ops/mounts.h"
 
@@ -7,7 +8,8 @@ static void compare_attr(struct store *store, const char *key, const char *befor
 {
     /* Not every snapshot of a Slurm node records these, so their absence says nothing. */
     static const char optional[] =
-        "slurm_cpu reason_user reason_time exclusive_user restricted_cores_per_gpu";
+        "slurm_cpu reason_user reason_time exclusive_user parameters restricted_cores "
+        "restricted_cores_per_gpu";
 
     if ((!before || !after) && text_among(text_of(key), optional))
         return;
@@ -27,6 +29,15 @@ static void compare_attrs(struct store *store, const struct attrs *before,
                          attrs_get(after, all->at[i].key), findings);
 }
 
+static const struct attrs *attrs_in_effect(struct store *store, struct node node)
+{
+    const struct attrs *attrs = node.profile->attrs;
+
+    if (attrs_get(attrs, "available") && node_is_unavailable(node))
+        return attrs_with(store, attrs, "available", atom_of(store, "false"));
+    return attrs;
+}
+
 static const char *held_summary(struct store *store, struct node node)
 {
     SCOPED struct buffer summary = {0};
@@ -43,7 +54,7 @@ void drift_state(struct store *store, struct node before, struct node after,
 {
     const char *held = held_summary(store, before), *holds = held_summary(store, after);
 
-    compare_attrs(store, before.profile->attrs, after.profile->attrs, findings);
+    compare_attrs(store, attrs_in_effect(store, before), attrs_in_effect(store, after), findings);
     if (!before.profile->shape || !after.profile->shape)
         return;
     if (held != holds)

@@ -7,6 +7,7 @@
 #include "formats/slurm/conf_sockets.h"
 #include "formats/slurm/record.h"
 #include "ops/gpu_numbering_slurm.h"
+#include "ops/restricted.h"
 
 #include <inttypes.h>
 
@@ -187,6 +188,7 @@ static bool build_record(struct store *store, const struct statements *about,
         reserve_first_cores(store, &record);
     if (!place_gpus(store, &record, gres, &placed, err) || !record_build(store, &record, node, err))
         return false;
+    *node = node_restrict_cores(store, *node, restricted, NULL);
     return conf_retype_sockets(store, node, err);
 }
 

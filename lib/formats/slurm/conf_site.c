@@ -1,6 +1,6 @@
 #include "formats/slurm/conf_site.h"
 
-#include "formats/slurm/conf.h"
+#include "formats/slurm/conf_lines.h"
 #include "ops/gpu_numbering.h"
 #include "ops/gpu_numbering_slurm.h"
 
@@ -109,4 +109,27 @@ void slurm_site_free(struct slurm_site *site)
 {
     store_destroy(site->store);
     site->store = NULL;
+}
+
+bool slurm_site_lacks_mps(void)
+{
+    const char *path = find_conf(true);
+    SCOPED struct statements lines = {0};
+    SCOPED struct open_files open = {0};
+    struct error ignored = {0};
+    bool lacks = false;
+
+    if (!path)
+        return false;
+    struct store *store = store_create();
+
+    if (conf_load_with_gres(store, path, &lines, &open, &ignored))
+        for (size_t i = 0; i < lines.len; i++) {
+            const struct text types = statement_get(lines.at[i], "GresTypes");
+
+            if (types.len)
+                lacks = !text_contains(types, "mps");
+        }
+    store_destroy(store);
+    return lacks;
 }

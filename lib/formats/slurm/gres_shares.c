@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "formats/job_env.h"
+#include "formats/slurm/conf_site.h"
 #include "model/node_shares.h"
 
 enum { PERCENT = 100 };
@@ -145,6 +146,21 @@ bool gres_size_shares(struct store *store, struct text gres, struct text used, s
     return true;
 }
 
+/* Slurm gives MPS on one GPU only, never to a job that asks for GPUs, and tells only CUDA of it.
+ * Any other job has set the percentage for itself. */
+static bool may_have_mps(const struct idset *gpus)
+{
+    static const char *const of_whole_gpus[] = {
+        "SLURM_GPUS",          "SLURM_GPUS_PER_NODE", "SLURM_GPUS_PER_SOCKET",
+        "SLURM_GPUS_PER_TASK", "GPU_DEVICE_ORDINAL",  "ROCR_VISIBLE_DEVICES",
+        "ZE_AFFINITY_MASK"};
+
+    for (size_t i = 0; i < COUNT_OF(of_whole_gpus); i++)
+        if (env_value(of_whole_gpus[i]))
+            return false;
+    return idset_count(gpus) == 1 && !slurm_site_lacks_mps();
+}
+
 bool gres_env_shares(struct store *store, struct hold_list *holds, struct error *err)
 {
     const char *mps = env_value("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"), *gpu = atom_of(store, "gpu");
@@ -158,8 +174,7 @@ bool gres_env_shares(struct store *store, struct hold_list *holds, struct error 
     const struct holds *before = holds_take(store, holds);
     const struct idset *ids = holds_ids(before, gpu, HOLD_IDS);
 
-    /* Slurm gives MPS on one GPU only. Any other job has set the variable for itself. */
-    if (!count && idset_count(ids) != 1) {
+    if (!count && !may_have_mps(ids)) {
         hold_add_all(holds, before);
         return true;
     }

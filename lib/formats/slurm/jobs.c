@@ -1,8 +1,10 @@
 #include "formats/slurm/jobs.h"
 
 #include "base/limits.h"
+#include "formats/jobs/slurm_tres.h"
 #include "formats/slurm/fields.h"
 #include "formats/slurm/gres_shares.h"
+#include "formats/slurm/values.h"
 #include "ops/numbering.h"
 
 #include <inttypes.h>
@@ -33,6 +35,23 @@ void slurm_job_describe(struct slurm_job *job, const char *key, struct text valu
 {
     if (!field_is_unset(value))
         attr_add(job->store, &job->attrs, key, as_string(job->store, value));
+}
+
+void slurm_job_describe_tres(struct slurm_job *job, struct text given, struct text asked)
+{
+    const struct text list = field_is_unset(given) ? asked : given;
+    struct job figures = job_blank;
+    struct tres tres;
+
+    if (field_is_unset(list) || !tres_parse(list, MEBIBYTE, &tres))
+        return;
+    figures.gpus = tres.gpus;
+    job_take_tres(&figures, job->store, list);
+    slurm_job_describe(job, "gpu_type", figures.gpu_type);
+    slurm_job_describe(job, "tres", figures.tres);
+    /* A job is billed for what it got, which may be more than it asked for. */
+    if (is_known(figures.billing) && !field_is_unset(given))
+        attr_add(job->store, &job->attrs, "billing", as_real(job->store, figures.billing));
 }
 
 void slurm_job_set_state(struct slurm_job *job, struct text state)

@@ -29,6 +29,9 @@ struct slurm_job {
 
 /* Sets an attribute of the set, unless the value is one of Slurm's ways to say nothing. */
 void slurm_job_describe(struct slurm_job *job, const char *key, struct text value);
+
+/* Sets billing, gpu_type and tres from what the job was given, or else from what it asked for. */
+void slurm_job_describe_tres(struct slurm_job *job, struct text given, struct text asked);
 void slurm_job_set_state(struct slurm_job *job, struct text state);
 
 /* Errors of these three have no place. */

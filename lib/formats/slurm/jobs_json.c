@@ -210,8 +210,9 @@ static bool read_nodes(struct job_reader *r, const struct value *nodes, struct t
 static void describe(struct job_reader *r)
 {
     static const struct attr names[] = {
-        {"name", "name"},       {"user", "user_name"}, {"partition", "partition"},
-        {"account", "account"}, {"qos", "qos"},        {"array_task", "array_task_id"}};
+        {"name", "name"},           {"user", "user_name"}, {"partition", "partition"},
+        {"account", "account"},     {"qos", "qos"},        {"array_task", "array_task_id"},
+        {"constraints", "features"}};
     static const struct attr leaders[] = {{"array_job", "array_job_id"}, {"het_job", "het_job_id"}};
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -223,6 +224,8 @@ static void describe(struct job_reader *r)
         if (!text_is(id, "0"))
             slurm_job_describe(&r->job, leaders[i].key, id);
     }
+    slurm_job_describe_tres(&r->job, value_text(value_get(r->source, "tres_alloc_str")),
+                            value_text(value_get(r->source, "tres_req_str")));
 }
 
 /* The base state comes first, and a flag overrides it: a cancelled job may still be completing. */

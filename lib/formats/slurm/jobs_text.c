@@ -133,12 +133,21 @@ static bool read_placements(struct job_reader *r, struct text record)
            FAIL(r->err, "some nodes of its NodeList have no CPU_IDs") || blame(r, listed);
 }
 
-static void describe(struct job_reader *r, struct text name)
+/* They come after the fields that are parsed, and before any that users write. */
+static struct text features_of(struct text record)
+{
+    struct text rest = from_key(from_key(from_owner(record), "MinCPUsNode="), "Features="), word;
+
+    return text_word(&rest, &word) ? text_from(word, strlen("Features=")) : (struct text){0};
+}
+
+static void describe(struct job_reader *r, struct text record, struct text name)
 {
     static const struct attr names[] = {
         {"partition", "Partition"},  {"account", "Account"},        {"qos", "QOS"},
         {"array_job", "ArrayJobId"}, {"array_task", "ArrayTaskId"}, {"het_job", "HetJobId"}};
     struct text owner = fields_get(&r->fields, "UserId"), user;
+    struct text given = fields_get(&r->fields, "AllocTRES");
 
     if (name.len)
         slurm_job_describe(&r->job, "name", text_trim(text_from(name, strlen("JobName="))));
@@ -146,6 +155,10 @@ static void describe(struct job_reader *r, struct text name)
         slurm_job_describe(&r->job, "user", user);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         slurm_job_describe(&r->job, names[i].key, fields_get(&r->fields, names[i].value));
+    slurm_job_describe(&r->job, "constraints", features_of(record));
+    if (!given.at)
+        given = fields_get(&r->fields, "TRES");
+    slurm_job_describe_tres(&r->job, given, fields_get(&r->fields, "ReqTRES"));
 }
 
 static struct text without_last_field(struct text text, const char *key)
@@ -216,7 +229,7 @@ static bool read_job(struct job_reader *r, struct reading *reading, struct text 
     slurm_job_set_state(&r->job, state);
     if (r->job.tenure == TENURE_NONE)
         return true;
-    describe(r, name);
+    describe(r, record, name);
     return read_time(r, "StartTime", &heading->starttime) &&
            read_time(r, "EndTime", &heading->expiration) && read_placements(r, record) &&
            (slurm_job_finish(&r->job, reading, r->err) || blame(r, record));
@@ -249,14 +262,6 @@ static bool read_jobs(struct reading *reading, const struct document *document, 
             note_cut(reading, document, record);
     }
     return slurm_jobs_end(reading, before, err);
-}
-
-/* They come after the fields that are parsed, and before any that users write. */
-static struct text features_of(struct text record)
-{
-    struct text rest = from_key(from_key(from_owner(record), "MinCPUsNode="), "Features="), word;
-
-    return text_word(&rest, &word) ? text_from(word, strlen("Features=")) : (struct text){0};
 }
 
 static bool add_if_waiting(struct job_reader *r, struct text record, struct slurm_log *log,

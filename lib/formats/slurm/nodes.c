@@ -6,6 +6,7 @@
 #include "formats/slurm/gres_shares.h"
 #include "formats/slurm/record.h"
 #include "model/node_state.h"
+#include "ops/restricted.h"
 
 #include <inttypes.h>
 
@@ -184,6 +185,19 @@ static bool check_figures(const struct node_report *report, struct error *err)
     return true;
 }
 
+static bool restrict_cores(struct store *store, const struct node_report *report, struct node *node,
+                           struct error *err)
+{
+    SCOPED struct ranges cores = {0};
+
+    if (!field_is_unset(report->restricted_cores) &&
+        !ranges_parse(report->restricted_cores, LIMIT_ID, &cores, err))
+        return FAIL_IN(err, "restricted cores: ");
+    *node = node_restrict_cores(store, *node, LESSER(report->restricted_cores_per_gpu, LIMIT_ID),
+                                idset_take(store, &cores));
+    return true;
+}
+
 bool node_report_build(struct store *store, const struct node_report *report, struct node *node,
                        struct error *err)
 {
@@ -209,6 +223,7 @@ bool node_report_build(struct store *store, const struct node_report *report, st
     record.reserved_cpus = idset_take(store, &reserved);
     record.attrs = attrs_of(store, report, &gres);
     return build_node(store, report, &record, node, err) &&
+           restrict_cores(store, report, node, err) &&
            gres_size_shares(store, report->gres, report->gres_used, node, err);
 }
 

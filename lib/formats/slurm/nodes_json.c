@@ -121,6 +121,7 @@ static bool report_node(struct reader *reader, const struct value *node, struct 
     report->features = add_list(&reader->features, value_get(node, "features"));
     report->partitions = add_list(&reader->partitions, value_get(node, "partitions"));
     report->reserved_cpus = value_text(value_get(node, "specialized_cpus"));
+    report->restricted_cores = value_text(value_get(node, "gpu_spec"));
     report->gres = value_text(value_get(node, "gres"));
     report->gres_used = value_text(value_get(node, "gres_used"));
     report->reason = value_text(value_get(node, "reason"));

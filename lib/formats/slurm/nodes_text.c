@@ -58,6 +58,15 @@ static struct text before_parenthesis(struct text value)
     return name;
 }
 
+static struct text in_parentheses(struct text value)
+{
+    const size_t start = before_parenthesis(value).len + 1;
+
+    if (start >= value.len || !text_ends(value, ")"))
+        return (struct text){0};
+    return (struct text){value.at + start, value.len - start - 1};
+}
+
 /* What people write comes after all the figures, and must not pass for one of them. */
 static void cut_free_text(struct fields *fields)
 {
@@ -130,6 +139,7 @@ static bool read_record(struct reader *reader, struct text record, struct runs *
     name = fields->at[0].value;
     report = (struct node_report){
         .reserved_cpus = fields_get(fields, "CPUSpecList"),
+        .restricted_cores = in_parentheses(fields_get(fields, "RestrictedCoresPerGPU")),
         .gres = fields_get(fields, "Gres"),
         .gres_used = fields_get(fields, "GresUsed"),
         .gres_drained = fields_get(fields, "GresDrain"),
