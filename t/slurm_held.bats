@@ -38,8 +38,18 @@ ended() {
         is 2-3,6-7 "ralloc core=4 $file | rls --ids core"
         fails 1 'core' "ralloc core=5 $file"
         is 0-7 "ralloc core=8,gpu=2 $file | rls --ids core"
+        is 0-7 "ralloc --job 7 core=8,gpu=2 $file | ralloc core=8 | rls --ids core"
         is 0-7 "ralloc node=1 $file | rls --ids core"
     done
+}
+
+@test "a pool keeps its restricted cores for a request with a GPU" {
+    node IDLE 'RestrictedCoresPerGPU=2(0-1,4-5)' | rconvert -o pool.json
+    ralloc --pool pool.json core=4 -o first.json
+    fails 1 'not now' 'ralloc --pool pool.json core=1'
+    is 0-1,4-5 'ralloc --pool pool.json core=4,gpu=2 | rls --ids core'
+    ralloc --pool pool.json --release first.json
+    is 2-3,6-7 'ralloc --pool pool.json core=4 | rls --ids core'
 }
 
 @test "a job that gave up nodes is a job for each of its sizes" {

@@ -96,7 +96,7 @@ const struct rset *rset_open_to(struct store *store, const struct rset *set,
 
     for (size_t i = 0; !restricts && i < set->run_count; i++)
         restricts = node_attr(set->runs[i].node.profile, RESTRICTED);
-    if (!restricts || takes_gpus(request->vertices, request->count))
+    if (!restricts || set->heading.job || takes_gpus(request->vertices, request->count))
         return set;
     struct rset_draft draft = rset_draft_around(set);
 

@@ -9,7 +9,8 @@
 struct node node_restrict_cores(struct store *store, struct node node, uint64_t per_gpu,
                                 const struct idset *cores);
 
-/* The set without its restricted cores, unless the request is for GPUs or whole nodes. */
+/* The set without its restricted cores, unless the request is for GPUs or whole nodes. A job may
+ * divide all that it was given. */
 const struct rset *rset_open_to(struct store *store, const struct rset *set,
                                 const struct request *request, struct error *err);
 
