@@ -81,3 +81,9 @@ ended() {
     echo GresTypes=gpu >slurm.conf
     is '["1",null]' "$job $held"
 }
+
+@test "CPUs in gres.conf ties a GPU to cores, as Cores does" {
+    echo 'NodeName=n1 Sockets=2 CoresPerSocket=4 Gres=gpu:2' >slurm.conf
+    printf 'Name=gpu File=/dev/nvidia%s CPUs=%s\n' 0 0-3 1 4-7 >gres.conf
+    is $'Cores=0-3\nCores=4-7' 'rconvert --to gres.conf slurm.conf | grep -o "Cores=.*"'
+}

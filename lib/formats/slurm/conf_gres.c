@@ -51,9 +51,11 @@ static bool add_line(struct store *store, const struct statement *line, struct c
     struct conf_device device = {.source = line, .type = statement_get(line, "Type")};
     const struct text paths = statement_get(line, "File Files MultipleFiles");
     const bool are_one = statement_get(line, "MultipleFiles").len;
+    /* CPUs is the older name, and counts cores too. */
+    const char *cores = statement_get(line, "Cores").len ? "Cores" : "CPUs";
     SCOPED struct hostlist files = {0};
 
-    if (!statement_ids(store, line, "Cores", &device.cores, err) ||
+    if (!statement_ids(store, line, cores, &device.cores, err) ||
         (paths.len && !hostlist_parse(store, paths, &files, err)))
         return false;
     const uint64_t listed = are_one ? 1 : hostlist_count(&files);
