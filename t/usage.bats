@@ -77,7 +77,7 @@ setup() {
         is 0 "rls --count $type f.json"
         is 0 "rfilter has.$type f.json | rls --count node"
     done
-    fails 1 'never' 'ralloc npu=1 f.json'
+    fails 1 'not here' 'ralloc npu=1 f.json'
     is 6 'rannotate --add cpus=3 f.json | rls --count cpus'
 }
 
