@@ -110,9 +110,8 @@ static void drop_what_cannot_be_judged(const struct eligibility *e, struct selec
     bool *lapses = selection->lapses;
 
     if (asked->partitions.len && !can_judge_partition(e, asked->partitions)) {
-        /* On a set without partitions, the number that SWF gives most jobs is not worth a word. */
-        lapses[LAPSE_PARTITION] =
-            e->names_partitions || !text_to_u64(asked->partitions, &(uint64_t){0});
+        /* SWF gives most jobs a number, which is not worth a word. */
+        lapses[LAPSE_PARTITION] = !text_to_u64(asked->partitions, &(uint64_t){0});
         asked->partitions.len = 0;
     }
     /* PBS runs the jobs of a queue without nodes of its own on the nodes that are in no queue. */
