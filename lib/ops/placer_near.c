@@ -196,7 +196,7 @@ static void list_candidates(const struct placer *p, const struct vertex *v, uint
 
         for (size_t a = 0; a < anchors->len; a++)
             candidate.cost = LESSER(candidate.cost, nearness_cost(p->near, anchors->at[a], i));
-        if (nic)
+        if (nic && anchors->len)
             candidate.contested = p->nic_of[anchors->at[0]] != i;
         else
             candidate.contested = lies_in_any(p, &claims, i);
