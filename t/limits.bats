@@ -81,7 +81,7 @@ END
                  for (i = 1; i < 20000; i++)
                      printf "%s{\"type\":\"e\",\"ends\":[\"node:n%d\",\"rack:r%d\"]}", (i > 1 ? "," : ""), i, i - 1
                  print "]}" }' | rconvert >racks
-    each is <<<'same :: rsplit --by node racks | runion | cmp - racks && echo same'
+    each is <<<'same :: rsplit --by node racks | runion | same - racks && echo same'
 }
 
 @test "65,536 resources of a type on a node go through every command" {

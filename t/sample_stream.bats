@@ -67,7 +67,7 @@ rates_are() {
     sample a 1 1 '"node":1' | rconvert >a.json
     sample b 1 1 '"node":2' | rconvert >b.json
     { echo "0: $(head -c 50 a.json)"; echo "1: $(cat b.json)"; echo "0: $(tail -c +51 a.json)"; } >labelled.txt
-    rconvert labelled.txt | cmp - <(cat b.json a.json)
+    rconvert labelled.txt | same - <(cat b.json a.json)
 }
 
 @test "a faulty sample is named by place and cause" {

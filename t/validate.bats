@@ -76,6 +76,7 @@ export -f edited holding
     silent "edited 's/68719476736/68718428160/' | rvalidate --expect gold.json"
     silent "edited 's/allowed_cpuset=\"0xff\" allowed_nodeset=\"0x3\"/allowed_cpuset=\"0x1\" allowed_nodeset=\"0x1\"/' | rvalidate --expect gold.json"
     silent "edited 's/nvml/card/; s/cuda/render/; s/osdev_type=\"5\"/osdev_type=\"1\"/' | rvalidate --expect gold.json"
+    fails 1 'gpu missing' "edited 's/gpu1/other/; /:81:00/d' | rvalidate --expect gold.json"
 }
 
 @test "a lost device is named by its address" {
