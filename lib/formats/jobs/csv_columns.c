@@ -69,7 +69,7 @@ static void bind_all(struct job_columns *columns, const struct table *table)
     }
     /* In another program's table, "billing" may be an account and "tres" a list of ids. */
     for (size_t i = 0; i < JOB_COLUMNS && !columns->is_ours; i++)
-        if (is_optional(i) && job_columns_have(columns, i) &&
+        if (is_optional(i) && job_columns_have(columns, (enum job_column)i) &&
             !table->columns.at[columns->at[i].column].is_mapped)
             columns->at[i].column = NO_COLUMN;
 }

@@ -120,7 +120,8 @@ static void note_answer(struct search *search)
     bool same = search->answers > 0;
 
     for (size_t i = 0; same && i < SACCT_COLUMNS; i++)
-        same = sacct_is_prose(i) || text_equal(search->trial.cells[i], search->found->cells[i]);
+        same = sacct_is_prose((enum sacct_column)i) ||
+               text_equal(search->trial.cells[i], search->found->cells[i]);
     if (same && !text_equal(search->trial.cells[SACCT_CONSTRAINTS],
                             search->found->cells[SACCT_CONSTRAINTS]))
         search->constraints_in_doubt = true;
