@@ -121,3 +121,8 @@ setup() {
     printf '%s\n' id,state,submit,start,end,cores,memory 7,completed,1,1,2,1e-9,17179869184 >jobs.csv
     is 1 'rconvert --to swf jobs.csv | rconvert | wc -l'
 }
+
+@test "a job whose texts are the names of columns is no header" {
+    echo '{"rjob":1,"id":"exit_code","cluster":"billing","user":"constraints"}' >job.json
+    is constraints 'rconvert --to csv job.json | rconvert | jq -r .user'
+}

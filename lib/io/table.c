@@ -138,6 +138,25 @@ bool table_recognises(const struct table_kind *kind, const struct document *docu
     return found;
 }
 
+static size_t first_filled(const struct csv *row)
+{
+    size_t column = 0;
+
+    while (!row->row.at[column].text.len)
+        column++;
+    return column;
+}
+
+/* Mostly empty, and not just padded at its ends as a spreadsheet pads a narrow header. */
+static bool is_sparse(const struct csv *row)
+{
+    size_t filled = 0;
+
+    for (size_t i = 0; i < row->row.len; i++)
+        filled += row->row.at[i].text.len > 0;
+    return filled && 2 * filled < row->row.len && first_filled(row) + filled < width_of(row);
+}
+
 /* A row of data may hold a word such as "node" or "name", but hardly two of the headings. */
 static bool is_like_header(const struct table *table, const struct csv *row)
 {
@@ -147,6 +166,8 @@ static bool is_like_header(const struct table *table, const struct csv *row)
     for (size_t i = 0; i < row->row.len; i++)
         if (starts_with_digit(row->row.at[i].text))
             return repeats_header(table, row);
+    if (is_sparse(row))
+        return repeats_header(table, row);
     for (size_t i = 0; i < LESSER(row->row.len, MOST_COMPARED); i++)
         for (size_t k = 0; k < LESSER(table->columns.len, MOST_COMPARED); k++)
             shared += table->columns.at[k].heading.len &&
@@ -182,15 +203,6 @@ static bool is_comment(const struct csv *row)
     const struct text first = csv_cell(row, 0);
 
     return text_starts(first, "# ") || (text_starts(first, "#") && width_of(row) == 1);
-}
-
-static size_t first_filled(const struct csv *row)
-{
-    size_t column = 0;
-
-    while (!row->row.at[column].text.len)
-        column++;
-    return column;
 }
 
 /* A sentence alone in its row, such as "Exported on Monday" or "(3 rows)". */
