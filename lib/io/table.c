@@ -147,14 +147,16 @@ static size_t first_filled(const struct csv *row)
     return column;
 }
 
-/* Mostly empty, and not just padded at its ends as a spreadsheet pads a narrow header. */
+/* Mostly empty, as a job is of which only some texts are known. A spreadsheet also pads a narrow
+ * header, but hardly to so many cells. */
 static bool is_sparse(const struct csv *row)
 {
+    enum { WIDE = 24 };
     size_t filled = 0;
 
     for (size_t i = 0; i < row->row.len; i++)
         filled += row->row.at[i].text.len > 0;
-    return filled && 2 * filled < row->row.len && first_filled(row) + filled < width_of(row);
+    return row->row.len >= WIDE && 2 * filled < row->row.len;
 }
 
 /* A row of data may hold a word such as "node" or "name", but hardly two of the headings. */
