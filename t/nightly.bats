@@ -54,7 +54,7 @@ n2_is_absent() {
 }
 
 @test "a host that hangs in its line until the gather is stopped is absent" {
-    RSETS_GATHER='cat n1 n3; head -c 100 n2; kill -ALRM $PPID; sleep 600' n2_is_absent
+    RSETS_GATHER='cat n1 n3; head -c 100 n2; kill -ALRM $PPID; exec sleep 600' n2_is_absent
 }
 
 @test "the first snapshot is taken although a line is cut" {
