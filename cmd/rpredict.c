@@ -50,6 +50,21 @@ static bool load(struct cli *cli, struct settings *settings, struct error *err)
                           &settings->trace, err);
 }
 
+/* Without this, the limits would be scored under the name of a user's predictor. */
+static bool check_given(const struct settings *settings, struct error *err)
+{
+    const struct job_list *jobs = &settings->jobs;
+    bool wanted = false;
+    size_t given = 0;
+
+    for (size_t i = 0; i < settings->choice.len; i++)
+        wanted = wanted || settings->choice.at[i].kind == PREDICT_GIVEN;
+    for (size_t i = settings->history; i < jobs->len; i++)
+        given += is_known(jobs->at[i].predicted);
+    return !wanted ||
+           prediction_check_given(settings->trace.name, given, jobs->len - settings->history, err);
+}
+
 static struct forecast_request request_of(const struct settings *settings, size_t choice)
 {
     return (struct forecast_request){&settings->choice.at[choice], &settings->jobs,
@@ -162,6 +177,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
     if (!predictions_from(&settings->options, PREDICT_TOP_PERCENT, &settings->choice, err))
         return false;
     if (!check_usage(cli, settings, err) || !load(cli, settings, err))
+        return false;
+    if (!check_given(settings, err))
         return false;
     if (settings->backtest)
         return backtest(cli, settings, err);

@@ -64,6 +64,11 @@ pending ones alone, ask *squeue* for columns:
 *exact*
 	The time that the job really ran. Only with *--backtest*.
 
+*given*
+	The *predicted* that the job has already, from a predictor of your own, or
+	else its limit. A warning counts the jobs without one, and if none has one,
+	that is an error.
+
 *mean* and *last2* aim at the middle, so about half of all jobs outlive them.
 They serve a scheduler's plan, and are no limits to set.
 
@@ -156,8 +161,8 @@ columns in brackets:
 	JSON anyway.
 
 *--predictor* _NAME_
-	requested, exact, last2, mean or top-percent. A back-test compares several,
-	with commas between.
+	requested, exact, given, last2, mean or top-percent. A back-test compares
+	several, with commas between.
 
 *--quantile* _Q_
 	The share of past run time that top-percent covers (0.97).

@@ -3,7 +3,7 @@
 void prediction_options_add(struct prediction_options *own, struct option_list *options)
 {
     const struct option_spec table[] = {
-        {0, "predictor", "NAME", "requested, exact, last2, mean or top-percent",
+        {0, "predictor", "NAME", "requested, exact, given, last2, mean or top-percent",
          .value = &own->predictor},
         {0, "quantile", "Q", "the share of past run time that top-percent covers (0.97)",
          .value = &own->quantile},
@@ -29,8 +29,9 @@ static bool kind_parse(struct text name, enum predictor_kind *kind, struct error
             *kind = (enum predictor_kind)i;
             return true;
         }
-    return FAIL(err, "--predictor takes requested, exact, last2, mean or top-percent, not \"%.*s\"",
-                SHOWN(name));
+    return FAIL(
+        err, "--predictor takes requested, exact, given, last2, mean or top-percent, not \"%.*s\"",
+        SHOWN(name));
 }
 
 /* With text NULL the number stays as it is. */
@@ -101,4 +102,17 @@ bool predictions_from(const struct prediction_options *options, enum predictor_k
         richest = GREATER(richest, kind);
     }
     return all_used(options, richest, err);
+}
+
+bool prediction_check_given(const char *file, size_t given, size_t jobs, struct error *err)
+{
+    if (!given)
+        return FAIL(err,
+                    "%s: no job has a prediction for --predictor given; add the key or column "
+                    "\"predicted\", in seconds",
+                    file);
+    if (given < jobs)
+        error_warn(err, "%zu of %zu jobs have no \"predicted\", so their time limit stands for it",
+                   jobs - given, jobs);
+    return true;
 }

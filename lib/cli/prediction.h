@@ -17,6 +17,10 @@ void prediction_options_add(struct prediction_options *own, struct option_list *
 bool prediction_from(const struct prediction_options *options, enum predictor_kind usual,
                      struct prediction_rules *rules, struct error *err);
 
+/* For --predictor given, where so many of the jobs have a prediction. Fails if none has, and warns
+ * if some lack one. */
+bool prediction_check_given(const char *file, size_t given, size_t jobs, struct error *err);
+
 struct prediction_choice {
     struct prediction_rules at[PREDICTOR_KINDS];
     size_t len;

@@ -7,8 +7,8 @@
 /* Top Percent's made-up run at the limit weighs this much of a real one. */
 #define DOUBT 0.1
 
-const char *const predictor_names[PREDICTOR_KINDS] = {"requested", "exact", "last2", "mean",
-                                                      "top-percent"};
+const char *const predictor_names[PREDICTOR_KINDS] = {"requested", "exact", "given",
+                                                      "last2",     "mean",  "top-percent"};
 
 struct job_class {
     size_t jobs; /* learnt from */
@@ -280,6 +280,8 @@ double predictor_predict(struct predictor *predictor, size_t job)
         seconds *= multiplier;
     else if (predictor->rules.kind == PREDICT_EXACT)
         seconds = fmin(record->runtime * multiplier, seconds);
+    else if (predictor->rules.kind == PREDICT_GIVEN)
+        seconds = fmin(record->predicted * multiplier, seconds); /* fmin passes over UNKNOWN */
     else
         seconds = fmin(fmax(from_history(predictor, job) * multiplier, 1), seconds);
     return isinf(seconds) ? UNKNOWN : fmin(seconds, JOB_NUMBER_LIMIT);

@@ -7,6 +7,7 @@
 enum predictor_kind {
     PREDICT_REQUESTED,
     PREDICT_EXACT,
+    PREDICT_GIVEN, /* the job's own predicted, or else its limit */
     PREDICT_LAST2,
     PREDICT_MEAN,
     PREDICT_TOP_PERCENT,
