@@ -226,7 +226,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     if (!type_parse(cli->store, text_of(settings->type), &settings->type, err))
         return false;
-    if (settings->expression && !(settings->jq = jq_filter_create(settings->expression, err)))
+    if (settings->expression &&
+        !(settings->jq = jq_filter_create(settings->expression, "--jq: ", err)))
         return false;
     return filter_files(cli, settings, has_query, err);
 }

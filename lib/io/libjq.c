@@ -1,6 +1,5 @@
 #include "io/libjq.h"
 
-#include "base/hint.h"
 #include "base/symbol.h"
 
 #define FIND(name) found = found && symbol_find(library, #name, (void *)&lib->name);
@@ -11,5 +10,5 @@ bool libjq_load(struct libjq *lib, struct error *err)
     bool found = library;
 
     LIBJQ_FUNCTIONS(FIND)
-    return found || FAIL(err, "%s%s; install jq 1.6 or later", hint(HINT_ABOUT_JQ), dlerror());
+    return found || FAIL(err, "%s; install jq 1.6 or later", dlerror());
 }

@@ -1,6 +1,6 @@
 #include "sets/query/jq_filter.h"
 
-#include "base/hint.h"
+#include "io/json.h"
 #include "io/libjq.h"
 #include "sets/algebra/combine.h"
 #include "sets/model/above.h"
@@ -11,6 +11,7 @@
 struct jq_filter {
     struct libjq lib;
     jq_state *jq;
+    const char *about;
     struct buffer complaint; /* the compiler's first */
     struct buffer object;
 };
@@ -53,15 +54,17 @@ static void on_complaint(void *context, jv message)
         put_message(lib, &filter->complaint, message);
 }
 
-struct jq_filter *jq_filter_create(const char *expression, struct error *err)
+struct jq_filter *jq_filter_create(const char *expression, const char *about, struct error *err)
 {
     struct jq_filter *filter = memory_array(1, sizeof *filter);
     const struct libjq *lib = &filter->lib;
 
     if (!libjq_load(&filter->lib, err)) {
         free(filter);
+        (void)FAIL_IN(err, "%s", about);
         return NULL;
     }
+    filter->about = about;
     if (!(filter->jq = lib->jq_init()))
         memory_exhausted();
     lib->jq_set_nomem_handler(filter->jq, out_of_memory, NULL);
@@ -72,7 +75,7 @@ struct jq_filter *jq_filter_create(const char *expression, struct error *err)
     lib->jq_set_attr(filter->jq, lib->jv_string("JQ_LIBRARY_PATH"), lib->jv_array());
     if (lib->jq_compile(filter->jq, expression))
         return filter;
-    error_set(err, ERROR_UNKNOWN, "%s%s", hint(HINT_ABOUT_JQ), buffer_string(&filter->complaint));
+    error_set(err, ERROR_UNKNOWN, "%s%s", about, buffer_string(&filter->complaint));
     jq_filter_destroy(filter);
     return NULL;
 }
@@ -87,28 +90,63 @@ void jq_filter_destroy(struct jq_filter *filter)
     free(filter);
 }
 
-/* Runs the expression on filter->object, and empties that. */
+/* Starts the expression on filter->object, and empties that. */
+static void start(struct jq_filter *filter)
+{
+    filter->lib.jq_start(filter->jq, filter->lib.jv_parse(buffer_string(&filter->object)), 0);
+    filter->object.len = 0;
+}
+
+/* Takes the invalid value that follows the last result, and fails if it stands for an error. */
+static bool ended_well(struct jq_filter *filter, jv end, struct error *err)
+{
+    const struct libjq *lib = &filter->lib;
+
+    if (lib->jq_halted(filter->jq)) {
+        lib->jv_free(end);
+        return FAIL(err, "%sthe expression halted", filter->about);
+    }
+    if (!lib->jv_invalid_has_msg(lib->jv_copy(end))) {
+        lib->jv_free(end);
+        return true;
+    }
+    SCOPED struct buffer message = {0};
+
+    put_message(lib, &message, lib->jv_invalid_get_msg(end));
+    return FAIL(err, "%s%s", filter->about, buffer_string(&message));
+}
+
 static bool test(struct jq_filter *filter, bool *passes, struct error *err)
 {
     const struct libjq *lib = &filter->lib;
     jv result;
 
-    lib->jq_start(filter->jq, lib->jv_parse(buffer_string(&filter->object)), 0);
-    filter->object.len = 0;
+    start(filter);
     for (*passes = false; lib->jv_get_kind(result = lib->jq_next(filter->jq)) != JV_KIND_INVALID;
          lib->jv_free(result))
         *passes = *passes || (lib->jv_get_kind(result) != JV_KIND_FALSE &&
                               lib->jv_get_kind(result) != JV_KIND_NULL);
-    if (lib->jq_halted(filter->jq)) {
-        lib->jv_free(result);
-        return FAIL(err, "%sthe expression halted", hint(HINT_ABOUT_JQ));
+    return ended_well(filter, result, err);
+}
+
+bool jq_filter_results(struct jq_filter *filter, struct text json, struct buffer *out,
+                       struct error *err)
+{
+    const struct libjq *lib = &filter->lib;
+    jv result;
+
+    put_text(&filter->object, json);
+    start(filter);
+    put_char(out, '[');
+    while (lib->jv_get_kind(result = lib->jq_next(filter->jq)) != JV_KIND_INVALID) {
+        const jv dump = lib->jv_dump_string(result, 0);
+
+        put_comma(out);
+        put_string(out, lib->jv_string_value(dump));
+        lib->jv_free(dump);
     }
-    if (!lib->jv_invalid_has_msg(lib->jv_copy(result))) {
-        lib->jv_free(result);
-        return true;
-    }
-    put_message(lib, &filter->object, lib->jv_invalid_get_msg(result));
-    return FAIL(err, "%s%s", hint(HINT_ABOUT_JQ), buffer_string(&filter->object));
+    put_char(out, ']');
+    return ended_well(filter, result, err);
 }
 
 bool jq_filter_test(struct jq_filter *filter, struct text json, bool *passes, struct error *err)
