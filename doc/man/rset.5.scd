@@ -508,12 +508,18 @@ pass through. Version 1 stays readable, and a higher one is refused.
 	gres/gpu:a100=2,license/solver=1; and Slurm's billing TRES. *gpus* includes the typed GPUs.
 	A value of another kind under these keys passes through.
 
+*reservation*, *scenario*, *repeat*
+	Two strings and a number: the reservation that it ran in; the settings with which
+	*rsimulate*(1) replayed it, such as "policy=easy order=arrival predictor=requested"; and which
+	resampling of the trace it belongs to, from 1. A value of another kind passes through.
+
 *suspended*
 	The seconds for which a job that has not ended has been suspended so far.
 
 *machine*
 	The machine's *cores*, *nodes*, *gpus* and time *zone*, and the trace's own zero, *epoch*,
 	which the times already include. It is on every line, so that any selection of lines keeps it.
+	A file's machine is the largest that it names, except that each *scenario* has its own.
 
 *set*
 	Exactly what it held, as a set in the native form.

@@ -7,8 +7,8 @@ bool runs_once_add(struct runs_once *runs, const struct trace *trace, const stru
 {
     struct job copy = *job;
 
-    /* Without a date, like records may be of different jobs. */
-    if (!is_date(known_or(job->start, job->submit)))
+    /* Without a date, like records may be of different jobs. Scenarios replay the same ones. */
+    if (job->scenario.len || !is_date(known_or(job->start, job->submit)))
         return runs->out.take(runs->out.context, trace, job, err);
     runs->out.trace = *trace;
     return slurm_log_add_job(&runs->log, &runs->out, &copy, err);

@@ -60,6 +60,7 @@ const struct job job_blank = {
     .exit_code = UNKNOWN,
     .predicted = UNKNOWN,
     .billing = UNKNOWN,
+    .repeat = UNKNOWN,
 };
 
 void job_infer(struct job *job)
@@ -80,15 +81,16 @@ void job_infer(struct job *job)
     }
 
 const struct job_field job_texts[JOB_TEXTS] = {
-    FIELD(id),          FIELD(raw_id),    FIELD(cluster), FIELD(user),  FIELD(group),
-    FIELD(account),     FIELD(partition), FIELD(qos),     FIELD(name),  FIELD(hosts),
-    FIELD(constraints), FIELD(gpu_type),  FIELD(tres),    FIELD(reason)};
+    FIELD(id),    FIELD(raw_id),  FIELD(cluster),     FIELD(user),
+    FIELD(group), FIELD(account), FIELD(partition),   FIELD(qos),
+    FIELD(name),  FIELD(hosts),   FIELD(constraints), FIELD(gpu_type),
+    FIELD(tres),  FIELD(reason),  FIELD(reservation), FIELD(scenario)};
 
 const struct job_field job_numbers[JOB_NUMBERS] = {
     FIELD(submit),          FIELD(eligible), FIELD(start),       FIELD(end),    FIELD(runtime),
     FIELD(limit),           FIELD(cores),    FIELD(nodes),       FIELD(gpus),   FIELD(memory),
     FIELD(requested_cores), FIELD(cpu_time), FIELD(memory_used), FIELD(energy), FIELD(exit_code),
-    FIELD(predicted),       FIELD(billing)};
+    FIELD(predicted),       FIELD(billing),  FIELD(repeat)};
 
 static void keep_text(struct store *store, struct text *text)
 {

@@ -47,6 +47,8 @@ struct job {
     struct text gpu_type;    /* "a100" or "a100,v100", if the types of all its GPUs are known */
     struct text tres;        /* what has no field of its own: "gres/gpu:a100=2,license/x=1" */
     struct text reason;      /* why it waits, in the scheduler's word */
+    struct text reservation; /* the name of the one that it ran in */
+    struct text scenario;    /* of the replay that made it: "policy=easy order=arrival ..." */
     struct text set;         /* exactly what it held, as a native set in JSON */
     struct text extra;       /* the job stream's unknown members, as JSON without the braces */
 
@@ -66,6 +68,7 @@ struct job {
     double exit_code;
     double predicted; /* the run time that a predictor expected */
     double billing;   /* what the scheduler charges for each unit of its run time */
+    double repeat;    /* which resampling of a trace it belongs to, from 1 */
 
     enum job_state state;
 };
@@ -88,7 +91,7 @@ struct job_field {
     size_t offset;
 };
 
-enum { JOB_TEXTS = 14, JOB_NUMBERS = 17 };
+enum { JOB_TEXTS = 16, JOB_NUMBERS = 18 };
 
 /* The fields from these on are optional: a stream or a table may use their names for other things.
  */

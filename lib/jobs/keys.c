@@ -120,6 +120,9 @@ const struct job_key job_keys[JOB_KEYS] = {
             wasted),
     DERIVED("failed_gpu_hours", "FAILED_GPU", AS_NUMBER, GPU_TIME | NEEDS(STATE),
             "AllocTRES,Elapsed,State", failed_gpu_hours),
+    OPTIONAL(reservation, "RESERVATION", 0, NULL),
+    OPTIONAL(scenario, "SCENARIO", 0, NULL),
+    STORED(repeat, "REPEAT", AS_PLAIN, 0, NULL),
 };
 
 const struct job_key *job_key_find(struct text name, struct error *err)

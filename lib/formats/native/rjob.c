@@ -33,7 +33,7 @@ static struct text read_text(struct json *json)
     return (struct text){0};
 }
 
-static void read_machine(struct json *json, struct job_reading *reading)
+static struct trace read_machine(struct json *json, struct job_reading *reading)
 {
     struct trace said = trace_blank(NULL);
 
@@ -52,6 +52,7 @@ static void read_machine(struct json *json, struct job_reading *reading)
             json_skip(json);
     }
     trace_join(&reading->trace, &said);
+    return said;
 }
 
 static void read_state(struct json *json, struct job *job)
@@ -98,6 +99,8 @@ static bool is_foreign_number(struct json *json, const struct job_field *field)
 
 struct reader {
     struct buffer set, extra;
+    double cores, nodes, gpus; /* of the machine on this line */
+    bool has_scenarios;
 };
 
 static void read_member(struct reader *reader, struct job_reading *reading, struct json *json,
@@ -116,7 +119,11 @@ static void read_member(struct reader *reader, struct job_reading *reading, stru
     } else if (text_is(key, "suspended") && is_amount(json)) {
         job->suspended = read_number(json, key, false);
     } else if (text_is(key, "machine")) {
-        read_machine(json, reading);
+        const struct trace said = read_machine(json, reading);
+
+        reader->cores = said.cores;
+        reader->nodes = said.nodes;
+        reader->gpus = said.gpus;
     } else if (text_is(key, "set")) {
         if (json_peek(json) != JSON_OBJECT)
             json_fault(json, json_offset(json), "\"set\" must be a set in the native form");
@@ -124,6 +131,21 @@ static void read_member(struct reader *reader, struct job_reading *reading, stru
     } else {
         copy_member(json, key, &reader->extra);
     }
+}
+
+/* A file's machine is the largest that it names, but each scenario has a machine of its own. */
+static bool add_with_own_machine(const struct reader *reader, struct job_reading *reading,
+                                 struct job *job, struct error *err)
+{
+    const struct trace of_file = reading->trace;
+
+    reading->trace.cores = reader->cores;
+    reading->trace.nodes = reader->nodes;
+    reading->trace.gpus = reader->gpus;
+    const bool ok = job_reading_add(reading, job, err);
+
+    reading->trace = of_file;
+    return ok;
 }
 
 static bool read_job(void *state, struct job_reading *reading, const struct document *document,
@@ -135,6 +157,7 @@ static bool read_job(void *state, struct job_reading *reading, const struct docu
     bool versioned = false;
 
     reader->set.len = reader->extra.len = 0;
+    reader->cores = reader->nodes = reader->gpus = UNKNOWN;
     JSON_MEMBERS (member, &json) {
         versioned = versioned || text_is(member.key, "rjob");
         read_member(reader, reading, &json, member.key, &job);
@@ -145,7 +168,10 @@ static bool read_job(void *state, struct job_reading *reading, const struct docu
     job.extra = buffer_text(&reader->extra);
     bool ok = json_finish(&json);
 
-    if (ok && !json.faults)
+    reader->has_scenarios |= job.scenario.len > 0;
+    if (ok && !json.faults && reader->has_scenarios)
+        ok = add_with_own_machine(reader, reading, &job, err);
+    else if (ok && !json.faults)
         ok = job_reading_add(reading, &job, err);
     json_close(&json);
     return ok;

@@ -24,6 +24,8 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_GPU_TYPE] = {"gpu_type", TABLE_TEXT},
     [COLUMN_TRES] = {"tres", TABLE_TEXT},
     [COLUMN_REASON] = {"reason", TABLE_TEXT},
+    [COLUMN_RESERVATION] = {"reservation", TABLE_TEXT},
+    [COLUMN_SCENARIO] = {"scenario", TABLE_TEXT},
     [COLUMN_SUBMIT] = {"submit", TABLE_MOMENT,
                        "submit_time submitted_time submission_time time_submit submitted_at "
                        "arrival_time"},
@@ -47,6 +49,7 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_EXIT_CODE] = {"exit_code", TABLE_NUMBER},
     [COLUMN_PREDICTED] = {"predicted", TABLE_DURATION},
     [COLUMN_BILLING] = {"billing", TABLE_NUMBER},
+    [COLUMN_REPEAT] = {"repeat", TABLE_NUMBER},
     [COLUMN_WAIT] = {"wait", TABLE_DURATION, "wait_time waiting_time"},
     [COLUMN_STATE] = {"state", TABLE_TEXT, "status job_state st"},
 };
@@ -55,7 +58,8 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
 
 static bool is_optional(size_t column)
 {
-    return (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) || column == COLUMN_BILLING;
+    return (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) || column == COLUMN_BILLING ||
+           column == COLUMN_REPEAT;
 }
 
 static void bind_all(struct job_columns *columns, const struct table *table)
