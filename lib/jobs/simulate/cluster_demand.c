@@ -133,11 +133,15 @@ static struct amounts deal_tier(struct demand *rest, uint64_t worth)
 }
 
 struct amounts demand_deal(const struct demand *demand, struct demand *rest, uint64_t worth,
-                           struct amounts size)
+                           size_t node, struct amounts size)
 {
     struct amounts part = demand->slots ? deal_slots(demand, rest, worth) : deal_tier(rest, worth);
 
     if (size.memory == MEMORY_UNCOUNTED)
         part.memory = 0;
+    if (demand->grains && part.cpus % demand->grains[node])
+        part.cpus += demand->grains[node] - part.cpus % demand->grains[node];
+    if (demand->whole_nodes && part.cpus)
+        part.gpus = size.gpus;
     return part;
 }

@@ -41,7 +41,19 @@ struct demand {
     struct tier tiers[TIERS]; /* each is at least the one before it in every amount */
     unsigned tier_count;
     const uint64_t *eligible; /* a bit for each node that it may use; NULL for all */
+    bool passing;             /* other bits may be at that address later, so nothing is cached */
+
+    /* By node: CPUs are given so many at a time, as whole cores or sockets. NULL for one. */
+    const uint32_t *grains;
+    bool whole_nodes; /* the grain is all of a node's CPUs, and its GPUs come along */
 };
+
+/* Whether every node is surely worth the same to both. */
+static inline bool demands_alike(const struct demand *a, const struct demand *b)
+{
+    return amounts_equal(a->total, b->total) && a->nodes == b->nodes &&
+           a->eligible == b->eligible && a->grains == b->grains && !a->passing && !b->passing;
+}
 
 enum { WORD_BITS = 64 };
 
@@ -67,7 +79,11 @@ uint64_t demand_worth(const struct demand *demand, struct amounts free);
 static inline uint64_t demand_worth_on(const struct demand *demand, size_t node,
                                        struct amounts free)
 {
-    return demand_allows(demand, node) ? demand_worth(demand, free) : 0;
+    if (!demand_allows(demand, node))
+        return 0;
+    if (demand->grains)
+        free.cpus -= (uint32_t)free.cpus % demand->grains[node];
+    return demand_worth(demand, free);
 }
 
 /* The worth of many nodes. Starts zeroed. */
@@ -90,8 +106,8 @@ bool tally_meets(const struct worth_tally *tally, const struct demand *demand);
 
 /* Cuts the next node's part from *rest, which starts as a copy of the demand. The part has no CPUs
  * if the node is of no use. Nodes whose tally meets the demand use it up, in whatever order. Slots
- * are rounded up, so that a reservation keeps each node's worth. */
+ * are rounded up, so that a reservation keeps each node's worth, and CPUs to the node's grain. */
 struct amounts demand_deal(const struct demand *demand, struct demand *rest, uint64_t worth,
-                           struct amounts size);
+                           size_t node, struct amounts size);
 
 #endif

@@ -196,7 +196,7 @@ static struct booking *choose(const struct node_search *search)
     for (size_t i = 0; (rest.slots || rest.nodes) && i < plan->ordered.len; i++) {
         size_t node = plan->ordered.at[i].node;
         struct amounts part =
-            demand_deal(search->demand, &rest, plan->ordered.at[i].worth, plan->sizes[node]);
+            demand_deal(search->demand, &rest, plan->ordered.at[i].worth, node, plan->sizes[node]);
 
         if (part.cpus)
             PUSH(plan->parts, (struct node_part){part, node});

@@ -32,16 +32,19 @@ static void watch(struct cluster_plan *plan, const struct demand *demand)
     struct shadow *shadow = &plan->shadow;
     uint64_t worth = 0;
 
-    if (amounts_equal(demand->total, shadow->demand.total) &&
-        demand->nodes == shadow->demand.nodes && demand->eligible == shadow->demand.eligible)
+    if (demands_alike(demand, &shadow->demand))
         return;
     shadow->demand = *demand;
     shadow->tally = (struct worth_tally){0};
     shadow->gained = true;
     for (size_t node = 0; node < plan->count; node++) {
-        if (!node || !amounts_equal(shadow->free[node], shadow->free[node - 1]))
-            worth = demand_worth(demand, shadow->free[node]);
-        tally_add(&shadow->tally, demand, demand_allows(demand, node) ? worth : 0, 1);
+        if (!demand_allows(demand, node))
+            continue;
+        if (!node || !demand_allows(demand, node - 1) ||
+            !amounts_equal(shadow->free[node], shadow->free[node - 1]) ||
+            (demand->grains && demand->grains[node] != demand->grains[node - 1]))
+            worth = demand_worth_on(demand, node, shadow->free[node]);
+        tally_add(&shadow->tally, demand, worth, 1);
     }
 }
 
@@ -99,7 +102,7 @@ static bool try_part(struct trial *trial, size_t node, uint64_t worth, bool harm
     const struct shadow *shadow = &trial->plan->shadow;
     struct demand rest = trial->rest;
     struct worth_tally tally = trial->tally;
-    struct amounts part = demand_deal(trial->demand, &rest, worth, trial->plan->sizes[node]);
+    struct amounts part = demand_deal(trial->demand, &rest, worth, node, trial->plan->sizes[node]);
     uint64_t before = demand_worth_on(&shadow->demand, node, shadow->free[node]),
              after =
                  demand_worth_on(&shadow->demand, node, amounts_minus(shadow->free[node], part));
@@ -160,7 +163,7 @@ struct booking *search_beside_shadow(struct node_search *search)
     for (size_t node = 0;
          wants_more(&trial) && next_bit(plan->idle, search->demand->eligible, plan->words, &node);
          node++)
-        if (!try_node(&trial, node, demand_worth(search->demand, plan->sizes[node])))
+        if (!try_node(&trial, node, demand_worth_on(search->demand, node, plan->sizes[node])))
             node = last_alike(plan, node);
     return wants_more(&trial) ? NULL : search_booking(search);
 }
