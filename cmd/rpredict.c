@@ -1,5 +1,6 @@
 #include "cli/prediction.h"
 #include "cli/records.h"
+#include "jobs/one_scenario.h"
 #include "jobs/report/forecasts.h"
 
 struct settings {
@@ -35,6 +36,17 @@ static bool check_usage(const struct cli *cli, const struct settings *settings, 
            cli_misuse(cli, err, "standard input can be read only once");
 }
 
+static bool check_scenario(const struct job_list *jobs, size_t from, size_t to, const char *file,
+                           struct error *err)
+{
+    struct one_scenario first = {0};
+
+    for (size_t i = from; i < to; i++)
+        if (!one_scenario_check(&first, file, &jobs->at[i], err))
+            return false;
+    return true;
+}
+
 static bool load(struct cli *cli, struct settings *settings, struct error *err)
 {
     const struct strings *paths = &settings->history_paths;
@@ -46,8 +58,13 @@ static bool load(struct cli *cli, struct settings *settings, struct error *err)
         return false;
     cli->from = from;
     settings->history = settings->jobs.len;
-    return cli_load_queue(cli, cli->operands.at, cli->operands.len, &settings->jobs,
-                          &settings->trace, err);
+    if (!check_scenario(&settings->jobs, 0, settings->history, settings->history_trace.name, err))
+        return false;
+    if (!cli_load_queue(cli, cli->operands.at, cli->operands.len, &settings->jobs, &settings->trace,
+                        err))
+        return false;
+    return check_scenario(&settings->jobs, settings->history, settings->jobs.len,
+                          settings->trace.name, err);
 }
 
 /* Without this, the limits would be scored under the name of a user's predictor. */

@@ -1,5 +1,6 @@
 #include "cli/records.h"
 #include "cli/report_form.h"
+#include "jobs/one_scenario.h"
 #include "jobs/report/bill.h"
 #include "render/sink.h"
 #include "usage/period.h"
@@ -100,10 +101,25 @@ static bool check_groups(const struct usage *usage, struct error *err)
     return true;
 }
 
+struct counting {
+    struct usage *usage;
+    struct one_scenario scenario;
+};
+
+static bool count_job(void *context, const struct trace *trace, const struct job *job,
+                      struct error *err)
+{
+    struct counting *counting = context;
+
+    return one_scenario_check(&counting->scenario, trace->name, job, err) &&
+           usage_add(counting->usage, trace, job, err);
+}
+
 static bool read_jobs(struct cli *cli, struct usage *usage, struct error *err)
 {
+    struct counting counting = {.usage = usage};
     const struct takers takers = {
-        .job = usage_add, .context = usage, .replicas = &usage->replicas, .needs_all = true};
+        .job = count_job, .context = &counting, .replicas = &usage->replicas, .needs_all = true};
     struct file_facts facts;
 
     if (!cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err))

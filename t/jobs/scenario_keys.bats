@@ -36,3 +36,24 @@ setup() {
     jq -c '.start = 1767225600 | .end = 1767225660' both >dated
     is 3 'rls --csv dated | wc -l'
 }
+
+@test "what sums jobs up or learns from them refuses several scenarios or repeats" {
+    local command
+    sed 1d both >one
+    jq -c '., .repeat = 2' one >repeats
+    jq -c 'del(.scenario, .repeat)' one >recorded
+    for command in rusage 'rpredict --backtest' 'rconvert --to swf'; do
+        fails 2 'both: the jobs are of several scenarios; choose one*' "$command both"
+        fails 2 'the jobs are of several repeats*rfilter repeat=1' "$command repeats"
+        fails 2 'replayed jobs are mixed with others*' "$command recorded one"
+        rfilter 'scenario~policy=easy and repeat=1' repeats | $command >out
+        [ -s out ]
+    done
+    fails 2 'both: the jobs are of several scenarios*' 'rpredict --history both recorded'
+}
+
+@test "a key scenario that no replay wrote is only warned of" {
+    jq -c '.scenario = "climate \(.start)" | .id = "\(.start)"' both >own
+    fails 0 'warning: own: jobs of several scenarios are taken together' 'rconvert --to swf own'
+    is 2 "rconvert --to swf own 2>/dev/null | grep -c '^[0-9]'"
+}

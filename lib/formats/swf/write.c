@@ -1,6 +1,7 @@
 /* Writes the Standard Workload Format. Its jobs are in order of submission, and a name can only be
  * numbered when all numbers are known, so nothing is written before the end. */
 #include "formats/swf/swf.h"
+#include "jobs/one_scenario.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,7 @@ struct swf_output {
     double cores, nodes, epoch;
     struct buffer zone;
     bool starts_stand_in; /* for submit times */
+    struct one_scenario scenario;
 };
 
 /* Only the one spelling of a number counts, or 007 and 7 would become one user. */
@@ -322,6 +324,8 @@ bool swf_write(void *state, const struct trace *trace, const struct job *job, st
         writer->output = memory_array(1, sizeof *writer->output);
         writer->output->cores = writer->output->nodes = writer->output->epoch = UNKNOWN;
     }
+    if (job && !one_scenario_check(&writer->output->scenario, trace->name, job, err))
+        return false;
     if (job) {
         note_machine(writer->output, trace);
         hold(writer->output, job, &line);
