@@ -1,11 +1,9 @@
 #include "cli/prediction.h"
 #include "cli/records.h"
 #include "jobs/simulate/cluster_machine.h"
-#include "jobs/simulate/simulate.h"
+#include "jobs/simulate/replay.h"
+#include "simulate/load.h"
 #include "simulate/progress.h"
-
-/* How many rejected jobs the warning names. */
-enum { REJECTS_NAMED = 8 };
 
 struct settings {
     const char *cluster;
@@ -37,170 +35,80 @@ static const char *const orders[] = {
 static const char *const corrections[] = {
     [CORRECT_TO_LIMIT] = "limit", [CORRECT_BY_DOUBLING] = "double", [CORRECT_BY_STEPS] = "steps"};
 
-static void put_left_out(struct buffer *out, const struct workload_changes *changes)
+/* Makes the trace's size that of the pool. procs is 0 unless it was given. */
+static bool size_pool(struct trace *trace, uint64_t procs, const struct workload_survey *survey,
+                      struct error *err)
 {
-    static const char *const reasons[UNUSABLE_COUNT] = {
-        [UNUSABLE_UNFINISHED] = "not yet finished",
-        [UNUSABLE_NOT_RUN] = "without a run time",
-        [UNUSABLE_NO_CORES] = "without a processor count",
-        [UNUSABLE_NO_TIME] = "without a submit or start time",
-    };
-
-    for (size_t i = 0; i < UNUSABLE_COUNT; i++) {
-        const char *comma = out->len ? ", " : "";
-
-        if (changes->left_out[i])
-            put_format(out, "%s%zu %s", comma, changes->left_out[i], reasons[i]);
+    if (procs) {
+        trace->cores = (double)procs;
+        trace->nodes = UNKNOWN;
     }
-}
-
-static bool explain_none(const struct trace *trace, const struct workload_changes *changes,
-                         const char *left_out, struct error *err)
-{
-    if (!trace_has(trace, NEED_RUNTIME, err) || !trace_has(trace, NEED_CORES, err))
-        return false;
-    if (changes->left_out[UNUSABLE_NO_TIME] && !trace_has(trace, NEED_SUBMIT, err))
-        return false;
-    return FAIL(err, "%s: has no job to replay%s%s", trace->name, left_out[0] ? ": " : "",
-                left_out);
-}
-
-static bool prepare(struct job_list *jobs, const struct trace *trace, bool keep_overruns,
-                    struct error *err)
-{
-    size_t read = jobs->len;
-    const struct workload_changes changes = workload_prepare(jobs, keep_overruns);
-    SCOPED struct buffer left_out = {0};
-
-    put_left_out(&left_out, &changes);
-    if (!jobs->len)
-        return explain_none(trace, &changes, buffer_string(&left_out), err);
-    if (left_out.len)
-        error_warn(err, "left out %zu of %zu jobs: %s", read - jobs->len, read,
-                   buffer_string(&left_out));
-    if (changes.cut)
-        error_warn(err, "cut %zu of %zu jobs short at their time limit; see --keep-overruns",
-                   changes.cut, jobs->len);
-    return true;
-}
-
-/* procs is 0 unless it was given. */
-static struct sim_machine *make_pool(uint64_t procs, const struct trace *trace,
-                                     const struct job_list *jobs, struct error *err)
-{
-    if (procs)
-        return pool_machine_create((double)procs, trace->gpus, jobs);
-    if (!(trace->cores >= 1)) {
-        error_set(err, ERROR_UNKNOWN,
-                  "%s: does not say how large the machine is; give --procs N or --cluster SET",
-                  trace->name);
-        return NULL;
-    }
-    struct sim_machine *machine = pool_machine_create(trace->cores, trace->gpus, jobs);
-
-    machine->nodes = trace->nodes;
-    return machine;
-}
-
-static void warn_of_unknown_gpus(const struct job_list *jobs, struct error *err)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < jobs->len; i++)
-        count += gpus_demanded(&jobs->at[i]) > 0;
-    if (count)
+    if (!(trace->cores >= 1))
+        return FAIL(err,
+                    "%s: does not say how large the machine is; give --procs N or --cluster SET",
+                    trace->name);
+    if (!is_known(trace->gpus) && survey->with_gpus)
         error_warn(err,
                    "%zu of %zu jobs have GPUs and wait for none, since the machine's are "
                    "unknown; give --cluster SET",
-                   count, jobs->len);
+                   survey->with_gpus, survey->jobs);
+    return true;
 }
 
-static void explain_reject(struct sim_machine *machine, const struct job_list *jobs, size_t index,
-                           struct error *err)
-{
-    struct text id = jobs->at[index].id.len ? jobs->at[index].id : text_of("without an id");
-    struct error why = {0};
+struct destination {
+    struct cli *cli;
+    struct trace trace;
+};
 
-    machine->ops->explain(machine, index, &why);
-    error_warn(err, "job %.*s can never fit: %s", SHOWN(id), why.message);
+static bool write_job(void *context, const struct job *job, struct recorded recorded,
+                      struct error *err)
+{
+    struct destination *to = context;
+
+    (void)recorded;
+    return cli_write_job(to->cli, &to->trace, job, err);
 }
 
-static void warn_of_rejects(const struct job_list *jobs, struct sim_machine *machine,
-                            struct error *err)
+static bool replay(struct destination *to, const struct workload *workload,
+                   const struct machine_spec *machine, struct simulation_rules rules,
+                   struct error *err)
 {
-    SCOPED struct buffer ids = {0};
-    size_t count = 0;
-
-    for (size_t i = 0; i < jobs->len; i++) {
-        const struct job *job = &jobs->at[i];
-
-        if (job->state != JOB_REJECTED || count++ >= REJECTS_NAMED)
-            continue;
-        if (machine->ops->explain)
-            explain_reject(machine, jobs, i, err);
-        if (job->id.len)
-            put_format(&ids, "%s%.*s", ids.len ? ", " : ": ", SHOWN(job->id));
-    }
-    if (count > REJECTS_NAMED && ids.len)
-        put_format(&ids, " and %zu more", count - REJECTS_NAMED);
-    if (count)
-        error_warn(err,
-                   "rejected %zu of %zu jobs, which can never fit this machine of %.0f cores%s",
-                   count, jobs->len, machine->cores, buffer_string(&ids));
-}
-
-static bool replay(struct cli *cli, struct job_list *jobs, struct trace trace,
-                   struct sim_machine *machine, struct simulation_rules rules, struct error *err)
-{
-    struct progress progress = progress_begin(cli->command->name, "jobs", jobs->len);
+    struct progress progress =
+        progress_begin(to->cli->command->name, "jobs", workload_survey(workload)->jobs);
 
     rules.progress = progress_show;
+    rules.progress_end = progress_end;
     rules.context = &progress;
-    bool ok = simulate(jobs, machine, &rules, err);
-
-    progress_end(&progress);
-    if (ok)
-        warn_of_rejects(jobs, machine, err);
-    trace.cores = machine->cores;
-    trace.nodes = machine->nodes;
-    trace.gpus = machine->gpus;
-    for (size_t i = 0; ok && i < jobs->len; i++)
-        ok = cli_write_job(cli, &trace, &jobs->at[i], err);
-    return ok;
+    return replay_workload(workload, machine, &rules, &to->trace, write_job, to, err);
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
-    SCOPED struct job_list jobs = {0};
     struct simulation_rules rules = {
         .policy = settings->policy, .order = settings->order, .depth = (size_t)settings->depth};
-    struct trace trace;
-    const struct rset *cluster = NULL;
-    struct sim_machine *machine;
+    struct machine_spec machine = {.store = cli->store, .cpus_are = settings->cpus_are};
+    struct record_rules record_rules = {.keep_overruns = settings->keep_overruns};
+    struct destination to = {.cli = cli};
 
     if (!prediction_from(&settings->prediction, PREDICT_REQUESTED, &rules.prediction, err))
         return false;
     rules.prediction.correction = settings->correction;
-    if (settings->cluster && !(cluster = cli_load_set(cli, settings->cluster, err)))
-        return false;
-    if (!cli_load_jobs(cli, cli->operands.at, cli->operands.len, &jobs, &trace, err))
-        return false;
-    if (cluster)
-        cluster_infer_cores(cli->store, cluster, settings->cpus_are, &jobs);
-    if (!prepare(&jobs, &trace, settings->keep_overruns, err))
-        return false;
-    if (cluster)
-        machine = cluster_machine_create(cli->store, cluster, settings->cpus_are, &jobs, err);
-    else
-        machine = make_pool(settings->procs, &trace, &jobs, err);
-    if (!machine)
-        return cluster && FAIL_IN(err, "%s: ", input_name(settings->cluster));
-    if (!is_known(machine->gpus))
-        warn_of_unknown_gpus(&jobs, err);
-    bool ok = replay(cli, &jobs, trace, machine, rules, err);
+    if (settings->cluster) {
+        machine.cluster = cli_load_set(cli, settings->cluster, err);
+        if (!machine.cluster)
+            return false;
+        machine.cluster_name = input_name(settings->cluster);
+        record_rules.node_cores =
+            cluster_fewest_cores(cli->store, machine.cluster, settings->cpus_are);
+    }
+    struct workload *workload = load_workload(cli, &record_rules, &to.trace, err);
+    bool ok = workload != NULL;
 
-    machine->ops->destroy(machine);
+    if (ok && !machine.cluster)
+        ok = size_pool(&to.trace, settings->procs, workload_survey(workload), err);
+    ok = ok && replay(&to, workload, &machine, rules, err);
+    workload_destroy(workload);
     return ok;
 }
 

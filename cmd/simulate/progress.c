@@ -30,8 +30,10 @@ void progress_show(void *context, size_t done)
                                   progress->total, progress->things, done * 100 / progress->total);
 }
 
-void progress_end(const struct progress *progress)
+void progress_end(void *context)
 {
+    const struct progress *progress = context;
+
     if (progress->width > 0)
         (void)fprintf(stderr, "\r%*s\r", progress->width - 1, "");
 }

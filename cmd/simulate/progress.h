@@ -21,6 +21,6 @@ struct progress progress_begin(const char *command, const char *things, size_t t
 void progress_show(void *context, size_t done);
 
 /* Wipes the line, if there is one. */
-void progress_end(const struct progress *progress);
+void progress_end(void *context);
 
 #endif

@@ -1,8 +1,7 @@
 /* What must hold of anything that a reader lets in. */
 #include "fuzz.h"
 #include "jobs/report/metrics.h"
-#include "jobs/simulate/cluster_machine.h"
-#include "jobs/simulate/simulate.h"
+#include "jobs/simulate/replay.h"
 #include "samples/series/rollup_stream.h"
 
 /* A few bytes may rightly stand for millions of resources, which most formats spell out. */
@@ -140,6 +139,24 @@ static void check_score(const struct trial *trial, const struct records *records
     score_free(&score);
 }
 
+struct replayed {
+    struct store *store;
+    struct job_list *jobs;
+};
+
+static bool keep_replayed(void *context, const struct job *job, struct recorded recorded,
+                          struct error *err)
+{
+    const struct replayed *replayed = context;
+
+    (void)recorded;
+    (void)err;
+    EXPECT(job->state == JOB_REJECTED || job->start >= job->submit,
+           "a job submitted at %g starts at %g", job->submit, job->start);
+    PUSH(*replayed->jobs, job_keep(replayed->store, job));
+    return true;
+}
+
 /* Changes the jobs. */
 static void check_simulation(const struct trial *trial, struct records *records)
 {
@@ -148,28 +165,27 @@ static void check_simulation(const struct trial *trial, struct records *records)
         .order = (enum queue_order)(trial->hash / 256 % (BY_LARGEST_AREA + 1)),
         .prediction =
             prediction_defaults((enum predictor_kind)(trial->hash / 1024 % PREDICTOR_KINDS))};
-    struct job_list *jobs = &records->jobs;
+    const struct record_rules record_rules = {.keep_overruns = trial->hash & 8};
+    const struct machine_spec machine = {
+        .store = trial->store,
+        .cluster = trial->hash & 4 ? example_set(trial->store) : NULL,
+        .cluster_name = "example",
+        .cpus_are = trial->hash & 2 ? CPUS_ARE_CORES : CPUS_AS_SCHEDULED};
+    struct replayed replayed = {trial->store, &records->jobs};
+    struct workload *workload = workload_create();
+    struct trace trace = records->trace;
     struct error err = {0};
 
-    workload_prepare(jobs, trial->hash & 8);
-    if (!jobs->len)
-        return;
-    struct sim_machine *machine =
-        trial->hash & 4
-            ? cluster_machine_create(trial->store, example_set(trial->store),
-                                     trial->hash & 2 ? CPUS_ARE_CORES : CPUS_AS_SCHEDULED, jobs,
-                                     &err)
-            : pool_machine_create(records->trace.cores >= 1 ? records->trace.cores : 64,
-                                  records->trace.gpus, jobs);
-
-    EXPECT(machine, "no machine: %s", err.message);
-    if (simulate(jobs, machine, &rules, &err)) {
-        for (const struct job *job = jobs->at; job < jobs->at + jobs->len; job++)
-            EXPECT(job->state == JOB_REJECTED || job->start >= job->submit,
-                   "a job submitted at %g starts at %g", job->submit, job->start);
+    VECTOR_EACH (const struct job, job, records->jobs)
+        EXPECT(workload_add_record(workload, job, &record_rules, &err), "%s", err.message);
+    EXPECT(workload_finish(workload, &err), "%s", err.message);
+    records->jobs.len = 0;
+    if (!(trace.cores >= 1))
+        trace.cores = 64;
+    if (workload_survey(workload)->jobs &&
+        replay_workload(workload, &machine, &rules, &trace, keep_replayed, &replayed, &err))
         check_writer(trial, &format_rjob, RECORDS_JOBS, records);
-    }
-    machine->ops->destroy(machine);
+    workload_destroy(workload);
 }
 
 static void check_rollup(const struct trial *trial, const struct records *records)

@@ -46,12 +46,17 @@ struct predictor {
     struct map keys;
     VECTOR(struct job_class) classes;
     VECTOR(size_t) paths;
-    size_t *path_of; /* for each job, one more than its offset in paths; 0 until needed */
+    VECTOR(size_t) path_of; /* for each job, one more than its offset in paths; 0 until needed */
+    struct store *names;    /* of the keys */
 
-    /* Workflow tools give each job a name of its own, and a class for it would serve no other job.
-     * Such jobs share their classes by name, which are never taught. */
-    bool *has_namesake;
+    const struct variety *variety;
+    struct variety *own_variety;
 };
+
+/* Workflow tools give each job a name of its own, and a class for it would serve no other job.
+ * Such jobs have this name in their keys, and NO_CLASS on the levels that go by name. */
+static const char own_name[] = "";
+enum { NO_CLASS = 0 };
 
 struct prediction_rules prediction_defaults(enum predictor_kind kind)
 {
@@ -65,9 +70,9 @@ struct prediction_rules prediction_defaults(enum predictor_kind kind)
     };
 }
 
-bool predictor_learns(const struct predictor *predictor)
+bool prediction_learns(const struct prediction_rules *rules)
 {
-    return predictor->rules.kind >= PREDICT_LAST2;
+    return rules->kind >= PREDICT_LAST2;
 }
 
 double time_allowed(const struct job *job)
@@ -81,48 +86,33 @@ bool ran_out_of_time(const struct job *job)
            (job->state != JOB_COMPLETED && job->runtime >= time_allowed(job));
 }
 
-static struct class_key key_of(const struct job *job, unsigned traits)
+static struct class_key narrowed(struct class_key all, unsigned traits)
 {
-    /* A job that waits has only what it asked for, and may be given more. */
-    double cores = job->requested_cores > 0 ? job->requested_cores : job->cores;
     struct class_key key = {.traits = traits};
 
     if (traits & SAME_NAME)
-        key.name = job->name.at;
+        key.name = all.name;
     if (traits & SAME_USER)
-        key.user = job->user.at;
-    if (traits & SAME_LIMIT && job->limit > 0)
-        key.limit = job->limit;
-    if (traits & SAME_CORES && cores > 0)
-        key.cores = cores;
+        key.user = all.user;
+    if (traits & SAME_LIMIT)
+        key.limit = all.limit;
+    if (traits & SAME_CORES)
+        key.cores = all.cores;
     return key;
 }
 
-static unsigned differences(const struct class_key *a, const struct class_key *b)
+static unsigned known_traits(const struct job *job)
 {
     unsigned traits = 0;
 
-    if (a->name != b->name)
+    if (job->name.len)
         traits |= SAME_NAME;
-    if (a->user != b->user)
+    if (job->user.len)
         traits |= SAME_USER;
-    if (a->limit != b->limit)
+    if (job->limit > 0)
         traits |= SAME_LIMIT;
-    if (a->cores != b->cores)
+    if (trait_cores(job) > 0)
         traits |= SAME_CORES;
-    return traits;
-}
-
-/* The traits in which the jobs are not all alike. */
-static unsigned varying_traits(const struct job_list *jobs)
-{
-    unsigned traits = 0;
-
-    for (size_t i = 1; i < jobs->len && traits != SAME_ALL; i++) {
-        struct class_key a = key_of(jobs->at, SAME_ALL), b = key_of(&jobs->at[i], SAME_ALL);
-
-        traits |= differences(&a, &b);
-    }
     return traits;
 }
 
@@ -133,40 +123,54 @@ static void choose_levels(struct predictor *predictor)
     predictor->depth = 1;
     if (predictor->rules.kind == PREDICT_LAST2 || !predictor->rules.hierarchy)
         return;
-    unsigned varying = varying_traits(predictor->jobs);
+    unsigned varying = variety_traits(predictor->variety);
 
     for (unsigned traits = SAME_ALL - 1; traits; traits--)
         if ((traits | varying) == SAME_ALL)
             predictor->levels[predictor->depth++] = traits;
 }
 
-static bool *find_namesakes(const struct job_list *jobs)
+struct predictor *predictor_create_on_slots(const struct prediction_rules *rules,
+                                            const struct job_list *slots,
+                                            const struct variety *variety)
 {
-    bool *has_namesake = memory_array(jobs->len + 1, sizeof *has_namesake);
-    SCOPED_MAP struct map names = {0};
+    struct predictor *predictor = memory_array(1, sizeof *predictor);
 
-    for (size_t i = 0; i < jobs->len; i++) {
-        size_t first = map_index(&names, BYTES_OF(jobs->at[i].name.at), i);
+    predictor->rules = *rules;
+    predictor->jobs = slots;
+    if (!prediction_learns(rules))
+        return predictor;
+    predictor->variety = variety;
+    predictor->names = store_create();
+    fading_init(&predictor->fading, rules->decay);
+    choose_levels(predictor);
+    PUSH(predictor->classes, (struct job_class){.top = {.answer = 0}}); /* NO_CLASS */
+    return predictor;
+}
 
-        if (first != i)
-            has_namesake[first] = has_namesake[i] = true;
-    }
-    return has_namesake;
+void predictor_admit(struct predictor *predictor, size_t job)
+{
+    if (!prediction_learns(&predictor->rules))
+        return;
+    while (predictor->path_of.len <= job)
+        PUSH(predictor->path_of, 0);
+    predictor->path_of.at[job] = 0;
 }
 
 struct predictor *predictor_create(const struct prediction_rules *rules,
                                    const struct job_list *jobs)
 {
-    struct predictor *predictor = memory_array(1, sizeof *predictor);
+    if (!prediction_learns(rules))
+        return predictor_create_on_slots(rules, jobs, NULL);
+    struct variety *variety = variety_create(jobs->len);
 
-    predictor->rules = *rules;
-    predictor->jobs = jobs;
-    if (!predictor_learns(predictor))
-        return predictor;
-    fading_init(&predictor->fading, rules->decay);
-    choose_levels(predictor);
-    predictor->has_namesake = find_namesakes(jobs);
-    predictor->path_of = memory_array(jobs->len + 1, sizeof *predictor->path_of);
+    for (size_t i = 0; i < jobs->len; i++)
+        variety_add(variety, &jobs->at[i]);
+    struct predictor *predictor = predictor_create_on_slots(rules, jobs, variety);
+
+    predictor->own_variety = variety;
+    for (size_t i = 0; i < jobs->len; i++)
+        predictor_admit(predictor, i);
     return predictor;
 }
 
@@ -180,51 +184,60 @@ void predictor_destroy(struct predictor *predictor)
     map_free(&predictor->keys);
     free(predictor->classes.at);
     free(predictor->paths.at);
-    free(predictor->path_of);
-    free(predictor->has_namesake);
+    free(predictor->path_of.at);
+    store_destroy(predictor->names);
+    variety_destroy(predictor->own_variety);
     free(predictor);
 }
 
-static bool is_alone(const struct predictor *predictor, size_t job, size_t level)
+/* The key of the job's narrowest class. */
+static struct class_key key_of(struct predictor *predictor, const struct job *job)
 {
-    return predictor->levels[level] & SAME_NAME && !predictor->has_namesake[job];
+    struct class_key key = {.limit = job->limit > 0 ? job->limit : 0, .cores = trait_cores(job)};
+
+    if (job->user.len)
+        key.user = atom(predictor->names, job->user);
+    if (job->name.len && predictor->levels[0] & SAME_NAME) {
+        key.name = own_name;
+        if (variety_may_repeat(predictor->variety, job->name))
+            key.name = atom(predictor->names, job->name);
+    }
+    return narrowed(key, predictor->levels[0]);
 }
 
-static struct class_key key_at(const struct predictor *predictor, size_t job, size_t level)
+static size_t find_class(struct predictor *predictor, struct class_key key)
 {
-    static const char own_name[] = "";
-    struct class_key key = key_of(&predictor->jobs->at[job], predictor->levels[level]);
+    size_t index = predictor->classes.len;
 
-    if (is_alone(predictor, job, level))
-        key.name = own_name;
-    return key;
+    if (key.name == own_name)
+        return NO_CLASS;
+    /* The narrowest key names the path, and its class is on no other. */
+    if (key.traits != predictor->levels[0])
+        index = map_index(&predictor->keys, BYTES_OF(key), index);
+    if (index == predictor->classes.len)
+        PUSH(predictor->classes, (struct job_class){.top = {.answer = 0}});
+    return index;
 }
 
 static size_t find_path(struct predictor *predictor, size_t job)
 {
-    struct class_key key = key_at(predictor, job, 0);
-    size_t path = map_index(&predictor->keys, BYTES_OF(key), predictor->paths.len);
+    const struct class_key key = key_of(predictor, &predictor->jobs->at[job]);
+    const size_t path = map_index(&predictor->keys, BYTES_OF(key), predictor->paths.len);
 
     if (path < predictor->paths.len)
         return path;
-    for (size_t level = 0; level < predictor->depth; level++) {
-        size_t index = predictor->classes.len;
-
-        key = key_at(predictor, job, level);
-        if (level)
-            index = map_index(&predictor->keys, BYTES_OF(key), index);
-        if (index == predictor->classes.len)
-            PUSH(predictor->classes, (struct job_class){.top = {.answer = 0}});
-        PUSH(predictor->paths, index);
-    }
+    for (size_t level = 0; level < predictor->depth; level++)
+        PUSH(predictor->paths, find_class(predictor, narrowed(key, predictor->levels[level])));
     return path;
 }
 
 static struct job_class *class_of(struct predictor *predictor, size_t job, size_t level)
 {
-    if (!predictor->path_of[job])
-        predictor->path_of[job] = find_path(predictor, job) + 1;
-    return &predictor->classes.at[predictor->paths.at[predictor->path_of[job] - 1 + level]];
+    size_t *path = &predictor->path_of.at[job];
+
+    if (!*path)
+        *path = find_path(predictor, job) + 1;
+    return &predictor->classes.at[predictor->paths.at[*path - 1 + level]];
 }
 
 /* The narrowest level with enough history, or depth if there is none. */
@@ -293,10 +306,8 @@ struct prediction_basis predictor_basis(struct predictor *predictor, size_t job)
 
     if (level == predictor->depth)
         return (struct prediction_basis){0};
-    struct class_key key = key_at(predictor, job, level);
-
     return (struct prediction_basis){
-        .traits = differences(&key, &(struct class_key){0}),
+        .traits = predictor->levels[level] & known_traits(&predictor->jobs->at[job]),
         .jobs = predictor->rules.kind == PREDICT_LAST2 ? 2 : class_of(predictor, job, level)->jobs,
     };
 }
@@ -344,9 +355,12 @@ void predictor_learn(struct predictor *predictor, size_t job)
 
     if (!is_known(record->runtime) || !teaches(predictor, record))
         return;
-    for (size_t level = 0; level < predictor->depth; level++)
-        if (!is_alone(predictor, job, level))
-            teach(predictor, class_of(predictor, job, level), record);
+    for (size_t level = 0; level < predictor->depth; level++) {
+        struct job_class *class = class_of(predictor, job, level);
+
+        if (class != &predictor->classes.at[NO_CLASS])
+            teach(predictor, class, record);
+    }
 }
 
 double predictor_correct(const struct predictor *predictor, size_t job, double first,

@@ -2,7 +2,7 @@
 #ifndef RSETS_JOBS_PREDICT_PREDICTOR_H
 #define RSETS_JOBS_PREDICT_PREDICTOR_H
 
-#include "jobs/job.h"
+#include "jobs/predict/variety.h"
 
 enum predictor_kind {
     PREDICT_REQUESTED,
@@ -44,15 +44,21 @@ struct predictor *predictor_create(const struct prediction_rules *rules,
                                    const struct job_list *jobs);
 void predictor_destroy(struct predictor *predictor);
 
+/* For a list that grows, and whose slots are used again. variety speaks of all the jobs to come,
+ * and must outlive the predictor. It may be NULL for one that does not learn. */
+struct predictor *predictor_create_on_slots(const struct prediction_rules *rules,
+                                            const struct job_list *slots,
+                                            const struct variety *variety);
+
+/* Says that a slot has a new job. */
+void predictor_admit(struct predictor *predictor, size_t job);
+
 /* Whether learning can change what it predicts. */
-bool predictor_learns(const struct predictor *predictor);
+bool prediction_learns(const struct prediction_rules *rules);
 
 /* At most the job's limit, unless it is the limit that is multiplied. UNKNOWN if it has no limit,
  * and no history or one of time-outs. Takes constant time until its class learns something. */
 double predictor_predict(struct predictor *predictor, size_t job);
-
-/* What the jobs of a class have in common. Classes are tried in falling order of these bits. */
-enum job_trait { SAME_CORES = 1, SAME_LIMIT = 2, SAME_USER = 4, SAME_NAME = 8, SAME_ALL = 15 };
 
 struct prediction_basis {
     unsigned traits; /* without those that the job lacks */

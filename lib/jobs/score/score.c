@@ -252,7 +252,7 @@ static double hundredth_end(const struct score *score)
         if (earliest.len > ended / 100 && -spans[i].end > event_heap_next_time(&earliest))
             event_heap_take(&earliest);
         if (earliest.len <= ended / 100)
-            event_heap_add(&earliest, -spans[i].end, i);
+            event_heap_add(&earliest, -spans[i].end, i, i);
     }
     return ended ? -event_heap_next_time(&earliest) : UNKNOWN;
 }

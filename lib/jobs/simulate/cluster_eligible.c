@@ -25,17 +25,22 @@ struct selection {
     uint64_t *nodes;     /* NULL for all */
     size_t count;
     size_t leader; /* a selection in the same queue, or itself */
+    size_t queue;
     bool relaxed[RELAXATIONS];
+};
+
+struct relaxed_jobs {
+    size_t count;
+    struct job first;
 };
 
 struct eligibility {
     struct store *store;
     struct map kind_numbers, selection_numbers;
-    const struct job_list *jobs;
     VECTOR(struct traits) kinds;
     VECTOR(size_t) kind_of; /* by node */
     VECTOR(struct selection) selections;
-    size_t *selection_of, *queue_of; /* by job */
+    struct relaxed_jobs relaxed[RELAXATIONS];
     size_t queues;
     bool names_partitions, names_features, has_common_nodes;
 };
@@ -145,9 +150,35 @@ static struct selection select_nodes(const struct eligibility *e, struct traits 
     return selection;
 }
 
-static const struct selection *selection_for(const struct eligibility *e, size_t job)
+static struct text interned(struct eligibility *e, struct text text)
 {
-    return &e->selections.at[e->selection_of[job]];
+    return text.len ? atom_text(atom(e->store, text)) : (struct text){0};
+}
+
+/* The result moves when a job asks for something new. */
+static const struct selection *selection_for(struct eligibility *e, const struct job *job)
+{
+    const struct traits asked = {interned(e, job->partition), interned(e, job->constraints)};
+    const size_t index = map_index(&e->selection_numbers, BYTES_OF(asked), e->selections.len);
+
+    if (index == e->selections.len)
+        PUSH(e->selections, select_nodes(e, asked));
+    return &e->selections.at[index];
+}
+
+static bool survey_job(void *context, const struct job *job, struct error *err)
+{
+    struct eligibility *e = context;
+    const struct selection *selection = selection_for(e, job);
+
+    (void)err;
+    for (enum relaxation which = 0; which < RELAXATIONS; which++) {
+        if (!selection->relaxed[which] || (which == RELAX_SAME_FEATURE && job->nodes == 1))
+            continue;
+        if (!e->relaxed[which].count++)
+            e->relaxed[which].first = job_keep(e->store, job);
+    }
+    return true;
 }
 
 static size_t leader_of(struct eligibility *e, size_t selection)
@@ -188,12 +219,11 @@ static void form_queues(struct eligibility *e)
         if (leader_of(e, i) == i && e->selections.at[i].count)
             numbers[i] = e->queues++;
     e->queues = GREATER(e->queues, 1);
-    e->queue_of = memory_array(e->jobs->len + 1, sizeof *e->queue_of);
-    for (size_t job = 0; job < e->jobs->len; job++)
-        e->queue_of[job] = numbers[leader_of(e, e->selection_of[job])];
+    for (size_t i = 0; i < e->selections.len; i++)
+        e->selections.at[i].queue = numbers[leader_of(e, i)];
 }
 
-static void warn_of_relaxation(const struct eligibility *e, enum relaxation which,
+static void warn_of_relaxation(const struct eligibility *e, enum relaxation which, size_t jobs,
                                struct error *err)
 {
     static const char *const causes[RELAXATIONS] = {
@@ -203,48 +233,33 @@ static void warn_of_relaxation(const struct eligibility *e, enum relaxation whic
         [RELAX_EXPRESSION] = "run on nodes of any features, since only &, | and brackets are read",
         [RELAX_SAME_FEATURE] = "may get nodes that differ in the features in square brackets",
     };
-    const struct job *first = NULL;
-    size_t count = 0;
+    const struct job *first = &e->relaxed[which].first;
+    const size_t count = e->relaxed[which].count;
 
-    for (size_t i = 0; i < e->jobs->len; i++) {
-        const struct job *job = &e->jobs->at[i];
-
-        if (!selection_for(e, i)->relaxed[which] ||
-            (which == RELAX_SAME_FEATURE && job->nodes == 1))
-            continue;
-        if (!count++)
-            first = job;
-    }
-    if (!first)
+    if (!count)
         return;
     const bool of_partition = which == RELAX_PARTITION || which == RELAX_OWN_NODES;
     const struct text asked = of_partition ? first->partition : first->constraints;
 
     error_warn(err, "%zu of %zu jobs %s; the first is job %.*s, which asks for \"%.*s\"", count,
-               e->jobs->len, causes[which], SHOWN(first->id), SHOWN(asked));
+               jobs, causes[which], SHOWN(first->id), SHOWN(asked));
 }
 
-struct eligibility *eligibility_create(const struct stock *stock, const struct job_list *jobs,
+struct eligibility *eligibility_create(const struct stock *stock, const struct workload *workload,
                                        struct error *err)
 {
     struct eligibility *e = memory_array(1, sizeof *e);
 
-    *e = (struct eligibility){.store = store_create(),
-                              .jobs = jobs,
-                              .selection_of = memory_array(jobs->len + 1, sizeof *e->selection_of)};
+    e->store = store_create();
     RESERVE(e->selections, 1);
     sort_into_kinds(e, stock);
-    for (size_t i = 0; i < jobs->len; i++) {
-        /* The texts of kept jobs are atoms, so their addresses tell them apart. */
-        const struct traits asked = {jobs->at[i].partition, jobs->at[i].constraints};
-
-        e->selection_of[i] = map_index(&e->selection_numbers, BYTES_OF(asked), e->selections.len);
-        if (e->selection_of[i] == e->selections.len)
-            PUSH(e->selections, select_nodes(e, asked));
+    if (!workload_each(workload, survey_job, e, err)) {
+        eligibility_destroy(e);
+        return NULL;
     }
     form_queues(e);
     for (enum relaxation which = 0; which < RELAXATIONS; which++)
-        warn_of_relaxation(e, which, err);
+        warn_of_relaxation(e, which, workload_survey(workload)->jobs, err);
     return e;
 }
 
@@ -253,8 +268,6 @@ void eligibility_destroy(struct eligibility *e)
     for (size_t i = 0; i < e->selections.len; i++)
         free(e->selections.at[i].nodes);
     free(e->selections.at);
-    free(e->selection_of);
-    free(e->queue_of);
     free(e->kinds.at);
     free(e->kind_of.at);
     map_free(&e->selection_numbers);
@@ -263,15 +276,19 @@ void eligibility_destroy(struct eligibility *e)
     free(e);
 }
 
-const uint64_t *eligible_nodes(const struct eligibility *e, size_t job)
+const uint64_t *eligible_nodes(struct eligibility *e, const struct job *job)
 {
     return selection_for(e, job)->nodes;
 }
 
-const size_t *eligibility_queues(const struct eligibility *e, size_t *count)
+size_t eligibility_queues(const struct eligibility *e)
 {
-    *count = e->queues;
-    return e->queue_of;
+    return e->queues;
+}
+
+size_t eligibility_queue_of(struct eligibility *e, const struct job *job)
+{
+    return selection_for(e, job)->queue;
 }
 
 bool eligibility_matters(const struct eligibility *e)
@@ -282,7 +299,7 @@ bool eligibility_matters(const struct eligibility *e)
     return false;
 }
 
-void eligibility_explain(const struct eligibility *e, size_t job, struct error *err)
+void eligibility_explain(struct eligibility *e, const struct job *job, struct error *err)
 {
     const struct selection *selection = selection_for(e, job);
     const struct traits asked = selection->asked;

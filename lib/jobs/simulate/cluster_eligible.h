@@ -3,25 +3,27 @@
 #define RSETS_JOBS_SIMULATE_CLUSTER_ELIGIBLE_H
 
 #include "jobs/simulate/cluster_stock.h"
+#include "jobs/simulate/workload.h"
 
 struct eligibility;
 
-/* Warns of the jobs whose partition or features cannot be honoured, and so are not. The stock and
- * the jobs must outlive it. */
-struct eligibility *eligibility_create(const struct stock *stock, const struct job_list *jobs,
+/* Warns of the jobs whose partition or features cannot be honoured, and so are not. The stock must
+ * outlive it. It knows only of requests that the workload has. NULL if that cannot be read. */
+struct eligibility *eligibility_create(const struct stock *stock, const struct workload *workload,
                                        struct error *err);
 void eligibility_destroy(struct eligibility *eligibility);
 
 /* A bit for each node of the stock, or NULL for all. Jobs that ask alike get the same address. */
-const uint64_t *eligible_nodes(const struct eligibility *eligibility, size_t job);
+const uint64_t *eligible_nodes(struct eligibility *eligibility, const struct job *job);
 
 /* Whether any job is kept from any node. */
 bool eligibility_matters(const struct eligibility *eligibility);
 
-/* Numbers the jobs' queues, so that jobs which may use a node in common are in the same one. */
-const size_t *eligibility_queues(const struct eligibility *eligibility, size_t *count);
+/* Jobs that may use a node in common are in the same queue. */
+size_t eligibility_queues(const struct eligibility *eligibility);
+size_t eligibility_queue_of(struct eligibility *eligibility, const struct job *job);
 
 /* Puts in err why the job's nodes, which are not all nodes, cannot hold it. */
-void eligibility_explain(const struct eligibility *eligibility, size_t job, struct error *err);
+void eligibility_explain(struct eligibility *eligibility, const struct job *job, struct error *err);
 
 #endif

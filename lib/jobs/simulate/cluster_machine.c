@@ -7,8 +7,19 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* Classes that no job is in are forgotten, when there are this many more than after the last time.
+ */
+enum { SPARE_CLASSES = 4096 };
+
+struct request_key {
+    struct amounts total;
+    uint64_t nodes, eligible;
+};
+
 /* What some jobs ask for, and the last time that it did not fit. */
 struct request_class {
+    struct request_key key;
+    size_t slots; /* that point to it */
     struct demand demand;
     bool admitted;
     uint64_t failed_epoch;
@@ -18,8 +29,11 @@ struct request_class {
 struct allocation {
     struct booking *booking;
     struct lease *lease;
-    size_t class;
+    struct request_class *class;
+    bool listed; /* the slot is in its queue's reserved */
 };
+
+NAMED_VECTOR(allocations, struct allocation);
 
 /* So many nodes of one size. */
 struct node_kind {
@@ -34,13 +48,16 @@ struct hold_for {
     double start, duration;
 };
 
+/* The machine as one queue sees it. The first queue's owns what they share. */
 struct cluster {
     struct sim_machine machine;
-    struct store *texts;
+    struct cluster *queues;
+    struct store *texts; /* of the job that was last described */
+    struct store_mark no_texts;
     const struct job_list *jobs;
+    struct allocations *allocations; /* by job */
     struct stock *stock;
     struct eligibility *eligibility;
-    struct cluster_plan *plan;
     VECTOR(struct node_kind) kinds;
     bool counts_memory;
 
@@ -48,9 +65,11 @@ struct cluster {
      * holds only the running jobs. NULL otherwise. */
     struct sim_machine *pool;
 
-    struct allocation *allocations;
+    /* The rest is the queue's own. */
+    struct cluster_plan *plan;
     struct map class_numbers;
-    VECTOR(struct request_class) classes;
+    VECTOR(struct request_class *) classes;
+    size_t classes_kept;
     VECTOR(size_t) reserved; /* may also list jobs that have started since */
 
     struct hold_for hold;
@@ -103,40 +122,67 @@ static struct demand demand_anywhere(const struct cluster *c, struct amounts tot
     return in_slots;
 }
 
-static size_t class_of(struct cluster *c, size_t index, double cores)
+static void forget_unused_classes(struct cluster *c)
+{
+    size_t kept = 0;
+
+    map_free(&c->class_numbers);
+    for (size_t i = 0; i < c->classes.len; i++) {
+        struct request_class *class = c->classes.at[i];
+
+        if (!class->slots) {
+            free(class);
+            continue;
+        }
+        map_index(&c->class_numbers, BYTES_OF(class->key), kept);
+        c->classes.at[kept++] = class;
+    }
+    c->classes.len = c->classes_kept = kept;
+}
+
+static struct request_class *class_of(struct cluster *c, size_t index, double cores)
 {
     const struct job *job = &c->jobs->at[index];
     uint64_t nodes = whole(job->nodes);
-    const uint64_t *eligible = eligible_nodes(c->eligibility, index);
-    const struct {
-        struct amounts total;
-        uint64_t nodes, eligible;
-    } key = {{GREATER(whole(cores), GREATER(nodes, 1)), whole(gpus_demanded(job)),
-              c->counts_memory ? whole(job->memory) : 0},
-             nodes,
-             (uintptr_t)eligible};
+    const uint64_t *eligible = eligible_nodes(c->eligibility, job);
+    const struct request_key key = {{GREATER(whole(cores), GREATER(nodes, 1)),
+                                     whole(gpus_demanded(job)),
+                                     c->counts_memory ? whole(job->memory) : 0},
+                                    nodes,
+                                    (uintptr_t)eligible};
+
+    if (c->classes.len >= 2 * c->classes_kept + SPARE_CLASSES)
+        forget_unused_classes(c);
     size_t class = map_index(&c->class_numbers, BYTES_OF(key), c->classes.len);
 
     if (class == c->classes.len) {
         const struct demand demand = nodes ? demand_on_nodes(key.total, nodes, eligible)
                                            : demand_anywhere(c, key.total, eligible);
 
-        PUSH(c->classes,
-             (struct request_class){.demand = demand, .admitted = fits_idle(c, &demand)});
+        PUSH(c->classes, memory_array(1, sizeof(struct request_class)));
+        *LAST(c->classes) =
+            (struct request_class){.key = key, .demand = demand, .admitted = fits_idle(c, &demand)};
     }
-    return class;
+    return c->classes.at[class];
 }
 
 static struct request_class *request_of(const struct cluster *c, size_t job)
 {
-    return &c->classes.at[c->allocations[job].class];
+    return c->allocations->at[job].class;
 }
 
 static bool admit(struct sim_machine *machine, size_t job, double *cores)
 {
     struct cluster *c = cluster_of(machine);
 
-    c->allocations[job].class = class_of(c, job, *cores);
+    while (c->allocations->len <= job)
+        PUSH(*c->allocations, (struct allocation){0});
+    struct allocation *allocation = &c->allocations->at[job];
+
+    if (allocation->class)
+        allocation->class->slots--;
+    allocation->class = class_of(c, job, *cores);
+    allocation->class->slots++;
     *cores = (double)request_of(c, job)->demand.total.cpus;
     if (!request_of(c, job)->admitted)
         return false;
@@ -147,8 +193,8 @@ static void explain(struct sim_machine *machine, size_t job, struct error *err)
 {
     struct cluster *c = cluster_of(machine);
 
-    if (eligible_nodes(c->eligibility, job))
-        eligibility_explain(c->eligibility, job, err);
+    if (request_of(c, job)->demand.eligible)
+        eligibility_explain(c->eligibility, &c->jobs->at[job], err);
     else
         stock_explain(c->stock, &request_of(c, job)->demand, err);
 }
@@ -164,7 +210,7 @@ static double room(struct sim_machine *machine, double now, double cores)
 
 static void unbook(struct cluster *c, size_t job)
 {
-    struct booking **booking = &c->allocations[job].booking;
+    struct booking **booking = &c->allocations->at[job].booking;
 
     if (!*booking)
         return;
@@ -187,14 +233,14 @@ static void run_until(struct cluster *c, size_t job, struct booking *booking, do
     booking_trim(booking, request_of(c, job)->demand.total);
     booking->start = -INFINITY;
     booking->end = until;
-    c->allocations[job].booking = booking;
+    c->allocations->at[job].booking = booking;
     cluster_plan_add(c->plan, booking);
 }
 
 static void rebook_until(struct cluster *c, size_t job, double until)
 {
-    cluster_plan_remove(c->plan, c->allocations[job].booking);
-    run_until(c, job, c->allocations[job].booking, until);
+    cluster_plan_remove(c->plan, c->allocations->at[job].booking);
+    run_until(c, job, c->allocations->at[job].booking, until);
 }
 
 static bool start_unreserved(struct cluster *c, size_t job, double now, double until)
@@ -226,7 +272,7 @@ static double book_earliest(struct cluster *c, size_t job, double from, double d
     struct booking *booking =
         cluster_plan_earliest(c->plan, &request_of(c, job)->demand, from, duration);
 
-    c->allocations[job].booking = booking;
+    c->allocations->at[job].booking = booking;
     cluster_plan_add(c->plan, booking);
     return booking->start;
 }
@@ -234,7 +280,7 @@ static double book_earliest(struct cluster *c, size_t job, double from, double d
 static bool start(struct sim_machine *machine, size_t job, double now, double until)
 {
     struct cluster *c = cluster_of(machine);
-    const struct booking *reservation = c->allocations[job].booking;
+    const struct booking *reservation = c->allocations->at[job].booking;
 
     if (c->pool)
         return c->pool->ops->start(c->pool, job, now, until) &&
@@ -264,9 +310,16 @@ static void end(struct sim_machine *machine, size_t job, double now)
     if (c->pool)
         c->pool->ops->end(c->pool, job, now);
     unbook(c, job);
-    if (c->allocations[job].lease)
-        stock_give_back(c->stock, c->allocations[job].lease);
-    c->allocations[job].lease = NULL;
+    if (c->allocations->at[job].lease)
+        stock_give_back(c->stock, c->allocations->at[job].lease);
+    c->allocations->at[job].lease = NULL;
+}
+
+static void list_as_reserved(struct cluster *c, size_t job)
+{
+    if (!c->allocations->at[job].listed)
+        PUSH(c->reserved, job);
+    c->allocations->at[job].listed = true;
 }
 
 static double reserve(struct sim_machine *machine, size_t job, double now, double duration)
@@ -275,18 +328,16 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
 
     if (c->pool)
         return c->pool->ops->reserve(c->pool, job, now, duration);
-    bool was_booked = c->allocations[job].booking,
-         held_for_other = c->hold.exists && c->hold.job != job;
+    const bool held_for_other = c->hold.exists && c->hold.job != job;
 
     unbook(c, job);
     drop_hold(c);
     if (held_for_other) {
-        PUSH(c->reserved, c->hold.job);
+        list_as_reserved(c, c->hold.job);
         book_earliest(c, c->hold.job, c->hold.start, c->hold.duration);
     }
     if (cluster_plan_has_reservations(c->plan)) {
-        if (!was_booked)
-            PUSH(c->reserved, job);
+        list_as_reserved(c, job);
         return book_earliest(c, job, now, duration);
     }
     c->hold = (struct hold_for){
@@ -304,7 +355,8 @@ static void cancel_reservations(struct sim_machine *machine)
     while (c->reserved.len) {
         size_t job = c->reserved.at[--c->reserved.len];
 
-        if (c->allocations[job].booking && !isinf(c->allocations[job].booking->start))
+        c->allocations->at[job].listed = false;
+        if (c->allocations->at[job].booking && !isinf(c->allocations->at[job].booking->start))
             unbook(c, job);
     }
 }
@@ -312,11 +364,32 @@ static void cancel_reservations(struct sim_machine *machine)
 static void describe(struct sim_machine *machine, size_t job, struct job *record)
 {
     struct cluster *c = cluster_of(machine);
-    struct allocation *allocation = &c->allocations[job];
+    struct allocation *allocation = &c->allocations->at[job];
 
     record->cores = (double)request_of(c, job)->demand.total.cpus;
     record->nodes = (double)allocation->booking->count;
+    store_trim(c->texts, c->no_texts);
     allocation->lease = stock_take(c->stock, allocation->booking, record, c->texts);
+}
+
+static size_t queue_of(struct sim_machine *machine, const struct job *job)
+{
+    return eligibility_queue_of(cluster_of(machine)->eligibility, job);
+}
+
+static struct sim_machine *for_queue(struct sim_machine *machine, size_t queue)
+{
+    return &cluster_of(machine)->queues[queue].machine;
+}
+
+static void release_queue(struct cluster *c)
+{
+    cluster_plan_destroy(c->plan);
+    map_free(&c->class_numbers);
+    for (size_t i = 0; i < c->classes.len; i++)
+        free(c->classes.at[i]);
+    free(c->classes.at);
+    free(c->reserved.at);
 }
 
 static void destroy(struct sim_machine *machine)
@@ -325,17 +398,32 @@ static void destroy(struct sim_machine *machine)
 
     if (c->pool)
         c->pool->ops->destroy(c->pool);
-    for (size_t job = 0; job < c->jobs->len; job++)
-        free(c->allocations[job].booking);
-    cluster_plan_destroy(c->plan);
+    for (size_t queue = 0; queue < machine->queues; queue++)
+        release_queue(&c->queues[queue]);
+    for (size_t job = 0; job < c->allocations->len; job++)
+        free(c->allocations->at[job].booking);
     eligibility_destroy(c->eligibility);
     stock_destroy(c->stock);
-    map_free(&c->class_numbers);
+    store_destroy(c->texts);
+    free(c->allocations->at);
     free(c->allocations);
     free(c->kinds.at);
-    free(c->classes.at);
-    free(c->reserved.at);
-    free(c);
+    free(c->queues);
+}
+
+/* Copies what is shared for each queue, and returns the first. */
+static struct cluster *create_queues(const struct cluster *shared)
+{
+    struct cluster *queues = memory_array(shared->machine.queues, sizeof *queues);
+    size_t count;
+    const struct amounts *sizes = stock_sizes(shared->stock, &count);
+
+    for (size_t i = 0; i < shared->machine.queues; i++) {
+        queues[i] = *shared;
+        queues[i].queues = queues;
+        queues[i].plan = cluster_plan_create(sizes, count);
+    }
+    return queues;
 }
 
 /* Returns the number of nodes whose memory is not known. */
@@ -356,22 +444,6 @@ static size_t measure(struct cluster *c, const struct amounts *sizes, size_t cou
     return uncounted;
 }
 
-static bool any_asks_for_memory(const struct job_list *jobs)
-{
-    for (size_t i = 0; i < jobs->len; i++)
-        if (jobs->at[i].memory > 0)
-            return true;
-    return false;
-}
-
-static bool any_asks_for_nodes_or_gpus(const struct job_list *jobs)
-{
-    for (size_t i = 0; i < jobs->len; i++)
-        if (jobs->at[i].nodes > 0 || gpus_demanded(&jobs->at[i]) > 0)
-            return true;
-    return false;
-}
-
 static void warn_of_unavailable(const struct rset *cluster, struct error *err)
 {
     const uint64_t count = rset_count_unavailable(cluster);
@@ -384,8 +456,8 @@ static void warn_of_unavailable(const struct rset *cluster, struct error *err)
 }
 
 struct sim_machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                           enum cpus_are cpus_are, const struct job_list *jobs,
-                                           struct error *err)
+                                           enum cpus_are cpus_are, const struct workload *workload,
+                                           const struct job_list *jobs, struct error *err)
 {
     static const struct machine_ops ops = {.admit = admit,
                                            .explain = explain,
@@ -396,39 +468,44 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
                                            .reserve = reserve,
                                            .cancel_reservations = cancel_reservations,
                                            .describe = describe,
-                                           .destroy = destroy};
+                                           .destroy = destroy,
+                                           .queue_of = queue_of,
+                                           .for_queue = for_queue};
     struct stock *stock = stock_create(store, cluster, cpus_are, err);
 
     if (!stock)
         return NULL;
-    struct cluster *c = memory_array(1, sizeof *c);
+    struct eligibility *eligibility = eligibility_create(stock, workload, err);
+
+    if (!eligibility) {
+        stock_destroy(stock);
+        return NULL;
+    }
+    const struct workload_survey *survey = workload_survey(workload);
     size_t count;
     const struct amounts *sizes = stock_sizes(stock, &count);
+    struct cluster shared = {.machine = {.ops = &ops, .queues = eligibility_queues(eligibility)},
+                             .texts = store_create(),
+                             .jobs = jobs,
+                             .allocations = memory_array(1, sizeof *shared.allocations),
+                             .stock = stock,
+                             .eligibility = eligibility,
+                             .epoch = 1};
+    const size_t uncounted = measure(&shared, sizes, count);
+    const bool memory = survey->with_memory > 0;
 
-    *c = (struct cluster){.machine.ops = &ops,
-                          .texts = store,
-                          .jobs = jobs,
-                          .stock = stock,
-                          .eligibility = eligibility_create(stock, jobs, err),
-                          .plan = cluster_plan_create(sizes, count),
-                          .allocations = memory_array(jobs->len + 1, sizeof *c->allocations),
-                          .epoch = 1};
-    size_t uncounted = measure(c, sizes, count);
-    bool memory = any_asks_for_memory(jobs);
-
+    shared.no_texts = store_mark(shared.texts);
     if (memory && uncounted)
         error_warn(err, "the set gives no memory for %zu of %zu nodes, so any job's fits there",
                    uncounted, count);
     warn_of_unavailable(cluster, err);
-    c->machine.queue_of = eligibility_queues(c->eligibility, &c->machine.queues);
-    if (!any_asks_for_nodes_or_gpus(jobs) && !(memory && c->counts_memory) &&
-        !eligibility_matters(c->eligibility))
-        c->pool = pool_machine_create(c->machine.cores, UNKNOWN, jobs);
-    return &c->machine;
+    if (!survey->with_nodes && !survey->with_gpus && !(memory && shared.counts_memory) &&
+        !eligibility_matters(eligibility))
+        shared.pool = pool_machine_create(shared.machine.cores, UNKNOWN, jobs);
+    return &create_queues(&shared)->machine;
 }
 
-void cluster_infer_cores(struct store *store, const struct rset *cluster, enum cpus_are cpus_are,
-                         struct job_list *jobs)
+double cluster_fewest_cores(struct store *store, const struct rset *cluster, enum cpus_are cpus_are)
 {
     double fewest = UNKNOWN;
     struct error ignored;
@@ -440,7 +517,5 @@ void cluster_infer_cores(struct store *store, const struct rset *cluster, enum c
             each)
             fewest = fmin(fewest, (double)each);
     }
-    for (struct job *job = jobs->at; job && job < jobs->at + jobs->len; job++)
-        if (!(job->cores > 0) && !(job->requested_cores > 0) && job->nodes > 0 && is_known(fewest))
-            job->cores = fmin(job->nodes * fewest, JOB_NUMBER_LIMIT);
+    return is_known(fewest) ? fewest : 0;
 }

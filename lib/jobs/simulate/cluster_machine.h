@@ -4,8 +4,8 @@
 
 #include "jobs/simulate/machine.h"
 
-/* Gives each job that tells only its nodes the processors of so many of the smallest nodes. */
-void cluster_infer_cores(struct store *store, const struct rset *cluster, enum cpus_are cpus_are,
-                         struct job_list *jobs);
+/* The processors of the smallest node that tells them; 0 if none does. */
+double cluster_fewest_cores(struct store *store, const struct rset *cluster,
+                            enum cpus_are cpus_are);
 
 #endif

@@ -6,17 +6,12 @@
 
 static bool sooner(const struct job_event *a, const struct job_event *b)
 {
-    return a->time < b->time || (a->time == b->time && a->job < b->job);
+    return a->time < b->time || (a->time == b->time && a->sequence < b->sequence);
 }
 
-int job_event_compare(const void *a, const void *b)
+void event_heap_add(struct event_heap *event_heap, double time, size_t sequence, size_t job)
 {
-    return sooner(b, a) - sooner(a, b);
-}
-
-void event_heap_add(struct event_heap *event_heap, double time, size_t job)
-{
-    const struct job_event added = {time, job};
+    const struct job_event added = {time, sequence, job};
 
     HEAP_ADD(*event_heap, added, sooner);
 }

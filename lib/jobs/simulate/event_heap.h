@@ -1,4 +1,4 @@
-/* Jobs by the time at which something is due for them: a heap. Equal times go by the job. */
+/* Jobs by the time at which something is due for them: a heap. Equal times go by sequence. */
 #ifndef RSETS_JOBS_SIMULATE_EVENT_HEAP_H
 #define RSETS_JOBS_SIMULATE_EVENT_HEAP_H
 
@@ -7,7 +7,7 @@
 
 struct job_event {
     double time;
-    size_t job;
+    size_t sequence, job;
 };
 
 struct event_heap {
@@ -15,9 +15,7 @@ struct event_heap {
     size_t len, cap;
 };
 
-int job_event_compare(const void *a, const void *b);
-
-void event_heap_add(struct event_heap *event_heap, double time, size_t job);
+void event_heap_add(struct event_heap *event_heap, double time, size_t sequence, size_t job);
 
 static inline double event_heap_next_time(const struct event_heap *event_heap)
 {

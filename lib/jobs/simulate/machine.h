@@ -3,12 +3,13 @@
  * The plan holds each running job until the time it is expected to end, and each reservation from
  * its start to its end. An interval includes its start but not its end, and is finite and not
  * empty. now never goes back, every running job is expected to end after it, and no reservation
- * begins before it. A job is named by its index in the list that the machine was made with. */
+ * begins before it. A job is named by its slot in the list that the machine was made with. The
+ * list grows and moves, and a slot is used again once its job has ended or been refused. */
 #ifndef RSETS_JOBS_SIMULATE_MACHINE_H
 #define RSETS_JOBS_SIMULATE_MACHINE_H
 
-#include "jobs/job.h"
 #include "jobs/processors.h"
+#include "jobs/simulate/workload.h"
 
 struct sim_machine;
 
@@ -43,11 +44,16 @@ struct machine_ops {
     void (*cancel_reservations)(struct sim_machine *machine);
 
     /* Sets cores, nodes, gpus, memory, hosts and set to what a job was given, straight after its
-     * start. They come in as the job's record has them, but with no hosts and no set. Texts must
-     * outlive the machine. */
+     * start. They come in as the job's record has them, but with no hosts and no set. Texts last
+     * until the next call. */
     void (*describe)(struct sim_machine *machine, size_t job, struct job *record);
 
     void (*destroy)(struct sim_machine *machine);
+
+    /* Only where there are several queues. The machine itself serves queue 0, and owns the others'
+     * machines. Each has a plan of its own, and is asked only about the jobs of its queue. */
+    size_t (*queue_of)(struct sim_machine *machine, const struct job *job);
+    struct sim_machine *(*for_queue)(struct sim_machine *machine, size_t queue);
 };
 
 /* The first member of each kind of machine. */
@@ -55,10 +61,7 @@ struct sim_machine {
     const struct machine_ops *ops;
     double cores, nodes, gpus; /* its size, as far as it is known */
 
-    /* Jobs of different queues can never want the same resource. Queues are replayed one after
-     * another, so time goes back between them, while the machine is empty. NULL for one queue. */
-    const size_t *queue_of; /* by job */
-    size_t queues;
+    size_t queues; /* jobs of different queues can never want the same resource */
 };
 
 /* Even a job that takes no time needs its resources for an instant. */
@@ -77,9 +80,10 @@ double gpus_demanded(const struct job *job);
 struct sim_machine *pool_machine_create(double cores, double gpus, const struct job_list *jobs);
 
 /* The nodes of a set, with their cores, GPUs, memory, partitions and features. The set and jobs
- * must outlive it; the simulator changes a job's record only from the call of describe on. */
+ * must outlive it. Each job must ask for a partition and features that one of the workload does;
+ * the simulator changes a job's record only from the call of describe on. */
 struct sim_machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                           enum cpus_are cpus_are, const struct job_list *jobs,
-                                           struct error *err);
+                                           enum cpus_are cpus_are, const struct workload *workload,
+                                           const struct job_list *jobs, struct error *err);
 
 #endif

@@ -63,7 +63,7 @@ static void promise(struct simulation *sim, size_t job)
     double start = reserve(sim, job);
 
     if (start > sim->now || !simulation_start(sim, job))
-        event_heap_add(&sim->promised, start, job);
+        event_heap_add(&sim->promised, start, sim->attempts[job].sequence, job);
 }
 
 static void keep_promises(struct simulation *sim)
@@ -158,6 +158,6 @@ void policy_mend_plan(struct simulation *sim)
     while (broken.len) {
         size_t job = event_heap_take(&broken);
 
-        event_heap_add(&sim->promised, reserve(sim, job), job);
+        event_heap_add(&sim->promised, reserve(sim, job), sim->attempts[job].sequence, job);
     }
 }

@@ -9,6 +9,7 @@ struct booking {
     int64_t cores, gpus;
     double start, end;
     bool reserved;
+    bool listed; /* the slot is in the pool's reserved */
 };
 
 /* While nothing is freed, no job fits earlier than one that is no wider and no longer did. */
@@ -24,10 +25,10 @@ struct pool {
     struct sim_machine machine;
     const struct job_list *jobs;
     struct timeline line;
-    struct timeline gpu_line; /* only jobs that have GPUs touch it */
-    struct booking *bookings; /* by job */
-    VECTOR(size_t) reserved;  /* and some that have started since */
-    uint64_t era;             /* grows whenever something is freed */
+    struct timeline gpu_line;        /* only jobs that have GPUs touch it */
+    VECTOR(struct booking) bookings; /* by job */
+    VECTOR(size_t) reserved;         /* and some that have started since */
+    uint64_t era;                    /* grows whenever something is freed */
     struct precedent precedents[PRECEDENTS];
 };
 
@@ -76,15 +77,18 @@ static bool admit(struct sim_machine *machine, size_t job, double *cores)
     const double gpus = gpus_demanded(&pool->jobs->at[job]);
 
     *cores = ceil(*cores);
-    pool->bookings[job].cores = (int64_t)*cores;
+    while (pool->bookings.len <= job)
+        PUSH(pool->bookings, (struct booking){0});
+    pool->bookings.at[job] =
+        (struct booking){.cores = (int64_t)*cores, .listed = pool->bookings.at[job].listed};
     if (gpus > 0 && is_known(machine->gpus))
-        pool->bookings[job].gpus = (int64_t)ceil(gpus);
+        pool->bookings.at[job].gpus = (int64_t)ceil(gpus);
     return *cores <= machine->cores && !(gpus > machine->gpus);
 }
 
 static void explain(struct sim_machine *machine, size_t job, struct error *err)
 {
-    const struct booking *booking = &((struct pool *)machine)->bookings[job];
+    const struct booking *booking = &((struct pool *)machine)->bookings.at[job];
 
     if ((double)booking->cores > machine->cores)
         error_set(err, ERROR_NO, "needs %.0f cores of %.0f", (double)booking->cores,
@@ -101,7 +105,7 @@ static double room(struct sim_machine *machine, double now, double cores)
 static bool start(struct sim_machine *machine, size_t job, double now, double until)
 {
     struct pool *pool = pool_at(machine, now);
-    struct booking *booking = &pool->bookings[job];
+    struct booking *booking = &pool->bookings.at[job];
 
     if (booking->reserved) {
         booking->reserved = booking->start != now;
@@ -118,7 +122,7 @@ static bool start(struct sim_machine *machine, size_t job, double now, double un
 static void extend(struct sim_machine *machine, size_t job, double until)
 {
     struct pool *pool = (struct pool *)machine;
-    struct booking *booking = &pool->bookings[job];
+    struct booking *booking = &pool->bookings.at[job];
 
     unbook(pool, booking);
     book(pool, booking, booking->start, until);
@@ -128,7 +132,7 @@ static void end(struct sim_machine *machine, size_t job, double now)
 {
     struct pool *pool = pool_at(machine, now);
 
-    unbook(pool, &pool->bookings[job]);
+    unbook(pool, &pool->bookings.at[job]);
 }
 
 static double first_gap(struct pool *pool, int64_t cores, double duration)
@@ -172,7 +176,7 @@ static double gap_with_gpus(struct pool *pool, const struct booking *booking, do
 static double reserve(struct sim_machine *machine, size_t job, double now, double duration)
 {
     struct pool *pool = pool_at(machine, now);
-    struct booking *booking = &pool->bookings[job];
+    struct booking *booking = &pool->bookings.at[job];
     double start;
 
     if (booking->reserved) {
@@ -186,7 +190,9 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
         start = first_gap(pool, booking->cores, duration);
         start = gap_with_gpus(pool, booking, duration, start, INFINITY);
         booking->reserved = true;
-        PUSH(pool->reserved, job);
+        if (!booking->listed)
+            PUSH(pool->reserved, job);
+        booking->listed = true;
     }
     book(pool, booking, start, planned_end(start, duration));
     return start;
@@ -197,17 +203,17 @@ static void cancel_reservations(struct sim_machine *machine)
     struct pool *pool = (struct pool *)machine;
 
     while (pool->reserved.len) {
-        struct booking *booking = &pool->bookings[pool->reserved.at[--pool->reserved.len]];
+        struct booking *booking = &pool->bookings.at[pool->reserved.at[--pool->reserved.len]];
 
         if (booking->reserved)
             unbook(pool, booking);
-        booking->reserved = false;
+        booking->reserved = booking->listed = false;
     }
 }
 
 static void describe(struct sim_machine *machine, size_t job, struct job *record)
 {
-    record->cores = (double)((struct pool *)machine)->bookings[job].cores;
+    record->cores = (double)((struct pool *)machine)->bookings.at[job].cores;
 }
 
 static void destroy(struct sim_machine *machine)
@@ -216,7 +222,7 @@ static void destroy(struct sim_machine *machine)
 
     timeline_release(&pool->line);
     timeline_release(&pool->gpu_line);
-    free(pool->bookings);
+    free(pool->bookings.at);
     free(pool->reserved.at);
     free(pool);
 }
@@ -237,7 +243,6 @@ struct sim_machine *pool_machine_create(double cores, double gpus, const struct 
     }
     pool->jobs = jobs;
     pool->line = timeline_flat((int64_t)cores);
-    pool->bookings = memory_array(jobs->len + 1, sizeof *pool->bookings);
     pool->era = 1;
     return &pool->machine;
 }

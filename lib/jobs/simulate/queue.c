@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-/* A job's index is the place of its item in an array, so equal ranks go by address. */
 struct item {
     struct item *left, *right;
     double rank, estimate;
     double shortest; /* estimate in this subtree */
+    size_t sequence, job;
     uint32_t weight; /* no child's is greater */
 };
 
@@ -16,35 +16,43 @@ struct width {
     struct item *root;
 };
 
+struct entry {
+    struct item in_all, in_width;
+    double cores;
+};
+
 struct queue {
-    struct item *in_all, *in_width; /* by job */
-    double *cores;                  /* by job */
+    VECTOR(struct entry *) entries; /* by job; NULL for a slot that was never here */
+    struct arena arena;
     struct item *root;
     VECTOR(struct width) widths; /* that have a job, narrowest first */
 };
 
-struct queue *queue_create(size_t count)
+struct queue *queue_create(void)
 {
-    struct queue *queue = memory_array(1, sizeof *queue);
-
-    queue->in_all = memory_array(count + 1, sizeof *queue->in_all);
-    queue->in_width = memory_array(count + 1, sizeof *queue->in_width);
-    queue->cores = memory_array(count + 1, sizeof *queue->cores);
-    return queue;
+    return memory_array(1, sizeof(struct queue));
 }
 
 void queue_destroy(struct queue *queue)
 {
-    free(queue->in_all);
-    free(queue->in_width);
-    free(queue->cores);
+    arena_free(&queue->arena);
+    free(queue->entries.at);
     free(queue->widths.at);
     free(queue);
 }
 
+static struct entry *entry_for(struct queue *queue, size_t job)
+{
+    while (queue->entries.len <= job)
+        PUSH(queue->entries, NULL);
+    if (!queue->entries.at[job])
+        queue->entries.at[job] = arena_take(&queue->arena, sizeof(struct entry));
+    return queue->entries.at[job];
+}
+
 static bool precedes(const struct item *a, const struct item *b)
 {
-    return a->rank < b->rank || (a->rank == b->rank && a < b);
+    return a->rank < b->rank || (a->rank == b->rank && a->sequence < b->sequence);
 }
 
 static struct item *summed_up(struct item *item)
@@ -124,8 +132,11 @@ static size_t width_index(const struct queue *queue, double cores)
 void queue_add(struct queue *queue, size_t job, struct waiting waiting)
 {
     size_t index = width_index(queue, waiting.cores);
+    struct entry *entry = entry_for(queue, job);
     struct item item = {.estimate = waiting.estimate,
-                        .weight = (uint32_t)hash_bytes(&job, sizeof job)};
+                        .sequence = waiting.sequence,
+                        .job = job,
+                        .weight = (uint32_t)hash_bytes(&waiting.sequence, sizeof waiting.sequence)};
 
     if (index == queue->widths.len || queue->widths.at[index].cores != waiting.cores) {
         PUSH(queue->widths, (struct width){0});
@@ -134,28 +145,29 @@ void queue_add(struct queue *queue, size_t job, struct waiting waiting)
         memmove(place + 1, place, (queue->widths.len - 1 - index) * sizeof *place);
         *place = (struct width){waiting.cores, NULL};
     }
-    queue->cores[job] = waiting.cores;
-    queue->in_all[job] = queue->in_width[job] = item;
-    queue->in_all[job].rank = waiting.rank;
-    queue->in_width[job].rank = waiting.fill_rank;
-    queue->root = with(queue->root, &queue->in_all[job]);
-    queue->widths.at[index].root = with(queue->widths.at[index].root, &queue->in_width[job]);
+    entry->cores = waiting.cores;
+    entry->in_all = entry->in_width = item;
+    entry->in_all.rank = waiting.rank;
+    entry->in_width.rank = waiting.fill_rank;
+    queue->root = with(queue->root, &entry->in_all);
+    queue->widths.at[index].root = with(queue->widths.at[index].root, &entry->in_width);
 }
 
 void queue_remove(struct queue *queue, size_t job)
 {
-    size_t index = width_index(queue, queue->cores[job]);
+    const struct entry *entry = queue->entries.at[job];
+    size_t index = width_index(queue, entry->cores);
     struct width *width = &queue->widths.at[index];
 
-    queue->root = without(queue->root, &queue->in_all[job]);
-    width->root = without(width->root, &queue->in_width[job]);
+    queue->root = without(queue->root, &entry->in_all);
+    width->root = without(width->root, &entry->in_width);
     if (!width->root)
         memmove(width, width + 1, (--queue->widths.len - index) * sizeof *width);
 }
 
 bool queue_precedes(const struct queue *queue, size_t a, size_t b)
 {
-    return precedes(&queue->in_all[a], &queue->in_all[b]);
+    return precedes(&queue->entries.at[a]->in_all, &queue->entries.at[b]->in_all);
 }
 
 size_t queue_next(const struct queue *queue, size_t after)
@@ -163,8 +175,8 @@ size_t queue_next(const struct queue *queue, size_t after)
     size_t next = NO_JOB;
 
     for (const struct item *item = queue->root; item;) {
-        if (after == NO_JOB || precedes(&queue->in_all[after], item)) {
-            next = (size_t)(item - queue->in_all);
+        if (after == NO_JOB || precedes(&queue->entries.at[after]->in_all, item)) {
+            next = item->job;
             item = item->left;
         } else {
             item = item->right;
@@ -202,8 +214,8 @@ static const struct item *first_fit(const struct fit_search *search, const struc
 size_t queue_next_fit(const struct queue *queue, size_t after, struct sim_machine *machine,
                       double now)
 {
-    struct fit_search search = {after == NO_JOB ? NULL : &queue->in_width[after], NULL, now,
-                                INFINITY};
+    struct fit_search search = {after == NO_JOB ? NULL : &queue->entries.at[after]->in_width, NULL,
+                                now, INFINITY};
 
     for (size_t i = 0; i < queue->widths.len && search.room > now; i++) {
         const struct width *width = &queue->widths.at[i];
@@ -217,5 +229,5 @@ size_t queue_next_fit(const struct queue *queue, size_t after, struct sim_machin
         if (found)
             search.best = found;
     }
-    return search.best ? (size_t)(search.best - queue->in_width) : NO_JOB;
+    return search.best ? search.best->job : NO_JOB;
 }

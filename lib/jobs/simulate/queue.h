@@ -9,14 +9,14 @@
 
 struct waiting {
     double cores, estimate;
-    double rank;      /* the lowest is the head; equals go by the job's index */
+    double rank;      /* the lowest is the head; equals go by sequence */
     double fill_rank; /* the same for queue_next_fit */
+    size_t sequence;
 };
 
 struct queue;
 
-/* For jobs whose indexes are below count. */
-struct queue *queue_create(size_t count);
+struct queue *queue_create(void);
 void queue_destroy(struct queue *queue);
 
 void queue_add(struct queue *queue, size_t job, struct waiting waiting);

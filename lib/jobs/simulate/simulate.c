@@ -1,208 +1,186 @@
-/* The clock: jobs arrive, outlive their estimates and end, and then the policy has its turn. */
+/* The clock. It reads each job into a slot at its submit time, and gives all queues their turns. */
+#include "io/spool.h"
+#include "jobs/packed.h"
 #include "jobs/simulate/state.h"
 
 #include <stdlib.h>
 
-static double arrival_of(const struct job *job)
+static size_t new_slot(struct replay *replay)
 {
-    return job->eligible > job->submit ? job->eligible : job->submit;
-}
-
-static double rank_of(const struct simulation *sim, size_t job)
-{
-    const struct attempt *attempt = &sim->attempts[job];
-
-    switch (sim->rules->order) {
-    case BY_SHORTEST:
-        return attempt->estimate;
-    case BY_SMALLEST_AREA:
-        return attempt->estimate * attempt->cores;
-    case BY_LARGEST_AREA:
-        return -attempt->estimate * attempt->cores;
-    default:
-        return arrival_of(&sim->jobs[job]);
+    PUSH(*replay->slots, job_blank);
+    PUSH(replay->attempts, (struct attempt){0});
+    for (size_t i = 0; i < replay->machine->queues; i++) {
+        replay->queues[i].jobs = replay->slots->at;
+        replay->queues[i].attempts = replay->attempts.at;
     }
+    return replay->slots->len - 1;
 }
 
-static double estimate_of(const struct simulation *sim, size_t job)
+/* A slot stays with one queue, so that no queue comes to have state for every slot. */
+static size_t take_slot(struct simulation *sim)
 {
-    double estimate = predictor_predict(sim->predictor, job);
+    for (size_t i = sim->free_slots.len; i--;) {
+        const size_t slot = sim->free_slots.at[i];
 
-    return is_known(estimate) ? estimate : sim->jobs[job].runtime;
-}
-
-static void enqueue(struct simulation *sim, size_t job, double estimate)
-{
-    sim->attempts[job].estimate = estimate;
-    double rank = rank_of(sim, job);
-
-    queue_add(sim->queue, job,
-              (struct waiting){sim->attempts[job].cores, estimate, rank,
-                               sim->rules->policy == SCHEDULE_EASY_SJBF ? estimate : rank});
-}
-
-static void arrive(struct simulation *sim, size_t job)
-{
-    struct job *record = &sim->jobs[job];
-
-    sim->attempts[job].cores = record->cores;
-    if (sim->machine->ops->admit(sim->machine, job, &sim->attempts[job].cores)) {
-        enqueue(sim, job, estimate_of(sim, job));
-        PUSH(sim->arrived, job);
-        return;
+        if (slot == sim->planned)
+            continue;
+        sim->free_slots.at[i] = sim->free_slots.at[--sim->free_slots.len];
+        return slot;
     }
-    record->state = JOB_REJECTED;
-    record->runtime = record->cpu_time = record->memory_used = UNKNOWN;
-    record->energy = record->exit_code = UNKNOWN;
-    sim->done++;
+    return new_slot(sim->replay);
 }
 
-static double expected_end(const struct simulation *sim, size_t job)
+static size_t queue_of(struct sim_machine *machine, const char *packed)
 {
-    return planned_end(sim->jobs[job].start, sim->attempts[job].estimate);
+    struct job job;
+
+    if (machine->queues == 1)
+        return 0;
+    job_unpack(packed, &job);
+    return machine->ops->queue_of(machine, &job);
 }
 
-static void watch(struct simulation *sim, size_t job)
+static void submit(struct replay *replay, struct text packed)
 {
-    event_heap_add(&sim->running, fmin(sim->jobs[job].end, expected_end(sim, job)), job);
+    const size_t queue = queue_of(replay->machine, packed.at);
+    const size_t slot = take_slot(&replay->queues[queue]);
+    struct attempt *attempt = &replay->attempts.at[slot];
+    struct job *job = &replay->slots->at[slot];
+
+    *attempt =
+        (struct attempt){.sequence = replay->read++, .queue = queue, .packed = attempt->packed};
+    attempt->packed.len = 0;
+    put_text(&attempt->packed, packed);
+    job_unpack(attempt->packed.at, job);
+    attempt->recorded = (struct recorded){job->start, job->end};
+    job->start = job->end = UNKNOWN;
+    event_heap_add(&replay->submitted, job_arrival(job), attempt->sequence, slot);
 }
 
-bool simulation_start(struct simulation *sim, size_t job)
+static double next_time(const struct replay *replay)
 {
-    struct job *record = &sim->jobs[job];
-    double estimate = sim->attempts[job].estimate;
+    double time = event_heap_next_time(&replay->submitted);
 
-    if (!sim->machine->ops->start(sim->machine, job, sim->now, planned_end(sim->now, estimate)))
-        return false;
-    queue_remove(sim->queue, job);
-    record->start = sim->now;
-    record->end = sim->now + record->runtime;
-    record->predicted = estimate;
-    sim->machine->ops->describe(sim->machine, job, record);
-    watch(sim, job);
-    sim->done++;
+    for (size_t i = 0; i < replay->machine->queues; i++) {
+        const double next = simulation_next_time(&replay->queues[i]);
+
+        time = LESSER(time, next);
+    }
+    return time;
+}
+
+/* Reads the jobs that are submitted by the next moment, and tells when that is. */
+static bool submit_due(struct replay *replay, struct spool_reader *reader, double *now)
+{
+    struct spool_key key;
+    struct text packed;
+
+    *now = next_time(replay);
+    while (spool_peek(reader, &key) && key.time <= *now) {
+        if (!spool_take(reader, &packed, replay->err))
+            return false;
+        submit(replay, packed);
+        *now = LESSER(*now, event_heap_next_time(&replay->submitted));
+    }
     return true;
 }
 
-static void finish(struct simulation *sim, size_t job)
+static void run_moment(struct replay *replay, double now)
 {
-    sim->ended = true;
-    sim->freed_early = sim->freed_early || expected_end(sim, job) > sim->now;
-    sim->machine->ops->end(sim->machine, job, sim->now);
-    predictor_learn(sim->predictor, job);
-}
+    for (size_t i = 0; i < replay->machine->queues; i++)
+        simulation_advance(&replay->queues[i], now);
+    while (event_heap_next_time(&replay->submitted) <= now) {
+        const size_t job = event_heap_take(&replay->submitted);
 
-static void correct(struct simulation *sim, size_t job)
-{
-    struct attempt *attempt = &sim->attempts[job];
-
-    while (expected_end(sim, job) <= sim->now)
-        attempt->estimate = predictor_correct(sim->predictor, job, sim->jobs[job].predicted,
-                                              attempt->estimate, ++attempt->corrections);
-    sim->machine->ops->extend(sim->machine, job, expected_end(sim, job));
-    watch(sim, job);
-}
-
-static void attend_to_running(struct simulation *sim)
-{
-    bool overrun = false;
-
-    while (event_heap_next_time(&sim->running) <= sim->now) {
-        size_t job = event_heap_take(&sim->running);
-
-        if (sim->jobs[job].end <= sim->now) {
-            finish(sim, job);
-            continue;
-        }
-        if (!overrun)
-            policy_drop_plan(sim);
-        overrun = true;
-        correct(sim, job);
+        simulation_arrive(&replay->queues[replay->attempts.at[job].queue], job);
     }
-    if (overrun)
-        policy_mend_plan(sim);
+    for (size_t i = 0; i < replay->machine->queues; i++)
+        simulation_schedule(&replay->queues[i]);
 }
 
-static bool predicts_again(const struct simulation *sim)
+static bool run_clock(struct replay *replay, struct spool_reader *reader,
+                      const struct simulation_rules *rules)
 {
-    return predictor_learns(sim->predictor) && sim->rules->policy != SCHEDULE_CONSERVATIVE;
-}
-
-static void predict_again(struct simulation *sim)
-{
-    SCOPED VECTOR(size_t) changed = {0};
-
-    for (size_t job = NO_JOB; (job = queue_next(sim->queue, job)) != NO_JOB;)
-        if (estimate_of(sim, job) != sim->attempts[job].estimate)
-            PUSH(changed, job);
-    if (changed.len)
-        policy_drop_plan(sim);
-    for (size_t i = 0; i < changed.len; i++) {
-        queue_remove(sim->queue, changed.at[i]);
-        enqueue(sim, changed.at[i], estimate_of(sim, changed.at[i]));
+    for (double now; !replay->failed && submit_due(replay, reader, &now);) {
+        if (now == INFINITY)
+            return replay->done == replay->read ||
+                   FAIL(replay->err,
+                        "%zu jobs did not start even on the idle machine; please report this",
+                        replay->read - replay->done);
+        run_moment(replay, now);
+        if (rules->progress)
+            rules->progress(rules->context, replay->done);
     }
+    return false;
 }
 
-/* arrivals is sorted, and ends at INFINITY. */
-static void run_clock(struct simulation *sim, const struct job_event *arrivals)
+/* Each queue has its own predictor, so that one's schedule does not depend on another's. */
+static void create_queues(struct replay *replay, const struct simulation_rules *rules,
+                          const struct variety *variety)
 {
-    while (sim->running.len || sim->promised.len || arrivals->time < INFINITY) {
-        sim->now = fmin(arrivals->time, fmin(event_heap_next_time(&sim->running),
-                                             event_heap_next_time(&sim->promised)));
-        attend_to_running(sim);
-        if (sim->ended && predicts_again(sim))
-            predict_again(sim);
-        for (; arrivals->time <= sim->now; arrivals++)
-            arrive(sim, arrivals->job);
-        if (sim->ended || sim->arrived.len || event_heap_next_time(&sim->promised) <= sim->now)
-            policy_pass(sim);
-        sim->arrived.len = 0;
-        sim->ended = sim->freed_early = false;
-        if (sim->rules->progress)
-            sim->rules->progress(sim->rules->context, sim->done);
+    struct sim_machine *machine = replay->machine;
+
+    replay->queues = memory_array(machine->queues, sizeof *replay->queues);
+    for (size_t i = 0; i < machine->queues; i++)
+        replay->queues[i] = (struct simulation){
+            .replay = replay,
+            .rules = rules,
+            .machine = i ? machine->ops->for_queue(machine, i) : machine,
+            .predictor = predictor_create_on_slots(&rules->prediction, replay->slots, variety),
+            .queue = queue_create(),
+            .planned = NO_JOB,
+        };
+}
+
+static void release(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->machine->queues; i++) {
+        struct simulation *sim = &replay->queues[i];
+
+        predictor_destroy(sim->predictor);
+        queue_destroy(sim->queue);
+        free(sim->free_slots.at);
+        free(sim->running.at);
+        free(sim->promised.at);
+        free(sim->arrived.at);
     }
+    for (size_t i = 0; i < replay->attempts.len; i++)
+        free(replay->attempts.at[i].packed.at);
+    backlog_destroy(replay->backlog);
+    free(replay->attempts.at);
+    free(replay->submitted.at);
+    free(replay->queues);
 }
 
-/* Each queue has its own predictor, which could otherwise learn from another's future. */
-static void run_queue(struct simulation *sim, const struct job_list *jobs, size_t queue)
+static bool add_to_variety(void *variety, const struct job *job, struct error *err)
 {
-    SCOPED struct job_event *arrivals = memory_array(jobs->len + 1, sizeof *arrivals);
-    const size_t *queue_of = sim->machine->queue_of;
-    size_t count = 0;
-
-    for (size_t i = 0; i < jobs->len; i++)
-        if (!queue_of || queue_of[i] == queue)
-            arrivals[count++] = (struct job_event){arrival_of(&jobs->at[i]), i};
-    sort_items(arrivals, count, sizeof *arrivals, job_event_compare);
-    arrivals[count].time = INFINITY;
-    sim->predictor = predictor_create(&sim->rules->prediction, jobs);
-    run_clock(sim, arrivals);
-    predictor_destroy(sim->predictor);
-    policy_drop_plan(sim);
+    (void)err;
+    variety_add(variety, job);
+    return true;
 }
 
-bool simulate(struct job_list *jobs, struct sim_machine *machine,
-              const struct simulation_rules *rules, struct error *err)
+bool simulate(const struct workload *workload, struct job_list *slots, struct sim_machine *machine,
+              const struct simulation_rules *rules, replayed_fn *take, void *context,
+              struct error *err)
 {
-    struct simulation sim = {
-        .rules = rules,
-        .jobs = jobs->at,
-        .attempts = memory_array(jobs->len + 1, sizeof *sim.attempts),
-        .machine = machine,
-        .queue = queue_create(jobs->len),
-        .planned = NO_JOB,
-    };
+    struct replay replay = {
+        .slots = slots, .machine = machine, .backlog = backlog_create(take, context), .err = err};
+    struct spool_reader *reader = workload_open(workload);
+    struct variety *variety = NULL;
 
-    for (size_t queue = 0; queue < machine->queues && sim.now <= JOB_NUMBER_LIMIT; queue++)
-        run_queue(&sim, jobs, queue);
-    queue_destroy(sim.queue);
-    free(sim.attempts);
-    free(sim.running.at);
-    free(sim.promised.at);
-    free(sim.arrived.at);
-    if (!(sim.now <= JOB_NUMBER_LIMIT))
-        return FAIL(err, "the schedule runs past 1e18 seconds; check the trace's run times");
-    return sim.done == jobs->len ||
-           FAIL(err, "%zu jobs did not start even on the idle machine; please report this",
-                jobs->len - sim.done);
+    if (prediction_learns(&rules->prediction)) {
+        variety = variety_create(workload_survey(workload)->jobs);
+        replay.failed = !workload_each(workload, add_to_variety, variety, err);
+    }
+    create_queues(&replay, rules, variety);
+    const bool ok = run_clock(&replay, reader, rules);
+
+    if (rules->progress_end)
+        rules->progress_end(rules->context);
+    if (ok)
+        rejects_warn(&replay.rejects, replay.read, machine->cores, err);
+    release(&replay);
+    variety_destroy(variety);
+    spool_close(reader);
+    return ok;
 }

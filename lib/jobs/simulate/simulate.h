@@ -3,25 +3,8 @@
 #define RSETS_JOBS_SIMULATE_SIMULATE_H
 
 #include "jobs/predict/predictor.h"
+#include "jobs/simulate/backlog.h"
 #include "jobs/simulate/machine.h"
-
-/* Why a job cannot be replayed. */
-enum unusable {
-    UNUSABLE_UNFINISHED,
-    UNUSABLE_NOT_RUN,
-    UNUSABLE_NO_CORES,
-    UNUSABLE_NO_TIME,
-    UNUSABLE_COUNT
-};
-
-struct workload_changes {
-    size_t left_out[UNUSABLE_COUNT];
-    size_t cut; /* jobs that now end at their limit */
-};
-
-/* Turns records into what was submitted: drops those that cannot be replayed, makes cores each
- * job's demand, forgets where and when it ran, and sorts the list by submit time. */
-struct workload_changes workload_prepare(struct job_list *jobs, bool keep_overruns);
 
 enum scheduling_policy {
     SCHEDULE_FCFS,
@@ -42,12 +25,15 @@ struct simulation_rules {
 
     /* If set, it is called often, with the number of jobs that have started or been rejected. */
     void (*progress)(void *context, size_t done);
+    void (*progress_end)(void *context); /* if set, before the last warnings */
     void *context;
 };
 
-/* Gives each job of a prepared list its start, end, prediction and resources. One that can never
- * fit becomes JOB_REJECTED. Fails if the schedule runs past JOB_NUMBER_LIMIT. */
-bool simulate(struct job_list *jobs, struct sim_machine *machine,
-              const struct simulation_rules *rules, struct error *err);
+/* Gives each job its start, end, prediction and resources, and hands it to take, in submit order.
+ * One that can never fit becomes JOB_REJECTED, with a warning. slots is the empty list that the
+ * machine was made with. Fails if the schedule runs past JOB_NUMBER_LIMIT. */
+bool simulate(const struct workload *workload, struct job_list *slots, struct sim_machine *machine,
+              const struct simulation_rules *rules, replayed_fn *take, void *context,
+              struct error *err);
 
 #endif

@@ -1,37 +1,76 @@
-/* What the simulator's clock (simulate.c) and its policies (policies.c) share. */
+/* What the simulator's clock (simulate.c), its queues (schedule.c) and its policies (policies.c)
+ * share. A job is named by its slot, which another job gets once it has ended or been rejected. */
 #ifndef RSETS_JOBS_SIMULATE_STATE_H
 #define RSETS_JOBS_SIMULATE_STATE_H
 
 #include "jobs/simulate/event_heap.h"
 #include "jobs/simulate/queue.h"
+#include "jobs/simulate/rejects.h"
 #include "jobs/simulate/simulate.h"
 
 struct attempt {
+    size_t sequence; /* its place in submit order, which settles ties */
+    size_t queue;
+    struct recorded recorded;
+    struct buffer packed; /* holds the record's texts */
+
     double cores; /* the fewest that the machine can give it */
     double estimate;
     unsigned corrections;
     bool reserved;
 };
 
+/* What all queues have in common. */
+struct replay {
+    struct job_list *slots;
+    VECTOR(struct attempt) attempts; /* by slot */
+    struct sim_machine *machine;
+    struct simulation *queues;   /* as many as the machine has */
+    struct event_heap submitted; /* when each job that is not yet in a queue arrives */
+    size_t read, done;
+    struct backlog *backlog;
+    struct rejects rejects;
+
+    /* The first failure stops the clock when the present moment is over. */
+    struct error *err;
+    bool failed;
+};
+
+/* One queue. */
 struct simulation {
+    struct replay *replay;
     const struct simulation_rules *rules;
-    struct job *jobs;
-    struct attempt *attempts; /* by job */
+    struct job *jobs;         /* the replay's slots, which move only while jobs are submitted */
+    struct attempt *attempts; /* likewise */
+    VECTOR(size_t) free_slots;
     struct sim_machine *machine;
     struct predictor *predictor;
     struct queue *queue;
     double now;
-    size_t done;
 
     struct event_heap running; /* when each job ends, or outlives its estimate */
     VECTOR(size_t) arrived;    /* since the last pass */
     bool ended;                /* since the last pass, any job */
     bool freed_early;          /* and before it was expected to */
 
-    /* JustBF: the jobs up to this one in the queue have reservations. NO_JOB if none has. */
+    /* JustBF: the jobs up to this one in the queue have reservations. NO_JOB if none has. It may
+     * have ended, but its slot is not used again. */
     size_t planned;
     struct event_heap promised; /* conservative and JustBF: when each reservation begins */
 };
+
+static inline double job_arrival(const struct job *job)
+{
+    return job->eligible > job->submit ? job->eligible : job->submit;
+}
+
+/* When the queue next has something to do, unless a job arrives. */
+double simulation_next_time(const struct simulation *sim);
+
+/* The steps of one moment. Each is done for all queues before the next. */
+void simulation_advance(struct simulation *sim, double now);
+void simulation_arrive(struct simulation *sim, size_t job);
+void simulation_schedule(struct simulation *sim);
 
 /* Starts a waiting job, if the machine lets it. */
 bool simulation_start(struct simulation *sim, size_t job);

@@ -1,6 +1,26 @@
 /* From records of what happened to the jobs as they were submitted. */
-#include "jobs/simulate/event_heap.h"
-#include "jobs/simulate/simulate.h"
+#include "jobs/simulate/workload.h"
+
+#include "io/spool.h"
+#include "jobs/packed.h"
+#include "jobs/simulate/machine.h"
+
+#include <stdlib.h>
+
+/* Jobs are sorted in batches of this size, which the spool merges. */
+enum { BATCH_BYTES = 8 << 20 };
+
+struct batched_job {
+    struct spool_key key;
+    size_t start, size;
+};
+
+struct workload {
+    struct workload_survey survey;
+    struct spool *spool;
+    VECTOR(struct batched_job) batch;
+    struct buffer packed; /* the batch's jobs */
+};
 
 /* Where a record names nodes, the scheduler has rounded the request up to whole cores or nodes, and
  * would do so again. */
@@ -44,7 +64,7 @@ static enum unusable flaw_of(const struct job *job)
     return is_known(submit_of(job)) ? UNUSABLE_COUNT : UNUSABLE_NO_TIME;
 }
 
-static void forget_schedule(struct job *job)
+static void forget_placement(struct job *job)
 {
     job->cores = demand_of(job);
     job->submit = submit_of(job);
@@ -52,7 +72,6 @@ static void forget_schedule(struct job *job)
         job->eligible = UNKNOWN;
     if (!(job->limit > 0))
         job->limit = UNKNOWN;
-    job->start = job->end = job->predicted = UNKNOWN;
     job->hosts = job->set = (struct text){0};
 }
 
@@ -66,55 +85,119 @@ static void cut_to_limit(struct job *job)
     job->state = JOB_TIMEOUT;
 }
 
-/* In place, cycle by cycle, since the records are most of the memory that a replay takes. */
-static void sort_by_submit(struct job_list *jobs)
+struct workload *workload_create(void)
 {
-    SCOPED struct job_event *order = memory_array(jobs->len + 1, sizeof *order);
+    struct workload *workload = memory_array(1, sizeof *workload);
 
-    for (size_t i = 0; i < jobs->len; i++)
-        order[i] = (struct job_event){jobs->at[i].submit, i};
-    sort_items(order, jobs->len, sizeof *order, job_event_compare);
-    for (size_t first = 0; first < jobs->len; first++) {
-        if (order[first].job == first)
-            continue;
-        const struct job displaced = jobs->at[first];
-
-        for (size_t place = first; order[place].job != place;) {
-            size_t source = order[place].job;
-
-            jobs->at[place] = source == first ? displaced : jobs->at[source];
-            order[place].job = place;
-            place = source;
-        }
-    }
+    workload->survey.first_submit = workload->survey.last_submit = UNKNOWN;
+    workload->spool = spool_create();
+    return workload;
 }
 
-struct workload_changes workload_prepare(struct job_list *jobs, bool keep_overruns)
+void workload_destroy(struct workload *workload)
 {
-    struct workload_changes changes = {0};
-    size_t kept = 0;
-    bool sorted = true;
+    if (!workload)
+        return;
+    spool_destroy(workload->spool);
+    free(workload->batch.at);
+    free(workload->packed.at);
+    free(workload);
+}
 
-    for (size_t i = 0; i < jobs->len; i++) {
-        struct job *job = &jobs->at[i];
-        enum unusable flaw = flaw_of(job);
+ORDER_BY_2(by_key, struct batched_job, key.time, key.number)
 
-        if (flaw != UNUSABLE_COUNT) {
-            changes.left_out[flaw]++;
-            continue;
-        }
-        forget_schedule(job);
-        if (job->runtime > job->limit && !keep_overruns) {
-            cut_to_limit(job);
-            changes.cut++;
-        }
-        sorted = sorted && (!kept || jobs->at[kept - 1].submit <= job->submit);
-        if (kept != i)
-            jobs->at[kept] = *job;
-        kept++;
+static bool spool_batch(struct workload *workload, struct error *err)
+{
+    SORT(workload->batch, by_key);
+    VECTOR_EACH (const struct batched_job, job, workload->batch) {
+        const struct text packed = {workload->packed.at + job->start, job->size};
+
+        if (!spool_add(workload->spool, job->key, packed, err))
+            return false;
     }
-    jobs->len = kept;
-    if (!sorted)
-        sort_by_submit(jobs);
-    return changes;
+    workload->batch.len = workload->packed.len = 0;
+    return true;
+}
+
+static void survey_job(struct workload_survey *survey, const struct job *job)
+{
+    survey->jobs++;
+    survey->with_nodes += job->nodes > 0;
+    survey->with_gpus += gpus_demanded(job) > 0;
+    survey->with_memory += job->memory > 0;
+    survey->with_prediction += is_known(job->predicted);
+    survey->first_submit = fmin(survey->first_submit, job->submit);
+    survey->last_submit = fmax(survey->last_submit, job->submit);
+}
+
+bool workload_add(struct workload *workload, const struct job *job, struct error *err)
+{
+    const struct spool_key key = {job->submit, workload->survey.jobs};
+    const size_t start = workload->packed.len;
+
+    job_pack(&workload->packed, job);
+    PUSH(workload->batch, (struct batched_job){key, start, workload->packed.len - start});
+    survey_job(&workload->survey, job);
+    return workload->packed.len < BATCH_BYTES || spool_batch(workload, err);
+}
+
+bool workload_add_record(struct workload *workload, const struct job *record,
+                         const struct record_rules *rules, struct error *err)
+{
+    struct job job = *record;
+
+    if (!(job.cores > 0) && !(job.requested_cores > 0) && job.nodes > 0 && rules->node_cores > 0)
+        job.cores = fmin(job.nodes * rules->node_cores, JOB_NUMBER_LIMIT);
+    const enum unusable flaw = flaw_of(&job);
+
+    if (flaw != UNUSABLE_COUNT) {
+        workload->survey.left_out[flaw]++;
+        return true;
+    }
+    forget_placement(&job);
+    if (job.runtime > job.limit && !rules->keep_overruns) {
+        cut_to_limit(&job);
+        workload->survey.cut++;
+    }
+    return workload_add(workload, &job, err);
+}
+
+bool workload_finish(struct workload *workload, struct error *err)
+{
+    if (!spool_batch(workload, err))
+        return false;
+    free(workload->batch.at);
+    free(workload->packed.at);
+    *workload = (struct workload){.survey = workload->survey, .spool = workload->spool};
+    return true;
+}
+
+const struct workload_survey *workload_survey(const struct workload *workload)
+{
+    return &workload->survey;
+}
+
+struct spool_reader *workload_open(const struct workload *workload)
+{
+    return spool_open(workload->spool);
+}
+
+bool workload_each(const struct workload *workload, workload_fn *each, void *context,
+                   struct error *err)
+{
+    struct spool_reader *reader = workload_open(workload);
+    bool ok = true;
+
+    for (struct spool_key key; ok && spool_peek(reader, &key);) {
+        struct text packed;
+        struct job job;
+
+        ok = spool_take(reader, &packed, err);
+        if (!ok)
+            break;
+        job_unpack(packed.at, &job);
+        ok = each(context, &job, err);
+    }
+    spool_close(reader);
+    return ok;
 }

@@ -1,0 +1,85 @@
+#include "simulate/load.h"
+
+struct loading {
+    struct workload *workload;
+    const struct record_rules *rules;
+    size_t records;
+};
+
+static void put_left_out(struct buffer *out, const struct workload_survey *survey)
+{
+    static const char *const reasons[UNUSABLE_COUNT] = {
+        [UNUSABLE_UNFINISHED] = "not yet finished",
+        [UNUSABLE_NOT_RUN] = "without a run time",
+        [UNUSABLE_NO_CORES] = "without a processor count",
+        [UNUSABLE_NO_TIME] = "without a submit or start time",
+    };
+
+    for (size_t i = 0; i < UNUSABLE_COUNT; i++) {
+        const char *comma = out->len ? ", " : "";
+
+        if (survey->left_out[i])
+            put_format(out, "%s%zu %s", comma, survey->left_out[i], reasons[i]);
+    }
+}
+
+static bool explain_none(const struct trace *trace, const struct workload_survey *survey,
+                         const char *left_out, struct error *err)
+{
+    if (!trace_has(trace, NEED_RUNTIME, err) || !trace_has(trace, NEED_CORES, err))
+        return false;
+    if (survey->left_out[UNUSABLE_NO_TIME] && !trace_has(trace, NEED_SUBMIT, err))
+        return false;
+    return FAIL(err, "%s: has no job to replay%s%s", trace->name, left_out[0] ? ": " : "",
+                left_out);
+}
+
+static bool tell_changes(const struct loading *loading, const struct trace *trace,
+                         struct error *err)
+{
+    const struct workload_survey *survey = workload_survey(loading->workload);
+    SCOPED struct buffer left_out = {0};
+
+    put_left_out(&left_out, survey);
+    if (!survey->jobs)
+        return explain_none(trace, survey, buffer_string(&left_out), err);
+    if (left_out.len)
+        error_warn(err, "left out %zu of %zu jobs: %s", loading->records - survey->jobs,
+                   loading->records, buffer_string(&left_out));
+    if (survey->cut)
+        error_warn(err, "cut %zu of %zu jobs short at their time limit; see --keep-overruns",
+                   survey->cut, survey->jobs);
+    return true;
+}
+
+static bool take_record(void *context, const struct trace *trace, const struct job *job,
+                        struct error *err)
+{
+    struct loading *loading = context;
+
+    (void)trace;
+    loading->records++;
+    return workload_add_record(loading->workload, job, loading->rules, err);
+}
+
+static bool load(struct cli *cli, struct loading *loading, struct trace *trace, struct error *err)
+{
+    const struct takers takers = {.job = take_record, .context = loading};
+    struct file_facts facts;
+
+    if (!cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err))
+        return false;
+    *trace = facts.trace;
+    return workload_finish(loading->workload, err) && tell_changes(loading, trace, err);
+}
+
+struct workload *load_workload(struct cli *cli, const struct record_rules *rules,
+                               struct trace *trace, struct error *err)
+{
+    struct loading loading = {.workload = workload_create(), .rules = rules};
+
+    if (load(cli, &loading, trace, err))
+        return loading.workload;
+    workload_destroy(loading.workload);
+    return NULL;
+}
