@@ -1,39 +1,8 @@
-#include "cli/prediction.h"
 #include "cli/records.h"
 #include "jobs/simulate/cluster_machine.h"
-#include "jobs/simulate/replay.h"
+#include "simulate/changes.h"
 #include "simulate/load.h"
-#include "simulate/progress.h"
-
-struct settings {
-    const char *cluster;
-    uint64_t depth, procs; /* 0 unless they are given */
-    enum scheduling_policy policy;
-    enum queue_order order;
-    enum cpus_are cpus_are;
-    enum correction correction;
-    bool keep_overruns;
-    struct prediction_options prediction;
-};
-
-static const char *const policies[] = {
-    [SCHEDULE_FCFS] = "fcfs",
-    [SCHEDULE_EASY] = "easy",
-    [SCHEDULE_EASY_SJBF] = "easy-sjbf",
-    [SCHEDULE_JUSTBF] = "justbf",
-    [SCHEDULE_CONSERVATIVE] = "conservative",
-    [SCHEDULE_AGGRESSIVE] = "aggressive",
-};
-
-static const char *const orders[] = {
-    [BY_ARRIVAL] = "arrival fcfs",
-    [BY_SHORTEST] = "shortest sjf",
-    [BY_SMALLEST_AREA] = "smallest-area saf",
-    [BY_LARGEST_AREA] = "largest-area laf",
-};
-
-static const char *const corrections[] = {
-    [CORRECT_TO_LIMIT] = "limit", [CORRECT_BY_DOUBLING] = "double", [CORRECT_BY_STEPS] = "steps"};
+#include "simulate/replays.h"
 
 /* Makes the trace's size that of the pool. procs is 0 unless it was given. */
 static bool size_pool(struct trace *trace, uint64_t procs, const struct workload_survey *survey,
@@ -55,82 +24,84 @@ static bool size_pool(struct trace *trace, uint64_t procs, const struct workload
     return true;
 }
 
-struct destination {
-    struct cli *cli;
-    struct trace trace;
-};
-
-static bool write_job(void *context, const struct job *job, struct recorded recorded,
-                      struct error *err)
+static bool load_cluster(struct cli *cli, const struct settings *settings,
+                         struct replay_input *input, struct record_rules *rules, struct error *err)
 {
-    struct destination *to = context;
+    const struct rset *cluster = cli_load_set(cli, settings->cluster, err);
 
-    (void)recorded;
-    return cli_write_job(to->cli, &to->trace, job, err);
+    if (!cluster)
+        return false;
+    /* The jobs are the same, whatever nodes are added or removed. */
+    rules->node_cores = cluster_fewest_cores(cli->store, cluster, settings->cpus_are);
+    input->machine.cluster_name = input_name(settings->cluster);
+    input->machine.cluster =
+        cluster_changed(cli, cluster, &settings->add, &settings->remove, input->site, err);
+    return input->machine.cluster != NULL;
 }
 
-static bool replay(struct destination *to, const struct workload *workload,
-                   const struct machine_spec *machine, struct simulation_rules rules,
-                   struct error *err)
+static bool load_and_replay(struct cli *cli, const struct settings *settings,
+                            const struct scenarios *scenarios, struct site *site, struct error *err)
 {
-    struct progress progress =
-        progress_begin(to->cli->command->name, "jobs", workload_survey(workload)->jobs);
+    struct replay_input input = {.machine = {.store = cli->store, .cpus_are = settings->cpus_are},
+                                 .site = site};
+    struct record_rules record_rules = {.keep_overruns = settings->keep_overruns};
 
-    rules.progress = progress_show;
-    rules.progress_end = progress_end;
-    rules.context = &progress;
-    return replay_workload(workload, machine, &rules, &to->trace, write_job, to, err);
+    if (settings->cluster && !load_cluster(cli, settings, &input, &record_rules, err))
+        return false;
+    struct workload *workload = load_workload(cli, &record_rules, &input.trace, err);
+    bool ok = workload != NULL;
+
+    input.workload = workload;
+    if (ok && !settings->cluster)
+        ok = size_pool(&input.trace, settings->procs, workload_survey(workload), err);
+    ok = ok && scenarios_replay(cli, settings, scenarios, &input, err);
+    workload_destroy(workload);
+    return ok;
 }
 
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
-    struct simulation_rules rules = {
-        .policy = settings->policy, .order = settings->order, .depth = (size_t)settings->depth};
-    struct machine_spec machine = {.store = cli->store, .cpus_are = settings->cpus_are};
-    struct record_rules record_rules = {.keep_overruns = settings->keep_overruns};
-    struct destination to = {.cli = cli};
+    SCOPED struct scenarios scenarios = {0};
 
-    if (!prediction_from(&settings->prediction, PREDICT_REQUESTED, &rules.prediction, err))
+    if (!scenarios_list(cli, settings, &scenarios, err))
         return false;
-    rules.prediction.correction = settings->correction;
-    if (settings->cluster) {
-        machine.cluster = cli_load_set(cli, settings->cluster, err);
-        if (!machine.cluster)
-            return false;
-        machine.cluster_name = input_name(settings->cluster);
-        record_rules.node_cores =
-            cluster_fewest_cores(cli->store, machine.cluster, settings->cpus_are);
-    }
-    struct workload *workload = load_workload(cli, &record_rules, &to.trace, err);
-    bool ok = workload != NULL;
+    if (cli->to == &format_swf && (scenarios.len > 1 || settings->repeats > 1))
+        return FAIL(err, "an SWF file holds one schedule, not several scenarios or repeats");
+    struct site *site = site_create(cli->store);
+    const bool ok = load_and_replay(cli, settings, &scenarios, site, err);
 
-    if (ok && !machine.cluster)
-        ok = size_pool(&to.trace, settings->procs, workload_survey(workload), err);
-    ok = ok && replay(&to, workload, &machine, rules, err);
-    workload_destroy(workload);
+    site_destroy(site);
     return ok;
 }
 
 int main(int argc, char **argv)
 {
-    struct settings settings = {.policy = SCHEDULE_EASY,
-                                .order = BY_ARRIVAL,
-                                .cpus_are = CPUS_AS_SCHEDULED,
-                                .correction = CORRECT_TO_LIMIT};
+    struct settings settings = {
+        .seed = 1, .cpus_are = CPUS_AS_SCHEDULED, .correction = CORRECT_TO_LIMIT};
     SCOPED struct option_list options = {0};
     const struct option_spec own[] = {
-        {0, "policy", "POLICY",
+        {0, "policy", "LIST",
          "fcfs, easy (the default), easy-sjbf, justbf, conservative or aggressive",
-         CHOICE(&settings.policy, policies)},
-        {0, "order", "ORDER", "arrival (the default), shortest, smallest-area or largest-area",
-         CHOICE(&settings.order, orders)},
+         .list = &settings.policies},
+        {0, "order", "LIST", "arrival (the default), shortest, smallest-area or largest-area",
+         .list = &settings.orders},
         {0, "depth", "N", "under justbf, reserve for only the first N waiting jobs",
-         .number = &settings.depth, .least = 1, .most = UINT32_MAX, .needs = "policy=justbf"},
+         .number = &settings.depth, .least = 1, .most = UINT32_MAX},
         {0, "procs", "N", "replay on a pool of N processors", .number = &settings.procs, .least = 1,
          .most = UINT64_C(1) << 53, .excludes = "cluster"},
         {0, "cluster", "SET", "replay on the nodes, GPUs, memory and partitions of SET",
          .value = &settings.cluster},
+        {0, "add", "N*HOST", "add N nodes like the cluster's HOST, or like the node in a file",
+         .list = &settings.add, .needs = "cluster"},
+        {0, "remove", "HOSTS", "take these nodes out of the cluster", .list = &settings.remove,
+         .needs = "cluster"},
+        {0, "load", "LIST", "let jobs arrive so many times as fast, such as 1,1.3",
+         .list = &settings.loads},
+        {0, "repeat", "N", "replay N traces that are drawn from each user's weeks",
+         .number = &settings.repeats, .least = 1, .most = MOST_REPLAYS},
+        {0, "seed", "N", "what --repeat's draws follow from (1)", .number = &settings.seed,
+         .most = UINT64_MAX, .needs = "repeat"},
         {0, "cpus-are", "WHAT",
          "the jobs' CPUs are the threads or cores of all the cluster's nodes",
          CHOICE(&settings.cpus_are, cpus_are_names), .needs = "cluster"},
@@ -138,7 +109,7 @@ int main(int argc, char **argv)
          .flag = &settings.keep_overruns},
         {0, "correction", "RULE",
          "how an outlived estimate grows: limit (the default), double or steps",
-         CHOICE(&settings.correction, corrections)},
+         CHOICE(&settings.correction, correction_names)},
         {0},
     };
 
@@ -147,10 +118,13 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "rsimulate",
         .usage = "[OPTION...] [--procs N | --cluster SET] [FILE...]",
-        .summary = "Replay jobs under a scheduling policy, and write them with their new times.",
+        .summary = "Replay jobs under a scheduling policy, and write them with their new times.\n"
+                   "With lists of policies, orders, predictors or loads, replay each combination.",
         .examples = "rsimulate --policy easy trace.swf | rmetrics\n"
                     "rsimulate --procs 4096 --policy justbf --order smallest-area sacct.txt\n"
-                    "rsimulate --cluster fleet.json --predictor top-percent sacct.txt | rmetrics",
+                    "rsimulate --cluster fleet.json --predictor top-percent sacct.txt | rmetrics\n"
+                    "rsimulate --policy easy,justbf --load 1,1.3 --repeat 20 trace.swf | rmetrics\n"
+                    "rsimulate --cluster slurm.conf --add '20*g1' sacct.txt | rmetrics",
         .traits = READS_JOBS | WRITES_JOBS,
         .options = options.at,
         .run = run,

@@ -1,9 +1,12 @@
 #include "simulate/load.h"
 
+#include "jobs/one_scenario.h"
+
 struct loading {
     struct workload *workload;
     const struct record_rules *rules;
     size_t records;
+    struct one_scenario scenario;
 };
 
 static void put_left_out(struct buffer *out, const struct workload_survey *survey)
@@ -57,7 +60,8 @@ static bool take_record(void *context, const struct trace *trace, const struct j
 {
     struct loading *loading = context;
 
-    (void)trace;
+    if (!one_scenario_check(&loading->scenario, trace->name, job, err))
+        return false;
     loading->records++;
     return workload_add_record(loading->workload, job, loading->rules, err);
 }

@@ -160,7 +160,7 @@ columns in brackets:
 	Print the scores as one object for each predictor, one a line. Jobs are
 	JSON anyway.
 
-*--predictor* _NAME_
+*--predictor* _LIST_
 	requested, exact, given, last2, mean or top-percent. A back-test compares
 	several, with commas between.
 

@@ -155,12 +155,64 @@ planned again. While a job without a node count is reserved, its part of each no
 is rounded up, by at most a core and a GPU. If no job asks for nodes, GPUs or
 memory, and all may use any node, the waits are those of *--procs*.
 
+## Scenarios
+
+*--policy*, *--order*, *--predictor* and *--load* take lists with commas between the items,
+and may be repeated. Each combination is a scenario. Options such as *--depth* and *--quantile*
+apply to the scenarios that they fit. Each job gets the key *scenario*, which names the
+policy, the order, the predictor and any other option that bears on the schedule, and
+*rmetrics* sets the scenarios side by side. It does the same for the outputs of several runs.
+
+The scenarios are written in the order of the lists: the policy varies slowest, then the order,
+the predictor, the load and the repeat. They are replayed at once on all the CPUs that the
+command may use, each with the memory and temporary space of a single run; *taskset*(1) gives
+it fewer. The output does not depend on their number. If one fails, all end. A warning that
+not all of them have names its scenario. One run makes at most 10,000 replays, and only one
+can be written as SWF. The input must be of one scenario and one repeat.
+
+## Changing the machine
+
+*--add '20\*g1'* adds twenty nodes like g1, named g1+1 to g1+20. They have its cores, memory,
+GPUs, partitions, features and weight, and lie under its switches. They have none of its faults,
+down time or reservations, except for a reservation of the whole cluster. A host list adds so
+many of each of its hosts. For a kind of node that the cluster lacks, name a file that
+describes it and gives its partition, such as a slurm.conf of two lines. At most 100,000 nodes
+can be added.
+
+*--remove* takes nodes away after all have been added, so it can replace the model itself.
+Both options may be repeated, and hold for all the scenarios of a run. Jobs that fit only the
+removed nodes are rejected, with a warning. The others then wait less than they would, so
+compare the number of rejected jobs first.
+
+## Changing the workload
+
+*--load 1.3* divides the gaps between submit times by 1.3, so 13 weeks of jobs come in 10. Run
+times, limits and the delay from submit to eligible keep their lengths. Down time and
+reservations move and shrink with the submit times, so they take the same share of the period.
+Times stay whole seconds if all submit times are.
+
+*--repeat* N replays N resampled traces in place of the trace itself, and gives their jobs the key
+*repeat*, from 1 to N. For each user and each week, one of that user's weeks is drawn, idle ones
+included, and its jobs come again on the same weekday and at the same time, give or take summer
+time. A job's id gets the number of its new week, as in 4711@3. Jobs without a user count as
+one user's. The draws depend only on the trace, *--seed* and the repeat's number, so all scenarios
+and runs with one seed get the same traces.
+
+- Weeks count from the first submit time, and there must be two to 2,000 of them. With few
+  weeks, the repeats show less spread than other weeks of the site would.
+- A last week that lacks more than half a day is drawn only for itself. Any other week may be
+  drawn for it, and is cut to its length.
+- A dump has some jobs that were submitted long before its period. So the whole days before the first
+  recorded end belong to no week, and their jobs stay where they are. So do the jobs of
+  a reservation, since reservations and down time keep their dates.
+- All weeks are equally likely, so growth and seasons within the trace are evened out.
+
 # OPTIONS
 
-*--policy* _POLICY_
+*--policy* _LIST_
 	fcfs, easy (the default), easy-sjbf, justbf, conservative or aggressive.
 
-*--order* _ORDER_
+*--order* _LIST_
 	arrival (the default), shortest, smallest-area or largest-area. The papers'
 	names for them work too: fcfs, sjf, saf and laf.
 
@@ -173,6 +225,21 @@ memory, and all may use any node, the waits are those of *--procs*.
 *--cluster* _SET_
 	Replay on the nodes, GPUs, memory and partitions of SET; see *Placement on a cluster*.
 
+*--add* [_N_\*]_HOST_
+	Add N nodes like the cluster's HOST, or like the node in a file; see *Changing the machine*.
+
+*--remove* _HOSTS_
+	Take these nodes out of the cluster.
+
+*--load* _LIST_
+	Let jobs arrive so many times as fast, from 0.001 to 1000; see *Changing the workload*.
+
+*--repeat* _N_
+	Replay N traces that are drawn from each user's weeks.
+
+*--seed* _N_
+	The number that the draws of *--repeat* follow from (1).
+
 *--cpus-are* _WHAT_
 	Whether the processors that jobs count are the _threads_ or the _cores_ of all
 	the nodes of *--cluster*; by default each counts as its scheduler does. With cores, a job gets all the threads of each.
@@ -180,7 +247,7 @@ memory, and all may use any node, the waits are those of *--procs*.
 *--keep-overruns*
 	Let jobs run past their time limit, as they were logged.
 
-*--predictor* _NAME_
+*--predictor* _LIST_
 	requested (the default), exact, last2, mean or top-percent.
 
 *--quantile* _Q_
@@ -248,6 +315,8 @@ input, a machine of unknown size, no job to replay, or a failed write.
 rsimulate --policy easy trace.swf | rmetrics
 rsimulate --procs 4096 --policy justbf --order smallest-area sacct.txt
 rsimulate --cluster fleet.json --predictor top-percent sacct.txt | rmetrics
+rsimulate --policy easy,justbf --load 1,1.3 --repeat 20 trace.swf | rmetrics
+rsimulate --cluster slurm.conf --add '20*g1' sacct.txt | rmetrics
 rsimulate --policy conservative --to swf -o replayed.swf trace.swf
 ```
 

@@ -3,8 +3,8 @@
 void prediction_options_add(struct prediction_options *own, struct option_list *options)
 {
     const struct option_spec table[] = {
-        {0, "predictor", "NAME", "requested, exact, given, last2, mean or top-percent",
-         .value = &own->predictor},
+        {0, "predictor", "LIST", "requested, exact, given, last2, mean or top-percent",
+         .list = &own->predictors},
         {0, "quantile", "Q", "the share of past run time that top-percent covers (0.97)",
          .value = &own->quantile},
         {0, "decay", "D", "what each new run leaves of older weights (0.9; for mean 0.8)",
@@ -74,25 +74,19 @@ static bool all_used(const struct prediction_options *options, enum predictor_ki
            FAIL(err, "--skip-failed needs --predictor last2, mean or top-percent");
 }
 
-bool prediction_from(const struct prediction_options *options, enum predictor_kind usual,
-                     struct prediction_rules *rules, struct error *err)
-{
-    enum predictor_kind kind = usual;
-
-    if (options->predictor && !kind_parse(text_of(options->predictor), &kind, err))
-        return false;
-    return rules_from(options, kind, rules, err) && all_used(options, kind, err);
-}
-
 bool predictions_from(const struct prediction_options *options, enum predictor_kind usual,
                       struct prediction_choice *choice, struct error *err)
 {
-    struct text rest = text_of(options->predictor ? options->predictor : predictor_names[usual]);
+    SCOPED struct buffer names = {0};
     enum predictor_kind kind = usual, richest = PREDICT_REQUESTED;
 
+    for (size_t i = 0; i < options->predictors.len; i++)
+        put_format(&names, "%s%s", i ? "," : "", options->predictors.at[i]);
+    if (!options->predictors.len)
+        put_string(&names, predictor_names[usual]);
     choice->len = 0;
-    for (struct text name; text_split(&rest, ',', &name);) {
-        if (!kind_parse(name, &kind, err))
+    for (struct text rest = buffer_text(&names), name; text_split(&rest, ',', &name);) {
+        if (!kind_parse(text_trim(name), &kind, err))
             return false;
         for (size_t i = 0; i < choice->len; i++)
             if (choice->at[i].kind == kind)

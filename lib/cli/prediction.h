@@ -6,16 +6,12 @@
 #include "jobs/predict/predictor.h"
 
 struct prediction_options {
-    const char *predictor, *quantile, *decay, *multiplier;
+    struct strings predictors; /* each argument is a list */
+    const char *quantile, *decay, *multiplier;
     bool no_hierarchy, unit_weights, skip_failed;
 };
 
 void prediction_options_add(struct prediction_options *own, struct option_list *options);
-
-/* usual is the predictor without --predictor. Fails on an option that the predictor has no use
- * for. */
-bool prediction_from(const struct prediction_options *options, enum predictor_kind usual,
-                     struct prediction_rules *rules, struct error *err);
 
 /* For --predictor given, where so many of the jobs have a prediction. Fails if none has, and warns
  * if some lack one. */
@@ -26,7 +22,8 @@ struct prediction_choice {
     size_t len;
 };
 
-/* The same where --predictor may name several, with commas between. */
+/* usual is the predictor without --predictor. Fails on an option that none of the predictors has a
+ * use for. */
 bool predictions_from(const struct prediction_options *options, enum predictor_kind usual,
                       struct prediction_choice *choice, struct error *err);
 

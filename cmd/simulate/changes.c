@@ -1,0 +1,96 @@
+#include "simulate/changes.h"
+
+#include "jobs/simulate/purchase.h"
+
+#include <unistd.h>
+
+enum { MOST_ADDED_NODES = 100000 };
+
+static bool parse_hosts(struct store *store, const char *list, struct hostlist *hosts,
+                        struct error *err)
+{
+    if (!hostlist_parse(store, text_of(list), hosts, err))
+        return false;
+    hostlist_sort(hosts);
+    return hosts->len || FAIL(err, "it names no host");
+}
+
+/* The cluster's hosts come first, since a site may well keep a file for each under its name. */
+static const struct rset *find_models(struct cli *cli, const struct rset *cluster, const char *name,
+                                      struct error *err)
+{
+    SCOPED struct hostlist hosts = {0};
+    const struct rset *models = NULL;
+
+    if (parse_hosts(cli->store, name, &hosts, err))
+        models = cluster_select(cli->store, cluster, &hosts, err);
+    if (models)
+        return models;
+    if (access(name, F_OK) == 0)
+        return cli_load_set(cli, name, err);
+    error_append(err, ", and there is no such file");
+    return NULL;
+}
+
+/* argument is [N*]HOSTS or [N*]FILE. *room is how many more nodes may be added. */
+static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
+                                    const char *argument, uint64_t *room, struct site *site,
+                                    struct error *err)
+{
+    const char *star = strchr(argument, '*');
+    const char *name = star ? star + 1 : argument;
+    uint64_t count = 1;
+
+    if (!*name || (star && (!text_to_u64(text_between(argument, star), &count) || !count))) {
+        error_set(err, ERROR_UNKNOWN, "give a number from 1 up and a host or a file, as in 20*g1");
+        return NULL;
+    }
+    const struct rset *models = find_models(cli, cluster, name, err);
+
+    if (!models)
+        return NULL;
+    const uint64_t nodes = rset_node_count(models);
+
+    if (!nodes) {
+        error_set(err, ERROR_UNKNOWN, "it has no node");
+        return NULL;
+    }
+    if (count > *room / nodes) {
+        error_set(err, ERROR_UNKNOWN, "at most %d nodes can be added", MOST_ADDED_NODES);
+        return NULL;
+    }
+    *room -= count * nodes;
+    return cluster_add(cli->store, cluster, models, count, site, err);
+}
+
+const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
+                                   const struct strings *add, const struct strings *remove,
+                                   struct site *site, struct error *err)
+{
+    SCOPED struct hostlist removed = {0};
+    uint64_t room = MOST_ADDED_NODES;
+
+    for (size_t i = 0; i < add->len; i++) {
+        cluster = add_nodes(cli, cluster, add->at[i], &room, site, err);
+        if (!cluster) {
+            error_prefix(err, "--add %s: ", add->at[i]);
+            return NULL;
+        }
+    }
+    for (size_t i = 0; i < remove->len; i++) {
+        SCOPED struct hostlist hosts = {0};
+
+        if (!parse_hosts(cli->store, remove->at[i], &hosts, err)) {
+            error_prefix(err, "--remove %s: ", remove->at[i]);
+            return NULL;
+        }
+        PUSH_ALL(removed, hosts.at, hosts.len);
+    }
+    if (!removed.len)
+        return cluster;
+    hostlist_sort(&removed);
+    cluster = cluster_remove(cli->store, cluster, &removed, err);
+    if (!cluster)
+        error_prefix(err, "--remove: ");
+    return cluster;
+}

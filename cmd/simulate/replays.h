@@ -1,0 +1,22 @@
+/* Replays the scenarios and their repeats, and writes the jobs. */
+#ifndef RSETS_SIMULATE_REPLAYS_H
+#define RSETS_SIMULATE_REPLAYS_H
+
+#include "jobs/simulate/arrivals.h"
+#include "jobs/simulate/replay.h"
+#include "simulate/scenarios.h"
+
+/* What all scenarios start from. */
+struct replay_input {
+    const struct workload *workload;
+    struct trace trace;
+    struct machine_spec machine;
+    struct site *site;
+};
+
+/* One replay runs in this process, and several in children. A load changes the site's times. */
+bool scenarios_replay(struct cli *cli, const struct settings *settings,
+                      const struct scenarios *scenarios, const struct replay_input *input,
+                      struct error *err);
+
+#endif

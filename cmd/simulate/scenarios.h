@@ -1,0 +1,37 @@
+/* The options of rsimulate, and the scenarios that they combine to. */
+#ifndef RSETS_SIMULATE_SCENARIOS_H
+#define RSETS_SIMULATE_SCENARIOS_H
+
+#include "cli/prediction.h"
+#include "jobs/simulate/simulate.h"
+
+/* Of all the scenarios and their repeats. */
+enum { MOST_REPLAYS = 10000 };
+
+struct settings {
+    struct strings policies, orders, loads; /* each argument is a list */
+    struct strings add, remove;
+    const char *cluster;
+    uint64_t depth, procs, repeats; /* 0 unless they are given */
+    uint64_t seed;
+    enum cpus_are cpus_are;
+    enum correction correction;
+    bool keep_overruns;
+    struct prediction_options prediction;
+};
+
+extern const char *const correction_names[3];
+
+struct scenario {
+    struct simulation_rules rules;
+    double load;
+    const char *text; /* what its jobs say; an atom */
+};
+
+NAMED_VECTOR(scenarios, struct scenario);
+
+/* Each combination of policy, order, predictor and load, of which the last varies fastest. */
+bool scenarios_list(const struct cli *cli, const struct settings *settings,
+                    struct scenarios *scenarios, struct error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* A cluster with nodes added or taken away. */
+#ifndef RSETS_JOBS_SIMULATE_PURCHASE_H
+#define RSETS_JOBS_SIMULATE_PURCHASE_H
+
+#include "jobs/simulate/site.h"
+#include "sets/model/rset.h"
+
+/* The part of the cluster that is these sorted hosts. Fails if it lacks one of them. */
+const struct rset *cluster_select(struct store *store, const struct rset *cluster,
+                                  const struct hostlist *hosts, struct error *err);
+
+/* The rest of it. Fails likewise, or if no node is left. */
+const struct rset *cluster_remove(struct store *store, const struct rset *cluster,
+                                  const struct hostlist *hosts, struct error *err);
+
+/* The cluster with count copies of each node of models, which are whole and healthy. Those of g1
+ * are g1+1 and on, which is no real host's name. A reservation of the site's that has all of the
+ * cluster gets them too. */
+const struct rset *cluster_add(struct store *store, const struct rset *cluster,
+                               const struct rset *models, uint64_t count, struct site *site,
+                               struct error *err);
+
+#endif
