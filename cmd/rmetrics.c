@@ -59,7 +59,7 @@ static bool expect_jobs(void *context, struct error *err)
         return mixed_kinds(err);
     if (file->has_score)
         return true;
-    file->score = settings->jobs.scores.len;
+    file->score = settings->jobs.replays.files.len;
     file->has_score = score_files_open(&settings->jobs, err);
     return file->has_score;
 }
@@ -235,7 +235,8 @@ static void list_options(struct settings *settings, struct option_list *options)
     const struct option_spec output[] = {
         {0, "to", "FORMAT", "write a table (the default), json, csv, prometheus or html",
          CHOICE(&settings->common.form, form_names)},
-        {0, "json", NULL, "print one object for each set, each file of jobs, or all samples",
+        {0, "json", NULL,
+         "print one object for each set, each file or scenario of jobs, or all samples",
          .flag = &settings->form_flags[FORM_JSON]},
         {0, "csv", NULL, "print CSV", .flag = &settings->form_flags[FORM_CSV]},
         {0, "html", NULL, "jobs, samples: write one page with charts",
@@ -267,6 +268,7 @@ int main(int argc, char **argv)
             "rmetrics fleet.json\n"
             "runion jobs.json | rmetrics --cluster fleet.json --by partition\n"
             "sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --since 2026-03-01\n"
+            "rsimulate --policy easy,justbf trace.swf | rmetrics --baseline justbf\n"
             "rmetrics --html -o compare.html logged.swf replayed.json\n"
             "rmetrics --by host --metric load,node_power samples.json",
         .traits = READS_SETS | READS_JOBS | WRITES_TEXT,

@@ -1,5 +1,6 @@
 #include "metrics/jobs.h"
 
+#include "jobs/report/comparison.h"
 #include "jobs/report/metrics.h"
 
 #include <stdlib.h>
@@ -30,6 +31,8 @@ void score_files_options(struct score_files *files, struct option_list *options)
          .flag = &scoring->trim},
         {0, "wait-from", "EVENT", "jobs: count waits from submit (the default) or eligible",
          CHOICE(&files->wait_from, origins)},
+        {0, "baseline", "NAME", "jobs: give differences from this scenario, not from the first",
+         .value = &files->baseline},
         {0},
     };
 
@@ -107,36 +110,6 @@ static bool begin_list(struct score_files *files, struct error *err)
     return true;
 }
 
-bool score_files_open(struct score_files *files, struct error *err)
-{
-    const char *by = files->common->by;
-    size_t key = 0;
-
-    if (string_is(by, "job"))
-        return files->lists || begin_list(files, err);
-    if (!cli_choice("for jobs, --by", by, score_key_names + BY_USER, SCORE_KEY_COUNT - BY_USER,
-                    &key, err)) {
-        error_append(err, "; --by job lists each job");
-        return false;
-    }
-    files->scoring.by = by ? (enum score_key)(BY_USER + key) : BY_NOTHING;
-    PUSH(files->scores, (struct score){0});
-    score_begin(&LAST(files->scores), files->common->cli->store, &files->scoring);
-    return true;
-}
-
-bool score_files_add(struct score_files *files, size_t index, const struct trace *trace,
-                     const struct job *job, struct error *err)
-{
-    const struct metrics_common *common = files->common;
-
-    if (!files->lists)
-        return score_add(&files->scores.at[index], trace, job, err);
-    if ((is_known(common->since) || is_known(common->until)) && !trace_has(trace, NEED_START, err))
-        return false;
-    return runs_once_add(&files->runs, trace, job, err);
-}
-
 static bool size_cluster(const struct score_files *files, double *size, struct error *err)
 {
     static const char *const types[SCORE_RESOURCE_COUNT] = {"core", "node", "gpu"};
@@ -159,6 +132,62 @@ static bool size_cluster(const struct score_files *files, double *size, struct e
                          score_resource_names[resource]);
 }
 
+/* Where it cannot count them, the cluster's GPUs are unknown. */
+static double count_gpus(const struct metrics_common *common)
+{
+    struct store *store = common->cli->store;
+    struct error ignored = {0};
+    uint64_t count;
+
+    if (!common->cluster ||
+        !rset_amount(store, common->cluster, atom_of(store, "gpu"), &count, &ignored))
+        return UNKNOWN;
+    return (double)count;
+}
+
+static bool begin_scores(struct score_files *files, struct error *err)
+{
+    const struct metrics_common *common = files->common;
+    size_t key = 0;
+
+    if (!cli_choice("for jobs, --by", common->by, score_key_names + BY_USER,
+                    SCORE_KEY_COUNT - BY_USER, &key, err)) {
+        error_append(err, "; --by job lists each job");
+        return false;
+    }
+    files->scoring.by = common->by ? (enum score_key)(BY_USER + key) : BY_NOTHING;
+    if (common->cluster && !size_cluster(files, &files->scoring.machine, err))
+        return false;
+    files->replays = (struct replays){common->cli->store, files->scoring, count_gpus(common)};
+    if (common->form == FORM_HTML)
+        files->replays.sketch = comparison_sketch;
+    return true;
+}
+
+bool score_files_open(struct score_files *files, struct error *err)
+{
+    if (string_is(files->common->by, "job"))
+        return files->lists || begin_list(files, err);
+    if (!files->replays.files.len && !begin_scores(files, err))
+        return false;
+    replays_open_file(&files->replays);
+    return true;
+}
+
+bool score_files_add(struct score_files *files, size_t index, const struct trace *trace,
+                     const struct job *job, struct error *err)
+{
+    const struct metrics_common *common = files->common;
+
+    if (!files->lists)
+        return replays_add(&files->replays, index, trace, job, err);
+    if (!one_scenario_check(&files->listed, trace->name, job, err))
+        return false;
+    if ((is_known(common->since) || is_known(common->until)) && !trace_has(trace, NEED_START, err))
+        return false;
+    return runs_once_add(&files->runs, trace, job, err);
+}
+
 bool score_files_close(struct score_files *files, size_t index, const struct trace *trace,
                        struct error *err)
 {
@@ -166,46 +195,101 @@ bool score_files_close(struct score_files *files, size_t index, const struct tra
         efficiency_warn(&files->report, trace->name, err);
         return true;
     }
-    struct score *score = &files->scores.at[index];
-
-    if (files->common->cluster && !size_cluster(files, &score->scoring.machine, err))
-        return false;
-    return score_end(score, trace, err);
+    return replays_close_file(&files->replays, index, trace, err);
 }
 
-static bool names_differ(const struct score_files *files, struct error *err)
+static bool names_differ(const struct replays *replays, struct error *err)
 {
-    for (size_t i = 0; i < files->scores.len; i++)
-        for (size_t j = 0; j < i; j++)
-            if (string_is(files->scores.at[i].trace.name, files->scores.at[j].trace.name))
-                return FAIL(err, "%s is named twice, and Prometheus takes a series only once",
-                            files->scores.at[i].trace.name);
+    SCOPED_MAP struct map files = {0};
+
+    for (size_t i = 0; i < replays->all.len; i++) {
+        const struct replay *replay = replays->all.at[i];
+
+        if (map_index(&files, text_of(replay->trace.name), replay->file) != replay->file)
+            return FAIL(err, "%s is named twice, and Prometheus takes a series only once",
+                        replay->trace.name);
+    }
     return true;
+}
+
+static void warn_of_unused_machine(const struct score_files *files, struct error *err)
+{
+    const char *option = files->procs ? "--procs" : "--cluster";
+
+    if (!is_known(files->scoring.machine))
+        return;
+    for (size_t i = 0; i < files->replays.all.len; i++)
+        if (files->replays.all.at[i]->score.machine == files->scoring.machine)
+            return;
+    error_warn(err, "%s is not used, since each scenario is scored on its own machine", option);
+}
+
+static bool compare(const struct score_files *files, struct scoreboard *board, struct error *err)
+{
+    if (!scoreboard_begin(board, &files->replays, err))
+        return false;
+    if (files->baseline && !scoreboard_choose_baseline(board, files->baseline, err))
+        return FAIL_IN(err, "--baseline: ");
+    warn_of_unused_machine(files, err);
+    scoreboard_work_out(board, files->replays.store);
+    return true;
+}
+
+static bool write_comparison(const struct score_files *files, struct error *err)
+{
+    struct scoreboard board = {0};
+    struct output *output = NULL;
+
+    if (compare(files, &board, err))
+        output = cli_output(files->common->cli, err);
+    if (output)
+        put_comparison(output_buffer(output), files->common->form, &board);
+    scoreboard_free(&board);
+    return output && output_drain(output, err);
+}
+
+static bool write_scores(const struct score_files *files, struct error *err)
+{
+    const struct replays *replays = &files->replays;
+    SCOPED struct score *scores = memory_array(replays->all.len, sizeof *scores);
+
+    if (files->baseline)
+        return FAIL(err, "--baseline is for several scenarios, and these jobs have only one");
+    struct output *output = cli_output(files->common->cli, err);
+
+    if (!output)
+        return false;
+    for (size_t i = 0; i < replays->all.len; i++)
+        scores[i] = replays->all.at[i]->score;
+    put_scores(output_buffer(output), files->common->form, scores, replays->all.len);
+    return output_drain(output, err);
+}
+
+static bool end_list(struct score_files *files, struct error *err)
+{
+    if (!runs_once_finish(&files->runs, err))
+        return false;
+    efficiency_end(&files->report);
+    return output_drain(files->common->cli->output, err);
 }
 
 bool score_files_write(struct score_files *files, struct error *err)
 {
-    const enum report_form form = files->common->form;
-
-    if (form == FORM_PROMETHEUS && !names_differ(files, err))
-        return false;
-    struct output *output = cli_output(files->common->cli, err);
-
-    if (!output || !runs_once_finish(&files->runs, err))
-        return false;
     if (files->lists)
-        efficiency_end(&files->report);
-    else
-        put_scores(output_buffer(output), form, files->scores.at, files->scores.len);
-    return output_drain(output, err);
+        return end_list(files, err);
+    if (!replays_end(&files->replays, err))
+        return false;
+    if (files->common->form == FORM_PROMETHEUS && !names_differ(&files->replays, err))
+        return false;
+    if (files->replays.differ)
+        return write_comparison(files, err);
+    return write_scores(files, err);
 }
 
 void score_files_free(struct score_files *files)
 {
-    for (size_t i = 0; i < files->scores.len; i++)
-        score_free(&files->scores.at[i]);
+    replays_free(&files->replays);
     runs_once_free(&files->runs);
     sink_discard(&files->report.sink);
-    free(files->scores.at);
     free(files->alphas.at);
 }

@@ -1,11 +1,12 @@
-/* The side of rmetrics that takes jobs. Each file has a score of its own. */
+/* The side of rmetrics that takes jobs. Each file, scenario and repeat has a score of its own. */
 #ifndef RSETS_METRICS_JOBS_H
 #define RSETS_METRICS_JOBS_H
 
 #include "formats/runs_once.h"
+#include "jobs/one_scenario.h"
 #include "jobs/processors.h"
 #include "jobs/report/efficiency.h"
-#include "jobs/score/score.h"
+#include "jobs/score/replays.h"
 #include "metrics/common.h"
 
 enum wait_origin { WAIT_FROM_SUBMIT, WAIT_FROM_ELIGIBLE };
@@ -17,15 +18,17 @@ struct score_files {
     enum cpus_are cpus_are;
     enum wait_origin wait_from;
     struct strings alpha_texts;
+    const char *baseline; /* may be NULL */
 
     struct scoring scoring;
     VECTOR(double) alphas;
-    VECTOR(struct score) scores;
+    struct replays replays;
 
     /* For --by job, which lists the jobs of all files and scores none. */
     bool lists;
     struct efficiency_report report;
     struct runs_once runs;
+    struct one_scenario listed;
 };
 
 /* Adds the options that are only for jobs, and sets their defaults. */
@@ -36,7 +39,7 @@ bool score_files_configure(struct score_files *files, struct error *err);
 
 static inline bool score_files_any(const struct score_files *files)
 {
-    return files->lists || files->scores.len;
+    return files->lists || files->replays.files.len;
 }
 
 /* Begins the score of the next file. */

@@ -56,6 +56,7 @@ _leaves_
 Scores the schedule in each file. Several files are set side by side; to score
 them as one, join them with *rconvert*(1) first. A job whose start and end are in
 two files of a history counts once, in the file that has its end.
+Jobs of several scenarios or repeats are compared; see SCENARIOS.
 
 A list of Kubernetes' pods is a schedule if it has a finished pod and no nodes.
 *--by namespace* scores each namespace. The GPUs of a pod that had them through a
@@ -181,6 +182,65 @@ capacity and _peak_busy_ instead count just what falls within the window, of
 every job that started: also of those that arrived earlier, were trimmed or
 still run. A job is taken to hold its resources for D from its start, or to the
 end of the window if it still runs and D is unknown.
+
+# SCENARIOS
+
+If the jobs have more than one _scenario_ or _repeat_, as *rsimulate*(1) gives them,
+each is scored apart and set beside the baseline, which is the first. Jobs without a
+scenario are the scenario _recorded_. Files are never pooled. A replay is scored on
+its own machine; *--cluster* and *--procs* serve only jobs that are recorded or name no machine.
+The other options apply to each scenario and repeat. *--by job* takes only one.
+
+The jobs of one scenario and repeat must stand together, in any order, since only
+one at a time is held in memory. If they do not, that is an error.
+
+A scenario's label has the settings in which it differs from the others. The tables
+give the main figures to at least four digits, each with its change from the
+baseline: in percentage points (pt) for a share, in jobs for a count, and otherwise in
+percent, unless the baseline's figure is 0. A note names the scenarios that did not run the same jobs as the
+baseline. Only jobs that ran have a wait, so a machine that rejects jobs looks faster.
+A group's utilisation is its share of the whole of its scenario's machine. Three more figures are given:
+
+_rejected_
+	The jobs that the replay refused to run.
+
+_gpu_utilisation_
+	The utilisation in GPUs, over the same window.
+
+_underpredicted_
+	The scored jobs that ran longer than their _predicted_.
+
+## Intervals
+
+With repeats, a figure is the mean over them, plus or minus its 95% confidence
+interval by Student's t. A repeat in which a figure is unknown has no part in it.
+Two scenarios are _paired_ if they have the same seed, the same repeats and the same jobs in each. The
+difference and its interval then come from the differences within each repeat, which
+is much sharper than setting two intervals side by side. Otherwise a note says so, and the
+interval is Welch's, for independent samples. There is none if only one of the two has repeats.
+A change whose interval includes zero is marked with *~*. The interval of a
+change in percent is that of the difference, over the baseline's mean.
+
+Resampled traces stand for the variation of the workload. The interval says how well
+the repeats fix the mean over such traces, so it narrows as repeats are added. It is not the range
+in which a single month will fall. It does not cover what the replay lacks of the real
+scheduler, a workload that differs from the recorded one, or users who respond to
+shorter waits. Waits are skewed, so with fewer than about ten repeats it is often too narrow.
+Each interval stands alone: of twenty changes that are really zero, about one will lack its mark.
+
+## Other forms
+
+JSON, CSV and Prometheus have a row for each scenario and group, with all that a
+file's row has, as means over the repeats. They add the three figures above, _scenario_,
+_label_, _baseline_, _repeats_, _paired_, _same_jobs_ and _machine_gpus_. For each figure, _interval_ and
+_difference_interval_ have half the interval's width, _difference_ is in the figure's
+unit, and _change_ is that over the baseline's figure. These four are objects in JSON,
+which leave out what is unknown; columns such as _difference_wait_mean_ in CSV; and gauges with
+the label _figure_ in Prometheus.
+
+The page has the tables, and charts of the changes, the distribution of waits, the queue and
+the utilisation. The last two show the first repeat. Beyond seven scenarios, each chart has
+the baseline and four others.
 
 # OUTPUT
 
@@ -453,6 +513,10 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	Count waits from _submit_ (the default), or from when a job became
 	_eligible_, which leaves out holds and dependencies.
 
+*--baseline* _NAME_
+	Give differences from this scenario. NAME is its label, its file, or enough of its
+	settings to tell it from the others, such as policy=easy or easy.
+
 *--metric* _LIST_
 	For samples, give statistics, verdicts and charts of these metrics only. LIST has
 	commas between names. ClusterCockpit's, such as _mem_used_, stand for the
@@ -525,6 +589,7 @@ a failed write, or if *--check* could judge nothing.
 rmetrics fleet.json
 runion jobs.json | rmetrics --cluster fleet.json --by partition
 sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --since 2026-03-01 --by account
+rsimulate --policy easy,justbf trace.swf | rmetrics --baseline justbf
 rmetrics --html -o compare.html logged.swf replayed.json
 rmetrics --by host --metric load,node_power samples.json
 rmetrics --cluster cluster.json --check samples.json

@@ -169,4 +169,5 @@ def check(jobs: List[Job]) -> None:
             of_window(jobs, [j for j in jobs if low < j.end < high], low, high))
 
 
-check(random_jobs(int(sys.argv[1])))
+if __name__ == "__main__":
+    check(random_jobs(int(sys.argv[1])))

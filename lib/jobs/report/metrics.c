@@ -1,8 +1,17 @@
-/* The forms that programs read have a row for each file, and one for each of its groups. */
+/* The forms that programs read have a row for each file or scenario, and one for each of its
+ * groups. */
 #include "jobs/report/metrics.h"
 
 #include "io/json.h"
+#include "jobs/report/comparison.h"
 #include "jobs/report/metrics_parts.h"
+
+/* What a row and its groups are about. The last two are NULL for a file. */
+struct subject {
+    const struct score *score;
+    const struct scoreboard *board;
+    const struct scenario *scenario;
+};
 
 const char *left_out_name(size_t reason)
 {
@@ -47,8 +56,10 @@ static const char *gauge_name(struct sink *sink, const struct metric_kind *kind)
 }
 
 /* Each metric has a second column for Prometheus, whose rates are by the second. */
-static void declare_figures(struct sink *sink, const struct score *score, bool has_state_label)
+static void declare_figures(struct sink *sink, const struct subject *subject, bool has_state_label)
 {
+    const struct score *score = subject->score;
+
     ARRAY_EACH (const struct metric_kind, kind, score->metrics, score->metric_count) {
         const bool is_late = kind == &score->metrics[METRIC_WASTED];
 
@@ -77,34 +88,50 @@ static void declare_figures(struct sink *sink, const struct score *score, bool h
     /* In CSV these come last, so that the columns of release 0.1.0 keep their places. */
     SINK_COLUMN(sink, .csv = "wasted");
     SINK_COLUMN(sink, .csv = "state_resizing");
+    if (subject->board)
+        declare_compared(sink, subject->board);
 }
 
-static void add_figures(struct sink *sink, const struct score *score, const struct figures *figures)
+/* A scenario's count is a total over its repeats. */
+static struct cell count_cell(const struct subject *subject, uint64_t count)
 {
+    if (!subject->scenario)
+        return cell_count(count);
+    return cell_number((double)count / (double)subject->scenario->replays.len);
+}
+
+/* Row 0 is the whole, and the groups follow. */
+static void add_figures(struct sink *sink, const struct subject *subject, size_t row)
+{
+    const struct score *score = subject->score;
+    const struct figures *figures = row ? &score->groups[row - 1] : &score->whole;
+
     for (size_t i = 0; i < score->metric_count; i++) {
         const double scale = score->metrics[i].unit == UNIT_PER_HOUR ? SECONDS_PER_HOUR : 1;
 
         SINK_ADD(sink, cell_number(figures->of[i]), cell_number(figures->of[i] / scale));
     }
     for (size_t i = 0; i < JOB_STATE_COUNT; i++)
-        SINK_ADD(sink, cell_count(figures->states[i]));
+        SINK_ADD(sink, count_cell(subject, figures->states[i]));
     for (size_t i = 0; i < GAP_COUNT; i++)
-        SINK_ADD(sink, cell_count(figures->gaps[i]));
+        SINK_ADD(sink, count_cell(subject, figures->gaps[i]));
     for (size_t i = 0; i < LEFT_OUT_REASONS; i++)
-        SINK_ADD(sink,
-                 figures == &score->whole ? cell_count(count_left_out(score, i)) : ABSENT_CELL);
+        SINK_ADD(sink, row ? ABSENT_CELL : count_cell(subject, count_left_out(score, i)));
     SINK_ADD(sink, cell_number(figures->of[METRIC_WASTED]),
-             cell_count(figures->states[JOB_RESIZING]));
+             count_cell(subject, figures->states[JOB_RESIZING]));
+    if (subject->board)
+        add_compared(sink, subject->board, subject->scenario, row);
 }
 
 /* Groups have gauges of their own, so that a sum counts nothing twice. */
-static void put_groups(const struct sink *files, const struct score *score)
+static void put_groups(const struct sink *files, const struct subject *subject)
 {
     static const struct column columns[] = {{.csv = "file", .label = "file"},
                                             {.csv = "by"},
                                             {"value", .csv = "group"},
                                             {.csv = "resource", .label = "resource"},
                                             {.csv = "machine"}};
+    const struct score *score = subject->score;
     const char *by = score_key_names[score->scoring.by];
     struct sink sink = {files->form, files->out, .list = "groups", .continued = true,
                         .page = files->page};
@@ -112,7 +139,7 @@ static void put_groups(const struct sink *files, const struct score *score)
     sink.prefix = sink_say(&sink, "%sby_%s_", files->prefix, by);
     SINK_COLUMNS(&sink, columns);
     SINK_COLUMN(&sink, .label = by);
-    declare_figures(&sink, score, score->scoring.by == BY_STATE);
+    declare_figures(&sink, subject, score->scoring.by == BY_STATE);
     if (sink.form == FORM_JSON)
         put_member(sink.out, "by", by);
     ARRAY_EACH (const struct figures, group, score->groups, score->group_count) {
@@ -121,7 +148,7 @@ static void put_groups(const struct sink *files, const struct score *score)
         SINK_ADD(&sink, cell_string(score->trace.name), cell_string(by), cell_group(group),
                  cell_string(score_resource_names[score->scoring.resource]),
                  cell_number(score->machine), label);
-        add_figures(&sink, score, group);
+        add_figures(&sink, subject, (size_t)(group - score->groups) + 1);
         sink_row(&sink);
     }
     sink_end(&sink);
@@ -139,8 +166,9 @@ static const struct column file_columns[] = {
     {"bound", .csv = NOT_IN_CSV},
     {"wait_from", .csv = NOT_IN_CSV}};
 
-static void put_file(struct sink *sink, const struct score *score)
+static void put_subject(struct sink *sink, const struct subject *subject)
 {
+    const struct score *score = subject->score;
     const struct scoring *scoring = &score->scoring;
     const char *size_from = scoring->requested ? "requested" : "allocated";
     const char *wait_from = scoring->from_eligible ? "eligible" : "submit";
@@ -149,33 +177,57 @@ static void put_file(struct sink *sink, const struct score *score)
              cell_string(score_resource_names[scoring->resource]), cell_string(size_from),
              cell_number(score->machine), cell_number(score->from), cell_number(score->to),
              cell_number(scoring->bound), cell_string(wait_from));
-    add_figures(sink, score, &score->whole);
+    add_figures(sink, subject, 0);
     sink_row_open(sink);
     if (sink->form == FORM_JSON) {
         SCOPED struct buffer notes = {0};
 
         put_window_note(&notes, score);
-        put_score_notes(&notes, score);
+        if (subject->scenario) {
+            put_score_notes(&notes, &subject->scenario->replays.at[0]->score);
+            put_comparison_doubts(&notes, subject->scenario, 1);
+        } else {
+            put_score_notes(&notes, score);
+        }
         put_lines_member(sink->out, "notes", buffer_text(&notes));
     }
     if (scoring->by != BY_NOTHING)
-        put_groups(sink, score);
+        put_groups(sink, subject);
     sink_row_close(sink);
 }
 
-static void put_rows(struct buffer *out, enum report_form form, const struct score *scores,
+static void put_rows(struct buffer *out, enum report_form form, const struct subject *subjects,
                      size_t count)
 {
     struct prometheus page = {0};
     struct sink sink = {form, out, .prefix = "rsets_schedule_", .page = &page};
 
     SINK_COLUMNS(&sink, file_columns);
-    declare_figures(&sink, scores, false);
+    declare_figures(&sink, subjects, false);
     for (size_t i = 0; i < count; i++)
-        put_file(&sink, &scores[i]);
+        put_subject(&sink, &subjects[i]);
     sink_end(&sink);
     put_prometheus(out, &page);
     prometheus_free(&page);
+}
+
+void put_comparison_rows(struct buffer *out, enum report_form form, const struct scoreboard *board)
+{
+    SCOPED VECTOR(struct subject) subjects = {0};
+
+    VECTOR_EACH (const struct scenario, scenario, board->scenarios)
+        PUSH(subjects, (struct subject){&scenario->score, board, scenario});
+    put_rows(out, form, subjects.at, subjects.len);
+}
+
+static void put_file_rows(struct buffer *out, enum report_form form, const struct score *scores,
+                          size_t count)
+{
+    SCOPED struct subject *subjects = memory_array(count, sizeof *subjects);
+
+    for (size_t i = 0; i < count; i++)
+        subjects[i].score = &scores[i];
+    put_rows(out, form, subjects, count);
 }
 
 void put_scores(struct buffer *out, enum report_form form, const struct score *scores, size_t count)
@@ -185,5 +237,5 @@ void put_scores(struct buffer *out, enum report_form form, const struct score *s
     else if (form == FORM_HTML)
         put_job_page(out, scores, count);
     else
-        put_rows(out, form, scores, count);
+        put_file_rows(out, form, scores, count);
 }

@@ -10,6 +10,9 @@
 void put_job_table(struct buffer *out, const struct score *scores, size_t count);
 void put_job_page(struct buffer *out, const struct score *scores, size_t count);
 
+/* WAIT-MEAN for wait_mean. It lasts as long as the sink. */
+const char *heading_of(struct sink *sink, const char *key);
+
 /* Appends a line if the window is only what a dump covers. */
 void put_window_note(struct buffer *out, const struct score *score);
 

@@ -110,8 +110,7 @@ static void put_figures(struct buffer *out, const struct score *scores, size_t c
     sink_end(&sink);
 }
 
-/* WAIT-MEAN for wait_mean. */
-static const char *heading_of(struct sink *sink, const char *key)
+const char *heading_of(struct sink *sink, const char *key)
 {
     SCOPED struct buffer heading = {0};
 

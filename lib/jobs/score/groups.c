@@ -135,7 +135,7 @@ static bool is_worth_showing(const struct score *score, const struct score_group
     return group->figures.of[METRIC_PEAK_BUSY] > 0;
 }
 
-static int compare_values(const void *left, const void *right)
+int groups_order(const void *left, const void *right)
 {
     const char *a = ((const struct figures *)left)->value;
     const char *b = ((const struct figures *)right)->value;
@@ -152,5 +152,5 @@ void groups_publish(struct score *score)
     for (size_t i = NAMELESS_GROUP; i < scorer->groups.len; i++)
         if (is_worth_showing(score, &scorer->groups.at[i]))
             score->groups[score->group_count++] = scorer->groups.at[i].figures;
-    sort_items(score->groups, score->group_count, sizeof *score->groups, compare_values);
+    sort_items(score->groups, score->group_count, sizeof *score->groups, groups_order);
 }

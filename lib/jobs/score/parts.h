@@ -63,6 +63,9 @@ uint32_t group_of(struct score *score, const struct job *job, const struct job_s
 /* Gives each group its window. Under BY_DAY, adds the days on which no job arrived. */
 bool groups_frame(struct score *score, struct error *err);
 
+/* Compares two struct figures, by the order in which groups are shown. */
+int groups_order(const void *left, const void *right);
+
 /* Fills in score.whole and score.groups. */
 void groups_publish(struct score *score);
 

@@ -325,7 +325,7 @@ bool score_end(struct score *score, const struct trace *trace, struct error *err
     return true;
 }
 
-void score_free(struct score *score)
+void score_drop_jobs(struct score *score)
 {
     struct scorer *scorer = score->scorer;
 
@@ -336,7 +336,15 @@ void score_free(struct score *score)
     free(scorer->usages.at);
     free(scorer->days.at);
     free(scorer);
-    free(score->groups);
     free(score->spans.at);
     free(score->names.at);
+    score->scorer = NULL;
+    memset(&score->spans, 0, sizeof score->spans);
+    memset(&score->names, 0, sizeof score->names);
+}
+
+void score_free(struct score *score)
+{
+    score_drop_jobs(score);
+    free(score->groups);
 }

@@ -158,6 +158,9 @@ bool score_add(void *context, const struct trace *trace, const struct job *job, 
 /* Works out the figures. Fails if the file lacks a column that the scoring asks for. */
 bool score_end(struct score *score, const struct trace *trace, struct error *err);
 
+/* Frees the spans and names of a score that has ended. The figures stay. */
+void score_drop_jobs(struct score *score);
+
 /* Takes a zeroed score too. */
 void score_free(struct score *score);
 

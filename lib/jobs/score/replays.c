@@ -1,0 +1,252 @@
+#include "jobs/score/replays.h"
+
+#include "jobs/score/parts.h"
+
+#include <stdlib.h>
+
+enum { MOST_REPLAYS = 100000 };
+
+void replays_open_file(struct replays *replays)
+{
+    PUSH(replays->files, (struct replay_file){0});
+}
+
+static struct replay *begin_replay(struct replays *replays, size_t file, const struct trace *trace,
+                                   const struct job *job)
+{
+    struct replay *replay = memory_array(1, sizeof *replay);
+
+    *replay = (struct replay){
+        .file = file, .number = replays->all.len, .repeat = UNKNOWN, .trace = *trace};
+    if (job->scenario.len) {
+        replay->scenario = atom(replays->store, job->scenario);
+        replay->repeat = job->repeat;
+    }
+    PUSH(replays->all, replay);
+    replays->files.at[file].count++;
+    const struct replay *first = replays->all.at[0];
+
+    if (replay->scenario != first->scenario || !same_number(replay->repeat, first->repeat)) {
+        replays->differ = true;
+        replays->scoring.keep_names = false;
+    }
+    score_begin(&replay->score, replays->store, &replays->scoring);
+    return replay;
+}
+
+static bool score_replay(const struct replays *replays, struct replay *replay, struct error *err)
+{
+    const struct trace *trace = &replay->trace;
+    const double sizes[SCORE_RESOURCE_COUNT] = {trace->cores, trace->nodes, trace->gpus};
+    struct scoring *scoring = &replay->score.scoring;
+
+    replay->gpus = known_or(replays->gpus, trace->gpus);
+    /* The machine may be the very thing in which the scenarios differ. */
+    if (replays->differ && replay->scenario) {
+        scoring->machine = known_or(sizes[scoring->resource], scoring->machine);
+        replay->gpus = known_or(trace->gpus, replays->gpus);
+    }
+    replay->stage = REPLAY_SCORED;
+    return score_end(&replay->score, trace, err);
+}
+
+static void condense(const struct replays *replays, struct replay *replay)
+{
+    struct score *score = &replay->score;
+
+    replay_add_figures(replay);
+    if (replays->sketch)
+        replay->sketch = replays->sketch(score);
+    free(replay->gpu_spans.at);
+    free(replay->underpredicted.at);
+    replay->gpu_spans.at = NULL;
+    replay->underpredicted.at = NULL;
+    score_drop_jobs(score);
+    replay->stage = REPLAY_CONDENSED;
+}
+
+/* Which machine a scenario is scored on is known only once there is another, or the input ends. */
+static bool settle(const struct replays *replays, struct replay *replay, bool at_end,
+                   struct error *err)
+{
+    const bool may_score = at_end || replays->differ || !replay->scenario;
+
+    if (replay->stage == REPLAY_READ && may_score && !score_replay(replays, replay, err))
+        return false;
+    if (replay->stage == REPLAY_SCORED && replays->differ)
+        condense(replays, replay);
+    return true;
+}
+
+static bool settle_all(const struct replays *replays, bool at_end, struct error *err)
+{
+    for (size_t i = 0; i < replays->all.len; i++)
+        if (!settle(replays, replays->all.at[i], at_end, err))
+            return false;
+    return true;
+}
+
+static bool fail_in_replay(const struct replay *replay, struct error *err)
+{
+    const struct text scenario = atom_text(replay->scenario);
+
+    if (is_known(replay->repeat))
+        return FAIL_IN(err, "repeat %.15g of the scenario \"%.*s\" ", replay->repeat,
+                       SHOWN(scenario));
+    return FAIL_IN(err, "the scenario \"%.*s\" ", SHOWN(scenario));
+}
+
+static bool is_new(struct replays *replays, const struct replay *replay)
+{
+    SCOPED struct buffer key = {0};
+
+    put_format(&key, "%zu %.17g %s", replay->file, replay->repeat, replay->scenario);
+    return map_add(&replays->begun, buffer_text(&key));
+}
+
+static bool belongs_to(const struct replay *replay, const struct job *job)
+{
+    if (!replay || !same_number(replay->repeat, job->repeat))
+        return false;
+    return text_equal(atom_text(replay->scenario), job->scenario);
+}
+
+/* A history hands over some jobs late, so a file's recorded ones are open until it ends. */
+static struct replay *replay_of(struct replays *replays, size_t index, const struct trace *trace,
+                                const struct job *job, struct error *err)
+{
+    struct replay_file *file = &replays->files.at[index];
+
+    if (!job->scenario.len) {
+        if (!file->recorded)
+            file->recorded = begin_replay(replays, index, trace, job);
+        return file->recorded;
+    }
+    if (belongs_to(file->current, job))
+        return file->current;
+    if (replays->all.len >= MOST_REPLAYS) {
+        error_set(err, ERROR_UNKNOWN, "at most %d scenarios times repeats can be compared",
+                  MOST_REPLAYS);
+        return NULL;
+    }
+    struct replay *previous = file->current;
+    const bool differed = replays->differ;
+
+    file->current = begin_replay(replays, index, trace, job);
+    if (!is_new(replays, file->current)) {
+        error_set(err, ERROR_UNKNOWN,
+                  "comes again after another; sort the jobs by scenario and repeat, or give each "
+                  "run its own file");
+        fail_in_replay(file->current, err);
+        return NULL;
+    }
+    if (previous) {
+        previous->stage = REPLAY_READ;
+        if (!settle(replays, previous, false, err))
+            return NULL;
+    }
+    if (!differed && !settle_all(replays, false, err))
+        return NULL;
+    return file->current;
+}
+
+static bool is_other_size(double a, double b)
+{
+    return a < b || a > b;
+}
+
+static bool check_machine(const struct replay *replay, const struct trace *trace, struct error *err)
+{
+    const struct trace *own = &replay->trace;
+
+    if (!is_other_size(own->cores, trace->cores) && !is_other_size(own->nodes, trace->nodes) &&
+        !is_other_size(own->gpus, trace->gpus))
+        return true;
+    error_set(err, ERROR_UNKNOWN, "has two different machines; give each run its own file");
+    return fail_in_replay(replay, err);
+}
+
+static void note_span(struct replay *replay, const struct job *job, uint64_t hash)
+{
+    const size_t span = replay->score.spans.len - 1;
+
+    if (replay->score.spans.at[span].scored)
+        replay->jobs_run += hash;
+    replay->has_gpus |= is_known(job->gpus);
+    if (job->gpus > 0)
+        PUSH(replay->gpu_spans, (struct gpu_span){span, job->gpus});
+    replay->has_predictions |= is_known(job->predicted);
+    if (job->runtime > job->predicted)
+        PUSH(replay->underpredicted, span);
+}
+
+bool replays_add(struct replays *replays, size_t file, const struct trace *trace,
+                 const struct job *job, struct error *err)
+{
+    struct replay *replay = replay_of(replays, file, trace, job, err);
+
+    if (!replay)
+        return false;
+    if (replay->scenario && !check_machine(replay, trace, err))
+        return false;
+    const size_t spans = replay->score.spans.len;
+    const uint64_t hash =
+        (hash_bytes(job->id.at, job->id.len) | 1) * (hash_bytes(job->user.at, job->user.len) | 1);
+
+    replay->all_jobs += hash;
+    if (!score_add(&replay->score, trace, job, err))
+        return false;
+    if (replay->score.spans.len > spans)
+        note_span(replay, job, hash);
+    return true;
+}
+
+bool replays_close_file(struct replays *replays, size_t index, const struct trace *trace,
+                        struct error *err)
+{
+    struct replay_file *file = &replays->files.at[index];
+
+    if (!file->count)
+        file->recorded = begin_replay(replays, index, trace, &job_blank);
+    struct replay *const open[] = {file->recorded, file->current};
+
+    for (size_t i = 0; i < COUNT_OF(open); i++) {
+        if (!open[i])
+            continue;
+        open[i]->stage = REPLAY_READ;
+        if (file->count == 1)
+            open[i]->trace = *trace;
+    }
+    return settle_all(replays, false, err);
+}
+
+static int by_file(const void *left, const void *right)
+{
+    const struct replay *a = *(struct replay *const *)left, *b = *(struct replay *const *)right;
+
+    if (a->file != b->file)
+        return ORDER(a->file, b->file);
+    return ORDER(a->number, b->number);
+}
+
+bool replays_end(struct replays *replays, struct error *err)
+{
+    sort_items(replays->all.at, replays->all.len, sizeof(struct replay *), by_file);
+    return settle_all(replays, true, err);
+}
+
+void replays_free(struct replays *replays)
+{
+    for (size_t i = 0; i < replays->all.len; i++) {
+        struct replay *replay = replays->all.at[i];
+
+        score_free(&replay->score);
+        free(replay->gpu_spans.at);
+        free(replay->underpredicted.at);
+        free(replay->sketch);
+        free(replay);
+    }
+    free(replays->all.at);
+    free(replays->files.at);
+    map_free(&replays->begun);
+}
