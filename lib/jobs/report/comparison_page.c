@@ -5,7 +5,7 @@
 #include "jobs/report/page_parts.h"
 
 /* Lines that lie over each other are easier to follow with fewer steps than one has by itself. */
-enum { STEPS = 100, OTHERS_IN_PANEL = 4 };
+enum { MOST_STEPS = 160, OTHERS_IN_PANEL = 4 };
 
 /* The axis of waits has these evenly spaced, and is logarithmic between them. */
 static const double wait_marks[] = {1, 10, 60, 600, 3600, 21600, 86400, 604800, 2592000};
@@ -19,7 +19,9 @@ enum curve { CURVE_UTILISATION, CURVE_QUEUE, CURVE_COUNT };
 /* What cannot be drawn is UNKNOWN. */
 struct sketch {
     double started[WAIT_POINTS]; /* the share of the jobs that waited no longer */
-    double curves[CURVE_COUNT][STEPS];
+    double from, step;
+    size_t steps;
+    double curves[CURVE_COUNT][MOST_STEPS];
 };
 
 static size_t wait_point(double wait)
@@ -54,6 +56,17 @@ static void sketch_waits(struct sketch *sketch, const struct score *score)
     }
 }
 
+/* Steps are a day times a power of two, and lie on one grid. If each window were cut by itself,
+ * two equal schedules would seem to differ only because one ends later. */
+static void choose_steps(struct sketch *sketch, const struct score *score)
+{
+    const double least = (score->to - score->from) / MOST_STEPS / SECONDS_PER_DAY;
+
+    sketch->step = SECONDS_PER_DAY * exp2(ceil(log2(least)));
+    sketch->from = ceil(score->from / sketch->step) * sketch->step;
+    sketch->steps = (size_t)fmin(fmax((score->to - sketch->from) / sketch->step, 1), MOST_STEPS);
+}
+
 struct sketch *comparison_sketch(const struct score *score)
 {
     struct sketch *sketch = memory_array(1, sizeof *sketch);
@@ -61,9 +74,12 @@ struct sketch *comparison_sketch(const struct score *score)
     const struct load_level *busy = &load->of[LOAD_BUSY], *queue = &load->of[LOAD_WAITING_JOBS];
 
     sketch_waits(sketch, score);
-    if (has_window(score))
-        load_measure(load, score, score->from, score->to, STEPS);
-    for (size_t i = 0; i < STEPS; i++) {
+    if (!has_window(score))
+        return sketch;
+    choose_steps(sketch, score);
+    load_measure(load, score, sketch->from, sketch->from + sketch->step * (double)sketch->steps,
+                 sketch->steps);
+    for (size_t i = 0; i < sketch->steps; i++) {
         sketch->curves[CURVE_UTILISATION][i] =
             busy->jobs ? ratio_of(busy->mean[i], score->machine) : UNKNOWN;
         sketch->curves[CURVE_QUEUE][i] = queue->jobs ? queue->mean[i] : UNKNOWN;
@@ -107,7 +123,7 @@ static void draw_line(struct chart *chart, const struct panel *panel, size_t pla
 {
     SCOPED struct buffer key = {0};
     const char *label = panel->at[place]->label;
-    const bool is_drawn = is_known(points->y);
+    const bool is_drawn = count && is_known(points->y);
 
     if (is_drawn)
         chart_line(chart, points, count, (enum colour)place, label);
@@ -173,7 +189,8 @@ static void draw_changes(struct buffer *out, const struct panel *panel)
                           NULL,
                           "How the figures differ from the baseline's",
                           {QUANTITY_COUNT, 0, (double)figures, NULL, charted_names},
-                          axis_around(QUANTITY_SHARE, low, high, "change from the baseline")};
+                          axis_around(QUANTITY_SHARE, low, high, "change from the baseline"),
+                          .tall = true};
 
     chart_begin(&chart);
     for (size_t place = 1; place < panel->len; place++) {
@@ -193,7 +210,8 @@ static void draw_waits(struct buffer *out, const struct panel *panel)
                           NULL,
                           "The share of the jobs that waited no longer than each time",
                           {QUANTITY_COUNT, 0, (double)marks, "wait", wait_names},
-                          axis_around(QUANTITY_SHARE, 0, 1, "jobs that waited no longer")};
+                          axis_around(QUANTITY_SHARE, 0, 1, "jobs that waited no longer"),
+                          .tall = true};
 
     chart_begin(&chart);
     for (size_t place = 0; place < panel->len; place++) {
@@ -214,17 +232,16 @@ static void draw_waits(struct buffer *out, const struct panel *panel)
 
 static void draw_curves(struct chart chart, const struct panel *panel, enum curve curve)
 {
-    struct chart_point points[STEPS];
+    struct chart_point points[MOST_STEPS];
 
     chart_begin(&chart);
     for (size_t place = 0; place < panel->len; place++) {
-        const struct replay *replay = panel->at[place]->replays.at[0];
-        const double step = (replay->score.to - replay->score.from) / STEPS;
+        const struct sketch *sketch = panel->at[place]->replays.at[0]->sketch;
 
-        for (size_t i = 0; i < STEPS; i++)
-            points[i] = (struct chart_point){replay->score.from + step * ((double)i + 0.5),
-                                             replay->sketch->curves[curve][i]};
-        draw_line(&chart, panel, place, points, STEPS);
+        for (size_t i = 0; i < sketch->steps; i++)
+            points[i] = (struct chart_point){sketch->from + sketch->step * ((double)i + 0.5),
+                                             sketch->curves[curve][i]};
+        draw_line(&chart, panel, place, points, sketch->steps);
     }
     chart_end(&chart);
 }
@@ -239,7 +256,7 @@ static void put_over_time(const struct comparison_page *page, enum curve curve, 
 
         time.low = fmin(time.low, replay->score.from);
         time.high = fmax(time.high, replay->score.to);
-        for (size_t i = 0; i < STEPS; i++)
+        for (size_t i = 0; i < replay->sketch->steps; i++)
             most = fmax(most, replay->sketch->curves[curve][i]);
     }
     if (!is_known(most)) {
@@ -268,10 +285,10 @@ static void put_charts(const struct comparison_page *page)
 {
     struct buffer *out = page->out;
     const bool has_repeats = page->board->has_repeats;
-    const char *over_time = "Each point is the mean over a hundredth of the window.";
+    const char *over_time = "Each point is the mean over a step of time.";
 
     if (has_repeats)
-        over_time = "The first repeat. Each point is the mean over a hundredth of its window.";
+        over_time = "The first repeat. Each point is the mean over a step of time.";
     if (page->board->scenarios.len > 1) {
         page_section(out, "changes", "Changes",
                      has_repeats ? "Lower is better. A stroke is a 95% interval; one that crosses "

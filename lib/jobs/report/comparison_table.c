@@ -171,10 +171,10 @@ static bool any_has_fact(const struct table *table, enum fact fact)
     return false;
 }
 
-static void declare_pair(struct sink *sink, const struct table *table, const char *heading)
+static void declare_pair(struct sink *sink, const char *heading)
 {
     SINK_COLUMN(sink, .heading = heading, .type = AS_PLAIN);
-    SINK_COLUMN(sink, .heading = table->form == FORM_HTML ? "change" : "CHANGE", .type = AS_PLAIN);
+    SINK_COLUMN(sink, .heading = "CHANGE", .type = AS_PLAIN);
 }
 
 static void put_columns(const struct table *table, const struct figure_list *figures)
@@ -184,7 +184,7 @@ static void put_columns(const struct table *table, const struct figure_list *fig
 
     SINK_COLUMN(&sink, .heading = "FIGURE");
     VECTOR_EACH (const struct scenario, scenario, board->scenarios)
-        declare_pair(&sink, table, scenario->label);
+        declare_pair(&sink, scenario->label);
     for (enum fact fact = FACT_MACHINE; fact < FACT_COUNT; fact++) {
         if (!any_has_fact(table, fact))
             continue;
@@ -234,7 +234,7 @@ static void put_rows(const struct table *table, const size_t *figures, size_t co
                 .none = "(none)");
     SINK_COLUMN(&sink, .heading = "SCENARIO");
     for (size_t i = 0; i < count; i++)
-        declare_pair(&sink, table, heading_of(&sink, board->figures[figures[i]].key));
+        declare_pair(&sink, heading_of(&sink, board->figures[figures[i]].key));
     for (size_t row = table->first_row; row < table->first_row + table->rows; row++) {
         const struct cell group = row ? cell_group(&layout->groups[row - 1]) : ABSENT_CELL;
 
