@@ -1,5 +1,6 @@
 #include "cli/records.h"
 #include "jobs/simulate/cluster_machine.h"
+#include "jobs/simulate/priority.h"
 #include "simulate/changes.h"
 #include "simulate/load.h"
 #include "simulate/replays.h"
@@ -39,22 +40,28 @@ static bool load_cluster(struct cli *cli, const struct settings *settings,
     return input->machine.cluster != NULL;
 }
 
-static bool load_and_replay(struct cli *cli, const struct settings *settings,
-                            const struct scenarios *scenarios, struct site *site, struct error *err)
+static bool load_and_replay(struct cli *cli, const struct settings *settings, struct site *site,
+                            struct error *err)
 {
     struct replay_input input = {.machine = {.store = cli->store, .cpus_are = settings->cpus_are},
                                  .site = site};
     struct record_rules record_rules = {.keep_overruns = settings->keep_overruns};
+    SCOPED struct scenarios scenarios = {0};
 
     if (settings->cluster && !load_cluster(cli, settings, &input, &record_rules, err))
         return false;
+    if (!scenarios_list(cli, settings, site, &scenarios, err))
+        return false;
+    if (cli->to == &format_swf && (scenarios.len > 1 || settings->repeats > 1))
+        return FAIL(err, "an SWF file holds one schedule, not several scenarios or repeats");
     struct workload *workload = load_workload(cli, &record_rules, &input.trace, err);
     bool ok = workload != NULL;
 
     input.workload = workload;
     if (ok && !settings->cluster)
         ok = size_pool(&input.trace, settings->procs, workload_survey(workload), err);
-    ok = ok && scenarios_replay(cli, settings, scenarios, &input, err);
+    ok = ok && priority_prepare(site, workload, err);
+    ok = ok && scenarios_replay(cli, settings, &scenarios, &input, err);
     workload_destroy(workload);
     return ok;
 }
@@ -62,14 +69,8 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings,
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
-    SCOPED struct scenarios scenarios = {0};
-
-    if (!scenarios_list(cli, settings, &scenarios, err))
-        return false;
-    if (cli->to == &format_swf && (scenarios.len > 1 || settings->repeats > 1))
-        return FAIL(err, "an SWF file holds one schedule, not several scenarios or repeats");
     struct site *site = site_create(cli->store);
-    const bool ok = load_and_replay(cli, settings, &scenarios, site, err);
+    const bool ok = load_and_replay(cli, settings, site, err);
 
     site_destroy(site);
     return ok;
@@ -82,9 +83,10 @@ int main(int argc, char **argv)
     SCOPED struct option_list options = {0};
     const struct option_spec own[] = {
         {0, "policy", "LIST",
-         "fcfs, easy (the default), easy-sjbf, justbf, conservative or aggressive",
+         "fcfs, easy (the default), easy-sjbf, justbf, conservative, aggressive or slurm",
          .list = &settings.policies},
-        {0, "order", "LIST", "arrival (the default), shortest, smallest-area or largest-area",
+        {0, "order", "LIST",
+         "arrival (the default), shortest, smallest-area, largest-area or priority",
          .list = &settings.orders},
         {0, "depth", "N", "under justbf, reserve for only the first N waiting jobs",
          .number = &settings.depth, .least = 1, .most = UINT32_MAX},

@@ -15,6 +15,7 @@ static const char *const policy_names[] = {
     [SCHEDULE_JUSTBF] = "justbf",
     [SCHEDULE_CONSERVATIVE] = "conservative",
     [SCHEDULE_AGGRESSIVE] = "aggressive",
+    [SCHEDULE_SLURM] = "slurm",
 };
 
 static const char *const order_names[] = {
@@ -22,6 +23,7 @@ static const char *const order_names[] = {
     [BY_SHORTEST] = "shortest sjf",
     [BY_SMALLEST_AREA] = "smallest-area saf",
     [BY_LARGEST_AREA] = "largest-area laf",
+    [BY_PRIORITY] = "priority",
 };
 
 /* Each of these sets one item of a list in the scenario, and appends its usual spelling to name. */
@@ -210,16 +212,18 @@ static void finish(const struct cli *cli, const struct settings *settings,
     scenario->text = atom(cli->store, buffer_text(&text));
 }
 
-bool scenarios_list(const struct cli *cli, const struct settings *settings,
+bool scenarios_list(const struct cli *cli, const struct settings *settings, const struct site *site,
                     struct scenarios *scenarios, struct error *err)
 {
     struct store *store = cli->store;
+    const char *policy = site->has_configuration ? "slurm" : "easy";
+    const char *order = site->has_configuration ? "priority" : "arrival";
     bool uses_depth = false;
 
-    PUSH(*scenarios, (struct scenario){.load = 1, .text = ""});
-    if (!combine(store, scenarios, "policy", &settings->policies, "easy", parse_policy, err))
+    PUSH(*scenarios, (struct scenario){.rules.site = site, .load = 1, .text = ""});
+    if (!combine(store, scenarios, "policy", &settings->policies, policy, parse_policy, err))
         return false;
-    if (!combine(store, scenarios, "order", &settings->orders, "arrival", parse_order, err))
+    if (!combine(store, scenarios, "order", &settings->orders, order, parse_order, err))
         return false;
     if (!combine_predictors(store, scenarios, settings, err))
         return false;

@@ -31,7 +31,7 @@ struct scenario {
 NAMED_VECTOR(scenarios, struct scenario);
 
 /* Each combination of policy, order, predictor and load, of which the last varies fastest. */
-bool scenarios_list(const struct cli *cli, const struct settings *settings,
+bool scenarios_list(const struct cli *cli, const struct settings *settings, const struct site *site,
                     struct scenarios *scenarios, struct error *err);
 
 #endif

@@ -56,8 +56,46 @@ run time.
 *aggressive*
 	Reserve nothing, and start whatever fits, in queue order.
 
+*slurm*
+	Slurm's two schedulers; see *Slurm's schedulers and priority*.
+
 *--order* sorts the queue under any policy. Length is the estimate, and area is
 the estimate times the processors. Ties keep submit order.
+
+## Slurm's schedulers and priority
+
+These follow the slurm.conf of *--cluster*, or else Slurm's defaults.
+
+Under *--policy slurm*, the main scheduler starts jobs in queue order, and a job
+that must wait keeps the nodes of its partition from all the jobs behind it. It
+looks at _default_queue_depth_ jobs whenever one arrives or ends, and at all of
+them each _sched_interval_. Each _bf_interval_, backfill plans as *justbf* does,
+for _bf_max_job_test_ jobs, as far as _bf_window_, and in steps of
+_bf_resolution_. It keeps to _partition_job_depth_, _bf_max_job_start_, the limits
+_bf_max_job_user_, _bf_max_job_part_, _bf_max_job_user_part_ and _bf_max_job_assoc_,
+_bf_job_part_count_reserve_, _bf_min_age_reserve_ and the QOS flag NoReserve.
+Under sched/builtin there is no backfill. Both schedulers take no time, and run at
+multiples of their intervals. A plan holds only the cores that a job needs, where
+Slurm's holds whole nodes.
+
+*--order priority* puts jobs in reservations first, then those of a higher
+PriorityTier, then those of a higher priority. That is the sum of Slurm's weighted
+factors for age, fair share, size, partition, QOS, association and TRES, and it is
+reckoned on arrival and each PriorityCalcPeriod. Under priority/basic, it is
+submit order. Nice values and site factors are not replayed.
+
+Fair share is Fair Tree, or the formula that PriorityFlags names. Associations
+begin with the usage that *sshare* gave them, or else with none. Running jobs add
+to it by TRESBillingWeights and their QOS's UsageFactor, and it decays and is reset
+as the site says. A user or an account that the site's associations lack has one
+share.
+
+Under every policy and order, if AccountingStorageEnforce has limits, a job waits
+for the limits on running jobs of its associations, its QOS and its partition's
+QOS: GrpJobs, GrpTRES, MaxJobs, and MaxJobs and MaxTRES for each user and account.
+Meanwhile it holds up no other job. One that is over such a limit even alone is
+rejected. Towards a limit on nodes, a job on one node counts as its part of an
+average node's cores.
 
 ## Estimates
 
@@ -210,11 +248,13 @@ and runs with one seed get the same traces.
 # OPTIONS
 
 *--policy* _LIST_
-	fcfs, easy (the default), easy-sjbf, justbf, conservative or aggressive.
+	fcfs, easy (the default), easy-sjbf, justbf, conservative, aggressive or
+	slurm, which is the default where *--cluster* is a slurm.conf.
 
 *--order* _LIST_
-	arrival (the default), shortest, smallest-area or largest-area. The papers'
-	names for them work too: fcfs, sjf, saf and laf.
+	arrival (the default), shortest, smallest-area, largest-area or priority,
+	which is the default where *--cluster* is a slurm.conf. The papers' names for the
+	first four work too: fcfs, sjf, saf and laf.
 
 *--depth* _N_
 	Under justbf, reserve for only the first N waiting jobs.

@@ -267,11 +267,16 @@ static bool start_unreserved(struct cluster *c, size_t job, double now, double u
     return true;
 }
 
-static double book_earliest(struct cluster *c, size_t job, double from, double duration)
+static double book_earliest(struct cluster *c, size_t job, double from, double latest,
+                            double duration)
 {
     struct booking *booking =
         cluster_plan_earliest(c->plan, &request_of(c, job)->demand, from, duration);
 
+    if (booking->start > latest) {
+        free(booking);
+        return INFINITY;
+    }
     c->allocations->at[job].booking = booking;
     cluster_plan_add(c->plan, booking);
     return booking->start;
@@ -326,23 +331,28 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
 {
     struct cluster *c = cluster_of(machine);
 
-    if (c->pool)
+    if (c->pool) {
+        c->pool->horizon = machine->horizon;
         return c->pool->ops->reserve(c->pool, job, now, duration);
+    }
     const bool held_for_other = c->hold.exists && c->hold.job != job;
 
     unbook(c, job);
     drop_hold(c);
     if (held_for_other) {
         list_as_reserved(c, c->hold.job);
-        book_earliest(c, c->hold.job, c->hold.start, c->hold.duration);
+        book_earliest(c, c->hold.job, c->hold.start, INFINITY, c->hold.duration);
     }
     if (cluster_plan_has_reservations(c->plan)) {
         list_as_reserved(c, job);
-        return book_earliest(c, job, now, duration);
+        return book_earliest(c, job, now, machine->horizon, duration);
     }
     c->hold = (struct hold_for){
         true, job, cluster_plan_hold(c->plan, &request_of(c, job)->demand, now), duration};
-    return c->hold.start;
+    if (c->hold.start <= machine->horizon)
+        return c->hold.start;
+    drop_hold(c);
+    return INFINITY;
 }
 
 static void cancel_reservations(struct sim_machine *machine)

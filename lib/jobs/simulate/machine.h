@@ -27,7 +27,8 @@ struct machine_ops {
     double (*room)(struct sim_machine *machine, double now, double cores);
 
     /* Starts the job if it can run from now to until without delaying any reservation. A job
-     * whose own reservation begins now always starts, and that reservation is used up. */
+     * whose own reservation begins now always starts, and that reservation, which may
+     * reach past until, is used up. */
     bool (*start)(struct sim_machine *machine, size_t job, double now, double until);
 
     /* A running job is now expected to end later. Called only while there is no reservation. */
@@ -50,6 +51,14 @@ struct machine_ops {
 
     void (*destroy)(struct sim_machine *machine);
 
+    /* The next three are NULL on a machine without partitions. The first keeps start from the nodes
+     * of a job's partition, or of its reservation, until open_all. There is then no plan. */
+    void (*close_partition)(struct sim_machine *machine, size_t job);
+    void (*open_all)(struct sim_machine *machine);
+
+    /* Sets cores, nodes, gpus and memory to those of an admitted job's partition. */
+    void (*measure_partition)(struct sim_machine *machine, size_t job, struct job *size);
+
     /* Only where there are several queues. The machine itself serves queue 0, and owns the others'
      * machines. Each has a plan of its own, and is asked only about the jobs of its queue. */
     size_t (*queue_of)(struct sim_machine *machine, const struct job *job);
@@ -62,6 +71,10 @@ struct sim_machine {
     double cores, nodes, gpus; /* its size, as far as it is known */
 
     size_t queues; /* jobs of different queues can never want the same resource */
+
+    /* The simulator sets it. If a job's earliest start is later, reserve gives INFINITY and no
+     * reservation. */
+    double horizon;
 };
 
 /* Even a job that takes no time needs its resources for an instant. */

@@ -35,6 +35,8 @@ enum reranking {
     RANK_EACH_PASS,   /* and before each turn of the policy */
 };
 
+struct sim_machine;
+
 /* The first member of each kind of ordering. Only rank is required. now never goes back. */
 struct ordering {
     enum reranking reranking;
@@ -46,7 +48,8 @@ struct ordering {
                  struct rank *rank, struct error *err);
 
     /* Each job that the machine admits arrives, before it is ranked, then starts, and then ends. */
-    void (*arrived)(struct ordering *ordering, const struct ranked_job *job, double now);
+    void (*arrived)(struct ordering *ordering, const struct ranked_job *job,
+                    struct sim_machine *machine, double now);
     void (*started)(struct ordering *ordering, size_t slot, const struct job *record, double now);
     void (*ended)(struct ordering *ordering, size_t slot, double now);
 

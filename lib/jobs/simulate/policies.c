@@ -138,6 +138,8 @@ void policy_pass(struct simulation *sim)
     case SCHEDULE_AGGRESSIVE:
         backfill(sim, NO_JOB, NO_JOB);
         break;
+    case SCHEDULE_SLURM: /* takes its turns for all queues at once */
+        break;
     }
 }
 

@@ -5,8 +5,9 @@
 
 struct item {
     struct item *left, *right;
-    double rank, estimate;
+    double estimate;
     double shortest; /* estimate in this subtree */
+    struct rank rank;
     size_t sequence, job;
     uint32_t weight; /* no child's is greater */
 };
@@ -52,7 +53,11 @@ static struct entry *entry_for(struct queue *queue, size_t job)
 
 static bool precedes(const struct item *a, const struct item *b)
 {
-    return a->rank < b->rank || (a->rank == b->rank && a->sequence < b->sequence);
+    if (a->rank.number != b->rank.number)
+        return a->rank.number < b->rank.number;
+    const int order = rank_compare(&a->rank, &b->rank);
+
+    return order ? order < 0 : a->sequence < b->sequence;
 }
 
 static struct item *summed_up(struct item *item)
@@ -129,6 +134,12 @@ static size_t width_index(const struct queue *queue, double cores)
     return low;
 }
 
+void queue_update(struct queue *queue, size_t job, struct waiting waiting)
+{
+    queue->entries.at[job]->in_all.rank = waiting.rank;
+    queue->entries.at[job]->in_width.rank = waiting.fill_rank;
+}
+
 void queue_add(struct queue *queue, size_t job, struct waiting waiting)
 {
     size_t index = width_index(queue, waiting.cores);
@@ -147,8 +158,7 @@ void queue_add(struct queue *queue, size_t job, struct waiting waiting)
     }
     entry->cores = waiting.cores;
     entry->in_all = entry->in_width = item;
-    entry->in_all.rank = waiting.rank;
-    entry->in_width.rank = waiting.fill_rank;
+    queue_update(queue, job, waiting);
     queue->root = with(queue->root, &entry->in_all);
     queue->widths.at[index].root = with(queue->widths.at[index].root, &entry->in_width);
 }
@@ -165,9 +175,27 @@ void queue_remove(struct queue *queue, size_t job)
         memmove(width, width + 1, (--queue->widths.len - index) * sizeof *width);
 }
 
+static void list_tree(const struct item *tree, struct job_slots *list)
+{
+    for (; tree; tree = tree->right) {
+        list_tree(tree->left, list);
+        PUSH(*list, tree->job);
+    }
+}
+
+void queue_list(const struct queue *queue, struct job_slots *list)
+{
+    list_tree(queue->root, list);
+}
+
+bool queue_precedes_in(const struct queue *queue, size_t a, const struct queue *other, size_t b)
+{
+    return precedes(&queue->entries.at[a]->in_all, &other->entries.at[b]->in_all);
+}
+
 bool queue_precedes(const struct queue *queue, size_t a, size_t b)
 {
-    return precedes(&queue->entries.at[a]->in_all, &queue->entries.at[b]->in_all);
+    return queue_precedes_in(queue, a, queue, b);
 }
 
 size_t queue_next(const struct queue *queue, size_t after)

@@ -4,13 +4,16 @@
 #define RSETS_JOBS_SIMULATE_QUEUE_H
 
 #include "jobs/simulate/machine.h"
+#include "jobs/simulate/order.h"
 
 #define NO_JOB SIZE_MAX
 
+NAMED_VECTOR(job_slots, size_t);
+
 struct waiting {
     double cores, estimate;
-    double rank;      /* the lowest is the head; equals go by sequence */
-    double fill_rank; /* the same for queue_next_fit */
+    struct rank rank;      /* the lowest is the head; equals go by sequence */
+    struct rank fill_rank; /* the same for queue_next_fit */
     size_t sequence;
 };
 
@@ -22,8 +25,15 @@ void queue_destroy(struct queue *queue);
 void queue_add(struct queue *queue, size_t job, struct waiting waiting);
 void queue_remove(struct queue *queue, size_t job);
 
+/* Gives a job new ranks where it stands. The queue must be in order again before its next use. */
+void queue_update(struct queue *queue, size_t job, struct waiting waiting);
+
+/* Adds all the jobs to list, in order. */
+void queue_list(const struct queue *queue, struct job_slots *list);
+
 /* Whether a ranks before b. */
 bool queue_precedes(const struct queue *queue, size_t a, size_t b);
+bool queue_precedes_in(const struct queue *queue, size_t a, const struct queue *other, size_t b);
 
 /* The job that ranks next, or NO_JOB. after may have left the queue; NO_JOB gives the head. */
 size_t queue_next(const struct queue *queue, size_t after);

@@ -1,22 +1,6 @@
 /* One queue: jobs arrive, outlive their estimates and end, and then the policy has its turn. */
 #include "jobs/simulate/state.h"
 
-static double rank_of(const struct simulation *sim, size_t job)
-{
-    const struct attempt *attempt = &sim->attempts[job];
-
-    switch (sim->rules->order) {
-    case BY_SHORTEST:
-        return attempt->estimate;
-    case BY_SMALLEST_AREA:
-        return attempt->estimate * attempt->cores;
-    case BY_LARGEST_AREA:
-        return -attempt->estimate * attempt->cores;
-    default:
-        return job_arrival(&sim->jobs[job]);
-    }
-}
-
 static double estimate_of(const struct simulation *sim, size_t job)
 {
     double estimate = predictor_predict(sim->predictor, job);
@@ -27,12 +11,7 @@ static double estimate_of(const struct simulation *sim, size_t job)
 static void enqueue(struct simulation *sim, size_t job, double estimate)
 {
     sim->attempts[job].estimate = estimate;
-    double rank = rank_of(sim, job);
-
-    queue_add(sim->queue, job,
-              (struct waiting){sim->attempts[job].cores, estimate, rank,
-                               sim->rules->policy == SCHEDULE_EASY_SJBF ? estimate : rank,
-                               sim->attempts[job].sequence});
+    ranking_enqueue(sim, job);
 }
 
 /* The job's record is final. */
@@ -52,12 +31,15 @@ static void hand_over(struct simulation *sim, size_t job)
                                       attempt->recorded, replay->err);
 }
 
-static void reject(struct simulation *sim, size_t job)
+/* cause is NULL where the machine has refused the job. */
+static void reject(struct simulation *sim, size_t job, const char *cause)
 {
     struct job *record = &sim->jobs[job];
     struct error *why = rejects_add(&sim->replay->rejects, sim->attempts[job].sequence, record->id);
 
-    if (why && sim->machine->ops->explain)
+    if (why && cause)
+        error_set(why, ERROR_INVALID, "%s", cause);
+    else if (why && sim->machine->ops->explain)
         sim->machine->ops->explain(sim->machine, job, why);
     record->state = JOB_REJECTED;
     record->runtime = record->cpu_time = record->memory_used = UNKNOWN;
@@ -66,16 +48,39 @@ static void reject(struct simulation *sim, size_t job)
     PUSH(sim->free_slots, job);
 }
 
+void simulation_offer(struct simulation *sim, size_t job)
+{
+    struct running_limits *limits = sim->replay->limits;
+
+    sim->attempts[job].held = limits && running_limits_hold(limits, job);
+    if (sim->attempts[job].held)
+        return;
+    enqueue(sim, job, estimate_of(sim, job));
+    PUSH(sim->arrived, job);
+}
+
 void simulation_arrive(struct simulation *sim, size_t job)
 {
+    struct replay *replay = sim->replay;
+
     sim->attempts[job].cores = sim->jobs[job].cores;
+    if (replay->limits && !running_limits_admit(replay->limits, job, &sim->jobs[job])) {
+        reject(sim, job, "it alone is over a limit of its association or QOS");
+        return;
+    }
     if (!sim->machine->ops->admit(sim->machine, job, &sim->attempts[job].cores)) {
-        reject(sim, job);
+        reject(sim, job, NULL);
         return;
     }
     predictor_admit(sim->predictor, job);
-    enqueue(sim, job, estimate_of(sim, job));
-    PUSH(sim->arrived, job);
+    replay->last_event = sim->attempts[job].arrival = sim->now;
+    if (replay->ordering->arrived) {
+        sim->attempts[job].estimate = estimate_of(sim, job);
+        const struct ranked_job view = ranking_view(sim, job);
+
+        replay->ordering->arrived(replay->ordering, &view, sim->machine, sim->now);
+    }
+    simulation_offer(sim, job);
 }
 
 static double expected_end(const struct simulation *sim, size_t job)
@@ -92,8 +97,11 @@ static void watch(struct simulation *sim, size_t job)
 bool simulation_start(struct simulation *sim, size_t job)
 {
     struct job *record = &sim->jobs[job];
+    struct replay *replay = sim->replay;
     double estimate = sim->attempts[job].estimate;
 
+    if (holding_takes(sim, job))
+        return true;
     if (!sim->machine->ops->start(sim->machine, job, sim->now, planned_end(sim->now, estimate)))
         return false;
     queue_remove(sim->queue, job);
@@ -101,6 +109,10 @@ bool simulation_start(struct simulation *sim, size_t job)
     record->end = sim->now + record->runtime;
     record->predicted = estimate;
     sim->machine->ops->describe(sim->machine, job, record);
+    if (replay->limits)
+        running_limits_start(replay->limits, job);
+    if (replay->ordering->started)
+        replay->ordering->started(replay->ordering, job, record, sim->now);
     watch(sim, job);
     hand_over(sim, job);
     record->hosts = record->set = (struct text){0};
@@ -109,6 +121,13 @@ bool simulation_start(struct simulation *sim, size_t job)
 
 static void finish(struct simulation *sim, size_t job)
 {
+    struct replay *replay = sim->replay;
+
+    replay->last_event = sim->now;
+    if (replay->limits)
+        running_limits_end(replay->limits, job, &replay->released);
+    if (replay->ordering->ended)
+        replay->ordering->ended(replay->ordering, job, sim->now);
     sim->ended = true;
     sim->freed_early = sim->freed_early || expected_end(sim, job) > sim->now;
     sim->machine->ops->end(sim->machine, job, sim->now);
@@ -170,7 +189,9 @@ static void predict_again(struct simulation *sim)
 
 double simulation_next_time(const struct simulation *sim)
 {
-    return LESSER(event_heap_next_time(&sim->running), event_heap_next_time(&sim->promised));
+    const double planned = LESSER(event_heap_next_time(&sim->promised), sim->rank_time);
+
+    return LESSER(event_heap_next_time(&sim->running), planned);
 }
 
 void simulation_advance(struct simulation *sim, double now)
@@ -181,10 +202,31 @@ void simulation_advance(struct simulation *sim, double now)
         predict_again(sim);
 }
 
+/* While nothing can start and nothing is planned, ranks may go out of date. */
+static bool ranks_matter(const struct simulation *sim)
+{
+    if (sim->replay->ordering->reranking == RANK_ONCE)
+        return false;
+    return sim->promised.len ||
+           queue_next_fit(sim->queue, NO_JOB, sim->machine, sim->now) != NO_JOB;
+}
+
 void simulation_schedule(struct simulation *sim)
 {
-    if (sim->ended || sim->arrived.len || event_heap_next_time(&sim->promised) <= sim->now)
+    const bool keeps_promises = sim->rules->policy == SCHEDULE_CONSERVATIVE;
+    bool due = sim->ended || sim->arrived.len || event_heap_next_time(&sim->promised) <= sim->now;
+
+    if (!due && sim->now < sim->rank_time)
+        return;
+    if (ranks_matter(sim) && ranking_refresh(sim) && !keeps_promises) {
+        policy_drop_plan(sim);
+        sim->ended = due = true;
+    }
+    if (due)
         policy_pass(sim);
+    sim->rank_time = INFINITY;
+    if (!keeps_promises && ranks_matter(sim))
+        sim->rank_time = ranking_next_time(sim->replay, sim->now);
     sim->arrived.len = 0;
     sim->ended = sim->freed_early = false;
 }

@@ -1,7 +1,8 @@
 /* The clock. It reads each job into a slot at its submit time, and gives all queues their turns. */
 #include "io/spool.h"
 #include "jobs/packed.h"
-#include "jobs/simulate/state.h"
+#include "jobs/simulate/priority.h"
+#include "jobs/simulate/slurm_policy.h"
 
 #include <stdlib.h>
 
@@ -47,8 +48,10 @@ static void submit(struct replay *replay, struct text packed)
     struct attempt *attempt = &replay->attempts.at[slot];
     struct job *job = &replay->slots->at[slot];
 
-    *attempt =
-        (struct attempt){.sequence = replay->read++, .queue = queue, .packed = attempt->packed};
+    *attempt = (struct attempt){.sequence = replay->read++,
+                                .queue = queue,
+                                .packed = attempt->packed,
+                                .rank_text = attempt->rank_text};
     attempt->packed.len = 0;
     put_text(&attempt->packed, packed);
     job_unpack(attempt->packed.at, job);
@@ -59,7 +62,7 @@ static void submit(struct replay *replay, struct text packed)
 
 static double next_time(const struct replay *replay)
 {
-    double time = event_heap_next_time(&replay->submitted);
+    double time = LESSER(event_heap_next_time(&replay->submitted), replay->slurm_time);
 
     for (size_t i = 0; i < replay->machine->queues; i++) {
         const double next = simulation_next_time(&replay->queues[i]);
@@ -89,13 +92,21 @@ static void run_moment(struct replay *replay, double now)
 {
     for (size_t i = 0; i < replay->machine->queues; i++)
         simulation_advance(&replay->queues[i], now);
+    VECTOR_EACH (const size_t, job, replay->released)
+        simulation_offer(&replay->queues[replay->attempts.at[*job].queue], *job);
+    replay->released.len = 0;
     while (event_heap_next_time(&replay->submitted) <= now) {
         const size_t job = event_heap_take(&replay->submitted);
 
         simulation_arrive(&replay->queues[replay->attempts.at[job].queue], job);
     }
+    if (replay->slurm) {
+        replay->slurm_time = slurm_policy_turn(replay->slurm, now);
+        return;
+    }
     for (size_t i = 0; i < replay->machine->queues; i++)
         simulation_schedule(&replay->queues[i]);
+    holding_settle(replay);
 }
 
 static bool run_clock(struct replay *replay, struct spool_reader *reader,
@@ -128,8 +139,37 @@ static void create_queues(struct replay *replay, const struct simulation_rules *
             .machine = i ? machine->ops->for_queue(machine, i) : machine,
             .predictor = predictor_create_on_slots(&rules->prediction, replay->slots, variety),
             .queue = queue_create(),
+            .ranked_until = -INFINITY,
+            .rank_time = INFINITY,
             .planned = NO_JOB,
         };
+}
+
+static void take_rules(struct replay *replay, const struct simulation_rules *rules)
+{
+    static struct ordering fixed;
+    const struct site *site = rules->site;
+
+    for (size_t i = 0; i < replay->machine->queues; i++)
+        replay->queues[i].machine->horizon = INFINITY;
+    replay->ordering = &fixed;
+    if (rules->ordering)
+        replay->ordering = rules->ordering;
+    else if (rules->order == BY_PRIORITY)
+        replay->ordering = priority_ordering_create(site, replay->machine);
+    replay->limits = running_limits_create(site, replay->machine);
+    replay->slurm_time = INFINITY;
+    if (rules->policy == SCHEDULE_SLURM)
+        replay->slurm = slurm_policy_create(replay, site);
+}
+
+static void release_rules(struct replay *replay, const struct simulation_rules *rules)
+{
+    if (!rules->ordering && replay->ordering->destroy)
+        replay->ordering->destroy(replay->ordering);
+    running_limits_destroy(replay->limits);
+    slurm_policy_destroy(replay->slurm);
+    free(replay->released.at);
 }
 
 static void release(struct replay *replay)
@@ -144,8 +184,10 @@ static void release(struct replay *replay)
         free(sim->promised.at);
         free(sim->arrived.at);
     }
-    for (size_t i = 0; i < replay->attempts.len; i++)
-        free(replay->attempts.at[i].packed.at);
+    VECTOR_EACH (struct attempt, attempt, replay->attempts) {
+        free(attempt->packed.at);
+        free(attempt->rank_text.at);
+    }
     backlog_destroy(replay->backlog);
     free(replay->attempts.at);
     free(replay->submitted.at);
@@ -173,12 +215,14 @@ bool simulate(const struct workload *workload, struct job_list *slots, struct si
         replay.failed = !workload_each(workload, add_to_variety, variety, err);
     }
     create_queues(&replay, rules, variety);
+    take_rules(&replay, rules);
     const bool ok = run_clock(&replay, reader, rules);
 
     if (rules->progress_end)
         rules->progress_end(rules->context);
     if (ok)
         rejects_warn(&replay.rejects, replay.read, machine->cores, err);
+    release_rules(&replay, rules);
     release(&replay);
     variety_destroy(variety);
     spool_close(reader);

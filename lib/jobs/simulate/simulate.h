@@ -5,6 +5,8 @@
 #include "jobs/predict/predictor.h"
 #include "jobs/simulate/backlog.h"
 #include "jobs/simulate/machine.h"
+#include "jobs/simulate/order.h"
+#include "jobs/simulate/site.h"
 
 enum scheduling_policy {
     SCHEDULE_FCFS,
@@ -13,14 +15,17 @@ enum scheduling_policy {
     SCHEDULE_JUSTBF,
     SCHEDULE_CONSERVATIVE,
     SCHEDULE_AGGRESSIVE,
+    SCHEDULE_SLURM,
 };
 
-enum queue_order { BY_ARRIVAL, BY_SHORTEST, BY_SMALLEST_AREA, BY_LARGEST_AREA };
+enum queue_order { BY_ARRIVAL, BY_SHORTEST, BY_SMALLEST_AREA, BY_LARGEST_AREA, BY_PRIORITY };
 
 struct simulation_rules {
     enum scheduling_policy policy;
     enum queue_order order;
-    size_t depth; /* the most jobs that JustBF reserves for; 0 for all */
+    struct ordering *ordering; /* if set, it takes the place of order */
+    const struct site *site;   /* may be NULL, but not for Slurm's policy or order */
+    size_t depth;              /* the most jobs that JustBF reserves for; 0 for all */
     struct prediction_rules prediction;
 
     /* If set, it is called often, with the number of jobs that have started or been rejected. */

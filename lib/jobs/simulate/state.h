@@ -6,6 +6,7 @@
 #include "jobs/simulate/event_heap.h"
 #include "jobs/simulate/queue.h"
 #include "jobs/simulate/rejects.h"
+#include "jobs/simulate/running_limits.h"
 #include "jobs/simulate/simulate.h"
 
 struct attempt {
@@ -15,9 +16,11 @@ struct attempt {
     struct buffer packed; /* holds the record's texts */
 
     double cores; /* the fewest that the machine can give it */
-    double estimate;
+    double arrival, estimate;
+    struct buffer rank_text;
     unsigned corrections;
     bool reserved;
+    bool held; /* by a limit on running jobs, and so not in the queue */
 };
 
 /* What all queues have in common. */
@@ -30,6 +33,13 @@ struct replay {
     size_t read, done;
     struct backlog *backlog;
     struct rejects rejects;
+
+    struct ordering *ordering;     /* without a function to rank, for a fixed queue_order */
+    struct running_limits *limits; /* NULL if there are none */
+    struct job_slots released;     /* by the limits, in this moment */
+    struct slurm_policy *slurm;    /* NULL under any other policy */
+    double slurm_time;             /* when that next wants a turn */
+    double last_event;             /* when a job last arrived or ended */
 
     /* The first failure stops the clock when the present moment is over. */
     struct error *err;
@@ -50,8 +60,12 @@ struct simulation {
 
     struct event_heap running; /* when each job ends, or outlives its estimate */
     VECTOR(size_t) arrived;    /* since the last pass */
-    bool ended;                /* since the last pass, any job */
+    bool ended;                /* since the last pass, any job; or as good a reason for a pass */
     bool freed_early;          /* and before it was expected to */
+
+    bool held_any;       /* since the plan was last cleared of held jobs */
+    double ranked_until; /* the end of the period in which all ranks were last taken */
+    double rank_time;    /* when a change of ranks may next let a job start */
 
     /* JustBF: the jobs up to this one in the queue have reservations. NO_JOB if none has. It may
      * have ended, but its slot is not used again. */
@@ -72,8 +86,25 @@ void simulation_advance(struct simulation *sim, double now);
 void simulation_arrive(struct simulation *sim, size_t job);
 void simulation_schedule(struct simulation *sim);
 
-/* Starts a waiting job, if the machine lets it. */
+/* Puts a job in the queue that has arrived or been released, unless a limit holds it. */
+void simulation_offer(struct simulation *sim, size_t job);
+
+/* Starts a waiting job, if the machine lets it. Also true if a limit takes it from the queue. */
 bool simulation_start(struct simulation *sim, size_t job);
+
+/* ranking.c */
+struct ranked_job ranking_view(const struct simulation *sim, size_t job);
+void ranking_enqueue(struct simulation *sim, size_t job);
+
+/* Takes ranks anew, if the ordering wants that by now. Returns whether the order changed. */
+bool ranking_refresh(struct simulation *sim);
+double ranking_next_time(const struct replay *replay, double now);
+
+/* holding.c. If a limit keeps a waiting job from starting, takes it from the queue. */
+bool holding_takes(struct simulation *sim, size_t job);
+
+/* Follows the turns of all queues, so that no held job is left at a head or with a reservation. */
+void holding_settle(struct replay *replay);
 
 /* Starts the jobs that the policy chooses now. */
 void policy_pass(struct simulation *sim);

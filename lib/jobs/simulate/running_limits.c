@@ -1,0 +1,234 @@
+/* Each limit has a tally for each user or account that it applies to, and a job claims an amount
+ * of some tallies. As in Slurm, the partition's QOS overrides the job's, unless that has the flag
+ * OverPartQOS, and both override the associations. A job counts against an overridden limit, but
+ * does not wait for it. */
+#include "jobs/simulate/running_limits.h"
+
+#include "jobs/simulate/site_job.h"
+
+#include <stdlib.h>
+
+/* The number of jobs, as a resource beside those of the site. */
+#define JOB_COUNT SITE_NONE
+
+struct held_job {
+    size_t slot;
+    double amount;
+};
+
+struct tally {
+    double limit, used;
+    VECTOR(struct held_job) held;
+};
+
+struct claim {
+    size_t tally;
+    double amount;
+    bool binds;
+};
+
+NAMED_VECTOR(claims, struct claim);
+
+enum scope { OF_GROUP, OF_USER, OF_ACCOUNT };
+
+/* Whose limits these are. */
+struct holder {
+    const struct site_usage_limits *limits;
+    enum scope scope;
+    struct text name; /* of the user or account, where each has its own tally */
+};
+
+struct running_limits {
+    const struct site *site;
+    double node_cores; /* on average */
+    VECTOR(struct tally) tallies;
+    struct map places;                /* of the tallies */
+    VECTOR(struct claims) jobs;       /* by slot */
+    VECTOR(struct holder) overriding; /* the QOSs of the job that is being admitted */
+};
+
+struct running_limits *running_limits_create(const struct site *site,
+                                             const struct sim_machine *machine)
+{
+    if (!site || !site->enforce.limits)
+        return NULL;
+    struct running_limits *limits = memory_array(1, sizeof *limits);
+
+    limits->site = site;
+    limits->node_cores = machine->cores / machine->nodes;
+    return limits;
+}
+
+void running_limits_destroy(struct running_limits *limits)
+{
+    if (!limits)
+        return;
+    VECTOR_EACH (struct tally, tally, limits->tallies)
+        free(tally->held.at);
+    VECTOR_EACH (struct claims, claims, limits->jobs)
+        free(claims->at);
+    free(limits->tallies.at);
+    free(limits->jobs.at);
+    free(limits->overriding.at);
+    map_free(&limits->places);
+    free(limits);
+}
+
+static double limit_on(const struct holder *holder, size_t resource)
+{
+    if (resource == JOB_COUNT)
+        return holder->limits->jobs;
+    return tres_amount_of(holder->limits->tres, resource, INFINITY);
+}
+
+/* Slurm counts a node once, however many of the jobs share it. So a job of one node counts as its
+ * part of a node, in steps that add up without rounding. */
+static double amount_of(const struct running_limits *limits, const struct job *job, size_t resource)
+{
+    if (resource == JOB_COUNT)
+        return 1;
+    double amount = site_charged_tres(limits->site, job, resource);
+
+    if (resource == TRES_NODE && amount == 1)
+        return fmin(floor(job->cores / limits->node_cores * 0x1p16) / 0x1p16, 1);
+    return amount;
+}
+
+/* An association's MaxJobs has no name, and gives way to a QOS's for a user or an account. */
+static bool is_overridden(const struct running_limits *limits, const struct holder *holder,
+                          size_t resource)
+{
+    bool is_max_jobs = holder->scope == OF_USER && !holder->name.len;
+
+    VECTOR_EACH (const struct holder, other, limits->overriding) {
+        bool is_alike = other->scope == holder->scope || (is_max_jobs && other->scope != OF_GROUP);
+
+        if (is_alike && limit_on(other, resource) < INFINITY)
+            return true;
+    }
+    return false;
+}
+
+static void claim(struct running_limits *limits, struct claims *claims, const struct job *job,
+                  const struct holder *holder, size_t resource)
+{
+    double limit = limit_on(holder, resource);
+    double amount = limit < INFINITY ? amount_of(limits, job, resource) : 0;
+    SCOPED struct buffer key = {0};
+
+    if (!amount)
+        return;
+    put_text(&key, BYTES_OF(holder->limits));
+    put_text(&key, BYTES_OF(resource));
+    put_text(&key, holder->name);
+    size_t tally = map_index(&limits->places, buffer_text(&key), limits->tallies.len);
+
+    if (tally == limits->tallies.len)
+        PUSH(limits->tallies, (struct tally){.limit = limit});
+    PUSH(*claims, (struct claim){tally, amount, !is_overridden(limits, holder, resource)});
+}
+
+static void claim_all(struct running_limits *limits, struct claims *claims, const struct job *job,
+                      struct holder holder)
+{
+    claim(limits, claims, job, &holder, JOB_COUNT);
+    VECTOR_EACH (const struct tres_amount, limit, holder.limits->tres)
+        claim(limits, claims, job, &holder, limit->tres);
+}
+
+static void claim_qos(struct running_limits *limits, struct claims *claims, const struct job *job,
+                      size_t index)
+{
+    if (index == SITE_NONE)
+        return;
+    const struct site_qos *qos = &limits->site->qos.at[index];
+    const struct holder holders[] = {{&qos->group, OF_GROUP, {0}},
+                                     {&qos->per_user, OF_USER, job->user},
+                                     {&qos->per_account, OF_ACCOUNT, job->account}};
+
+    /* Jobs whose user or account is not known are not therefore one user's or account's. */
+    ARRAY_EACH (const struct holder, holder, holders, COUNT_OF(holders)) {
+        if (holder->scope == OF_GROUP || holder->name.len)
+            claim_all(limits, claims, job, *holder);
+        PUSH(limits->overriding, *holder);
+    }
+}
+
+static void claim_both_qos(struct running_limits *limits, struct claims *claims,
+                           const struct job *job)
+{
+    const struct site *site = limits->site;
+    size_t partition = site_partition_of(site, job), own = site_qos_of(site, job);
+    size_t shared = partition == SITE_NONE ? SITE_NONE : site->partitions.at[partition].qos;
+    bool own_first = own != SITE_NONE && (site->qos.at[own].flags & QOS_OVER_PART_QOS);
+
+    if (own_first)
+        claim_qos(limits, claims, job, own);
+    if (shared != own)
+        claim_qos(limits, claims, job, shared);
+    if (!own_first)
+        claim_qos(limits, claims, job, own);
+}
+
+bool running_limits_admit(struct running_limits *limits, size_t slot, const struct job *job)
+{
+    const struct site_association *all = limits->site->associations.at;
+    size_t association = site_association_of(limits->site, job);
+
+    while (limits->jobs.len <= slot)
+        PUSH(limits->jobs, (struct claims){0});
+    struct claims *claims = &limits->jobs.at[slot];
+
+    claims->len = limits->overriding.len = 0;
+    claim_both_qos(limits, claims, job);
+    if (association != SITE_NONE)
+        claim(limits, claims, job, &(struct holder){&all[association].own, OF_USER, {0}},
+              JOB_COUNT);
+    for (size_t i = association; i != SITE_NONE; i = all[i].parent)
+        claim_all(limits, claims, job, (struct holder){&all[i].group, OF_GROUP, {0}});
+    VECTOR_EACH (const struct claim, each, *claims)
+        if (each->binds && each->amount > limits->tallies.at[each->tally].limit)
+            return false;
+    return true;
+}
+
+static bool has_room(const struct tally *tally, double amount)
+{
+    return tally->used + amount <= tally->limit;
+}
+
+bool running_limits_hold(struct running_limits *limits, size_t slot)
+{
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]) {
+        struct tally *tally = &limits->tallies.at[each->tally];
+
+        if (each->binds && !has_room(tally, each->amount)) {
+            PUSH(tally->held, (struct held_job){slot, each->amount});
+            return true;
+        }
+    }
+    return false;
+}
+
+void running_limits_start(struct running_limits *limits, size_t slot)
+{
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot])
+        limits->tallies.at[each->tally].used += each->amount;
+}
+
+void running_limits_end(struct running_limits *limits, size_t slot, struct job_slots *released)
+{
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]) {
+        struct tally *tally = &limits->tallies.at[each->tally];
+        size_t kept = 0;
+
+        tally->used -= each->amount;
+        VECTOR_EACH (const struct held_job, held, tally->held) {
+            if (has_room(tally, held->amount))
+                PUSH(*released, held->slot);
+            else
+                tally->held.at[kept++] = *held;
+        }
+        tally->held.len = kept;
+    }
+}

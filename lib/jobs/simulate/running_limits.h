@@ -1,0 +1,24 @@
+/* A site's limits on what the running jobs of an association or a QOS have together. */
+#ifndef RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
+#define RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
+
+#include "jobs/simulate/queue.h"
+#include "jobs/simulate/site.h"
+
+/* NULL if site is, or if it enforces no limits. */
+struct running_limits *running_limits_create(const struct site *site,
+                                             const struct sim_machine *machine);
+void running_limits_destroy(struct running_limits *limits);
+
+/* Comes first for each job. False if the job is over a limit even alone. */
+bool running_limits_admit(struct running_limits *limits, size_t slot, const struct job *job);
+
+/* If a limit keeps the job from starting now, notes that it is held, and returns true. */
+bool running_limits_hold(struct running_limits *limits, size_t slot);
+
+void running_limits_start(struct running_limits *limits, size_t slot);
+
+/* Adds to released the jobs that were held, and for which this one's end makes room. */
+void running_limits_end(struct running_limits *limits, size_t slot, struct job_slots *released);
+
+#endif

@@ -1,0 +1,377 @@
+#include "jobs/simulate/slurm_policy.h"
+
+#include "jobs/simulate/site_job.h"
+
+#include <stdlib.h>
+
+/* The groups of jobs of which one pass takes only so many. */
+enum grouping { BY_PARTITION, BY_USER, BY_USER_AND_PARTITION, BY_ASSOCIATION, BY_BLOCK, GROUPINGS };
+
+/* A block is a partition or a reservation in one queue: the jobs that one which waits holds up. */
+struct group {
+    size_t pass;             /* in which the next three were last set */
+    double tested, reserved; /* jobs */
+    bool blocked;
+    size_t waiting; /* in a block */
+};
+
+struct candidate {
+    size_t sequence; /* of the job in this slot that the rest is about, plus 1 */
+    size_t groups[GROUPINGS];
+    bool never_reserves;
+};
+
+/* How far a pass has come in one queue. */
+struct cursor {
+    struct simulation *sim;
+    size_t next;
+    size_t hopeful; /* a job, from next on, that may be able to start; NO_JOB if none can */
+    size_t blocks;  /* that have a waiting job */
+    size_t blocked;
+};
+
+struct slurm_policy {
+    struct replay *replay;
+    const struct site *site;
+    struct site_scheduler rules;
+    VECTOR(struct cursor) cursors;
+    VECTOR(struct candidate) candidates; /* by slot */
+    VECTOR(struct group) groups;
+    struct map group_numbers;
+    size_t pass;
+
+    /* Whether anything has changed since that pass last had a turn. */
+    bool full_pass_due, backfill_due;
+};
+
+struct slurm_policy *slurm_policy_create(struct replay *replay, const struct site *site)
+{
+    struct slurm_policy *slurm = memory_array(1, sizeof *slurm);
+
+    *slurm = (struct slurm_policy){.replay = replay, .site = site, .rules = site->scheduler};
+    if (!slurm->rules.backfill)
+        slurm->rules.bf_interval = INFINITY;
+    ARRAY_EACH (struct simulation, sim, replay->queues, replay->machine->queues)
+        PUSH(slurm->cursors, (struct cursor){.sim = sim});
+    return slurm;
+}
+
+void slurm_policy_destroy(struct slurm_policy *slurm)
+{
+    if (!slurm)
+        return;
+    free(slurm->cursors.at);
+    free(slurm->candidates.at);
+    free(slurm->groups.at);
+    map_free(&slurm->group_numbers);
+    free(slurm);
+}
+
+/* Groups */
+
+static size_t group_number(struct slurm_policy *slurm, size_t kind, struct text first,
+                           struct text second)
+{
+    SCOPED struct buffer key = {0};
+
+    put_text(&key, BYTES_OF(kind));
+    put_text(&key, BYTES_OF(first.len));
+    put_text(&key, first);
+    put_text(&key, second);
+    const size_t number = map_index(&slurm->group_numbers, buffer_text(&key), slurm->groups.len);
+
+    if (number == slurm->groups.len)
+        PUSH(slurm->groups, (struct group){0});
+    return number;
+}
+
+static struct group *group_of(struct slurm_policy *slurm, size_t job, enum grouping grouping)
+{
+    struct group *group = &slurm->groups.at[slurm->candidates.at[job].groups[grouping]];
+
+    if (group->pass != slurm->pass)
+        *group = (struct group){.pass = slurm->pass, .waiting = group->waiting};
+    return group;
+}
+
+/* A job that a limit has held arrives again. */
+static void note_arrival(struct slurm_policy *slurm, struct cursor *cursor, size_t slot)
+{
+    const struct job *job = &cursor->sim->jobs[slot];
+    const struct attempt *attempt = &cursor->sim->attempts[slot];
+    const struct text none = {0};
+
+    while (slurm->candidates.len <= slot)
+        PUSH(slurm->candidates, (struct candidate){0});
+    struct candidate *own = &slurm->candidates.at[slot];
+
+    if (own->sequence == attempt->sequence + 1)
+        return;
+    const size_t qos = site_qos_of(slurm->site, job);
+
+    own->sequence = attempt->sequence + 1;
+    own->never_reserves = qos != SITE_NONE && (slurm->site->qos.at[qos].flags & QOS_NO_RESERVE);
+    own->groups[BY_PARTITION] = group_number(slurm, BY_PARTITION, job->partition, none);
+    own->groups[BY_USER] = group_number(slurm, BY_USER, job->user, none);
+    own->groups[BY_USER_AND_PARTITION] =
+        group_number(slurm, BY_USER_AND_PARTITION, job->user, job->partition);
+    own->groups[BY_ASSOCIATION] = group_number(slurm, BY_ASSOCIATION, job->user, job->account);
+    own->groups[BY_BLOCK] = group_number(slurm, BY_BLOCK + attempt->queue, job->reservation,
+                                         job->reservation.len ? none : job->partition);
+    cursor->blocks += !group_of(slurm, slot, BY_BLOCK)->waiting++;
+}
+
+/* The walk through all queues, in order */
+
+static void find_hopeful(struct cursor *cursor, size_t after)
+{
+    const struct simulation *sim = cursor->sim;
+
+    cursor->hopeful = queue_next_fit(sim->queue, after, sim->machine, sim->now);
+}
+
+static void begin_pass(struct slurm_policy *slurm)
+{
+    slurm->pass++;
+    VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
+        cursor->next = queue_next(cursor->sim->queue, NO_JOB);
+        cursor->blocked = 0;
+        find_hopeful(cursor, NO_JOB);
+    }
+}
+
+/* The queue whose next job ranks first, or NULL if no job that is left can start. A hopeless
+ * queue's jobs matter only where jobs are counted. */
+static struct cursor *first_cursor(struct slurm_policy *slurm, bool counts)
+{
+    struct cursor *first = NULL;
+    bool hope = false;
+
+    VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
+        if (cursor->next == NO_JOB || (cursor->hopeful == NO_JOB && !counts))
+            continue;
+        hope = hope || cursor->hopeful != NO_JOB;
+        if (!first ||
+            queue_precedes_in(cursor->sim->queue, cursor->next, first->sim->queue, first->next))
+            first = cursor;
+    }
+    return hope ? first : NULL;
+}
+
+static void step_on(struct cursor *cursor)
+{
+    const size_t job = cursor->next;
+
+    cursor->next = queue_next(cursor->sim->queue, job);
+    if (cursor->hopeful == job)
+        find_hopeful(cursor, job);
+}
+
+static bool start(struct slurm_policy *slurm, struct cursor *cursor)
+{
+    if (!simulation_start(cursor->sim, cursor->next))
+        return false;
+    cursor->blocks -= !--group_of(slurm, cursor->next, BY_BLOCK)->waiting;
+    slurm->full_pass_due = slurm->backfill_due = true;
+    return true;
+}
+
+static bool is_too_young(const struct slurm_policy *slurm, const struct cursor *cursor)
+{
+    const struct simulation *sim = cursor->sim;
+
+    return sim->now - sim->attempts[cursor->next].arrival < slurm->rules.bf_min_age_reserve;
+}
+
+/* The main scheduler */
+
+/* A job that must wait keeps the nodes of its partition from all the jobs behind it. */
+static void start_or_block(struct slurm_policy *slurm, struct cursor *cursor)
+{
+    struct sim_machine *machine = cursor->sim->machine;
+    struct group *block = group_of(slurm, cursor->next, BY_BLOCK);
+
+    if (cursor->hopeful == NO_JOB || block->blocked)
+        return;
+    if (start(slurm, cursor) || is_too_young(slurm, cursor))
+        return;
+    block->blocked = true;
+    if (++cursor->blocked < cursor->blocks && machine->ops->close_partition)
+        machine->ops->close_partition(machine, cursor->next);
+    else
+        cursor->hopeful = NO_JOB;
+}
+
+/* Slurm tries one job more than its depth. */
+static void main_pass(struct slurm_policy *slurm, double depth)
+{
+    struct cursor *cursor;
+
+    begin_pass(slurm);
+    for (double tested = 0; tested <= depth && (cursor = first_cursor(slurm, depth < INFINITY));
+         step_on(cursor)) {
+        if (holding_takes(cursor->sim, cursor->next))
+            continue;
+        if (++group_of(slurm, cursor->next, BY_PARTITION)->tested >
+            slurm->rules.partition_job_depth)
+            continue;
+        tested++;
+        start_or_block(slurm, cursor);
+    }
+    VECTOR_EACH (const struct cursor, each, slurm->cursors)
+        if (each->blocked && each->sim->machine->ops->open_all)
+            each->sim->machine->ops->open_all(each->sim->machine);
+}
+
+/* Backfill */
+
+/* Counts the job against bf_max_job_part and its like, unless one of them has been reached. */
+static bool may_test(struct slurm_policy *slurm, size_t job)
+{
+    const double most[BY_BLOCK] = {[BY_PARTITION] = slurm->rules.bf_max_job_part,
+                                   [BY_USER] = slurm->rules.bf_max_job_user,
+                                   [BY_USER_AND_PARTITION] = slurm->rules.bf_max_job_user_part,
+                                   [BY_ASSOCIATION] = slurm->rules.bf_max_job_assoc};
+
+    for (enum grouping grouping = 0; grouping < BY_BLOCK; grouping++)
+        if (group_of(slurm, job, grouping)->tested >= most[grouping])
+            return false;
+    for (enum grouping grouping = 0; grouping < BY_BLOCK; grouping++)
+        group_of(slurm, job, grouping)->tested++;
+    return true;
+}
+
+static double round_down(const struct slurm_policy *slurm, double time)
+{
+    return floor(time / slurm->rules.bf_resolution) * slurm->rules.bf_resolution;
+}
+
+/* Slurm's plan has steps of bf_resolution, and a job takes all of the step in which it ends. */
+static bool start_or_reserve(struct slurm_policy *slurm, struct cursor *cursor)
+{
+    const struct simulation *sim = cursor->sim;
+    struct sim_machine *machine = sim->machine;
+    const size_t job = cursor->next;
+    const double estimate = sim->attempts[job].estimate;
+    const double end = round_down(slurm, sim->now + estimate) + slurm->rules.bf_resolution;
+    struct group *partition = group_of(slurm, job, BY_PARTITION);
+
+    machine->horizon = sim->now;
+    if (!slurm->candidates.at[job].never_reserves && !is_too_young(slurm, cursor) &&
+        partition->reserved < slurm->rules.bf_job_part_count_reserve)
+        machine->horizon = fmax(sim->now, round_down(slurm, sim->now + slurm->rules.bf_window));
+    const double time =
+        machine->ops->reserve(machine, job, sim->now, fmax(end - sim->now, estimate));
+
+    machine->horizon = INFINITY;
+    if (time <= sim->now)
+        return start(slurm, cursor);
+    partition->reserved += time < INFINITY;
+    return false;
+}
+
+static void backfill(struct slurm_policy *slurm)
+{
+    struct cursor *cursor;
+    double tested = 0, started = 0;
+
+    begin_pass(slurm);
+    for (; tested < slurm->rules.bf_max_job_test && started < slurm->rules.bf_max_job_start &&
+           (cursor = first_cursor(slurm, true));
+         step_on(cursor)) {
+        if (holding_takes(cursor->sim, cursor->next) || !may_test(slurm, cursor->next))
+            continue;
+        tested++;
+        if (cursor->hopeful == NO_JOB)
+            continue;
+        started += start_or_reserve(slurm, cursor);
+        find_hopeful(cursor, cursor->next);
+    }
+    VECTOR_EACH (const struct cursor, each, slurm->cursors)
+        each->sim->machine->ops->cancel_reservations(each->sim->machine);
+}
+
+/* Turns */
+
+static bool is_time_for(double interval, double now)
+{
+    /* Far enough from the zero of time, the next multiple is no number of its own. */
+    return interval < INFINITY && (fmod(now, interval) == 0 || now > 0x1p52);
+}
+
+static double next_time_for(double interval, double now)
+{
+    if (interval == INFINITY)
+        return INFINITY;
+    return fmax((floor(now / interval) + 1) * interval, nextafter(now, INFINITY));
+}
+
+/* Returns whether a job has arrived or ended. */
+static bool take_events(struct slurm_policy *slurm)
+{
+    bool any = false;
+
+    VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
+        struct simulation *sim = cursor->sim;
+
+        VECTOR_EACH (const size_t, job, sim->arrived)
+            note_arrival(slurm, cursor, *job);
+        any = any || sim->ended || sim->arrived.len;
+        sim->arrived.len = 0;
+        sim->ended = sim->freed_early = false;
+    }
+    return any;
+}
+
+static bool any_may_start(struct slurm_policy *slurm)
+{
+    VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
+        find_hopeful(cursor, NO_JOB);
+        if (cursor->hopeful != NO_JOB)
+            return true;
+    }
+    return false;
+}
+
+/* Ranks in several queues may change their order among each other, and none within a queue. */
+static bool refresh_ranks(struct slurm_policy *slurm)
+{
+    const bool by_period = slurm->replay->ordering->reranking == RANK_EACH_PERIOD;
+    bool changed = false;
+
+    VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
+        struct simulation *sim = cursor->sim;
+
+        changed = changed || (by_period && slurm->cursors.len > 1 && sim->now >= sim->ranked_until);
+        changed = ranking_refresh(sim) || changed;
+    }
+    return changed;
+}
+
+double slurm_policy_turn(struct slurm_policy *slurm, double now)
+{
+    const struct site_scheduler *rules = &slurm->rules;
+    const bool event = take_events(slurm);
+
+    if (!any_may_start(slurm))
+        return INFINITY;
+    if (refresh_ranks(slurm) || event)
+        slurm->full_pass_due = slurm->backfill_due = true;
+    if (slurm->full_pass_due && is_time_for(rules->sched_interval, now)) {
+        main_pass(slurm, INFINITY);
+        slurm->full_pass_due = false;
+    } else if (event && rules->sched_interval < INFINITY) {
+        main_pass(slurm, rules->default_queue_depth);
+    }
+    if (slurm->backfill_due && is_time_for(rules->bf_interval, now)) {
+        slurm->backfill_due = false;
+        backfill(slurm);
+    }
+    double next = ranking_next_time(slurm->replay, now);
+
+    if (slurm->full_pass_due)
+        next = fmin(next, next_time_for(rules->sched_interval, now));
+    if (slurm->backfill_due)
+        next = fmin(next, next_time_for(rules->bf_interval, now));
+    return next;
+}
