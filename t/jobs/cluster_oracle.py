@@ -91,18 +91,14 @@ def holdings(job, kinds):
     held = {}
     for group in job["set"]["nodes"]:
         for node in node_numbers(group["hosts"]):
-            sockets, cores, threads, gpus, memory = kinds[node]
-            everything = {"core": f"0-{sockets * cores - 1}", "memory": f"0-{sockets - 1}",
-                          "gpu": f"0-{sockets * gpus - 1}" if gpus else ""}
-            holds = group.get("holds", everything)
+            threads, holds = kinds[node][2], group.get("holds")
+            if holds is None:
+                holds = {"pu": f"0-{size(kinds[node])[0] - 1}"}
+                holds["gpu"] = f"0-{size(kinds[node])[1] - 1}" if size(kinds[node])[1] else ""
             things = {"cpu": [(c * threads, (c + 1) * threads) for c in ids(holds.get("core"))],
                       "gpu": [(g, g + 1) for g in ids(holds.get("gpu"))],
-                      "memory": [(m * memory, (m + 1) * memory) for m in ids(holds.get("memory"))]}
+                      "memory": [(0, group.get("counts", {}).get("memory", 0))]}
             things["cpu"] += [(p, p + 1) for p in ids(holds.get("pu"))]
-            for pool in range(sockets):
-                if f"memory:{pool}" in holds:
-                    things["memory"] += [(pool * memory + a, pool * memory + b)
-                                         for a, b in ranges(holds[f"memory:{pool}"])]
             assert node not in held
             for spans, total in zip(things.values(), size(kinds[node])):
                 assert all(end <= total for _, end in spans)
@@ -154,14 +150,18 @@ def check_what_each_has(asked, job):
     assert [job["set"][key] for key in ("job", "starttime", "expiration")] == [job["id"], job["start"], job["end"]]
 
 
-def check_nothing_is_held_twice(jobs):
+def check_nothing_is_held_twice(jobs, kinds):
+    """Memory is an amount, so only its sum can be too much."""
     busy = defaultdict(list)
     for job in sorted(jobs, key=lambda job: job["start"]):
         for node, things in job["held"].items():
             for thing, spans in things.items():
                 others = busy[node, thing] = [other for other in busy[node, thing] if other[2] > job["start"]]
                 for first, end in spans:
-                    assert all(end <= a or b <= first for a, b, _ in others), (job["id"], node, thing)
+                    if thing == "memory":
+                        assert end + sum(b for _, b, _ in others) <= size(kinds[node])[2], (job["id"], node)
+                    else:
+                        assert all(end <= a or b <= first for a, b, _ in others), (job["id"], node, thing)
                     others.append((first, end, job["end"]))
 
 
@@ -250,7 +250,7 @@ def check_mixed(rng, policy, count, partitions=False):
             check_what_each_has(asked, job)
             assert set(job["held"]) <= set(asked.get("allowed", job["held"])), job
             pairs.append((asked, job))
-    check_nothing_is_held_twice([job for _, job in pairs])
+    check_nothing_is_held_twice([job for _, job in pairs], kinds)
     for nodes in islands([set(job.get("allowed", range(len(kinds)))) for job in trace]) if judge_heads else ():
         check_heads([(asked, job) for asked, job in pairs if nodes & set(job["held"])], idle, policy)
 
@@ -264,7 +264,7 @@ def check_like_a_pool(rng, policy, count, kinds, extra):
     for asked, job in zip(trace, placed):
         job["held"] = holdings(job, kinds)
         check_what_each_has(asked, job)
-    check_nothing_is_held_twice(placed)
+    check_nothing_is_held_twice(placed, kinds)
 
 
 def check_gpu_pool(rng, policy, count):

@@ -170,15 +170,35 @@ setup() {
     is a@10:n2 placed
 }
 
-@test "each set lies within the cluster, and keeps its racks" {
+@test "each set lies within the cluster, which gives back its racks" {
     rfilter 'not core:0' "$top/doc/examples/cluster.yaml" >cluster
     job a 10 100 '"cores":601,"memory":1e11'
     job b 10 100 '"cores":9,"nodes":2,"gpus":3,"memory":4e11'
     rsimulate --cluster cluster trace | jq -c .set >sets
     silent 'rvalidate --within cluster sets'
     silent 'rvalidate --disjoint sets'
-    is $'2\n1' 'rls --count rack sets'
+    is 2 'sed -n 1p sets | rintersect cluster - | rls --count rack'
+    is 1 'sed -n 2p sets | rintersect cluster - | rls --count rack'
     is $'0\n0' 'rls --count license sets'
+}
+
+@test "a record on real machines is under 1 kB, and the cluster gives back the rest" {
+    need_data
+    job narrow 10 100 '"cores":3,"nodes":1,"gpus":1,"memory":5e9'
+    job next 10 100 '"cores":5,"nodes":1,"gpus":2,"memory":5e9'
+    job wide 10 100 '"cores":8000,"nodes":1000,"gpus":1000,"memory":1e12'
+    for machine in lassen-p9-v100 tioga-mi250x mi300a-cpx; do
+        rconvert "$data/hwloc/$machine.xml" | jq -c '.nodes[0].hosts = "n[1-2000]"' >cluster
+        rsimulate --cluster cluster trace >replay
+        is 3 "awk 'length < 1000' replay | wc -l"
+        jq -c .set replay >sets
+        silent 'rvalidate --within cluster sets'
+        silent 'rvalidate --disjoint sets'
+        sed -n 2p sets | rintersect cluster - >full
+        is '[5,2,5000000000]' 'rls --json full | jq -c ".has | [.pu // .core, .gpu, .memory]"'
+        same <(rls --ids gpu full) <(sed -n 2p sets | rls --ids gpu)
+        is topology 'jq -r ".shapes[0].detail // \"topology\"" full'
+    done
 }
 
 @test "random traces on mixed clusters get what they ask for, once, and the head is never delayed" {

@@ -3,6 +3,7 @@
 #define RSETS_JOBS_SIMULATE_CLUSTER_DEMAND_H
 
 #include "base/text.h"
+#include "jobs/simulate/cluster_bits.h"
 
 /* The memory of a node that does not say how much it has. Jobs take none of it. */
 #define MEMORY_UNCOUNTED UINT64_MAX
@@ -55,11 +56,9 @@ static inline bool demands_alike(const struct demand *a, const struct demand *b)
            a->eligible == b->eligible && a->grains == b->grains && !a->passing && !b->passing;
 }
 
-enum { WORD_BITS = 64 };
-
 static inline bool demand_allows(const struct demand *demand, size_t node)
 {
-    return !demand->eligible || demand->eligible[node / WORD_BITS] >> node % WORD_BITS & 1;
+    return !demand->eligible || bit_is_set(demand->eligible, node);
 }
 
 /* A slot has at least one CPU, and one GPU if the job has any. total.cpus is not 0. */

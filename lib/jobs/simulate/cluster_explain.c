@@ -2,6 +2,24 @@
 #include "base/units.h"
 #include "jobs/simulate/cluster_stock_state.h"
 #include "sets/place/allocate.h"
+#include "sets/place/request_build.h"
+
+enum { STOCK_TYPES = 3 }; /* CPUs, GPUs and memory */
+
+/* A request for the amounts that are not 0. Returns how many vertices it has. */
+static size_t stock_vertices(const struct stock *stock, struct node node, struct amounts amounts,
+                             struct vertex vertices[STOCK_TYPES])
+{
+    const char *types[STOCK_TYPES] = {counted_type(node, stock->cpus_are), "gpu", "memory"};
+    const uint64_t counts[STOCK_TYPES] = {amounts.cpus, amounts.gpus, amounts.memory};
+    size_t count = 0;
+
+    for (size_t i = 0; i < STOCK_TYPES; i++)
+        if (counts[i])
+            vertices[count++] = (struct vertex){.type = atom_of(stock->store, types[i]),
+                                                .count = count_exactly(counts[i])};
+    return count;
+}
 
 static bool is_short(const char *type, const char *unit, uint64_t needed, uint64_t all,
                      struct error *err)
@@ -59,7 +77,7 @@ void stock_explain(struct stock *stock, const struct demand *demand, struct erro
     struct amounts total = demand->total;
     uint64_t nodes = 0, slots = demand->slots;
 
-    stock_tidy(stock);
+    store_trim(stock->store, stock->mark);
     for (unsigned tier = demand->tier_count; tier--;) {
         nodes += demand->tiers[tier].nodes;
         if (is_refused(stock, "node", nodes, demand->tiers[tier].each, err))

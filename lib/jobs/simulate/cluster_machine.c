@@ -1,4 +1,4 @@
-/* The plan chooses nodes by their counts, and the stock has the matcher choose within each. */
+/* The plan chooses nodes by their counts, and the stock chooses within each. */
 #include "jobs/simulate/cluster_machine.h"
 
 #include "jobs/simulate/cluster_eligible.h"
@@ -52,8 +52,6 @@ struct hold_for {
 struct cluster {
     struct sim_machine machine;
     struct cluster *queues;
-    struct store *texts; /* of the job that was last described */
-    struct store_mark no_texts;
     const struct job_list *jobs;
     struct allocations *allocations; /* by job */
     struct stock *stock;
@@ -378,8 +376,7 @@ static void describe(struct sim_machine *machine, size_t job, struct job *record
 
     record->cores = (double)request_of(c, job)->demand.total.cpus;
     record->nodes = (double)allocation->booking->count;
-    store_trim(c->texts, c->no_texts);
-    allocation->lease = stock_take(c->stock, allocation->booking, record, c->texts);
+    allocation->lease = stock_take(c->stock, allocation->booking, &(struct gpu_grants){0}, record);
 }
 
 static size_t queue_of(struct sim_machine *machine, const struct job *job)
@@ -414,7 +411,6 @@ static void destroy(struct sim_machine *machine)
         free(c->allocations->at[job].booking);
     eligibility_destroy(c->eligibility);
     stock_destroy(c->stock);
-    store_destroy(c->texts);
     free(c->allocations->at);
     free(c->allocations);
     free(c->kinds.at);
@@ -495,7 +491,6 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
     size_t count;
     const struct amounts *sizes = stock_sizes(stock, &count);
     struct cluster shared = {.machine = {.ops = &ops, .queues = eligibility_queues(eligibility)},
-                             .texts = store_create(),
                              .jobs = jobs,
                              .allocations = memory_array(1, sizeof *shared.allocations),
                              .stock = stock,
@@ -504,7 +499,6 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
     const size_t uncounted = measure(&shared, sizes, count);
     const bool memory = survey->with_memory > 0;
 
-    shared.no_texts = store_mark(shared.texts);
     if (memory && uncounted)
         error_warn(err, "the set gives no memory for %zu of %zu nodes, so any job's fits there",
                    uncounted, count);

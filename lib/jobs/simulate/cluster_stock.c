@@ -1,23 +1,8 @@
 #include "jobs/simulate/cluster_stock_state.h"
 
-#include "jobs/processors.h"
-#include "sets/algebra/combine.h"
-#include "sets/model/above.h"
 #include "sets/place/device_choice.h"
-#include "sets/place/placer.h"
 
 #include <stdlib.h>
-
-enum { GARBAGE_BYTES = 4 << 20 };
-
-struct lease {
-    size_t place; /* among the stock's leases */
-    size_t count;
-    struct {
-        size_t node;
-        const struct holds *holds;
-    } parts[];
-};
 
 static int by_size(const void *left, const void *right)
 {
@@ -32,7 +17,7 @@ static int by_size(const void *left, const void *right)
     return a->run != b->run ? ORDER(a->run, b->run) : ORDER(a->offset, b->offset);
 }
 
-/* The matcher gives these to no job. */
+/* No job is given these. */
 static uint64_t count_unusable_gpus(struct node node)
 {
     const struct shape *shape = node.profile->shape;
@@ -63,8 +48,14 @@ static bool add_nodes(struct stock *stock, const struct run *run, struct error *
     }
     if (!node_amount(stock->store, run->node, "memory", &size.memory, &ignored) || !size.memory)
         size.memory = MEMORY_UNCOUNTED;
-    for (uint32_t i = 0; size.cpus && i < run->count; i++)
-        PUSH(stock->nodes, (struct stock_node){.run = run, .size = size, .offset = i});
+    if (!size.cpus)
+        return true;
+    const struct layout *layout = layout_of(stock->store, run->node, cpu);
+    uint64_t *busy = store_array(stock->store, run->count * layout->words, sizeof *busy);
+
+    for (uint32_t i = 0; i < run->count; i++)
+        PUSH(stock->nodes, (struct stock_node){run, layout, busy + i * layout->words, size, i,
+                                               (uint32_t)stock->nodes.len});
     return true;
 }
 
@@ -96,7 +87,6 @@ struct stock *stock_create(struct store *store, const struct rset *cluster, enum
         return NULL;
     }
     stock->mark = store_mark(stock->store);
-    stock->tidy_at = stock->mark.arena.total + GARBAGE_BYTES;
     return stock;
 }
 
@@ -104,10 +94,11 @@ void stock_destroy(struct stock *stock)
 {
     if (!stock)
         return;
-    for (size_t i = 0; i < stock->leases.len; i++)
-        free(stock->leases.at[i]);
+    while (stock->leases.len)
+        stock_give_back(stock, LAST(stock->leases));
     free((void *)stock->leases.at);
     free(stock->nodes.at);
+    free(stock->hosts.at);
     free(stock->sizes);
     free(stock->text.at);
     store_destroy(stock->store);
@@ -130,243 +121,57 @@ const struct run *stock_run(const struct stock *stock, size_t node)
     return stock->nodes.at[node].run;
 }
 
-/* Its types stay where they are: they are the cluster's own, which outlast every trim. */
-static const struct holds *move_holds(struct store *to, const struct holds *holds)
+const struct layout *stock_layout(const struct stock *stock, size_t node)
 {
-    SCOPED struct hold_list list = {0};
-    SCOPED struct ranges ids = {0};
+    return stock->nodes.at[node].layout;
+}
 
-    for (size_t i = 0; i < holds_count(holds); i++) {
-        PUSH(list, holds->at[i]);
-        ranges_add_set(&ids, holds->at[i].ids);
-        LAST(list).ids = idset_take(to, &ids);
+static int by_host(const void *left, const void *right)
+{
+    const struct stock_host *a = left, *b = right;
+    const int order = family_compare(a->family, b->family);
+
+    return order ? order : ORDER(a->number, b->number);
+}
+
+static void list_hosts(struct stock *stock)
+{
+    for (size_t i = 0; i < stock->nodes.len; i++) {
+        const struct stock_node *node = &stock->nodes.at[i];
+
+        if (node->run->family)
+            PUSH(stock->hosts,
+                 (struct stock_host){node->run->family, node->run->first + node->offset, i});
     }
-    return holds_take(to, &list);
+    SORT(stock->hosts, by_host);
 }
 
-static void move_all_holds(struct stock *stock, struct store *to)
+/* The place of the first host that is not before this one. */
+static size_t host_place(const struct stock *stock, const struct family *family, uint64_t number)
 {
-    for (size_t i = 0; i < stock->nodes.len; i++)
-        if (stock->nodes.at[i].users)
-            stock->nodes.at[i].free = move_holds(to, stock->nodes.at[i].free);
-    for (size_t i = 0; i < stock->leases.len; i++)
-        for (size_t j = 0; j < stock->leases.at[i]->count; j++)
-            stock->leases.at[i]->parts[j].holds =
-                move_holds(to, stock->leases.at[i]->parts[j].holds);
-}
+    const struct stock_host wanted = {family, number, 0};
+    size_t low = 0, high = stock->hosts.len;
 
-void stock_tidy(struct stock *stock)
-{
-    if (store_mark(stock->store).arena.total < stock->tidy_at)
-        return;
-    struct store *aside = store_create();
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
 
-    move_all_holds(stock, aside);
-    store_trim(stock->store, stock->mark);
-    move_all_holds(stock, stock->store);
-    store_destroy(aside);
-    stock->tidy_at = 2 * store_mark(stock->store).arena.total + GARBAGE_BYTES;
-}
-
-/* What the matcher can choose from: it needs ids. */
-static const struct holds *without_counts(struct store *store, const struct holds *holds)
-{
-    SCOPED struct hold_list list = {0};
-
-    if (!holds_any(holds, HOLD_COUNT))
-        return holds;
-    for (size_t i = 0; i < holds->count; i++)
-        if (!holds_counted(holds, holds->at[i].type))
-            hold_add(&list, holds->at[i]);
-    return holds_take(store, &list);
-}
-
-size_t stock_vertices(const struct stock *stock, struct node node, struct amounts amounts,
-                      struct vertex vertices[STOCK_TYPES])
-{
-    const char *types[STOCK_TYPES] = {counted_type(node, stock->cpus_are), "gpu", "memory"};
-    const uint64_t counts[STOCK_TYPES] = {amounts.cpus, amounts.gpus, amounts.memory};
-    size_t count = 0;
-
-    for (size_t i = 0; i < STOCK_TYPES; i++)
-        if (counts[i])
-            vertices[count++] = (struct vertex){.type = atom_of(stock->store, types[i]),
-                                                .count = count_exactly(counts[i])};
-    return count;
-}
-
-struct cut {
-    const struct holds *taken, *left;
-};
-
-/* Where the cluster gives only a count of a type, so does the job. */
-static struct cut cut_node(const struct stock *stock, struct node whole, const struct holds *free,
-                           struct amounts amounts)
-{
-    struct store *store = stock->store;
-    SCOPED struct hold_list list = {0};
-    struct vertex all[STOCK_TYPES], placed[STOCK_TYPES];
-    size_t count = stock_vertices(stock, whole, amounts, all), placed_count = 0;
-    struct cut cut = {NULL, free};
-    struct error ignored;
-
-    for (size_t i = 0; i < count; i++) {
-        const bool is_cpu = type_is_cpu(all[i].type) || string_is(all[i].type, "socket");
-
-        if (holds_type(free, is_cpu ? processor_type(whole) : all[i].type))
-            placed[placed_count++] = all[i];
+        if (by_host(&stock->hosts.at[middle], &wanted) < 0)
+            low = middle + 1;
         else
-            hold_add_count(&list, all[i].type, all[i].count.min);
+            high = middle;
     }
-    struct placer *placer = NULL;
-
-    if (placed_count)
-        placer =
-            placer_open(store, (struct node){whole.profile, free}, placed, placed_count, &ignored);
-    if (placer) {
-        placer_take(placer, placed, placed_count, &cut.taken, NULL, NULL);
-        cut.left = placer_left(placer);
-        placer_close(placer);
-    }
-    for (size_t i = 0; !cut.taken && i < placed_count; i++)
-        hold_add_count(&list, placed[i].type, placed[i].count.min);
-    if (list.len) {
-        hold_add_all(&list, cut.taken);
-        cut.taken = holds_settle(store, whole.profile, holds_take(store, &list), NULL);
-    }
-    return cut;
+    return low;
 }
 
-/* Like nodes are cut alike again and again, so the matcher's answers are kept. */
-static const struct holds *take_part(struct stock *stock, const struct node_part *part)
+void stock_find_hosts(struct stock *stock, const struct hostlist *hosts, struct node_indexes *nodes)
 {
-    static const char topic;
-    struct stock_node *node = &stock->nodes.at[part->node];
-    struct node whole = node->run->node;
+    if (!stock->hosts.len)
+        list_hosts(stock);
+    nodes->len = 0;
+    VECTOR_EACH (const struct span, span, *hosts) {
+        const size_t end = host_place(stock, span->family, span->first + span->count);
 
-    if (!node->users++)
-        node->free = without_counts(stock->store, whole.holds);
-    const struct {
-        struct node node;
-        struct amounts amounts;
-    } key = {{whole.profile, node->free}, part->amounts};
-    const struct cut *cut = store_recall(stock->store, &topic, &key, sizeof key);
-
-    if (!cut) {
-        struct cut fresh = cut_node(stock, whole, node->free, part->amounts);
-
-        cut = store_copy(stock->store, &fresh, 1, sizeof fresh);
-        store_remember(stock->store, &topic, &key, sizeof key, cut);
+        for (size_t i = host_place(stock, span->family, span->first); i < end; i++)
+            PUSH(*nodes, stock->hosts.at[i].node);
     }
-    node->free = cut->left;
-    return cut->taken;
-}
-
-/* The racks and switches above the nodes come along; the cluster's edges do not. */
-static void add_ancestors(const struct rset *cluster, struct rset_draft *draft)
-{
-    SCOPED bool *added = memory_array(cluster->shared_count, sizeof *added);
-    SCOPED struct ancestors above = {0};
-    const struct attrs *within = NULL;
-
-    for (size_t i = 0; i < draft->runs.len; i++) {
-        if (within == draft->runs.at[i].node.profile->within)
-            continue;
-        ancestors_find(cluster, within = draft->runs.at[i].node.profile->within, &above);
-        for (size_t j = 0; j < above.len; j++) {
-            if (added[above.at[j] - cluster->shared])
-                continue;
-            added[above.at[j] - cluster->shared] = true;
-            PUSH(draft->shared, *above.at[j]);
-            LAST(draft->shared).held = NULL;
-        }
-    }
-}
-
-static const struct rset *set_of(struct stock *stock, const struct lease *lease,
-                                 const struct job *record)
-{
-    const char *id = record->id.len ? atom(stock->store, record->id) : NULL;
-    struct rset_draft draft = {.heading = {.job = id,
-                                           .starttime = record->start,
-                                           .expiration = record->end,
-                                           .attrs = stock->set->heading.attrs}};
-    struct error ignored;
-
-    for (size_t i = 0; i < lease->count; i++) {
-        const struct stock_node *node = &stock->nodes.at[lease->parts[i].node];
-        struct run run = run_slice(*node->run, node->offset, 1);
-
-        run.node = node_unslotted(stock->store, run.node);
-        run.node.holds = lease->parts[i].holds;
-        runs_add(&draft.runs, run);
-    }
-    if (stock->set->shared_count)
-        add_ancestors(stock->set, &draft);
-    return rset_assemble(stock->store, &draft, &ignored);
-}
-
-static struct text keep_text(struct store *texts, struct buffer *text)
-{
-    struct text kept = {store_copy(texts, buffer_text(text).at, text->len, 1), text->len};
-
-    text->len = 0;
-    return kept;
-}
-
-struct lease *stock_take(struct stock *stock, const struct booking *booking, struct job *record,
-                         struct store *texts)
-{
-    struct lease *lease = memory_array(1, sizeof *lease + booking->count * sizeof *lease->parts);
-    SCOPED struct hostlist hosts = {0};
-
-    stock_tidy(stock);
-    *lease = (struct lease){stock->leases.len, booking->count};
-    PUSH(stock->leases, lease);
-    for (size_t i = 0; i < booking->count; i++) {
-        lease->parts[i].node = booking->parts[i].node;
-        lease->parts[i].holds = take_part(stock, &booking->parts[i]);
-    }
-    const struct rset *set = set_of(stock, lease, record);
-
-    stock->text.len = 0;
-    put_rset(stock->store, &stock->text, set);
-    record->set = keep_text(texts, &stock->text);
-    rset_sorted_hosts(set, &hosts);
-    put_hostlist(&stock->text, &hosts, DIALECT_FLUX);
-    record->hosts = keep_text(texts, &stock->text);
-    return lease;
-}
-
-/* The same pieces come back again and again too. */
-static const struct holds *rejoined(struct store *store, struct node left,
-                                    const struct holds *taken)
-{
-    static const char topic;
-    const struct {
-        struct node left;
-        const struct holds *taken;
-    } key = {left, taken};
-    const struct holds *both = store_recall(store, &topic, &key, sizeof key);
-
-    if (!both) {
-        both = holds_combine(store, SET_UNION, left.holds, without_counts(store, taken));
-        both = holds_settle(store, left.profile, both, NULL);
-        store_remember(store, &topic, &key, sizeof key, both);
-    }
-    return both;
-}
-
-void stock_give_back(struct stock *stock, struct lease *lease)
-{
-    for (size_t i = 0; i < lease->count; i++) {
-        struct stock_node *node = &stock->nodes.at[lease->parts[i].node];
-        const struct node left = {node->run->node.profile, node->free};
-
-        if (--node->users)
-            node->free = rejoined(stock->store, left, lease->parts[i].holds);
-    }
-    LAST(stock->leases)->place = lease->place;
-    stock->leases.at[lease->place] = stock->leases.at[--stock->leases.len];
-    free(lease);
 }

@@ -1,37 +1,34 @@
-/* The inside of the stock, which cluster_stock.c and cluster_explain.c share. */
+/* The inside of the stock, which cluster_stock.c, cluster_lease.c and cluster_explain.c share. */
 #ifndef RSETS_JOBS_SIMULATE_CLUSTER_STOCK_STATE_H
 #define RSETS_JOBS_SIMULATE_CLUSTER_STOCK_STATE_H
 
 #include "jobs/simulate/cluster_stock.h"
-#include "sets/place/request_build.h"
 
 struct stock_node {
     const struct run *run;
-    const struct holds *free; /* what the matcher may choose from; stale while users is 0 */
+    const struct layout *layout;
+    uint64_t *busy; /* the bits that jobs hold, shares apart */
     struct amounts size;
-    uint32_t offset, users;
+    uint32_t offset;
+    uint32_t place; /* in the order of the set */
+};
+
+struct stock_host {
+    const struct family *family;
+    uint64_t number;
+    size_t node;
 };
 
 struct stock {
     struct store *store;
-    struct store_mark mark;
-    size_t tidy_at; /* the store's size */
+    struct store_mark mark; /* what is made after it is garbage between calls */
     const struct rset *set;
     enum cpus_are cpus_are;
     VECTOR(struct stock_node) nodes;
     struct amounts *sizes;
+    VECTOR(struct stock_host) hosts; /* in natural order, once they have been asked for */
     VECTOR(struct lease *) leases;
     struct buffer text;
 };
-
-/* Frees the values that past jobs left in the store, so that memory does not grow with the trace.
- */
-void stock_tidy(struct stock *stock);
-
-enum { STOCK_TYPES = 3 }; /* CPUs, GPUs and memory */
-
-/* A request for the amounts that are not 0. Returns how many vertices it has. */
-size_t stock_vertices(const struct stock *stock, struct node node, struct amounts amounts,
-                      struct vertex vertices[STOCK_TYPES]);
 
 #endif
