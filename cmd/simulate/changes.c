@@ -1,6 +1,7 @@
 #include "simulate/changes.h"
 
 #include "jobs/simulate/purchase.h"
+#include "sets/graph/fabric_tree.h"
 
 #include <unistd.h>
 
@@ -63,6 +64,17 @@ static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
     return cluster_add(cli->store, cluster, models, count, site, err);
 }
 
+/* A copy has no cables. So where only those tell a node's switch, the tree is derived first. */
+static const struct rset *with_switch_tree(struct store *store, const struct rset *cluster)
+{
+    struct fabric_tree tree;
+    struct error ignored = {0};
+
+    if (rset_has_switch_tree(cluster) || !rset_has_cabled_hosts(cluster))
+        return cluster;
+    return fabric_tree_derive(store, cluster, &tree, &ignored) ? tree.set : cluster;
+}
+
 const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
                                    const struct strings *add, const struct strings *remove,
                                    struct site *site, struct error *err)
@@ -70,6 +82,8 @@ const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
     SCOPED struct hostlist removed = {0};
     uint64_t room = MOST_ADDED_NODES;
 
+    if (add->len)
+        cluster = with_switch_tree(cli->store, cluster);
     for (size_t i = 0; i < add->len; i++) {
         cluster = add_nodes(cli, cluster, add->at[i], &room, site, err);
         if (!cluster) {

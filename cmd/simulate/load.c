@@ -1,5 +1,6 @@
 #include "simulate/load.h"
 
+#include "formats/native/record_json.h"
 #include "jobs/one_scenario.h"
 
 struct loading {
@@ -55,15 +56,42 @@ static bool tell_changes(const struct loading *loading, const struct trace *trac
     return true;
 }
 
+/* A stream may have values of its own under the keys that a replay writes, and a key must not come
+ * twice. */
+static struct text without_replay_keys(struct text members, struct buffer *kept, struct error *err)
+{
+    SCOPED struct buffer object = {0};
+
+    if (!members.len ||
+        (!text_contains(members, "\"scenario\"") && !text_contains(members, "\"repeat\"")))
+        return members;
+    put_char(&object, '{');
+    put_text(&object, members);
+    put_char(&object, '}');
+    struct json json = json_open(buffer_text(&object), err);
+
+    JSON_MEMBERS (member, &json) {
+        if (text_among(member.key, "scenario repeat"))
+            json_skip(&json);
+        else
+            copy_member(&json, member.key, kept);
+    }
+    json_close(&json);
+    return buffer_text(kept);
+}
+
 static bool take_record(void *context, const struct trace *trace, const struct job *job,
                         struct error *err)
 {
     struct loading *loading = context;
+    SCOPED struct buffer extra = {0};
+    struct job record = *job;
 
     if (!one_scenario_check(&loading->scenario, trace->name, job, err))
         return false;
     loading->records++;
-    return workload_add_record(loading->workload, job, loading->rules, err);
+    record.extra = without_replay_keys(job->extra, &extra, err);
+    return workload_add_record(loading->workload, &record, loading->rules, err);
 }
 
 static bool load(struct cli *cli, struct loading *loading, struct trace *trace, struct error *err)

@@ -156,12 +156,27 @@ struct cell job_key_cell(const struct job_key *key, const struct job *job)
     return text.len ? cell_text(text) : NONE_CELL;
 }
 
+/* Whether the stream may have had a value of its own under that key, which null would hide. */
+static bool may_be_foreign(const struct job *job, const char *name)
+{
+    SCOPED struct buffer key = {0};
+
+    if (!job->extra.len)
+        return false;
+    put_format(&key, "\"%s\":", name);
+    return text_contains(job->extra, buffer_string(&key));
+}
+
 void put_job_keys(struct buffer *out, const struct job *job)
 {
     put_char(out, '{');
     put_text(out, job->extra);
-    for (const struct job_key *key = job_keys; key < job_keys + JOB_KEYS; key++)
-        put_cell_member(out, key->column.name, job_key_cell(key, job));
+    for (const struct job_key *key = job_keys; key < job_keys + JOB_KEYS; key++) {
+        const struct cell cell = job_key_cell(key, job);
+
+        if (cell.kind != CELL_NONE || !may_be_foreign(job, key->column.name))
+            put_cell_member(out, key->column.name, cell);
+    }
     put_char(out, '}');
 }
 

@@ -28,6 +28,10 @@ setup() {
 @test "a stream or a table that uses the keys for something else still opens" {
     echo '{"rjob":1,"id":"1","scenario":{"a":1},"repeat":"weekly","reservation":7}' >own
     same own <(rconvert own)
+    is 1 "rfilter --jq '.repeat == \"weekly\"' own | jq -r .id"
+    is '["policy=easy order=arrival predictor=requested procs=1",null,7]' \
+        "jq -c '. + {submit: 0, runtime: 1, cores: 1}' own | rsimulate --procs 1 | rconvert |
+            jq -c '[.scenario, .repeat, .reservation]'"
     printf 'id,submit,runtime,cores,repeat\n1,0,5,1,weekly\n' >own.csv
     is 5 'rconvert own.csv | jq .runtime'
 }

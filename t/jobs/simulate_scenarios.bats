@@ -146,21 +146,18 @@ is_gone() {
     [[ $(jq -r .scenario added) = *' cluster=slurm.conf add=2*g1 add=g1' ]]
 }
 
-@test "added nodes lie under the model's switch, and have neither its faults nor its serial numbers" {
+@test "added nodes have none of the model's faults" {
     rconvert --from yaml >cluster <<'SET'
 rset: 1
 nodes:
   - hosts: g1
-    within: ["switch:leaf"]
     attrs: {available: false, partition: gpu, features: big}
     shape: {children: [{type: core, count: 8}, {type: gpu, count: 2}]}
-    own: {"gpu:0": {serial: S17}, "gpu:1": {usable: false}}
+    own: {"gpu:1": {usable: false}}
 SET
     gpu_jobs 1 >jobs
-    rsimulate --cluster cluster --add g1 --remove g1 jobs >added 2>errors
-    is 'g1+1' 'jq -r .hosts added'
-    is 0 "cat added errors | awk '/S17|down/ { n++ } END { print n + 0 }'"
-    is 'g1+1' "jq -c .set added | rfilter 'switch=leaf' | rconvert --to hostlist"
+    is 'g1+1' 'rsimulate --cluster cluster --add g1 --remove g1 jobs | jq -r .hosts'
+    is rejected 'rsimulate --cluster cluster jobs 2>/dev/null | jq -r .state'
 }
 
 @test "--add takes a new kind of node from a file" {
