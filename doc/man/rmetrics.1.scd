@@ -189,10 +189,12 @@ If the jobs have more than one _scenario_ or _repeat_, as *rsimulate*(1) gives t
 each is scored apart and set beside the baseline, which is the first. Jobs without a
 scenario are the scenario _recorded_. Files are never pooled. A replay is scored on
 its own machine; *--cluster* and *--procs* serve only jobs that are recorded or name no machine.
-The other options apply to each scenario and repeat. *--by job* takes only one.
+The other options apply to each scenario and repeat. So each has its own window, unless
+*--since* and *--until* give all the same one, and *--trim* leaves each other jobs. *--by job* takes only one scenario.
 
 The jobs of one scenario and repeat must stand together, in any order, since only
-one at a time is held in memory. If they do not, that is an error.
+one at a time is held in memory. If they do not, that is an error. At most 1,000 scenarios
+are compared, with 100,000 repeats in all.
 
 A scenario's label has the settings in which it differs from the others. The tables
 give the main figures to at least four digits, each with its change from the

@@ -61,11 +61,11 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
 }
 
 @test "labels name what a scenario lacks, keep an expression whole, and tell files apart" {
-    replay 'policy=easy order=arrival add=20*g1' 6 null 5 >more
-    replay 'policy=easy order=jq:.cores / (.wait + 1)' 4 null 5 >own
+    replay 'policy=easy order=arrival add=20*g1' 6 null 5 >larger
+    replay 'policy=easy order="jq:.cores / 2 # order=arrival x=1"' 4 null 5 >own
     cp easy again
-    is 'no add,add=20*g1' "rmetrics --json easy more | jq -sr 'map(.label) | join(\",\")'"
-    is 'arrival,jq:.cores / (.wait + 1)' "rmetrics --json easy own | jq -sr 'map(.label) | join(\",\")'"
+    is 'no add,add=20*g1' "rmetrics --json easy larger | jq -sr 'map(.label) | join(\",\")'"
+    is 'arrival,jq:.cores / 2 # order=arrival x=1' "rmetrics --json easy own | jq -sr 'map(.label) | join(\",\")'"
     is 'easy (easy),fcfs,easy (again)' "rmetrics --json easy fcfs again | jq -sr 'map(.label) | join(\",\")'"
 }
 
@@ -134,6 +134,14 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
     is '[1,150,200][1,152,202]' "rmetrics --json --since 10 --alpha 0 late | jq -cj '[.jobs, .wait_mean, .p0sf]'"
 }
 
+@test "notes say when trimming or a dump's window makes scenarios unlike" {
+    rsimulate --policy easy,fcfs "$top/doc/examples/trace.swf" >both
+    rows '^Trimming goes by when jobs end' --trim both
+    rsimulate --procs 64 "$top/doc/examples/sacct.txt" >replayed
+    rows "^The scenarios' windows differ" --procs 64 "$top/doc/examples/sacct.txt" replayed
+    is 0 "rmetrics both | awk '/Trimming|windows differ/ { n++ } END { print n + 0 }'"
+}
+
 @test "scenarios that are shuffled, or cannot be told apart, are refused" {
     fails 2 'the scenario "policy=easy order=arrival" comes again after another; sort the jobs by*' \
         'sort -s -t, -k2,2 easy fcfs | rmetrics'
@@ -160,7 +168,7 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
 @test "replays of the KTH log have the published simulator's figures, and its differences" {
     need_data
     log=$data/jobs/swf/KTH-SP2.swf.zst
-    rsimulate --predictor last2 "$log" | sed '/"scenario"/!s/}$/,"scenario":"x"}/' >replayed
+    rsimulate --predictor last2 "$log" >replayed
     rmetrics --json --requested "$log" replayed | jq -r '[.wait_mean, .bsld, .af, .awf, .p2sf, .utilisation,
         .loss_of_capacity, .difference.awf // 0] | @tsv' >ours
     awk '$2 == "all" && $1 == "as-logged" { awf = $7 }
@@ -168,4 +176,13 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
         "$data/jobs/kth-reference/metrics.tsv" | paste - ours | tee /dev/stderr |
         awk 'NF == 16 { rows++; for (i = 1; i <= 8; i++) if (($i - $(i + 8)) ^ 2 > ($i * 1e-5) ^ 2) wrong++ }
             END { exit rows != 2 || wrong }'
+}
+
+@test "the repeats that rsimulate writes pair across policies, loads, machines and runs" {
+    jq -nc 'range(200) | {rjob: 1, id: "\(.)", user: "u\(. % 5)", submit: (. * 15000), runtime: 40000, cores: (. % 3 + 1)}' >log
+    rsimulate --procs 6 --policy easy,fcfs --load 1,1.3 --repeat 3 --seed 7 log >first
+    rsimulate --procs 9 --repeat 3 --seed 7 log >second
+    rsimulate --procs 9 --repeat 3 --seed 8 log >third
+    is '[true,true,true,true,true,false]' "cat first second third | rmetrics --json | jq -sc 'map(.paired)'"
+    is '[6,6,6,6,9]' "rmetrics --json first second | jq -sc 'map(.machine)'"
 }

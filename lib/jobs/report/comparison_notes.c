@@ -86,10 +86,29 @@ void put_comparison_doubts(struct buffer *out, const struct scenario *scenarios,
         put_unpaired(out, scenarios, count, pairing);
 }
 
+static void put_window_doubts(struct buffer *out, const struct scoreboard *board)
+{
+    const struct score *baseline = &board->baseline->score;
+    bool other_count = false, other_window = false;
+
+    VECTOR_EACH (const struct scenario, scenario, board->scenarios) {
+        const struct score *score = &scenario->score;
+
+        other_count |= score->whole.of[METRIC_JOBS] != baseline->whole.of[METRIC_JOBS];
+        other_window |= score->is_narrowed != baseline->is_narrowed;
+    }
+    if (baseline->scoring.trim && other_count)
+        put_string(out, "Trimming goes by when jobs end, so it leaves each scenario other jobs.\n");
+    if (other_window)
+        put_string(out, "The scenarios' windows differ, which by itself changes utilisation and "
+                        "loss of capacity.\n");
+}
+
 void put_comparison_gaps(struct buffer *out, const struct scoreboard *board)
 {
     struct text line;
 
+    put_window_doubts(out, board);
     VECTOR_EACH (const struct scenario, scenario, board->scenarios) {
         struct score score = scenario->replays.at[0]->score;
         SCOPED struct buffer notes = {0};

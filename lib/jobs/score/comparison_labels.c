@@ -15,14 +15,22 @@ static struct text key_of(struct text text)
     return (struct text){text.at, len};
 }
 
-/* A value may have spaces, as an expression does, so a setting ends only where another begins. */
+/* A setting ends where another begins, outside quotes, since a value may have spaces. */
 static bool next_setting(struct text *rest, struct text *setting)
 {
     size_t len = 0;
 
     *rest = text_trim(*rest);
-    while (len < rest->len && (rest->at[len] != ' ' || !key_of(text_from(*rest, len + 1)).len))
-        len++;
+    for (bool quoted = false; len < rest->len; len++) {
+        const char c = rest->at[len];
+
+        if (c == '"')
+            quoted = !quoted;
+        else if (c == '\\' && quoted && len + 1 < rest->len)
+            len++;
+        else if (c == ' ' && !quoted && key_of(text_from(*rest, len + 1)).len)
+            break;
+    }
     *setting = text_trim((struct text){rest->at, len});
     *rest = text_from(*rest, len);
     return len;
@@ -32,7 +40,13 @@ static struct text value_of(struct text setting)
 {
     const struct text key = key_of(setting);
 
-    return key.len ? text_from(setting, key.len + 1) : setting;
+    if (!key.len)
+        return setting;
+    const struct text value = text_from(setting, key.len + 1);
+
+    if (value.len > 2 && text_starts(value, "\"") && text_ends(value, "\""))
+        return (struct text){value.at + 1, value.len - 2};
+    return value;
 }
 
 struct text scenario_setting(const struct scenario *scenario, struct text key)
