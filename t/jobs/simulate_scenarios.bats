@@ -47,8 +47,8 @@ weeks() {
 }
 
 @test "a long output keeps its order" {
-    weeks 400 20 >jobs
-    same <(rsimulate jobs && rsimulate --policy fcfs jobs) <(rsimulate --policy easy,fcfs jobs)
+    weeks 400 20 >trace
+    same <(rsimulate trace && rsimulate --policy fcfs trace) <(rsimulate --policy easy,fcfs trace)
 }
 
 @test "an option is in the scenarios that it fits, and no other" {
@@ -72,19 +72,19 @@ policy=justbf order=arrival predictor=top-percent depth=2 quantile=0.5 procs=512
 }
 
 @test "a warning that all replays have comes once" {
-    weeks 1 2 | jq -c '.cores = 2 + 3 * (.id | tonumber)' >jobs
-    fails 0 'rsimulate: warning: rejected 1 of 2 jobs*' 'rsimulate --policy easy,fcfs --load 1,2 jobs'
-    weeks 28 9 | jq -c 'select(.user == "u0" or (.name | tonumber) < 7) | .cores = 5' >jobs
-    run -0 --separate-stderr rsimulate --policy easy,fcfs --repeat 6 jobs
+    weeks 1 2 | jq -c '.cores = 2 + 3 * (.id | tonumber)' >trace
+    fails 0 'rsimulate: warning: rejected 1 of 2 jobs*' 'rsimulate --policy easy,fcfs --load 1,2 trace'
+    weeks 28 9 | jq -c 'select(.user == "u0" or (.name | tonumber) < 7) | .cores = 5' >trace
+    run -0 --separate-stderr rsimulate --policy easy,fcfs --repeat 6 trace
     [[ $stderr = 'rsimulate: warning: repeat 1: rejected '*$'\nrsimulate: warning: later repeats have like warnings' ]]
     [ "${#stderr_lines[@]}" = 2 ]
 }
 
 @test "a replay that fails is named, and leaves the output file as it was" {
-    printf '{"rjob":1,"id":"%s","submit":%s,"runtime":1,"cores":1}\n' 1 0 2 1e16 >jobs
+    printf '{"rjob":1,"id":"%s","submit":%s,"runtime":1,"cores":1}\n' 1 0 2 1e16 >trace
     echo old >out
     fails 2 'policy=easy * load=0.001 procs=1: job 2 would come more than 1e18*' \
-        'rsimulate --procs 1 --load 1,0.001,2 -o out jobs'
+        'rsimulate --procs 1 --load 1,0.001,2 -o out trace'
     is old 'cat out'
 }
 
@@ -102,9 +102,9 @@ is_gone() {
     local parent status=0
     # Names that do not compress make each replay's output too long for any pipe.
     head -c 3000000 /dev/urandom | base64 -w 3000 |
-        jq -Rc '{rjob: 1, name: ., submit: 0, runtime: 1, cores: 1}' >jobs
+        jq -Rc '{rjob: 1, name: ., submit: 0, runtime: 1, cores: 1}' >trace
     mkfifo pipe
-    rsimulate --procs 2000 --load 1,2,3 jobs >pipe 3>&- &
+    rsimulate --procs 2000 --load 1,2,3 trace >pipe 3>&- &
     parent=$!
     exec 5<pipe
     read -r -n 1 <&5
@@ -114,7 +114,7 @@ is_gone() {
     [ $status = 141 ]
     eventually is_gone "$(<child)"
 
-    rsimulate --procs 2000 --load 1,2,3 jobs >pipe 2>errors 3>&- &
+    rsimulate --procs 2000 --load 1,2,3 trace >pipe 2>errors 3>&- &
     parent=$!
     exec 5<pipe
     read -r -n 1 <&5
@@ -127,20 +127,20 @@ is_gone() {
 }
 
 @test "--load divides the gaps between submit times, and keeps other lengths" {
-    printf '{"rjob":1,"submit":%s,"eligible":%s,"runtime":50,"cores":1}\n' 1000 1000 1130 1160 1262 1262 >jobs
+    printf '{"rjob":1,"submit":%s,"eligible":%s,"runtime":50,"cores":1}\n' 1000 1000 1130 1160 1262 1262 >trace
     is '[1000,1000,1000,1050]
 [1100,1130,1130,1180]
-[1202,1202,1202,1252]' "rsimulate --procs 1 --load 1.3 jobs | jq -c '[.submit, .eligible, .start, .end]'"
+[1202,1202,1202,1252]' "rsimulate --procs 1 --load 1.3 trace | jq -c '[.submit, .eligible, .start, .end]'"
     is '[0,0.25,0.5]' "jq -nc '(0, 0.5, 1) | {rjob: 1, submit: ., runtime: 1, cores: 1}' |
         rsimulate --procs 1 --load 2 | jq -sc 'map(.submit)'"
 }
 
 @test "--add gives the schedule of a cluster that has the nodes" {
-    gpu_jobs 8 >jobs
+    gpu_jobs 8 >trace
     sed 's/=g1/=g[1-4]/' slurm.conf >larger.conf
     local times="jq -c '[.start, .machine]'"
-    rsimulate --cluster slurm.conf --add '2*g1' --add g1 jobs >added
-    is "$(rsimulate --cluster larger.conf jobs | eval "$times")" "$times added"
+    rsimulate --cluster slurm.conf --add '2*g1' --add g1 trace >added
+    is "$(rsimulate --cluster larger.conf trace | eval "$times")" "$times added"
     is '[0,60]' "jq -sc 'map(.start) | unique' added"
     is '["g1","g1+1","g1+2","g1+3"]' "jq -sc 'map(.hosts) | unique' added"
     [[ $(jq -r .scenario added) = *' cluster=slurm.conf add=2*g1 add=g1' ]]
@@ -155,23 +155,23 @@ nodes:
     shape: {children: [{type: core, count: 8}, {type: gpu, count: 2}]}
     own: {"gpu:1": {usable: false}}
 SET
-    gpu_jobs 1 >jobs
-    is 'g1+1' 'rsimulate --cluster cluster --add g1 --remove g1 jobs | jq -r .hosts'
-    is rejected 'rsimulate --cluster cluster jobs 2>/dev/null | jq -r .state'
+    gpu_jobs 1 >trace
+    is 'g1+1' 'rsimulate --cluster cluster --add g1 --remove g1 trace | jq -r .hosts'
+    is rejected 'rsimulate --cluster cluster trace 2>/dev/null | jq -r .state'
 }
 
 @test "--add takes a new kind of node from a file" {
-    gpu_jobs 4 >jobs
+    gpu_jobs 4 >trace
     printf '%s\n' 'NodeName=h CPUs=16 RealMemory=1000 Gres=gpu:h100:4 Features=big' >new.conf
-    fails 2 '--add new.conf: h: it is in no partition*' 'rsimulate --cluster slurm.conf --add new.conf jobs'
+    fails 2 '--add new.conf: h: it is in no partition*' 'rsimulate --cluster slurm.conf --add new.conf trace'
     echo 'PartitionName=gpu Nodes=h' >>new.conf
     is '[[0,{"cores":48,"nodes":5,"gpus":10}]]' \
-        "rsimulate --cluster slurm.conf --add '2*new.conf' jobs | jq -sc 'map([.start, .machine]) | unique'"
+        "rsimulate --cluster slurm.conf --add '2*new.conf' trace | jq -sc 'map([.start, .machine]) | unique'"
 }
 
 @test "jobs that fit only removed nodes are rejected aloud" {
-    gpu_jobs 2 >jobs
-    run -0 --separate-stderr rsimulate --cluster slurm.conf --remove g1 --remove c2 jobs
+    gpu_jobs 2 >trace
+    run -0 --separate-stderr rsimulate --cluster slurm.conf --remove g1 --remove c2 trace
     [[ $stderr = *'rejected 2 of 2 jobs, which can never fit this machine of 4 cores'* ]]
     [ "$(jq -r .state <<<"$output" | uniq)" = rejected ]
 }
@@ -188,8 +188,8 @@ SET
 }
 
 @test "--repeat gives each user one of their weeks in each week, and cuts a partial week" {
-    weeks 24 30 >jobs
-    rsimulate --repeat 4 jobs | jq -c '(.submit - 1767571200) as $t | (.name | tonumber) as $from
+    weeks 24 30 >trace
+    rsimulate --repeat 4 trace | jq -c '(.submit - 1767571200) as $t | (.name | tonumber) as $from
         | {repeat, user, id, week: ($t / 604800 | floor), from: ($from / 7 | floor),
            off: (($t - $from * 86400 - (.user[1:] | tonumber) * 60) % 604800)}' >drawn
     is '[0]' "jq -sc 'map(.off | fabs) | unique' drawn"
@@ -203,24 +203,24 @@ SET
 }
 
 @test "a repeat follows from the seed alone" {
-    weeks 21 3 >jobs
+    weeks 21 3 >trace
     local second="jq -c 'select(.repeat == 2) | [.id, .submit]'" drawn
-    drawn=$(rsimulate --repeat 2 --seed 7 jobs | eval "$second")
-    is "$drawn"$'\n'"$drawn" "tac jobs | rsimulate --policy fcfs,justbf --repeat 3 --seed 7 | $second"
-    [ "$drawn" != "$(rsimulate --repeat 2 --seed 8 jobs | eval "$second")" ]
+    drawn=$(rsimulate --repeat 2 --seed 7 trace | eval "$second")
+    is "$drawn"$'\n'"$drawn" "tac trace | rsimulate --policy fcfs,justbf --repeat 3 --seed 7 | $second"
+    [ "$drawn" != "$(rsimulate --repeat 2 --seed 8 trace | eval "$second")" ]
     # A paper that states its seed can be checked with any later release.
-    is '0@1 22@1 2@1' "rsimulate --repeat 1 --seed 7 jobs | jq -rs 'map(.id)[:3] | join(\" \")'"
+    is '0@1 22@1 2@1' "rsimulate --repeat 1 --seed 7 trace | jq -rs 'map(.id)[:3] | join(\" \")'"
 }
 
 @test "--repeat leaves jobs from before a dump's period, and those of reservations, where they are" {
-    weeks 15 2 | jq -c '.start = .submit' >jobs
+    weeks 15 2 | jq -c '.start = .submit' >trace
     echo '{"rjob":1,"id":"old","submit":1760659200,"start":1767571200,"runtime":5,"cores":1}
-{"rjob":1,"id":"class","reservation":"r","submit":1767600000,"runtime":5,"cores":1}' >>jobs
-    is '[[32,[["old",1760659200],["class",1767600000]]]]' "rsimulate --repeat 5 jobs | jq -sc 'group_by(.repeat)
+{"rjob":1,"id":"class","reservation":"r","submit":1767600000,"runtime":5,"cores":1}' >>trace
+    is '[[32,[["old",1760659200],["class",1767600000]]]]' "rsimulate --repeat 5 trace | jq -sc 'group_by(.repeat)
         | map([length, map(select(.user == null) | [.id, .submit])]) | unique'"
 }
 
 @test "--repeat refuses a trace of less than two weeks" {
-    weeks 13 1 >jobs
-    fails 2 '--repeat: jobs: the jobs come within 12.0 days, and it takes two weeks*' 'rsimulate --repeat 2 jobs'
+    weeks 13 1 >trace
+    fails 2 '--repeat: trace: the jobs come within 12.0 days, and it takes two weeks*' 'rsimulate --repeat 2 trace'
 }
