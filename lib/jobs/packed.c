@@ -1,114 +1,110 @@
-/* The state, a bit for each field that is known, and those fields. Lengths and whole numbers take
- * seven bits a byte. */
+/* A header says which fields are known, and those follow. */
 #include "jobs/packed.h"
 
 enum {
-    TEXTS = offsetof(struct job, submit) / sizeof(struct text),
-    NUMBERS = (offsetof(struct job, state) - offsetof(struct job, submit)) / sizeof(double),
-    LONGEST_NUMBER = 10,
-    MORE_BYTES = 0x80,
-    NOT_WHOLE = 0, /* the double follows; any other value is one more than the number */
+    FIRST_NUMBER = offsetof(struct job, submit),
+    TEXTS = FIRST_NUMBER / sizeof(struct text),
+    NUMBERS = (offsetof(struct job, state) - FIRST_NUMBER) / sizeof(double),
+    MORE_BYTES = 0x80, /* a length takes seven bits a byte */
+    LONGEST_LENGTH = 10,
 };
 
-_Static_assert(TEXTS + NUMBERS <= 64, "each field of a job has a bit");
+/* A bit for each field, in the order of struct job. */
+struct header {
+    uint32_t texts;
+    uint32_t small; /* numbers that a uint32_t holds */
+    uint32_t large;
+    enum job_state state;
+};
 
-static size_t number_offset(size_t index)
+_Static_assert(TEXTS <= 32 && NUMBERS <= 32, "each field of a job has a bit");
+
+static inline size_t first_of(uint32_t bits)
 {
-    return offsetof(struct job, submit) + index * sizeof(double);
+    return (size_t)__builtin_ctz(bits);
 }
 
-static char *pack_whole(char *at, uint64_t number)
+static void pack_text(struct buffer *out, struct text text)
 {
-    for (; number >= MORE_BYTES; number >>= 7)
-        *at++ = (char)(number | MORE_BYTES);
-    *at++ = (char)number;
-    return at;
+    RESERVE(*out, LONGEST_LENGTH + text.len + 1);
+    char *at = out->at + out->len;
+    size_t len = text.len;
+
+    for (; len >= MORE_BYTES; len /= MORE_BYTES)
+        *at++ = (char)(len | MORE_BYTES);
+    *at++ = (char)len;
+    memcpy(at, text.at, text.len);
+    at[text.len] = '\0';
+    out->len = (size_t)(at - out->at) + text.len + 1;
 }
 
-static uint64_t unpack_whole(const char **at)
+static const char *unpack_text(const char *at, struct text *text)
 {
-    uint64_t number = 0;
+    size_t len = 0, scale = 1;
 
-    for (unsigned shift = 0;; shift += 7) {
-        const unsigned char byte = (unsigned char)*(*at)++;
-
-        number |= (uint64_t)(byte % MORE_BYTES) << shift;
-        if (byte < MORE_BYTES)
-            return number;
-    }
-}
-
-static char *pack_number(char *at, double number)
-{
-    if (!signbit(number) && number <= JOB_NUMBER_LIMIT && (double)(int64_t)number == number)
-        return pack_whole(at, (uint64_t)number + 1);
-    *at++ = NOT_WHOLE;
-    memcpy(at, &number, sizeof number);
-    return at + sizeof number;
-}
-
-static double unpack_number(const char **at)
-{
-    const uint64_t whole = unpack_whole(at);
-    double number;
-
-    if (whole != NOT_WHOLE)
-        return (double)(int64_t)(whole - 1);
-    memcpy(&number, *at, sizeof number);
-    *at += sizeof number;
-    return number;
+    for (; *at & MORE_BYTES; scale *= MORE_BYTES)
+        len += scale * ((unsigned char)*at++ - MORE_BYTES);
+    len += scale * (unsigned char)*at++;
+    *text = (struct text){at, len};
+    return at + len + 1;
 }
 
 void job_pack(struct buffer *out, const struct job *job)
 {
-    struct text texts[TEXTS];
-    double numbers[NUMBERS];
-    size_t most = (size_t)(2 + TEXTS + NUMBERS) * LONGEST_NUMBER;
-    uint64_t known = 0;
+    const struct text *texts = (const void *)job;
+    const double *numbers = (const void *)((const char *)job + FIRST_NUMBER);
+    struct header header = {.state = job->state};
 
-    memcpy(texts, job, sizeof texts);
-    memcpy(numbers, (const char *)job + number_offset(0), sizeof numbers);
-    for (size_t i = 0; i < TEXTS; i++) {
-        known |= (uint64_t)(texts[i].len > 0) << i;
-        most += texts[i].len;
-    }
-    for (size_t i = 0; i < NUMBERS; i++)
-        known |= (uint64_t)is_known(numbers[i]) << (TEXTS + i);
-    RESERVE(*out, most);
-    char *at = pack_whole(out->at + out->len, job->state);
+    RESERVE(*out, sizeof header + NUMBERS * sizeof *numbers);
+    const size_t start = out->len;
+    char *at = out->at + start + sizeof header;
 
-    at = pack_whole(at, known);
-    for (; known; known &= known - 1) {
-        const size_t field = (size_t)__builtin_ctzll(known);
+    for (size_t i = 0; i < NUMBERS; i++) {
+        const double number = numbers[i];
 
-        if (field >= TEXTS) {
-            at = pack_number(at, numbers[field - TEXTS]);
+        if (!is_known(number))
             continue;
+        if (signbit(number) || number > UINT32_MAX || (uint32_t)number != number) {
+            header.large |= UINT32_C(1) << i;
+            at = mempcpy(at, &number, sizeof number);
+        } else {
+            header.small |= UINT32_C(1) << i;
+            at = mempcpy(at, &(uint32_t){(uint32_t)number}, sizeof(uint32_t));
         }
-        at = pack_whole(at, texts[field].len);
-        at = mempcpy(at, texts[field].at, texts[field].len);
-        *at++ = '\0';
     }
     out->len = (size_t)(at - out->at);
+    for (size_t i = 0; i < TEXTS; i++) {
+        if (!texts[i].len)
+            continue;
+        header.texts |= UINT32_C(1) << i;
+        pack_text(out, texts[i]);
+    }
+    memcpy(out->at + start, &header, sizeof header);
 }
 
 void job_unpack(const char *packed, struct job *job)
 {
+    struct text *texts = (void *)job;
+    double *numbers = (void *)((char *)job + FIRST_NUMBER);
+    struct header header;
+
+    memcpy(&header, packed, sizeof header);
+    packed += sizeof header;
     *job = job_blank;
-    job->state = (enum job_state)unpack_whole(&packed);
-    for (uint64_t known = unpack_whole(&packed); known; known &= known - 1) {
-        const size_t field = (size_t)__builtin_ctzll(known);
+    job->state = header.state;
+    for (uint32_t left = header.small | header.large; left; left &= left - 1) {
+        const size_t i = first_of(left);
+        uint32_t small;
 
-        if (field >= TEXTS) {
-            const double number = unpack_number(&packed);
-
-            memcpy((char *)job + number_offset(field - TEXTS), &number, sizeof number);
-            continue;
+        if (header.large >> i & 1) {
+            memcpy(&numbers[i], packed, sizeof *numbers);
+            packed += sizeof *numbers;
+        } else {
+            memcpy(&small, packed, sizeof small);
+            numbers[i] = small;
+            packed += sizeof small;
         }
-        const size_t len = unpack_whole(&packed);
-        const struct text text = {packed, len};
-
-        memcpy((char *)job + field * sizeof text, &text, sizeof text);
-        packed += len + 1;
     }
+    for (uint32_t left = header.texts; left; left &= left - 1)
+        packed = unpack_text(packed, &texts[first_of(left)]);
 }
