@@ -109,8 +109,6 @@ static void put_change(struct buffer *out, const struct compared *compared, enum
     const char *suffix = "";
     double scale = 1;
 
-    if (!is_known(compared->difference))
-        return;
     if (compared->difference == 0 && !(compared->difference_interval > 0)) {
         put_char(out, '0');
         return;
@@ -139,7 +137,10 @@ static void add_figure(struct sink *sink, const struct table *table,
     const enum metric_unit unit = table->board->figures[figure].unit;
 
     put_value(sink_text(sink), compared, unit, decimals);
-    put_change(sink_text(sink), compared, unit, decimals);
+    if (is_known(compared->difference))
+        put_change(sink_text(sink), compared, unit, decimals);
+    else
+        SINK_ADD(sink, ABSENT_CELL);
 }
 
 /* What a scenario is, beside its figures. */
