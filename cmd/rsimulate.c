@@ -60,6 +60,7 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings, st
     input.workload = workload;
     if (ok && !settings->cluster)
         ok = size_pool(&input.trace, settings->procs, workload_survey(workload), err);
+    ok = ok && scenarios_check_jobs(&scenarios, workload, input.trace.name, err);
     ok = ok && priority_prepare(site, workload, err);
     ok = ok && scenarios_replay(cli, settings, &scenarios, &input, err);
     workload_destroy(workload);
@@ -86,7 +87,8 @@ int main(int argc, char **argv)
          "fcfs, easy (the default), easy-sjbf, justbf, conservative, aggressive or slurm",
          .list = &settings.policies},
         {0, "order", "LIST",
-         "arrival (the default), shortest, smallest-area, largest-area or priority",
+         "arrival (the default), shortest, smallest-area, largest-area, priority, key:KEY or "
+         "jq:EXPR",
          .list = &settings.orders},
         {0, "depth", "N", "under justbf, reserve for only the first N waiting jobs",
          .number = &settings.depth, .least = 1, .most = UINT32_MAX},

@@ -92,8 +92,14 @@ static bool replay_jobs(struct replay *replay, const struct workload *workload, 
     rules.progress = report_progress;
     rules.progress_end = end_progress;
     rules.context = replay;
-    return replay_workload(workload, &replay->all->input->machine, &rules, &replay->trace,
-                           write_job, replay, err);
+    if (!scenario_make_ordering(replay->scenario, &rules.ordering, err))
+        return false;
+    const bool ok = replay_workload(workload, &replay->all->input->machine, &rules, &replay->trace,
+                                    write_job, replay, err);
+
+    if (rules.ordering)
+        rules.ordering->destroy(rules.ordering);
+    return ok;
 }
 
 static bool replay_run(struct replay *replay, struct error *err)

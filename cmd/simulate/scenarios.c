@@ -1,6 +1,7 @@
 #include "simulate/scenarios.h"
 
 #include "io/json.h"
+#include "jobs/simulate/order_own.h"
 
 #define LEAST_LOAD 0.001
 #define MOST_LOAD 1000.0
@@ -42,13 +43,47 @@ static bool parse_policy(const char *item, struct scenario *scenario, struct buf
     return true;
 }
 
+bool scenario_make_ordering(const struct scenario *scenario, struct ordering **ordering,
+                            struct error *err)
+{
+    if (scenario->order_key)
+        *ordering = order_by_key(scenario->order_key, err);
+    else if (scenario->order_jq)
+        *ordering = order_by_jq(scenario->order_jq, err);
+    else
+        return true;
+    return *ordering != NULL;
+}
+
+/* A fault in a user's own order is found before the jobs are read. */
+static bool try_ordering(const struct scenario *scenario, struct error *err)
+{
+    struct ordering *ordering = NULL;
+
+    if (!scenario_make_ordering(scenario, &ordering, err))
+        return false;
+    if (ordering)
+        ordering->destroy(ordering);
+    return true;
+}
+
 static bool parse_order(const char *item, struct scenario *scenario, struct buffer *name,
                         struct error *err)
 {
     size_t index;
 
-    if (!cli_choice("--order", item, order_names, COUNT_OF(order_names), &index, err))
+    if (text_starts(text_of(item), "key:"))
+        scenario->order_key = item + strlen("key:");
+    if (text_starts(text_of(item), "jq:"))
+        scenario->order_jq = item + strlen("jq:");
+    if (scenario->order_key || scenario->order_jq) {
+        put_string(name, item);
+        return try_ordering(scenario, err);
+    }
+    if (!cli_choice("--order", item, order_names, COUNT_OF(order_names), &index, err)) {
+        error_append(err, "; an order of your own is key:KEY or jq:EXPR");
         return false;
+    }
     scenario->rules.order = (enum queue_order)index;
     put_bytes(name, order_names[index], strcspn(order_names[index], " "));
     return true;
@@ -237,4 +272,30 @@ bool scenarios_list(const struct cli *cli, const struct settings *settings, cons
     if (settings->depth && !uses_depth)
         return cli_misuse(cli, err, "--depth goes with --policy justbf");
     return check_count(scenarios->len, GREATER(settings->repeats, 1), err);
+}
+
+bool scenarios_check_jobs(const struct scenarios *scenarios, const struct workload *workload,
+                          const char *file, struct error *err)
+{
+    const struct workload_survey *survey = workload_survey(workload);
+    SCOPED_MAP struct map checked = {0};
+    bool given = false, reads_predicted = false;
+
+    VECTOR_EACH (const struct scenario, scenario, *scenarios) {
+        const char *key = scenario->order_key;
+        const char *own = key ? key : scenario->order_jq;
+
+        given = given || scenario->rules.prediction.kind == PREDICT_GIVEN;
+        reads_predicted = reads_predicted || (own && strstr(own, "predicted"));
+        if (key && map_add(&checked, text_of(key)) && !order_key_check(key, workload, err))
+            return FAIL_IN(err, "%s: ", file);
+    }
+    if (given)
+        return prediction_check_given(file, survey->with_prediction, survey->jobs, err);
+    if (survey->with_prediction && !reads_predicted)
+        error_warn(err,
+                   "%zu of %zu jobs have a \"predicted\", which is replaced; --predictor given "
+                   "plans with it",
+                   survey->with_prediction, survey->jobs);
+    return true;
 }

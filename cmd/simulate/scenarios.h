@@ -24,6 +24,7 @@ extern const char *const correction_names[3];
 
 struct scenario {
     struct simulation_rules rules;
+    const char *order_key, *order_jq; /* atoms; one of them if the order is the user's own */
     double load;
     const char *text; /* what its jobs say; an atom */
 };
@@ -33,5 +34,13 @@ NAMED_VECTOR(scenarios, struct scenario);
 /* Each combination of policy, order, predictor and load, of which the last varies fastest. */
 bool scenarios_list(const struct cli *cli, const struct settings *settings, const struct site *site,
                     struct scenarios *scenarios, struct error *err);
+
+/* Fails if the jobs lack what a scenario's predictor or order goes by. */
+bool scenarios_check_jobs(const struct scenarios *scenarios, const struct workload *workload,
+                          const char *file, struct error *err);
+
+/* Sets *ordering, which the caller destroys, only if the order is the user's own. */
+bool scenario_make_ordering(const struct scenario *scenario, struct ordering **ordering,
+                            struct error *err);
 
 #endif

@@ -6,7 +6,6 @@
 static const char *const hints[] = {
     [HINT_ABOUT_BY] = "--by: ",
     [HINT_ABOUT_BY_KEY] = "--by ",
-    [HINT_ABOUT_JQ] = "--jq: ",
     [HINT_FOR_PARTS] = " for --parts {}",
     [HINT_NONE] = "",
     [HINT_ABOUT_FIELDS] = "--fields ",

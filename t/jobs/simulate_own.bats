@@ -1,0 +1,130 @@
+# A user's own predictions and orders.
+load ../support/helpers
+
+setup() {
+    common_setup
+    need jq
+    trace=$BATS_TEST_DIRNAME/../../doc/examples/trace.swf
+    # One processor is taken until 100, so all the others wait, and then run one by one.
+    cat >jobs.json <<'X'
+{"rjob":1,"id":"1","submit":0,"runtime":100,"cores":1,"user":"u1","score":0}
+{"rjob":1,"id":"2","submit":10,"runtime":30,"limit":90,"cores":1,"user":"u10","score":2.5}
+{"rjob":1,"id":"3","submit":20,"runtime":10,"limit":20,"cores":1,"user":"u9","score":-1}
+{"rjob":1,"id":"4","submit":99,"runtime":5,"limit":5,"cores":1,"user":"u9","score":10}
+X
+}
+
+# order_of ORDER [FILE]: the ids in the order in which they start.
+order_of() {
+    rsimulate --procs 1 --policy fcfs --order "$1" "${2:-jobs.json}" |
+        jq -rs 'sort_by(.start) | map(.id) | join(" ")'
+}
+
+# The example trace as a stream, changed by a jq program.
+trace_with() {
+    rconvert --to rjob "$trace" | jq -c "$1"
+}
+
+starts() {
+    rsimulate "$@" | jq -c '[.id, .start]'
+}
+
+@test "key: puts the lowest first, and with a minus the highest" {
+    [ "$(order_of key:limit)" = '1 4 3 2' ]
+    [ "$(order_of key:score)" = '1 3 2 4' ]
+    [ "$(order_of key:-score)" = '1 4 2 3' ]
+}
+
+@test "key: sorts a text's numbers by value, and equals keep their submit order" {
+    [ "$(order_of key:user)" = '1 3 4 2' ]
+    [ "$(order_of key:-user)" = '1 2 3 4' ]
+}
+
+@test "jobs without the key wait behind the rest, whichever way it sorts" {
+    jq -c 'if .id == "2" then del(.score) else . end' jobs.json >some.json
+    run -0 --separate-stderr order_of key:-score some.json
+    [ "$output" = '1 4 3 2' ]
+    [[ $stderr == *'1 of 4 jobs have no "score"'* ]]
+    [ "$(order_of key:score some.json)" = '1 3 4 2' ]
+}
+
+@test "a key that no waiting job has is refused before any job is written" {
+    run -2 --separate-stderr rsimulate --procs 1 --order key:usr jobs.json
+    [[ -z $output && $stderr == *'no key "usr"'*user* ]]
+    run -2 rsimulate --procs 1 --order key:qos jobs.json
+    [[ $output == *'no job has "qos"'* ]]
+    run -2 rsimulate --procs 1 --order key:wait jobs.json
+    [[ $output == *'jq:.wait'* ]]
+}
+
+@test "jq: sees the wait so far" {
+    # At 100 the waits over the limits are 1, 4 and 0.2; at 110 they are 1.1 and 2.2.
+    [ "$(order_of 'jq:-.wait / .estimate')" = '1 3 4 2' ]
+}
+
+@test "jq: sorts lists item by item, and a comma is the expression's own" {
+    [ "$(order_of 'jq:[.user, -.score]')" = '1 2 4 3' ]
+    [ "$(order_of 'jq:.user, -.score')" = '1 2 4 3' ]
+    [ "$(order_of 'jq:[.score < 5, -.score]')" = '1 4 2 3' ]
+}
+
+@test "an expression that gives no rank is an error that names the job" {
+    run -2 rsimulate --procs 1 --order jq:.limit jobs.json
+    [[ $output == *'job 1: '*'gives null'* ]]
+    run -2 rsimulate --procs 1 --order 'jq:.user / 2' jobs.json
+    [[ $output == *'job 1: '*'cannot be divided'* ]]
+    run -2 rsimulate --procs 1 --order 'jq:.cores +' missing.json
+    [[ $output == *'syntax error'* ]]
+}
+
+@test "expressions give the schedules of the built-in orders" {
+    for policy in easy justbf conservative; do
+        starts --policy $policy --order largest-area "$trace" >expected
+        starts --policy $policy --order 'jq:-.estimate * .cores' "$trace" >ours
+        same expected ours
+        starts --policy $policy "$trace" >expected
+        starts --policy $policy --order 'jq:-.wait' "$trace" >ours
+        same expected ours
+    done
+}
+
+@test "given plans with each job's own prediction, up to its limit" {
+    trace_with '.predicted = .runtime' >true.json
+    starts --predictor exact "$trace" >expected
+    starts --predictor given true.json >ours
+    same expected ours
+    trace_with '.predicted = .limit * 2' >long.json
+    starts "$trace" >expected
+    starts --predictor given long.json >ours
+    same expected ours
+}
+
+@test "given is refused without predictions, and counts the jobs that lack one" {
+    run -2 rsimulate --procs 1 --predictor given jobs.json
+    [[ $output == *'no job has a prediction'* ]]
+    jq -c 'if .id == "2" then .predicted = 40 else . end' jobs.json >some.json
+    run -0 --separate-stderr rsimulate --procs 1 --predictor given some.json
+    [[ $stderr == *'3 of 4 jobs have no "predicted"'* ]]
+    [ "$(jq -cs 'map(.predicted)' <<<"$output")" = '[100,40,20,5]' ]
+}
+
+@test "another predictor says that it replaces the jobs' predictions" {
+    jq -c '.predicted = 1' jobs.json >all.json
+    run -0 --separate-stderr rsimulate --procs 1 all.json
+    [[ $stderr == *'4 of 4 jobs have a "predicted", which is replaced'* ]]
+}
+
+@test "a back-test scores given predictions" {
+    trace_with '.predicted = .runtime / 2' >half.json
+    rpredict --backtest --predictor given --json half.json >score.json
+    [ "$(jq -c '[.predictor, .underpredicted_share > 0.9]' score.json)" = '["given",true]' ]
+    run -2 rpredict --backtest --predictor given jobs.json
+}
+
+@test "given the true run times, KTH has the clairvoyant reference's waits" {
+    need_data
+    rconvert --to rjob "${data:?}/jobs/swf/KTH-SP2.swf.zst" |
+        jq -c '.predicted = .runtime' |
+        rsimulate --predictor given --to swf | awk '!/^;/ { print $1 "\t" $3 }' | sort -n >waits
+    tail -n +2 "$data/jobs/kth-reference/EASY_Clairvoyant.tsv" | cmp - waits
+}
