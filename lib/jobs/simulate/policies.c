@@ -104,14 +104,22 @@ static void justbf_pass(struct simulation *sim)
     }
 }
 
+static void move_promises_forward(struct simulation *sim)
+{
+    SCOPED struct job_slots waiting = {0};
+
+    RESERVE(waiting, sim->promised.len + sim->arrived.len);
+    queue_list(sim->queue, &waiting);
+    sim->promised.len = 0;
+    for (size_t i = 0; i < waiting.len; i++)
+        if (sim->attempts[waiting.at[i]].reserved)
+            promise(sim, waiting.at[i]);
+}
+
 static void conservative_pass(struct simulation *sim)
 {
-    if (sim->freed_early) {
-        sim->promised.len = 0;
-        for (size_t job = NO_JOB; (job = queue_next(sim->queue, job)) != NO_JOB;)
-            if (sim->attempts[job].reserved)
-                promise(sim, job);
-    }
+    if (sim->freed_early)
+        move_promises_forward(sim);
     keep_promises(sim);
     for (size_t i = 0; i < sim->arrived.len; i++) {
         sim->attempts[sim->arrived.at[i]].reserved = true;

@@ -12,15 +12,6 @@ struct booking {
     bool listed; /* the slot is in the pool's reserved */
 };
 
-/* While nothing is freed, no job fits earlier than one that is no wider and no longer did. */
-struct precedent {
-    uint64_t era;
-    int64_t cores;
-    double duration, start;
-};
-
-enum { PRECEDENTS = 251 };
-
 struct pool {
     struct sim_machine machine;
     const struct job_list *jobs;
@@ -28,16 +19,13 @@ struct pool {
     struct timeline gpu_line;        /* only jobs that have GPUs touch it */
     VECTOR(struct booking) bookings; /* by job */
     VECTOR(size_t) reserved;         /* and some that have started since */
-    uint64_t era;                    /* grows whenever something is freed */
-    struct precedent precedents[PRECEDENTS];
 };
 
 static struct pool *pool_at(struct sim_machine *machine, double now)
 {
     struct pool *pool = (struct pool *)machine;
 
-    if (now != pool->line.now)
-        timeline_advance(&pool->line, now);
+    timeline_advance(&pool->line, now);
     return pool;
 }
 
@@ -47,28 +35,35 @@ static struct timeline *gpu_line_of(struct pool *pool)
     return &pool->gpu_line;
 }
 
-static void add_between(struct timeline *line, double start, double end, int64_t change)
+static void take(struct pool *pool, const struct booking *booking, double start, double end)
 {
-    timeline_add(line, start, change);
-    timeline_add(line, end, -change);
+    timeline_add(&pool->line, start, end, -booking->cores);
+    if (booking->gpus)
+        timeline_add(gpu_line_of(pool), start, end, -booking->gpus);
 }
 
 static void book(struct pool *pool, struct booking *booking, double start, double end)
 {
     booking->start = start;
     booking->end = end;
-    add_between(&pool->line, start, end, -booking->cores);
-    if (booking->gpus)
-        add_between(gpu_line_of(pool), start, end, -booking->gpus);
+    take(pool, booking, start, end);
 }
 
-static void unbook(struct pool *pool, const struct booking *booking)
+static void give_back_from(struct pool *pool, struct booking *booking, double time)
 {
-    timeline_add(&pool->line, booking->end, -booking->cores);
-    timeline_add(&pool->line, booking->start, booking->cores);
+    timeline_add(&pool->line, time, booking->end, booking->cores);
     if (booking->gpus)
-        add_between(gpu_line_of(pool), booking->start, booking->end, booking->gpus);
-    pool->era++;
+        timeline_add(gpu_line_of(pool), time, booking->end, booking->gpus);
+    booking->end = time;
+}
+
+static void move(struct pool *pool, struct booking *booking, double start, double end)
+{
+    timeline_move(&pool->line, booking->start, booking->end, start, end, booking->cores);
+    if (booking->gpus)
+        timeline_move(gpu_line_of(pool), booking->start, booking->end, start, end, booking->gpus);
+    booking->start = start;
+    booking->end = end;
 }
 
 static bool admit(struct sim_machine *machine, size_t job, double *cores)
@@ -108,8 +103,11 @@ static bool start(struct sim_machine *machine, size_t job, double now, double un
     struct booking *booking = &pool->bookings.at[job];
 
     if (booking->reserved) {
-        booking->reserved = booking->start != now;
-        return !booking->reserved;
+        if (booking->start != now)
+            return false;
+        booking->reserved = false;
+        give_back_from(pool, booking, until);
+        return true;
     }
     if (timeline_shortage(&pool->line, booking->cores) < until)
         return false;
@@ -124,51 +122,30 @@ static void extend(struct sim_machine *machine, size_t job, double until)
     struct pool *pool = (struct pool *)machine;
     struct booking *booking = &pool->bookings.at[job];
 
-    unbook(pool, booking);
-    book(pool, booking, booking->start, until);
+    take(pool, booking, booking->end, until);
+    booking->end = until;
 }
 
 static void end(struct sim_machine *machine, size_t job, double now)
 {
     struct pool *pool = pool_at(machine, now);
 
-    unbook(pool, &pool->bookings.at[job]);
+    give_back_from(pool, &pool->bookings.at[job], now);
 }
 
-static double first_gap(struct pool *pool, int64_t cores, double duration)
+/* As timeline_gap, for the job's cores and GPUs at once. */
+static double first_gap(struct pool *pool, const struct booking *booking, double duration,
+                        double latest)
 {
-    struct precedent *last = &pool->precedents[cores % PRECEDENTS];
-    bool binding = last->era == pool->era && last->cores <= cores && last->duration <= duration;
-    double start =
-        timeline_gap(&pool->line, cores, duration, binding ? last->start : -INFINITY, INFINITY);
+    double start = timeline_gap(&pool->line, booking->cores, duration, pool->line.now, latest);
 
-    *last = (struct precedent){pool->era, cores, duration, start};
-    return start;
-}
-
-/* The first gap from a time on, for which all before that time is taken for a moment. */
-static double gap_from(struct timeline *line, double size, int64_t wanted, double duration,
-                       double from, double latest)
-{
-    add_between(line, line->now, from, -(int64_t)size);
-    const double start = timeline_gap(line, wanted, duration, from, latest);
-
-    add_between(line, line->now, from, (int64_t)size);
-    return start;
-}
-
-/* The first time, from start on, when the job's GPUs are free as well. Its cores are at start. */
-static double gap_with_gpus(struct pool *pool, const struct booking *booking, double duration,
-                            double start, double latest)
-{
     while (booking->gpus) {
         const double with_gpus =
-            gap_from(gpu_line_of(pool), pool->machine.gpus, booking->gpus, duration, start, latest);
+            timeline_gap(gpu_line_of(pool), booking->gpus, duration, start, latest);
 
         if (with_gpus == start)
             break;
-        start =
-            gap_from(&pool->line, pool->machine.cores, booking->cores, duration, with_gpus, latest);
+        start = timeline_gap(&pool->line, booking->cores, duration, with_gpus, latest);
     }
     return start;
 }
@@ -177,23 +154,22 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
 {
     struct pool *pool = pool_at(machine, now);
     struct booking *booking = &pool->bookings.at[job];
-    double start;
 
     if (booking->reserved) {
         /* From its old start on, the job can use what it has booked. */
-        start = timeline_gap(&pool->line, booking->cores, duration, now, booking->start);
-        start = gap_with_gpus(pool, booking, duration, start, booking->start);
-        if (start == booking->start)
-            return start;
-        unbook(pool, booking);
-    } else {
-        start = first_gap(pool, booking->cores, duration);
-        start = gap_with_gpus(pool, booking, duration, start, INFINITY);
-        booking->reserved = true;
-        if (!booking->listed)
-            PUSH(pool->reserved, job);
-        booking->listed = true;
+        const double sooner = first_gap(pool, booking, duration, booking->start);
+
+        if (sooner < booking->start)
+            move(pool, booking, sooner, planned_end(sooner, duration));
+        return sooner;
     }
+    const double start = first_gap(pool, booking, duration, INFINITY);
+
+    if (start > machine->horizon)
+        return INFINITY;
+    if (!booking->listed)
+        PUSH(pool->reserved, job);
+    booking->reserved = booking->listed = true;
     book(pool, booking, start, planned_end(start, duration));
     return start;
 }
@@ -206,7 +182,7 @@ static void cancel_reservations(struct sim_machine *machine)
         struct booking *booking = &pool->bookings.at[pool->reserved.at[--pool->reserved.len]];
 
         if (booking->reserved)
-            unbook(pool, booking);
+            give_back_from(pool, booking, booking->start);
         booking->reserved = booking->listed = false;
     }
 }
@@ -243,6 +219,5 @@ struct sim_machine *pool_machine_create(double cores, double gpus, const struct 
     }
     pool->jobs = jobs;
     pool->line = timeline_flat((int64_t)cores);
-    pool->era = 1;
     return &pool->machine;
 }

@@ -2,146 +2,292 @@
 
 #include "jobs/simulate/machine.h"
 
+#include <float.h>
 #include <stdlib.h>
 
-enum { BLOCK_STEPS = 64 };
+/* A block is split when it has no room for the two steps that one change may add. */
+enum { BLOCK_STEPS = 32, FULL_BLOCK = BLOCK_STEPS - 1 };
 
 struct step {
     double time;
-    int64_t level; /* free from then on, less what is free before the block */
+    int64_t level; /* free from then on, less the block's base */
 };
 
-/* Never empty. */
+/* Never empty. The first step of the first block is at now. */
 struct timeline_block {
-    size_t len;
-    bool measured; /* low and high are up to date */
-    int64_t low, high;
-    struct step at[BLOCK_STEPS];
+    double time; /* of its first step */
+    int64_t base;
+    int64_t low, high; /* levels, if measured */
+    struct step *at;
+    uint32_t len;
+    bool measured;
 };
+
+struct place {
+    size_t block, step;
+};
+
+enum { HINT_BITS = 11 };
+
+struct timeline_hint {
+    uint32_t block, step;
+};
+
+static struct timeline_block *insert_block(struct timeline *line, size_t index)
+{
+    PUSH(line->blocks, (struct timeline_block){0});
+    struct timeline_block *block = &line->blocks.at[index];
+
+    memmove(block + 1, block, (line->blocks.len - 1 - index) * sizeof *block);
+    *block = (struct timeline_block){.at = memory_array(BLOCK_STEPS, sizeof *block->at)};
+    return block;
+}
 
 struct timeline timeline_flat(int64_t free)
 {
-    return (struct timeline){.now = -INFINITY, .free = free};
+    struct timeline line = {.now = -INFINITY, .last_fall = -INFINITY};
+    struct timeline_block *block = insert_block(&line, 0);
+
+    block->at[block->len++] = (struct step){line.now, free};
+    block->time = line.now;
+    line.hints = memory_array(1 << HINT_BITS, sizeof *line.hints);
+    return line;
 }
 
 void timeline_release(struct timeline *line)
 {
     for (size_t i = 0; i < line->blocks.len; i++)
-        free(line->blocks.at[i]);
+        free(line->blocks.at[i].at);
     free(line->blocks.at);
+    free(line->hints);
 }
 
-static void insert_block(struct timeline *line, size_t index)
+static void insert_step(struct timeline_block *block, size_t index, struct step step)
 {
-    PUSH(line->blocks, NULL);
-    struct timeline_block **place = &line->blocks.at[index];
-
-    memmove(place + 1, place, (line->blocks.len - 1 - index) * sizeof *place);
-    *place = memory_array(1, sizeof **place);
+    memmove(&block->at[index + 1], &block->at[index], (block->len++ - index) * sizeof step);
+    block->at[index] = step;
 }
 
-static void remove_steps(struct timeline *line, size_t index, size_t first, size_t count)
+static void remove_steps(struct timeline_block *block, size_t first, size_t count)
 {
-    struct timeline_block **place = &line->blocks.at[index], *block = *place;
-
-    block->len -= count;
+    block->len -= (uint32_t)count;
     memmove(&block->at[first], &block->at[first + count], (block->len - first) * sizeof *block->at);
-    if (!block->len) {
-        free(block);
-        memmove(place, place + 1, (--line->blocks.len - index) * sizeof *place);
-    }
-}
-
-static void shift_levels(struct timeline_block *block, size_t first, int64_t change)
-{
-    for (size_t i = first, len = block->len; i < len; i++)
-        block->at[i].level += change;
-    block->measured = false;
 }
 
 static void split_block(struct timeline *line, size_t index)
 {
-    insert_block(line, index + 1);
-    struct timeline_block *left = line->blocks.at[index], *right = line->blocks.at[index + 1];
+    struct timeline_block *right = insert_block(line, index + 1), *left = right - 1;
 
-    left->len = right->len = BLOCK_STEPS / 2;
-    left->measured = false;
+    right->len = left->len / 2;
+    left->len -= right->len;
     memcpy(right->at, &left->at[left->len], right->len * sizeof *right->at);
-    shift_levels(right, 0, -LAST(*left).level);
+    right->time = right->at[0].time;
+    right->base = left->base;
 }
 
-static size_t steps_before(const struct timeline_block *block, double time)
+/* Follows a change of the block's steps. The blocks after it may move. */
+static void tidy_block(struct timeline *line, size_t index)
 {
-    size_t low = 0, high = block->len;
+    struct timeline_block *block = &line->blocks.at[index];
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (block->at[middle].time < time)
-            low = middle + 1;
-        else
-            high = middle;
+    if (!block->len) {
+        free(block->at);
+        memmove(block, block + 1, (--line->blocks.len - index) * sizeof *block);
+        return;
     }
-    return low;
+    block->time = block->at[0].time;
+    block->measured = false;
+    if (block->len >= FULL_BLOCK)
+        split_block(line, index);
 }
 
-/* The last block that begins by then, or else the first. */
+static bool block_holds(const struct timeline *line, size_t index, double time)
+{
+    const struct timeline_block *block = &line->blocks.at[index];
+
+    return block->time <= time && (index + 1 == line->blocks.len || time < block[1].time);
+}
+
 static size_t block_for(const struct timeline *line, double time)
 {
-    size_t low = 0, high = line->blocks.len;
+    size_t index = 0;
 
-    while (low + 1 < high) {
-        size_t middle = (low + high) / 2;
-
-        if (line->blocks.at[middle]->at[0].time <= time)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    for (size_t count = line->blocks.len; count > 1; count -= count / 2)
+        if (line->blocks.at[index + count / 2].time <= time)
+            index += count / 2;
+    return index;
 }
 
-static int64_t level_before(const struct timeline_block *block, size_t step)
+static struct timeline_hint *hint_for(const struct timeline *line, double time)
 {
-    return step ? block->at[step - 1].level : 0;
+    uint64_t bits;
+
+    memcpy(&bits, &time, sizeof bits);
+    return &line->hints[bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HINT_BITS)];
+}
+
+/* The step that holds at that time. The same times are asked for again and again, so the search
+ * begins where this one was last found. */
+static inline struct place locate(const struct timeline *line, double time)
+{
+    struct timeline_hint *hint = hint_for(line, time);
+
+    if (hint->block >= line->blocks.len || !block_holds(line, hint->block, time))
+        hint->block = (uint32_t)block_for(line, time);
+    const struct timeline_block *block = &line->blocks.at[hint->block];
+    uint32_t step = LESSER(hint->step, block->len - 1);
+
+    while (block->at[step].time > time)
+        step--;
+    while (step + 1 < block->len && block->at[step + 1].time <= time)
+        step++;
+    hint->step = step;
+    return (struct place){hint->block, step};
+}
+
+static double time_at(const struct timeline *line, struct place place)
+{
+    return line->blocks.at[place.block].at[place.step].time;
+}
+
+static int64_t free_at(const struct timeline *line, struct place place)
+{
+    const struct timeline_block *block = &line->blocks.at[place.block];
+
+    return block->base + block->at[place.step].level;
+}
+
+static bool go_on(const struct timeline *line, struct place *place)
+{
+    if (++place->step == line->blocks.at[place->block].len)
+        *place = (struct place){place->block + 1, 0};
+    return place->block < line->blocks.len;
+}
+
+static bool go_back(const struct timeline *line, struct place *place)
+{
+    if (!place->step && !place->block)
+        return false;
+    if (!place->step)
+        place->step = line->blocks.at[--place->block].len;
+    place->step--;
+    return true;
 }
 
 void timeline_advance(struct timeline *line, double now)
 {
+    if (now == line->now)
+        return;
     line->now = now;
-    while (line->blocks.len && line->blocks.at[0]->at[0].time <= now) {
-        struct timeline_block *block = line->blocks.at[0];
-        size_t past = 1;
+    while (line->blocks.len > 1 && line->blocks.at[1].time <= now) {
+        line->blocks.at[0].len = 0;
+        tidy_block(line, 0);
+    }
+    struct timeline_block *block = &line->blocks.at[0];
+    size_t past = 0;
 
-        while (past < block->len && block->at[past].time <= now)
-            past++;
-        line->free += level_before(block, past);
-        shift_levels(block, past, -level_before(block, past));
-        remove_steps(line, 0, 0, past);
+    while (past + 1 < block->len && block->at[past + 1].time <= now)
+        past++;
+    if (past) {
+        remove_steps(block, 0, past);
+        block->measured = false;
+    }
+    block->time = block->at[0].time = now;
+}
+
+/* Makes sure that a step begins at that time. */
+static struct place cut(struct timeline *line, double time)
+{
+    struct place place = locate(line, time);
+    struct timeline_block *block = &line->blocks.at[place.block];
+    const struct step holding = block->at[place.step];
+
+    if (holding.time < time)
+        insert_step(block, ++place.step, (struct step){time, holding.level});
+    return place;
+}
+
+/* Changes the steps from place on that begin before end, and returns the last of them. */
+static struct place shift(struct timeline *line, struct place place, double end, int64_t change)
+{
+    struct timeline_block *block = &line->blocks.at[place.block];
+
+    if (block < &LAST(line->blocks) && block[1].time < end) {
+        for (size_t i = place.step; i < block->len; i++)
+            block->at[i].level += change;
+        for (block++; block < &LAST(line->blocks) && block[1].time < end; block++)
+            block->base += change;
+        place = (struct place){(size_t)(block - line->blocks.at), 0};
+    }
+    for (; place.step < block->len && block->at[place.step].time < end; place.step++)
+        block->at[place.step].level += change;
+    place.step--;
+    return place;
+}
+
+/* Drops the step at place if it changes nothing, and notes if it is a fall. */
+static void settle_step(struct timeline *line, struct place before, struct place place)
+{
+    const int64_t rise = free_at(line, place) - free_at(line, before);
+
+    if (rise < 0)
+        line->last_fall = GREATER(line->last_fall, time_at(line, place));
+    if (!rise)
+        remove_steps(&line->blocks.at[place.block], place.step, 1);
+}
+
+/* Ends a change at that time, which is within the step at last or at its end. */
+static void close_change(struct timeline *line, struct place last, double end, int64_t change)
+{
+    struct timeline_block *block = &line->blocks.at[last.block];
+    struct place next = last;
+
+    if (!go_on(line, &next) || time_at(line, next) > end) {
+        next = (struct place){last.block, last.step + 1};
+        insert_step(block, next.step, (struct step){end, block->at[last.step].level - change});
+    }
+    settle_step(line, last, next);
+    if (next.block > last.block)
+        tidy_block(line, next.block);
+}
+
+static void limit_precedents(struct timeline *line, double until)
+{
+    if (until <= line->now)
+        line->precedents_known = 0;
+    if (until >= line->precedents_until)
+        return;
+    line->precedents_until = until;
+    for (uint64_t rest = line->precedents_known; rest; rest &= rest - 1) {
+        struct timeline_precedent *precedent = &line->precedents[__builtin_ctzll(rest)];
+
+        precedent->until = LESSER(precedent->until, until);
     }
 }
 
-void timeline_add(struct timeline *line, double time, int64_t change)
+void timeline_add(struct timeline *line, double start, double end, int64_t change)
 {
-    if (time <= line->now) {
-        line->free += change;
+    start = GREATER(start, line->now);
+    if (end <= start || !change)
         return;
-    }
-    if (!line->blocks.len)
-        insert_block(line, 0);
-    size_t index = block_for(line, time);
-    struct timeline_block *block = line->blocks.at[index];
-    size_t step = steps_before(block, time);
+    if (change > 0)
+        limit_precedents(line, start);
+    const struct place first = cut(line, start), last = shift(line, first, end, change);
+    struct place before = first;
 
-    if (step == block->len || block->at[step].time != time) {
-        memmove(&block->at[step + 1], &block->at[step], (block->len++ - step) * sizeof *block->at);
-        block->at[step] = (struct step){time, level_before(block, step)};
-    }
-    shift_levels(block, step, change);
-    if (block->at[step].level == level_before(block, step))
-        remove_steps(line, index, step, 1);
-    else if (block->len == BLOCK_STEPS)
-        split_block(line, index);
+    close_change(line, last, end, change);
+    if (last.block > first.block)
+        tidy_block(line, last.block);
+    if (go_back(line, &before))
+        settle_step(line, before, first);
+    tidy_block(line, first.block);
+}
+
+void timeline_move(struct timeline *line, double old_start, double old_end, double start,
+                   double end, int64_t count)
+{
+    timeline_add(line, start, LESSER(end, old_start), -count);
+    timeline_add(line, GREATER(end, old_start), old_end, count);
 }
 
 static const struct timeline_block *measured(struct timeline_block *block)
@@ -160,29 +306,60 @@ static const struct timeline_block *measured(struct timeline_block *block)
     return block;
 }
 
-double timeline_shortage(struct timeline *line, int64_t cores)
+int64_t timeline_least(struct timeline *line, double start, double end)
 {
-    int64_t wanted = cores - line->free;
+    struct place place = locate(line, start);
+    int64_t least = free_at(line, place);
 
-    if (wanted > 0)
+    for (; least > 0 && place.block < line->blocks.len; place.block++, place.step = 0) {
+        struct timeline_block *block = &line->blocks.at[place.block];
+
+        if (block->time > line->last_fall)
+            break;
+        if (!place.step && block < &LAST(line->blocks) && block[1].time <= end) {
+            measured(block);
+            least = LESSER(least, block->base + block->low);
+            continue;
+        }
+        for (size_t i = place.step; i < block->len; i++) {
+            if (block->at[i].time >= end)
+                return least;
+            least = LESSER(least, block->base + block->at[i].level);
+        }
+    }
+    return least;
+}
+
+double timeline_shortage(struct timeline *line, int64_t wanted)
+{
+    if (free_at(line, (struct place){0}) < wanted)
         return line->now;
-    for (size_t i = 0; i < line->blocks.len; i++) {
-        const struct timeline_block *block = measured(line->blocks.at[i]);
+    VECTOR_EACH (struct timeline_block, block, line->blocks) {
+        const int64_t level = wanted - block->base;
 
-        for (size_t step = 0; block->low < wanted; step++)
-            if (block->at[step].level < wanted)
-                return block->at[step].time;
-        wanted -= LAST(*block).level;
+        if (block->time > line->last_fall)
+            break;
+        for (size_t i = 0; measured(block)->low < level; i++)
+            if (block->at[i].level < level)
+                return block->at[i].time;
     }
     return INFINITY;
 }
 
+double timeline_next_step(const struct timeline *line, double after)
+{
+    struct place place = locate(line, after);
+
+    return go_on(line, &place) ? time_at(line, place) : INFINITY;
+}
+
 struct gap_search {
-    int64_t wanted; /* as a level of the block at hand */
+    int64_t wanted;
     double duration, latest;
-    bool open;    /* enough has been free since start */
-    double start; /* latest while it is not open */
-    double end;   /* a step at or after this ends the search */
+    bool open;      /* enough has been free since start */
+    double start;   /* latest while it is not open */
+    double end;     /* a step at or after this ends the search */
+    double longest; /* of the gaps that were too short */
 };
 
 static void open_gap(struct gap_search *search, double time)
@@ -192,45 +369,98 @@ static void open_gap(struct gap_search *search, double time)
     search->end = LESSER(planned_end(time, search->duration), search->latest);
 }
 
-static void close_gap(struct gap_search *search)
+static void close_gap(struct gap_search *search, double time)
 {
+    const double rounding = 2 * DBL_EPSILON * (fabs(time) + fabs(search->start));
+
+    search->longest = GREATER(search->longest, time - search->start + rounding);
     search->open = false;
     search->start = search->end = search->latest;
 }
 
 /* False once the search is over. */
-static bool search_block(struct gap_search *search, struct timeline_block *block)
+static bool search_block(struct gap_search *search, struct timeline_block *block, size_t first,
+                         double last_fall)
 {
-    if (block->at[0].time >= search->end)
+    const int64_t level = search->wanted - block->base;
+
+    if (block->time >= search->end || (search->open && block->time > last_fall))
         return false;
-    if (search->open && measured(block)->low >= search->wanted)
+    if (!first && (search->open ? measured(block)->low >= level : measured(block)->high < level))
         return true;
-    if (!search->open && measured(block)->high < search->wanted)
-        return true;
-    VECTOR_EACH (const struct step, step, *block) {
+    for (const struct step *step = &block->at[first]; step < &block->at[block->len]; step++) {
         if (step->time >= search->end)
             return false;
-        if (step->level < search->wanted)
-            close_gap(search);
-        else if (!search->open)
+        if (search->open && step->level < level)
+            close_gap(search, step->time);
+        else if (!search->open && step->level >= level)
             open_gap(search, step->time);
     }
     return true;
 }
 
-double timeline_gap(struct timeline *line, int64_t cores, double duration, double soonest,
+static struct timeline_precedent *precedent_for(struct timeline *line, int64_t wanted)
+{
+    const unsigned index = (uint32_t)wanted % TIMELINE_PRECEDENTS;
+    struct timeline_precedent *precedent = &line->precedents[index];
+
+    if (!(line->precedents_known >> index & 1) || precedent->wanted != wanted)
+        *precedent = (struct timeline_precedent){wanted, 0, line->now};
+    line->precedents_known |= UINT64_C(1) << index;
+    return precedent;
+}
+
+/* Where the gap begins that is open just before that time, or else a step shortly before it. */
+static struct place gap_reaching(const struct timeline *line, int64_t wanted, double time)
+{
+    struct place place = locate(line, time);
+
+    while ((time_at(line, place) == time || free_at(line, place) >= wanted) &&
+           go_back(line, &place))
+        continue;
+    return place;
+}
+
+static void search_from(struct timeline *line, struct gap_search *search, struct place place,
+                        double soonest)
+{
+    if (free_at(line, place) >= search->wanted)
+        open_gap(search, GREATER(soonest, time_at(line, place)));
+    for (place.step++; place.block < line->blocks.len; place.block++, place.step = 0)
+        if (!search_block(search, &line->blocks.at[place.block], place.step, line->last_fall))
+            return;
+}
+
+double timeline_gap(struct timeline *line, int64_t wanted, double duration, double soonest,
                     double latest)
 {
-    struct gap_search search = {cores - line->free, duration, latest, false, latest, latest};
+    struct gap_search search = {wanted, duration, latest, false, latest, latest, 0};
 
-    if (search.wanted <= 0 && soonest <= line->now)
-        open_gap(&search, line->now);
-    for (size_t i = 0; i < line->blocks.len; i++) {
-        struct timeline_block *block = line->blocks.at[i];
+    if (soonest >= latest)
+        return latest;
+    if (soonest > line->now) {
+        search_from(line, &search, locate(line, soonest), soonest);
+        return search.start;
+    }
+    struct timeline_precedent *known = precedent_for(line, wanted);
+    struct place place = {0};
 
-        if (LAST(*block).time >= soonest && !search_block(&search, block))
-            break;
-        search.wanted -= LAST(*block).level;
+    if (known->longest < duration && known->until > soonest) {
+        const double time = LESSER(known->until, latest);
+
+        place = gap_reaching(line, wanted, time);
+        search.longest = known->longest;
+        if (time == latest && free_at(line, place) < wanted) {
+            struct place next = place;
+
+            if (!go_on(line, &next) || time_at(line, next) >= latest)
+                return latest;
+        }
+    }
+    search_from(line, &search, place, soonest);
+    if (search.start > known->until || search.longest < known->longest) {
+        *known = (struct timeline_precedent){wanted, search.longest, search.start};
+        line->precedents_until = GREATER(line->precedents_until, search.start);
     }
     return search.start;
 }

@@ -1,4 +1,4 @@
-/* How many processors are free, from now on: a step function of time. */
+/* How many of one thing are free, from now on: a step function of time. */
 #ifndef RSETS_JOBS_SIMULATE_TIMELINE_H
 #define RSETS_JOBS_SIMULATE_TIMELINE_H
 
@@ -6,11 +6,23 @@
 
 #include <stdint.h>
 
+/* What a search has shown: before until, so many are never free for longer than this. */
+struct timeline_precedent {
+    int64_t wanted;
+    double longest, until;
+};
+
+enum { TIMELINE_PRECEDENTS = 61 };
+
 /* The steps are kept in blocks that know their extremes, so that a search can leap over them. */
 struct timeline {
     double now;
-    int64_t free; /* now */
-    VECTOR(struct timeline_block *) blocks;
+    double last_fall; /* after this, what is free only grows */
+    VECTOR(struct timeline_block) blocks;
+    struct timeline_hint *hints;
+    struct timeline_precedent precedents[TIMELINE_PRECEDENTS];
+    uint64_t precedents_known; /* a bit for each */
+    double precedents_until;   /* none reaches further */
 };
 
 struct timeline timeline_flat(int64_t free);
@@ -19,15 +31,27 @@ void timeline_release(struct timeline *line);
 /* Forgets the past. */
 void timeline_advance(struct timeline *line, double now);
 
-/* Adds change to what is free from time on. */
-void timeline_add(struct timeline *line, double time, int64_t change);
+/* Adds change to what is free from start to end, which is finite. Any part in the past is ignored.
+ */
+void timeline_add(struct timeline *line, double start, double end, int64_t change);
+
+/* Gives back so many from old_start to old_end, and takes them from start to end, which are no
+ * later. */
+void timeline_move(struct timeline *line, double old_start, double old_end, double start,
+                   double end, int64_t count);
+
+/* The fewest that are free from start to end. Here and below, no time is in the past. */
+int64_t timeline_least(struct timeline *line, double start, double end);
 
 /* The first time at which fewer are free, or INFINITY. */
-double timeline_shortage(struct timeline *line, int64_t cores);
+double timeline_shortage(struct timeline *line, int64_t wanted);
 
-/* The first time from which so many stay free for the duration, or else until latest. That is
- * latest itself if there is no earlier one. The caller knows of none before soonest. */
-double timeline_gap(struct timeline *line, int64_t cores, double duration, double soonest,
+/* When what is free next changes, or INFINITY. */
+double timeline_next_step(const struct timeline *line, double after);
+
+/* The first time, from soonest on, from which so many stay free for the duration, or else until
+ * latest. That is latest itself if there is no earlier one. */
+double timeline_gap(struct timeline *line, int64_t wanted, double duration, double soonest,
                     double latest);
 
 #endif
