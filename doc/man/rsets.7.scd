@@ -397,6 +397,9 @@ examples. Start with _recipes.md_.
 	Names a slurm.conf. The gres.conf beside it says which card each of Slurm's
 	GPU ids is, for sets that do not carry that themselves.
 
+*TMPDIR*
+	The directory in which *rsimulate*(1) keeps a large trace. The default is /tmp.
+
 # SEE ALSO
 
 *rset*(5), *librsets*(3), *hwloc*(7), *jq*(1)
