@@ -3,7 +3,8 @@
 # In a block fenced as "console", a line that starts with "$ " is a command, lines that follow it
 # directly and start with "> " continue it, and the rest is what it prints, standard error included.
 # A file's commands run in order in one shell, in a fresh copy of doc/examples/. Each must exit 0
-# under pipefail, so an example of failure ends in `; echo $?`. Other blocks are not run.
+# under pipefail, so an example of failure ends in `; echo $?`. Other blocks are not run,
+# except that those fenced as "console traces" are run beside the published logs, if those are there.
 load ../support/helpers
 
 # The examples read times without a zone, and use sort and grep.
@@ -14,9 +15,10 @@ setup() {
     export RSETS_SYSLOG=no
 }
 
-# Prints the console blocks of a page, without their fences and the fences' indent.
+# transcript_of PAGE [KIND]: prints the console blocks, without their fences and the fences' indent.
 transcript_of() {
-    awk '/^ *```/ { inside = !fenced && /^ *```console *$/; fenced = !fenced; indent = index($0, "`"); next }
+    awk -v fence="^ *\`\`\`${2:-console} *$" '
+         /^ *```/ { inside = !fenced && $0 ~ fence; fenced = !fenced; indent = index($0, "`"); next }
          inside { print substr($0, indent) }' "$1"
 }
 
@@ -67,6 +69,14 @@ page() {
         check_page "$file" || wrong=$((wrong + 1))
     done
     [ "$wrong" = 0 ]
+}
+
+@test "the recipe for the literature's findings prints what it shows" {
+    need_data
+    ln -s "${data:?}"/jobs/swf/*.zst .
+    transcript_of "$top/doc/simulating.md" 'console traces' >written
+    bash -o pipefail -c "$(declare -f replay); replay" <written >actual
+    same written actual
 }
 
 @test "a page's examples share a shell and a copy of the example files" {
