@@ -62,6 +62,25 @@ run time.
 *--order* sorts the queue under any policy. Length is the estimate, and area is
 the estimate times the processors. Ties keep submit order.
 
+## Orders of your own
+
+*key:*_KEY_
+	The job with the lowest KEY goes first, or with *key:-*_KEY_ the highest. KEY is
+	one of a job's keys (see *rsets*(7)), or any further member of a job stream. In a
+	text, numbers count by their value, so u9 comes before u10. Jobs without the key wait
+	behind the rest, with a warning. If no job has it, that is an error.
+
+*jq:*_EXPR_
+	The job with the lowest value of the expression goes first. It may give a
+	number, a text, a flag or a list of those; null is an error. It sees the job's keys,
+	the scheduler's _estimate_ of its run time, and the _wait_ since it was submitted, but no
+	_start_, _end_ or _hosts_. A key must be named in the expression to be seen.
+	An expression that names _wait_ is run for each waiting job whenever a job arrives or
+	ends; any other only when the job arrives or its estimate changes. In a list of orders,
+	it takes the rest of the argument, commas included.
+
+Both can read _runtime_, which no real scheduler knows.
+
 ## Slurm's schedulers and priority
 
 These follow the slurm.conf of *--cluster*, or else Slurm's defaults.
@@ -104,6 +123,9 @@ predictors. They learn from the jobs that have ended in the simulation. A
 waiting job's estimate follows what they learn, except under *conservative*,
 which keeps the one from its arrival. A job with no limit, and no
 history to go by, is expected to take just as long as it does.
+
+*--predictor given* takes each job's own *predicted*, up to its limit. Any other
+predictor replaces that key, with a warning.
 
 A job that outlives its estimate goes on running, and the estimate is raised, as
 often as need be. That alone makes no policy look at the queue. *--correction* says
@@ -254,7 +276,8 @@ and runs with one seed get the same traces.
 *--order* _LIST_
 	arrival (the default), shortest, smallest-area, largest-area or priority,
 	which is the default where *--cluster* is a slurm.conf. The papers' names for the
-	first four work too: fcfs, sjf, saf and laf.
+	first four work too: fcfs, sjf, saf and laf. For *key:*_KEY_ and *jq:*_EXPR_, see
+	*Orders of your own*.
 
 *--depth* _N_
 	Under justbf, reserve for only the first N waiting jobs.
@@ -288,7 +311,7 @@ and runs with one seed get the same traces.
 	Let jobs run past their time limit, as they were logged.
 
 *--predictor* _LIST_
-	requested (the default), exact, last2, mean or top-percent.
+	requested (the default), exact, given, last2, mean or top-percent.
 
 *--quantile* _Q_
 	The share of past run time that top-percent covers (0.97).
