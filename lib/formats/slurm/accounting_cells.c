@@ -70,6 +70,7 @@ static const struct {
     [SACCT_ENERGY] = {"ConsumedEnergy", JOULES},
     [SACCT_ENERGY_RAW] = {"ConsumedEnergyRaw", JOULES},
     [SACCT_CONSTRAINTS] = {"Constraints", TEXT},
+    [SACCT_RESERVATION] = {"Reservation", WORD},
 };
 
 static const char *const expected[] = {

@@ -60,6 +60,7 @@ static void read_texts(const struct slurm_record *record, struct job *job)
     job->account = cells[SACCT_ACCOUNT];
     job->partition = cells[SACCT_PARTITION];
     job->qos = cells[SACCT_QOS];
+    job->reservation = cells[SACCT_RESERVATION];
     job->reason = record->reason;
     if (!slurm_has_no_hosts(cells[SACCT_NODE_LIST]) && !text_ends(cells[SACCT_NODE_LIST], "+"))
         job->hosts = cells[SACCT_NODE_LIST];

@@ -51,6 +51,7 @@ enum sacct_column {
     SACCT_ENERGY,
     SACCT_ENERGY_RAW,
     SACCT_CONSTRAINTS,
+    SACCT_RESERVATION,
     SACCT_COLUMNS,
 
     /* Columns that are not read. */
