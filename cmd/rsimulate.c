@@ -4,6 +4,7 @@
 #include "simulate/changes.h"
 #include "simulate/load.h"
 #include "simulate/replays.h"
+#include "simulate/site.h"
 
 /* Makes the trace's size that of the pool. procs is 0 unless it was given. */
 static bool size_pool(struct trace *trace, uint64_t procs, const struct workload_survey *survey,
@@ -28,7 +29,8 @@ static bool size_pool(struct trace *trace, uint64_t procs, const struct workload
 static bool load_cluster(struct cli *cli, const struct settings *settings,
                          struct replay_input *input, struct record_rules *rules, struct error *err)
 {
-    const struct rset *cluster = cli_load_set(cli, settings->cluster, err);
+    const struct rset *cluster =
+        load_site(cli, settings->cluster, &settings->site, input->site, err);
 
     if (!cluster)
         return false;
@@ -40,12 +42,14 @@ static bool load_cluster(struct cli *cli, const struct settings *settings,
     return input->machine.cluster != NULL;
 }
 
-static bool load_and_replay(struct cli *cli, const struct settings *settings, struct site *site,
-                            struct error *err)
+static bool load_and_replay(struct cli *cli, const struct settings *settings,
+                            struct submission *submission, struct error *err)
 {
+    struct site *site = submission->site;
     struct replay_input input = {.machine = {.store = cli->store, .cpus_are = settings->cpus_are},
                                  .site = site};
-    struct record_rules record_rules = {.keep_overruns = settings->keep_overruns};
+    struct record_rules record_rules = {.submission = submission,
+                                        .keep_overruns = settings->keep_overruns};
     SCOPED struct scenarios scenarios = {0};
 
     if (settings->cluster && !load_cluster(cli, settings, &input, &record_rules, err))
@@ -62,6 +66,8 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings, st
         ok = size_pool(&input.trace, settings->procs, workload_survey(workload), err);
     ok = ok && scenarios_check_jobs(&scenarios, workload, input.trace.name, err);
     ok = ok && priority_prepare(site, workload, err);
+    if (ok)
+        tell_of_site(submission, workload_survey(workload)->jobs, err);
     ok = ok && scenarios_replay(cli, settings, &scenarios, &input, err);
     workload_destroy(workload);
     return ok;
@@ -70,10 +76,12 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings, st
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
-    struct site *site = site_create(cli->store);
-    const bool ok = load_and_replay(cli, settings, site, err);
+    struct submission submission = {.site = site_create(cli->store),
+                                    .is_lenient = settings->keep_over_limit};
+    const bool ok = load_and_replay(cli, settings, &submission, err);
 
-    site_destroy(site);
+    submission_free(&submission);
+    site_destroy(submission.site);
     return ok;
 }
 
@@ -96,6 +104,8 @@ int main(int argc, char **argv)
          .most = UINT64_C(1) << 53, .excludes = "cluster"},
         {0, "cluster", "SET", "replay on the nodes, GPUs, memory and partitions of SET",
          .value = &settings.cluster},
+        {0, "site", "FILE", "take down time, reservations, accounts or QOS from Slurm's output",
+         .list = &settings.site, .needs = "cluster"},
         {0, "add", "N*HOST", "add N nodes like the cluster's HOST, or like the node in a file",
          .list = &settings.add, .needs = "cluster"},
         {0, "remove", "HOSTS", "take these nodes out of the cluster", .list = &settings.remove,
@@ -111,6 +121,8 @@ int main(int argc, char **argv)
          CHOICE(&settings.cpus_are, cpus_are_names), .needs = "cluster"},
         {0, "keep-overruns", NULL, "let jobs run past their time limit, as they were logged",
          .flag = &settings.keep_overruns},
+        {0, "keep-over-limit", NULL, "replay the jobs that break a limit of the site, too",
+         .flag = &settings.keep_over_limit, .needs = "cluster"},
         {0, "correction", "RULE",
          "how an outlived estimate grows: limit (the default), double or steps",
          CHOICE(&settings.correction, correction_names)},

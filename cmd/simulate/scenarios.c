@@ -238,7 +238,7 @@ static void finish(const struct cli *cli, const struct settings *settings,
         put_given(&text, cli, "decay no-hierarchy");
     if (predictor >= PREDICT_LAST2)
         put_given(&text, cli, "skip-failed");
-    put_given(&text, cli, "multiplier correction keep-overruns");
+    put_given(&text, cli, "multiplier correction keep-overruns keep-over-limit");
     put_given(&text, cli, "procs cluster cpus-are site add remove");
     if (settings->repeats) {
         put_string(&text, " seed=");

@@ -10,13 +10,13 @@ enum { MOST_REPLAYS = 10000 };
 
 struct settings {
     struct strings policies, orders, loads; /* each argument is a list */
-    struct strings add, remove;
+    struct strings site, add, remove;
     const char *cluster;
     uint64_t depth, procs, repeats; /* 0 unless they are given */
     uint64_t seed;
     enum cpus_are cpus_are;
     enum correction correction;
-    bool keep_overruns;
+    bool keep_overruns, keep_over_limit;
     struct prediction_options prediction;
 };
 

@@ -159,7 +159,49 @@ how far:
 - Jobs that never started, that are still running or suspended, or that lack a
   processor count or any time are left out. One warning counts them by reason.
 
-Dependencies, priorities, fair share, reservations and down time are not simulated.
+## A site's rules
+
+If *--cluster* is a slurm.conf, the replay follows its settings, with Slurm 26.05's
+defaults. Each *--site* file adds the output of one or more of these commands, which is
+recognised by its content. For DATE, give the trace's first day.
+
+```
+sacctmgr -P show event start=DATE
+sacctmgr -P show assoc tree
+sacctmgr -P show qos
+sacctmgr -P show reservation start=DATE \\
+  format=Cluster,Name,Start,End,NodeName,Flags,TRES
+sshare -a -m -P
+scontrol show reservation
+scontrol show config
+```
+
+Tables may have other columns, and may be aligned. A value that is cut short, or a
+missing column that the answer needs, is exit 2. Of several clusters, the rows of
+ClusterName count. The output of scontrol needs a file to itself. Its settings yield
+to slurm.conf's, and a reservation that recurs is repeated for a year.
+
+- A job without a partition goes to the default one. A job without memory gets
+  DefMemPerCPU, DefMemPerNode or DefMemPerGPU. Neither applies to a record that names
+  its hosts, since that only lacks a column.
+- A job without a time limit gets DefaultTime, or if it ran for longer, the most that
+  it may have. It is cut off at its limit plus OverTimeLimit.
+- A job over MaxMemPerCPU is given more CPUs.
+- A job is *rejected* if it breaks its partition's MaxTime, MinNodes, MaxNodes or
+  MaxMemPerNode, or its lists of accounts and QOS. Under AccountingStorageEnforce=limits,
+  so is one that breaks MaxWall, MaxTRES, MaxTRESPerNode, MaxTRESMins or MinTRES. These
+  are taken from its partition's QOS, or else its own QOS, or else its association.
+- Such a job did run, perhaps under older limits or by an exception. A warning gives
+  the limits and these jobs' share of the core-hours, and *--keep-over-limit* lets them run.
+  A job also runs if the files leave open whether a limit held for it, as when its QOS
+  is not described.
+- A job that lists several partitions keeps those that let it in. Under
+  EnforcePartLimits=ALL, all of them must.
+
+One warning lists what this site or trace has and the replay does not honour. That
+may be preemption, gang scheduling, OverSubscribe, licences, dependencies, plugins,
+power saving, a partition that is not up, other limits, flags and parameters, and whatever
+needs a file that was not given.
 
 ## Placement on a cluster
 
@@ -303,12 +345,18 @@ and runs with one seed get the same traces.
 *--seed* _N_
 	The number that the draws of *--repeat* follow from (1).
 
+*--site* _FILE_
+	Take down time, reservations, associations, QOS or settings from FILE; see *A site's rules*. It may be repeated.
+
 *--cpus-are* _WHAT_
 	Whether the processors that jobs count are the _threads_ or the _cores_ of all
 	the nodes of *--cluster*; by default each counts as its scheduler does. With cores, a job gets all the threads of each.
 
 *--keep-overruns*
 	Let jobs run past their time limit, as they were logged.
+
+*--keep-over-limit*
+	Replay the jobs that break one of the site's limits on a single job, too.
 
 *--predictor* _LIST_
 	requested (the default), exact, given, last2, mean or top-percent.

@@ -130,6 +130,7 @@ static struct record_takers bind_takers(struct cli *cli, const struct takers *ta
                                   .keep_sets = takers->keep_sets,
                                   .job = takers->job,
                                   .sample = takers->sample,
+                                  .document = takers->document,
                                   .context = takers->context,
                                   .past_sets_are_jobs = takers->past_sets_are_jobs,
                                   .waiting_jobs = takers->waiting_jobs,

@@ -5,12 +5,21 @@
 #include "cli/cli.h"
 #include "formats/records.h"
 
+/* Sees a document whose sets have been taken. */
+typedef bool sets_document_fn(void *context, const struct format *format,
+                              const struct document *document, struct error *err);
+
+/* cli_load_set, for a file that also says what no set has a place for. */
+const struct rset *cli_load_set_seeing(struct cli *cli, const char *path, sets_document_fn *see,
+                                       void *context, struct error *err);
+
 /* A file holds one kind, and its first record says which. A kind whose taker is NULL is an error,
  * except that without set the sets are read as jobs. */
 struct takers {
     set_fn *set;
     job_fn *job;
     sample_fn *sample;
+    sets_document_fn *document; /* may be NULL */
     void *context;
     struct gpu_replicas *replicas; /* with this, Kubernetes' Nodes may come with the jobs */
     bool past_sets_are_jobs;       /* so is a file that starts with the set of a job that is over */

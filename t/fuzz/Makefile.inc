@@ -1,7 +1,7 @@
 noinst_PROGRAMS = t/fuzz/fuzzer
 t_fuzz_fuzzer_SOURCES = t/fuzz/fuzz.h t/fuzz/main.c t/fuzz/mutate.c t/fuzz/files.c \
 	t/fuzz/records.c t/fuzz/properties.c t/fuzz/syntax.c t/fuzz/languages.c t/fuzz/surroundings.c
-t_fuzz_fuzzer_SOURCES += $(cli_sources) cmd/bind/via_wire.c
+t_fuzz_fuzzer_SOURCES += t/fuzz/site.c $(cli_sources) cmd/bind/via_wire.c
 t_fuzz_fuzzer_LDADD = libcore.a $(CORE_LIBS)
 t_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer \
 	-Wl,--wrap=source_open,--wrap=__ubsan_handle_pointer_overflow \

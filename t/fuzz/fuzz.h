@@ -25,6 +25,8 @@ extern const struct target syntax_targets[], language_targets[], surrounding_tar
 /* With format NULL, it is told by content. */
 bool try_format(const struct trial *trial, const struct format *format);
 
+bool try_site(const struct trial *trial);
+
 PRINTF_LIKE(1) _Noreturn void broken(const char *format, ...);
 #define EXPECT(condition, ...) ((condition) ? (void)0 : broken(__VA_ARGS__))
 void expect_same(const char *what, struct text first, struct text second);

@@ -150,6 +150,11 @@ static bool try_launch(const struct trial *trial)
 }
 
 const struct target surrounding_targets[] = {
-    {"ledger", try_ledger},     {"environment", try_environment}, {"mounts", try_mounts},
-    {"counters", try_counters}, {"launch", try_launch},           {0},
+    {"ledger", try_ledger},
+    {"environment", try_environment},
+    {"mounts", try_mounts},
+    {"counters", try_counters},
+    {"launch", try_launch},
+    {"site", try_site},
+    {0},
 };

@@ -220,5 +220,5 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
     job 1 '"cores":1,"nodes":1,"gpus":0,"tres":"gres/shard=1"'
     job 2 '"cores":1,"nodes":1,"gpus":0,"tres":"gres/mps=50"'
     job 3 '"cores":4,"nodes":1,"gpus":0,"tres":"license/mps=1"'
-    is '1@0:g1 2@100:g1 3@0:c1' "rsimulate --cluster slurm.conf trace | $placed"
+    is '1@0:g1 2@100:g1 3@0:c1' "rsimulate --cluster slurm.conf trace 2>warnings | $placed"
 }

@@ -35,7 +35,7 @@ struct priority {
 static size_t add_association(struct site *site, struct text account, struct text user,
                               size_t parent)
 {
-    const struct site_usage_limits none = {INFINITY, INFINITY, INFINITY, {0}, {0}};
+    const struct site_usage_limits none = {.jobs = INFINITY};
     const struct site_association association = {
         .account = atom(site->store, account),
         .user = user.len ? atom(site->store, user) : NULL,

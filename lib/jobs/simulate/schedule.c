@@ -35,8 +35,11 @@ static void hand_over(struct simulation *sim, size_t job)
 static void reject(struct simulation *sim, size_t job, const char *cause)
 {
     struct job *record = &sim->jobs[job];
-    struct error *why = rejects_add(&sim->replay->rejects, sim->attempts[job].sequence, record->id);
+    struct error *why = NULL;
 
+    /* One that the site did not let in has been told of already. */
+    if (record->state != JOB_REJECTED)
+        why = rejects_add(&sim->replay->rejects, sim->attempts[job].sequence, record->id);
     if (why && cause)
         error_set(why, ERROR_INVALID, "%s", cause);
     else if (why && sim->machine->ops->explain)
@@ -64,6 +67,10 @@ void simulation_arrive(struct simulation *sim, size_t job)
     struct replay *replay = sim->replay;
 
     sim->attempts[job].cores = sim->jobs[job].cores;
+    if (sim->jobs[job].state == JOB_REJECTED) {
+        reject(sim, job, NULL);
+        return;
+    }
     if (replay->limits && !running_limits_admit(replay->limits, job, &sim->jobs[job])) {
         reject(sim, job, "it alone is over a limit of its association or QOS");
         return;

@@ -102,9 +102,18 @@ void site_omit(struct site *site, const char *format, ...)
         PUSH(site->omissions, atom(site->store, buffer_text(&words)));
 }
 
+static struct text first_of(struct text list)
+{
+    struct text first = list;
+
+    if (list.len)
+        text_split(&list, ',', &first);
+    return first;
+}
+
 size_t site_find_partition(const struct site *site, struct text name)
 {
-    return find(site, OF_PARTITION, name);
+    return find(site, OF_PARTITION, first_of(name));
 }
 
 size_t site_find_qos(const struct site *site, struct text name)
@@ -130,9 +139,10 @@ size_t site_find_association(const struct site *site, struct text account, struc
 
 size_t site_association_of(const struct site *site, const struct job *job)
 {
-    if (!job->user.len)
+    if (!job->user.len || !site->associations.len)
         return SITE_NONE;
-    const size_t found = site_find_association(site, job->account, job->user, job->partition);
+    const size_t found =
+        site_find_association(site, job->account, job->user, first_of(job->partition));
 
     if (found != SITE_NONE)
         return found;

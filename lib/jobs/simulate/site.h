@@ -20,7 +20,7 @@ struct tres_amount {
     double amount;
 };
 
-/* Has only the resources that are named. A weight of memory is for one byte. */
+/* Has only the resources that are named. A billing weight of memory is for one byte. */
 struct tres_amounts {
     const struct tres_amount *at;
     size_t len;
@@ -52,7 +52,7 @@ enum priority_flag {
 struct site_priority {
     bool multifactor; /* or else first in, first out */
     double weight_age, weight_assoc, weight_fairshare, weight_size, weight_partition, weight_qos;
-    struct tres_amounts weight_tres;
+    struct tres_amounts weight_tres; /* as they are written: that of memory is for a MiB */
     double max_age, calc_period;
     double half_life; /* 0 if usage does not decay */
     double dampening;
@@ -70,8 +70,7 @@ struct site_scheduler {
     double bf_max_job_test, bf_max_job_start;
     double bf_max_job_part, bf_max_job_user, bf_max_job_user_part, bf_max_job_assoc;
     double bf_job_part_count_reserve;
-    double bf_min_age_reserve, bf_min_prio_reserve; /* 0 if not set */
-    bool defer, assoc_limit_stop;
+    double bf_min_age_reserve; /* 0 if not set */
 };
 
 /* SelectType and SelectTypeParameters: the least that a job is given. */
@@ -79,13 +78,13 @@ enum select_unit { SELECT_CPU, SELECT_CORE, SELECT_SOCKET, SELECT_NODE };
 
 struct site_select {
     enum select_unit unit;
-    bool memory;       /* is a resource that jobs wait for */
-    bool least_loaded; /* CR_LLN, or a partition's LLN */
+    bool memory; /* is a resource that jobs wait for */
 };
 
-/* AccountingStorageEnforce, with what each word implies. */
+/* What of AccountingStorageEnforce and EnforcePartLimits bears on jobs that did run. */
 struct site_enforce {
-    bool associations, limits, qos, safe;
+    bool limits;
+    bool all_partitions; /* EnforcePartLimits=ALL: a job must suit each one that it lists */
 };
 
 /* Of each pair, at most one is set. */
@@ -99,7 +98,7 @@ struct site_partition {
     const char *name;
     bool is_up;
     double max_time, default_time, over_time;
-    double min_nodes, max_nodes, max_cpus_per_node, max_cpus_per_socket;
+    double min_nodes, max_nodes, max_cpus_per_node;
     struct site_memory memory;
     struct site_select select; /* the unit is SELECT_NODE under OverSubscribe=EXCLUSIVE */
     double tier, job_factor;
@@ -110,9 +109,8 @@ struct site_partition {
 
 /* What all the jobs of an association, a QOS, or one user or account in a QOS may have at once. */
 struct site_usage_limits {
-    double jobs, submitted_jobs, accruing_jobs;
+    double jobs;
     struct tres_amounts tres;
-    struct tres_amounts tres_run_minutes; /* in minutes, as Slurm has it */
 };
 
 /* What one job may ask for. */
@@ -122,12 +120,11 @@ struct site_job_limits {
 };
 
 enum qos_flag {
-    QOS_DENY_ON_LIMIT = 1 << 0,
-    QOS_OVER_PART_QOS = 1 << 1,
-    QOS_PARTITION_TIME_LIMIT = 1 << 2,
-    QOS_PARTITION_MAX_NODES = 1 << 3,
-    QOS_PARTITION_MIN_NODES = 1 << 4,
-    QOS_NO_RESERVE = 1 << 5,
+    QOS_OVER_PART_QOS = 1 << 0,
+    QOS_PARTITION_TIME_LIMIT = 1 << 1,
+    QOS_PARTITION_MAX_NODES = 1 << 2,
+    QOS_PARTITION_MIN_NODES = 1 << 3,
+    QOS_NO_RESERVE = 1 << 4,
 };
 
 struct site_qos {
@@ -169,7 +166,7 @@ struct site_reservation {
     const char *name;
     struct hostlist hosts;
     double from, to;
-    double cpus; /* over all its hosts, if it has only some of their CPUs; otherwise UNKNOWN */
+    double cpus; /* over all its hosts, if it may have only some of theirs; otherwise UNKNOWN */
     bool is_maintenance, ignores_jobs;
     bool is_flexible; /* FLEX or ANY_NODES: its jobs may also run outside it */
 };
@@ -189,6 +186,7 @@ struct site {
     size_t default_partition;
     VECTOR(struct site_qos) qos;
     VECTOR(struct site_association) associations;
+    bool knows_parents; /* otherwise some accounts are only taken to lie below the root */
     VECTOR(struct site_outage) outages;           /* by from */
     VECTOR(struct site_reservation) reservations; /* by from */
 
@@ -204,7 +202,7 @@ void site_destroy(struct site *site);
  * as "preemption (PreemptType=preempt/qos)". site may be NULL. */
 PRINTF_LIKE(2) void site_omit(struct site *site, const char *format, ...);
 
-/* Each gives an index, or SITE_NONE. */
+/* Each gives an index, or SITE_NONE. Of a list of partitions, the first counts. */
 size_t site_find_partition(const struct site *site, struct text name);
 size_t site_find_qos(const struct site *site, struct text name);
 

@@ -4,6 +4,7 @@
 #include "io/spool.h"
 #include "jobs/packed.h"
 #include "jobs/simulate/machine.h"
+#include "jobs/simulate/submission.h"
 
 #include <stdlib.h>
 
@@ -75,13 +76,13 @@ static void forget_placement(struct job *job)
     job->hosts = job->set = (struct text){0};
 }
 
-static void cut_to_limit(struct job *job)
+static void cut_short(struct job *job, double runtime)
 {
-    double share = job->limit / job->runtime;
+    double share = runtime / job->runtime;
 
     job->cpu_time *= share;
     job->energy *= share;
-    job->runtime = job->limit;
+    job->runtime = runtime;
     job->state = JOB_TIMEOUT;
 }
 
@@ -155,8 +156,12 @@ bool workload_add_record(struct workload *workload, const struct job *record,
         return true;
     }
     forget_placement(&job);
-    if (job.runtime > job.limit && !rules->keep_overruns) {
-        cut_to_limit(&job);
+    double over_time = 0;
+
+    if (rules->submission)
+        over_time = submission_take(rules->submission, &job, record->hosts.len > 0);
+    if (job.runtime > job.limit + over_time && job.state != JOB_REJECTED && !rules->keep_overruns) {
+        cut_short(&job, job.limit + over_time);
         workload->survey.cut++;
     }
     return workload_add(workload, &job, err);

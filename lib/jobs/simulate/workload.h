@@ -26,7 +26,10 @@ struct workload_survey {
     size_t cut; /* jobs that now end at their limit */
 };
 
+struct submission;
+
 struct record_rules {
+    struct submission *submission; /* applies the site's limits; may be NULL */
     bool keep_overruns;
     double node_cores; /* of each node of a job that tells only its nodes; 0 if unknown */
 };
@@ -37,7 +40,8 @@ struct workload *workload_create(void);
 void workload_destroy(struct workload *workload);
 
 /* Turns a record into what was submitted: leaves it out if it cannot be replayed, makes cores its
- * demand, and forgets where it ran. start, end and predicted stay as they were recorded. */
+ * demand, and forgets where it ran. start, end and predicted stay as they were recorded. One that
+ * the site does not let in becomes JOB_REJECTED. */
 bool workload_add_record(struct workload *workload, const struct job *record,
                          const struct record_rules *rules, struct error *err);
 

@@ -1,0 +1,39 @@
+/* What a site does with a job when it is submitted: it fills in defaults, and rejects one that asks
+ * for more than a single job may have. What the job shows that a replay cannot honour joins the
+ * site's omissions.
+ *
+ * Every job of a replay did run. So where the site's files leave open whether a limit held for it,
+ * the job is let in, and that is an omission too. */
+#ifndef RSETS_JOBS_SIMULATE_SUBMISSION_H
+#define RSETS_JOBS_SIMULATE_SUBMISSION_H
+
+#include "jobs/simulate/site.h"
+
+/* A limit that jobs have broken. */
+struct broken_limit {
+    const char *words; /* "the MaxTime of the partition short" */
+    const char *first_job;
+    size_t jobs;
+};
+
+/* Starts zeroed but for site and is_lenient. */
+struct submission {
+    struct site *site;
+    bool is_lenient; /* jobs that break a limit are counted, and let in */
+
+    VECTOR(struct broken_limit) broken;
+    size_t over_limit, given_cpus;          /* jobs */
+    double core_time, core_time_over_limit; /* of all jobs, and of those */
+
+    struct map broken_places, reservations;
+    bool has_begun;
+};
+
+/* The job's cores are its demand, and its limit is positive or UNKNOWN. It becomes JOB_REJECTED if
+ * it is not let in. was_placed says that its record names its hosts, so that what the record lacks
+ * is unknown, and not the site's default. Returns how long it may run past its limit. */
+double submission_take(struct submission *submission, struct job *job, bool was_placed);
+
+void submission_free(struct submission *submission);
+
+#endif
