@@ -23,25 +23,9 @@ sql() {
     slurm mariadb --no-defaults --socket="$cluster/db.socket" -N -e "$1"
 }
 
-listens() {
-    [ -n "$(slurm ss -Hltn "sport = $1")" ]
-}
-
 start_accounting() {
-    local database=(--no-defaults --user=root "--datadir=$cluster/db" --innodb-flush-log-at-trx-commit=0)
-    # --rpm keeps it from changing the owner of a directory among the installed plugins.
-    slurm mariadb-install-db "${database[@]}" --skip-test-db --rpm >"$cluster/install.log"
-    start_daemon mariadb mariadbd "${database[@]}" --skip-grant-tables --bind-address=127.0.0.1 \
-        "--socket=$cluster/db.socket" "--pid-file=$cluster/db.pid"
-    eventually listens 3306
-    printf '%s\n' AuthType=auth/none DbdHost=localhost SlurmUser=root "PidFile=$cluster/slurmdbd.pid" \
-        StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root >"$cluster/slurmdbd.conf"
-    chmod 600 "$cluster/slurmdbd.conf"
-    start_daemon slurmdbd slurmdbd -D
-    eventually listens 6819
-    configure AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
-        AccountingStorageTRES=gres/gpu,gres/gpu:a100 AccountingStorageEnforce=associations
-    slurm sacctmgr -iQ add cluster test
+    accounting_start
+    configure AccountingStorageTRES=gres/gpu,gres/gpu:a100 AccountingStorageEnforce=associations
     slurm sacctmgr -iQ add account phys,chem
     slurm sacctmgr -iQ add user root account=phys,chem
 }

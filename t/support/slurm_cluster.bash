@@ -26,7 +26,7 @@ cluster_create() {
     mkdir -p "$cluster"/{state,dev}
 
     unshare -n -u sh -ec 'ip link set lo up; ip address add 127.0.0.2/8 dev lo; hostname localhost
-                          touch "$cluster/isolated"; exec sleep 900' </dev/null &>"$cluster/namespace.log" 3>&- &
+                          touch "$cluster/isolated"; exec sleep 1800' </dev/null &>"$cluster/namespace.log" 3>&- &
     holder=$!
     # Until then the holder may still be in the host's namespace.
     eventually test -e "$cluster/isolated"
@@ -84,6 +84,27 @@ start_daemon() {
     daemons+=($!)
 }
 
+listens() {
+    [ -n "$(slurm ss -Hltn "sport = $1")" ]
+}
+
+# Starts MariaDB and slurmdbd, and has the controller use them. Call it before cluster_start.
+accounting_start() {
+    local database=(--no-defaults --user=root "--datadir=$cluster/db" --innodb-flush-log-at-trx-commit=0)
+    # --rpm keeps it from changing the owner of a directory among the installed plugins.
+    slurm mariadb-install-db "${database[@]}" --skip-test-db --rpm >"$cluster/install.log"
+    start_daemon mariadb mariadbd "${database[@]}" --skip-grant-tables --bind-address=127.0.0.1 \
+        "--socket=$cluster/db.socket" "--pid-file=$cluster/db.pid"
+    eventually listens 3306
+    printf '%s\n' AuthType=auth/none DbdHost=localhost SlurmUser=root "PidFile=$cluster/slurmdbd.pid" \
+        StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root >"$cluster/slurmdbd.conf"
+    chmod 600 "$cluster/slurmdbd.conf"
+    start_daemon slurmdbd slurmdbd -D
+    eventually listens 6819
+    configure AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1
+    slurm sacctmgr -iQ add cluster test
+}
+
 node_states() {
     slurm sinfo -h -N -o '%N %T' | sort -u | paste -sd ' '
 }
@@ -108,7 +129,7 @@ cluster_start() {
 
 # A client or a node that comes too early waits for seconds before it tries again.
 controller_listens() {
-    [ -n "$(slurm ss -Hltn 'sport = 6817')" ]
+    listens 6817
 }
 
 no_jobs() {
