@@ -1,9 +1,9 @@
 #include "cli/records.h"
 #include "jobs/simulate/cluster_machine.h"
 #include "jobs/simulate/priority.h"
+#include "simulate/baseline.h"
 #include "simulate/changes.h"
 #include "simulate/load.h"
-#include "simulate/replays.h"
 #include "simulate/site.h"
 
 /* Makes the trace's size that of the pool. procs is 0 unless it was given. */
@@ -37,6 +37,7 @@ static bool load_cluster(struct cli *cli, const struct settings *settings,
     /* The jobs are the same, whatever nodes are added or removed. */
     rules->node_cores = cluster_fewest_cores(cli->store, cluster, settings->cpus_are);
     input->machine.cluster_name = input_name(settings->cluster);
+    input->unchanged_cluster = cluster;
     input->machine.cluster =
         cluster_changed(cli, cluster, &settings->add, &settings->remove, input->site, err);
     return input->machine.cluster != NULL;
@@ -68,7 +69,7 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings,
     ok = ok && priority_prepare(site, workload, err);
     if (ok)
         tell_of_site(submission, workload_survey(workload)->jobs, err);
-    ok = ok && scenarios_replay(cli, settings, &scenarios, &input, err);
+    ok = ok && replay_and_compare(cli, settings, &scenarios, &input, err);
     workload_destroy(workload);
     return ok;
 }
@@ -116,6 +117,10 @@ int main(int argc, char **argv)
          .number = &settings.repeats, .least = 1, .most = MOST_REPLAYS},
         {0, "seed", "N", "what --repeat's draws follow from (1)", .number = &settings.seed,
          .most = UINT64_MAX, .needs = "repeat"},
+        {0, "agreement", NULL, "say how close a replay is to the record, as with a slurm.conf",
+         .flag = &settings.agreement},
+        {0, "agreement-file", "FILE", "write that as JSON, or as CSV if FILE ends in .csv",
+         .value = &settings.agreement_file},
         {0, "cpus-are", "WHAT",
          "the jobs' CPUs are the threads or cores of all the cluster's nodes",
          CHOICE(&settings.cpus_are, cpus_are_names), .needs = "cluster"},

@@ -43,7 +43,8 @@ static bool write_job(void *context, const struct job *replayed, struct recorded
     struct replay *replay = context;
     struct job job = *replayed;
 
-    (void)recorded;
+    if (replay->all->input->agreement)
+        agreement_add(replay->all->input->agreement, &replay->trace, replayed, recorded);
     job.scenario = atom_text(replay->scenario->text);
     job.repeat = replay->repeat ? (double)replay->repeat : UNKNOWN;
     if (!replay->worker)

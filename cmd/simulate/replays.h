@@ -2,6 +2,7 @@
 #ifndef RSETS_SIMULATE_REPLAYS_H
 #define RSETS_SIMULATE_REPLAYS_H
 
+#include "jobs/simulate/agreement.h"
 #include "jobs/simulate/arrivals.h"
 #include "jobs/simulate/replay.h"
 #include "simulate/scenarios.h"
@@ -11,7 +12,9 @@ struct replay_input {
     const struct workload *workload;
     struct trace trace;
     struct machine_spec machine;
+    const struct rset *unchanged_cluster; /* before nodes were added or removed */
     struct site *site;
+    struct agreement *agreement; /* if set, it hears of each job of the only replay */
 };
 
 /* One replay runs in this process, and several in children. A load changes the site's times. */

@@ -198,6 +198,7 @@ static bool combine_predictors(struct store *store, struct scenarios *scenarios,
         scenario.rules.prediction = choice.at[i % choice.len];
         scenario.rules.prediction.correction = settings->correction;
         add_word(store, &scenario, "predictor", predictor_names[scenario.rules.prediction.kind]);
+        scenario.rules_text = scenario.text;
         PUSH(combined, scenario);
     }
     replace_list(scenarios, &combined);

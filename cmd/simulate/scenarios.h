@@ -17,6 +17,8 @@ struct settings {
     enum cpus_are cpus_are;
     enum correction correction;
     bool keep_overruns, keep_over_limit;
+    bool agreement;
+    const char *agreement_file;
     struct prediction_options prediction;
 };
 
@@ -26,7 +28,8 @@ struct scenario {
     struct simulation_rules rules;
     const char *order_key, *order_jq; /* atoms; one of them if the order is the user's own */
     double load;
-    const char *text; /* what its jobs say; an atom */
+    const char *text;       /* what its jobs say; an atom */
+    const char *rules_text; /* its policy, order and predictor alone */
 };
 
 NAMED_VECTOR(scenarios, struct scenario);

@@ -309,6 +309,19 @@ and runs with one seed get the same traces.
   a reservation, since reservations and down time keep their dates.
 - All weeks are equally likely, so growth and seasons within the trace are evened out.
 
+## Agreement with the record
+
+If *--cluster* is a slurm.conf and the jobs have start times, a table on standard error sets
+the recorded schedule beside the replayed one. It has the mean, median and 90th percentile of
+the waits, for all jobs and for the ten partitions with the most. It also has the share of the cores
+and GPUs that were in use between the first and the last submit time.
+
+- The replay that is compared is of the unchanged trace on the unchanged machine, under the first
+  policy, order and predictor. With lists, *--load*, *--add*, *--remove* or *--repeat*, it is
+  one more replay, whose jobs are not written.
+- Only jobs that ran in both schedules count, so the use may be less than sreport's.
+- A wait begins when the job became eligible. Percentiles are right to the second, or to 0.2%.
+
 # OPTIONS
 
 *--policy* _LIST_
@@ -347,6 +360,14 @@ and runs with one seed get the same traces.
 
 *--site* _FILE_
 	Take down time, reservations, associations, QOS or settings from FILE; see *A site's rules*. It may be repeated.
+
+*--agreement*
+	Say how close a replay is to the record, on any machine; see *Agreement with the record*.
+
+*--agreement-file* _FILE_
+	Write that table as JSON lines, or as CSV if _FILE_ ends in .csv, with up to 256 partitions.
+	Its columns are partition (none for all jobs), schedule, jobs, wait_mean, wait_p50, wait_p90,
+	utilisation and gpu_utilisation.
 
 *--cpus-are* _WHAT_
 	Whether the processors that jobs count are the _threads_ or the _cores_ of all

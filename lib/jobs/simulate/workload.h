@@ -18,7 +18,7 @@ enum unusable {
 /* What is known of all the jobs without reading them. */
 struct workload_survey {
     size_t jobs;
-    size_t with_nodes, with_gpus, with_memory, with_prediction;
+    size_t with_nodes, with_gpus, with_memory, with_start, with_prediction;
     double first_submit, last_submit;
 
     /* What workload_add_record did. */
