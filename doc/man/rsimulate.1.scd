@@ -22,6 +22,11 @@ else a pool of the size that the trace's header gives. If the trace tells the
 machine's GPUs, a pool has those too, also under *--procs*, and jobs wait for them.
 If it does not, a warning counts the jobs that have GPUs.
 
+The input is read whole before anything is written. Memory follows the jobs that
+wait and run, since a trace of more than about 50,000 jobs is kept in a temporary
+file in *TMPDIR*, or else in /tmp. So are the jobs that have overtaken one that
+still waits, once they are many. The files have no name, and go when the command ends.
+
 A run that takes more than a second or two shows its progress, if standard error
 is a terminal.
 

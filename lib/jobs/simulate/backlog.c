@@ -73,11 +73,14 @@ static void hold(struct backlog *backlog, size_t sequence, const struct job *job
     HEAP_ADD(backlog->heap, held, is_earlier);
 }
 
-static void drop_first(struct backlog *backlog)
+/* The caller frees the first job's bytes. */
+static char *take_first(struct backlog *backlog)
 {
-    backlog->held_bytes -= sizeof *backlog->heap.at + backlog->heap.at->size;
-    free(backlog->heap.at->bytes);
+    const struct held_job first = backlog->heap.at[0];
+
+    backlog->held_bytes -= sizeof first + first.size;
     HEAP_DROP_FIRST(backlog->heap, is_earlier);
+    return first.bytes;
 }
 
 static bool spill(struct backlog *backlog, struct error *err)
@@ -87,12 +90,12 @@ static bool spill(struct backlog *backlog, struct error *err)
         backlog->reader = spool_open(backlog->spool);
     }
     while (backlog->heap.len) {
-        const struct held_job *first = backlog->heap.at;
-        const struct spool_key key = {.number = first->sequence};
+        const struct spool_key key = {.number = backlog->heap.at->sequence};
+        const size_t size = backlog->heap.at->size;
+        SCOPED char *bytes = take_first(backlog);
 
-        if (!spool_add(backlog->spool, key, (struct text){first->bytes, first->size}, err))
+        if (!spool_add(backlog->spool, key, (struct text){bytes, size}, err))
             return false;
-        drop_first(backlog);
     }
     spool_end_run(backlog->spool);
     return true;
@@ -125,9 +128,10 @@ static bool catch_up(struct backlog *backlog, struct error *err)
         struct text record;
 
         if (backlog->heap.len && backlog->heap.at->sequence == backlog->next) {
-            if (!hand_on(backlog, backlog->heap.at->bytes, err))
+            SCOPED char *bytes = take_first(backlog);
+
+            if (!hand_on(backlog, bytes, err))
                 return false;
-            drop_first(backlog);
         } else if (!next_is_spooled(backlog)) {
             return true;
         } else if (!spool_take(backlog->reader, &record, err) ||
