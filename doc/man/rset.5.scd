@@ -508,6 +508,10 @@ pass through. Version 1 stays readable, and a higher one is refused.
 	gres/gpu:a100=2,license/solver=1; and Slurm's billing TRES. *gpus* includes the typed GPUs.
 	A value of another kind under these keys passes through.
 
+*requested_gpu_type*
+	The types of GPU in Slurm's ReqTRES, or "any". It is there only if it differs from
+	*gpu_type*.
+
 *reservation*, *scenario*, *repeat*
 	Two strings and a number: the reservation that it ran in; the settings with which
 	*rsimulate*(1) replayed it, such as "policy=easy order=arrival predictor=requested"; and which

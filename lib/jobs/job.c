@@ -80,11 +80,23 @@ void job_infer(struct job *job)
         (#name), offsetof(struct job, name)                                                        \
     }
 
-const struct job_field job_texts[JOB_TEXTS] = {
-    FIELD(id),    FIELD(raw_id),  FIELD(cluster),     FIELD(user),
-    FIELD(group), FIELD(account), FIELD(partition),   FIELD(qos),
-    FIELD(name),  FIELD(hosts),   FIELD(constraints), FIELD(gpu_type),
-    FIELD(tres),  FIELD(reason),  FIELD(reservation), FIELD(scenario)};
+const struct job_field job_texts[JOB_TEXTS] = {FIELD(id),
+                                               FIELD(raw_id),
+                                               FIELD(cluster),
+                                               FIELD(user),
+                                               FIELD(group),
+                                               FIELD(account),
+                                               FIELD(partition),
+                                               FIELD(qos),
+                                               FIELD(name),
+                                               FIELD(hosts),
+                                               FIELD(constraints),
+                                               FIELD(gpu_type),
+                                               FIELD(tres),
+                                               FIELD(reason),
+                                               FIELD(reservation),
+                                               FIELD(scenario),
+                                               FIELD(requested_gpu_type)};
 
 const struct job_field job_numbers[JOB_NUMBERS] = {
     FIELD(submit),          FIELD(eligible), FIELD(start),       FIELD(end),    FIELD(runtime),

@@ -9,6 +9,8 @@
 /* No reader lets a larger number in, so that sums of their powers stay finite. */
 #define JOB_NUMBER_LIMIT 1e18
 
+#define ANY_GPU_TYPE "any"
+
 enum job_state {
     JOB_STATE_UNKNOWN,
     JOB_PENDING,
@@ -49,8 +51,9 @@ struct job {
     struct text reason;      /* why it waits, in the scheduler's word */
     struct text reservation; /* the name of the one that it ran in */
     struct text scenario;    /* of the replay that made it: "policy=easy order=arrival ..." */
-    struct text set;         /* exactly what it held, as a native set in JSON */
-    struct text extra;       /* the job stream's unknown members, as JSON without the braces */
+    struct text requested_gpu_type; /* if it is known to differ from gpu_type; or ANY_GPU_TYPE */
+    struct text set;                /* exactly what it held, as a native set in JSON */
+    struct text extra; /* the job stream's unknown members, as JSON without the braces */
 
     double submit, eligible, start, end;
     double runtime; /* without any time that it was suspended */
@@ -91,7 +94,7 @@ struct job_field {
     size_t offset;
 };
 
-enum { JOB_TEXTS = 16, JOB_NUMBERS = 18 };
+enum { JOB_TEXTS = 17, JOB_NUMBERS = 18 };
 
 /* The fields from these on are optional: a stream or a table may use their names for other things.
  */

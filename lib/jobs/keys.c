@@ -122,6 +122,7 @@ const struct job_key job_keys[JOB_KEYS] = {
             "AllocTRES,Elapsed,State", failed_gpu_hours),
     OPTIONAL(reservation, "RESERVATION", 0, NULL),
     OPTIONAL(scenario, "SCENARIO", 0, NULL),
+    OPTIONAL(requested_gpu_type, "REQ_GPU_TYPE", 0, NULL),
     STORED(repeat, "REPEAT", AS_PLAIN, 0, NULL),
 };
 

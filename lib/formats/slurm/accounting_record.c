@@ -276,6 +276,7 @@ static void read_other_tres(const struct slurm_record *record, struct store *sto
     if (text_ends(list, "+"))
         return;
     job_take_tres(job, store, list);
+    job_take_requested_tres(job, store, record->cells[SACCT_REQ_TRES]);
     /* A job is billed for what it got, which may be more than it asked for. */
     if (started && !record->cells[SACCT_ALLOC_TRES].len)
         job->billing = UNKNOWN;

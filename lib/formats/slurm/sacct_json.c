@@ -158,10 +158,8 @@ static double tres_gpus(struct json_jobs *jobs, const struct value *list)
     return typed;
 }
 
-static void read_other_tres(struct json_jobs *jobs, const struct value *list, struct job *job)
+static void put_tres(struct json_jobs *jobs, struct buffer *text, const struct value *list)
 {
-    SCOPED struct buffer text = {0};
-
     for (size_t i = 0; list && i < list->count; i++) {
         const struct value *item = &list->items[i];
         const struct text name = text_at(item, "name");
@@ -169,15 +167,28 @@ static void read_other_tres(struct json_jobs *jobs, const struct value *list, st
 
         if (!is_known(count))
             continue;
-        put_text(&text, text_at(item, "type"));
+        put_separator(text, ",");
+        put_text(text, text_at(item, "type"));
         if (name.len)
-            put_char(&text, '/');
-        put_text(&text, name);
-        put_char(&text, '=');
-        put_real(&text, count);
-        put_char(&text, ',');
+            put_char(text, '/');
+        put_text(text, name);
+        put_char(text, '=');
+        put_real(text, count);
     }
+}
+
+static void read_other_tres(struct json_jobs *jobs, const struct value *list,
+                            const struct value *asked, struct job *job)
+{
+    SCOPED struct buffer text = {0};
+
+    put_tres(jobs, &text, list);
     job_take_tres(job, jobs->scratch, buffer_text(&text));
+    if (!job->gpu_type.len)
+        return;
+    text.len = 0;
+    put_tres(jobs, &text, asked);
+    job_take_requested_tres(job, jobs->scratch, buffer_text(&text));
 }
 
 static void read_resources(struct json_jobs *jobs, const struct value *record, struct job *job)
@@ -191,7 +202,7 @@ static void read_resources(struct json_jobs *jobs, const struct value *record, s
     job->cores = if_positive(tres_count(jobs, tres, "cpu"));
     job->nodes = if_positive(tres_count(jobs, tres, "node"));
     job->gpus = tres_gpus(jobs, tres);
-    read_other_tres(jobs, tres, job);
+    read_other_tres(jobs, tres, asked, job);
     if (tres == asked && is_known(job->start))
         job->billing = UNKNOWN;
     job->memory = BYTES_PER_MIB * if_positive(tres_count(jobs, tres, "mem"));

@@ -139,3 +139,20 @@ void job_take_tres(struct job *job, struct store *store, struct text list)
     job->tres = join_items(store, &others);
     job->gpu_type = gpu_types(store, &others, job->gpus);
 }
+
+void job_take_requested_tres(struct job *job, struct store *store, struct text list)
+{
+    struct job asked = job_blank;
+    struct tres counts;
+
+    if (!job->gpu_type.len || text_ends(list, "+"))
+        return;
+    if (!tres_parse(list, 1, &counts) || !is_known(counts.gpus))
+        return;
+    asked.gpus = counts.gpus;
+    job_take_tres(&asked, store, list);
+    if (!asked.gpu_type.len)
+        job->requested_gpu_type = text_of(ANY_GPU_TYPE);
+    else if (text_compare(asked.gpu_type, job->gpu_type))
+        job->requested_gpu_type = asked.gpu_type;
+}

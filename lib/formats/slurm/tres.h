@@ -19,4 +19,7 @@ bool tres_parse(struct text text, double memory_unit, struct tres *tres);
  * its number of GPUs already. The texts are atoms of store. */
 void job_take_tres(struct job *job, struct store *store, struct text list);
 
+/* Sets requested_gpu_type from what the job asked for, once it has its gpu_type. */
+void job_take_requested_tres(struct job *job, struct store *store, struct text list);
+
 #endif

@@ -26,6 +26,7 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_REASON] = {"reason", TABLE_TEXT},
     [COLUMN_RESERVATION] = {"reservation", TABLE_TEXT},
     [COLUMN_SCENARIO] = {"scenario", TABLE_TEXT},
+    [COLUMN_REQUESTED_GPU_TYPE] = {"requested_gpu_type", TABLE_TEXT},
     [COLUMN_SUBMIT] = {"submit", TABLE_MOMENT,
                        "submit_time submitted_time submission_time time_submit submitted_at "
                        "arrival_time"},

@@ -35,6 +35,12 @@ static inline void bits_keep(uint64_t *bits, const uint64_t *others, size_t word
         bits[i] &= others[i];
 }
 
+static inline void bits_of_both(uint64_t *bits, const uint64_t *a, const uint64_t *b, size_t words)
+{
+    for (size_t i = 0; i < words; i++)
+        bits[i] = a[i] & b[i];
+}
+
 static inline void bits_remove(uint64_t *bits, const uint64_t *others, size_t words)
 {
     for (size_t i = 0; i < words; i++)

@@ -2,6 +2,7 @@
 #include "jobs/simulate/cluster_machine.h"
 
 #include "jobs/simulate/cluster_eligible.h"
+#include "jobs/simulate/cluster_rules.h"
 #include "sets/place/available.h"
 
 #include <inttypes.h>
@@ -11,17 +12,12 @@
  */
 enum { SPARE_CLASSES = 4096 };
 
-struct request_key {
-    struct amounts total;
-    uint64_t nodes, eligible;
-};
-
 /* What some jobs ask for, and the last time that it did not fit. */
 struct request_class {
-    struct request_key key;
+    struct job_request request;
     size_t slots; /* that point to it */
-    struct demand demand;
-    bool admitted;
+    enum prospect prospect;
+    size_t prospect_known; /* after how many changes, plus 1 */
     uint64_t failed_epoch;
     double failed_until;
 };
@@ -34,12 +30,6 @@ struct allocation {
 };
 
 NAMED_VECTOR(allocations, struct allocation);
-
-/* So many nodes of one size. */
-struct node_kind {
-    struct amounts size;
-    uint64_t count;
-};
 
 /* The job for which the plan holds enough nodes without naming them. */
 struct hold_for {
@@ -56,8 +46,7 @@ struct cluster {
     struct allocations *allocations; /* by job */
     struct stock *stock;
     struct eligibility *eligibility;
-    VECTOR(struct node_kind) kinds;
-    bool counts_memory;
+    struct cluster_rules *rules;
 
     /* Where any processor serves any job, a count says all that a reservation must, and the plan
      * holds only the running jobs. NULL otherwise. */
@@ -71,6 +60,11 @@ struct cluster {
     VECTOR(size_t) reserved; /* may also list jobs that have started since */
 
     struct hold_for hold;
+    uint64_t *held_nodes;
+    uint64_t *closed; /* bits: the nodes of closed partitions */
+    bool any_closed;
+    size_t changes;                /* of the calendar, so far */
+    struct buffer gpu_types, tres; /* of the job that was last described */
 
     /* What did not fit will not fit in the same epoch: while nothing is freed and time stands. */
     uint64_t epoch;
@@ -80,44 +74,6 @@ struct cluster {
 static struct cluster *cluster_of(struct sim_machine *machine)
 {
     return (struct cluster *)machine;
-}
-
-static uint64_t whole(double number)
-{
-    return number > 0 ? (uint64_t)ceil(fmin(number, JOB_NUMBER_LIMIT)) : 0;
-}
-
-static bool fits_idle(const struct cluster *c, const struct demand *demand)
-{
-    struct worth_tally tally = {0};
-    size_t first = 0;
-
-    for (size_t i = 0; i < c->kinds.len && !tally_meets(&tally, demand); i++) {
-        const struct node_kind *kind = &c->kinds.at[i];
-
-        tally_add(&tally, demand, demand_worth(demand, kind->size),
-                  (int64_t)demand_count_allowed(demand, first, kind->count));
-        first += kind->count;
-    }
-    return tally_meets(&tally, demand);
-}
-
-/* A job with too many cores for each of its GPUs cannot have a GPU on every node. It gets the
- * fewest nodes that serve. */
-static struct demand demand_anywhere(const struct cluster *c, struct amounts total,
-                                     const uint64_t *eligible)
-{
-    const struct demand in_slots = demand_in_slots(total, eligible);
-
-    if (fits_idle(c, &in_slots) || !total.gpus || total.gpus > whole(c->machine.gpus))
-        return in_slots;
-    for (uint64_t nodes = 1; nodes <= LESSER(total.cpus, whole(c->machine.nodes)); nodes++) {
-        const struct demand spread = demand_on_nodes(total, nodes, eligible);
-
-        if (fits_idle(c, &spread))
-            return spread;
-    }
-    return in_slots;
 }
 
 static void forget_unused_classes(struct cluster *c)
@@ -132,7 +88,7 @@ static void forget_unused_classes(struct cluster *c)
             free(class);
             continue;
         }
-        map_index(&c->class_numbers, BYTES_OF(class->key), kept);
+        map_index(&c->class_numbers, BYTES_OF(class->request.asked), kept);
         c->classes.at[kept++] = class;
     }
     c->classes.len = c->classes_kept = kept;
@@ -141,32 +97,22 @@ static void forget_unused_classes(struct cluster *c)
 static struct request_class *class_of(struct cluster *c, size_t index, double cores)
 {
     const struct job *job = &c->jobs->at[index];
-    uint64_t nodes = whole(job->nodes);
-    const uint64_t *eligible = eligible_nodes(c->eligibility, job);
-    const struct request_key key = {{GREATER(whole(cores), GREATER(nodes, 1)),
-                                     whole(gpus_demanded(job)),
-                                     c->counts_memory ? whole(job->memory) : 0},
-                                    nodes,
-                                    (uintptr_t)eligible};
+    const struct asked key = rules_ask(c->rules, job, cores, eligible_nodes(c->eligibility, job));
 
     if (c->classes.len >= 2 * c->classes_kept + SPARE_CLASSES)
         forget_unused_classes(c);
     size_t class = map_index(&c->class_numbers, BYTES_OF(key), c->classes.len);
 
     if (class == c->classes.len) {
-        const struct demand demand = nodes ? demand_on_nodes(key.total, nodes, eligible)
-                                           : demand_anywhere(c, key.total, eligible);
-
         PUSH(c->classes, memory_array(1, sizeof(struct request_class)));
-        *LAST(c->classes) =
-            (struct request_class){.key = key, .demand = demand, .admitted = fits_idle(c, &demand)};
+        LAST(c->classes)->request = rules_request(c->rules, &key);
     }
     return c->classes.at[class];
 }
 
-static struct request_class *request_of(const struct cluster *c, size_t job)
+static const struct job_request *request_of(const struct cluster *c, size_t job)
 {
-    return c->allocations->at[job].class;
+    return &c->allocations->at[job].class->request;
 }
 
 static bool admit(struct sim_machine *machine, size_t job, double *cores)
@@ -182,7 +128,7 @@ static bool admit(struct sim_machine *machine, size_t job, double *cores)
     allocation->class = class_of(c, job, *cores);
     allocation->class->slots++;
     *cores = (double)request_of(c, job)->demand.total.cpus;
-    if (!request_of(c, job)->admitted)
+    if (!request_of(c, job)->fits)
         return false;
     return !c->pool || c->pool->ops->admit(c->pool, job, cores);
 }
@@ -191,7 +137,9 @@ static void explain(struct sim_machine *machine, size_t job, struct error *err)
 {
     struct cluster *c = cluster_of(machine);
 
-    if (request_of(c, job)->demand.eligible)
+    if (rules_explain(c->rules, request_of(c, job), &c->jobs->at[job], err))
+        return;
+    if (request_of(c, job)->asked.eligible)
         eligibility_explain(c->eligibility, &c->jobs->at[job], err);
     else
         stock_explain(c->stock, &request_of(c, job)->demand, err);
@@ -203,7 +151,7 @@ static double room(struct sim_machine *machine, double now, double cores)
 
     if (c->pool)
         return c->pool->ops->room(c->pool, now, cores);
-    return cluster_plan_room(c->plan, now, whole(cores));
+    return cluster_plan_room(c->plan, now, (uint64_t)ceil(cores));
 }
 
 static void unbook(struct cluster *c, size_t job)
@@ -213,6 +161,7 @@ static void unbook(struct cluster *c, size_t job)
     if (!*booking)
         return;
     cluster_plan_remove(c->plan, *booking);
+    ledger_remove(c->rules->ledger, request_of(c, job), *booking);
     free(*booking);
     *booking = NULL;
     c->epoch++;
@@ -225,10 +174,29 @@ static void drop_hold(struct cluster *c)
     cluster_plan_drop_hold(c->plan);
 }
 
+/* What has been rounded up to whole cores or nodes stays so. */
+static void trim(struct booking *booking, const struct demand *demand)
+{
+    struct amounts most = demand->total;
+
+    if (demand->grains)
+        most.cpus = UINT64_MAX;
+    if (demand->whole_nodes)
+        most.gpus = UINT64_MAX;
+    booking_trim(booking, most);
+}
+
+static void enter_in_ledger(struct cluster *c, size_t job, struct booking *booking)
+{
+    if (ledger_needs_parts(c->rules->ledger, request_of(c, job)))
+        trim(booking, &request_of(c, job)->demand);
+    ledger_add(c->rules->ledger, request_of(c, job), booking);
+}
+
 /* The booking must be out of the plan. */
 static void run_until(struct cluster *c, size_t job, struct booking *booking, double until)
 {
-    booking_trim(booking, request_of(c, job)->demand.total);
+    trim(booking, &request_of(c, job)->demand);
     booking->start = -INFINITY;
     booking->end = until;
     c->allocations->at[job].booking = booking;
@@ -243,24 +211,27 @@ static void rebook_until(struct cluster *c, size_t job, double until)
 
 static bool start_unreserved(struct cluster *c, size_t job, double now, double until)
 {
-    struct request_class *request = request_of(c, job);
+    struct request_class *class = c->allocations->at[job].class;
+    const struct job_request *request = &class->request;
 
     c->epoch += now != c->now;
     c->now = now;
-    if (request->failed_epoch == c->epoch && until >= request->failed_until)
+    if (class->failed_epoch == c->epoch && until >= class->failed_until)
         return false;
     struct booking *booking = NULL;
 
     if (until <= cluster_plan_room(c->plan, now, request->demand.total.cpus))
-        booking = cluster_plan_now(c->plan, &request->demand, now, until);
+        booking = rules_choose_now(c->rules, c->plan, request, now, until,
+                                   c->any_closed ? c->closed : NULL);
     if (!booking) {
-        request->failed_epoch = c->epoch;
-        request->failed_until = until;
+        class->failed_epoch = c->epoch;
+        class->failed_until = until;
         return false;
     }
     if (c->hold.exists && c->hold.job == job)
         drop_hold(c);
     unbook(c, job);
+    enter_in_ledger(c, job, booking);
     run_until(c, job, booking, until);
     return true;
 }
@@ -269,13 +240,14 @@ static double book_earliest(struct cluster *c, size_t job, double from, double l
                             double duration)
 {
     struct booking *booking =
-        cluster_plan_earliest(c->plan, &request_of(c, job)->demand, from, duration);
+        rules_choose_earliest(c->rules, c->plan, request_of(c, job), from, duration);
 
-    if (booking->start > latest) {
+    if (!booking || booking->start > latest) {
         free(booking);
         return INFINITY;
     }
     c->allocations->at[job].booking = booking;
+    enter_in_ledger(c, job, booking);
     cluster_plan_add(c->plan, booking);
     return booking->start;
 }
@@ -286,12 +258,17 @@ static bool start(struct sim_machine *machine, size_t job, double now, double un
     const struct booking *reservation = c->allocations->at[job].booking;
 
     if (c->pool)
-        return c->pool->ops->start(c->pool, job, now, until) &&
+        return !c->any_closed && c->pool->ops->start(c->pool, job, now, until) &&
                start_unreserved(c, job, now, INFINITY);
     if (c->hold.exists && c->hold.job == job && c->hold.start <= now)
         drop_hold(c);
     if (!reservation || reservation->start > now)
         return start_unreserved(c, job, now, until);
+    if (rules_prefer(c->rules, request_of(c, job))) {
+        /* The job's own nodes are free for it, so it finds those or better ones. */
+        unbook(c, job);
+        return start_unreserved(c, job, now, until);
+    }
     rebook_until(c, job, until);
     return true;
 }
@@ -341,12 +318,14 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
         list_as_reserved(c, c->hold.job);
         book_earliest(c, c->hold.job, c->hold.start, INFINITY, c->hold.duration);
     }
-    if (cluster_plan_has_reservations(c->plan)) {
+    double time;
+
+    if (cluster_plan_has_reservations(c->plan) ||
+        !rules_hold(c->rules, c->plan, request_of(c, job), now, duration, c->held_nodes, &time)) {
         list_as_reserved(c, job);
         return book_earliest(c, job, now, machine->horizon, duration);
     }
-    c->hold = (struct hold_for){
-        true, job, cluster_plan_hold(c->plan, &request_of(c, job)->demand, now), duration};
+    c->hold = (struct hold_for){true, job, time, duration};
     if (c->hold.start <= machine->horizon)
         return c->hold.start;
     drop_hold(c);
@@ -369,14 +348,94 @@ static void cancel_reservations(struct sim_machine *machine)
     }
 }
 
+/* A job that may use any type of GPU is billed for those that it got here. */
+static void describe_gpu_types(struct cluster *c, const struct lease *lease, struct job *record)
+{
+    c->gpu_types.len = c->tres.len = 0;
+    lease_gpu_types(lease, &c->gpu_types, &c->tres);
+    if (!c->gpu_types.len)
+        return;
+    for (struct text rest = record->tres, item; rest.len && text_split(&rest, ',', &item);) {
+        if (text_starts(item, "gres/gpu:"))
+            continue;
+        put_char(&c->tres, ',');
+        put_text(&c->tres, item);
+    }
+    record->gpu_type = buffer_text(&c->gpu_types);
+    if (record->tres.len)
+        record->tres = buffer_text(&c->tres);
+}
+
 static void describe(struct sim_machine *machine, size_t job, struct job *record)
 {
     struct cluster *c = cluster_of(machine);
     struct allocation *allocation = &c->allocations->at[job];
+    const struct booking *booking = allocation->booking;
+    struct amounts sum = {0};
 
-    record->cores = (double)request_of(c, job)->demand.total.cpus;
-    record->nodes = (double)allocation->booking->count;
-    allocation->lease = stock_take(c->stock, allocation->booking, &(struct gpu_grants){0}, record);
+    for (size_t i = 0; i < booking->count; i++)
+        sum = amounts_plus(sum, booking->parts[i].amounts);
+    record->cores = (double)sum.cpus;
+    record->nodes = (double)booking->count;
+    if (request_of(c, job)->demand.whole_nodes && sum.gpus)
+        record->gpus = (double)sum.gpus;
+    allocation->lease =
+        stock_take(c->stock, booking, ledger_grants(c->rules->ledger, booking), record);
+    if (record->gpu_type.len && record->requested_gpu_type.len)
+        describe_gpu_types(c, allocation->lease, record);
+}
+
+static void close_partition(struct sim_machine *machine, size_t job)
+{
+    struct cluster *c = cluster_of(machine);
+
+    rules_close(c->rules, request_of(c, job), &c->jobs->at[job], c->closed);
+    c->any_closed = true;
+}
+
+static void open_all(struct sim_machine *machine)
+{
+    struct cluster *c = cluster_of(machine);
+
+    memset(c->closed, 0, c->rules->words * sizeof *c->closed);
+    c->any_closed = false;
+    c->epoch++;
+}
+
+static void measure_partition(struct sim_machine *machine, size_t job, struct job *size)
+{
+    struct cluster *c = cluster_of(machine);
+    const struct partition_nodes *partition = rules_partition(c->rules, &c->jobs->at[job]);
+
+    size->cores = (double)partition->size.cpus;
+    size->nodes = (double)partition->count;
+    size->gpus = (double)partition->size.gpus;
+    size->memory = (double)partition->size.memory;
+}
+
+static bool advance(struct sim_machine *machine, double now)
+{
+    struct cluster *c = cluster_of(machine);
+    const size_t before = c->changes;
+
+    c->changes = calendar_advance(c->rules->calendar, now);
+    return c->changes != before;
+}
+
+static double next_change(struct sim_machine *machine)
+{
+    return calendar_next_change(cluster_of(machine)->rules->calendar);
+}
+
+static enum prospect prospect(struct sim_machine *machine, size_t job, double now)
+{
+    struct cluster *c = cluster_of(machine);
+    struct request_class *class = c->allocations->at[job].class;
+
+    if (class->prospect_known != c->changes + 1)
+        class->prospect = rules_prospect(c->rules, &class->request, now);
+    class->prospect_known = c->changes + 1;
+    return class->prospect;
 }
 
 static size_t queue_of(struct sim_machine *machine, const struct job *job)
@@ -397,6 +456,10 @@ static void release_queue(struct cluster *c)
         free(c->classes.at[i]);
     free(c->classes.at);
     free(c->reserved.at);
+    free(c->held_nodes);
+    free(c->closed);
+    free(c->gpu_types.at);
+    free(c->tres.at);
 }
 
 static void destroy(struct sim_machine *machine)
@@ -410,10 +473,10 @@ static void destroy(struct sim_machine *machine)
     for (size_t job = 0; job < c->allocations->len; job++)
         free(c->allocations->at[job].booking);
     eligibility_destroy(c->eligibility);
+    cluster_rules_destroy(c->rules);
     stock_destroy(c->stock);
     free(c->allocations->at);
     free(c->allocations);
-    free(c->kinds.at);
     free(c->queues);
 }
 
@@ -428,26 +491,19 @@ static struct cluster *create_queues(const struct cluster *shared)
         queues[i] = *shared;
         queues[i].queues = queues;
         queues[i].plan = cluster_plan_create(sizes, count);
+        queues[i].held_nodes = memory_array(shared->rules->words, sizeof(uint64_t));
+        queues[i].closed = memory_array(shared->rules->words, sizeof(uint64_t));
     }
     return queues;
 }
 
-/* Returns the number of nodes whose memory is not known. */
-static size_t measure(struct cluster *c, const struct amounts *sizes, size_t count)
+static void measure(struct cluster *c)
 {
-    size_t uncounted = 0;
-
-    c->machine.nodes = (double)count;
-    for (size_t i = 0; i < count; i++) {
-        if (!c->kinds.len || !amounts_equal(LAST(c->kinds).size, sizes[i]))
-            PUSH(c->kinds, (struct node_kind){.size = sizes[i]});
-        LAST(c->kinds).count++;
-        c->machine.cores += (double)sizes[i].cpus;
-        c->machine.gpus += (double)sizes[i].gpus;
-        uncounted += sizes[i].memory == MEMORY_UNCOUNTED;
-    }
-    c->counts_memory = uncounted < count;
-    return uncounted;
+    c->machine.nodes = (double)c->rules->count;
+    c->machine.gpus = (double)c->rules->gpus;
+    VECTOR_EACH (const struct node_kind, kind, c->rules->kinds)
+        c->machine.cores += (double)kind->count * (double)kind->size.cpus;
+    c->machine.changes = c->rules->calendar;
 }
 
 static void warn_of_unavailable(const struct rset *cluster, struct error *err)
@@ -462,7 +518,8 @@ static void warn_of_unavailable(const struct rset *cluster, struct error *err)
 }
 
 struct sim_machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                           enum cpus_are cpus_are, const struct workload *workload,
+                                           enum cpus_are cpus_are, const struct site *site,
+                                           const struct workload *workload,
                                            const struct job_list *jobs, struct error *err)
 {
     static const struct machine_ops ops = {.admit = admit,
@@ -475,6 +532,12 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
                                            .cancel_reservations = cancel_reservations,
                                            .describe = describe,
                                            .destroy = destroy,
+                                           .close_partition = close_partition,
+                                           .open_all = open_all,
+                                           .measure_partition = measure_partition,
+                                           .advance = advance,
+                                           .next_change = next_change,
+                                           .prospect = prospect,
                                            .queue_of = queue_of,
                                            .for_queue = for_queue};
     struct stock *stock = stock_create(store, cluster, cpus_are, err);
@@ -488,23 +551,19 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
         return NULL;
     }
     const struct workload_survey *survey = workload_survey(workload);
-    size_t count;
-    const struct amounts *sizes = stock_sizes(stock, &count);
     struct cluster shared = {.machine = {.ops = &ops, .queues = eligibility_queues(eligibility)},
                              .jobs = jobs,
                              .allocations = memory_array(1, sizeof *shared.allocations),
                              .stock = stock,
                              .eligibility = eligibility,
+                             .rules = cluster_rules_create(stock, site, survey, err),
                              .epoch = 1};
-    const size_t uncounted = measure(&shared, sizes, count);
-    const bool memory = survey->with_memory > 0;
+    const bool memory = survey->with_memory && shared.rules->without_memory < shared.rules->count;
 
-    if (memory && uncounted)
-        error_warn(err, "the set gives no memory for %zu of %zu nodes, so any job's fits there",
-                   uncounted, count);
+    measure(&shared);
     warn_of_unavailable(cluster, err);
-    if (!survey->with_nodes && !survey->with_gpus && !(memory && shared.counts_memory) &&
-        !eligibility_matters(eligibility))
+    if (!survey->with_nodes && !survey->with_gpus && !memory && !eligibility_matters(eligibility) &&
+        rules_only_count(shared.rules))
         shared.pool = pool_machine_create(shared.machine.cores, UNKNOWN, jobs);
     return &create_queues(&shared)->machine;
 }

@@ -116,6 +116,11 @@ const struct rset *stock_set(const struct stock *stock)
     return stock->set;
 }
 
+struct store *stock_store(const struct stock *stock)
+{
+    return stock->store;
+}
+
 const struct run *stock_run(const struct stock *stock, size_t node)
 {
     return stock->nodes.at[node].run;

@@ -23,6 +23,9 @@ const struct rset *stock_set(const struct stock *stock);
 const struct run *stock_run(const struct stock *stock, size_t node);
 const struct layout *stock_layout(const struct stock *stock, size_t node);
 
+/* The home of that copy. What others put there lasts until the next lease is taken. */
+struct store *stock_store(const struct stock *stock);
+
 NAMED_VECTOR(node_indexes, size_t);
 
 /* Replaces the nodes by those of the hosts that the stock has. */

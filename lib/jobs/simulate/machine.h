@@ -9,9 +9,13 @@
 #define RSETS_JOBS_SIMULATE_MACHINE_H
 
 #include "jobs/processors.h"
+#include "jobs/simulate/site.h"
 #include "jobs/simulate/workload.h"
 
 struct sim_machine;
+
+/* When a job could start if no other job were in its way, and it took no time. */
+enum prospect { PROSPECT_NOW, PROSPECT_LATER, PROSPECT_NEVER };
 
 struct machine_ops {
     /* Whether the job fits the empty machine. Asked once a job, before anything else about it.
@@ -59,6 +63,13 @@ struct machine_ops {
     /* Sets cores, nodes, gpus and memory to those of an admitted job's partition. */
     void (*measure_partition)(struct sim_machine *machine, size_t job, struct job *size);
 
+    /* The next three are only for a machine that changes. The first is called before all else at
+     * each moment, and tells whether it has changed; the plan must then be made anew. Only a job
+     * whose prospect is now may be started or reserved, and its reservation may be at INFINITY. */
+    bool (*advance)(struct sim_machine *machine, double now);
+    double (*next_change)(struct sim_machine *machine);
+    enum prospect (*prospect)(struct sim_machine *machine, size_t job, double now);
+
     /* Only where there are several queues. The machine itself serves queue 0, and owns the others'
      * machines. Each has a plan of its own, and is asked only about the jobs of its queue. */
     size_t (*queue_of)(struct sim_machine *machine, const struct job *job);
@@ -71,6 +82,8 @@ struct sim_machine {
     double cores, nodes, gpus; /* its size, as far as it is known */
 
     size_t queues; /* jobs of different queues can never want the same resource */
+
+    bool changes; /* nodes go down or are reserved at times */
 
     /* The simulator sets it. If a job's earliest start is later, reserve gives INFINITY and no
      * reservation. */
@@ -85,18 +98,20 @@ static inline double planned_end(double start, double duration)
     return end > start ? end : nextafter(start, INFINITY);
 }
 
-/* The GPUs that a job needs in a replay, in which a share takes a whole GPU. */
+/* The GPUs that a job needs if a share takes a whole one, as it does in a pool. */
 double gpus_demanded(const struct job *job);
 
 /* Processors that are all alike, of which a job may take any, and likewise GPUs. If gpus is
  * UNKNOWN, no job waits for them. */
 struct sim_machine *pool_machine_create(double cores, double gpus, const struct job_list *jobs);
 
-/* The nodes of a set, with their cores, GPUs, memory, partitions and features. The set and jobs
- * must outlive it. Each job must ask for a partition and features that one of the workload does;
- * the simulator changes a job's record only from the call of describe on. */
+/* The nodes of a set, with their cores, GPUs, memory, partitions and features. The set, the jobs
+ * and the site, which may be NULL, must outlive it. Each job must ask for a partition and features
+ * that one of the workload does; the simulator changes a job's record only from the call of
+ * describe on. */
 struct sim_machine *cluster_machine_create(struct store *store, const struct rset *cluster,
-                                           enum cpus_are cpus_are, const struct workload *workload,
+                                           enum cpus_are cpus_are, const struct site *site,
+                                           const struct workload *workload,
                                            const struct job_list *jobs, struct error *err);
 
 #endif

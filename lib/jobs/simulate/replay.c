@@ -1,8 +1,9 @@
 #include "jobs/simulate/replay.h"
 
 static struct sim_machine *make_machine(const struct workload *workload,
-                                        const struct machine_spec *spec, const struct trace *trace,
-                                        const struct job_list *slots, struct error *err)
+                                        const struct machine_spec *spec, const struct site *site,
+                                        const struct trace *trace, const struct job_list *slots,
+                                        struct error *err)
 {
     struct sim_machine *machine;
 
@@ -11,8 +12,8 @@ static struct sim_machine *make_machine(const struct workload *workload,
         machine->nodes = trace->nodes;
         return machine;
     }
-    machine =
-        cluster_machine_create(spec->store, spec->cluster, spec->cpus_are, workload, slots, err);
+    machine = cluster_machine_create(spec->store, spec->cluster, spec->cpus_are, site, workload,
+                                     slots, err);
     if (!machine)
         error_prefix(err, "%s: ", spec->cluster_name);
     return machine;
@@ -23,7 +24,7 @@ bool replay_workload(const struct workload *workload, const struct machine_spec 
                      void *context, struct error *err)
 {
     SCOPED struct job_list slots = {0};
-    struct sim_machine *machine = make_machine(workload, spec, trace, &slots, err);
+    struct sim_machine *machine = make_machine(workload, spec, rules->site, trace, &slots, err);
 
     if (!machine)
         return false;

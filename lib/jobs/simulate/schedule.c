@@ -54,7 +54,16 @@ static void reject(struct simulation *sim, size_t job, const char *cause)
 void simulation_offer(struct simulation *sim, size_t job)
 {
     struct running_limits *limits = sim->replay->limits;
+    const enum prospect prospect = parking_prospect(sim, job);
 
+    if (prospect == PROSPECT_NEVER) {
+        reject(sim, job, NULL);
+        return;
+    }
+    if (prospect == PROSPECT_LATER) {
+        PUSH(sim->parked, job);
+        return;
+    }
     sim->attempts[job].held = limits && running_limits_hold(limits, job);
     if (sim->attempts[job].held)
         return;
@@ -197,14 +206,19 @@ static void predict_again(struct simulation *sim)
 double simulation_next_time(const struct simulation *sim)
 {
     const double planned = LESSER(event_heap_next_time(&sim->promised), sim->rank_time);
+    const double change = parking_next_time(sim);
 
-    return LESSER(event_heap_next_time(&sim->running), planned);
+    return LESSER(event_heap_next_time(&sim->running), LESSER(planned, change));
 }
 
 void simulation_advance(struct simulation *sim, double now)
 {
+    const bool changed = sim->machine->changes && sim->machine->ops->advance(sim->machine, now);
+
     sim->now = now;
     attend_to_running(sim);
+    if (changed)
+        parking_follow_change(sim);
     if (sim->ended && predicts_again(sim))
         predict_again(sim);
 }

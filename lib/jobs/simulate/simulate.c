@@ -183,6 +183,7 @@ static void release(struct replay *replay)
         free(sim->running.at);
         free(sim->promised.at);
         free(sim->arrived.at);
+        free(sim->parked.at);
     }
     VECTOR_EACH (struct attempt, attempt, replay->attempts) {
         free(attempt->packed.at);

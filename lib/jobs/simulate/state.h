@@ -59,6 +59,7 @@ struct simulation {
     double now;
 
     struct event_heap running; /* when each job ends, or outlives its estimate */
+    VECTOR(size_t) parked;     /* wait outside the queue for the machine to change */
     VECTOR(size_t) arrived;    /* since the last pass */
     bool ended;                /* since the last pass, any job; or as good a reason for a pass */
     bool freed_early;          /* and before it was expected to */
@@ -105,6 +106,11 @@ bool holding_takes(struct simulation *sim, size_t job);
 
 /* Follows the turns of all queues, so that no held job is left at a head or with a reservation. */
 void holding_settle(struct replay *replay);
+
+/* From parking.c. The last follows each change of the machine, once jobs have ended. */
+enum prospect parking_prospect(const struct simulation *sim, size_t job);
+double parking_next_time(const struct simulation *sim);
+void parking_follow_change(struct simulation *sim);
 
 /* Starts the jobs that the policy chooses now. */
 void policy_pass(struct simulation *sim);

@@ -3,6 +3,7 @@
 
 #include "io/spool.h"
 #include "jobs/packed.h"
+#include "jobs/simulate/gpus_asked.h"
 #include "jobs/simulate/machine.h"
 #include "jobs/simulate/submission.h"
 
@@ -32,18 +33,6 @@ static double demand_of(const struct job *job)
     if (placed && job->cores > 0)
         return job->cores;
     return job->requested_cores > 0 ? job->requested_cores : job->cores;
-}
-
-double gpus_demanded(const struct job *job)
-{
-    if (job->gpus > 0 || !job->tres.len)
-        return job->gpus;
-    /* Slurm accounts for shares apart from GPUs, and gives a job those of one GPU on each node. */
-    for (struct text rest = job->tres, item; text_split(&rest, ',', &item);)
-        if (text_starts(item, "gres/shard=") || text_starts(item, "gres/shard:") ||
-            text_starts(item, "gres/mps=") || text_starts(item, "gres/mps:"))
-            return fmax(job->nodes, 1);
-    return job->gpus;
 }
 
 static double submit_of(const struct job *job)
@@ -125,6 +114,9 @@ static void survey_job(struct workload_survey *survey, const struct job *job)
     survey->jobs++;
     survey->with_nodes += job->nodes > 0;
     survey->with_gpus += gpus_demanded(job) > 0;
+    survey->with_gpu_types += job->gpus > 0 && gpu_types_asked(job).len;
+    survey->with_shards += gpu_shards_asked(job) > 0;
+    survey->with_gpu_fractions += gpu_fraction_asked(job) > 0;
     survey->with_memory += job->memory > 0;
     survey->with_start += is_known(job->start);
     survey->with_prediction += is_known(job->predicted);

@@ -19,6 +19,7 @@ enum unusable {
 struct workload_survey {
     size_t jobs;
     size_t with_nodes, with_gpus, with_memory, with_start, with_prediction;
+    size_t with_gpu_types, with_shards, with_gpu_fractions;
     double first_submit, last_submit;
 
     /* What workload_add_record did. */

@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-#define NO_BLOCK UINT64_MAX
-
 /* Without BlockSizes, Slurm joins 1, 2, 4, 8 or 16 base blocks. */
 #define DEFAULT_WIDTHS UINT64_C(0x1f)
 
@@ -49,7 +47,7 @@ uint64_t rset_block_size(const struct rset *set)
     return 0;
 }
 
-static uint64_t block_of(const struct rset *set, struct node node)
+uint64_t node_block(const struct rset *set, struct node node)
 {
     SCOPED struct ancestors above = {0};
     uint64_t index;
@@ -70,19 +68,26 @@ static uint64_t count_nodes(const struct rset *set)
     return count;
 }
 
-/* Each width is a power of two, and so a bit of widths. */
+uint64_t rset_block_widths(struct store *store, const struct rset *set)
+{
+    SCOPED struct attr_items sizes = {0};
+    const uint64_t base_size = rset_block_size(set);
+    uint64_t size;
+
+    attr_items_of(store, attrs_get(set->heading.attrs, "block_sizes"), &sizes);
+    uint64_t widths = sizes.len ? 1 : DEFAULT_WIDTHS;
+
+    for (size_t i = 0; base_size && i < sizes.len; i++)
+        if (attr_unsigned(sizes.at[i], &size))
+            widths |= size / base_size;
+    return widths;
+}
+
 static void choose_widths(struct search *s, uint64_t nodes)
 {
     const uint64_t needed = scaled_units(nodes, s->base_size);
-    SCOPED struct attr_items sizes = {0};
-    uint64_t size;
+    const uint64_t widths = rset_block_widths(s->store, s->free);
 
-    attr_items_of(s->store, attrs_get(s->free->heading.attrs, "block_sizes"), &sizes);
-    uint64_t widths = sizes.len ? 1 : DEFAULT_WIDTHS;
-
-    for (size_t i = 0; i < sizes.len; i++)
-        if (attr_unsigned(sizes.at[i], &size))
-            widths |= size / s->base_size;
     s->inner_width = 1;
     s->width = NO_BLOCK;
     for (uint64_t width = 1; width && s->width == NO_BLOCK; width <<= 1) {
@@ -164,7 +169,8 @@ static const struct rset *place(const struct search *s)
     size_t in_blocks = 0;
 
     for (size_t i = 0; i < s->free->run_count; i++) {
-        PUSH(members, (struct member){block_of(s->free, s->free->runs[i].node), s->free->runs[i]});
+        PUSH(members,
+             (struct member){node_block(s->free, s->free->runs[i].node), s->free->runs[i]});
         in_blocks += LAST(members).block != NO_BLOCK;
     }
     SORT(members, by_block);

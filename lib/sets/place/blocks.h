@@ -13,6 +13,14 @@
 /* 0 if the set has no such blocks. */
 uint64_t rset_block_size(const struct rset *set);
 
+/* How many base blocks make a block of each size. Each is a power of two, and so one bit. */
+uint64_t rset_block_widths(struct store *store, const struct rset *set);
+
+#define NO_BLOCK UINT64_MAX
+
+/* The index of the node's base block, or NO_BLOCK. */
+uint64_t node_block(const struct rset *set, struct node node);
+
 /* As rset_allocate_in_fabric, under that rule if the set has such blocks, or else that of trees.h.
  */
 const struct rset *rset_allocate_in_blocks(struct store *store, const struct rset *free,
