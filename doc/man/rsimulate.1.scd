@@ -150,7 +150,7 @@ how far:
 
 - A job asks for its requested processors. If its record names the nodes that it
   held, as Slurm's do, or has no request, it asks for the processors that it held.
-- A share of a GPU is replayed as a whole GPU.
+- On a pool, a share of a GPU is replayed as a whole GPU.
 - It arrives when it became eligible, if the record says so, or else when it was
   submitted. Without a submit time, its logged start serves as one.
 - It runs as long as it did, less any time that it was suspended. A job that took
@@ -211,9 +211,11 @@ needs a file that was not given.
 ## Placement on a cluster
 
 With *--cluster*, a job waits for the cores, GPUs and memory of particular nodes,
-and is written with its *hosts* and its exact *set*. Jobs get what _SET_ holds.
-Licences, switches and types of GPU are not considered, and nodes that are
-down are used, with a warning.
+and is written with its *hosts* and its *set*. Jobs get what _SET_ holds. Licences are not
+considered, and nodes that _SET_ marks as down are used, with a warning.
+
+The *set* has the ids of the job's cores and GPUs, and its amount of memory on each node.
+To see the rest, such as NUMA domains, GPU models and racks, intersect it with _SET_.
 
 - A job runs on nodes whose attribute _partition_ has its partition, and whose
   _features_ meet its *constraints*, which are sacct's Constraints. These may have
@@ -228,7 +230,7 @@ down are used, with a warning.
   in SWF. They run with any features if _SET_ names neither partitions nor features,
   or if the constraint has a count, as in ib\*2. Square brackets count as parentheses.
 - Where nodes have threads, those are the jobs' cores, as Slurm's CPUs are, and two
-  jobs may share a core. A node on which Slurm counts cores says so. For any other set
+  jobs may share a core, unless _SET_ is a slurm.conf. A node on which Slurm counts cores says so. For any other set
   that needs it, give *--cpus-are cores*, to *rmetrics --cluster* too.
 - Any job's memory fits a node whose memory is not described, with a warning. A
   cluster without GPUs rejects the jobs that need one. A GPU that is not usable
@@ -253,7 +255,7 @@ GPUs, but no node count
 
 The fullest nodes that serve are used first. Of idle nodes, those with the fewest
 GPUs go first, then those with the fewest cores. Within a node, cores are chosen
-near the GPUs and memory near the cores, as by *ralloc*(1).
+beside the GPUs, or else in the smallest cache, NUMA domain or socket that has them.
 
 A reservation is for nodes, not for a number of processors. Under *easy*, a job that
 would still run when the head is due starts only on nodes that the head can spare.
@@ -261,6 +263,39 @@ Under *justbf* and *conservative*, reserved jobs keep their nodes until they are
 planned again. While a job without a node count is reserved, its part of each node
 is rounded up, by at most a core and a GPU. If no job asks for nodes, GPUs or
 memory, and all may use any node, the waits are those of *--procs*.
+
+## GPUs, whole nodes and switches
+
+These rules hold under every policy.
+
+- A job runs on GPUs of the type that it asked for in ReqTRES. If it named none, it may use any, and
+  is written with the *gpu_type* that it gets. Without ReqTRES, it needs the type that it had.
+  Of several types, it may get any.
+- Shards, MPS and fractions such as 0.25 are parts of one GPU on each node, and go to the fullest GPU
+  that has room. A GPU that has lent a share is not free as a whole. A job with more shards than
+  any GPU has takes whole GPUs. Where a node has two types, or jobs have shares, a job with GPUs but no
+  node count gets the fewest nodes that serve.
+- With a slurm.conf, CPUs are given as whole cores or sockets, as SelectTypeParameters says, and
+  memory counts only if it says so. Under select/linear and OverSubscribe=EXCLUSIVE, a job gets all
+  the CPUs and GPUs of its nodes. A partition's jobs together keep to its MaxCPUsPerNode.
+- A job gets the nodes of the lowest Weight that can hold it, and among those it goes under the
+  first of the lowest switches that can. It never spans switches that nothing connects. If a set has
+  only leaf switches, and is not from Slurm, they are taken to be connected. Under topology/block,
+  a job lies in one block of the smallest size that has room for it.
+
+## Down time and reservations
+
+No job starts on a node during an outage that *--site* gives. The scheduler foresees neither
+the outage nor its end. A job that is on the node runs to its end, as under a drain, since its
+run time is the recorded one. A job that needs the node waits outside the queue, where it holds up
+no other. If the outage has no end, that job is rejected.
+
+Reservations are foreseen, so a job whose estimate reaches into one stays off its nodes. A job whose
+record names a reservation starts only on its nodes and while it lasts, and is rejected if it has not
+started by the end of the last occurrence. With the flag FLEX or ANY_NODES it may start anywhere. A
+reservation of cores has equally many on each of its nodes. Where reservations overlap,
+the jobs of both may run, unless only one is for maintenance. Under *conservative*, all promises are
+made again when an outage or a reservation begins or ends.
 
 ## Scenarios
 
