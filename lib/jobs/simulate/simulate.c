@@ -131,6 +131,7 @@ static void create_queues(struct replay *replay, const struct simulation_rules *
 {
     struct sim_machine *machine = replay->machine;
 
+    RESERVE(replay->attempts, 1);
     replay->queues = memory_array(machine->queues, sizeof *replay->queues);
     for (size_t i = 0; i < machine->queues; i++)
         replay->queues[i] = (struct simulation){
