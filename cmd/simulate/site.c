@@ -85,11 +85,12 @@ static void tell_submissions(const struct submission *submission, size_t jobs, s
     if (!submission->over_limit)
         return;
     put_broken_limits(&limits, submission);
-    error_warn(
-        err, "%s %zu of %zu jobs, with %.1f%% of the core-hours, which ran but break a limit: %s%s",
-        submission->is_lenient ? "kept" : "rejected", submission->over_limit, jobs,
-        100 * known_or(share, 0), buffer_string(&limits),
-        submission->is_lenient ? "" : "; see --keep-over-limit");
+    if (!submission->is_lenient)
+        put_string(&limits, "; see --keep-over-limit");
+    error_warn(err,
+               "%s %zu of %zu jobs, with %.1f%% of the core-hours, which ran but break a limit: %s",
+               submission->is_lenient ? "kept" : "rejected", submission->over_limit, jobs,
+               100 * known_or(share, 0), buffer_string(&limits));
 }
 
 static void tell_omissions(const struct site *site, struct error *err)

@@ -187,6 +187,7 @@ refused() {
     refused 'table:2:1: "03/01-10:00" is not a full date' 'NodeName|TimeStart|TimeEnd' 'n1|03/01-10:00|Unknown'
     refused 'its own parent' 'Account|User|ParentName' 'a||b' 'b||a'
     refused 'not the output of sacctmgr' 'test|n1|2026-03-01T00:00:00|Unknown|DOWN|x|root(0)'
+    refused 'a file of its own' 'No reservations in the system' 'NodeName|TimeStart|TimeEnd' 'n1|100|200'
     fails 2 'is empty' 'rsimulate --cluster slurm.conf --site /dev/null jobs'
     conf 'PartitionName=a Nodes=ALL MaxTime=soon'
     fails 2 'slurm.conf:3:1: partition a: MaxTime "soon" is not a time' 'rsimulate --cluster slurm.conf jobs'
@@ -195,4 +196,32 @@ refused() {
 @test "sacct's Reservation is a job's reservation" {
     printf '%s\n' 'JobID|Reservation|Start|End|NCPUS' '1|course|1772323200|1772323260|1' '2||1772323200|1772323260|1' >dump
     is $'course\nnull' 'rconvert dump | jq -r .reservation'
+}
+
+@test "of the events only a node's count, and of two dumps the one that knows the end" {
+    printf '%s\n' 'Cluster|NodeName|TimeStart|TimeEnd|State|Reason|User' \
+        'test||2026-03-01T00:00:00|Unknown||Cluster Registered TRES|' \
+        'test|n1|2026-03-01T00:00:00|Unknown|DRAIN|DIMM | ticket 7|root(0)' \
+        'test|n2|2026-03-01T00:00:00|Unknown|IDLE~|Powered down|root(0)' >early
+    printf '%s\n' 'NodeName            TimeStart             TimeEnd  State' \
+        '--------- ------------------- ------------------- ------' \
+        'n1        2026-03-01T00:00:00 2026-03-01T01:00:00  DOWN*' >late
+    job 1 'submit: 1772323200, nodes: 3, cores: 3'
+    job 2 'submit: 1772323200, nodes: 4, cores: 4'
+    is '0 3600' 'replayed ".start - .submit" --site early --site late'
+    grep 'not honoured: power saving' said
+    is '0 3600' 'replayed ".start - .submit" --site late --site early'
+}
+
+@test "a reservation recurs at the same time of day, also after the clocks have changed" {
+    [ -f /usr/share/zoneinfo/Europe/Berlin ] || skip "tzdata is not installed"
+    export TZ=Europe/Berlin
+    printf '%s\n' 'ReservationName=r StartTime=2026-03-27T09:00:00 EndTime=2026-03-27T10:00:00 Duration=01:00:00' \
+        '   Nodes=n[1-4] NodeCnt=4 Flags=WEEKDAY,SPEC_NODES' '   TRES=cpu=16' >shown
+    printf '%s\n' 'Cluster|Name|TRES|TimeStart|TimeEnd|UnusedWall' \
+        'test|r|cpu=16|2026-03-27T09:00:00|2026-03-27T10:00:00|0.0' >past
+    for day in 27 28 30; do
+        job $day "submit: $(date -d "2026-03-$day 09:10" +%s)"
+    done
+    is '3000 0 3000' 'replayed ".start - .submit" --site past --site shown'
 }

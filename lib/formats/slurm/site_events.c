@@ -53,16 +53,22 @@ static bool take_stretch(struct site_reader *reader, const struct site_table *ta
     return true;
 }
 
+static struct text key_of(struct buffer *key, enum site_table_kind kind, struct text name,
+                          double from)
+{
+    put_char(key, (char)kind);
+    put_text(key, BYTES_OF(from));
+    put_text(key, name);
+    return buffer_text(key);
+}
+
 /* Dumps that overlap list a stretch twice, and the later one may know its end. */
 static size_t place_of(struct site_reader *reader, enum site_table_kind kind, struct text name,
                        double from, size_t fresh)
 {
     SCOPED struct buffer key = {0};
 
-    put_char(&key, (char)kind);
-    put_text(&key, BYTES_OF(from));
-    put_text(&key, name);
-    return map_index(&reader->stretches, buffer_text(&key), fresh);
+    return map_index(&reader->stretches, key_of(&key, kind, name, from), fresh);
 }
 
 static bool starts_with_any(struct text text, const char *words)
@@ -177,16 +183,21 @@ bool site_take_past_reservation(struct site_reader *reader, const struct site_ta
 {
     struct booking booking;
 
-    reader->has_past_reservations = true;
-    if (!site_need_column(table, "NodeName Nodes", err))
-        return false;
     if (!site_whole_cell(table, "Name", &booking.name, err) ||
         !site_whole_cell(table, "NodeName Nodes", &booking.nodes, err))
         return false;
     if (!site_whole_cell(table, "Flags", &booking.flags, err) ||
         !site_whole_cell(table, "TRES", &booking.tres, err))
         return false;
-    return take_stretch(reader, table, &booking.stretch, err) && add_booking(reader, &booking, err);
+    if (!take_stretch(reader, table, &booking.stretch, err))
+        return false;
+    SCOPED struct buffer key = {0};
+    const struct text known = key_of(&key, SITE_RESERVATIONS, booking.name, booking.stretch.from);
+
+    /* sacctmgr's usual columns have no nodes, but scontrol may have told them. */
+    if (!map_has(&reader->stretches, known) && !site_need_column(table, "NodeName Nodes", err))
+        return false;
+    return add_booking(reader, &booking, err);
 }
 
 /* The same time of day on the next of the days, which have a bit each from Sunday on. */

@@ -1,6 +1,8 @@
 /* Tells a site's files apart, and reads them in the order in which they depend on each other. */
 #include "formats/slurm/site_parts.h"
 
+#define CONFIG_TITLE "Configuration data as of"
+
 enum source_kind { SOURCE_TABLES, SOURCE_CONF, SOURCE_SHOWN_CONFIG, SOURCE_RESERVATIONS };
 
 struct source {
@@ -28,7 +30,7 @@ static enum source_kind kind_of(const struct document *document)
     if (has_line(document->text, RESERVATION_OPENER) ||
         has_line(document->text, "No reservations in the system"))
         return SOURCE_RESERVATIONS;
-    if (has_line(document->text, "Configuration data as of"))
+    if (has_line(document->text, CONFIG_TITLE))
         return SOURCE_SHOWN_CONFIG;
     return format_slurm_conf.recognises(document) ? SOURCE_CONF : SOURCE_TABLES;
 }
@@ -157,10 +159,40 @@ static bool read_rows(struct site_reader *reader, const struct source *source,
     return document_blame(source->document, err);
 }
 
-static bool read_tables(struct site_reader *reader, struct sources *sources, struct error *err)
+/* scontrol's output has no end that could be told, so what else the file had would be lost. */
+static bool check_alone(const struct source *source, struct error *err)
+{
+    struct site_table table = site_table_open(source->document->text);
+    struct error ignored = {0};
+
+    site_table_next(&table, &ignored);
+    site_table_close(&table);
+    if (table.kinds || (source->kind == SOURCE_RESERVATIONS && has_line(table.text, CONFIG_TITLE)))
+        return FAIL(err, "give each output of scontrol a file of its own");
+    return true;
+}
+
+static bool survey(struct site_reader *reader, struct source *source, struct error *err)
+{
+    if (source->kind == SOURCE_CONF)
+        return true;
+    if (source->kind != SOURCE_TABLES)
+        return check_alone(source, err);
+    if (!survey_tables(reader->site, source, err))
+        return false;
+    if (source->tables & 1u << SITE_RESERVATIONS)
+        reader->has_past_reservations = true;
+    return true;
+}
+
+static bool read_outputs(struct site_reader *reader, struct sources *sources, struct error *err)
 {
     VECTOR_EACH (struct source, source, *sources)
-        if (source->kind == SOURCE_TABLES && !survey_tables(reader->site, source, err))
+        if (!survey(reader, source, err))
+            return document_blame(source->document, err);
+    VECTOR_EACH (const struct source, source, *sources)
+        if (source->kind == SOURCE_RESERVATIONS &&
+            !site_take_reservations(reader, source->document->text, err))
             return document_blame(source->document, err);
     for (enum site_table_kind kind = 0; kind < SITE_TABLE_KINDS; kind++)
         VECTOR_EACH (const struct source, source, *sources)
@@ -221,15 +253,11 @@ static bool read_sources(struct site_reader *reader, struct sources *sources, st
         return FAIL_IN(err, "%s: ", configuration->document->name);
     if (configuration && configuration->kind == SOURCE_SHOWN_CONFIG)
         site_omit(site, "the limits of partitions, without a slurm.conf");
-    if (!read_tables(reader, sources, err))
+    if (!read_outputs(reader, sources, err))
         return false;
-    VECTOR_EACH (const struct source, source, *sources) {
+    VECTOR_EACH (const struct source, source, *sources)
         if (source->kind == SOURCE_CONF && !read_conf(site, &settings, source, err))
             return document_blame(source->document, err);
-        if (source->kind == SOURCE_RESERVATIONS &&
-            !site_take_reservations(reader, source->document->text, err))
-            return document_blame(source->document, err);
-    }
     omit_what_is_missing(reader);
     SORT(site->outages, by_outage_start);
     SORT(site->reservations, by_reservation_start);

@@ -211,7 +211,7 @@ static bool keeps_to_rule(const struct site_table *table, struct text line)
     struct text rule = table->rule, first;
 
     text_word(&rule, &first);
-    if (line.len <= first.len || line.at[first.len] != ' ')
+    if (line.len < first.len || (line.len > first.len && line.at[first.len] != ' '))
         return false;
     return !text_contains(table->cells.at[0].text, " ");
 }
