@@ -185,6 +185,7 @@ refused() {
     job 1
     refused 'table:3:1: this row does not have' 'NodeName|TimeStart|TimeEnd|State' 'n1|100|200|DOWN' 'n2|100'
     refused 'table:2:1: "03/01-10:00" is not a full date' 'NodeName|TimeStart|TimeEnd' 'n1|03/01-10:00|Unknown'
+    refused 'table:2:1: this row does not have' 'NodeName|TimeStart|TimeEnd|State' 'n1|100|2' 'Name|Priority' 'a|1'
     refused 'its own parent' 'Account|User|ParentName' 'a||b' 'b||a'
     refused 'not the output of sacctmgr' 'test|n1|2026-03-01T00:00:00|Unknown|DOWN|x|root(0)'
     refused 'a file of its own' 'No reservations in the system' 'NodeName|TimeStart|TimeEnd' 'n1|100|200'

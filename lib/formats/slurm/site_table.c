@@ -141,7 +141,7 @@ static void split(struct site_table *table, struct text line, char separator, st
     table->cells.len = 0;
     if (!separator)
         split_aligned(line, rule, &table->cells);
-    else if (separator != '|' && text_contains(line, "\""))
+    else if (text_starts(line, "\"") || (separator != '|' && text_contains(line, "\"")))
         split_quoted(table, line, separator);
     else
         while (text_split(&line, separator, &cell))
@@ -227,10 +227,23 @@ static bool take_row(struct site_table *table, struct text line)
     return table->cells.len == table->headings.len;
 }
 
+/* A comment, a command as it was typed, or a line with nothing but separators. */
 static bool is_remark(struct text line)
 {
-    line = text_trim(line);
-    return !line.len || text_starts(line, "#") || text_starts(line, "$ ");
+    if (text_starts(text_trim(line), "#") || text_starts(line, "$ "))
+        return true;
+    while (line.len && is_one_of(line.at[0], " \t\r|;,-="))
+        line = text_from(line, 1);
+    return !line.len;
+}
+
+static bool may_be_title(struct text line)
+{
+    size_t bars = 0;
+
+    for (size_t i = 0; i < line.len; i++)
+        bars += line.at[i] == '|';
+    return bars < 2;
 }
 
 static enum step fail_at(const struct site_table *table, struct text line, const char *cause,
@@ -249,12 +262,14 @@ enum step site_table_next(struct site_table *table, struct error *err)
     while (step == STEP_END && text_line(&table->rest, &line)) {
         if (is_remark(line))
             continue;
-        if (take_header(table, line))
-            stray = (struct text){0};
-        else if (take_row(table, line))
+        if (take_header(table, line)) {
+            if (may_be_title(stray))
+                stray = (struct text){0};
+        } else if (take_row(table, line)) {
             step = STEP_MORE;
-        else if (!stray.at)
+        } else if (!stray.at || (may_be_title(stray) && !may_be_title(line))) {
             stray = line;
+        }
     }
     /* A line that fits no table can only be the title of the next. */
     if (stray.at && table->kind != SITE_TABLE_KINDS)
