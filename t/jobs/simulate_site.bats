@@ -15,19 +15,19 @@ conf() {
 
 # job ID MEMBERS: a job of one core and a minute, unless the members say otherwise.
 job() {
-    jq -nc "{rjob: 1, id: \"$1\", submit: 0, runtime: 60, cores: 1, state: \"completed\"} + {${2-}}" >>jobs
+    jq -nc "{rjob: 1, id: \"$1\", submit: 0, runtime: 60, cores: 1, state: \"completed\"} + {${2-}}" >>trace
 }
 
 # replayed FILTER [OPTION...]: the filter's value for each job. Warnings go to the file said.
 replayed() {
-    rsimulate --cluster slurm.conf --policy fcfs "${@:2}" jobs 2>said | jq -r "$1" | paste -sd ' '
+    rsimulate --cluster slurm.conf --policy fcfs "${@:2}" trace 2>said | jq -r "$1" | paste -sd ' '
 }
 export -f replayed
 
 # refused GLOB LINE...: a site's file with these lines is an error.
 refused() {
     printf '%s\n' "${@:2}" >table
-    fails 2 "$1" 'rsimulate --cluster slurm.conf --site table jobs'
+    fails 2 "$1" 'rsimulate --cluster slurm.conf --site table trace'
 }
 
 @test "a job over its partition's limits is rejected, and the warning names the limit" {
@@ -49,7 +49,7 @@ refused() {
 @test "a slurm.conf from a pipe gives both the nodes and the rules" {
     conf 'PartitionName=p Nodes=ALL Default=YES MaxTime=10'
     job 1
-    is '600 16' "rsimulate --cluster <(cat slurm.conf) jobs | jq -r '\"\(.limit) \(.machine.cores)\"'"
+    is '600 16' "rsimulate --cluster <(cat slurm.conf) trace | jq -r '\"\(.limit) \(.machine.cores)\"'"
 }
 
 @test "a job gets the default partition, time and memory" {
@@ -126,7 +126,7 @@ refused() {
     job 1
     conf SchedulerParameters=bf_continue,bf_window=60,bf_max_job_user=0 PreemptType=preempt/none \
         'PartitionName=a Nodes=ALL Default=YES OverSubscribe=NO AllowGroups=ALL'
-    is 0 'rsimulate --cluster slurm.conf jobs | jq .start'
+    is 0 'rsimulate --cluster slurm.conf trace | jq .start'
     conf PreemptType=preempt/qos PreemptMode=SUSPEND,GANG PriorityFlags=NO_FAIR_TREE,NEW_FLAG JobSubmitPlugins=lua \
         SchedulerParameters=bf_busy_nodes 'PartitionName=a Nodes=ALL Default=YES OverSubscribe=FORCE:2'
     job 2 'eligible: 30, tres: "license/x=1", reservation: "course"'
@@ -143,7 +143,7 @@ refused() {
         'SuspendTime             = INFINITE' >config
     echo DefMemPerCPU=100 >>slurm.conf
     job 1 'limit: 60, runtime: 100'
-    is '100 100' "rsimulate --cluster slurm.conf --site config jobs | jq -r '\"\(.runtime) \(.memory / 1048576)\"'"
+    is '100 100' "rsimulate --cluster slurm.conf --site config trace | jq -r '\"\(.runtime) \(.memory / 1048576)\"'"
 }
 
 @test "a table gives the same limits however it was saved" {
@@ -189,9 +189,9 @@ refused() {
     refused 'its own parent' 'Account|User|ParentName' 'a||b' 'b||a'
     refused 'not the output of sacctmgr' 'test|n1|2026-03-01T00:00:00|Unknown|DOWN|x|root(0)'
     refused 'a file of its own' 'No reservations in the system' 'NodeName|TimeStart|TimeEnd' 'n1|100|200'
-    fails 2 'is empty' 'rsimulate --cluster slurm.conf --site /dev/null jobs'
+    fails 2 'is empty' 'rsimulate --cluster slurm.conf --site /dev/null trace'
     conf 'PartitionName=a Nodes=ALL MaxTime=soon'
-    fails 2 'slurm.conf:3:1: partition a: MaxTime "soon" is not a time' 'rsimulate --cluster slurm.conf jobs'
+    fails 2 'slurm.conf:3:1: partition a: MaxTime "soon" is not a time' 'rsimulate --cluster slurm.conf trace'
 }
 
 @test "sacct's Reservation is a job's reservation" {

@@ -9,8 +9,8 @@ const char *site_table_command(enum site_table_kind kind)
         [SITE_ASSOCIATIONS] = "sacctmgr -P show assoc tree",
         [SITE_SHARES] = "sshare -a -m -P",
         [SITE_EVENTS] = "sacctmgr -P show event start=DATE",
-        [SITE_RESERVATIONS] = "sacctmgr -P show reservation start=DATE "
-                              "format=Cluster,Name,Start,End,NodeName,Flags,TRES",
+        [SITE_RESERVATIONS] = ("sacctmgr -P show reservation start=DATE "
+                               "format=Cluster,Name,Start,End,NodeName,Flags,TRES"),
     };
 
     return commands[kind];
