@@ -92,6 +92,7 @@ static bool only_saves_power(struct text state, struct text reason)
     return starts_with_any(state, "IDLE~ IDLE% IDLE# IDLE!");
 }
 
+/* DRAIN and DOWN count alike, since the jobs that a failure ended are short in their record. */
 bool site_take_event(struct site_reader *reader, const struct site_table *table, struct error *err)
 {
     struct site *site = reader->site;
@@ -120,10 +121,7 @@ bool site_take_event(struct site_reader *reader, const struct site_table *table,
             *to = stretch.to;
         return true;
     }
-    const bool is_drain = starts_with_any(state, "DRAIN DRNG FAIL MAINT REBOOT BOOT");
-
-    PUSH(site->outages,
-         (struct site_outage){.from = stretch.from, .to = stretch.to, .is_drain = is_drain});
+    PUSH(site->outages, (struct site_outage){.from = stretch.from, .to = stretch.to});
     return hostlist_parse(site->store, node, &LAST(site->outages).hosts, err);
 }
 
@@ -159,7 +157,6 @@ static bool add_booking(struct site_reader *reader, const struct booking *bookin
                                                  .to = booking->stretch.to,
                                                  .cpus = tres_amount_of(tres, TRES_CPU, UNKNOWN),
                                                  .is_maintenance = has_flag(booking, "MAINT"),
-                                                 .ignores_jobs = has_flag(booking, "IGNORE_JOBS"),
                                                  .is_flexible = has_flag(booking, "FLEX") ||
                                                                 has_flag(booking, "ANY_NODES")};
 

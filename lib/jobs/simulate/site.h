@@ -158,7 +158,6 @@ struct site_association {
 struct site_outage {
     struct hostlist hosts;
     double from, to;
-    bool is_drain; /* running jobs went on; otherwise the nodes were down */
 };
 
 /* One that recurs, or that was changed, is there once for each stretch, under one name. */
@@ -167,7 +166,7 @@ struct site_reservation {
     struct hostlist hosts;
     double from, to;
     double cpus; /* over all its hosts, if it may have only some of theirs; otherwise UNKNOWN */
-    bool is_maintenance, ignores_jobs;
+    bool is_maintenance;
     bool is_flexible; /* FLEX or ANY_NODES: its jobs may also run outside it */
 };
 
