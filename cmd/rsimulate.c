@@ -38,8 +38,7 @@ static bool load_cluster(struct cli *cli, const struct settings *settings,
     rules->node_cores = cluster_fewest_cores(cli->store, cluster, settings->cpus_are);
     input->machine.cluster_name = input_name(settings->cluster);
     input->unchanged_cluster = cluster;
-    input->machine.cluster =
-        cluster_changed(cli, cluster, &settings->add, &settings->remove, input->site, err);
+    input->machine.cluster = cluster_changed(cli, cluster, settings, input->site, err);
     return input->machine.cluster != NULL;
 }
 

@@ -35,8 +35,7 @@ static const struct rset *find_models(struct cli *cli, const struct rset *cluste
 
 /* argument is [N*]HOSTS or [N*]FILE. *room is how many more nodes may be added. */
 static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
-                                    const char *argument, uint64_t *room, struct site *site,
-                                    struct error *err)
+                                    const char *argument, uint64_t *room, struct error *err)
 {
     const char *star = strchr(argument, '*');
     const char *name = star ? star + 1 : argument;
@@ -61,7 +60,7 @@ static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
         return NULL;
     }
     *room -= count * nodes;
-    return cluster_add(cli->store, cluster, models, count, site, err);
+    return cluster_add(cli->store, cluster, models, count, err);
 }
 
 /* A copy has no cables. So where only those tell a node's switch, the tree is derived first. */
@@ -76,21 +75,25 @@ static const struct rset *with_switch_tree(struct store *store, const struct rse
 }
 
 const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
-                                   const struct strings *add, const struct strings *remove,
-                                   struct site *site, struct error *err)
+                                   const struct settings *settings, struct site *site,
+                                   struct error *err)
 {
+    const struct strings *add = &settings->add, *remove = &settings->remove;
+    const struct rset *before = cluster;
     SCOPED struct hostlist removed = {0};
     uint64_t room = MOST_ADDED_NODES;
 
     if (add->len)
         cluster = with_switch_tree(cli->store, cluster);
     for (size_t i = 0; i < add->len; i++) {
-        cluster = add_nodes(cli, cluster, add->at[i], &room, site, err);
+        cluster = add_nodes(cli, cluster, add->at[i], &room, err);
         if (!cluster) {
             error_prefix(err, "--add %s: ", add->at[i]);
             return NULL;
         }
     }
+    if (add->len)
+        site_widen_reservations(site, before, cluster, settings->cpus_are);
     for (size_t i = 0; i < remove->len; i++) {
         SCOPED struct hostlist hosts = {0};
 

@@ -304,6 +304,7 @@ and may be repeated. Each combination is a scenario. Options such as *--depth* a
 apply to the scenarios that they fit. Each job gets the key *scenario*, which names the
 policy, the order, the predictor and any other option that bears on the schedule, and
 *rmetrics* sets the scenarios side by side. It does the same for the outputs of several runs.
+Any *scenario* or *repeat* of the input is replaced.
 
 The scenarios are written in the order of the lists: the policy varies slowest, then the order,
 the predictor, the load and the repeat. They are replayed at once on all the CPUs that the
@@ -318,7 +319,9 @@ can be written as SWF. The input must be of one scenario and one repeat.
 GPUs, partitions, features and weight, and lie under its switches. They have none of its faults,
 down time or reservations, except for a reservation of the whole cluster. A host list adds so
 many of each of its hosts. For a kind of node that the cluster lacks, name a file that
-describes it and gives its partition, such as a slurm.conf of two lines. At most 100,000 nodes
+describes it and gives its partition, such as a slurm.conf of two lines. Those nodes lie
+under no switch unless the file names one, so where there are switches no job spans them and the
+others. At most 100,000 nodes
 can be added.
 
 *--remove* takes nodes away after all have been added, so it can replace the model itself.
@@ -330,7 +333,8 @@ compare the number of rejected jobs first.
 
 *--load 1.3* divides the gaps between submit times by 1.3, so 13 weeks of jobs come in 10. Run
 times, limits and the delay from submit to eligible keep their lengths. Down time and
-reservations move and shrink with the submit times, so they take the same share of the period.
+reservations move and shrink with the submit times, so they take the same share of the period,
+and a reservation's jobs become eligible in step with it.
 Times stay whole seconds if all submit times are.
 
 *--repeat* N replays N resampled traces in place of the trace itself, and gives their jobs the key

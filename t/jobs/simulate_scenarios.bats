@@ -3,13 +3,13 @@
 # shellcheck disable=SC2154  # helpers.bash sets top, and run sets stderr
 
 load ../support/helpers
+load ../support/cabling
 
 setup() {
     common_setup
     cp "$top/doc/examples/trace.swf" .
     cat >slurm.conf <<'CONF'
 GresTypes=gpu
-TopologyPlugin=topology/tree
 NodeName=c[1-2] CPUs=4 RealMemory=1000
 NodeName=g1 CPUs=8 RealMemory=1000 Gres=gpu:a100:2 Features=big
 PartitionName=cpu Nodes=c[1-2] Default=YES
@@ -133,6 +133,44 @@ is_gone() {
 [1202,1202,1202,1252]' "rsimulate --procs 1 --load 1.3 trace | jq -c '[.submit, .eligible, .start, .end]'"
     is '[0,0.25,0.5]' "jq -nc '(0, 0.5, 1) | {rjob: 1, submit: ., runtime: 1, cores: 1}' |
         rsimulate --procs 1 --load 2 | jq -sc 'map(.submit)'"
+}
+
+# calendar: g1 is down from 1000 to 2000, and all nodes are reserved from 4000 to 6000.
+calendar() {
+    printf '%s\n' 'NodeName|TimeStart|TimeEnd|State' 'g1|1767572200|1767573200|DOWN' >events
+    printf '%s\n' 'Name|TRES|TimeStart|TimeEnd|Flags|NodeName' 'all|cpu=16|1767575200|1767577200||c[1-2],g1' >reservations
+    gpu_jobs 4 | jq -c '.submit = 1767571200 + [0, 0, 1200, 4200][.id | tonumber - 1]
+        | if .id == "2" then .reservation = "all" | .eligible = .submit + 4000 else . end' >trace
+}
+
+# starts OPTION...: on that calendar, for each scenario.
+starts() {
+    rsimulate --cluster slurm.conf --site events --site reservations --policy easy "$@" trace 2>errors |
+        jq -s -c 'group_by(.scenario) | map(map(.start - 1767571200))'
+}
+export -f starts
+
+@test "--load moves down time and reservations with the jobs" {
+    calendar
+    is '[[0,4000,2000,6000],[0,1000,500,1500]]' 'starts --load 1,4'
+}
+
+@test "added nodes have none of the model's down time, but stop with the whole cluster" {
+    calendar
+    is '[[0,4000,1200,6000]]' 'starts --add g1'
+}
+
+@test "added nodes lie under the model's switch" {
+    echo TopologyPlugin=topology/tree >>slurm.conf
+    printf '%s\n' 'SwitchName=a Nodes=c1' 'SwitchName=b Nodes=c2,g1' >topology.conf
+    echo '{"rjob":1,"submit":0,"runtime":1,"limit":1,"nodes":2,"cores":8,"partition":"cpu"}' >trace
+    is c1,c1+1 'rsimulate --cluster slurm.conf --add c1 trace | jq -r .hosts'
+    is c2,c2+1 'rsimulate --cluster slurm.conf --add c2 trace | jq -r .hosts'
+    # Here only the cables tell the switch, and a copy has none.
+    printf '%s\n' 'n1 a' 'n2 b' 'a top' 'b top' | cabling >fabric
+    echo '{rset: 1, nodes: [{hosts: "n[1-2]", shape: {children: [{type: core, count: 4}]}}]}' |
+        rconvert --from yaml | runion - fabric >cabled
+    is n2,n2+1 "jq -c 'del(.partition)' trace | rsimulate --cluster cabled --add n2 | jq -r .hosts"
 }
 
 @test "--add gives the schedule of a cluster that has the nodes" {

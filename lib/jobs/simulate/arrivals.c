@@ -94,10 +94,15 @@ struct variation {
 
 static bool add_moved(struct variation *variation, struct job job, double submit, struct error *err)
 {
+    const double load = variation->arrivals.load;
     const double delay = job.eligible - job.submit;
 
-    job.submit = scaled(variation->calendar, variation->arrivals.load, submit);
-    job.eligible = job.submit + delay;
+    job.submit = scaled(variation->calendar, load, submit);
+    /* A job of a reservation becomes eligible when that begins, so it moves with it. */
+    if (job.reservation.len)
+        job.eligible = scaled(variation->calendar, load, job.eligible);
+    else
+        job.eligible = job.submit + delay;
     job.start = job.end = UNKNOWN;
     if (fmax(job.submit, job.eligible) > JOB_NUMBER_LIMIT)
         return FAIL(err, "job %.*s would come more than 1e18 seconds after 1970", SHOWN(job.id));

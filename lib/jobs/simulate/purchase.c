@@ -148,15 +148,22 @@ static bool has_all(const struct hostlist *hosts, const struct hostlist *wanted)
     return !missing.len;
 }
 
-/* When the whole machine stops for maintenance, new nodes do too. */
-static void widen_reservations(struct site *site, const struct hostlist *before,
-                               const struct hostlist *added)
+void site_widen_reservations(struct site *site, const struct rset *before, const struct rset *after,
+                             enum cpus_are cpus_are)
 {
+    SCOPED struct hostlist hosts = {0};
+    struct error ignored = {0};
+    uint64_t cpus;
+
+    if (!site->reservations.len || !rset_processors(site->store, before, cpus_are, &cpus, &ignored))
+        return;
+    rset_sorted_hosts(before, &hosts);
     VECTOR_EACH (struct site_reservation, reservation, site->reservations) {
-        if (is_known(reservation->cpus) || !has_all(&reservation->hosts, before))
+        if (reservation->cpus < (double)cpus || !has_all(&reservation->hosts, &hosts))
             continue;
-        PUSH_ALL(reservation->hosts, added->at, added->len);
-        hostlist_sort(&reservation->hosts);
+        reservation->cpus = UNKNOWN;
+        reservation->hosts.len = 0;
+        rset_sorted_hosts(after, &reservation->hosts);
     }
 }
 
@@ -177,12 +184,10 @@ static bool add_copies(struct store *store, const struct hostlist *taken, const 
 }
 
 const struct rset *cluster_add(struct store *store, const struct rset *cluster,
-                               const struct rset *models, uint64_t count, struct site *site,
-                               struct error *err)
+                               const struct rset *models, uint64_t count, struct error *err)
 {
     SCOPED_DRAFT struct rset_draft draft = rset_draft_around(cluster);
     SCOPED struct hostlist taken = {0};
-    SCOPED struct hostlist added = {0};
 
     if (!rset_check_named(models, err) || !(models = rset_unrank(store, models, err)))
         return NULL;
@@ -191,9 +196,6 @@ const struct rset *cluster_add(struct store *store, const struct rset *cluster,
         if (!check_partition(store, cluster, model, err) ||
             !add_copies(store, &taken, model, count, &draft.runs, err))
             return NULL;
-    VECTOR_EACH (const struct run, run, draft.runs)
-        hostlist_add(&added, run_span(run));
-    widen_reservations(site, &taken, &added);
     PUSH_ALL(draft.runs, cluster->runs, cluster->run_count);
     return rset_assemble(store, &draft, err);
 }

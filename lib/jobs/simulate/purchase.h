@@ -2,8 +2,8 @@
 #ifndef RSETS_JOBS_SIMULATE_PURCHASE_H
 #define RSETS_JOBS_SIMULATE_PURCHASE_H
 
+#include "jobs/processors.h"
 #include "jobs/simulate/site.h"
-#include "sets/model/rset.h"
 
 /* The part of the cluster that is these sorted hosts. Fails if it lacks one of them. */
 const struct rset *cluster_select(struct store *store, const struct rset *cluster,
@@ -14,10 +14,13 @@ const struct rset *cluster_remove(struct store *store, const struct rset *cluste
                                   const struct hostlist *hosts, struct error *err);
 
 /* The cluster with count copies of each node of models, which are whole and healthy. Those of g1
- * are g1+1 and on, which is no real host's name. A reservation of the site's that has all of the
- * cluster gets them too. */
+ * are g1+1 and on, which is no real host's name. */
 const struct rset *cluster_add(struct store *store, const struct rset *cluster,
-                               const struct rset *models, uint64_t count, struct site *site,
-                               struct error *err);
+                               const struct rset *models, uint64_t count, struct error *err);
+
+/* When the whole machine stops for maintenance, new nodes do too: each reservation that has all of
+ * the cluster before gets all of it after. */
+void site_widen_reservations(struct site *site, const struct rset *before, const struct rset *after,
+                             enum cpus_are cpus_are);
 
 #endif
