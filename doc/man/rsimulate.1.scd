@@ -259,10 +259,17 @@ beside the GPUs, or else in the smallest cache, NUMA domain or socket that has t
 
 A reservation is for nodes, not for a number of processors. Under *easy*, a job that
 would still run when the head is due starts only on nodes that the head can spare.
-Under *justbf* and *conservative*, reserved jobs keep their nodes until they are
-planned again. While a job without a node count is reserved, its part of each node
+While a job without a node count is reserved, its part of each node
 is rounded up, by at most a core and a GPU. If no job asks for nodes, GPUs or
 memory, and all may use any node, the waits are those of *--procs*.
+
+Under *justbf*, *conservative* and *slurm*, a reservation is for so many idle nodes of each
+kind, which are named when the job starts, and for parts of the nodes that it shares.
+Nodes are of one kind if they have the same hardware and partitions, and suit the same
+jobs. A job that wants over half the cores or memory of more than 16 idle nodes of a kind
+has them to itself until it starts. Reservations name their nodes at once, which is much
+slower, on a cluster with over 256 kinds, down time, advance reservations, switches, weights or
+MaxCPUsPerNode, and where jobs share GPUs or choose among one node's types.
 
 ## GPUs, whole nodes and switches
 

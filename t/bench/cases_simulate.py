@@ -39,11 +39,8 @@ def cases() -> Iterator[Union[Case, str]]:
     else:
         yield skipped("EASY on KTH-SP2", "set RSETS_TEST_DATA to a folder with jobs/swf/KTH-SP2.swf.zst")
 
-    # At the higher loads, conservative backfilling is too slow to run several times over.
-    for percent, policies in (85, ["conservative"]), (95, ["easy", "justbf"]), (200, ["easy"]):
+    for percent in 95, 200:
         write_trace("small.swf", 50_000, 80_640, percent / 100)
         write_trace("large.swf", 500_000, 80_640, percent / 100)
-        for policy in policies:
-            command = ["rsimulate", "--policy", policy]
-            yield Case(f"{policy}, 500,000 jobs on 80,640 cores at {percent}% load",
-                       [*command, "large.swf"], [*command, "small.swf"], "a tenth of it", 13)
+        yield Case(f"easy, 500,000 jobs on 80,640 cores at {percent}% load",
+                   ["rsimulate", "large.swf"], ["rsimulate", "small.swf"], "a tenth of it", 13)

@@ -1,6 +1,7 @@
 """Replays seeded random traces on mixed clusters, and checks the result with a naive model.
 
-Usage: cluster_oracle.py mixed|partitions|gpu-pool|one-node|one-core POLICY FIRST_SEED LAST_SEED [JOBS]
+Usage: cluster_oracle.py MODE POLICY FIRST_SEED LAST_SEED [JOBS]
+MODE is mixed, partitions, wide, whole-nodes, gpu-pool, one-node or one-core.
 """
 
 import json
@@ -258,13 +259,8 @@ def check_mixed(rng, policy, count, partitions=False):
 def check_like_a_pool(rng, policy, count, kinds, extra):
     trace = list(random_jobs(rng, count, lambda rng: {"cores": rng.choice([1, 2, 3, 5, 9, 16]), **extra}))
     write_cluster(kinds)
-    placed = simulate(trace, "--cluster", "cluster.json", "--policy", policy)
     pooled = simulate(trace, "--procs", "16", "--policy", policy)
-    assert [job["start"] for job in placed] == [job["start"] for job in pooled]
-    for asked, job in zip(trace, placed):
-        job["held"] = holdings(job, kinds)
-        check_what_each_has(asked, job)
-    check_nothing_is_held_twice(placed, kinds)
+    assert placed_soundly(trace, kinds, "--policy", policy) == [job["start"] for job in pooled]
 
 
 def check_gpu_pool(rng, policy, count):
@@ -282,12 +278,58 @@ def check_gpu_pool(rng, policy, count):
     assert [job["start"] for job in placed] == [job["start"] for job in pooled]
 
 
+def placed_soundly(trace, kinds, *options):
+    placed = simulate(trace, "--cluster", "cluster.json", *options)
+    for asked, job in zip(trace, placed):
+        job["held"] = holdings(job, kinds)
+        check_what_each_has(asked, job)
+    check_nothing_is_held_twice(placed, kinds)
+    return [job["start"] for job in placed]
+
+
+def check_whole_nodes(rng, policy, count):
+    """Where all jobs take whole nodes of one kind, no reservation loses by the nodes that it gets."""
+    kinds = [KINDS[0]] * 40
+    trace = list(random_jobs(rng, count, lambda rng: {"nodes": rng.choice([1, 1, 2, 5, 17, 33])}))
+    for job in trace:
+        job["cores"] = 4 * job["nodes"]
+    write_cluster(kinds)
+    pooled = simulate(trace, "--procs", "160", "--policy", policy)
+    assert placed_soundly(trace, kinds, "--policy", policy) == [job["start"] for job in pooled]
+
+
+def wide_demand(rng):
+    nodes = rng.choice([1, 1, 1, 2, 6, 20, 35])
+    cores = nodes * rng.randint(1, 4) + rng.randrange(nodes) * (nodes < 20)
+    job = {"cores": cores, "memory": cores * rng.choice([1, GIB // 2, GIB])}
+    return {**job, "nodes": nodes} if rng.random() < 0.7 else job
+
+
+def check_wide(rng, policy, count):
+    """With true estimates no plan changes, so no job's start depends on the jobs after it."""
+    kinds = [rng.choice(KINDS) for _ in range(50)]
+    trace = list(random_jobs(rng, count, wide_demand))
+    for job in trace:
+        job["submit"] //= 4
+    write_cluster(kinds)
+    for predictor in "requested", "last2":
+        placed_soundly(trace, kinds, "--policy", policy, "--predictor", predictor)
+    exact = "--policy", policy, "--predictor", "exact"
+    starts = placed_soundly(trace, kinds, *exact)
+    assert sum(start > job["submit"] for start, job in zip(starts, trace)) > count / 10
+    assert placed_soundly(trace[:count // 2], kinds, *exact) == starts[:count // 2]
+
+
 def main(mode, policy, first, last, count="80"):
     for seed in range(int(first), int(last) + 1):
         print("seed", seed, flush=True)
         rng = random.Random(f"{mode} {policy} {seed}")
         if mode in ("mixed", "partitions"):
             check_mixed(rng, policy, int(count), mode == "partitions")
+        elif mode == "whole-nodes":
+            check_whole_nodes(rng, policy, int(count))
+        elif mode == "wide":
+            check_wide(rng, policy, int(count))
         elif mode == "gpu-pool":
             check_gpu_pool(rng, policy, int(count))
         elif mode == "one-node":

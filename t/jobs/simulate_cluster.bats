@@ -229,6 +229,18 @@ setup() {
     done
 }
 
+@test "jobs of whole nodes get the waits of a pool, however many have reservations" {
+    for policy in justbf conservative; do
+        oracle whole-nodes "$policy" 1 2
+    done
+}
+
+@test "wide jobs that share nodes hold nothing twice, and no later job delays them" {
+    for policy in justbf conservative; do
+        oracle wide "$policy" 1 2
+    done
+}
+
 @test "nodes of one core give the waits of a pool" {
     for policy in "${policies[@]}"; do
         oracle one-core "$policy" 1 2

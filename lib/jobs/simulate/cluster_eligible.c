@@ -281,6 +281,14 @@ const uint64_t *eligible_nodes(struct eligibility *e, const struct job *job)
     return selection_for(e, job)->nodes;
 }
 
+void eligibility_put_key(const struct eligibility *e, size_t node, struct buffer *key)
+{
+    VECTOR_EACH (const struct selection, selection, e->selections)
+        if (selection->nodes)
+            put_char(key, bit_is_set(selection->nodes, node) ? '1' : '0');
+    put_text(key, e->kinds.at[e->kind_of.at[node]].partitions);
+}
+
 size_t eligibility_queues(const struct eligibility *e)
 {
     return e->queues;

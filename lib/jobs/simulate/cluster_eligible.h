@@ -19,6 +19,9 @@ const uint64_t *eligible_nodes(struct eligibility *eligibility, const struct job
 /* Whether any job is kept from any node. */
 bool eligibility_matters(const struct eligibility *eligibility);
 
+/* Adds to key what is the same for nodes in the same partitions that suit the same jobs. */
+void eligibility_put_key(const struct eligibility *eligibility, size_t node, struct buffer *key);
+
 /* Jobs that may use a node in common are in the same queue. */
 size_t eligibility_queues(const struct eligibility *eligibility);
 size_t eligibility_queue_of(struct eligibility *eligibility, const struct job *job);

@@ -3,6 +3,7 @@
 
 #include "jobs/simulate/cluster_eligible.h"
 #include "jobs/simulate/cluster_rules.h"
+#include "jobs/simulate/forecast.h"
 #include "sets/place/available.h"
 
 #include <inttypes.h>
@@ -54,6 +55,7 @@ struct cluster {
 
     /* The rest is the queue's own. */
     struct cluster_plan *plan;
+    struct forecast *forecast; /* if there is one, it takes the place of the plan */
     struct map class_numbers;
     VECTOR(struct request_class *) classes;
     size_t classes_kept;
@@ -151,7 +153,47 @@ static double room(struct sim_machine *machine, double now, double cores)
 
     if (c->pool)
         return c->pool->ops->room(c->pool, now, cores);
+    if (c->forecast)
+        return forecast_room(c->forecast, now, (uint64_t)ceil(cores));
     return cluster_plan_room(c->plan, now, (uint64_t)ceil(cores));
+}
+
+static void expect_many_reservations(struct sim_machine *machine)
+{
+    struct cluster *c = cluster_of(machine);
+
+    if (!c->pool && c->rules->plain)
+        c->forecast = forecast_create(c->stock, c->eligibility);
+}
+
+static struct forecast_request asking(const struct cluster *c, size_t job, double now)
+{
+    return (struct forecast_request){job, &request_of(c, job)->demand, now,
+                                     c->any_closed ? c->closed : NULL};
+}
+
+static bool may_start(struct sim_machine *machine, size_t job, double now, double until)
+{
+    struct cluster *c = cluster_of(machine);
+    struct request_class *class = c->allocations->at[job].class;
+
+    if (!c->forecast)
+        return true;
+    if (class->failed_epoch == c->epoch && until >= class->failed_until)
+        return false;
+    if (forecast_may_start(c->forecast, asking(c, job, now), until))
+        return true;
+    class->failed_epoch = c->epoch;
+    class->failed_until = until;
+    return false;
+}
+
+static void take_out(struct cluster *c, const struct booking *booking)
+{
+    if (c->forecast)
+        forecast_remove(c->forecast, booking);
+    else
+        cluster_plan_remove(c->plan, booking);
 }
 
 static void unbook(struct cluster *c, size_t job)
@@ -160,7 +202,7 @@ static void unbook(struct cluster *c, size_t job)
 
     if (!*booking)
         return;
-    cluster_plan_remove(c->plan, *booking);
+    take_out(c, *booking);
     ledger_remove(c->rules->ledger, request_of(c, job), *booking);
     free(*booking);
     *booking = NULL;
@@ -200,12 +242,15 @@ static void run_until(struct cluster *c, size_t job, struct booking *booking, do
     booking->start = -INFINITY;
     booking->end = until;
     c->allocations->at[job].booking = booking;
-    cluster_plan_add(c->plan, booking);
+    if (c->forecast)
+        forecast_add(c->forecast, booking);
+    else
+        cluster_plan_add(c->plan, booking);
 }
 
 static void rebook_until(struct cluster *c, size_t job, double until)
 {
-    cluster_plan_remove(c->plan, c->allocations->at[job].booking);
+    take_out(c, c->allocations->at[job].booking);
     run_until(c, job, c->allocations->at[job].booking, until);
 }
 
@@ -252,6 +297,18 @@ static double book_earliest(struct cluster *c, size_t job, double from, double l
     return booking->start;
 }
 
+static bool start_as_forecast(struct cluster *c, size_t job, double now, double until)
+{
+    struct booking *booking = forecast_start(c->forecast, asking(c, job, now), until);
+
+    if (!booking)
+        return false;
+    c->epoch++; /* the job may need less than it had reserved */
+    enter_in_ledger(c, job, booking);
+    run_until(c, job, booking, until);
+    return true;
+}
+
 static bool start(struct sim_machine *machine, size_t job, double now, double until)
 {
     struct cluster *c = cluster_of(machine);
@@ -260,6 +317,8 @@ static bool start(struct sim_machine *machine, size_t job, double now, double un
     if (c->pool)
         return !c->any_closed && c->pool->ops->start(c->pool, job, now, until) &&
                start_unreserved(c, job, now, INFINITY);
+    if (c->forecast)
+        return start_as_forecast(c, job, now, until);
     if (c->hold.exists && c->hold.job == job && c->hold.start <= now)
         drop_hold(c);
     if (!reservation || reservation->start > now)
@@ -310,6 +369,8 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
         c->pool->horizon = machine->horizon;
         return c->pool->ops->reserve(c->pool, job, now, duration);
     }
+    if (c->forecast)
+        return forecast_reserve(c->forecast, asking(c, job, now), duration, machine->horizon);
     const bool held_for_other = c->hold.exists && c->hold.job != job;
 
     unbook(c, job);
@@ -338,6 +399,10 @@ static void cancel_reservations(struct sim_machine *machine)
 
     if (c->pool)
         c->pool->ops->cancel_reservations(c->pool);
+    if (c->forecast) {
+        forecast_cancel_reservations(c->forecast);
+        c->epoch++;
+    }
     drop_hold(c);
     while (c->reserved.len) {
         size_t job = c->reserved.at[--c->reserved.len];
@@ -451,6 +516,7 @@ static struct sim_machine *for_queue(struct sim_machine *machine, size_t queue)
 static void release_queue(struct cluster *c)
 {
     cluster_plan_destroy(c->plan);
+    forecast_destroy(c->forecast);
     map_free(&c->class_numbers);
     for (size_t i = 0; i < c->classes.len; i++)
         free(c->classes.at[i]);
@@ -532,6 +598,8 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
                                            .cancel_reservations = cancel_reservations,
                                            .describe = describe,
                                            .destroy = destroy,
+                                           .expect_many_reservations = expect_many_reservations,
+                                           .may_start = may_start,
                                            .close_partition = close_partition,
                                            .open_all = open_all,
                                            .measure_partition = measure_partition,

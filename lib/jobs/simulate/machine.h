@@ -55,6 +55,11 @@ struct machine_ops {
 
     void (*destroy)(struct sim_machine *machine);
 
+    /* The next two are NULL on a pool. The first tells, before any job is admitted, that many will
+     * have reservations at once. The second is as room, but minds all that a waiting job needs. */
+    void (*expect_many_reservations)(struct sim_machine *machine);
+    bool (*may_start)(struct sim_machine *machine, size_t job, double now, double until);
+
     /* The next three are NULL on a machine without partitions. The first keeps start from the nodes
      * of a job's partition, or of its reservation, until open_all. There is then no plan. */
     void (*close_partition)(struct sim_machine *machine, size_t job);

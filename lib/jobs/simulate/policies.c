@@ -72,9 +72,27 @@ static void keep_promises(struct simulation *sim)
         simulation_start(sim, event_heap_take(&sim->promised));
 }
 
+static bool may_start(const struct simulation *sim, size_t job)
+{
+    const double until = planned_end(sim->now, sim->attempts[job].estimate);
+    struct sim_machine *machine = sim->machine;
+
+    return !machine->ops->may_start || machine->ops->may_start(machine, job, sim->now, until);
+}
+
 static bool has_room(const struct simulation *sim, size_t job)
 {
-    return planned_end(sim->now, sim->attempts[job].estimate) <= room_for(sim, job);
+    return planned_end(sim->now, sim->attempts[job].estimate) <= room_for(sim, job) &&
+           may_start(sim, job);
+}
+
+size_t policy_next_hopeful(const struct simulation *sim, size_t after)
+{
+    size_t job = next_fit(sim, after);
+
+    while (job != NO_JOB && !may_start(sim, job))
+        job = queue_next(sim->queue, job);
+    return job;
 }
 
 /* Whether planning afresh would give the reservations that there are. */
@@ -92,7 +110,7 @@ static void justbf_pass(struct simulation *sim)
     if (!plan_holds(sim))
         policy_drop_plan(sim);
     keep_promises(sim);
-    for (size_t hopeful = next_fit(sim, sim->planned); hopeful != NO_JOB;) {
+    for (size_t hopeful = policy_next_hopeful(sim, sim->planned); hopeful != NO_JOB;) {
         if (sim->rules->depth && sim->promised.len == sim->rules->depth) {
             backfill(sim, sim->planned, NO_JOB);
             return;
@@ -100,7 +118,7 @@ static void justbf_pass(struct simulation *sim)
         sim->planned = queue_next(sim->queue, sim->planned);
         promise(sim, sim->planned);
         if (hopeful == sim->planned || !has_room(sim, hopeful))
-            hopeful = next_fit(sim, sim->planned);
+            hopeful = policy_next_hopeful(sim, hopeful);
     }
 }
 
@@ -125,6 +143,17 @@ static void conservative_pass(struct simulation *sim)
         sim->attempts[sim->arrived.at[i]].reserved = true;
         promise(sim, sim->arrived.at[i]);
     }
+}
+
+void policy_prepare(struct simulation *sim)
+{
+    const enum scheduling_policy policy = sim->rules->policy;
+    const bool reserves_many =
+        policy == SCHEDULE_JUSTBF || policy == SCHEDULE_CONSERVATIVE || policy == SCHEDULE_SLURM;
+
+    sim->machine->horizon = INFINITY;
+    if (reserves_many && sim->machine->ops->expect_many_reservations)
+        sim->machine->ops->expect_many_reservations(sim->machine);
 }
 
 void policy_pass(struct simulation *sim)

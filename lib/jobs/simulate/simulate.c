@@ -152,7 +152,7 @@ static void take_rules(struct replay *replay, const struct simulation_rules *rul
     const struct site *site = rules->site;
 
     for (size_t i = 0; i < replay->machine->queues; i++)
-        replay->queues[i].machine->horizon = INFINITY;
+        policy_prepare(&replay->queues[i]);
     replay->ordering = &fixed;
     if (rules->ordering)
         replay->ordering = rules->ordering;

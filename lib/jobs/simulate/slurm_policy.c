@@ -125,9 +125,7 @@ static void note_arrival(struct slurm_policy *slurm, struct cursor *cursor, size
 
 static void find_hopeful(struct cursor *cursor, size_t after)
 {
-    const struct simulation *sim = cursor->sim;
-
-    cursor->hopeful = queue_next_fit(sim->queue, after, sim->machine, sim->now);
+    cursor->hopeful = policy_next_hopeful(cursor->sim, after);
 }
 
 static void begin_pass(struct slurm_policy *slurm)

@@ -2,7 +2,6 @@
 
 #include "jobs/simulate/machine.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 /* A block is split when it has no room for the two steps that one change may add. */
@@ -251,27 +250,11 @@ static void close_change(struct timeline *line, struct place last, double end, i
         tidy_block(line, next.block);
 }
 
-static void limit_precedents(struct timeline *line, double until)
-{
-    if (until <= line->now)
-        line->precedents_known = 0;
-    if (until >= line->precedents_until)
-        return;
-    line->precedents_until = until;
-    for (uint64_t rest = line->precedents_known; rest; rest &= rest - 1) {
-        struct timeline_precedent *precedent = &line->precedents[__builtin_ctzll(rest)];
-
-        precedent->until = LESSER(precedent->until, until);
-    }
-}
-
 void timeline_add(struct timeline *line, double start, double end, int64_t change)
 {
     start = GREATER(start, line->now);
     if (end <= start || !change)
         return;
-    if (change > 0)
-        limit_precedents(line, start);
     const struct place first = cut(line, start), last = shift(line, first, end, change);
     struct place before = first;
 
@@ -353,114 +336,54 @@ double timeline_next_step(const struct timeline *line, double after)
     return go_on(line, &place) ? time_at(line, place) : INFINITY;
 }
 
-struct gap_search {
-    int64_t wanted;
-    double duration, latest;
-    bool open;      /* enough has been free since start */
-    double start;   /* latest while it is not open */
-    double end;     /* a step at or after this ends the search */
-    double longest; /* of the gaps that were too short */
-};
-
-static void open_gap(struct gap_search *search, double time)
+/* Goes back to the last step with too few, unless all have enough that hold from start on. */
+static inline bool back_to_shortage(struct timeline *line, struct place *place, int64_t wanted,
+                                    double start)
 {
-    search->open = true;
-    search->start = time;
-    search->end = LESSER(planned_end(time, search->duration), search->latest);
-}
-
-static void close_gap(struct gap_search *search, double time)
-{
-    const double rounding = 2 * DBL_EPSILON * (fabs(time) + fabs(search->start));
-
-    search->longest = GREATER(search->longest, time - search->start + rounding);
-    search->open = false;
-    search->start = search->end = search->latest;
-}
-
-/* False once the search is over. */
-static bool search_block(struct gap_search *search, struct timeline_block *block, size_t first,
-                         double last_fall)
-{
-    const int64_t level = search->wanted - block->base;
-
-    if (block->time >= search->end || (search->open && block->time > last_fall))
-        return false;
-    if (!first && (search->open ? measured(block)->low >= level : measured(block)->high < level))
-        return true;
-    for (const struct step *step = &block->at[first]; step < &block->at[block->len]; step++) {
-        if (step->time >= search->end)
+    while (free_at(line, *place) >= wanted) {
+        if (time_at(line, *place) <= start)
             return false;
-        if (search->open && step->level < level)
-            close_gap(search, step->time);
-        else if (!search->open && step->level >= level)
-            open_gap(search, step->time);
+        const bool enters_block = !place->step;
+
+        go_back(line, place);
+        struct timeline_block *block = &line->blocks.at[place->block];
+
+        if (enters_block && measured(block)->low >= wanted - block->base)
+            place->step = 0;
     }
     return true;
 }
 
-static struct timeline_precedent *precedent_for(struct timeline *line, int64_t wanted)
+/* The time of the first step after place that has enough, if that is before latest. Else latest. */
+static inline double next_with_enough(struct timeline *line, struct place place, int64_t wanted,
+                                      double latest)
 {
-    const unsigned index = (uint32_t)wanted % TIMELINE_PRECEDENTS;
-    struct timeline_precedent *precedent = &line->precedents[index];
+    while (go_on(line, &place) && time_at(line, place) < latest) {
+        struct timeline_block *block = &line->blocks.at[place.block];
 
-    if (!(line->precedents_known >> index & 1) || precedent->wanted != wanted)
-        *precedent = (struct timeline_precedent){wanted, 0, line->now};
-    line->precedents_known |= UINT64_C(1) << index;
-    return precedent;
+        if (free_at(line, place) >= wanted)
+            return time_at(line, place);
+        if (!place.step && measured(block)->high < wanted - block->base)
+            place.step = block->len - 1;
+    }
+    return latest;
 }
 
-/* Where the gap begins that is open just before that time, or else a step shortly before it. */
-static struct place gap_reaching(const struct timeline *line, int64_t wanted, double time)
-{
-    struct place place = locate(line, time);
-
-    while ((time_at(line, place) == time || free_at(line, place) >= wanted) &&
-           go_back(line, &place))
-        continue;
-    return place;
-}
-
-static void search_from(struct timeline *line, struct gap_search *search, struct place place,
-                        double soonest)
-{
-    if (free_at(line, place) >= search->wanted)
-        open_gap(search, GREATER(soonest, time_at(line, place)));
-    for (place.step++; place.block < line->blocks.len; place.block++, place.step = 0)
-        if (!search_block(search, &line->blocks.at[place.block], place.step, line->last_fall))
-            return;
-}
-
+/* Each interval is read from its end backwards, since a shortage there rules out all starts before
+ * it. So a search reads a few steps for each duration that it passes. */
 double timeline_gap(struct timeline *line, int64_t wanted, double duration, double soonest,
                     double latest)
 {
-    struct gap_search search = {wanted, duration, latest, false, latest, latest, 0};
+    for (double start = soonest; start < latest;) {
+        const double end = LESSER(planned_end(start, duration), latest);
+        const double rising = GREATER(start, line->last_fall);
+        struct place place = locate(line, LESSER(end, rising));
 
-    if (soonest >= latest)
-        return latest;
-    if (soonest > line->now) {
-        search_from(line, &search, locate(line, soonest), soonest);
-        return search.start;
+        if (time_at(line, place) == end)
+            go_back(line, &place);
+        if (!back_to_shortage(line, &place, wanted, start))
+            return start;
+        start = next_with_enough(line, place, wanted, latest);
     }
-    struct timeline_precedent *known = precedent_for(line, wanted);
-    struct place place = {0};
-
-    if (known->longest < duration && known->until > soonest) {
-        const double time = LESSER(known->until, latest);
-
-        place = gap_reaching(line, wanted, time);
-        search.longest = known->longest;
-        if (time == latest && free_at(line, place) < wanted) {
-            struct place next = place;
-
-            if (!go_on(line, &next) || time_at(line, next) >= latest)
-                return latest;
-        }
-    }
-    search_from(line, &search, place, soonest);
-    if (search.start > known->until || search.longest < known->longest) {
-        *known = (struct timeline_precedent){wanted, search.longest, search.start};
-        line->precedents_until = GREATER(line->precedents_until, search.start);
-    }
-    return search.start;
+    return latest;
 }

@@ -6,23 +6,12 @@
 
 #include <stdint.h>
 
-/* What a search has shown: before until, so many are never free for longer than this. */
-struct timeline_precedent {
-    int64_t wanted;
-    double longest, until;
-};
-
-enum { TIMELINE_PRECEDENTS = 61 };
-
 /* The steps are kept in blocks that know their extremes, so that a search can leap over them. */
 struct timeline {
     double now;
     double last_fall; /* after this, what is free only grows */
     VECTOR(struct timeline_block) blocks;
     struct timeline_hint *hints;
-    struct timeline_precedent precedents[TIMELINE_PRECEDENTS];
-    uint64_t precedents_known; /* a bit for each */
-    double precedents_until;   /* none reaches further */
 };
 
 struct timeline timeline_flat(int64_t free);

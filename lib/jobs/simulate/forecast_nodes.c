@@ -1,0 +1,271 @@
+#include "jobs/simulate/cluster_search.h"
+#include "jobs/simulate/forecast_state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each search looks at each kind. */
+enum { MOST_KINDS = 256 };
+
+/* Numbers the kinds as they first appear, and returns how many there are. */
+static size_t sort_into_kinds(const struct stock *stock, const struct eligibility *eligibility,
+                              size_t *kind_of)
+{
+    SCOPED struct buffer key = {0};
+    struct map numbers = {0};
+    size_t count, kinds = 0;
+    const struct amounts *sizes = stock_sizes(stock, &count);
+
+    for (size_t node = 0; node < count; node++) {
+        const uintptr_t layout = (uintptr_t)stock_layout(stock, node);
+
+        key.len = 0;
+        put_text(&key, BYTES_OF(sizes[node]));
+        put_text(&key, BYTES_OF(layout));
+        eligibility_put_key(eligibility, node, &key);
+        kind_of[node] = map_index(&numbers, buffer_text(&key), kinds);
+        kinds += kind_of[node] == kinds;
+    }
+    map_free(&numbers);
+    return kinds;
+}
+
+struct forecast *forecast_create(const struct stock *stock, const struct eligibility *eligibility)
+{
+    size_t count;
+    const struct amounts *sizes = stock_sizes(stock, &count);
+    size_t *kind_of = memory_array(count, sizeof *kind_of);
+
+    if (sort_into_kinds(stock, eligibility, kind_of) > MOST_KINDS) {
+        free(kind_of);
+        return NULL;
+    }
+    struct forecast *forecast = memory_array(1, sizeof *forecast);
+
+    *forecast = (struct forecast){.now = -INFINITY,
+                                  .words = count / WORD_BITS + 1,
+                                  .kind_of = kind_of,
+                                  .shared_as = memory_array(count, sizeof(struct shared_node *))};
+    for (size_t node = 0; node < count; node++) {
+        if (kind_of[node] == forecast->kinds.len)
+            PUSH(forecast->kinds,
+                 (struct forecast_kind){.size = sizes[node],
+                                        .first = node,
+                                        .vacant = memory_array(forecast->words, sizeof(uint64_t))});
+        struct forecast_kind *kind = &forecast->kinds.at[kind_of[node]];
+
+        kind->count++;
+        bit_set(kind->vacant, node);
+        forecast->free_cpus += sizes[node].cpus;
+    }
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds)
+        kind->idle = timeline_flat(kind->count);
+    return forecast;
+}
+
+static void release_kind(struct forecast_kind *kind)
+{
+    for (size_t i = 0; i < kind->shared.len; i++) {
+        free(kind->shared.at[i]->line.steps.at);
+        free(kind->shared.at[i]);
+    }
+    free(kind->shared.at);
+    free(kind->vacant);
+    timeline_release(&kind->idle);
+}
+
+void forecast_destroy(struct forecast *forecast)
+{
+    if (!forecast)
+        return;
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds)
+        release_kind(kind);
+    VECTOR_EACH (struct claim, claim, forecast->claims)
+        free(claim->parts.at);
+    free(forecast->kinds.at);
+    free(forecast->kind_of);
+    free(forecast->shared_as);
+    free(forecast->claims.at);
+    free(forecast->reserved.at);
+    free(forecast->trial.parts.at);
+    free(forecast->kind_offers.at);
+    free(forecast->node_offers.at);
+    free(forecast->gains.at);
+    free(forecast);
+}
+
+void forecast_advance(struct forecast *forecast, double now)
+{
+    if (now == forecast->now)
+        return;
+    forecast->now = now;
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds)
+        timeline_advance(&kind->idle, now);
+}
+
+double forecast_room(struct forecast *forecast, double now, uint64_t cpus)
+{
+    return cpus > forecast->free_cpus ? now : INFINITY;
+}
+
+/* Shared nodes */
+
+static struct shared_node *new_shared_node(struct forecast_kind *kind)
+{
+    if (kind->in_use == kind->shared.len)
+        PUSH(kind->shared, memory_array(1, sizeof(struct shared_node)));
+    struct shared_node *node = kind->shared.at[kind->in_use];
+
+    node->line.free = kind->size;
+    node->kind = kind;
+    node->name = UNNAMED;
+    node->index = kind->in_use++;
+    return node;
+}
+
+/* A job cannot span two lines. So where there are as many lines as nodes, one is used again. */
+struct shared_node *shared_node_open(struct forecast_kind *kind, double start, double end)
+{
+    struct shared_node *node = NULL;
+
+    for (size_t i = 0; !node && (int64_t)kind->in_use >= kind->count && i < kind->in_use; i++)
+        if (node_line_least(&kind->shared.at[i]->line, start, end).cpus == kind->size.cpus)
+            node = kind->shared.at[i];
+    if (!node)
+        node = new_shared_node(kind);
+    node->users++;
+    return node;
+}
+
+void shared_node_leave(struct shared_node *node)
+{
+    struct forecast_kind *kind = node->kind;
+
+    if (--node->users)
+        return;
+    struct shared_node *last = kind->shared.at[--kind->in_use];
+
+    kind->shared.at[node->index] = last;
+    kind->shared.at[kind->in_use] = node;
+    last->index = node->index;
+}
+
+/* Goes through the intervals in which nothing is on a node, as far as they lie within limits. */
+struct idle_walk {
+    const struct shared_node *node;
+    double from, until;
+    size_t step;
+    double start, end;
+};
+
+static bool next_idle(struct idle_walk *walk)
+{
+    const struct node_line *line = &walk->node->line;
+
+    while (walk->step <= line->steps.len) {
+        const size_t step = walk->step++;
+        const struct node_step held =
+            step ? line->steps.at[step - 1] : (struct node_step){-INFINITY, line->free};
+
+        if (held.time >= walk->until)
+            return false;
+        if (held.free.cpus < walk->node->kind->size.cpus)
+            continue;
+        walk->start = GREATER(held.time, walk->from);
+        walk->end = walk->until;
+        if (step < line->steps.len)
+            walk->end = LESSER(walk->end, line->steps.at[step].time);
+        if (walk->start < walk->end)
+            return true;
+    }
+    return false;
+}
+
+void shared_node_change(struct shared_node *node, double start, double end, struct amounts amounts,
+                        bool give)
+{
+    if (give)
+        node_line_change(&node->line, start, end, amounts, true);
+    for (struct idle_walk walk = {.node = node, .from = start, .until = end}; next_idle(&walk);)
+        timeline_add(&node->kind->idle, walk.start, walk.end, give ? 1 : -1);
+    if (!give)
+        node_line_change(&node->line, start, end, amounts, false);
+}
+
+bool shared_node_can_stay(const struct shared_node *node, double start, double end)
+{
+    for (struct idle_walk walk = {.node = node, .from = start, .until = end}; next_idle(&walk);)
+        if (timeline_least(&node->kind->idle, walk.start, walk.end) < 1)
+            return false;
+    return true;
+}
+
+/* Running jobs */
+
+size_t forecast_name_node(struct forecast *forecast, const struct claim_part *part)
+{
+    struct shared_node *shared = part->shared;
+    size_t node = part->kind->first;
+
+    if (shared && shared->name != UNNAMED)
+        return shared->name;
+    next_bit(part->kind->vacant, NULL, forecast->words, &node);
+    bit_clear(part->kind->vacant, node);
+    if (shared && shared->users > 1) {
+        shared->name = node;
+        forecast->shared_as[node] = shared;
+    }
+    return node;
+}
+
+static void settle_counts(struct forecast *forecast, double end)
+{
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds) {
+        timeline_add(&kind->idle, -INFINITY, end, kind->pending);
+        kind->pending = 0;
+    }
+}
+
+void forecast_add(struct forecast *forecast, const struct booking *booking)
+{
+    ARRAY_EACH (const struct node_part, part, booking->parts, booking->count) {
+        struct forecast_kind *kind = &forecast->kinds.at[forecast->kind_of[part->node]];
+        struct shared_node **shared = &forecast->shared_as[part->node];
+
+        forecast->free_cpus -= part->amounts.cpus;
+        bit_clear(kind->vacant, part->node);
+        if (!*shared && part->amounts.cpus == kind->size.cpus) {
+            kind->pending--;
+            continue;
+        }
+        if (!*shared)
+            *shared = new_shared_node(kind);
+        (*shared)->name = part->node;
+        (*shared)->users++;
+        shared_node_change(*shared, -INFINITY, booking->end, part->amounts, false);
+    }
+    settle_counts(forecast, booking->end);
+}
+
+void forecast_remove(struct forecast *forecast, const struct booking *booking)
+{
+    ARRAY_EACH (const struct node_part, part, booking->parts, booking->count) {
+        struct forecast_kind *kind = &forecast->kinds.at[forecast->kind_of[part->node]];
+        struct shared_node *shared = forecast->shared_as[part->node];
+
+        forecast->free_cpus += part->amounts.cpus;
+        if (!shared) {
+            kind->pending++;
+            bit_set(kind->vacant, part->node);
+            continue;
+        }
+        shared_node_change(shared, -INFINITY, booking->end, part->amounts, true);
+        shared_node_leave(shared);
+        if (shared->line.free.cpus < kind->size.cpus)
+            continue;
+        shared->name = UNNAMED;
+        forecast->shared_as[part->node] = NULL;
+        bit_set(kind->vacant, part->node);
+    }
+    settle_counts(forecast, booking->end);
+}
