@@ -118,7 +118,7 @@ write_inputs() {
     rdiscover -i 'pack:2 [numa] l3:1 core:2 pu:1' --hosts cpu01 -o cpu01.json
     rdiscover -i node.xml --hosts 'n[1-3]' | rannotate --set partition=p --set features=f -o three.json
     echo '{"rjob":1,"id":"1","cluster":"c","user":"u","group":"g","account":"a","partition":"p","qos":"q",
-        "state":"completed","submit":1,"eligible":2,"start":3,"end":9,"limit":60,"cores":1,"nodes":1,"gpus":1}' >job.json
+        "state":"completed","submit":1,"eligible":2,"start":3,"end":9,"limit":60,"predicted":9,"cores":1,"nodes":1,"gpus":1}' >job.json
     mkdir -p tree/proc
     echo 'cpu0 250 0 50 700 0 0 0 0' >tree/proc/stat
     echo '1.50 1.20 0.90 2/300 4242' >tree/proc/loadavg
