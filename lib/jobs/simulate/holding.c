@@ -2,15 +2,49 @@
  * back as an arrival. Limits are looked at only when a job arrives, would start, or has a plan. */
 #include "jobs/simulate/state.h"
 
-bool holding_takes(struct simulation *sim, size_t job)
+/* The tasks of an array, say, which neither the order nor the machine can tell apart. */
+uint64_t holding_kind(const struct simulation *sim, size_t job)
+{
+    const struct job *own = &sim->jobs[job];
+    const struct attempt *attempt = &sim->attempts[job];
+    const struct text texts[] = {
+        own->user,        own->account,  own->partition,          own->qos, own->reservation,
+        own->constraints, own->gpu_type, own->requested_gpu_type, own->tres};
+    const double numbers[] = {own->cores,
+                              own->nodes,
+                              own->gpus,
+                              own->memory,
+                              own->limit,
+                              attempt->estimate,
+                              attempt->arrival - own->submit};
+    SCOPED struct buffer key = {0};
+
+    if (sim->rules->ordering)
+        return attempt->sequence;
+    put_text(&key, BYTES_OF(numbers));
+    ARRAY_EACH (const struct text, text, texts, COUNT_OF(texts)) {
+        put_text(&key, BYTES_OF(text->len));
+        put_text(&key, *text);
+    }
+    if (prediction_learns(&sim->rules->prediction))
+        put_text(&key, own->name);
+    return hash_bytes(key.at, key.len);
+}
+
+bool holding_holds(struct simulation *sim, size_t job)
 {
     struct running_limits *limits = sim->replay->limits;
+    const struct attempt *attempt = &sim->attempts[job];
 
-    if (!limits || !running_limits_hold(limits, job))
+    return limits && running_limits_hold(limits, job, attempt->sequence, attempt->kind);
+}
+
+bool holding_takes(struct simulation *sim, size_t job)
+{
+    if (!holding_holds(sim, job))
         return false;
     queue_remove(sim->queue, job);
     sim->attempts[job].reserved = false;
-    sim->attempts[job].held = true;
     sim->held_any = true;
     return true;
 }
@@ -28,14 +62,9 @@ static bool free_plan_of_held(struct simulation *sim)
         holding_takes(sim, promise->job);
     if (!sim->held_any)
         return false;
-    SCOPED struct event_heap all = sim->promised;
-
     sim->held_any = false;
-    sim->promised = (struct event_heap){0};
-    VECTOR_EACH (const struct job_event, promise, all)
-        if (!sim->attempts[promise->job].held)
-            event_heap_add(&sim->promised, promise->time, promise->sequence, promise->job);
     policy_drop_plan(sim);
+    parking_forget_promises(sim);
     policy_mend_plan(sim);
     return true;
 }

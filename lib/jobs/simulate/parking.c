@@ -29,7 +29,7 @@ static void park_the_hopeless(struct simulation *sim)
     }
 }
 
-static void forget_their_promises(struct simulation *sim)
+void parking_forget_promises(struct simulation *sim)
 {
     SCOPED struct event_heap all = sim->promised;
 
@@ -45,7 +45,7 @@ void parking_follow_change(struct simulation *sim)
 
     policy_drop_plan(sim);
     park_the_hopeless(sim);
-    forget_their_promises(sim);
+    parking_forget_promises(sim);
     policy_mend_plan(sim);
     PUSH_ALL(parked, sim->parked.at, sim->parked.len);
     sim->parked.len = 0;

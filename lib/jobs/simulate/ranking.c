@@ -93,15 +93,15 @@ static bool choose_moves(const struct simulation *sim, struct new_rank *ranks, s
 }
 
 /* The job that ends the plan may have left the queue, and would then keep an outdated rank. */
-static size_t last_planned(const struct simulation *sim, const struct job_slots *waiting)
+static size_t last_planned(const struct simulation *sim)
 {
     size_t last = NO_JOB;
 
-    for (size_t i = 0; sim->planned != NO_JOB && i < waiting->len; i++) {
-        if (queue_precedes(sim->queue, sim->planned, waiting->at[i]))
-            break;
-        last = waiting->at[i];
-    }
+    if (sim->planned == NO_JOB)
+        return NO_JOB;
+    VECTOR_EACH (const struct job_event, promise, sim->promised)
+        if (last == NO_JOB || queue_precedes(sim->queue, last, promise->job))
+            last = promise->job;
     return last;
 }
 
@@ -122,7 +122,7 @@ static bool rank_all(struct simulation *sim)
     }
     const bool changed = choose_moves(sim, ranks, waiting.len);
 
-    sim->planned = last_planned(sim, &waiting);
+    sim->planned = last_planned(sim);
     ARRAY_EACH (const struct new_rank, each, ranks, waiting.len)
         if (each->moves)
             queue_remove(sim->queue, each->job);

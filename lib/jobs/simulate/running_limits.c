@@ -4,6 +4,7 @@
  * does not wait for it. */
 #include "jobs/simulate/running_limits.h"
 
+#include "jobs/simulate/event_heap.h"
 #include "jobs/simulate/site_job.h"
 
 #include <stdlib.h>
@@ -11,14 +12,18 @@
 /* The number of jobs, as a resource beside those of the site. */
 #define JOB_COUNT SITE_NONE
 
-struct held_job {
-    size_t slot;
+/* How many of a tally's latest kinds are searched for a job's own. */
+enum { KINDS_SEARCHED = 16 };
+
+struct held_kind {
+    uint64_t kind;
     double amount;
+    struct event_heap jobs; /* by sequence */
 };
 
 struct tally {
     double limit, used;
-    VECTOR(struct held_job) held;
+    VECTOR(struct held_kind) held;
 };
 
 struct claim {
@@ -63,8 +68,11 @@ void running_limits_destroy(struct running_limits *limits)
 {
     if (!limits)
         return;
-    VECTOR_EACH (struct tally, tally, limits->tallies)
+    VECTOR_EACH (struct tally, tally, limits->tallies) {
+        VECTOR_EACH (struct held_kind, held, tally->held)
+            free(held->jobs.at);
         free(tally->held.at);
+    }
     VECTOR_EACH (struct claims, claims, limits->jobs)
         free(claims->at);
     free(limits->tallies.at);
@@ -197,13 +205,25 @@ static bool has_room(const struct tally *tally, double amount)
     return tally->used + amount <= tally->limit;
 }
 
-bool running_limits_hold(struct running_limits *limits, size_t slot)
+static struct held_kind *held_kind_for(struct tally *tally, uint64_t kind, double amount)
+{
+    for (size_t back = 1; back <= LESSER(tally->held.len, KINDS_SEARCHED); back++) {
+        struct held_kind *held = &tally->held.at[tally->held.len - back];
+
+        if (held->kind == kind && held->amount == amount)
+            return held;
+    }
+    PUSH(tally->held, (struct held_kind){kind, amount});
+    return &LAST(tally->held);
+}
+
+bool running_limits_hold(struct running_limits *limits, size_t slot, size_t sequence, uint64_t kind)
 {
     VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]) {
         struct tally *tally = &limits->tallies.at[each->tally];
 
         if (each->binds && !has_room(tally, each->amount)) {
-            PUSH(tally->held, (struct held_job){slot, each->amount});
+            event_heap_add(&held_kind_for(tally, kind, each->amount)->jobs, 0, sequence, slot);
             return true;
         }
     }
@@ -216,18 +236,26 @@ void running_limits_start(struct running_limits *limits, size_t slot)
         limits->tallies.at[each->tally].used += each->amount;
 }
 
-void running_limits_end(struct running_limits *limits, size_t slot, struct job_slots *released)
+void running_limits_end(struct running_limits *limits, size_t slot)
+{
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot])
+        limits->tallies.at[each->tally].used -= each->amount;
+}
+
+void running_limits_release(struct running_limits *limits, size_t slot, struct job_slots *released)
 {
     VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]) {
         struct tally *tally = &limits->tallies.at[each->tally];
         size_t kept = 0;
 
-        tally->used -= each->amount;
-        VECTOR_EACH (const struct held_job, held, tally->held) {
-            if (has_room(tally, held->amount))
-                PUSH(*released, held->slot);
-            else
+        VECTOR_EACH (struct held_kind, held, tally->held) {
+            for (double wanted = held->amount; held->jobs.len && has_room(tally, wanted);
+                 wanted += held->amount)
+                PUSH(*released, event_heap_take(&held->jobs));
+            if (held->jobs.len)
                 tally->held.at[kept++] = *held;
+            else
+                free(held->jobs.at);
         }
         tally->held.len = kept;
     }

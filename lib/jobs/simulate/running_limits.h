@@ -13,12 +13,16 @@ void running_limits_destroy(struct running_limits *limits);
 /* Comes first for each job. False if the job is over a limit even alone. */
 bool running_limits_admit(struct running_limits *limits, size_t slot, const struct job *job);
 
-/* If a limit keeps the job from starting now, notes that it is held, and returns true. */
-bool running_limits_hold(struct running_limits *limits, size_t slot);
+/* If a limit keeps the job from starting now, notes that it is held, and returns true. Jobs of
+ * one kind can only start in the order of their sequence, so no more of them are released than
+ * the limit has room for. */
+bool running_limits_hold(struct running_limits *limits, size_t slot, size_t sequence,
+                         uint64_t kind);
 
 void running_limits_start(struct running_limits *limits, size_t slot);
+void running_limits_end(struct running_limits *limits, size_t slot);
 
-/* Adds to released the jobs that were held, and for which this one's end makes room. */
-void running_limits_end(struct running_limits *limits, size_t slot, struct job_slots *released);
+/* For a job that has ended, or will never start: adds the held jobs that may take its place. */
+void running_limits_release(struct running_limits *limits, size_t slot, struct job_slots *released);
 
 #endif

@@ -53,10 +53,11 @@ static void reject(struct simulation *sim, size_t job, const char *cause)
 
 void simulation_offer(struct simulation *sim, size_t job)
 {
-    struct running_limits *limits = sim->replay->limits;
     const enum prospect prospect = parking_prospect(sim, job);
 
     if (prospect == PROSPECT_NEVER) {
+        if (sim->replay->limits)
+            running_limits_release(sim->replay->limits, job, &sim->replay->released);
         reject(sim, job, NULL);
         return;
     }
@@ -64,8 +65,7 @@ void simulation_offer(struct simulation *sim, size_t job)
         PUSH(sim->parked, job);
         return;
     }
-    sim->attempts[job].held = limits && running_limits_hold(limits, job);
-    if (sim->attempts[job].held)
+    if (holding_holds(sim, job))
         return;
     enqueue(sim, job, estimate_of(sim, job));
     PUSH(sim->arrived, job);
@@ -90,8 +90,11 @@ void simulation_arrive(struct simulation *sim, size_t job)
     }
     predictor_admit(sim->predictor, job);
     replay->last_event = sim->attempts[job].arrival = sim->now;
-    if (replay->ordering->arrived) {
+    if (replay->limits || replay->ordering->arrived)
         sim->attempts[job].estimate = estimate_of(sim, job);
+    if (replay->limits)
+        sim->attempts[job].kind = holding_kind(sim, job);
+    if (replay->ordering->arrived) {
         const struct ranked_job view = ranking_view(sim, job);
 
         replay->ordering->arrived(replay->ordering, &view, sim->machine, sim->now);
@@ -140,8 +143,10 @@ static void finish(struct simulation *sim, size_t job)
     struct replay *replay = sim->replay;
 
     replay->last_event = sim->now;
-    if (replay->limits)
-        running_limits_end(replay->limits, job, &replay->released);
+    if (replay->limits) {
+        running_limits_end(replay->limits, job);
+        running_limits_release(replay->limits, job, &replay->released);
+    }
     if (replay->ordering->ended)
         replay->ordering->ended(replay->ordering, job, sim->now);
     sim->ended = true;

@@ -20,7 +20,7 @@ struct attempt {
     struct buffer rank_text;
     unsigned corrections;
     bool reserved;
-    bool held; /* by a limit on running jobs, and so not in the queue */
+    uint64_t kind; /* for the limits on running jobs */
 };
 
 /* What all queues have in common. */
@@ -101,7 +101,13 @@ void ranking_enqueue(struct simulation *sim, size_t job);
 bool ranking_refresh(struct simulation *sim);
 double ranking_next_time(const struct replay *replay, double now);
 
-/* holding.c. If a limit keeps a waiting job from starting, takes it from the queue. */
+/* holding.c */
+uint64_t holding_kind(const struct simulation *sim, size_t job);
+
+/* Whether a limit holds a job that is in no queue. It is then offered again when there is room. */
+bool holding_holds(struct simulation *sim, size_t job);
+
+/* The same for a job in the queue, which then leaves it. */
 bool holding_takes(struct simulation *sim, size_t job);
 
 /* Follows the turns of all queues, so that no held job is left at a head or with a reservation. */
@@ -123,6 +129,9 @@ void policy_pass(struct simulation *sim);
 
 /* Takes back all reservations, since what they were built on has changed. */
 void policy_drop_plan(struct simulation *sim);
+
+/* Follows policy_drop_plan, and forgets the promises to jobs that have left the queue. */
+void parking_forget_promises(struct simulation *sim);
 
 /* Follows policy_drop_plan where a job has outlived its estimate. */
 void policy_mend_plan(struct simulation *sim);

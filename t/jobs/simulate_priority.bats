@@ -1,0 +1,135 @@
+# Slurm's priority, its two schedulers, and its limits on running jobs.
+load ../support/helpers
+
+# Writes slurm.conf: two nodes of 4 CPUs, in the partition p, and then these lines.
+conf() {
+    printf '%s\n' ClusterName=c SelectType=select/cons_tres SelectTypeParameters=CR_CPU \
+        AccountingStorageType=accounting_storage/slurmdbd 'NodeName=n[1-2] CPUs=4 RealMemory=1000' \
+        'PartitionName=p Nodes=n[1-2] Default=YES' "$@" >slurm.conf
+}
+
+# Writes the file jobs. Each is "SUBMIT RUNTIME CORES [KEY=TEXT...]", and takes all of its limit.
+trace() {
+    printf '%s\n' "$@" | jq -Rc 'split(" ") | (.[:3] | map(tonumber)) as [$submit, $runtime, $cores] |
+        {rjob: 1, id: (input_line_number | tostring), $submit, $runtime, limit: $runtime, $cores,
+         user: "ann", account: "lab", partition: "p"} + (.[3:] | map(split("=") | {(.[0]): .[1]}) | add)' >jobs
+}
+
+starts() {
+    rsimulate --cluster slurm.conf "$@" jobs 2>said | jq -rs 'map(.start | tostring) | join(" ")'
+}
+export -f starts
+
+setup() {
+    common_setup
+    need jq
+}
+
+@test "a slurm.conf brings its own policy and order" {
+    conf
+    trace '0 10 1'
+    rsimulate --cluster slurm.conf jobs | jq -r .scenario >out
+    grep '^policy=slurm order=priority ' out
+    rsimulate --procs 8 jobs | jq -r .scenario >out
+    grep '^policy=easy order=arrival ' out
+}
+
+@test "backfill has its turn each bf_interval, and sched/builtin has none" {
+    trace '0 600 6' '1 100 8' '2 100 2'
+    conf
+    is '0 600 30' starts
+    conf SchedulerParameters=bf_interval=7
+    is '0 600 7' starts
+    conf SchedulerType=sched/builtin
+    is '0 600 700' starts
+}
+
+@test "backfill protects no job beyond bf_window, and sees none beyond bf_max_job_test" {
+    trace '0 600 6' '1 100 8' '2 900 2'
+    conf
+    is '0 600 700' starts
+    conf SchedulerParameters=bf_window=5
+    is '0 930 30' starts
+    trace '0 600 6' '1 100 8' '2 100 2'
+    conf SchedulerParameters=bf_max_job_test=1
+    is '0 600 700' starts
+}
+
+@test "a job that waits keeps its partition's nodes from later jobs, and no other nodes" {
+    conf SchedulerType=sched/builtin 'PartitionName=q Nodes=n1'
+    trace '0 600 3 partition=q' '1 100 4 partition=q' '2 900 4' '3 100 1'
+    is '0 600 2 700' starts
+}
+
+@test "size counts for or against a job, or relative to its time" {
+    trace '0 60 8' '1 600 6' '2 6000 7' '3 6000 5'
+    conf PriorityType=priority/basic PriorityWeightJobSize=100000
+    is '0 60 660 6660' starts
+    conf PriorityWeightJobSize=100000
+    is '0 6060 60 6660' starts
+    conf PriorityWeightJobSize=100000 PriorityFavorSmall=YES
+    is '0 6060 6660 60' starts
+    conf PriorityWeightJobSize=100000 PriorityFlags=SMALL_RELATIVE_TO_TIME
+    is '0 60 660 6660' starts
+}
+
+@test "a resource's weight is for the job's part of its partition, unless it is not normalised" {
+    trace '0 60 8' '1 60 4' '2 60 3 partition=q' '3 60 4'
+    conf PriorityWeightTRES=CPU=1000 'PartitionName=q Nodes=n1'
+    is '0 60 60 120' starts
+    conf PriorityWeightTRES=CPU=1000 'PartitionName=q Nodes=n1' PriorityFlags=NO_NORMAL_TRES
+    is '0 60 120 60' starts
+}
+
+@test "without associations, users have equal shares, and the replay says so" {
+    conf PriorityWeightFairshare=1000
+    trace '0 600 8' '1 60 8' '2 60 8 user=bob'
+    is '0 660 600' starts
+    grep 'share' said
+    is '0 600 660' 'starts --order arrival'
+}
+
+@test "under every policy, a job that a limit holds blocks no other" {
+    conf AccountingStorageEnforce=limits
+    printf '%s\n' 'Cluster|Account|User|ParentName|Share|MaxJobs' 'c|root|||1|' 'c|lab||root|1|' \
+        'c|lab|ann||1|1' 'c|lab|bob||1|' >assoc
+    trace '0 100 2' '1 100 8' '1 100 2' '2 500 6 user=bob'
+    for policy in fcfs easy easy-sjbf justbf conservative aggressive slurm; do
+        starts --site assoc --policy $policy >out
+        grep -E '^0 50. (100|120|60.) 2$' out
+    done
+    conf
+    is '0 100 200 200' 'starts --site assoc --policy fcfs'
+}
+
+@test "a partition's QOS overrides the job's, and a job over a limit by itself is rejected" {
+    conf AccountingStorageEnforce=limits 'PartitionName=q Nodes=n[1-2] QOS=part'
+    printf '%s\n' 'Name|Priority|Flags|MaxTRESPU' 'part|0||cpu=4' 'low|0||cpu=2' 'over|0|OverPartQOS|cpu=2' >qos
+    trace '0 60 2 qos=low' '0 60 2 qos=low' '0 60 3 qos=low'
+    is '0 60 null' 'starts --site qos'
+    trace '0 60 2 qos=low partition=q' '0 60 2 qos=low partition=q' '0 60 2 qos=low partition=q'
+    is '0 0 60' 'starts --site qos'
+    trace '0 60 2 qos=over partition=q' '0 60 2 qos=over partition=q'
+    is '0 60' 'starts --site qos'
+}
+
+@test "every start is that of a naive Slurm" {
+    need python3
+    python3 "${top:?}/t/jobs/priority_model.py" slurm 0 1 2 3
+    python3 "$top/t/jobs/priority_model.py" fcfs 1 2
+    python3 "$top/t/jobs/priority_model.py" justbf 12
+}
+
+@test "policies that plan keep the limits on running jobs" {
+    need python3
+    for policy in easy justbf conservative; do
+        python3 "${top:?}/t/jobs/priority_model.py" $policy 1
+    done
+}
+
+@test "the tasks of an array start in order, as their limit makes room" {
+    conf AccountingStorageEnforce=limits
+    printf '%s\n' 'Name|Priority|MaxJobsPU' 'normal|0|2' >qos
+    trace '0 60 1' '0 60 1' '0 60 1' '0 60 1' '0 10 1' '0 60 1' '0 60 1' '0 60 1'
+    is '0 0 60 60 120 120 130 180' 'starts --site qos'
+}
