@@ -74,15 +74,34 @@ static const struct rset *with_switch_tree(struct store *store, const struct rse
     return fabric_tree_derive(store, cluster, &tree, &ignored) ? tree.set : cluster;
 }
 
+const struct rset *cluster_at_present(struct store *store, const struct rset *cluster,
+                                      struct error *err)
+{
+    SCOPED struct hostlist future = {0};
+
+    cluster_add_future_hosts(store, cluster, &future);
+    hostlist_sort(&future);
+    if (!future.len)
+        return cluster;
+    cluster = cluster_remove(store, cluster, &future, err);
+    if (!cluster)
+        error_set(err, ERROR_UNKNOWN, "all nodes of the cluster have the state FUTURE");
+    return cluster;
+}
+
 const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
                                    const struct settings *settings, struct site *site,
                                    struct error *err)
 {
     const struct strings *add = &settings->add, *remove = &settings->remove;
-    const struct rset *before = cluster;
+    const struct rset *before = cluster_at_present(cli->store, cluster, err);
     SCOPED struct hostlist removed = {0};
     uint64_t room = MOST_ADDED_NODES;
 
+    if (!before)
+        return NULL;
+    /* A node that does not exist yet serves only as a model. */
+    cluster_add_future_hosts(cli->store, cluster, &removed);
     if (add->len)
         cluster = with_switch_tree(cli->store, cluster);
     for (size_t i = 0; i < add->len; i++) {

@@ -5,7 +5,11 @@
 #include "jobs/simulate/site.h"
 #include "simulate/scenarios.h"
 
-/* The cluster with the nodes that the arguments of --add describe, and without those of --remove.
+/* The cluster without the nodes whose state is FUTURE. */
+const struct rset *cluster_at_present(struct store *store, const struct rset *cluster,
+                                      struct error *err);
+
+/* That with the nodes that the arguments of --add describe, and without those of --remove.
  */
 const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
                                    const struct settings *settings, struct site *site,

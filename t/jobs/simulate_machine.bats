@@ -168,6 +168,14 @@ setup() {
     is '[[8,2],[4,null],[8,2]]' 'replay | jq -sc "map([.cores, .gpus])"'
 }
 
+@test "a node whose state is FUTURE serves only as a model for --add" {
+    conf 'NodeName=f1 CPUs=4 State=FUTURE' 'NodeName=n1 CPUs=4'
+    job a 0 10 '"cores":4,"nodes":1'
+    job b 0 10 '"cores":4,"nodes":1'
+    is 'a@0:n1 b@10:n1' placed
+    is '["f1+1","n1"]' 'rsimulate --cluster slurm.conf --add f1 trace | jq -sc "map(.hosts) | sort"'
+}
+
 @test "a job goes under the lowest switch that holds it, and never across fabrics" {
     conf TopologyPlugin=topology/tree 'NodeName=n[1-6] CPUs=1'
     printf 'SwitchName=%s\n' 'a Nodes=n[1-2]' 'b Nodes=n[3-4]' 'c Nodes=n[5-6]' 'top Switches=a,b' >topology.conf

@@ -63,6 +63,15 @@ const struct rset *cluster_select(struct store *store, const struct rset *cluste
     return keep_nodes(store, cluster, hosts, true, err);
 }
 
+void cluster_add_future_hosts(struct store *store, const struct rset *cluster,
+                              struct hostlist *hosts)
+{
+    ARRAY_EACH (const struct run, run, cluster->runs, cluster->run_count)
+        if (run->family &&
+            lists_meet(text_of("future"), node_list_of(store, cluster, run->node, "state")))
+            hostlist_add(hosts, run_span(run));
+}
+
 const struct rset *cluster_remove(struct store *store, const struct rset *cluster,
                                   const struct hostlist *hosts, struct error *err)
 {

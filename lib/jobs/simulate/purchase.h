@@ -13,6 +13,10 @@ const struct rset *cluster_select(struct store *store, const struct rset *cluste
 const struct rset *cluster_remove(struct store *store, const struct rset *cluster,
                                   const struct hostlist *hosts, struct error *err);
 
+/* Adds the hosts whose state is Slurm's FUTURE, which do not exist yet. */
+void cluster_add_future_hosts(struct store *store, const struct rset *cluster,
+                              struct hostlist *hosts);
+
 /* The cluster with count copies of each node of models, which are whole and healthy. Those of g1
  * are g1+1 and on, which is no real host's name. */
 const struct rset *cluster_add(struct store *store, const struct rset *cluster,
