@@ -47,6 +47,14 @@ class Site:
             if not any(span.nodes & other.nodes and overlap(span, other.first, other.end)
                        for other in self.reservations):
                 self.reservations.append(span)
+        if some(0.25):
+            self.keep_only_outages()
+
+    def keep_only_outages(self):
+        """Such a site's nodes are planned by their kinds, and not by name."""
+        self.nodes = [node._replace(weight=1, gpus=node.gpus[:2]) for node in self.nodes]
+        self.topology, self.shards, self.limit, self.reservations = None, False, None, []
+        self.partitions = ["all", "whole"]
 
     def span(self, rng, forever):
         first = ZERO + rng.randint(0, 1500)

@@ -167,6 +167,11 @@ size_t calendar_advance(struct calendar *calendar, double now)
     return calendar->done;
 }
 
+const uint64_t *calendar_out(const struct calendar *calendar)
+{
+    return calendar->out;
+}
+
 static bool is_bound(const struct calendar *calendar, size_t name)
 {
     return name != SITE_NONE && !calendar->named.at[name].at[0]->rule->is_flexible;

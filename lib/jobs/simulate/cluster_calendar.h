@@ -29,6 +29,9 @@ size_t calendar_find(const struct calendar *calendar, struct text name);
 size_t calendar_advance(struct calendar *calendar, double now);
 double calendar_next_change(const struct calendar *calendar);
 
+/* A bit for each node that is out now. */
+const uint64_t *calendar_out(const struct calendar *calendar);
+
 /* Each takes from nodes those on which a job of that reservation, or of SITE_NONE, cannot start.
  * The first is for now, but lets others' reservations pass, since those can be planned around. The
  * second is for the rest of time. */

@@ -225,14 +225,18 @@ bool rules_hold(struct cluster_rules *rules, struct cluster_plan *plan,
         *start = cluster_plan_hold(plan, &request->demand, now);
         return true;
     }
-    const double gain = find_open(rules, request, now, planned_end(now, duration), nodes);
-    const struct demand demand = demand_among(request, nodes);
+    const double gain = find_open(rules, request, now, planned_end(now, duration), rules->open);
+    const size_t bytes = rules->words * sizeof *nodes;
+    struct demand demand = demand_among(request, nodes);
 
-    if (!rules_fit_idle(rules, &demand, nodes))
+    if (!rules_fit_idle(rules, &demand, rules->open))
         return false;
+    /* The head mostly stays, and so do its nodes. The plan then need not count them again. */
+    demand.passing = memcmp(nodes, rules->open, bytes) != 0;
+    memcpy(nodes, rules->open, bytes);
     *start = cluster_plan_hold(plan, &demand, now);
     find_open(rules, request, *start, planned_end(*start, duration), rules->open);
-    if (*start < gain && !memcmp(nodes, rules->open, rules->words * sizeof *nodes))
+    if (*start < gain && !memcmp(nodes, rules->open, bytes))
         return true;
     cluster_plan_drop_hold(plan);
     return false;

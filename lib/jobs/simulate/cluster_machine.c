@@ -27,6 +27,7 @@ struct allocation {
     struct booking *booking;
     struct lease *lease;
     struct request_class *class;
+    const struct cluster *queue;
     bool listed; /* the slot is in its queue's reserved */
 };
 
@@ -129,6 +130,7 @@ static bool admit(struct sim_machine *machine, size_t job, double *cores)
         allocation->class->slots--;
     allocation->class = class_of(c, job, *cores);
     allocation->class->slots++;
+    allocation->queue = c;
     *cores = (double)request_of(c, job)->demand.total.cpus;
     if (!request_of(c, job)->fits)
         return false;
@@ -172,13 +174,38 @@ static struct forecast_request asking(const struct cluster *c, size_t job, doubl
                                      c->any_closed ? c->closed : NULL};
 }
 
+/* Books nothing. The caller frees the result, which is NULL if the job does not fit. */
+static struct booking *choose_now(struct cluster *c, size_t job, double now, double until)
+{
+    struct request_class *class = c->allocations->at[job].class;
+    struct booking *booking = NULL;
+
+    c->epoch += now != c->now;
+    c->now = now;
+    if (class->failed_epoch == c->epoch && until >= class->failed_until)
+        return NULL;
+    if (until <= cluster_plan_room(c->plan, now, class->request.demand.total.cpus))
+        booking = rules_choose_now(c->rules, c->plan, &class->request, now, until,
+                                   c->any_closed ? c->closed : NULL);
+    if (!booking) {
+        class->failed_epoch = c->epoch;
+        class->failed_until = until;
+    }
+    return booking;
+}
+
 static bool may_start(struct sim_machine *machine, size_t job, double now, double until)
 {
     struct cluster *c = cluster_of(machine);
     struct request_class *class = c->allocations->at[job].class;
 
-    if (!c->forecast)
+    if (c->pool)
         return true;
+    if (!c->forecast) {
+        SCOPED struct booking *booking = choose_now(c, job, now, until);
+
+        return booking;
+    }
     if (class->failed_epoch == c->epoch && until >= class->failed_until)
         return false;
     if (forecast_may_start(c->forecast, asking(c, job, now), until))
@@ -256,23 +283,10 @@ static void rebook_until(struct cluster *c, size_t job, double until)
 
 static bool start_unreserved(struct cluster *c, size_t job, double now, double until)
 {
-    struct request_class *class = c->allocations->at[job].class;
-    const struct job_request *request = &class->request;
+    struct booking *booking = choose_now(c, job, now, until);
 
-    c->epoch += now != c->now;
-    c->now = now;
-    if (class->failed_epoch == c->epoch && until >= class->failed_until)
+    if (!booking)
         return false;
-    struct booking *booking = NULL;
-
-    if (until <= cluster_plan_room(c->plan, now, request->demand.total.cpus))
-        booking = rules_choose_now(c->rules, c->plan, request, now, until,
-                                   c->any_closed ? c->closed : NULL);
-    if (!booking) {
-        class->failed_epoch = c->epoch;
-        class->failed_until = until;
-        return false;
-    }
     if (c->hold.exists && c->hold.job == job)
         drop_hold(c);
     unbook(c, job);
@@ -354,6 +368,17 @@ static void end(struct sim_machine *machine, size_t job, double now)
     c->allocations->at[job].lease = NULL;
 }
 
+static enum prospect prospect(struct sim_machine *machine, size_t job, double now)
+{
+    struct cluster *c = cluster_of(machine);
+    struct request_class *class = c->allocations->at[job].class;
+
+    if (class->prospect_known != c->changes + 1)
+        class->prospect = rules_prospect(c->rules, &class->request, now);
+    class->prospect_known = c->changes + 1;
+    return class->prospect;
+}
+
 static void list_as_reserved(struct cluster *c, size_t job)
 {
     if (!c->allocations->at[job].listed)
@@ -369,6 +394,8 @@ static double reserve(struct sim_machine *machine, size_t job, double now, doubl
         c->pool->horizon = machine->horizon;
         return c->pool->ops->reserve(c->pool, job, now, duration);
     }
+    if (machine->changes && prospect(machine, job, now) != PROSPECT_NOW)
+        return INFINITY;
     if (c->forecast)
         return forecast_reserve(c->forecast, asking(c, job, now), duration, machine->horizon);
     const bool held_for_other = c->hold.exists && c->hold.job != job;
@@ -478,29 +505,33 @@ static void measure_partition(struct sim_machine *machine, size_t job, struct jo
     size->memory = (double)partition->size.memory;
 }
 
+/* The jobs on a node that is out run on, but leave nothing for others when they end. */
+static void tell_forecast_of_outages(struct cluster *c)
+{
+    cancel_reservations(&c->machine);
+    VECTOR_EACH (const struct allocation, each, *c->allocations)
+        if (each->booking && each->queue == c)
+            forecast_remove(c->forecast, each->booking);
+    forecast_leave_out(c->forecast, calendar_out(c->rules->calendar));
+    VECTOR_EACH (const struct allocation, each, *c->allocations)
+        if (each->booking && each->queue == c)
+            forecast_add(c->forecast, each->booking);
+}
+
 static bool advance(struct sim_machine *machine, double now)
 {
     struct cluster *c = cluster_of(machine);
     const size_t before = c->changes;
 
     c->changes = calendar_advance(c->rules->calendar, now);
+    if (c->forecast && c->changes != before)
+        tell_forecast_of_outages(c);
     return c->changes != before;
 }
 
 static double next_change(struct sim_machine *machine)
 {
     return calendar_next_change(cluster_of(machine)->rules->calendar);
-}
-
-static enum prospect prospect(struct sim_machine *machine, size_t job, double now)
-{
-    struct cluster *c = cluster_of(machine);
-    struct request_class *class = c->allocations->at[job].class;
-
-    if (class->prospect_known != c->changes + 1)
-        class->prospect = rules_prospect(c->rules, &class->request, now);
-    class->prospect_known = c->changes + 1;
-    return class->prospect;
 }
 
 static size_t queue_of(struct sim_machine *machine, const struct job *job)

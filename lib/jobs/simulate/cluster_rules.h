@@ -32,7 +32,7 @@ struct cluster_rules {
     bool lists_gpus, knows_types;
     bool limits_partitions; /* some partition may have only some of a node's CPUs */
 
-    /* No job is ever kept from a node that its demand allows, and none prefers one. */
+    /* Only an outage keeps a job from a node that its demand allows, and no job prefers one. */
     bool plain;
 
     uint64_t *open, *light, *grouped; /* scratch: nodes that are tried */
@@ -98,7 +98,7 @@ struct booking *rules_choose_earliest(struct cluster_rules *rules, struct cluste
                                       double duration);
 
 /* As cluster_plan_hold. False, with no hold, where it is not enough to count nodes. nodes has room
- * for a bit each, and is in use until the hold is dropped. */
+ * for a bit each, and is the same for all holds in one plan. */
 bool rules_hold(struct cluster_rules *rules, struct cluster_plan *plan,
                 const struct job_request *request, double now, double duration, uint64_t *nodes,
                 double *start);

@@ -38,7 +38,10 @@ bool forecast_may_start(struct forecast *forecast, struct forecast_request reque
 struct booking *forecast_start(struct forecast *forecast, struct forecast_request request,
                                double until);
 
-/* Of a running job. */
+/* From here on it has all the nodes but these. It must have neither jobs nor reservations. */
+void forecast_leave_out(struct forecast *forecast, const uint64_t *nodes);
+
+/* Of a running job. Parts on the nodes that are left out do not count. */
 void forecast_add(struct forecast *forecast, const struct booking *booking);
 void forecast_remove(struct forecast *forecast, const struct booking *booking);
 

@@ -30,6 +30,22 @@ static size_t sort_into_kinds(const struct stock *stock, const struct eligibilit
     return kinds;
 }
 
+/* While no job is on them. */
+static void count_nodes(struct forecast *forecast)
+{
+    for (size_t node = 0; node < forecast->count; node++) {
+        struct forecast_kind *kind = &forecast->kinds.at[forecast->kind_of[node]];
+
+        if (bit_is_set(forecast->left_out, node))
+            continue;
+        kind->count++;
+        bit_set(kind->vacant, node);
+        forecast->free_cpus += kind->size.cpus;
+    }
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds)
+        kind->idle = timeline_flat(kind->count);
+}
+
 struct forecast *forecast_create(const struct stock *stock, const struct eligibility *eligibility)
 {
     size_t count;
@@ -45,22 +61,30 @@ struct forecast *forecast_create(const struct stock *stock, const struct eligibi
     *forecast = (struct forecast){.now = -INFINITY,
                                   .words = count / WORD_BITS + 1,
                                   .kind_of = kind_of,
+                                  .count = count,
+                                  .left_out = memory_array(count / WORD_BITS + 1, sizeof(uint64_t)),
                                   .shared_as = memory_array(count, sizeof(struct shared_node *))};
-    for (size_t node = 0; node < count; node++) {
+    for (size_t node = 0; node < count; node++)
         if (kind_of[node] == forecast->kinds.len)
             PUSH(forecast->kinds,
                  (struct forecast_kind){.size = sizes[node],
                                         .first = node,
                                         .vacant = memory_array(forecast->words, sizeof(uint64_t))});
-        struct forecast_kind *kind = &forecast->kinds.at[kind_of[node]];
-
-        kind->count++;
-        bit_set(kind->vacant, node);
-        forecast->free_cpus += sizes[node].cpus;
-    }
-    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds)
-        kind->idle = timeline_flat(kind->count);
+    count_nodes(forecast);
     return forecast;
+}
+
+void forecast_leave_out(struct forecast *forecast, const uint64_t *nodes)
+{
+    memcpy(forecast->left_out, nodes, forecast->words * sizeof *nodes);
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds) {
+        kind->count = 0;
+        bits_remove(kind->vacant, nodes, forecast->words);
+        timeline_release(&kind->idle);
+    }
+    forecast->free_cpus = 0;
+    forecast->now = -INFINITY;
+    count_nodes(forecast);
 }
 
 static void release_kind(struct forecast_kind *kind)
@@ -84,6 +108,7 @@ void forecast_destroy(struct forecast *forecast)
         free(claim->parts.at);
     free(forecast->kinds.at);
     free(forecast->kind_of);
+    free(forecast->left_out);
     free(forecast->shared_as);
     free(forecast->claims.at);
     free(forecast->reserved.at);
@@ -232,6 +257,8 @@ void forecast_add(struct forecast *forecast, const struct booking *booking)
         struct forecast_kind *kind = &forecast->kinds.at[forecast->kind_of[part->node]];
         struct shared_node **shared = &forecast->shared_as[part->node];
 
+        if (bit_is_set(forecast->left_out, part->node))
+            continue;
         forecast->free_cpus -= part->amounts.cpus;
         bit_clear(kind->vacant, part->node);
         if (!*shared && part->amounts.cpus == kind->size.cpus) {
@@ -253,6 +280,8 @@ void forecast_remove(struct forecast *forecast, const struct booking *booking)
         struct forecast_kind *kind = &forecast->kinds.at[forecast->kind_of[part->node]];
         struct shared_node *shared = forecast->shared_as[part->node];
 
+        if (bit_is_set(forecast->left_out, part->node))
+            continue;
         forecast->free_cpus += part->amounts.cpus;
         if (!shared) {
             kind->pending++;

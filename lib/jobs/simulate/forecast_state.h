@@ -73,6 +73,8 @@ struct forecast {
     VECTOR(struct forecast_kind) kinds;
     size_t *kind_of;                /* by node */
     struct shared_node **shared_as; /* by node; NULL unless it is the name of one */
+    size_t count;
+    uint64_t *left_out; /* a bit for each node */
     uint64_t free_cpus;
 
     VECTOR(struct claim) claims; /* by job */
