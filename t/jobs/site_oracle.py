@@ -29,7 +29,7 @@ class Site:
             return rng.random() < chance
 
         kinds = [[], [], ["a100"] * 2, ["v100"] * 2] + [["a100", "a100", "v100"]] * some(0.5)
-        weights = [1, 1, 5] if some(0.4) else [1]
+        weights = [1, 2, 3, 5] if some(0.4) else [1]
         self.threads = rng.choice([1, 2])
         self.nodes = [Node(rng.choice([4, 4, 6]), self.threads, rng.choice(kinds), 8000, rng.choice(weights), i // 3)
                       for i in range(rng.randint(4, 9))]
@@ -249,7 +249,7 @@ def fits(site, job, nodes):
 def check_choice(site, job, started):
     """The lowest weights that serve, and of those one leaf switch if there is one."""
     able = able_nodes(site, job, job["start"], started)
-    for weight in 1, 5:
+    for weight in 1, 2, 3, 5:
         light = {node for node in able if site.nodes[node].weight <= weight}
         if fits(site, job, light):
             assert all(site.nodes[node].weight <= weight for node in job["parts"]), "weight"

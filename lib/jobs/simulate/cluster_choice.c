@@ -113,26 +113,37 @@ static struct booking *bring_together(const struct start *start, const uint64_t 
     return together;
 }
 
-/* As in Slurm, a lower weight counts for more than a lower switch. */
+/* As in Slurm, a lower weight counts for more than a lower switch. Each node may have a weight of
+ * its own, so the lowest that serves is found by halving. */
 static struct booking *choose_by_weight(const struct start *start, struct booking *anywhere)
 {
     struct cluster_rules *rules = start->rules;
+    const struct node_groups *weights = switches_weights(rules->switches);
+    struct booking *best = NULL;
 
-    VECTOR_EACH (const struct node_group, group, *switches_weights(rules->switches)) {
-        bits_of_both(rules->light, group->nodes, rules->open, rules->words);
+    for (size_t low = 0, high = weights->len; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        bits_of_both(rules->light, weights->at[middle].nodes, rules->open, rules->words);
         struct booking *light = bring_together(start, rules->light, try_among(start, rules->light));
 
-        if (light) {
-            free(anywhere);
-            return light;
+        if (!light) {
+            low = middle + 1;
+            continue;
         }
+        free(best);
+        best = light;
+        high = middle;
     }
-    return bring_together(start, rules->open, anywhere);
+    if (!best)
+        return bring_together(start, rules->open, anywhere);
+    free(anywhere);
+    return best;
 }
 
 struct booking *rules_choose_now(struct cluster_rules *rules, struct cluster_plan *plan,
                                  const struct job_request *request, double now, double until,
-                                 const uint64_t *closed)
+                                 const uint64_t *closed, enum choice choice)
 {
     const struct start start = {rules, plan, request, now, until};
 
@@ -143,7 +154,9 @@ struct booking *rules_choose_now(struct cluster_rules *rules, struct cluster_pla
         bits_remove(rules->open, closed, rules->words);
     struct booking *anywhere = try_among(&start, rules->open);
 
-    return anywhere ? choose_by_weight(&start, anywhere) : NULL;
+    if (!anywhere || (choice == CHOOSE_ANY && !is_bounded(request)))
+        return anywhere;
+    return choose_by_weight(&start, anywhere);
 }
 
 static struct booking *earliest_among(const struct cluster_rules *rules, struct cluster_plan *plan,

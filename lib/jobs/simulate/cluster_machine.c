@@ -1,9 +1,7 @@
 /* The plan chooses nodes by their counts, and the stock chooses within each. */
 #include "jobs/simulate/cluster_machine.h"
 
-#include "jobs/simulate/cluster_eligible.h"
-#include "jobs/simulate/cluster_rules.h"
-#include "jobs/simulate/forecast.h"
+#include "jobs/simulate/cluster_state.h"
 #include "sets/place/available.h"
 
 #include <inttypes.h>
@@ -12,72 +10,6 @@
 /* Classes that no job is in are forgotten, when there are this many more than after the last time.
  */
 enum { SPARE_CLASSES = 4096 };
-
-/* What some jobs ask for, and the last time that it did not fit. */
-struct request_class {
-    struct job_request request;
-    size_t slots; /* that point to it */
-    enum prospect prospect;
-    size_t prospect_known; /* after how many changes, plus 1 */
-    uint64_t failed_epoch;
-    double failed_until;
-};
-
-struct allocation {
-    struct booking *booking;
-    struct lease *lease;
-    struct request_class *class;
-    const struct cluster *queue;
-    bool listed; /* the slot is in its queue's reserved */
-};
-
-NAMED_VECTOR(allocations, struct allocation);
-
-/* The job for which the plan holds enough nodes without naming them. */
-struct hold_for {
-    bool exists;
-    size_t job;
-    double start, duration;
-};
-
-/* The machine as one queue sees it. The first queue's owns what they share. */
-struct cluster {
-    struct sim_machine machine;
-    struct cluster *queues;
-    const struct job_list *jobs;
-    struct allocations *allocations; /* by job */
-    struct stock *stock;
-    struct eligibility *eligibility;
-    struct cluster_rules *rules;
-
-    /* Where any processor serves any job, a count says all that a reservation must, and the plan
-     * holds only the running jobs. NULL otherwise. */
-    struct sim_machine *pool;
-
-    /* The rest is the queue's own. */
-    struct cluster_plan *plan;
-    struct forecast *forecast; /* if there is one, it takes the place of the plan */
-    struct map class_numbers;
-    VECTOR(struct request_class *) classes;
-    size_t classes_kept;
-    VECTOR(size_t) reserved; /* may also list jobs that have started since */
-
-    struct hold_for hold;
-    uint64_t *held_nodes;
-    uint64_t *closed; /* bits: the nodes of closed partitions */
-    bool any_closed;
-    size_t changes;                /* of the calendar, so far */
-    struct buffer gpu_types, tres; /* of the job that was last described */
-
-    /* What did not fit will not fit in the same epoch: while nothing is freed and time stands. */
-    uint64_t epoch;
-    double now;
-};
-
-static struct cluster *cluster_of(struct sim_machine *machine)
-{
-    return (struct cluster *)machine;
-}
 
 static void forget_unused_classes(struct cluster *c)
 {
@@ -113,11 +45,6 @@ static struct request_class *class_of(struct cluster *c, size_t index, double co
     return c->classes.at[class];
 }
 
-static const struct job_request *request_of(const struct cluster *c, size_t job)
-{
-    return &c->allocations->at[job].class->request;
-}
-
 static bool admit(struct sim_machine *machine, size_t job, double *cores)
 {
     struct cluster *c = cluster_of(machine);
@@ -147,297 +74,6 @@ static void explain(struct sim_machine *machine, size_t job, struct error *err)
         eligibility_explain(c->eligibility, &c->jobs->at[job], err);
     else
         stock_explain(c->stock, &request_of(c, job)->demand, err);
-}
-
-static double room(struct sim_machine *machine, double now, double cores)
-{
-    struct cluster *c = cluster_of(machine);
-
-    if (c->pool)
-        return c->pool->ops->room(c->pool, now, cores);
-    if (c->forecast)
-        return forecast_room(c->forecast, now, (uint64_t)ceil(cores));
-    return cluster_plan_room(c->plan, now, (uint64_t)ceil(cores));
-}
-
-static void expect_many_reservations(struct sim_machine *machine)
-{
-    struct cluster *c = cluster_of(machine);
-
-    if (!c->pool && c->rules->plain)
-        c->forecast = forecast_create(c->stock, c->eligibility);
-}
-
-static struct forecast_request asking(const struct cluster *c, size_t job, double now)
-{
-    return (struct forecast_request){job, &request_of(c, job)->demand, now,
-                                     c->any_closed ? c->closed : NULL};
-}
-
-/* Books nothing. The caller frees the result, which is NULL if the job does not fit. */
-static struct booking *choose_now(struct cluster *c, size_t job, double now, double until)
-{
-    struct request_class *class = c->allocations->at[job].class;
-    struct booking *booking = NULL;
-
-    c->epoch += now != c->now;
-    c->now = now;
-    if (class->failed_epoch == c->epoch && until >= class->failed_until)
-        return NULL;
-    if (until <= cluster_plan_room(c->plan, now, class->request.demand.total.cpus))
-        booking = rules_choose_now(c->rules, c->plan, &class->request, now, until,
-                                   c->any_closed ? c->closed : NULL);
-    if (!booking) {
-        class->failed_epoch = c->epoch;
-        class->failed_until = until;
-    }
-    return booking;
-}
-
-static bool may_start(struct sim_machine *machine, size_t job, double now, double until)
-{
-    struct cluster *c = cluster_of(machine);
-    struct request_class *class = c->allocations->at[job].class;
-
-    if (c->pool)
-        return true;
-    if (!c->forecast) {
-        SCOPED struct booking *booking = choose_now(c, job, now, until);
-
-        return booking;
-    }
-    if (class->failed_epoch == c->epoch && until >= class->failed_until)
-        return false;
-    if (forecast_may_start(c->forecast, asking(c, job, now), until))
-        return true;
-    class->failed_epoch = c->epoch;
-    class->failed_until = until;
-    return false;
-}
-
-static void take_out(struct cluster *c, const struct booking *booking)
-{
-    if (c->forecast)
-        forecast_remove(c->forecast, booking);
-    else
-        cluster_plan_remove(c->plan, booking);
-}
-
-static void unbook(struct cluster *c, size_t job)
-{
-    struct booking **booking = &c->allocations->at[job].booking;
-
-    if (!*booking)
-        return;
-    take_out(c, *booking);
-    ledger_remove(c->rules->ledger, request_of(c, job), *booking);
-    free(*booking);
-    *booking = NULL;
-    c->epoch++;
-}
-
-static void drop_hold(struct cluster *c)
-{
-    c->epoch += c->hold.exists;
-    c->hold.exists = false;
-    cluster_plan_drop_hold(c->plan);
-}
-
-/* What has been rounded up to whole cores or nodes stays so. */
-static void trim(struct booking *booking, const struct demand *demand)
-{
-    struct amounts most = demand->total;
-
-    if (demand->grains)
-        most.cpus = UINT64_MAX;
-    if (demand->whole_nodes)
-        most.gpus = UINT64_MAX;
-    booking_trim(booking, most);
-}
-
-static void enter_in_ledger(struct cluster *c, size_t job, struct booking *booking)
-{
-    if (ledger_needs_parts(c->rules->ledger, request_of(c, job)))
-        trim(booking, &request_of(c, job)->demand);
-    ledger_add(c->rules->ledger, request_of(c, job), booking);
-}
-
-/* The booking must be out of the plan. */
-static void run_until(struct cluster *c, size_t job, struct booking *booking, double until)
-{
-    trim(booking, &request_of(c, job)->demand);
-    booking->start = -INFINITY;
-    booking->end = until;
-    c->allocations->at[job].booking = booking;
-    if (c->forecast)
-        forecast_add(c->forecast, booking);
-    else
-        cluster_plan_add(c->plan, booking);
-}
-
-static void rebook_until(struct cluster *c, size_t job, double until)
-{
-    take_out(c, c->allocations->at[job].booking);
-    run_until(c, job, c->allocations->at[job].booking, until);
-}
-
-static bool start_unreserved(struct cluster *c, size_t job, double now, double until)
-{
-    struct booking *booking = choose_now(c, job, now, until);
-
-    if (!booking)
-        return false;
-    if (c->hold.exists && c->hold.job == job)
-        drop_hold(c);
-    unbook(c, job);
-    enter_in_ledger(c, job, booking);
-    run_until(c, job, booking, until);
-    return true;
-}
-
-static double book_earliest(struct cluster *c, size_t job, double from, double latest,
-                            double duration)
-{
-    struct booking *booking =
-        rules_choose_earliest(c->rules, c->plan, request_of(c, job), from, duration);
-
-    if (!booking || booking->start > latest) {
-        free(booking);
-        return INFINITY;
-    }
-    c->allocations->at[job].booking = booking;
-    enter_in_ledger(c, job, booking);
-    cluster_plan_add(c->plan, booking);
-    return booking->start;
-}
-
-static bool start_as_forecast(struct cluster *c, size_t job, double now, double until)
-{
-    struct booking *booking = forecast_start(c->forecast, asking(c, job, now), until);
-
-    if (!booking)
-        return false;
-    c->epoch++; /* the job may need less than it had reserved */
-    enter_in_ledger(c, job, booking);
-    run_until(c, job, booking, until);
-    return true;
-}
-
-static bool start(struct sim_machine *machine, size_t job, double now, double until)
-{
-    struct cluster *c = cluster_of(machine);
-    const struct booking *reservation = c->allocations->at[job].booking;
-
-    if (c->pool)
-        return !c->any_closed && c->pool->ops->start(c->pool, job, now, until) &&
-               start_unreserved(c, job, now, INFINITY);
-    if (c->forecast)
-        return start_as_forecast(c, job, now, until);
-    if (c->hold.exists && c->hold.job == job && c->hold.start <= now)
-        drop_hold(c);
-    if (!reservation || reservation->start > now)
-        return start_unreserved(c, job, now, until);
-    if (rules_prefer(c->rules, request_of(c, job))) {
-        /* The job's own nodes are free for it, so it finds those or better ones. */
-        unbook(c, job);
-        return start_unreserved(c, job, now, until);
-    }
-    rebook_until(c, job, until);
-    return true;
-}
-
-static void extend(struct sim_machine *machine, size_t job, double until)
-{
-    struct cluster *c = cluster_of(machine);
-
-    if (c->pool)
-        c->pool->ops->extend(c->pool, job, until);
-    else
-        rebook_until(c, job, until);
-}
-
-static void end(struct sim_machine *machine, size_t job, double now)
-{
-    struct cluster *c = cluster_of(machine);
-
-    if (c->pool)
-        c->pool->ops->end(c->pool, job, now);
-    unbook(c, job);
-    if (c->allocations->at[job].lease)
-        stock_give_back(c->stock, c->allocations->at[job].lease);
-    c->allocations->at[job].lease = NULL;
-}
-
-static enum prospect prospect(struct sim_machine *machine, size_t job, double now)
-{
-    struct cluster *c = cluster_of(machine);
-    struct request_class *class = c->allocations->at[job].class;
-
-    if (class->prospect_known != c->changes + 1)
-        class->prospect = rules_prospect(c->rules, &class->request, now);
-    class->prospect_known = c->changes + 1;
-    return class->prospect;
-}
-
-static void list_as_reserved(struct cluster *c, size_t job)
-{
-    if (!c->allocations->at[job].listed)
-        PUSH(c->reserved, job);
-    c->allocations->at[job].listed = true;
-}
-
-static double reserve(struct sim_machine *machine, size_t job, double now, double duration)
-{
-    struct cluster *c = cluster_of(machine);
-
-    if (c->pool) {
-        c->pool->horizon = machine->horizon;
-        return c->pool->ops->reserve(c->pool, job, now, duration);
-    }
-    if (machine->changes && prospect(machine, job, now) != PROSPECT_NOW)
-        return INFINITY;
-    if (c->forecast)
-        return forecast_reserve(c->forecast, asking(c, job, now), duration, machine->horizon);
-    const bool held_for_other = c->hold.exists && c->hold.job != job;
-
-    unbook(c, job);
-    drop_hold(c);
-    if (held_for_other) {
-        list_as_reserved(c, c->hold.job);
-        book_earliest(c, c->hold.job, c->hold.start, INFINITY, c->hold.duration);
-    }
-    double time;
-
-    if (cluster_plan_has_reservations(c->plan) ||
-        !rules_hold(c->rules, c->plan, request_of(c, job), now, duration, c->held_nodes, &time)) {
-        list_as_reserved(c, job);
-        return book_earliest(c, job, now, machine->horizon, duration);
-    }
-    c->hold = (struct hold_for){true, job, time, duration};
-    if (c->hold.start <= machine->horizon)
-        return c->hold.start;
-    drop_hold(c);
-    return INFINITY;
-}
-
-static void cancel_reservations(struct sim_machine *machine)
-{
-    struct cluster *c = cluster_of(machine);
-
-    if (c->pool)
-        c->pool->ops->cancel_reservations(c->pool);
-    if (c->forecast) {
-        forecast_cancel_reservations(c->forecast);
-        c->epoch++;
-    }
-    drop_hold(c);
-    while (c->reserved.len) {
-        size_t job = c->reserved.at[--c->reserved.len];
-
-        c->allocations->at[job].listed = false;
-        if (c->allocations->at[job].booking && !isinf(c->allocations->at[job].booking->start))
-            unbook(c, job);
-    }
 }
 
 /* A job that may use any type of GPU is billed for those that it got here. */
@@ -477,23 +113,6 @@ static void describe(struct sim_machine *machine, size_t job, struct job *record
         describe_gpu_types(c, allocation->lease, record);
 }
 
-static void close_partition(struct sim_machine *machine, size_t job)
-{
-    struct cluster *c = cluster_of(machine);
-
-    rules_close(c->rules, request_of(c, job), &c->jobs->at[job], c->closed);
-    c->any_closed = true;
-}
-
-static void open_all(struct sim_machine *machine)
-{
-    struct cluster *c = cluster_of(machine);
-
-    memset(c->closed, 0, c->rules->words * sizeof *c->closed);
-    c->any_closed = false;
-    c->epoch++;
-}
-
 static void measure_partition(struct sim_machine *machine, size_t job, struct job *size)
 {
     struct cluster *c = cluster_of(machine);
@@ -503,35 +122,6 @@ static void measure_partition(struct sim_machine *machine, size_t job, struct jo
     size->nodes = (double)partition->count;
     size->gpus = (double)partition->size.gpus;
     size->memory = (double)partition->size.memory;
-}
-
-/* The jobs on a node that is out run on, but leave nothing for others when they end. */
-static void tell_forecast_of_outages(struct cluster *c)
-{
-    cancel_reservations(&c->machine);
-    VECTOR_EACH (const struct allocation, each, *c->allocations)
-        if (each->booking && each->queue == c)
-            forecast_remove(c->forecast, each->booking);
-    forecast_leave_out(c->forecast, calendar_out(c->rules->calendar));
-    VECTOR_EACH (const struct allocation, each, *c->allocations)
-        if (each->booking && each->queue == c)
-            forecast_add(c->forecast, each->booking);
-}
-
-static bool advance(struct sim_machine *machine, double now)
-{
-    struct cluster *c = cluster_of(machine);
-    const size_t before = c->changes;
-
-    c->changes = calendar_advance(c->rules->calendar, now);
-    if (c->forecast && c->changes != before)
-        tell_forecast_of_outages(c);
-    return c->changes != before;
-}
-
-static double next_change(struct sim_machine *machine)
-{
-    return calendar_next_change(cluster_of(machine)->rules->calendar);
 }
 
 static size_t queue_of(struct sim_machine *machine, const struct job *job)
@@ -621,22 +211,23 @@ struct sim_machine *cluster_machine_create(struct store *store, const struct rse
 {
     static const struct machine_ops ops = {.admit = admit,
                                            .explain = explain,
-                                           .room = room,
-                                           .start = start,
-                                           .extend = extend,
-                                           .end = end,
-                                           .reserve = reserve,
-                                           .cancel_reservations = cancel_reservations,
+                                           .room = cluster_room,
+                                           .start = cluster_start,
+                                           .extend = cluster_extend,
+                                           .end = cluster_end,
+                                           .reserve = cluster_reserve,
+                                           .cancel_reservations = cluster_cancel_reservations,
                                            .describe = describe,
                                            .destroy = destroy,
-                                           .expect_many_reservations = expect_many_reservations,
-                                           .may_start = may_start,
-                                           .close_partition = close_partition,
-                                           .open_all = open_all,
+                                           .expect_many_reservations =
+                                               cluster_expect_many_reservations,
+                                           .may_start = cluster_may_start,
+                                           .close_partition = cluster_close_partition,
+                                           .open_all = cluster_open_all,
                                            .measure_partition = measure_partition,
-                                           .advance = advance,
-                                           .next_change = next_change,
-                                           .prospect = prospect,
+                                           .advance = cluster_advance,
+                                           .next_change = cluster_next_change,
+                                           .prospect = cluster_prospect,
                                            .queue_of = queue_of,
                                            .for_queue = for_queue};
     struct stock *stock = stock_create(store, cluster, cpus_are, err);

@@ -84,10 +84,12 @@ bool rules_explain(struct cluster_rules *rules, const struct job_request *reques
 enum prospect rules_prospect(struct cluster_rules *rules, const struct job_request *request,
                              double now);
 
+enum choice { CHOOSE_ANY, CHOOSE_BEST };
+
 /* As cluster_plan_now, without the nodes in closed unless that is NULL. */
 struct booking *rules_choose_now(struct cluster_rules *rules, struct cluster_plan *plan,
                                  const struct job_request *request, double now, double until,
-                                 const uint64_t *closed);
+                                 const uint64_t *closed, enum choice choice);
 
 /* Whether that may choose better nodes than the next function does. */
 bool rules_prefer(const struct cluster_rules *rules, const struct job_request *request);
