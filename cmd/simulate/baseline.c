@@ -4,6 +4,7 @@
 
 #include "io/file.h"
 #include "render/sink.h"
+#include "simulate/changes.h"
 #include "simulate/progress.h"
 
 /* How many partitions standard error shows. A file has them all. */
@@ -129,7 +130,8 @@ static bool replay_baseline(const struct cli *cli, const struct scenario *scenar
     /* The scenarios give their own warnings, and these would mostly be the same. */
     struct error quiet = {0};
 
-    machine.cluster = input->unchanged_cluster;
+    if (input->unchanged_cluster)
+        machine.cluster = cluster_at_present(cli->store, input->unchanged_cluster, &quiet);
     rules.progress = progress_show;
     rules.context = &progress;
     const bool ok = replay_workload(input->workload, &machine, &rules, &baseline.trace, compare_job,
@@ -153,6 +155,8 @@ bool replay_and_compare(struct cli *cli, const struct settings *settings,
     const struct workload_survey *survey = workload_survey(input->workload);
     const bool shown = settings->agreement || input->site->has_configuration;
 
+    if (settings->agreement_file && string_is(settings->agreement_file, "-") && !cli->output_path)
+        return cli_misuse(cli, err, "--agreement-file - needs -o, since the jobs go to the output");
     if (!survey->with_start && (settings->agreement || settings->agreement_file))
         return FAIL(err, "%s: has no start times to compare the replay with", input->trace.name);
     if (!survey->with_start || !(shown || settings->agreement_file))

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The report that sets a replay beside the recorded schedule.
+# shellcheck disable=SC2154  # run sets stderr
 
 load ../support/helpers
 
@@ -52,6 +53,7 @@ END
     four_jobs
     job 5 big 1300000 1300000 10 1 >>jobs.json
     one_node
+    echo 'NodeName=later CPUs=4 State=FUTURE' >>slurm.conf
     rsimulate --cluster slurm.conf --agreement-file plain.json jobs.json >/dev/null 2>&1
     is 5 "jq -s '.[1].jobs' plain.json"
     for change in '--add 3*n1' '--add n1 --remove n1' '--load 2' '--load 1,2' '--repeat 2' '--policy slurm,fcfs'; do
@@ -81,6 +83,18 @@ END
     } >jobs.json
     rsimulate --cluster slurm.conf --agreement-file report.json jobs.json >/dev/null 2>&1
     is '[0.25,0.5]' "jq -cs '.[:2] | map(.gpu_utilisation)' report.json"
+}
+
+@test "a job uses no cores while it is suspended, and all that it had before it is cut off" {
+    {
+        job 1 big 0 0 10 1 ',"end":90'
+        job 2 big 0 0 50 1 ',"limit":20'
+        job 3 big 100 100 1 1
+    } >jobs.json
+    is '[0.3,0.15]' "rsimulate --procs 2 --agreement-file - -o replay.json jobs.json 2>/dev/null |
+        jq -cs '.[:2] | map(.utilisation)'"
+    run -2 rsimulate --procs 2 --agreement-file - jobs.json
+    [[ $output == *'--agreement-file - needs -o'* ]]
 }
 
 @test "the percentiles of long waits are within 0.2% of those of rmetrics" {

@@ -88,6 +88,9 @@ void agreement_add(struct agreement *agreement, const struct trace *trace, const
     add_waits(&agreement->all, waits);
     if (partition)
         add_waits(partition, waits);
+    /* A suspended job frees its cores. One that the replay cuts off did hold them to its end. */
+    if (job->state != JOB_TIMEOUT)
+        recorded.end = recorded.start + job->runtime;
     add_use(agreement, AS_RECORDED, job, recorded.start, recorded.end);
     add_use(agreement, AS_REPLAYED, job, job->start, job->end);
 }
