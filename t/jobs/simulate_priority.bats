@@ -8,15 +8,15 @@ conf() {
         'PartitionName=p Nodes=n[1-2] Default=YES' "$@" >slurm.conf
 }
 
-# Writes the file jobs. Each is "SUBMIT RUNTIME CORES [KEY=TEXT...]", and takes all of its limit.
+# Writes the file jobs.json. Each is "SUBMIT RUNTIME CORES [KEY=TEXT...]", and takes all of its limit.
 trace() {
     printf '%s\n' "$@" | jq -Rc 'split(" ") | (.[:3] | map(tonumber)) as [$submit, $runtime, $cores] |
         {rjob: 1, id: (input_line_number | tostring), $submit, $runtime, limit: $runtime, $cores,
-         user: "ann", account: "lab", partition: "p"} + (.[3:] | map(split("=") | {(.[0]): .[1]}) | add)' >jobs
+         user: "ann", account: "lab", partition: "p"} + (.[3:] | map(split("=") | {(.[0]): .[1]}) | add)' >jobs.json
 }
 
 starts() {
-    rsimulate --cluster slurm.conf "$@" jobs 2>said | jq -rs 'map(.start | tostring) | join(" ")'
+    rsimulate --cluster slurm.conf "$@" jobs.json 2>said | jq -rs 'map(.start | tostring) | join(" ")'
 }
 export -f starts
 
@@ -28,9 +28,9 @@ setup() {
 @test "a slurm.conf brings its own policy and order" {
     conf
     trace '0 10 1'
-    rsimulate --cluster slurm.conf jobs | jq -r .scenario >out
+    rsimulate --cluster slurm.conf jobs.json | jq -r .scenario >out
     grep '^policy=slurm order=priority ' out
-    rsimulate --procs 8 jobs | jq -r .scenario >out
+    rsimulate --procs 8 jobs.json | jq -r .scenario >out
     grep '^policy=easy order=arrival ' out
 }
 

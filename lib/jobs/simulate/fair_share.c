@@ -101,14 +101,14 @@ static void advance(struct fair_share *tree, double now)
     double period = floor(now / length);
 
     if (period * length >= tree->next_reset) {
-        double last = tree->next_reset;
+        double last;
 
         /* Only the last reset matters, and that is at most a year ago. */
-        for (double time = fmax(last, now - 2 * 366 * 86400.0); time <= period * length;
-             time = tree->next_reset) {
-            last = time;
-            tree->next_reset = next_reset(tree->rules->reset, time);
-        }
+        tree->next_reset = fmax(tree->next_reset, period * length - 2 * 366 * 86400.0);
+        do {
+            last = tree->next_reset;
+            tree->next_reset = next_reset(tree->rules->reset, last);
+        } while (tree->next_reset <= period * length);
         ARRAY_EACH (struct share, share, tree->shares, tree->count) {
             share->usage = share->remainder = 0;
             share->usage_period = ceil(last / length);
