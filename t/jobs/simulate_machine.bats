@@ -136,6 +136,17 @@ setup() {
     is '["h100","gres/gpu:h100=1","any"]' 'replay 2>/dev/null | jq -c "select(.id == \"3\") | [.gpu_type, .tres, .requested_gpu_type]"'
 }
 
+@test "a job's set leaves out Slurm's description of its node, and the slurm.conf gives that back" {
+    conf 'NodeName=n1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=1 RealMemory=100 Gres=gpu:a100:1,gpu:v100:1'
+    printf 'Name=gpu Type=%s\n' 'a100 File=/dev/nvidia1' 'v100 File=/dev/nvidia0' >gres.conf
+    job a 0 10 '"cores":3,"nodes":1,"gpus":1,"gpu_type":"v100","memory":1000'
+    replay | jq -c .set >set
+    is '[null,["counts","gpu_numbering","holds","hosts"]]' 'jq -c "[.shapes, (.nodes[0] | keys)]" set'
+    rintersect slurm.conf set >full
+    is '[3,1,1000]' 'rls --json full | jq -c ".has | [.pu, .gpu, .memory]"'
+    is 1 'rfilter model=v100 full | rls --count gpu'
+}
+
 @test "shards fill one GPU first, and a GPU that has lent one is not free as a whole" {
     conf 'NodeName=n1 CPUs=8 Gres=gpu:2,shard:8'
     job a 0 100 '"cores":1,"nodes":1,"tres":"gres/shard=1"'

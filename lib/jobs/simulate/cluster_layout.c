@@ -7,12 +7,13 @@
 
 NAMED_VECTOR(cpu_ranges, struct cpu_range);
 
-/* The sockets, cores, threads and GPUs, with their ids and nothing else. */
-static const struct shape *brief_shape(struct store *store, const struct shape *shape)
+/* The cores, threads and GPUs, and sockets if those are counted, with nothing but their ids. */
+static const struct shape *brief_shape(struct store *store, const struct shape *shape,
+                                       const char *counted)
 {
     static const char topic;
-    const uintptr_t key = (uintptr_t)shape;
-    const struct shape *brief = store_recall(store, &topic, &key, sizeof key);
+    const void *key[] = {shape, counted};
+    const struct shape *brief = store_recall(store, &topic, key, sizeof key);
 
     if (brief)
         return brief;
@@ -22,27 +23,29 @@ static const struct shape *brief_shape(struct store *store, const struct shape *
 
     for (uint32_t i = 1; i < shape->count; i++) {
         const struct resource *resource = &shape->resources[i];
-        const bool is_socket = string_is(resource->type, "socket");
 
         kept[i] = kept[resource->parent];
         if (string_is(resource->type, "gpu"))
             draft_add(&draft, 0, resource->type, resource->id, NULL);
-        else if (type_is_cpu(resource->type) || (is_socket && resource->end > i + 1))
+        else if (type_is_cpu(resource->type) || resource->type == counted)
             kept[i] = draft_add(&draft, kept[i], resource->type, resource->id, NULL);
     }
     brief = shape_build(store, &draft, &ignored);
-    store_remember(store, &topic, &key, sizeof key, brief);
+    store_remember(store, &topic, key, sizeof key, brief);
     return brief;
 }
 
-static const struct profile *brief_profile(struct store *store, const struct profile *profile)
+/* The ids of cores need no shape. Those of threads and sockets do, to tell which cores they are. */
+static const struct profile *brief_profile(struct store *store, const struct profile *profile,
+                                           const char *counted)
 {
-    static const char *const numberings[] = {"numbering", "gpu_numbering", "gres_conf"};
-    struct profile brief = {
-        .attrs = attrs_with(store, NULL, "slurm_cpu", node_attr(profile, "slurm_cpu"))};
+    static const char *const numberings[] = {"numbering", "gpu_numbering"};
+    struct profile brief = {0};
 
-    if (profile->shape)
-        brief.shape = brief_shape(store, profile->shape);
+    if (string_is(counted, "socket"))
+        brief.attrs = attrs_with(store, NULL, "slurm_cpu", node_attr(profile, "slurm_cpu"));
+    if (profile->shape && !string_is(counted, "core"))
+        brief.shape = brief_shape(store, profile->shape, counted);
     for (size_t i = 0; i < COUNT_OF(numberings); i++)
         brief.extra =
             attrs_with(store, brief.extra, numberings[i], attrs_get(profile->extra, numberings[i]));
@@ -159,7 +162,7 @@ static void describe_gpu(struct store *store, const struct profile *profile,
     gpu->mig_profile = resource_attr(profile, shape, gpu->index, "mig_profile");
     if (!attr_unsigned(resource_attr(profile, shape, gpu->index, SHARES_KEY), &gpu->shares))
         gpu->shares = 0;
-    if (home != NO_ID)
+    if (home != NO_ID && cpus->before)
         gpu->home = range_beneath(cpus, shape, home);
 }
 
@@ -187,9 +190,15 @@ static void list_gpus(struct store *store, struct layout *layout)
 const struct layout *layout_of(struct store *store, struct node node, const char *cpu_type)
 {
     static const char topic;
+    const struct shape *shape = node.profile->shape;
+
+    if (shape && shape->threads == 1 && string_is(cpu_type, "pu") &&
+        shape_total(shape, "core") == shape_total(shape, "pu"))
+        cpu_type = "core";
+    const char *counted = atom_of(store, cpu_type);
     struct layout layout = {.node = node,
-                            .brief = brief_profile(store, node.profile),
-                            .cpus = cpu_row_of(store, node, atom_of(store, cpu_type))};
+                            .brief = brief_profile(store, node.profile, counted),
+                            .cpus = cpu_row_of(store, node, counted)};
 
     list_gpus(store, &layout);
     layout.words = (layout.cpus->count + layout.gpu_count) / WORD_BITS + 1;

@@ -146,6 +146,7 @@ static void add_block_level(struct switches *s, const uint64_t *block_of, uint64
     struct block_level level = {.nodes = nodes};
     struct node_groups *groups = &level.grouping.bounds;
 
+    RESERVE(*groups, 1);
     for (size_t node = 0; node < s->count; node++) {
         if (block_of[node] == NO_BLOCK)
             continue;
