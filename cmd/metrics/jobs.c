@@ -224,9 +224,43 @@ static void warn_of_unused_machine(const struct score_files *files, struct error
     error_warn(err, "%s is not used, since each scenario is scored on its own machine", option);
 }
 
+static bool same_machine(const struct scenario *a, const struct scenario *b)
+{
+    struct text key;
+
+    for (struct text rest = text_of("procs cluster add remove"); text_word(&rest, &key);)
+        if (!text_equal(scenario_setting(a, key), scenario_setting(b, key)))
+            return false;
+    return true;
+}
+
+/* CSV does not keep a replay's machine, and one that is given cannot stand for several. */
+static bool check_given_machine(const struct score_files *files, const struct scoreboard *board,
+                                struct error *err)
+{
+    const struct scenario *first = NULL;
+
+    if (!is_known(files->scoring.machine))
+        return true;
+    VECTOR_EACH (const struct scenario, scenario, board->scenarios) {
+        const struct replay *replay = scenario->replays.at[0];
+
+        if (!replay->scenario || is_known(replay->trace.cores))
+            continue;
+        if (!first)
+            first = scenario;
+        if (!same_machine(first, scenario))
+            return FAIL(err,
+                        "%s: the scenarios ran on different machines, which their jobs do not "
+                        "name; keep replays as job streams, or leave out %s",
+                        replay->trace.name, files->procs ? "--procs" : "--cluster");
+    }
+    return true;
+}
+
 static bool compare(const struct score_files *files, struct scoreboard *board, struct error *err)
 {
-    if (!scoreboard_begin(board, &files->replays, err))
+    if (!scoreboard_begin(board, &files->replays, err) || !check_given_machine(files, board, err))
         return false;
     if (files->baseline && !scoreboard_choose_baseline(board, files->baseline, err))
         return FAIL_IN(err, "--baseline: ");

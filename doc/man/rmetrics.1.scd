@@ -188,12 +188,14 @@ end of the window if it still runs and D is unknown.
 If the jobs have more than one _scenario_ or _repeat_, as *rsimulate*(1) gives them,
 each is scored apart and set beside the baseline, which is the first. Jobs without a
 scenario are the scenario _recorded_. Files are never pooled. A replay is scored on
-its own machine; *--cluster* and *--procs* serve only jobs that are recorded or name no machine.
+its own machine; *--cluster* and *--procs* serve only jobs that are recorded or name no machine,
+as in CSV. It is an error if such jobs were replayed on different machines.
 The other options apply to each scenario and repeat. So each has its own window, unless
 *--since* and *--until* give all the same one, and *--trim* leaves each other jobs. *--by job* takes only one scenario.
 
 The jobs of one scenario and repeat must stand together, in any order, since only
-one at a time is held in memory. If they do not, that is an error. At most 1,000 scenarios
+one at a time is held in memory. If they do not, that is an error. So is a replay that
+begins again in the same file, as when two runs differ only in what their inputs held. At most 1,000 scenarios
 are compared, with 100,000 repeats in all.
 
 A scenario's label has the settings in which it differs from the others. The tables
@@ -210,7 +212,8 @@ _gpu_utilisation_
 	The utilisation in GPUs, over the same window.
 
 _underpredicted_
-	The scored jobs that ran longer than their _predicted_.
+	The scored jobs that ran longer than their _predicted_, which in a replay is the
+	estimate at the job's start. A count by the estimate at submission, as in papers, differs a little.
 
 ## Intervals
 

@@ -1,5 +1,18 @@
 #include "jobs/one_scenario.h"
 
+bool replay_starts_again(struct replay_start *start, const struct job *job)
+{
+    if (start->has_job && job->submit != start->submit) {
+        start->is_past = true;
+        return false;
+    }
+    const uint64_t hash = hash_bytes(job->id.at, job->id.len);
+
+    if (!start->has_job)
+        *start = (struct replay_start){.hash = hash, .submit = job->submit, .has_job = true};
+    return start->is_past && job->id.len && hash == start->hash;
+}
+
 bool one_scenario_check(struct one_scenario *first, const char *file, const struct job *job,
                         struct error *err)
 {
@@ -13,7 +26,9 @@ bool one_scenario_check(struct one_scenario *first, const char *file, const stru
     if (!first->has_job)
         *first = own;
     if (own.hash == first->hash && same_number(own.repeat, first->repeat))
-        return true;
+        return !own.is_replay || !replay_starts_again(&first->start, job) ||
+               FAIL(err, "%s: job %.*s comes twice, so these are two replays; give only one", file,
+                    SHOWN(job->id));
     if (!own.is_replay && !first->is_replay) {
         if (!first->has_warned)
             error_warn(err, "%s: jobs of several scenarios are taken together", file);

@@ -5,11 +5,23 @@
 
 #include "jobs/trace.h"
 
+/* The first job of a replay. Starts zeroed. */
+struct replay_start {
+    uint64_t hash;
+    double submit;
+    bool has_job, is_past; /* a job of another submit time has come since */
+};
+
+/* Whether this is the replay's first job once more. Two runs that differ only in what their files
+ * hold have the same scenario, and nothing else tells where the second begins. */
+bool replay_starts_again(struct replay_start *start, const struct job *job);
+
 /* What the first job was of. Starts zeroed. */
 struct one_scenario {
     bool has_job, is_replay, has_warned;
     uint64_t hash;
     double repeat;
+    struct replay_start start;
 };
 
 /* Fails on a job of another scenario or repeat than the first. A key "scenario" that no replay

@@ -186,3 +186,18 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
     is '[true,true,true,true,true,false]' "cat first second third | rmetrics --json | jq -sc 'map(.paired)'"
     is '[6,6,6,6,9]' "rmetrics --json first second | jq -sc 'map(.machine)'"
 }
+
+@test "a scenario that does not fit its machine gets one warning, not one for each repeat" {
+    repeats policy=easy 1 2 3 | jq -c '.machine.cores = 3' >small
+    is 1 "rmetrics small 2>&1 | grep -c 'busy at once'"
+}
+
+@test "one given machine does not stand for the different ones that CSV has lost" {
+    replay 'policy=easy order=arrival add=20*g1' 8 null 5 >larger
+    for name in easy fcfs larger; do
+        rconvert --to csv "$name" >"$name.csv"
+    done
+    fails 2 'the scenarios ran on different machines' 'rmetrics --procs 4 easy.csv larger.csv'
+    is '[4,4]' "rmetrics --json --procs 4 easy.csv fcfs.csv | jq -sc 'map(.machine)'"
+    is '[150,7.5]' "rmetrics --json easy.csv larger.csv | jq -sc 'map(.wait_mean)'"
+}

@@ -47,7 +47,17 @@ static bool score_replay(const struct replays *replays, struct replay *replay, s
         replay->gpus = known_or(trace->gpus, replays->gpus);
     }
     replay->stage = REPLAY_SCORED;
-    return score_end(&replay->score, trace, err);
+    struct replay_file *file = &replays->files.at[replay->file];
+    struct error quiet = {0};
+
+    /* Each repeat would have the same warning, with another number. */
+    if (replay->scenario && replay->scenario == file->overfull)
+        return score_end(&replay->score, trace, &quiet) || FAIL(err, "%s", quiet.message);
+    if (!score_end(&replay->score, trace, err))
+        return false;
+    if (replay->score.whole.of[METRIC_PEAK_BUSY] > replay->score.machine)
+        file->overfull = replay->scenario;
+    return true;
 }
 
 static void condense(const struct replays *replays, struct replay *replay)
@@ -189,6 +199,11 @@ bool replays_add(struct replays *replays, size_t file, const struct trace *trace
         return false;
     if (replay->scenario && !check_machine(replay, trace, err))
         return false;
+    if (replay->scenario && replay_starts_again(&replay->start, job)) {
+        error_set(err, ERROR_UNKNOWN, "has job %.*s twice; give each run its own file",
+                  SHOWN(job->id));
+        return fail_in_replay(replay, err);
+    }
     const size_t spans = replay->score.spans.len;
     const uint64_t hash =
         (hash_bytes(job->id.at, job->id.len) | 1) * (hash_bytes(job->user.at, job->user.len) | 1);

@@ -4,6 +4,7 @@
 #ifndef RSETS_JOBS_SCORE_REPLAYS_H
 #define RSETS_JOBS_SCORE_REPLAYS_H
 
+#include "jobs/one_scenario.h"
 #include "jobs/score/score.h"
 
 /* In a comparison, these follow the score's own figures. */
@@ -19,6 +20,7 @@ struct replay {
     const char *scenario; /* an atom, or NULL */
     double repeat;        /* or UNKNOWN */
     struct trace trace;
+    struct replay_start start;
     struct score score;
     double gpus;           /* the machine's, or UNKNOWN */
     struct sketch *sketch; /* see replays.sketch */
@@ -35,6 +37,7 @@ struct replay {
 struct replay_file {
     struct replay *recorded, *current; /* either may be NULL */
     size_t count;
+    const char *overfull; /* the last scenario that was said not to fit its machine */
 };
 
 /* Starts zeroed, but for the first four. */
