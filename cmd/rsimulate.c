@@ -58,6 +58,7 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings,
         return false;
     if (cli->to == &format_swf && (scenarios.len > 1 || settings->repeats > 1))
         return FAIL(err, "an SWF file holds one schedule, not several scenarios or repeats");
+    cli->table.wanted = scenarios_own_keys(cli->store, &scenarios);
     struct workload *workload = load_workload(cli, &record_rules, &input.trace, err);
     bool ok = workload != NULL;
 

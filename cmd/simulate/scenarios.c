@@ -1,6 +1,7 @@
 #include "simulate/scenarios.h"
 
 #include "io/json.h"
+#include "jobs/keys.h"
 #include "jobs/simulate/order_own.h"
 
 #define LEAST_LOAD 0.001
@@ -273,6 +274,55 @@ bool scenarios_list(const struct cli *cli, const struct settings *settings, cons
     if (settings->depth && !uses_depth)
         return cli_misuse(cli, err, "--depth goes with --policy justbf");
     return check_count(scenarios->len, GREATER(settings->repeats, 1), err);
+}
+
+/* Takes from an expression the next name that follows a dot or a quote. */
+static bool next_name(struct text *rest, struct text *name)
+{
+    size_t from = 0;
+
+    while (from < rest->len && !is_one_of(rest->at[from], ".\""))
+        from++;
+    if (from++ == rest->len)
+        return false;
+    size_t to = from;
+
+    while (to < rest->len &&
+           (is_letter(rest->at[to]) || is_digit(rest->at[to]) || rest->at[to] == '_'))
+        to++;
+    *name = text_between(rest->at + from, rest->at + to);
+    *rest = text_from(*rest, to);
+    return true;
+}
+
+static void want(struct buffer *names, struct text name)
+{
+    struct error ignored = {0};
+
+    if (!name.len || is_digit(name.at[0]) || job_key_find(name, &ignored))
+        return;
+    if (text_among(name, "rjob machine set estimate") || text_among(name, buffer_string(names)))
+        return;
+    put_separator(names, " ");
+    put_text(names, name);
+}
+
+const char *scenarios_own_keys(struct store *store, const struct scenarios *scenarios)
+{
+    SCOPED struct buffer names = {0};
+    struct text name;
+
+    VECTOR_EACH (const struct scenario, scenario, *scenarios) {
+        const char *key = scenario->order_key;
+
+        if (key && !strchr(key, ' '))
+            want(&names, text_of(key + (key[0] == '-')));
+        if (!scenario->order_jq)
+            continue;
+        for (struct text rest = text_of(scenario->order_jq); next_name(&rest, &name);)
+            want(&names, name);
+    }
+    return atom_of(store, buffer_string(&names));
 }
 
 bool scenarios_check_jobs(const struct scenarios *scenarios, const struct workload *workload,

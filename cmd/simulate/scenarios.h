@@ -46,4 +46,7 @@ bool scenarios_check_jobs(const struct scenarios *scenarios, const struct worklo
 bool scenario_make_ordering(const struct scenario *scenario, struct ordering **ordering,
                             struct error *err);
 
+/* The space-separated names that the user's own orders read, and that are none of a job's keys. */
+const char *scenarios_own_keys(struct store *store, const struct scenarios *scenarios);
+
 #endif

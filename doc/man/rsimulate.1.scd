@@ -84,6 +84,10 @@ the estimate times the processors. Ties keep submit order.
 	ends; any other only when the job arrives or its estimate changes. In a list of orders,
 	it takes the rest of the argument, commas included.
 
+Both can also name a further column of a table of jobs, such as _my_score_ for the
+heading "My Score", and sacct's Priority as _priority_. The replayed jobs keep it. Slurm
+records a job's last priority, which includes what it gained by waiting.
+
 Both can read _runtime_, which no real scheduler knows.
 
 ## Slurm's schedulers and priority

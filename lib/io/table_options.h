@@ -10,6 +10,9 @@ struct table_options {
     enum date_order date_order;
     char decimal; /* '.' or ','; 0 if each column has to show it */
 
+    /* Space-separated names, or NULL. A job keeps its cells in such columns as further members. */
+    const char *wanted;
+
     bool map_is_optional; /* a table that lacks the map's columns is read without the map */
     bool map_was_used;
 };

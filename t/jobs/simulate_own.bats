@@ -128,3 +128,30 @@ starts() {
         rsimulate --predictor given --to swf | awk '!/^;/ { print $1 "\t" $3 }' | sort -n >waits
     tail -n +2 "$data/jobs/kth-reference/EASY_Clairvoyant.tsv" | cmp - waits
 }
+
+@test "an order can name a table's own column, and only that one is kept" {
+    printf '%s\n' 'id;submit;runtime;cores;My Score;tier;secret' '1;0;100;1;0;a;x' \
+        '2;10;30;1;2,5;"b""";x' '3;20;10;1;-1;c;x' '4;99;5;1;10;a;x' >jobs.csv
+    [ "$(order_of key:my_score jobs.csv)" = '1 3 2 4' ]
+    [ "$(order_of 'jq:[.tier, -.my_score]' jobs.csv)" = '1 4 2 3' ]
+    is '[2.5,null,null]' "rsimulate --procs 1 --order key:my_score jobs.csv |
+        jq -c 'select(.id == \"2\") | [.my_score, .tier, .secret]'"
+}
+
+@test "an order can name sacct's Priority" {
+    printf '%s\n' 'JobID|Submit|ElapsedRaw|NCPUS|Priority|State' \
+        '1|2026-03-01T00:00:00|100|1|5|COMPLETED' '2|2026-03-01T00:00:10|10|1|900|COMPLETED' \
+        '2.batch|2026-03-01T00:00:10|10|1||COMPLETED' '3|2026-03-01T00:00:20|10|1|7|COMPLETED' \
+        '4|2026-03-01T00:00:30|10|1|1000|COMPLETED' >sacct.txt
+    [ "$(order_of key:-priority sacct.txt)" = '1 4 2 3' ]
+    is 'false' "rconvert --to rjob sacct.txt | jq -s 'any(has(\"priority\"))'"
+}
+
+@test "two runs with other predictions under one scenario are not taken for one" {
+    for seconds in 1 50; do
+        jq -c ".predicted = $seconds" jobs.json | rsimulate --procs 1 --predictor given >"$seconds.json"
+    done
+    fails 2 'has job 1 twice; give each run its own file' 'cat 1.json 50.json | rmetrics'
+    fails 2 'job 1 comes twice, so these are two replays' 'cat 1.json 50.json | rusage'
+    is '4 4' "rmetrics --json 1.json 50.json | jq -sr 'map(.jobs) | join(\" \")'"
+}

@@ -71,6 +71,7 @@ static const struct {
     [SACCT_ENERGY_RAW] = {"ConsumedEnergyRaw", JOULES},
     [SACCT_CONSTRAINTS] = {"Constraints", TEXT},
     [SACCT_RESERVATION] = {"Reservation", WORD},
+    [SACCT_PRIORITY] = {"Priority", WORD},
 };
 
 static const char *const expected[] = {

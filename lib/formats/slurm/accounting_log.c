@@ -1,5 +1,6 @@
 #include "formats/slurm/accounting_log.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* A few bytes can name any number of tasks, so a file's groups yield no more than this. */
@@ -301,6 +302,16 @@ static void add_step(struct slurm_usage *total, const struct slurm_usage *step)
     total->energy = fmax(total->energy, step->energy);
 }
 
+static void keep_priority(struct slurm_log *log, struct text cell)
+{
+    uint64_t priority;
+
+    log->extra.len = 0;
+    if (text_to_u64(cell, &priority))
+        put_format(&log->extra, "\"priority\":%" PRIu64, priority);
+    log->job.extra = buffer_text(&log->extra);
+}
+
 bool slurm_log_add(struct slurm_log *log, struct job_reading *reading, struct slurm_record *record,
                    size_t line, struct error *err)
 {
@@ -321,6 +332,8 @@ bool slurm_log_add(struct slurm_log *log, struct job_reading *reading, struct sl
         return false;
     log->own = usage;
     hold(log);
+    if (log->keeps_priority)
+        keep_priority(log, record->cells[SACCT_PRIORITY]);
     if (record->cells[SACCT_STATE].len && !log->job.state && !log->warned_of_state) {
         error_warn(err, "%s:%zu: \"%.*s\" is no state of Slurm's; such jobs have an unknown state",
                    reading->trace.name, line, SHOWN(record->cells[SACCT_STATE]));
@@ -360,6 +373,7 @@ bool slurm_log_finish(struct slurm_log *log, struct job_reading *reading, struct
 void slurm_log_release(struct slurm_log *log)
 {
     free(log->texts.at);
+    free(log->extra.at);
     seen_runs_free(&log->seen);
     free(log->cuts.at);
     map_free(&log->cut_places);

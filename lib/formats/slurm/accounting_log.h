@@ -14,12 +14,13 @@ struct slurm_cut {
 /* Starts zeroed. */
 struct slurm_log {
     struct wall_clock clock;
+    bool keeps_priority; /* as a further member of each job */
     bool warned_of_order, warned_of_state;
 
     /* The last job waits for its steps. Its texts are in one buffer, with the name last. */
     bool holding, last_was_step;
     struct job job;
-    struct buffer texts;
+    struct buffer texts, extra;
     struct slurm_usage own, steps;
 
     struct seen_runs seen; /* those that are over */

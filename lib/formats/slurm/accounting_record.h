@@ -52,6 +52,7 @@ enum sacct_column {
     SACCT_ENERGY_RAW,
     SACCT_CONSTRAINTS,
     SACCT_RESERVATION,
+    SACCT_PRIORITY,
     SACCT_COLUMNS,
 
     /* Columns that are not read. */

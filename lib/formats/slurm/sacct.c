@@ -241,6 +241,8 @@ static bool start(struct reader *reader, const struct table_options *options, st
     sacct_note_lacks(&reader->table, &reader->reading->trace);
     if (options)
         wall_clock_set_order(&reader->log.clock, options->date_order);
+    if (options && options->wanted)
+        reader->log.keeps_priority = text_among(text_of("priority"), options->wanted);
     learn_date_order(reader, *rest);
     return true;
 }

@@ -46,9 +46,12 @@ static enum sacct_column column_named(struct text name, bool may_be_short)
     return SACCT_OTHER;
 }
 
+/* Any trace may have a priority, so that is no sign of sacct. */
 bool sacct_has_column(struct text name)
 {
-    return column_named(name, false) != SACCT_OTHER;
+    const enum sacct_column column = column_named(name, false);
+
+    return column != SACCT_OTHER && column != SACCT_PRIORITY;
 }
 
 static column_set columns_of(const struct sacct_table *table)
@@ -58,7 +61,7 @@ static column_set columns_of(const struct sacct_table *table)
     for (size_t i = 0; i < table->columns.len; i++)
         if (table->columns.at[i] < SACCT_COLUMNS)
             set |= (column_set)1 << table->columns.at[i];
-    return set;
+    return set & ~ONLY(PRIORITY);
 }
 
 static void add_column(struct sacct_table *table, enum sacct_column column)

@@ -3,6 +3,7 @@
 #include "base/hint.h"
 #include "base/limits.h"
 #include "formats/slurm/sacct_table.h"
+#include "io/json.h"
 
 enum { LONGEST_ROW = 1 << 20 };
 
@@ -92,6 +93,34 @@ static bool is_step(const struct job_table *reader, struct text id)
     return text_among(step, "batch extern interactive") || text_to_u64(step, &(uint64_t){0});
 }
 
+static bool read_wanted(struct job_table *reader, struct job *job, struct error *err)
+{
+    struct table *table = &reader->cells.table;
+    struct buffer *out = &reader->extra;
+
+    out->len = 0;
+    VECTOR_EACH (const struct wanted_column, wanted, reader->wanted) {
+        const struct text cell = table_cell(table, wanted->column);
+        double number;
+
+        if (cell_is_missing(cell))
+            continue;
+        const enum number_reading reading = table_number(table, wanted->column, cell, &number, err);
+
+        if (reading == NUMBER_REFUSED)
+            return false;
+        put_separator(out, ",");
+        put_quoted(out, wanted->name);
+        put_char(out, ':');
+        if (reading == NUMBER_READ && isfinite(number))
+            put_real(out, number);
+        else
+            put_quoted(out, plain_text(cell));
+    }
+    job->extra = buffer_text(out);
+    return true;
+}
+
 static bool read_job(struct job_table *reader, struct job_reading *reading, struct error *err)
 {
     struct job_cells *cells = &reader->cells;
@@ -106,6 +135,8 @@ static bool read_job(struct job_table *reader, struct job_reading *reading, stru
     }
     if (!job_cells_read(cells, &job, err) || !read_state(reader, &job, err))
         return false;
+    if (!read_wanted(reader, &job, err))
+        return false;
     if (!cells->columns.is_ours)
         job.hosts = plain_hosts(&reader->hosts, job.hosts);
     drop_forecasts(&cells->columns, &job);
@@ -114,6 +145,26 @@ static bool read_job(struct job_table *reader, struct job_reading *reading, stru
     if (job_reading_add(reading, &job, err))
         return true;
     return !reading->refused && error_place(err, table_offset(&cells->table, 0));
+}
+
+static void bind_wanted(struct job_table *reader)
+{
+    struct table *table = &reader->cells.table;
+    struct text name;
+
+    reader->wanted.len = 0;
+    if (!table->options || !table->options->wanted)
+        return;
+    for (struct text rest = text_of(table->options->wanted); text_word(&rest, &name);) {
+        size_t i = 0;
+
+        while (i < table->columns.len && !heading_is(table->columns.at[i].name, name))
+            i++;
+        if (i == table->columns.len)
+            continue;
+        table->columns.at[i].is_numeric = true;
+        PUSH(reader->wanted, (struct wanted_column){name, i});
+    }
 }
 
 static bool bind_header(struct job_table *reader, struct trace *trace, struct error *err)
@@ -128,6 +179,7 @@ static bool bind_header(struct job_table *reader, struct trace *trace, struct er
     reader->may_list_steps =
         job_columns_have(&cells->columns, COLUMN_ID) &&
         sacct_has_column(cells->table.columns.at[cells->columns.at[COLUMN_ID].column].heading);
+    bind_wanted(reader);
     job_cells_start(cells);
     return true;
 }
@@ -258,5 +310,7 @@ void job_table_release(void *state)
     table_close(&reader->cells.table);
     memory_release(&reader->last_id);
     memory_release(&reader->hosts);
+    memory_release(&reader->extra);
+    memory_release(&reader->wanted);
     memory_release(&reader->rest);
 }

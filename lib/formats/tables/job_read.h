@@ -5,11 +5,18 @@
 #include "formats/format.h"
 #include "formats/tables/job_cells.h"
 
+/* A column that table_options.wanted names. */
+struct wanted_column {
+    struct text name;
+    size_t column;
+};
+
 /* The reader's state. */
 struct job_table {
     struct job_cells cells;
     size_t header; /* the table's count of headers when the columns were bound; 0 before */
-    struct buffer last_id, hosts;
+    struct buffer last_id, hosts, extra;
+    VECTOR(struct wanted_column) wanted;
     bool may_list_steps, warned_of_state;
 
     /* What is left of the parts so far: a row whose quoted cell goes on, or, if is_held, all from
