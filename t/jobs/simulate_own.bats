@@ -1,4 +1,5 @@
 # A user's own predictions and orders.
+# shellcheck disable=SC2154  # bats sets stderr
 load ../support/helpers
 
 setup() {
