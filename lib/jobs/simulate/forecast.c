@@ -199,13 +199,23 @@ static bool slide(const struct forecast_search *search, struct claim *claim)
     return true;
 }
 
-/* Most claims cannot move, and that shows in the time before them, without taking them out. */
+/* Most claims cannot move, and that shows without taking them out. It does not for a part of one
+ * node, which others' nodes often have room for until just when the claim begins. */
+static double soonest_move(struct forecast_search *search, const struct claim *claim)
+{
+    if (claim->parts.len == 1 && claim->parts.at->shared)
+        return search->forecast->now;
+    VECTOR_EACH (struct kind_offer, offer, search->forecast->kind_offers)
+        VECTOR_EACH (const struct claim_part, part, claim->parts)
+            offer->own += part->kind == offer->kind ? part->count : 0;
+    search->cutoff = claim->start;
+    return search_earliest(search, search->forecast->now, claim->start, false);
+}
+
 static void move_forward(struct forecast_search *search, struct claim *claim)
 {
     struct claim *trial = &search->forecast->trial;
-
-    search->cutoff = claim->start;
-    const double soonest = search_earliest(search, search->forecast->now, claim->start, false);
+    const double soonest = soonest_move(search, claim);
 
     if (soonest == claim->start || slide(search, claim))
         return;

@@ -19,7 +19,9 @@ struct forecast_search search_begin(struct forecast *forecast, struct forecast_r
             continue;
         in_use.cpus--;
         PUSH(forecast->kind_offers,
-             (struct kind_offer){kind, worth, 0, demand_worth_on(demand, kind->first, in_use) > 0});
+             (struct kind_offer){.kind = kind,
+                                 .worth = worth,
+                                 .shares = demand_worth_on(demand, kind->first, in_use) > 0});
     }
     return (struct forecast_search){
         .forecast = forecast, .demand = demand, .duration = duration, .cutoff = INFINITY};
@@ -91,6 +93,25 @@ static void appraise_shared(struct forecast_search *search, const struct forecas
     }
 }
 
+/* Past the cutoff, the job has its own claim's nodes as well. */
+static void count_idle(const struct forecast_search *search, struct kind_offer *offer)
+{
+    struct timeline *line = &offer->kind->idle;
+
+    offer->idle = timeline_least(line, search->start, search->end);
+    offer->capped = false;
+    if (search->end < search->cutoff || offer->idle <= offer->own)
+        return;
+    const double end = planned_end(search->start, search->duration);
+
+    if (end <= search->cutoff)
+        return;
+    const int64_t most = timeline_least(line, search->cutoff, end) + offer->own;
+
+    offer->capped = most <= offer->idle;
+    offer->idle = LESSER(offer->idle, most);
+}
+
 bool search_appraise(struct forecast_search *search, double start, double end, bool thorough)
 {
     struct forecast *forecast = search->forecast;
@@ -100,7 +121,7 @@ bool search_appraise(struct forecast_search *search, double start, double end, b
     search->tally = (struct worth_tally){0};
     forecast->node_offers.len = 0;
     VECTOR_EACH (struct kind_offer, offer, forecast->kind_offers) {
-        offer->idle = timeline_least(&offer->kind->idle, start, end);
+        count_idle(search, offer);
         tally_add(&search->tally, search->demand, offer->worth, offer->idle);
     }
     VECTOR_EACH (const struct kind_offer, offer, forecast->kind_offers)
@@ -206,6 +227,11 @@ static double shared_gain_time(const struct forecast_search *search, struct shor
     return latest;
 }
 
+static uint64_t may_become_idle(const struct kind_offer *offer)
+{
+    return offer->capped ? 0 : (uint64_t)(offer->kind->count - offer->idle);
+}
+
 /* Shares are in proportion to the nodes that are not yet idle. */
 static double leap(const struct forecast_search *search, double latest)
 {
@@ -215,13 +241,15 @@ static double leap(const struct forecast_search *search, double latest)
 
     VECTOR_EACH (const struct kind_offer, offer, search->forecast->kind_offers) {
         const uint64_t shared = offer->shares ? offer->kind->in_use : 0;
-        const uint64_t busy = (uint64_t)(offer->kind->count - offer->idle);
+        const uint64_t busy = may_become_idle(offer);
 
         possible += help_of(shortfall, offer->worth) * (busy + shared);
     }
+    if (possible <= slack)
+        return latest;
     VECTOR_EACH (const struct kind_offer, offer, search->forecast->kind_offers) {
         const uint64_t help = help_of(shortfall, offer->worth);
-        const uint64_t busy = (uint64_t)(offer->kind->count - offer->idle);
+        const uint64_t busy = may_become_idle(offer);
 
         if (!help || !busy)
             continue;

@@ -52,6 +52,8 @@ struct kind_offer {
     struct forecast_kind *kind;
     uint64_t worth; /* of one idle node */
     int64_t idle;   /* throughout the interval at hand */
+    int64_t own;    /* at most so many more would be idle without the claim that is to move */
+    bool capped;    /* no later interval has more idle */
     bool shares;    /* a node may be of use although it is not idle */
 };
 
@@ -112,7 +114,7 @@ struct forecast_search {
     struct forecast *forecast;
     const struct demand *demand;
     double duration;
-    double cutoff;     /* the job needs nothing from then on */
+    double cutoff;     /* the start of the claim that is to move, if that is still booked */
     double start, end; /* the interval at hand */
     struct worth_tally tally;
 };

@@ -124,14 +124,12 @@ static void justbf_pass(struct simulation *sim)
 
 static void move_promises_forward(struct simulation *sim)
 {
-    SCOPED struct job_slots waiting = {0};
-
-    RESERVE(waiting, sim->promised.len + sim->arrived.len);
-    queue_list(sim->queue, &waiting);
     sim->promised.len = 0;
-    for (size_t i = 0; i < waiting.len; i++)
-        if (sim->attempts[waiting.at[i]].reserved)
-            promise(sim, waiting.at[i]);
+    for (size_t job = queue_next(sim->queue, NO_JOB), next; job != NO_JOB; job = next) {
+        next = queue_next(sim->queue, job);
+        if (sim->attempts[job].reserved)
+            promise(sim, job);
+    }
 }
 
 static void conservative_pass(struct simulation *sim)

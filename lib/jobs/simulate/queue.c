@@ -20,18 +20,24 @@ struct width {
 struct entry {
     struct item in_all, in_width;
     double cores;
+    struct entry *before, *after; /* in a ring, in order; NULL once it has left */
 };
 
 struct queue {
     VECTOR(struct entry *) entries; /* by job; NULL for a slot that was never here */
     struct arena arena;
     struct item *root;
+    struct entry ring;           /* lies between the last job and the first */
     VECTOR(struct width) widths; /* that have a job, narrowest first */
 };
 
 struct queue *queue_create(void)
 {
-    return memory_array(1, sizeof(struct queue));
+    struct queue *queue = memory_array(1, sizeof *queue);
+
+    queue->ring.before = queue->ring.after = &queue->ring;
+    queue->ring.in_all.job = NO_JOB;
+    return queue;
 }
 
 void queue_destroy(struct queue *queue)
@@ -134,6 +140,22 @@ static size_t width_index(const struct queue *queue, double cores)
     return low;
 }
 
+/* The first that ranks after the item, or NO_JOB. */
+static size_t job_after(const struct queue *queue, const struct item *after)
+{
+    size_t next = NO_JOB;
+
+    for (const struct item *item = queue->root; item;) {
+        if (precedes(after, item)) {
+            next = item->job;
+            item = item->left;
+        } else {
+            item = item->right;
+        }
+    }
+    return next;
+}
+
 void queue_update(struct queue *queue, size_t job, struct waiting waiting)
 {
     queue->entries.at[job]->in_all.rank = waiting.rank;
@@ -159,33 +181,34 @@ void queue_add(struct queue *queue, size_t job, struct waiting waiting)
     entry->cores = waiting.cores;
     entry->in_all = entry->in_width = item;
     queue_update(queue, job, waiting);
+    const size_t next = job_after(queue, &entry->in_all);
+
+    entry->after = next == NO_JOB ? &queue->ring : queue->entries.at[next];
+    entry->before = entry->after->before;
+    entry->before->after = entry->after->before = entry;
     queue->root = with(queue->root, &entry->in_all);
     queue->widths.at[index].root = with(queue->widths.at[index].root, &entry->in_width);
 }
 
 void queue_remove(struct queue *queue, size_t job)
 {
-    const struct entry *entry = queue->entries.at[job];
+    struct entry *entry = queue->entries.at[job];
     size_t index = width_index(queue, entry->cores);
     struct width *width = &queue->widths.at[index];
 
+    entry->before->after = entry->after;
+    entry->after->before = entry->before;
+    entry->before = entry->after = NULL;
     queue->root = without(queue->root, &entry->in_all);
     width->root = without(width->root, &entry->in_width);
     if (!width->root)
         memmove(width, width + 1, (--queue->widths.len - index) * sizeof *width);
 }
 
-static void list_tree(const struct item *tree, struct job_slots *list)
-{
-    for (; tree; tree = tree->right) {
-        list_tree(tree->left, list);
-        PUSH(*list, tree->job);
-    }
-}
-
 void queue_list(const struct queue *queue, struct job_slots *list)
 {
-    list_tree(queue->root, list);
+    for (size_t job = NO_JOB; (job = queue_next(queue, job)) != NO_JOB;)
+        PUSH(*list, job);
 }
 
 bool queue_precedes_in(const struct queue *queue, size_t a, const struct queue *other, size_t b)
@@ -200,17 +223,11 @@ bool queue_precedes(const struct queue *queue, size_t a, size_t b)
 
 size_t queue_next(const struct queue *queue, size_t after)
 {
-    size_t next = NO_JOB;
+    const struct entry *entry = after == NO_JOB ? &queue->ring : queue->entries.at[after];
 
-    for (const struct item *item = queue->root; item;) {
-        if (after == NO_JOB || precedes(&queue->entries.at[after]->in_all, item)) {
-            next = item->job;
-            item = item->left;
-        } else {
-            item = item->right;
-        }
-    }
-    return next;
+    if (entry->after)
+        return entry->after->in_all.job;
+    return job_after(queue, &entry->in_all);
 }
 
 struct fit_search {
