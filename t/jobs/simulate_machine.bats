@@ -140,11 +140,11 @@ setup() {
     conf 'NodeName=n1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=1 RealMemory=100 Gres=gpu:a100:1,gpu:v100:1'
     printf 'Name=gpu Type=%s\n' 'a100 File=/dev/nvidia1' 'v100 File=/dev/nvidia0' >gres.conf
     job a 0 10 '"cores":3,"nodes":1,"gpus":1,"gpu_type":"v100","memory":1000'
-    replay | jq -c .set >set
-    is '[null,["counts","gpu_numbering","holds","hosts"]]' 'jq -c "[.shapes, (.nodes[0] | keys)]" set'
-    rintersect slurm.conf set >full
+    replay | jq -c .set >held
+    is '[null,["counts","gpu_numbering","holds","hosts"]]' 'jq -c "[.shapes, (.nodes[0] | keys)]" held'
+    rintersect slurm.conf held >full
     is '[3,1,1000]' 'rls --json full | jq -c ".has | [.pu, .gpu, .memory]"'
-    is 1 'rfilter model=v100 full | rls --count gpu'
+    is v100 'jq -r ".nodes[0] | .own[\"gpu:\" + .holds.gpu].model" full'
 }
 
 @test "shards fill one GPU first, and a GPU that has lent one is not free as a whole" {
