@@ -89,7 +89,7 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
         "NodeName=r1 $shape CPUs=16 CoreSpecCount=2" >slurm.conf
     row 1 COMPLETED 0 0 1 8
     is 36 'rmetrics --cluster slurm.conf --json dump | jq .machine'
-    is 36 'rsimulate --cluster slurm.conf dump | jq .machine.cores'
+    is 36 'rsimulate --cluster slurm.conf dump 2>/dev/null | jq .machine.cores'
     is 44 'rmetrics --cluster slurm.conf --cpus-are threads --json dump | jq .machine'
     is 22 'rmetrics --cluster slurm.conf --cpus-are cores --json dump | jq .machine'
 }
@@ -133,7 +133,7 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
     site
     printf '%s\n' 'JobID|Constraints|State|Submit|Start|End|NNodes|NCPUS' \
         "1|old|big|COMPLETED|$day|$day|$((day + 9))|1|1" >dump
-    is a2 'rsimulate --cluster slurm.conf dump | jq -r .hosts'
+    is a2 'rsimulate --cluster slurm.conf dump 2>/dev/null | jq -r .hosts'
 }
 
 @test "a full partition holds up no job of another, under any policy" {
