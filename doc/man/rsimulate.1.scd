@@ -111,6 +111,7 @@ PriorityTier, then those of a higher priority. That is the sum of Slurm's weight
 factors for age, fair share, size, partition, QOS, association and TRES, and it is
 reckoned on arrival and each PriorityCalcPeriod. Under priority/basic, it is
 submit order. Nice values and site factors are not replayed.
+After 10,000 periods in which no job arrives or ends, a change of priority alone starts no job.
 
 Fair share is Fair Tree, or the formula that PriorityFlags names. Associations
 begin with the usage that *sshare* gave them, or else with none. Running jobs add
@@ -124,6 +125,7 @@ QOS: GrpJobs, GrpTRES, MaxJobs, and MaxJobs and MaxTRES for each user and accoun
 Meanwhile it holds up no other job. One that is over such a limit even alone is
 rejected. Towards a limit on nodes, a job on one node counts as its part of an
 average node's cores.
+Except under *slurm*, queues that share a limit use it in turn, and not by priority.
 
 ## Estimates
 
@@ -217,6 +219,7 @@ needs a file that was not given.
 With *--cluster*, a job waits for the cores, GPUs and memory of particular nodes,
 and is written with its *hosts* and its *set*. Jobs get what _SET_ holds. Licences are not
 considered, and nodes that _SET_ marks as down are used, with a warning.
+Those whose state is FUTURE are left out, but can be the model for *--add*.
 
 The *set* has the ids of the job's cores and GPUs, and its amount of memory on each node.
 To see the rest, such as NUMA domains, GPU models and racks, intersect it with _SET_.
@@ -272,7 +275,7 @@ kind, which are named when the job starts, and for parts of the nodes that it sh
 Nodes are of one kind if they have the same hardware and partitions, and suit the same
 jobs. A job that wants over half the cores or memory of more than 16 idle nodes of a kind
 has them to itself until it starts. Reservations name their nodes at once, which is much
-slower, on a cluster with over 256 kinds, down time, advance reservations, switches, weights or
+slower, on a cluster with over 256 kinds, advance reservations, switches, weights or
 MaxCPUsPerNode, and where jobs share GPUs or choose among one node's types.
 
 ## GPUs, whole nodes and switches
