@@ -223,8 +223,9 @@ Two scenarios are _paired_ if they have the same seed, the same repeats and the 
 difference and its interval then come from the differences within each repeat, which
 is much sharper than setting two intervals side by side. Otherwise a note says so, and the
 interval is Welch's, for independent samples. There is none if only one of the two has repeats.
-A change whose interval includes zero is marked with *~*. The interval of a
-change in percent is that of the difference, over the baseline's mean.
+A change is marked with *~* if the difference's interval includes zero. The interval of a
+change in percent is that of the ratio of the two means, by the delta method. It is too narrow
+where the baseline's own interval comes near zero; then go by the mark.
 
 Resampled traces stand for the variation of the workload. The interval says how well
 the repeats fix the mean over such traces, so it narrows as repeats are added. It is not the range

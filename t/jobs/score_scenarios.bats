@@ -91,8 +91,8 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
     repeats 'policy=easy seed=1' 100 200 300 >base
     repeats 'policy=fcfs seed=1' 109 210 311 >slower
     repeats 'policy=fcfs seed=1' 90 200 313 >noisy
-    is 'mean wait 300.0 ±372.6 315.0 ±376.3 +5.00% ±1.24' "rows '^mean wait' base slower"
-    is 'mean wait 300.0 ±372.6 301.5 ±415.5 ~+0.50% ±14.32' "rows '^mean wait' base noisy"
+    is 'mean wait 300.0 ±372.6 315.0 ±376.3 +5.00% ±4.97' "rows '^mean wait' base slower"
+    is 'mean wait 300.0 ±372.6 301.5 ±415.5 ~+0.50% ±13.71' "rows '^mean wait' base noisy"
     same <(rmetrics base slower) <(tac slower | rmetrics base -)
 }
 
@@ -200,4 +200,10 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
     fails 2 'the scenarios ran on different machines' 'rmetrics --procs 4 easy.csv larger.csv'
     is '[4,4]' "rmetrics --json --procs 4 easy.csv fcfs.csv | jq -sc 'map(.machine)'"
     is '[150,7.5]' "rmetrics --json easy.csv larger.csv | jq -sc 'map(.wait_mean)'"
+}
+
+@test "a change in percent has the interval of a ratio, so a tenth in each repeat is exact" {
+    repeats policy=easy 1000 1200 1400 >base
+    repeats policy=fcfs 100 120 140 >tenth
+    is 'mean wait 1800.0 ±745.2 180.0 ±74.5 -90.00% ±0.00' "rows '^mean wait' base tenth"
 }

@@ -144,7 +144,7 @@ static struct change change_in(const struct scenario *scenario, size_t chart_pla
     const struct compared *compared = &scenario->compared[charted[chart_place]];
 
     return (struct change){share_of_baseline(compared, compared->difference),
-                           known_or(share_of_baseline(compared, compared->difference_interval), 0)};
+                           known_or(compared->change_interval, 0)};
 }
 
 /* A bar up to the change, or with an interval a tick at it and a stroke through it. */

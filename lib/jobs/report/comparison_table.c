@@ -107,7 +107,7 @@ static void put_change(struct buffer *out, const struct compared *compared, enum
                        int decimals)
 {
     const char *suffix = "";
-    double scale = 1;
+    double scale = 1, interval = compared->difference_interval;
 
     if (compared->difference == 0 && !(compared->difference_interval > 0)) {
         put_char(out, '0');
@@ -115,9 +115,11 @@ static void put_change(struct buffer *out, const struct compared *compared, enum
     }
     if (unit == UNIT_SHARE) {
         scale = 100;
+        interval *= 100;
         suffix = " pt";
     } else if (unit != UNIT_COUNT && compared->baseline > 0) {
         scale = 100 / compared->baseline;
+        interval = 100 * compared->change_interval;
         suffix = "%";
         decimals = 2;
     } else if (unit == UNIT_SECONDS) {
@@ -127,7 +129,7 @@ static void put_change(struct buffer *out, const struct compared *compared, enum
         put_char(out, '~');
     put_format(out, "%+.*f%s", decimals, compared->difference * scale, suffix);
     if (compared->difference_interval > 0)
-        put_format(out, " ±%.*f", decimals, compared->difference_interval * scale);
+        put_format(out, " ±%.*f", decimals, interval);
 }
 
 static void add_figure(struct sink *sink, const struct table *table,

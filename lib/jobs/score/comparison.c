@@ -188,13 +188,41 @@ static struct moments moments_of(const struct repeated_row *repeats, size_t figu
     return moments;
 }
 
+/* The baseline's mean is uncertain too. So the interval of the ratio R of two means is that of the
+ * mean of own - R * base, over the baseline's mean: the delta method. */
+static double change_interval(struct t_table *table, const struct repeated_row *own,
+                              const struct repeated_row *base, size_t figure,
+                              const struct compared *compared)
+{
+    if (!(compared->baseline > 0))
+        return UNKNOWN;
+    const double ratio = 1 + compared->difference / compared->baseline;
+
+    if (!goes_pair_by_pair(own->scenario)) {
+        const struct moments values = moments_of(own, figure);
+        struct moments scaled = moments_of(base, figure);
+
+        scaled.squares *= ratio * ratio;
+        return interval_of_difference(table, &values, &scaled) / compared->baseline;
+    }
+    struct moments residuals = {0};
+
+    for (size_t i = 0; i < own->rows.len; i++)
+        moments_add(&residuals, value_in(own, i, figure) - ratio * value_in(base, i, figure));
+    return interval_of_mean(table, &residuals) / compared->baseline;
+}
+
 static struct compared compare(struct t_table *table, const struct repeated_row *own,
                                const struct repeated_row *base, size_t figure)
 {
     const struct moments values = moments_of(own, figure);
     struct moments baseline = {0}, differences = {0};
-    struct compared result = {moments_mean(&values), interval_of_mean(table, &values), UNKNOWN,
-                              UNKNOWN, UNKNOWN};
+    struct compared result = {moments_mean(&values),
+                              interval_of_mean(table, &values),
+                              UNKNOWN,
+                              UNKNOWN,
+                              UNKNOWN,
+                              UNKNOWN};
 
     if (own->scenario == base->scenario)
         return result;
@@ -203,6 +231,7 @@ static struct compared compare(struct t_table *table, const struct repeated_row 
         result.baseline = moments_mean(&baseline);
         result.difference = result.mean - result.baseline;
         result.difference_interval = interval_of_difference(table, &values, &baseline);
+        result.change_interval = change_interval(table, own, base, figure, &result);
         return result;
     }
     for (size_t i = 0; i < own->rows.len; i++) {
@@ -215,6 +244,7 @@ static struct compared compare(struct t_table *table, const struct repeated_row 
     result.baseline = moments_mean(&baseline);
     result.difference = moments_mean(&differences);
     result.difference_interval = interval_of_mean(table, &differences);
+    result.change_interval = change_interval(table, own, base, figure, &result);
     return result;
 }
 

@@ -9,7 +9,8 @@
 struct compared {
     double mean, interval;
     double difference, difference_interval;
-    double baseline; /* the mean that the difference is from */
+    double baseline;        /* the mean that the difference is from */
+    double change_interval; /* of the difference as a share of the baseline */
 };
 
 /* How a scenario's repeats stand to the baseline's. */
