@@ -61,8 +61,11 @@ static bool try_ordering(const struct scenario *scenario, struct error *err)
 {
     struct ordering *ordering = NULL;
 
-    if (!scenario_make_ordering(scenario, &ordering, err))
+    if (!scenario_make_ordering(scenario, &ordering, err)) {
+        if (scenario->order_jq && strchr(scenario->order_jq, ','))
+            error_append(err, "; jq: takes the rest of a list, so put it last");
         return false;
+    }
     if (ordering)
         ordering->destroy(ordering);
     return true;
@@ -338,12 +341,14 @@ bool scenarios_check_jobs(const struct scenarios *scenarios, const struct worklo
 
         given = given || scenario->rules.prediction.kind == PREDICT_GIVEN;
         reads_predicted = reads_predicted || (own && strstr(own, "predicted"));
-        if (key && map_add(&checked, text_of(key)) && !order_key_check(key, workload, err))
+        if (!own || !map_add(&checked, text_of(own)))
+            continue;
+        if (!(key ? order_key_check : order_jq_check)(own, workload, err))
             return FAIL_IN(err, "%s: ", file);
     }
     if (given)
         return prediction_check_given(file, survey->with_prediction, survey->jobs, err);
-    if (survey->with_prediction && !reads_predicted)
+    if (survey->with_prediction > survey->replayed && !reads_predicted)
         error_warn(err,
                    "%zu of %zu jobs have a \"predicted\", which is replaced; --predictor given "
                    "plans with it",

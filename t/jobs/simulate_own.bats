@@ -51,9 +51,9 @@ starts() {
 
 @test "a key that no waiting job has is refused before any job is written" {
     run -2 --separate-stderr rsimulate --procs 1 --order key:usr jobs.json
-    [[ -z $output && $stderr == *'no key "usr"'*user* ]]
+    [[ -z $output && $stderr == *'job has "usr"'*'did you mean user'* ]]
     run -2 rsimulate --procs 1 --order key:qos jobs.json
-    [[ $output == *'no job has "qos"'* ]]
+    [[ $output == *'job has "qos"'* ]]
     run -2 rsimulate --procs 1 --order key:wait jobs.json
     [[ $output == *'jq:.wait'* ]]
 }
@@ -76,6 +76,13 @@ starts() {
     [[ $output == *'job 1: '*'cannot be divided'* ]]
     run -2 rsimulate --procs 1 --order 'jq:.cores +' missing.json
     [[ $output == *'syntax error'* ]]
+}
+
+@test "an expression that reads a key which no job has is refused" {
+    run -2 rsimulate --procs 1 --order 'jq:.cors + .submit' jobs.json
+    [[ $output == *'job has "cors"'*'did you mean cores'* ]]
+    run -2 rsimulate --procs 1 --order 'jq:.start + 1' jobs.json
+    [ "$(order_of 'jq:.score * 1.e0 | {own: .} | -.own')" = '1 4 2 3' ]
 }
 
 @test "expressions give the schedules of the built-in orders" {

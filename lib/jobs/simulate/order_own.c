@@ -1,5 +1,6 @@
 #include "jobs/simulate/order_own.h"
 
+#include "base/spelling.h"
 #include "io/json.h"
 #include "jobs/keys.h"
 #include "sets/query/jq_filter.h"
@@ -139,6 +140,25 @@ struct ordering *order_by_key(const char *key, struct error *err)
     return &order->ordering;
 }
 
+/* For a name that no waiting job has. False. */
+static bool refuse_name(struct text name, struct error *err)
+{
+    struct guess guess = {.word = name};
+
+    error_set(err, ERROR_UNKNOWN, "no waiting job has \"%.*s\" to be ordered by", SHOWN(name));
+    if (text_is(name, "estimate")) {
+        error_append(err, "; the scheduler's is jq:.estimate");
+        return false;
+    }
+    for (const struct job_key *key = job_keys; key < job_keys + JOB_KEYS; key++) {
+        if (text_is(name, key->column.name))
+            return false;
+        if (!text_among(text_of(key->column.name), OUTCOMES))
+            guess_consider(&guess, key->column.name);
+    }
+    return guess_offer(&guess, "", err);
+}
+
 struct key_count {
     struct ordering *ordering;
     size_t lacking;
@@ -168,17 +188,72 @@ bool order_key_check(const char *key, const struct workload *workload, struct er
     destroy(count.ordering);
     if (!ok)
         return false;
-    if (count.lacking == jobs) {
-        const struct job_key *known = job_key_find(text_of(name), err);
-
-        if (known && !string_is(known->column.name, name))
-            return FAIL(err, "key:%s is spelt key:%s", name, known->column.name);
-        return known && FAIL(err, "no job has \"%s\" to be ordered by", name);
-    }
+    if (count.lacking == jobs)
+        return refuse_name(text_of(name), err);
     if (count.lacking)
         error_warn(err, "%zu of %zu jobs have no \"%s\", and wait behind those that have one",
                    count.lacking, jobs, name);
     return true;
+}
+
+static bool is_name_char(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+static bool is_seen_by_jq(struct text name)
+{
+    if (text_among(name, "wait estimate"))
+        return true;
+    for (const struct job_key *key = job_keys; key < job_keys + JOB_KEYS; key++)
+        if (text_is(name, key->column.name))
+            return !text_among(name, OUTCOMES);
+    return false;
+}
+
+NAMED_VECTOR(names, struct text);
+
+/* The NAME of each .NAME before the first string or object, after which names may be its own. */
+static struct names further_names(const char *expression)
+{
+    struct names names = {0};
+
+    for (const char *at = expression; *at && !is_one_of(*at, "\"{#"); at++) {
+        struct text name = {at + 1, 0};
+
+        if (*at != '.' || (at > expression && is_digit(at[-1])) || is_digit(at[1]))
+            continue;
+        while (is_name_char(name.at[name.len]))
+            name.len++;
+        if (name.len && !is_seen_by_jq(name) && !text_among(name, "key value"))
+            PUSH(names, name);
+    }
+    return names;
+}
+
+/* Drops the names that the job has, at any depth. */
+static bool drop_found(void *context, const struct job *job, struct error *err)
+{
+    struct names *names = context;
+    SCOPED struct buffer key = {0};
+
+    (void)err;
+    for (size_t i = names->len; job->extra.len && i--;) {
+        key.len = 0;
+        put_quoted(&key, names->at[i]);
+        if (text_contains(job->extra, buffer_string(&key)))
+            names->at[i] = names->at[--names->len];
+    }
+    return true;
+}
+
+bool order_jq_check(const char *expression, const struct workload *workload, struct error *err)
+{
+    SCOPED struct names names = further_names(expression);
+
+    if (names.len && !workload_each(workload, drop_found, &names, err))
+        return false;
+    return !names.len || refuse_name(names.at[0], err);
 }
 
 /* Spells an item of a list so that lists sort by their bytes as jq sorts them. */

@@ -15,4 +15,7 @@ bool order_key_check(const char *key, const struct workload *workload, struct er
 /* The lowest value is the head, as under jq's sort_by. expression must outlast the ordering. */
 struct ordering *order_by_jq(const char *expression, struct error *err);
 
+/* Fails if it reads a key that no job has, since jq would add its null as if it were 0. */
+bool order_jq_check(const char *expression, const struct workload *workload, struct error *err);
+
 #endif

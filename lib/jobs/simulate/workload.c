@@ -119,6 +119,7 @@ static void survey_job(struct workload_survey *survey, const struct job *job)
     survey->with_gpu_fractions += gpu_fraction_asked(job) > 0;
     survey->with_memory += job->memory > 0;
     survey->with_start += is_known(job->start);
+    survey->replayed += text_starts(job->scenario, "policy=");
     survey->with_prediction += is_known(job->predicted);
     survey->first_submit = fmin(survey->first_submit, job->submit);
     survey->last_submit = fmax(survey->last_submit, job->submit);

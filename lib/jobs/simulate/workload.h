@@ -20,6 +20,7 @@ struct workload_survey {
     size_t jobs;
     size_t with_nodes, with_gpus, with_memory, with_start, with_prediction;
     size_t with_gpu_types, with_shards, with_gpu_fractions;
+    size_t replayed; /* they come from another replay, which made their predictions */
     double first_submit, last_submit;
 
     /* What workload_add_record did. */
