@@ -109,5 +109,6 @@ static void tell_omissions(const struct site *site, struct error *err)
 void tell_of_site(const struct submission *submission, size_t jobs, struct error *err)
 {
     tell_submissions(submission, jobs, err);
+    submission_finish(submission);
     tell_omissions(submission->site, err);
 }

@@ -285,7 +285,9 @@ static void convert(struct json_jobs *jobs, const struct value *record, struct j
     job->qos = text_at(record, "qos");
     job->name = text_at(record, "name");
     job->constraints = text_at(record, "constraints");
-    job->reservation = text_at(record, "reservation.name");
+    /* Slurm 22.05 prints the name's address, as a number. */
+    if (value_is(value_at(record, "reservation.name"), JSON_STRING))
+        job->reservation = text_at(record, "reservation.name");
     job->hosts = text_at(record, "nodes");
     job->state = read_state(jobs, value_at(record, "state.current"));
     if (!value_is(value_get(record, "time"), JSON_OBJECT))

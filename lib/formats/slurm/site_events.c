@@ -165,9 +165,15 @@ static bool add_booking(struct site_reader *reader, const struct booking *bookin
     const size_t place =
         place_of(reader, SITE_RESERVATIONS, booking->name, reservation.from, count);
 
+    /* scontrol is read first, and shows today's nodes with the first start. sacctmgr has a row for
+     * each change, with the nodes of that time. */
     if (place < count) {
-        site->reservations.at[place].to = fmin(site->reservations.at[place].to, reservation.to);
-        return true;
+        struct site_reservation *known = &site->reservations.at[place];
+
+        known->to = fmin(known->to, reservation.to);
+        known->cpus = known_or(reservation.cpus, known->cpus);
+        known->hosts.len = 0;
+        return hostlist_parse(site->store, booking->nodes, &known->hosts, err);
     }
     if (count == MOST_RESERVATIONS)
         return FAIL(err, "there are more than the limit of %d reservations", MOST_RESERVATIONS);

@@ -59,7 +59,6 @@ static bool adopt(void *context, const struct job *job, struct error *err)
     (void)err;
     if (!job->user.len || site_association_of(site, job) != SITE_NONE)
         return true;
-    site_omit(site, "the shares of users who are in no list of associations (each has 1)");
     if (!site->associations.len)
         add_association(site, text_of("root"), none, SITE_NONE);
     size_t account = job->account.len ? site_find_association(site, job->account, none, none) : 0;

@@ -5,7 +5,15 @@ static double estimate_of(const struct simulation *sim, size_t job)
 {
     double estimate = predictor_predict(sim->predictor, job);
 
-    return is_known(estimate) ? estimate : sim->jobs[job].runtime;
+    if (is_known(estimate))
+        return estimate;
+    if (sim->rules->policy != SCHEDULE_SLURM)
+        return sim->jobs[job].runtime;
+    /* Slurm expects a job without a limit to run for a year, so its backfill never sees the end. A
+     * whole year would keep the job from the nodes of reservations that nobody had made yet. */
+    const struct site_scheduler *slurm = &sim->rules->site->scheduler;
+
+    return sim->jobs[job].runtime + slurm->bf_window + slurm->bf_resolution;
 }
 
 static void enqueue(struct simulation *sim, size_t job, double estimate)

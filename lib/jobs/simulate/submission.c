@@ -255,7 +255,7 @@ static const char *choose_partitions(struct submission *submission, struct job *
 }
 
 /* A job that ran for longer than the default must have asked for more. */
-static void fill_limit(const struct request *request, struct job *job)
+static void fill_limit(const struct request *request, struct job *job, bool was_placed)
 {
     const struct owner *owner = owner_of_wall(request);
     const struct site_partition *partition = request->partition;
@@ -265,8 +265,11 @@ static void fill_limit(const struct request *request, struct job *job)
         limit = fmin(limit, partition->max_time);
     if (partition && job->runtime <= partition->default_time)
         limit = fmin(limit, partition->default_time);
-    if (isfinite(limit) && limit > 0)
-        job->limit = limit;
+    if (isinf(limit) || limit <= 0)
+        return;
+    job->limit = limit;
+    if (was_placed)
+        site_omit(request->site, "the jobs' own time limits, without sacct's Timelimit");
 }
 
 static void fill_memory(const struct site_memory *memory, struct job *job)
@@ -314,6 +317,13 @@ static void fill_names(struct site *site, struct job *job, bool was_placed)
         site_omit(site, "QOS that the list of QOS lacks");
 }
 
+static bool needs_associations(const struct site *site)
+{
+    const struct site_priority *priority = &site->priority;
+
+    return site->enforce.limits || priority->weight_fairshare > 0 || priority->weight_assoc > 0;
+}
+
 static void omit_for_job(struct submission *submission, const struct job *job)
 {
     struct site *site = submission->site;
@@ -350,17 +360,42 @@ static void begin(struct submission *submission)
         map_add(&submission->reservations, text_of(reservation->name));
 }
 
+bool submission_check_cluster(struct submission *submission, const struct job *job,
+                              struct error *err)
+{
+    struct site *site = submission->site;
+
+    if (!site->cluster || !job->cluster.len)
+        return true;
+    if (text_is_nocase(job->cluster, site->cluster))
+        submission->has_own_cluster = true;
+    else if (!submission->other_cluster)
+        submission->other_cluster = atom(site->store, job->cluster);
+    if (!submission->has_own_cluster || !submission->other_cluster)
+        return true;
+    return FAIL(err, "there are jobs of the cluster %.40s among those of %.40s; run sacct -M %.40s",
+                submission->other_cluster, site->cluster, site->cluster);
+}
+
 double submission_take(struct submission *submission, struct job *job, bool was_placed)
 {
     struct site *site = submission->site;
     const char *fault = NULL;
 
+    if (job->reservation.len)
+        submission->names_reservation = true;
+    if (was_placed)
+        submission->names_hosts = true;
     if (!site->has_configuration)
         return 0;
     if (!submission->has_begun)
         begin(submission);
     omit_for_job(submission, job);
     fill_names(site, job, was_placed);
+    if (site->associations.len && needs_associations(site) &&
+        site_association_of(site, job) == SITE_NONE)
+        site_omit(site, "the shares and limits of jobs whose User and Account are in no list of "
+                        "associations");
     if (text_contains(job->partition, ","))
         fault = choose_partitions(submission, job);
     const struct request request = request_of(submission, job);
@@ -377,8 +412,18 @@ double submission_take(struct submission *submission, struct job *job, bool was_
     if (fault && !submission->is_lenient)
         job->state = JOB_REJECTED;
     else if (!is_known(job->limit))
-        fill_limit(&request, job);
+        fill_limit(&request, job, was_placed);
     return request.partition ? request.partition->over_time : 0;
+}
+
+void submission_finish(const struct submission *submission)
+{
+    if (submission->names_reservation || !submission->names_hosts)
+        return;
+    VECTOR_EACH (const struct site_reservation, reservation, submission->site->reservations)
+        if (!reservation->is_maintenance)
+            site_omit(submission->site,
+                      "jobs in reservations, if the dump lacks sacct's Reservation");
 }
 
 void submission_free(struct submission *submission)

@@ -27,12 +27,22 @@ struct submission {
 
     struct map broken_places, reservations;
     bool has_begun;
+    bool names_reservation, names_hosts, has_own_cluster; /* any job so far */
+    const char *other_cluster;
 };
+
+/* A database may serve several clusters. Fails once it has seen jobs of the site's and of another.
+ * Another's alone are a question of what if. */
+bool submission_check_cluster(struct submission *submission, const struct job *job,
+                              struct error *err);
 
 /* The job's cores are its demand, and its limit is positive or UNKNOWN. It becomes JOB_REJECTED if
  * it is not let in. was_placed says that its record names its hosts, so that what the record lacks
  * is unknown, and not the site's default. Returns how long it may run past its limit. */
 double submission_take(struct submission *submission, struct job *job, bool was_placed);
+
+/* Adds the omissions that only the whole trace shows. */
+void submission_finish(const struct submission *submission);
 
 void submission_free(struct submission *submission);
 

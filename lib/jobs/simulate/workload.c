@@ -149,6 +149,8 @@ bool workload_add_record(struct workload *workload, const struct job *record,
         workload->survey.left_out[flaw]++;
         return true;
     }
+    if (rules->submission && !submission_check_cluster(rules->submission, &job, err))
+        return false;
     forget_placement(&job);
     double over_time = 0;
 
