@@ -133,7 +133,8 @@ By default a job's estimate is its time limit. *rpredict*(1) describes the other
 predictors. They learn from the jobs that have ended in the simulation. A
 waiting job's estimate follows what they learn, except under *conservative*,
 which keeps the one from its arrival. A job with no limit, and no
-history to go by, is expected to take just as long as it does.
+history to go by, is expected to take just as long as it does. Under *--policy slurm* it is
+expected to take _bf_window_ and one _bf_resolution_ longer, so that backfill never sees its end.
 
 *--predictor given* takes each job's own *predicted*, up to its limit. Any other
 predictor replaces that key, with a warning.
@@ -192,6 +193,7 @@ missing column that the answer needs, is exit 2. Of several clusters, the rows o
 ClusterName count. The output of scontrol needs a file to itself. Its settings yield
 to slurm.conf's, and a reservation that recurs is repeated for a year.
 
+- Jobs of another cluster among those of ClusterName are exit 2.
 - A job without a partition goes to the default one. A job without memory gets
   DefMemPerCPU, DefMemPerNode or DefMemPerGPU. Neither applies to a record that names
   its hosts, since that only lacks a column.
