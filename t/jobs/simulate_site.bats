@@ -165,7 +165,7 @@ refused() {
     job 1 'user: "ann", account: "lab", cores: 2'
     printf '%s\n' 'Cluster|Account|User|MaxTRES' 'big|lab|ann|cpu=1' 'test|lab|ann|cpu=2' 'zoo|lab|ann|cpu=1' >assoc
     is 0 'replayed .start --site assoc'
-    refused 'rows of 2 clusters*cluster=NAME' 'Cluster|Account|User' 'big|lab|' 'zoo|lab|'
+    refused 'cluster big, and none of ClusterName=test' 'Cluster|Account|User' 'big|lab|' 'zoo|lab|'
 }
 
 @test "a cut name or a missing column is an error that names the command to run" {

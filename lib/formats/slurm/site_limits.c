@@ -174,7 +174,7 @@ static bool take_qos_values(struct site *site, const struct site_table *table, s
         return false;
     qos->flags |= site_parse_flags(site, "the QOS's Flags", flags, names, COUNT_OF(names));
     if (site->enforce.limits && !site_has_limit_column(table))
-        site_omit(site, "the limits of QOS, without sacctmgr -P show qos");
+        site_omit(site, "the limits of QOS, whose table has no column of limits");
     /* Such limits are percentages of the cluster. */
     if (names_have(flags, text_of("Relative")))
         return true;

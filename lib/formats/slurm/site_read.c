@@ -1,5 +1,6 @@
 /* Tells a site's files apart, and reads them in the order in which they depend on each other. */
 #include "formats/slurm/site_parts.h"
+#include "jobs/simulate/site_job.h"
 
 #define CONFIG_TITLE "Configuration data as of"
 
@@ -86,21 +87,34 @@ static bool is_of_site(const struct site *site, struct text cluster)
     return site->cluster && text_is_nocase(cluster, site->cluster);
 }
 
+/* An aligned table may have only the start of the name. */
+static bool may_be_of_site(const struct site *site, struct site_cell cluster)
+{
+    if (!site->cluster || !cluster.is_cut)
+        return is_of_site(site, cluster.text);
+    const size_t len = cluster.text.len - text_ends(cluster.text, "+");
+
+    return strncasecmp(site->cluster, cluster.text.at, len) == 0;
+}
+
 /* Finds which tables it has. A database may serve several clusters, and then only the rows of the
  * site's count. */
 static bool survey_tables(struct site *site, struct source *source, struct error *err)
 {
     struct site_table table = site_table_open(source->document->text);
     SCOPED_MAP struct map clusters = {0};
+    const char *first = NULL;
     bool has_own = false;
     enum step step;
 
     while ((step = site_table_next(&table, err)) == STEP_MORE) {
         const struct site_cell cluster = site_cell(&table, "Cluster");
 
+        if (cluster.text.len && !first)
+            first = atom(site->store, cluster.text);
         if (cluster.text.len)
             map_add(&clusters, cluster.text);
-        has_own = has_own || is_of_site(site, cluster.text);
+        has_own = has_own || may_be_of_site(site, cluster);
     }
     source->tables = table.kinds;
     source->has_other_clusters = clusters.len > 1;
@@ -110,6 +124,11 @@ static bool survey_tables(struct site *site, struct source *source, struct error
     if (!source->tables)
         return FAIL(err, "this is not the output of sacctmgr show event, assoc, qos or reservation "
                          "with its header, of sshare, or of scontrol show reservation or config");
+    if (first && site->cluster && !has_own)
+        return FAIL(err,
+                    "it has rows of the cluster %.40s, and none of ClusterName=%.40s; "
+                    "run sacctmgr -P with cluster=%.40s, or correct ClusterName",
+                    first, site->cluster, site->cluster);
     if (clusters.len > 1 && !has_own)
         return FAIL(err,
                     "it has the rows of %zu clusters, and no ClusterName says which is meant; "
@@ -201,6 +220,17 @@ static bool read_outputs(struct site_reader *reader, struct sources *sources, st
     return site_build_associations(reader, err);
 }
 
+static void omit_other_gres(struct site *site, const struct statement *node)
+{
+    struct text rest = statement_get(node, "Gres"), gres;
+
+    if (field_is_unset(rest))
+        return;
+    while (text_split(&rest, ',', &gres))
+        if (gres.len && !is_digit(gres.at[0])) /* the rest of a list of sockets, (S:0,1) */
+            site_omit_gres(site, gres);
+}
+
 static bool read_conf(struct site *site, const struct statement *settings,
                       const struct source *source, struct error *err)
 {
@@ -211,10 +241,21 @@ static bool read_conf(struct site *site, const struct statement *settings,
         if (list->at[i]->kind == STATEMENT_PARTITION &&
             !site_take_partition(site, settings, list->at[i], err))
             return statement_blame(list->at[i], err);
+    for (size_t i = 0; i < list->len; i++)
+        if (list->at[i]->kind == STATEMENT_NODE)
+            omit_other_gres(site, list->at[i]);
     if (plugin.len && !conf_key_among(plugin, "topology/none topology/default topology/flat") &&
         !statements_have(list, STATEMENT_SWITCH) && !statements_have(list, STATEMENT_BLOCK))
         site_omit(site, "switches, without a topology.conf beside a file named slurm.conf");
     return true;
+}
+
+static void omit_association_limits(struct site *site, const char *command)
+{
+    if (site->associations.len)
+        site_omit(site, "the limits of associations, without the columns of limits of %s", command);
+    else
+        site_omit(site, "the limits of associations, without %s", command);
 }
 
 static void omit_what_is_missing(const struct site_reader *reader)
@@ -231,7 +272,7 @@ static void omit_what_is_missing(const struct site_reader *reader)
     if (!site->associations.len && (priority->weight_fairshare > 0 || priority->weight_assoc > 0))
         site_omit(site, "the shares and priorities of accounts, without %s", command);
     if (site->enforce.limits && !reader->has_association_limits)
-        site_omit(site, "the limits of associations, without %s", command);
+        omit_association_limits(site, command);
     if (!site->qos.len && (site->enforce.limits || priority->weight_qos > 0))
         site_omit(site, WITHOUT_QOS);
 }

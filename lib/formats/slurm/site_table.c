@@ -216,6 +216,38 @@ static bool keeps_to_rule(const struct site_table *table, struct text line)
     return !text_contains(table->cells.at[0].text, " ");
 }
 
+static size_t count_bars(struct text line)
+{
+    size_t bars = 0;
+
+    for (size_t i = 0; i < line.len; i++)
+        bars += line.at[i] == '|';
+    return bars;
+}
+
+/* A reason may have line breaks. The row then stops in it, and the next line with a bar has just
+ * the cells that are missing. */
+static void continue_reason(struct site_table *table, struct text line)
+{
+    enum { MOST_LINES = 20 };
+    const size_t reason = site_column(table, "Reason Comment");
+    struct text ahead = table->rest, next;
+
+    if (reason == NO_COLUMN || table->cells.len <= reason ||
+        table->cells.len >= table->headings.len)
+        return;
+    for (size_t i = 0; i < MOST_LINES && text_line(&ahead, &next); i++) {
+        const size_t bars = count_bars(next);
+
+        if (bars == table->headings.len - reason - 1) {
+            split(table, text_between(line.at, next.at + next.len), '|', table->rule);
+            table->rest = ahead;
+        }
+        if (bars)
+            return;
+    }
+}
+
 static bool take_row(struct site_table *table, struct text line)
 {
     if (table->kind == SITE_TABLE_KINDS)
@@ -223,6 +255,8 @@ static bool take_row(struct site_table *table, struct text line)
     split(table, line, table->separator, table->rule);
     if (!table->separator)
         return keeps_to_rule(table, line);
+    if (table->separator == '|')
+        continue_reason(table, line);
     rejoin_reason(table);
     return table->cells.len == table->headings.len;
 }
@@ -239,11 +273,7 @@ static bool is_remark(struct text line)
 
 static bool may_be_title(struct text line)
 {
-    size_t bars = 0;
-
-    for (size_t i = 0; i < line.len; i++)
-        bars += line.at[i] == '|';
-    return bars < 2;
+    return count_bars(line) < 2;
 }
 
 static enum step fail_at(const struct site_table *table, struct text line, const char *cause,

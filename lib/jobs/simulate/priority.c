@@ -51,6 +51,14 @@ static size_t add_association(struct site *site, struct text account, struct tex
     return site_add_association(site, &association);
 }
 
+static void inherit(struct site_association *user, const struct site_association *account)
+{
+    user->priority = account->priority;
+    user->default_qos = account->default_qos;
+    user->own = account->own;
+    user->per_job = account->per_job;
+}
+
 static bool adopt(void *context, const struct job *job, struct error *err)
 {
     struct site *site = context;
@@ -65,7 +73,10 @@ static bool adopt(void *context, const struct job *job, struct error *err)
 
     if (account == SITE_NONE)
         account = add_association(site, job->account, none, 0);
-    add_association(site, job->account, job->user, account);
+    const size_t index = add_association(site, job->account, job->user, account);
+
+    if (job->account.len)
+        inherit(&site->associations.at[index], &site->associations.at[account]);
     return true;
 }
 
@@ -129,7 +140,7 @@ static void arrived(struct ordering *ordering, const struct ranked_job *job,
     const struct site *site = order->site;
     const struct site_priority *rules = &site->priority;
     const struct job *record = job->record;
-    struct standing own = {site_association_of(site, record), .ages_from = job->arrival};
+    struct standing own = {site_rules_of(site, record), .ages_from = job->arrival};
     size_t partition = site_partition_of(site, record), qos = site_qos_of(site, record);
 
     if (rules->multifactor && rules->weight_fairshare && site->associations.len && !order->tree)

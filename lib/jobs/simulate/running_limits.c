@@ -41,6 +41,7 @@ struct holder {
     const struct site_usage_limits *limits;
     enum scope scope;
     struct text name; /* of the user or account, where each has its own tally */
+    bool is_max_jobs; /* of an association */
 };
 
 struct running_limits {
@@ -102,14 +103,13 @@ static double amount_of(const struct running_limits *limits, const struct job *j
     return amount;
 }
 
-/* An association's MaxJobs has no name, and gives way to a QOS's for a user or an account. */
+/* An association's MaxJobs gives way to a QOS's for a user or an account. */
 static bool is_overridden(const struct running_limits *limits, const struct holder *holder,
                           size_t resource)
 {
-    bool is_max_jobs = holder->scope == OF_USER && !holder->name.len;
-
     VECTOR_EACH (const struct holder, other, limits->overriding) {
-        bool is_alike = other->scope == holder->scope || (is_max_jobs && other->scope != OF_GROUP);
+        bool is_alike =
+            other->scope == holder->scope || (holder->is_max_jobs && other->scope != OF_GROUP);
 
         if (is_alike && limit_on(other, resource) < INFINITY)
             return true;
@@ -181,7 +181,7 @@ static void claim_both_qos(struct running_limits *limits, struct claims *claims,
 bool running_limits_admit(struct running_limits *limits, size_t slot, const struct job *job)
 {
     const struct site_association *all = limits->site->associations.at;
-    size_t association = site_association_of(limits->site, job);
+    size_t association = site_rules_of(limits->site, job);
 
     while (limits->jobs.len <= slot)
         PUSH(limits->jobs, (struct claims){0});
@@ -190,9 +190,9 @@ bool running_limits_admit(struct running_limits *limits, size_t slot, const stru
     claims->len = limits->overriding.len = 0;
     claim_both_qos(limits, claims, job);
     if (association != SITE_NONE)
-        claim(limits, claims, job, &(struct holder){&all[association].own, OF_USER, {0}},
-              JOB_COUNT);
-    for (size_t i = association; i != SITE_NONE; i = all[i].parent)
+        claim(limits, claims, job,
+              &(struct holder){&all[association].own, OF_USER, job->user, true}, JOB_COUNT);
+    for (size_t i = site_group_of(limits->site, job); i != SITE_NONE; i = all[i].parent)
         claim_all(limits, claims, job, (struct holder){&all[i].group, OF_GROUP, {0}});
     VECTOR_EACH (const struct claim, each, *claims)
         if (each->binds && each->amount > limits->tallies.at[each->tally].limit)

@@ -7,11 +7,49 @@ size_t site_partition_of(const struct site *site, const struct job *job)
     return site_find_partition(site, job->partition);
 }
 
+static size_t account_of(const struct site *site, const struct job *job)
+{
+    const struct text none = {0};
+
+    return site_find_association(site, job->account, none, none);
+}
+
+size_t site_rules_of(const struct site *site, const struct job *job)
+{
+    if (!job->user.len || !site->associations.len)
+        return SITE_NONE;
+    const size_t own = site_association_of(site, job);
+
+    return own != SITE_NONE ? own : account_of(site, job);
+}
+
+size_t site_group_of(const struct site *site, const struct job *job)
+{
+    if (!site->associations.len)
+        return SITE_NONE;
+    size_t found = site_association_of(site, job);
+
+    if (found == SITE_NONE)
+        found = account_of(site, job);
+    return found != SITE_NONE ? found : 0;
+}
+
+void site_omit_gres(struct site *site, struct text gres)
+{
+    struct text name = {0};
+
+    text_split(&gres, ':', &name);
+    /* sacct's gpumem and gpuutil are measurements. */
+    if (!name.len || names_have(text_of("gpu,shard,mps,gpumem,gpuutil"), name))
+        return;
+    site_omit(site, "the GRES %.*s", SHOWN(name));
+}
+
 size_t site_qos_of(const struct site *site, const struct job *job)
 {
     if (job->qos.len)
         return site_find_qos(site, job->qos);
-    size_t association = site_association_of(site, job);
+    size_t association = site_rules_of(site, job);
 
     if (association != SITE_NONE && site->associations.at[association].default_qos != SITE_NONE)
         return site->associations.at[association].default_qos;

@@ -14,4 +14,14 @@ double site_billing(const struct site *site, const struct job *job);
 /* As site_job_tres, but billing follows the weights, and is a whole number as in Slurm. */
 double site_charged_tres(const struct site *site, const struct job *job, size_t tres);
 
+/* The association whose Max limits, priority and default QOS hold for the job. A user whom the list
+ * lacks, such as one who has left, inherits the account's. SITE_NONE if that is unknown too. */
+size_t site_rules_of(const struct site *site, const struct job *job);
+
+/* The lowest association that is known to hold the job: its user's, its account's or the root. */
+size_t site_group_of(const struct site *site, const struct job *job);
+
+/* Lists a generic resource, NAME or NAME:MORE, as not honoured, unless jobs do wait for it. */
+void site_omit_gres(struct site *site, struct text gres);
+
 #endif

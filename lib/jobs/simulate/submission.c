@@ -36,7 +36,7 @@ static struct request request_of(struct submission *submission, const struct job
     struct request request = {.submission = submission, .site = site, .job = job};
     const size_t partition = site_find_partition(site, job->partition),
                  qos = site_qos_of(site, job);
-    const size_t association = site_association_of(site, job);
+    const size_t association = site_rules_of(site, job);
     const struct site_qos *partitions_qos = NULL;
 
     if (partition != SITE_NONE)
@@ -324,6 +324,21 @@ static bool needs_associations(const struct site *site)
     return site->enforce.limits || priority->weight_fairshare > 0 || priority->weight_assoc > 0;
 }
 
+static void omit_resources(struct site *site, struct text list)
+{
+    struct text item, name;
+
+    while (list.len && text_split(&list, ',', &item)) {
+        text_split(&item, '=', &name);
+        if (text_starts(name, "gres/"))
+            site_omit_gres(site, text_from(name, strlen("gres/")));
+        else if (text_starts(name, "license/"))
+            site_omit(site, "licences");
+        else if (text_starts(name, "bb/"))
+            site_omit(site, "burst buffers (BurstBufferType)");
+    }
+}
+
 static void omit_for_job(struct submission *submission, const struct job *job)
 {
     struct site *site = submission->site;
@@ -334,8 +349,7 @@ static void omit_for_job(struct submission *submission, const struct job *job)
         site_omit(site, "dependencies and holds, beyond the recorded Eligible");
     if (text_contains(job->id, "+"))
         site_omit(site, "the joint start of a heterogeneous job");
-    if (text_contains(job->tres, "license/"))
-        site_omit(site, "licences");
+    omit_resources(site, job->tres);
     if (job->state == JOB_PREEMPTED)
         site_omit(site, "preemption");
 }
@@ -394,8 +408,9 @@ double submission_take(struct submission *submission, struct job *job, bool was_
     fill_names(site, job, was_placed);
     if (site->associations.len && needs_associations(site) &&
         site_association_of(site, job) == SITE_NONE)
-        site_omit(site, "the shares and limits of jobs whose User and Account are in no list of "
-                        "associations");
+        site_omit(site,
+                  "the own shares and limits of jobs whose User and Account are in no list of "
+                  "associations");
     if (text_contains(job->partition, ","))
         fault = choose_partitions(submission, job);
     const struct request request = request_of(submission, job);
