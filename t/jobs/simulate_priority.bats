@@ -133,3 +133,76 @@ setup() {
     trace '0 60 1' '0 60 1' '0 60 1' '0 60 1' '0 10 1' '0 60 1' '0 60 1' '0 60 1'
     is '0 0 60 60 120 120 130 180' 'starts --site qos'
 }
+
+@test "a site that has turned both schedulers off is refused, under its own policy alone" {
+    trace '0 10 8' '1 10 8'
+    conf SchedulerParameters=sched_interval=-1,bf_interval=-1
+    fails 2 'sched_interval=-1 and bf_interval=-1' 'rsimulate --cluster slurm.conf jobs.json'
+    is '0 10' 'starts --policy easy'
+    conf SchedulerParameters=sched_interval=-1 SchedulerType=sched/builtin
+    fails 2 'sched_interval=-1 and SchedulerType' 'rsimulate --cluster slurm.conf jobs.json'
+}
+
+@test "sshare gives the shares, but its usage is not charged on top of the jobs" {
+    conf PriorityWeightFairshare=1000
+    printf '%s\n' 'Account|User|Partition|RawShares|RawUsage' 'root||||9000' ' lab|||1|9000' \
+        '  lab|ann||1|9000' '  lab|bob||1|0' '  lab|cy||0|0' >shares
+    trace '0 100 8 user=cy' '1 100 8 user=cy' '2 1000 8 user=ann' '3 100 8 user=bob'
+    is '0 1200 100 1100' 'starts --site shares'
+    grep "not honoured: .*sshare's RawUsage" said
+}
+
+# The job that starts first, of two that wait together.
+winner() {
+    rsimulate --cluster slurm.conf "$@" jobs.json 2>said | jq -rs '.[-2:] | min_by(.start).id'
+}
+export -f winner
+
+@test "each factor is a part of its highest, unless a NO_NORMAL flag says otherwise" {
+    local q='PartitionName=q Nodes=n[1-2] PriorityJobFactor=10'
+
+    printf '%s\n' 'Name|Priority|UsageFactor' 'normal|0|1' 'high|10|1' >qos
+    printf '%s\n' 'Cluster|Account|User|Partition|Share|Priority' 'c|root|||1|' 'c| lab|||1|' \
+        'c|  lab|ann||1|0' 'c|  lab|bob||1|10' >assoc
+    # The size of job 2 is worth 187 more than that of job 3.
+    for each in 'Partition PART partition=q' 'QOS QOS qos=high' 'Assoc ASSOC user=bob'; do
+        read -r weight flag key <<<"$each"
+        trace '0 100 8' '1 100 8' "2 100 5 $key"
+        conf "$q" PriorityWeightJobSize=1000 "PriorityWeight$weight=100"
+        is 2 'winner --site qos --site assoc'
+        conf "$q" PriorityWeightJobSize=1000 "PriorityWeight$weight=300"
+        is 3 'winner --site qos --site assoc'
+        conf "$q" PriorityWeightJobSize=1000 "PriorityWeight$weight=100" "PriorityFlags=NO_NORMAL_$flag"
+        is 3 'winner --site qos --site assoc'
+    done
+}
+
+@test "a job in a reservation goes before any priority, and ACCRUE_ALWAYS ages a job from its submission" {
+    trace '0 900 8' '1 100 8' '2 100 5 reservation=r'
+    conf PriorityWeightJobSize=1000
+    is 3 winner
+    trace '0 900 8' '1 100 8' '2 100 8'
+    jq -c 'if .id == "2" then .eligible = 500 else . end' jobs.json >held && mv held jobs.json
+    conf PriorityWeightAge=1000 PriorityMaxAge=60
+    is 3 winner
+    echo PriorityFlags=ACCRUE_ALWAYS >>slurm.conf
+    is 2 winner
+}
+
+@test "INCR_ONLY keeps a waiting job's priority when its user's share falls" {
+    trace '0 900 8' '1 100 8' '2 100 8 user=bob'
+    conf PriorityWeightFairshare=1000
+    is 3 winner
+    echo PriorityFlags=INCR_ONLY >>slurm.conf
+    is 2 winner
+}
+
+@test "MAX_TRES charges only the dearest of a job's resources" {
+    trace '0 900 4' '0 900 3 user=bob' '1 100 8' '2 100 8 user=bob'
+    jq -c 'if .id == "2" then .memory = 300 * 1048576 else . end' jobs.json >new && mv new jobs.json
+    conf PriorityWeightFairshare=1000
+    sed -i 's/Default=YES/& TRESBillingWeights=CPU=1,Mem=0.01/' slurm.conf
+    is 3 winner
+    echo PriorityFlags=MAX_TRES >>slurm.conf
+    is 4 winner
+}

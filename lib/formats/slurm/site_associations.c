@@ -20,7 +20,6 @@ static size_t draft_of(struct site_reader *reader, const char *account, const ch
                                            .user = user,
                                            .partition = partition,
                                            .shares = UNKNOWN,
-                                           .usage = UNKNOWN,
                                            .priority = UNKNOWN,
                                            .default_qos = SITE_NONE,
                                            .group = no_usage_limits,
@@ -89,6 +88,19 @@ static bool take_shares(const struct site_table *table, struct site_association 
         return take_number(table, column, &association->shares, err);
     association->shares_of_parent = true;
     association->shares = 1;
+    return true;
+}
+
+/* sshare bears no date, and is mostly run after the jobs, which a replay would then charge twice.
+ */
+static bool omit_usage(struct site *site, const struct site_table *table, struct error *err)
+{
+    double usage = 0;
+
+    if (!take_number(table, "RawUsage", &usage, err))
+        return false;
+    if (usage > 0 && site->priority.weight_fairshare > 0)
+        site_omit(site, "sshare's RawUsage, which may include the replayed jobs");
     return true;
 }
 
@@ -171,7 +183,7 @@ bool site_take_association(struct site_reader *reader, const struct site_table *
     if (!take_shares(table, &draft->association, err))
         return false;
     if (table->kind == SITE_SHARES)
-        return take_number(table, "RawUsage", &draft->association.usage, err);
+        return omit_usage(reader->site, table, err);
     return take_rules(reader, table, &draft->association, err);
 }
 

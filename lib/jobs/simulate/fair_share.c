@@ -326,8 +326,6 @@ static void join_parent(struct share *share)
 
     if (!own->user && own->shares_of_parent)
         return;
-    share->usage = fmax(share->usage, own->usage);
-    parent->usage += share->usage;
     parent->users += share->users;
     if (!own->shares_of_parent)
         parent->member_shares += own->shares;
@@ -363,7 +361,6 @@ struct fair_share *fair_share_create(const struct site *site, double now)
         join_parent(&tree->shares[i]);
     struct share *root = tree->shares;
 
-    root->usage = fmax(root->usage, root->association->usage);
     root->rank = root->users;
     root->part = 1;
     ARRAY_EACH (struct share, share, root + 1, tree->count - 1)

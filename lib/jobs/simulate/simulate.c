@@ -210,6 +210,8 @@ bool simulate(const struct workload *workload, struct job_list *slots, struct si
               const struct simulation_rules *rules, replayed_fn *take, void *context,
               struct error *err)
 {
+    if (rules->policy == SCHEDULE_SLURM && !slurm_policy_check(rules->site, err))
+        return false;
     struct replay replay = {
         .slots = slots, .machine = machine, .backlog = backlog_create(take, context), .err = err};
     struct spool_reader *reader = workload_open(workload);

@@ -44,6 +44,18 @@ struct slurm_policy {
     bool full_pass_due, backfill_due;
 };
 
+bool slurm_policy_check(const struct site *site, struct error *err)
+{
+    const struct site_scheduler *rules = &site->scheduler;
+
+    if (isfinite(rules->sched_interval) || (rules->backfill && isfinite(rules->bf_interval)))
+        return true;
+    return FAIL(err,
+                "SchedulerParameters has sched_interval=-1 and %s, so Slurm's schedulers would "
+                "start no job; turn one on, or choose another policy",
+                rules->backfill ? "bf_interval=-1" : "SchedulerType is sched/builtin");
+}
+
 struct slurm_policy *slurm_policy_create(struct replay *replay, const struct site *site)
 {
     struct slurm_policy *slurm = memory_array(1, sizeof *slurm);

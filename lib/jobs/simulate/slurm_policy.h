@@ -5,6 +5,9 @@
 
 #include "jobs/simulate/state.h"
 
+/* Fails if the site has turned both schedulers off. */
+bool slurm_policy_check(const struct site *site, struct error *err);
+
 struct slurm_policy *slurm_policy_create(struct replay *replay, const struct site *site);
 void slurm_policy_destroy(struct slurm_policy *slurm);
 
