@@ -117,6 +117,8 @@ int main(int argc, char **argv)
          .number = &settings.repeats, .least = 1, .most = MOST_REPLAYS},
         {0, "seed", "N", "what --repeat's draws follow from (1)", .number = &settings.seed,
          .most = UINT64_MAX, .needs = "repeat"},
+        {0, "label", "NAME", "add a name to the scenarios, to tell this run from others",
+         .value = &settings.label},
         {0, "agreement", NULL, "say how close a replay is to the record, as with a slurm.conf",
          .flag = &settings.agreement},
         {0, "agreement-file", "FILE", "write that as JSON, or as CSV if FILE ends in .csv",

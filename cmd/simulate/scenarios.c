@@ -244,7 +244,7 @@ static void finish(const struct cli *cli, const struct settings *settings,
     if (predictor >= PREDICT_LAST2)
         put_given(&text, cli, "skip-failed");
     put_given(&text, cli, "multiplier correction keep-overruns keep-over-limit");
-    put_given(&text, cli, "procs cluster cpus-are site add remove");
+    put_given(&text, cli, "procs cluster cpus-are site add remove label");
     if (settings->repeats) {
         put_string(&text, " seed=");
         put_u64(&text, settings->seed);

@@ -11,7 +11,7 @@ enum { MOST_REPLAYS = 10000 };
 struct settings {
     struct strings policies, orders, loads; /* each argument is a list */
     struct strings site, add, remove;
-    const char *cluster;
+    const char *cluster, *label;
     uint64_t depth, procs, repeats; /* 0 unless they are given */
     uint64_t seed;
     enum cpus_are cpus_are;

@@ -187,7 +187,7 @@ end of the window if it still runs and D is unknown.
 
 If the jobs have more than one _scenario_ or _repeat_, as *rsimulate*(1) gives them,
 each is scored apart and set beside the baseline, which is the first. Jobs without a
-scenario are the scenario _recorded_. Files are never pooled. A replay is scored on
+scenario are the scenario _recorded_. Files are never pooled, and two files of one scenario are compared too. A replay is scored on
 its own machine; *--cluster* and *--procs* serve only jobs that are recorded or name no machine,
 as in CSV. It is an error if such jobs were replayed on different machines.
 The other options apply to each scenario and repeat. So each has its own window, unless
@@ -209,7 +209,8 @@ _rejected_
 	The jobs that the replay refused to run.
 
 _gpu_utilisation_
-	The utilisation in GPUs, over the same window.
+	The utilisation in GPUs, up to the last submit time or *--until*, so that a late job
+	without GPUs does not lower it. If all jobs come in the first tenth of the window, it is over the whole.
 
 _underpredicted_
 	The scored jobs that ran longer than their _predicted_, which in a replay is the

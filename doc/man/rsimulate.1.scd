@@ -320,6 +320,7 @@ and may be repeated. Each combination is a scenario. Options such as *--depth* a
 apply to the scenarios that they fit. Each job gets the key *scenario*, which names the
 policy, the order, the predictor and any other option that bears on the schedule, and
 *rmetrics* sets the scenarios side by side. It does the same for the outputs of several runs.
+Where runs differ only in what their files hold, give each its own file or *--label*.
 Any *scenario* or *repeat* of the input is replaced.
 
 The scenarios are written in the order of the lists: the policy varies slowest, then the order,
@@ -420,6 +421,9 @@ and GPUs that were in use between the first and the last submit time.
 
 *--site* _FILE_
 	Take down time, reservations, associations, QOS or settings from FILE; see *A site's rules*. It may be repeated.
+
+*--label* _NAME_
+	Add NAME to each scenario, to tell this run from others.
 
 *--agreement*
 	Say how close a replay is to the record, on any machine; see *Agreement with the record*.

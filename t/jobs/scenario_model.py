@@ -56,10 +56,11 @@ def figures(scenario: Scenario, jobs: Sequence[Job], by: str, group: Optional[st
     found = {**of_jobs(own), "underpredicted": sum(j.runtime > predicted(j) for j in own),
              "utilisation": 0, "gpu_utilisation": 0}
     if until > since:
-        held = sum(gpus_of(j) * max(min(j.end, until) - max(j.start, since), 0) for j in running)
         busy = of_load(running, since, until)["utilisation"] or 0
         found["utilisation"] = busy * MACHINE / scenario.cores
-        found["gpu_utilisation"] = held / scenario.gpus / (until - since)
+        until = min(until, max(j.submit for j in jobs))
+        held = sum(gpus_of(j) * max(min(j.end, until) - max(j.start, since), 0) for j in running)
+        found["gpu_utilisation"] = held / scenario.gpus / (until - since) if until > since else None
     return found
 
 

@@ -49,7 +49,7 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
 
 @test "one scenario is scored as jobs without one are" {
     same <(rmetrics --procs 9 --by partition <easy) <(jq -c 'del(.scenario)' easy | rmetrics --procs 9 --by partition)
-    is '["easy",null]["easy",null]' "rmetrics --json easy easy | jq -cj '[.file, .scenario]'"
+    is '["easy",null]' "rmetrics --json easy | jq -cj '[.file, .scenario]'"
 }
 
 @test "jobs without a scenario are the recorded one, and only they take the machine that is given" {
@@ -206,4 +206,13 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
     repeats policy=easy 1000 1200 1400 >base
     repeats policy=fcfs 100 120 140 >tenth
     is 'mean wait 1800.0 ±745.2 180.0 ±74.5 -90.00% ±0.00' "rows '^mean wait' base tenth"
+}
+
+@test "a late job without GPUs does not lower GPU utilisation, and a note says that it lowers the cores'" {
+    for start in 100 300; do
+        jq -nc "{id: \"1\", submit: 0, start: 0, gpus: 1}, {id: \"2\", submit: 100, start: $start, gpus: 0} |
+            . + {rjob: 1, runtime: 50, cores: 1, scenario: \"policy=p$start\", machine: {cores: 1, gpus: 1}}"
+    done >both
+    is '[0.5,0.5]' "rmetrics --json both | jq -sc 'map(.gpu_utilisation)'"
+    is 1 "rmetrics both | grep -c 'a longer makespan lowers it'"
 }

@@ -162,4 +162,7 @@ starts() {
     fails 2 'has job 1 twice; give each run its own file' 'cat 1.json 50.json | rmetrics'
     fails 2 'job 1 comes twice, so these are two replays' 'cat 1.json 50.json | rusage'
     is '4 4' "rmetrics --json 1.json 50.json | jq -sr 'map(.jobs) | join(\" \")'"
+    is 3 "rmetrics --json --baseline 50.json 1.json 50.json | jq -s '.[0].difference.underpredicted'"
+    is 'one,two' "{ rsimulate --procs 1 --label one jobs.json; rsimulate --procs 1 --label two jobs.json; } |
+        rmetrics --json | jq -sr 'map(.label) | join(\",\")'"
 }

@@ -89,19 +89,24 @@ void put_comparison_doubts(struct buffer *out, const struct scenario *scenarios,
 static void put_window_doubts(struct buffer *out, const struct scoreboard *board)
 {
     const struct score *baseline = &board->baseline->score;
-    bool other_count = false, other_window = false;
+    bool other_count = false, other_window = false, other_end = false;
 
     VECTOR_EACH (const struct scenario, scenario, board->scenarios) {
         const struct score *score = &scenario->score;
 
         other_count |= score->whole.of[METRIC_JOBS] != baseline->whole.of[METRIC_JOBS];
         other_window |= score->is_narrowed != baseline->is_narrowed;
+        other_end |=
+            fabs(score->whole.of[METRIC_MAKESPAN] / baseline->whole.of[METRIC_MAKESPAN] - 1) > 0.01;
     }
     if (baseline->scoring.trim && other_count)
         put_string(out, "Trimming goes by when jobs end, so it leaves each scenario other jobs.\n");
     if (other_window)
         put_string(out, "The scenarios' windows differ, which by itself changes utilisation and "
                         "loss of capacity.\n");
+    else if (other_end && !is_known(baseline->scoring.until) && !baseline->scoring.trim)
+        put_string(out, "Utilisation is taken up to each scenario's last end, so a longer makespan "
+                        "lowers it.\n");
 }
 
 void put_comparison_gaps(struct buffer *out, const struct scoreboard *board)

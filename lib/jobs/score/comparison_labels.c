@@ -97,7 +97,7 @@ static void put_own_settings(struct buffer *out, const struct scoreboard *board,
             continue;
         put_separator(out, " ");
         /* These values say by themselves what they are. */
-        if (text_among(key_of(setting), "policy order predictor"))
+        if (text_among(key_of(setting), "policy order predictor label"))
             setting = value_of(setting);
         put_text(out, setting);
     }

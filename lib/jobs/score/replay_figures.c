@@ -7,12 +7,24 @@ struct added_sums {
     double gpu_seconds, underpredicted;
 };
 
+/* After the last arrival the machine only empties, and a job without GPUs may draw that out. Where
+ * the jobs all come at the start, as a campaign's do, there is nothing else to measure. */
+static double gpu_window_end(const struct score *score, const struct score_group *group)
+{
+    const double last = score->scorer->coverage.last_arrival;
+
+    if (is_known(score->scoring.until) || !(last - score->from > (score->to - score->from) / 10))
+        return group->to;
+    return fmax(fmin(group->to, last), group->from);
+}
+
 static void add_gpu_time(const struct score *score, struct added_sums *sums, uint32_t number,
                          const struct gpu_span *held)
 {
     const struct score_group *group = &score->scorer->groups.at[number];
     const struct job_span *span = &score->spans.at[held->span];
-    const double seconds = fmin(span_release(span), group->to) - fmax(span->start, group->from);
+    const double to = gpu_window_end(score, group);
+    const double seconds = fmin(span_release(span), to) - fmax(span->start, group->from);
 
     if (is_known(span->start) && seconds > 0)
         sums[number].gpu_seconds += held->gpus * seconds;
@@ -60,6 +72,7 @@ static void extend(const struct replay *replay, struct figures *figures,
     const struct score *score = &replay->score;
     const struct score_group *group = &score->scorer->groups.at[number];
     double *of = store_array(score->scorer->store, score->metric_count + ADDED_COUNT, sizeof *of);
+    const double window = gpu_window_end(score, group) - group->from;
     double *added = of + score->metric_count;
 
     memcpy(of, figures->of, score->metric_count * sizeof *of);
@@ -67,8 +80,7 @@ static void extend(const struct replay *replay, struct figures *figures,
     added[ADDED_REJECTED] = (double)figures->states[JOB_REJECTED];
     added[ADDED_GPU_UTILISATION] = added[ADDED_UNDERPREDICTED] = UNKNOWN;
     if (replay->has_gpus && is_known(of[METRIC_PEAK_BUSY]))
-        added[ADDED_GPU_UTILISATION] =
-            ratio_of(sums[number].gpu_seconds, replay->gpus * (group->to - group->from));
+        added[ADDED_GPU_UTILISATION] = ratio_of(sums[number].gpu_seconds, replay->gpus * window);
     if (replay->has_predictions)
         added[ADDED_UNDERPREDICTED] = sums[number].underpredicted;
 }

@@ -26,7 +26,8 @@ static struct replay *begin_replay(struct replays *replays, size_t file, const s
     replays->files.at[file].count++;
     const struct replay *first = replays->all.at[0];
 
-    if (replay->scenario != first->scenario || !same_number(replay->repeat, first->repeat)) {
+    /* Two runs of one scenario may differ in what their inputs held. */
+    if (replay != first && (replay->scenario || first->scenario)) {
         replays->differ = true;
         replays->scoring.keep_names = false;
     }
@@ -200,7 +201,7 @@ bool replays_add(struct replays *replays, size_t file, const struct trace *trace
     if (replay->scenario && !check_machine(replay, trace, err))
         return false;
     if (replay->scenario && replay_starts_again(&replay->start, job)) {
-        error_set(err, ERROR_UNKNOWN, "has job %.*s twice; give each run its own file",
+        error_set(err, ERROR_UNKNOWN, "has job %.*s twice; give each run its own file or label",
                   SHOWN(job->id));
         return fail_in_replay(replay, err);
     }
