@@ -1,6 +1,7 @@
 #include "cli/records.h"
 #include "jobs/simulate/cluster_machine.h"
 #include "jobs/simulate/priority.h"
+#include "jobs/simulate/site_match.h"
 #include "simulate/baseline.h"
 #include "simulate/changes.h"
 #include "simulate/load.h"
@@ -66,6 +67,8 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings,
     if (ok && !settings->cluster)
         ok = size_pool(&input.trace, settings->procs, workload_survey(workload), err);
     ok = ok && scenarios_check_jobs(&scenarios, workload, input.trace.name, err);
+    if (ok && settings->cluster)
+        ok = site_match(site, input.unchanged_cluster, input.machine.cluster, workload, err);
     ok = ok && priority_prepare(site, workload, err);
     if (ok)
         tell_of_site(submission, workload_survey(workload)->jobs, err);

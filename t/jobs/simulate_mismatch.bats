@@ -28,7 +28,7 @@ export -f waits
 
 # events CLUSTER|HOST...: each is down for the first hour of $day.
 events() {
-    local date=1970-01-02
+    local date=${day-1970-01-02}
     echo 'Cluster|NodeName|TimeStart|TimeEnd|State' >events
     printf "%s|${date}T00:00:00|${date}T01:00:00|DOWN\n" "$@" >>events
 }
@@ -59,6 +59,25 @@ events() {
     job 'tres: "gres/fpga:u50=1,gres/gpumem=1G"'
     is 0 waits
     is 'GRES nvme GRES fpga' 'grep -o "GRES [a-z]*" said | paste -sd " "'
+}
+
+@test "events on unknown hosts are listed, but not those on removed hosts" {
+    job ''
+    events 'testcluster|n1.example.org' 'testcluster|n[3-6]'
+    is 0 'waits --site events --remove n4'
+    grep -E 'not honoured: .*events on hosts that the cluster lacks \(n[^ ]* and 2 more\)' said
+}
+
+@test "a warning says that no event or reservation lies in the trace's period" {
+    job 'cores: 16'
+    events 'testcluster|n1'
+    is 3600 'waits --site events'
+    is 0 'grep -c "period\|lacks" said || true'
+    day=1971-01-02 events 'testcluster|n1'
+    echo 'ReservationName=r StartTime=1970-01-01T01:00:00 EndTime=1970-01-01T02:00:00 Nodes=n1' >resv
+    is 0 'waits --site events --site resv'
+    grep -F "none of the site's events lies in the period" said
+    grep -F "none of the site's reservations lies in the period" said
 }
 
 @test "a table with only other clusters' rows is refused, but not one that cuts the name short" {
