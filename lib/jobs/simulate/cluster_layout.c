@@ -35,7 +35,15 @@ static const struct shape *brief_shape(struct store *store, const struct shape *
     return brief;
 }
 
-/* The ids of cores need no shape. Those of threads and sockets do, to tell which cores they are. */
+static bool has_threads(const struct shape *shape)
+{
+    const struct shape_type *cores = shape_type(shape, "core"), *threads = shape_type(shape, "pu");
+
+    return cores && threads && threads->count > cores->count;
+}
+
+/* The ids of cores need no shape, unless it tells their threads. Those of threads and sockets do,
+ * to tell which cores they are. */
 static const struct profile *brief_profile(struct store *store, const struct profile *profile,
                                            const char *counted)
 {
@@ -44,7 +52,7 @@ static const struct profile *brief_profile(struct store *store, const struct pro
 
     if (string_is(counted, "socket"))
         brief.attrs = attrs_with(store, NULL, "slurm_cpu", node_attr(profile, "slurm_cpu"));
-    if (profile->shape && !string_is(counted, "core"))
+    if (profile->shape && (!string_is(counted, "core") || has_threads(profile->shape)))
         brief.shape = brief_shape(store, profile->shape, counted);
     for (size_t i = 0; i < COUNT_OF(numberings); i++)
         brief.extra =

@@ -78,7 +78,7 @@ static double usage_of(const struct fair_share *tree, struct share *share)
     double periods = tree->period - share->usage_period;
     double decay = tree->period_decay;
 
-    if (!periods)
+    if (periods == 0)
         return share->usage;
     double added = share->rate * tree->rules->calc_period * decay;
 
@@ -173,18 +173,18 @@ static double level_of(const struct fair_share *tree, struct share *share)
 {
     if (share->association->shares_of_parent)
         return INFINITY;
-    if (!share->association->shares)
+    if (share->association->shares == 0)
         return 0;
     double usage = usage_of(tree, share);
 
-    return usage ? share->association->shares / usage : INFINITY;
+    return usage > 0 ? share->association->shares / usage : INFINITY;
 }
 
 static void rank_members(struct fair_share *tree, struct share *account);
 
 static double last_rank(struct fair_share *tree, struct share *share)
 {
-    while (share->members.len && usage_of(tree, share)) {
+    while (share->members.len && usage_of(tree, share) > 0) {
         rank_members(tree, share);
         share = LAST(share->members).share;
     }
@@ -230,14 +230,14 @@ static double used_part(const struct fair_share *tree, struct share *share)
 {
     double all = usage_of(tree, tree->shares);
 
-    return all ? fmin(usage_of(tree, share) / all, 1) : 0;
+    return all > 0 ? fmin(usage_of(tree, share) / all, 1) : 0;
 }
 
 static double among_members(const struct share *share)
 {
     double all = share->parent->member_shares;
 
-    return all ? share->association->shares / all : 0;
+    return all > 0 ? share->association->shares / all : 0;
 }
 
 /* An association's own excess counts for less, the more its parent errs the other way. */
@@ -246,7 +246,7 @@ static double depth_oblivious(const struct fair_share *tree, struct share *share
     const struct share *parent = share->parent;
     double used = used_part(tree, share), siblings = 0;
 
-    if (!share->part || !above || !used)
+    if (share->part == 0 || above == 0 || used == 0)
         return used;
     VECTOR_EACH (const struct member, member, parent->members)
         if (!member->share->association->shares_of_parent)
@@ -282,7 +282,7 @@ static double classic_factor(struct fair_share *tree, struct share *user)
 {
     struct share *share = user->association->shares_of_parent ? user->parent : user;
 
-    if (!share->part)
+    if (share->part == 0)
         return 0;
     return exp2(-effective_usage(tree, share) / share->part / tree->rules->dampening);
 }
@@ -329,7 +329,7 @@ static void join_parent(struct share *share)
     parent->users += share->users;
     if (!own->shares_of_parent)
         parent->member_shares += own->shares;
-    if (share->users)
+    if (share->users > 0)
         PUSH(parent->members, (struct member){.share = share, .is_account = !own->user});
 }
 
@@ -340,7 +340,7 @@ struct fair_share *fair_share_create(const struct site *site, double now)
     tree->rules = &site->priority;
     tree->count = site->associations.len;
     tree->shares = memory_array(tree->count, sizeof *tree->shares);
-    tree->decay = tree->rules->half_life ? 1 - 0.693 / tree->rules->half_life : 1;
+    tree->decay = tree->rules->half_life > 0 ? 1 - 0.693 / tree->rules->half_life : 1;
     tree->period_decay = pow(tree->decay, tree->rules->calc_period);
     tree->period = floor(now / tree->rules->calc_period);
     tree->next_reset = next_reset(tree->rules->reset, now);

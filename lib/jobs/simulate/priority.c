@@ -82,7 +82,7 @@ static bool adopt(void *context, const struct job *job, struct error *err)
 
 bool priority_prepare(struct site *site, const struct workload *workload, struct error *err)
 {
-    if (!site->priority.multifactor || !site->priority.weight_fairshare)
+    if (!site->priority.multifactor || site->priority.weight_fairshare == 0)
         return true;
     return workload_each(workload, adopt, site, err);
 }
@@ -126,7 +126,7 @@ static double weighted_tres(const struct priority *order, const struct ranked_jo
             whole = site_charged_tres(order->site, &all, weight->tres);
         else if (weight->tres == TRES_MEMORY)
             whole = 0x1p20; /* Slurm counts it in MiB */
-        if (whole)
+        if (whole > 0)
             sum +=
                 weight->amount * site_charged_tres(order->site, job->record, weight->tres) / whole;
     }
@@ -143,7 +143,7 @@ static void arrived(struct ordering *ordering, const struct ranked_job *job,
     struct standing own = {site_rules_of(site, record), .ages_from = job->arrival};
     size_t partition = site_partition_of(site, record), qos = site_qos_of(site, record);
 
-    if (rules->multifactor && rules->weight_fairshare && site->associations.len && !order->tree)
+    if (rules->multifactor && rules->weight_fairshare > 0 && site->associations.len && !order->tree)
         order->tree = fair_share_create(site, now);
     if (rules->flags & PRIORITY_ACCRUE_ALWAYS)
         own.ages_from = record->submit;
@@ -237,7 +237,7 @@ static void destroy(struct ordering *ordering)
 
 static double per_unit(double weight, double highest, bool is_raw)
 {
-    return is_raw || !highest ? weight : weight / highest;
+    return is_raw || highest == 0 ? weight : weight / highest;
 }
 
 struct ordering *priority_ordering_create(const struct site *site,
@@ -263,7 +263,7 @@ struct ordering *priority_ordering_create(const struct site *site,
             per_unit(rules->weight_partition, partition, rules->flags & PRIORITY_NO_NORMAL_PART),
         .per_qos = per_unit(rules->weight_qos, qos, rules->flags & PRIORITY_NO_NORMAL_QOS),
     };
-    if (rules->multifactor && (rules->weight_age || rules->weight_fairshare))
+    if (rules->multifactor && (rules->weight_age > 0 || rules->weight_fairshare > 0))
         order->ordering.reranking = RANK_EACH_PERIOD;
     return &order->ordering;
 }

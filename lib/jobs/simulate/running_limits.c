@@ -124,7 +124,7 @@ static void claim(struct running_limits *limits, struct claims *claims, const st
     double amount = limit < INFINITY ? amount_of(limits, job, resource) : 0;
     SCOPED struct buffer key = {0};
 
-    if (!amount)
+    if (amount == 0)
         return;
     put_text(&key, BYTES_OF(holder->limits));
     put_text(&key, BYTES_OF(resource));
