@@ -48,12 +48,13 @@ class Site:
                        for other in self.reservations):
                 self.reservations.append(span)
         if some(0.25):
-            self.keep_only_outages()
+            self.keep_nodes_alike()
 
-    def keep_only_outages(self):
+    def keep_nodes_alike(self):
         """Such a site's nodes are planned by their kinds, and not by name."""
-        self.nodes = [node._replace(weight=1, gpus=node.gpus[:2]) for node in self.nodes]
-        self.topology, self.shards, self.limit, self.reservations = None, False, None, []
+        self.nodes = [node._replace(gpus=node.gpus[:2]) for node in self.nodes]
+        self.topology, self.shards, self.limit = self.topology and "joined", False, None
+        self.reservations = [span for span in self.reservations if not span.cpus]
         self.partitions = ["all", "whole"]
 
     def span(self, rng, forever):

@@ -20,13 +20,14 @@ void cluster_expect_many_reservations(struct sim_machine *machine)
     struct cluster *c = cluster_of(machine);
 
     if (!c->pool && c->rules->plain)
-        c->forecast = forecast_create(c->stock, c->eligibility);
+        c->forecast = forecast_create(c->stock, c->eligibility, c->rules->calendar);
 }
 
 static struct forecast_request asking(const struct cluster *c, size_t job, double now)
 {
     return (struct forecast_request){job, &request_of(c, job)->demand, now,
-                                     c->any_closed ? c->closed : NULL};
+                                     c->any_closed ? c->closed : NULL,
+                                     request_of(c, job)->asked.reservation};
 }
 
 /* Books nothing. The caller frees the result, which is NULL if the job does not fit. */
@@ -71,11 +72,18 @@ bool cluster_may_start(struct sim_machine *machine, size_t job, double now, doub
     return false;
 }
 
+/* Beside a forecast, the plan has only the running jobs, and is kept only to find the best nodes.
+ */
+static bool keeps_plan(const struct cluster *c)
+{
+    return !c->forecast || c->rules->has_preferences;
+}
+
 static void take_out(struct cluster *c, const struct booking *booking)
 {
     if (c->forecast)
         forecast_remove(c->forecast, booking);
-    else
+    if (keeps_plan(c))
         cluster_plan_remove(c->plan, booking);
 }
 
@@ -127,7 +135,7 @@ static void run_until(struct cluster *c, size_t job, struct booking *booking, do
     c->allocations->at[job].booking = booking;
     if (c->forecast)
         forecast_add(c->forecast, booking);
-    else
+    if (keeps_plan(c))
         cluster_plan_add(c->plan, booking);
 }
 
@@ -169,10 +177,15 @@ static double book_earliest(struct cluster *c, size_t job, double from, double l
 
 static bool start_as_forecast(struct cluster *c, size_t job, double now, double until)
 {
-    struct booking *booking = forecast_start(c->forecast, asking(c, job, now), until);
+    const struct forecast_request asked = asking(c, job, now);
+    struct booking *booking = NULL;
 
-    if (!booking)
+    if (!forecast_is_due(c->forecast, asked, until))
         return false;
+    if (rules_prefer(c->rules, request_of(c, job)))
+        booking = rules_choose_now(c->rules, c->plan, request_of(c, job), now, until, asked.closed,
+                                   CHOOSE_BEST);
+    booking = forecast_start(c->forecast, job, booking);
     c->epoch++; /* the job may need less than it had reserved */
     enter_in_ledger(c, job, booking);
     run_until(c, job, booking, until);

@@ -273,6 +273,12 @@ double calendar_keep_open(const struct calendar *calendar, size_t name, double s
     return visit.gain;
 }
 
+void calendar_put_key(const struct calendar *calendar, size_t node, struct buffer *key)
+{
+    VECTOR_EACH (const struct stretch, stretch, calendar->stretches)
+        put_char(key, bit_is_set(stretch->nodes, node) ? '1' : '0');
+}
+
 bool calendar_add_divided(const struct calendar *calendar, uint64_t *nodes)
 {
     bool any = false;

@@ -43,6 +43,9 @@ void calendar_keep_future(const struct calendar *calendar, size_t name, uint64_t
 double calendar_keep_open(const struct calendar *calendar, size_t name, double start, double end,
                           uint64_t *nodes, struct stretches *partial);
 
+/* Adds to key what is the same for nodes that are in the same stretches. */
+void calendar_put_key(const struct calendar *calendar, size_t node, struct buffer *key);
+
 /* Adds the nodes of which some reservation has only a part, and says whether there are any. */
 bool calendar_add_divided(const struct calendar *calendar, uint64_t *nodes);
 

@@ -77,11 +77,6 @@ static uint64_t slots_in(uint64_t free, uint64_t total, uint64_t slots)
     return total == slots ? free : scale(free, slots, total, false);
 }
 
-static bool covers(struct amounts free, struct amounts part)
-{
-    return free.cpus >= part.cpus && free.gpus >= part.gpus && free.memory >= part.memory;
-}
-
 uint64_t demand_worth(const struct demand *demand, struct amounts free)
 {
     unsigned served = 0;
@@ -93,7 +88,7 @@ uint64_t demand_worth(const struct demand *demand, struct amounts free)
 
         return LESSER(cpus, LESSER(gpus, memory));
     }
-    while (served < demand->tier_count && covers(free, demand->tiers[served].each))
+    while (served < demand->tier_count && amounts_cover(free, demand->tiers[served].each))
         served++;
     return served;
 }

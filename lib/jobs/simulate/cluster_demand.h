@@ -17,6 +17,11 @@ static inline bool amounts_equal(struct amounts a, struct amounts b)
     return a.cpus == b.cpus && a.gpus == b.gpus && a.memory == b.memory;
 }
 
+static inline bool amounts_cover(struct amounts free, struct amounts part)
+{
+    return free.cpus >= part.cpus && free.gpus >= part.gpus && free.memory >= part.memory;
+}
+
 static inline struct amounts amounts_plus(struct amounts a, struct amounts b)
 {
     return (struct amounts){a.cpus + b.cpus, a.gpus + b.gpus, a.memory + b.memory};

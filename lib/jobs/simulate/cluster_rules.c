@@ -122,9 +122,12 @@ struct cluster_rules *cluster_rules_create(struct stock *stock, const struct sit
     rules->calendar = calendar_create(stock, site);
     rules->ledger = ledger_create(stock, rules->calendar, names_gpus);
     rules->switches = switches_create(stock, rules->site != NULL);
-    rules->plain = !(site && site->reservations.len) && !names_gpus && !rules->limits_partitions &&
-                   !switches_grouping(rules->switches, rules->count) &&
-                   !switches_weights(rules->switches)->len;
+    const bool divided = rules->calendar && calendar_add_divided(rules->calendar, rules->open);
+
+    rules->plain =
+        !divided && !names_gpus && !rules->limits_partitions && !switches_bind(rules->switches);
+    rules->has_preferences =
+        switches_grouping(rules->switches, rules->count) || switches_weights(rules->switches)->len;
     warn_of_gaps(rules, survey, err);
     return rules;
 }

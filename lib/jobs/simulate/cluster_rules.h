@@ -32,8 +32,9 @@ struct cluster_rules {
     bool lists_gpus, knows_types;
     bool limits_partitions; /* some partition may have only some of a node's CPUs */
 
-    /* Only an outage keeps a job from a node that its demand allows, and no job prefers one. */
+    /* Only the calendar keeps a job from a node that its demand allows, and then from all of it. */
     bool plain;
+    bool has_preferences; /* some job may prefer some nodes */
 
     uint64_t *open, *light, *grouped; /* scratch: nodes that are tried */
     struct stretches partial;

@@ -2,6 +2,8 @@
 #include "jobs/simulate/forecast_state.h"
 #include "jobs/simulate/machine.h"
 
+#include <stdlib.h>
+
 /* More idle nodes than this are reserved whole, if the job wants most of each. */
 enum { MOST_SHARED = 16 };
 
@@ -189,6 +191,9 @@ static bool slide(const struct forecast_search *search, struct claim *claim)
     VECTOR_EACH (const struct claim_part, part, claim->parts)
         if (part->shared || (part > claim->parts.at && part->kind == part[-1].kind))
             return false;
+    VECTOR_EACH (const struct kind_offer, offer, search->forecast->kind_offers)
+        if (offer->barred && offer->own)
+            return false;
     VECTOR_EACH (const struct claim_part, part, claim->parts)
         if (timeline_least(&part->kind->idle, start, search->end) < part->count)
             return false;
@@ -285,19 +290,26 @@ static struct booking *name_nodes(struct forecast *forecast, const struct claim 
     return booking;
 }
 
-struct booking *forecast_start(struct forecast *forecast, struct forecast_request request,
-                               double until)
+bool forecast_is_due(struct forecast *forecast, struct forecast_request request, double until)
 {
     struct forecast_search search = search_begin(forecast, request, until - request.now);
     struct claim *claim = claim_of(forecast, request.job);
 
-    if (claim->parts.len && claim->start > request.now)
-        return NULL;
-    if (!claim->parts.len &&
-        !(search_appraise(&search, request.now, until, true) && book_offers(&search, claim)))
-        return NULL;
-    struct booking *booking = name_nodes(forecast, claim);
+    if (claim->parts.len)
+        return claim->start <= request.now;
+    return search_appraise(&search, request.now, until, true) && book_offers(&search, claim);
+}
 
-    drop_claim(claim);
+struct booking *forecast_start(struct forecast *forecast, size_t job, struct booking *preferred)
+{
+    struct claim *claim = &forecast->claims.at[job];
+    struct booking *booking = preferred;
+
+    change_claim(claim, true);
+    if (!preferred || !forecast_can_add(forecast, preferred)) {
+        free(preferred);
+        booking = name_nodes(forecast, claim);
+    }
+    forget_parts(claim);
     return booking;
 }

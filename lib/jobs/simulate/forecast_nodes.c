@@ -9,7 +9,7 @@ enum { MOST_KINDS = 256 };
 
 /* Numbers the kinds as they first appear, and returns how many there are. */
 static size_t sort_into_kinds(const struct stock *stock, const struct eligibility *eligibility,
-                              size_t *kind_of)
+                              const struct calendar *calendar, size_t *kind_of)
 {
     SCOPED struct buffer key = {0};
     struct map numbers = {0};
@@ -22,6 +22,8 @@ static size_t sort_into_kinds(const struct stock *stock, const struct eligibilit
         key.len = 0;
         put_text(&key, BYTES_OF(sizes[node]));
         put_text(&key, BYTES_OF(layout));
+        if (calendar)
+            calendar_put_key(calendar, node, &key);
         eligibility_put_key(eligibility, node, &key);
         kind_of[node] = map_index(&numbers, buffer_text(&key), kinds);
         kinds += kind_of[node] == kinds;
@@ -38,7 +40,8 @@ static void count_nodes(struct forecast *forecast)
 
         if (bit_is_set(forecast->left_out, node))
             continue;
-        kind->count++;
+        if (!kind->count++)
+            kind->first = node;
         bit_set(kind->vacant, node);
         forecast->free_cpus += kind->size.cpus;
     }
@@ -46,13 +49,14 @@ static void count_nodes(struct forecast *forecast)
         kind->idle = timeline_flat(kind->count);
 }
 
-struct forecast *forecast_create(const struct stock *stock, const struct eligibility *eligibility)
+struct forecast *forecast_create(const struct stock *stock, const struct eligibility *eligibility,
+                                 const struct calendar *calendar)
 {
     size_t count;
     const struct amounts *sizes = stock_sizes(stock, &count);
     size_t *kind_of = memory_array(count, sizeof *kind_of);
 
-    if (sort_into_kinds(stock, eligibility, kind_of) > MOST_KINDS) {
+    if (sort_into_kinds(stock, eligibility, calendar, kind_of) > MOST_KINDS) {
         free(kind_of);
         return NULL;
     }
@@ -62,6 +66,8 @@ struct forecast *forecast_create(const struct stock *stock, const struct eligibi
                                   .words = count / WORD_BITS + 1,
                                   .kind_of = kind_of,
                                   .count = count,
+                                  .calendar = calendar,
+                                  .open = memory_array(count / WORD_BITS + 1, sizeof(uint64_t)),
                                   .left_out = memory_array(count / WORD_BITS + 1, sizeof(uint64_t)),
                                   .shared_as = memory_array(count, sizeof(struct shared_node *))};
     for (size_t node = 0; node < count; node++)
@@ -109,6 +115,7 @@ void forecast_destroy(struct forecast *forecast)
     free(forecast->kinds.at);
     free(forecast->kind_of);
     free(forecast->left_out);
+    free(forecast->open);
     free(forecast->shared_as);
     free(forecast->claims.at);
     free(forecast->reserved.at);
@@ -297,4 +304,22 @@ void forecast_remove(struct forecast *forecast, const struct booking *booking)
         bit_set(kind->vacant, part->node);
     }
     settle_counts(forecast, booking->end);
+}
+
+bool forecast_can_add(struct forecast *forecast, const struct booking *booking)
+{
+    bool fits = true;
+
+    ARRAY_EACH (const struct node_part, part, booking->parts, booking->count) {
+        const struct shared_node *shared = forecast->shared_as[part->node];
+
+        if (shared && !amounts_cover(node_line_least(&shared->line, forecast->now, booking->end),
+                                     part->amounts))
+            return false;
+    }
+    forecast_add(forecast, booking);
+    VECTOR_EACH (struct forecast_kind, kind, forecast->kinds)
+        fits = fits && timeline_shortage(&kind->idle, 0) == INFINITY;
+    forecast_remove(forecast, booking);
+    return fits;
 }

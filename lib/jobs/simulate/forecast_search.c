@@ -23,8 +23,11 @@ struct forecast_search search_begin(struct forecast *forecast, struct forecast_r
                                  .worth = worth,
                                  .shares = demand_worth_on(demand, kind->first, in_use) > 0});
     }
-    return (struct forecast_search){
-        .forecast = forecast, .demand = demand, .duration = duration, .cutoff = INFINITY};
+    return (struct forecast_search){.forecast = forecast,
+                                    .demand = demand,
+                                    .reservation = request.reservation,
+                                    .duration = duration,
+                                    .cutoff = INFINITY};
 }
 
 static double end_from(const struct forecast_search *search, double start)
@@ -68,6 +71,11 @@ static inline uint64_t node_worth(const struct demand *demand, const struct shar
     return worth && shared_node_can_stay(node, start, end) ? worth : 0;
 }
 
+static size_t shared_count(const struct kind_offer *offer)
+{
+    return offer->shares && !offer->barred ? offer->kind->in_use : 0;
+}
+
 static bool is_met(const struct forecast_search *search)
 {
     return tally_meets(&search->tally, search->demand);
@@ -93,13 +101,31 @@ static void appraise_shared(struct forecast_search *search, const struct forecas
     }
 }
 
+static void mind_calendar(struct forecast_search *search)
+{
+    struct forecast *forecast = search->forecast;
+    struct stretches none = {0};
+    double end = search->end;
+
+    search->opening = INFINITY;
+    if (!forecast->calendar)
+        return;
+    if (end == search->cutoff)
+        end = planned_end(search->start, search->duration);
+    memset(forecast->open, UINT8_MAX, forecast->words * sizeof *forecast->open);
+    search->opening = calendar_keep_open(forecast->calendar, search->reservation, search->start,
+                                         end, forecast->open, &none);
+    VECTOR_EACH (struct kind_offer, offer, forecast->kind_offers)
+        offer->barred = !bit_is_set(forecast->open, offer->kind->first);
+}
+
 /* Past the cutoff, the job has its own claim's nodes as well. */
 static void count_idle(const struct forecast_search *search, struct kind_offer *offer)
 {
     struct timeline *line = &offer->kind->idle;
 
-    offer->idle = timeline_least(line, search->start, search->end);
-    offer->capped = false;
+    offer->capped = offer->barred;
+    offer->idle = offer->barred ? 0 : timeline_least(line, search->start, search->end);
     if (search->end < search->cutoff || offer->idle <= offer->own)
         return;
     const double end = planned_end(search->start, search->duration);
@@ -120,12 +146,13 @@ bool search_appraise(struct forecast_search *search, double start, double end, b
     search->end = end;
     search->tally = (struct worth_tally){0};
     forecast->node_offers.len = 0;
+    mind_calendar(search);
     VECTOR_EACH (struct kind_offer, offer, forecast->kind_offers) {
         count_idle(search, offer);
         tally_add(&search->tally, search->demand, offer->worth, offer->idle);
     }
     VECTOR_EACH (const struct kind_offer, offer, forecast->kind_offers)
-        if (offer->shares && (thorough || !is_met(search)))
+        if (shared_count(offer) && (thorough || !is_met(search)))
             appraise_shared(search, offer->kind, thorough);
     return is_met(search);
 }
@@ -206,7 +233,7 @@ static double shared_gain_time(const struct forecast_search *search, struct shor
 
     forecast->gains.len = 0;
     VECTOR_EACH (const struct kind_offer, offer, forecast->kind_offers) {
-        for (size_t i = 0; offer->shares && i < offer->kind->in_use; i++) {
+        for (size_t i = 0; i < shared_count(offer); i++) {
             const struct shared_node *node = offer->kind->shared.at[i];
             const uint64_t most =
                 help_of(shortfall, offer->worth) - help_of(shortfall, node->worth);
@@ -240,7 +267,7 @@ static double leap(const struct forecast_search *search, double latest)
     uint64_t possible = 0, rest = slack;
 
     VECTOR_EACH (const struct kind_offer, offer, search->forecast->kind_offers) {
-        const uint64_t shared = offer->shares ? offer->kind->in_use : 0;
+        const uint64_t shared = shared_count(offer);
         const uint64_t busy = may_become_idle(offer);
 
         possible += help_of(shortfall, offer->worth) * (busy + shared);
@@ -266,7 +293,7 @@ static double leap(const struct forecast_search *search, double latest)
 double search_earliest(struct forecast_search *search, double from, double latest, bool thorough)
 {
     while (from < latest && !search_appraise(search, from, end_from(search, from), thorough))
-        from = leap(search, latest);
+        from = leap(search, LESSER(latest, search->opening));
     return LESSER(from, latest);
 }
 
@@ -280,11 +307,11 @@ static double node_next_step(const struct shared_node *node, double after)
 
 double search_next_change(const struct forecast_search *search)
 {
-    double next = INFINITY;
+    double next = search->opening;
 
     VECTOR_EACH (const struct kind_offer, offer, search->forecast->kind_offers) {
         next = fmin(next, timeline_next_step(&offer->kind->idle, search->start));
-        for (size_t i = 0; offer->shares && i < offer->kind->in_use; i++)
+        for (size_t i = 0; i < shared_count(offer); i++)
             next = fmin(next, node_next_step(offer->kind->shared.at[i], search->start));
     }
     return next;

@@ -24,7 +24,7 @@ struct shared_node {
 
 struct forecast_kind {
     struct amounts size;
-    size_t first; /* node, which stands for them all */
+    size_t first; /* node that is not left out, which stands for them all */
     int64_t count;
     uint64_t *vacant; /* a bit for each of its nodes on which no job runs */
     struct timeline idle;
@@ -53,6 +53,7 @@ struct kind_offer {
     uint64_t worth; /* of one idle node */
     int64_t idle;   /* throughout the interval at hand */
     int64_t own;    /* at most so many more would be idle without the claim that is to move */
+    bool barred;    /* by the calendar, in the interval at hand */
     bool capped;    /* no later interval has more idle */
     bool shares;    /* a node may be of use although it is not idle */
 };
@@ -78,6 +79,8 @@ struct forecast {
     size_t count;
     uint64_t *left_out; /* a bit for each node */
     uint64_t free_cpus;
+    const struct calendar *calendar;
+    uint64_t *open; /* bits: the nodes that the calendar leaves to the search at hand */
 
     VECTOR(struct claim) claims; /* by job */
     VECTOR(size_t) reserved;     /* and some that have started since */
@@ -105,6 +108,9 @@ void shared_node_change(struct shared_node *node, double start, double end, stru
 /* Whether its kind can spare a node whenever this one is idle from start to end. */
 bool shared_node_can_stay(const struct shared_node *node, double start, double end);
 
+/* Whether a job could start on these nodes, which have room for it now, and delay no other. */
+bool forecast_can_add(struct forecast *forecast, const struct booking *booking);
+
 /* A node for the part, which a job is about to start on. */
 size_t forecast_name_node(struct forecast *forecast, const struct claim_part *part);
 
@@ -113,7 +119,9 @@ size_t forecast_name_node(struct forecast *forecast, const struct claim_part *pa
 struct forecast_search {
     struct forecast *forecast;
     const struct demand *demand;
+    size_t reservation;
     double duration;
+    double opening;    /* the first later start for which fewer kinds may be barred */
     double cutoff;     /* the start of the claim that is to move, if that is still booked */
     double start, end; /* the interval at hand */
     struct worth_tally tally;
