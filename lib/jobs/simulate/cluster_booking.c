@@ -182,7 +182,7 @@ static bool start_as_forecast(struct cluster *c, size_t job, double now, double 
 
     if (!forecast_is_due(c->forecast, asked, until))
         return false;
-    if (rules_prefer(c->rules, request_of(c, job)))
+    if (keeps_plan(c) && rules_prefer(c->rules, request_of(c, job)))
         booking = rules_choose_now(c->rules, c->plan, request_of(c, job), now, until, asked.closed,
                                    CHOOSE_BEST);
     booking = forecast_start(c->forecast, job, booking);

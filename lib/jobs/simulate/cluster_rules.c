@@ -126,8 +126,9 @@ struct cluster_rules *cluster_rules_create(struct stock *stock, const struct sit
 
     rules->plain =
         !divided && !names_gpus && !rules->limits_partitions && !switches_bind(rules->switches);
-    rules->has_preferences =
-        switches_grouping(rules->switches, rules->count) || switches_weights(rules->switches)->len;
+    rules->has_preferences = (site && site->reservations.len) ||
+                             switches_grouping(rules->switches, rules->count) ||
+                             switches_weights(rules->switches)->len;
     warn_of_gaps(rules, survey, err);
     return rules;
 }
