@@ -1,5 +1,7 @@
 #include "simulate/changes.h"
 
+#include "cli/records.h"
+#include "formats/slurm/site_read.h"
 #include "jobs/simulate/purchase.h"
 #include "sets/graph/fabric_tree.h"
 
@@ -16,8 +18,15 @@ static bool parse_hosts(struct store *store, const char *list, struct hostlist *
     return hosts->len || FAIL(err, "it names no host");
 }
 
+static bool omit_rules(void *site, const struct format *format, const struct document *document,
+                       struct error *err)
+{
+    return format != &format_slurm_conf || site_omit_added_rules(site, document, err);
+}
+
 /* The cluster's hosts come first, since a site may well keep a file for each under its name. */
-static const struct rset *find_models(struct cli *cli, const struct rset *cluster, const char *name,
+static const struct rset *find_models(struct cli *cli, struct site *site,
+                                      const struct rset *cluster, const char *name,
                                       struct error *err)
 {
     SCOPED struct hostlist hosts = {0};
@@ -28,13 +37,13 @@ static const struct rset *find_models(struct cli *cli, const struct rset *cluste
     if (models)
         return models;
     if (access(name, F_OK) == 0)
-        return cli_load_set(cli, name, err);
+        return cli_load_set_seeing(cli, name, omit_rules, site, err);
     error_append(err, ", and there is no such file");
     return NULL;
 }
 
 /* argument is [N*]HOSTS or [N*]FILE. *room is how many more nodes may be added. */
-static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
+static const struct rset *add_nodes(struct cli *cli, struct site *site, const struct rset *cluster,
                                     const char *argument, uint64_t *room, struct error *err)
 {
     const char *star = strchr(argument, '*');
@@ -45,7 +54,7 @@ static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
         error_set(err, ERROR_UNKNOWN, "give a number from 1 up and a host or a file, as in 20*g1");
         return NULL;
     }
-    const struct rset *models = find_models(cli, cluster, name, err);
+    const struct rset *models = find_models(cli, site, cluster, name, err);
 
     if (!models)
         return NULL;
@@ -60,7 +69,7 @@ static const struct rset *add_nodes(struct cli *cli, const struct rset *cluster,
         return NULL;
     }
     *room -= count * nodes;
-    return cluster_add(cli->store, cluster, models, count, err);
+    return cluster_add(site, cluster, models, count, err);
 }
 
 /* A copy has no cables. So where only those tell a node's switch, the tree is derived first. */
@@ -105,7 +114,7 @@ const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
     if (add->len)
         cluster = with_switch_tree(cli->store, cluster);
     for (size_t i = 0; i < add->len; i++) {
-        cluster = add_nodes(cli, cluster, add->at[i], &room, err);
+        cluster = add_nodes(cli, site, cluster, add->at[i], &room, err);
         if (!cluster) {
             error_prefix(err, "--add %s: ", add->at[i]);
             return NULL;
@@ -128,5 +137,7 @@ const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
     cluster = cluster_remove(cli->store, cluster, &removed, err);
     if (!cluster)
         error_prefix(err, "--remove: ");
+    else
+        cluster_warn_of_emptied(cli->store, before, cluster, err);
     return cluster;
 }

@@ -1,6 +1,7 @@
 #include "simulate/replays.h"
 
 #include "cli/records.h"
+#include "jobs/simulate/purchase_use.h"
 #include "simulate/progress.h"
 #include "simulate/warnings.h"
 #include "simulate/workers.h"
@@ -23,6 +24,7 @@ struct replay {
     uint64_t repeat; /* 0 if the trace is not resampled */
     struct trace trace;
     size_t jobs;
+    struct purchase_use *use;
 
     /* Only in a child. */
     struct worker *worker;
@@ -45,6 +47,7 @@ static bool write_job(void *context, const struct job *replayed, struct recorded
 
     if (replay->all->input->agreement)
         agreement_add(replay->all->input->agreement, &replay->trace, replayed, recorded);
+    purchase_use_add(replay->use, replayed);
     job.scenario = atom_text(replay->scenario->text);
     job.repeat = replay->repeat ? (double)replay->repeat : UNKNOWN;
     if (!replay->worker)
@@ -95,9 +98,14 @@ static bool replay_jobs(struct replay *replay, const struct workload *workload, 
     rules.context = replay;
     if (!scenario_make_ordering(replay->scenario, &rules.ordering, err))
         return false;
+    replay->use =
+        purchase_use_create(&replay->all->input->machine, replay->all->input->unchanged_cluster);
     const bool ok = replay_workload(workload, &replay->all->input->machine, &rules, &replay->trace,
                                     write_job, replay, err);
 
+    if (ok)
+        purchase_use_warn(replay->use, err);
+    purchase_use_destroy(replay->use);
     if (rules.ordering)
         rules.ordering->destroy(rules.ordering);
     return ok;

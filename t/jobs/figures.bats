@@ -153,7 +153,7 @@ placed='jq -r "\"\(.id)@\(.start):\(.hosts)\"" | paste -sd" "'
     job 3 '"cores":5,"partition":"gpu"'
     rsimulate --cluster slurm.conf trace >out 2>said
     is 'rejected rejected rejected' 'jq -r .state out | paste -sd" "'
-    grep -F 'job 1 can never fit: the cluster has no partition old' said
+    grep -F 'job 1 can never fit: no node is in its partition, old' said
     grep -F 'job 2 can never fit: the cluster has no node in partition gpu with the features ib' said
     grep -F 'job 3 can never fit: the nodes in partition gpu (1) have too few' said
 }

@@ -73,6 +73,7 @@ static void take_words(struct site *site, const struct statement *line,
     const struct text state = statement_get(line, "State"), qos = statement_get(line, "QOS");
 
     partition->is_up = !state.len || text_is_nocase(state, "UP");
+    partition->has_all_nodes = text_is_nocase(statement_get(line, "Nodes"), "ALL");
     partition->qos = site_find_qos(site, qos);
     if (!field_is_unset(qos) && partition->qos == SITE_NONE && site->qos.len)
         site_omit(site, "the QOS %.*s, which the list of QOS lacks", SHOWN(qos));

@@ -11,4 +11,7 @@
 bool site_read(struct site *site, const struct document *documents, size_t count,
                struct error *err);
 
+/* Lists as not honoured the partitions' settings in a slurm.conf that describes added nodes. */
+bool site_omit_added_rules(struct site *site, const struct document *document, struct error *err);
+
 #endif

@@ -314,7 +314,7 @@ void eligibility_explain(struct eligibility *e, const struct job *job, struct er
     SCOPED struct buffer which = {0};
 
     if (asked.partitions.len && !has_partition(e, asked.partitions)) {
-        error_set(err, ERROR_NO, "the cluster has no partition %.*s", SHOWN(asked.partitions));
+        error_set(err, ERROR_NO, "no node is in its partition, %.*s", SHOWN(asked.partitions));
         return;
     }
     if (asked.partitions.len)

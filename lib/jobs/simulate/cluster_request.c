@@ -1,7 +1,9 @@
 /* From a job's record to the parts that it needs, and the nodes that could give them. */
 #include "jobs/simulate/cluster_rules.h"
 
+#include "jobs/simulate/cluster_uneven.h"
 #include "jobs/simulate/gpus_asked.h"
+#include "jobs/simulate/rounded_memory.h"
 
 #include <inttypes.h>
 
@@ -191,13 +193,34 @@ static struct job_request request_on(struct cluster_rules *rules, const struct a
     return request;
 }
 
+/* For a job with a node count, whose even spread does not fit. */
+static struct job_request request_unevenly(struct cluster_rules *rules,
+                                           const struct job_request *even)
+{
+    const struct asked *asked = &even->asked;
+    const struct amounts least = {.cpus = 1, .gpus = asked->total.gpus > 0};
+    struct job_request request = *even, one = *even;
+
+    one.demand = demand_on_nodes(least, 1, asked->eligible);
+    request.demand.eligible = able_nodes(rules, &one);
+    if (!rules_spread_unevenly(rules, common_grain(rules, asked), &request.demand))
+        return *even;
+    /* The ledger expects each node to have room for the largest part. */
+    if (ledger_concerns(rules->ledger, &request))
+        request.demand.eligible = able_nodes(rules, &request);
+    request.fits = rules_fit_together(rules, &request, request.demand.eligible);
+    return request.fits ? request : *even;
+}
+
 /* A job with too many cores for each of its GPUs cannot have a GPU on every node, and the ledger
  * must know how large a part can be. Such jobs get the fewest nodes that serve. */
-struct job_request rules_request(struct cluster_rules *rules, const struct asked *asked)
+static struct job_request request_exactly(struct cluster_rules *rules, const struct asked *asked)
 {
     const struct job_request as_asked = request_on(rules, asked, asked->nodes);
     const bool needs_count = ledger_needs_parts(rules->ledger, &as_asked);
 
+    if (asked->nodes > 1 && !as_asked.fits)
+        return request_unevenly(rules, &as_asked);
     if (asked->nodes || asked->total.gpus > rules->gpus)
         return as_asked;
     if (!needs_count && (as_asked.fits || !asked->total.gpus))
@@ -210,6 +233,22 @@ struct job_request rules_request(struct cluster_rules *rules, const struct asked
             return counted;
     }
     return as_asked;
+}
+
+struct job_request rules_request(struct cluster_rules *rules, const struct asked *asked)
+{
+    const struct job_request exact = request_exactly(rules, asked);
+    struct asked less = *asked;
+
+    less.total.memory =
+        whole(memory_before_rounding((double)asked->total.memory, (double)asked->nodes));
+    if (exact.fits || less.total.memory == asked->total.memory)
+        return exact;
+    struct job_request request = request_exactly(rules, &less);
+
+    /* Requests are looked up by what was asked. */
+    request.asked = *asked;
+    return request.fits ? request : exact;
 }
 
 static void explain_calendar(const struct job_request *request, const struct job *job,

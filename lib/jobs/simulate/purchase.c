@@ -2,6 +2,7 @@
 
 #include "jobs/simulate/constraints.h"
 #include "sets/algebra/algebra.h"
+#include "sets/model/attr_items.h"
 #include "sets/model/health_keys.h"
 #include "sets/query/closed.h"
 
@@ -83,6 +84,23 @@ const struct rset *cluster_remove(struct store *store, const struct rset *cluste
     return NULL;
 }
 
+void cluster_warn_of_emptied(struct store *store, const struct rset *before,
+                             const struct rset *after, struct error *err)
+{
+    SCOPED_MAP struct map seen = {0};
+    struct text rest, name;
+
+    ARRAY_EACH (const struct run, run, after->runs, after->run_count)
+        for (rest = node_list_of(store, after, run->node, "partition");
+             text_split(&rest, ',', &name);)
+            map_add(&seen, name);
+    ARRAY_EACH (const struct run, run, before->runs, before->run_count)
+        for (rest = node_list_of(store, before, run->node, "partition");
+             text_split(&rest, ',', &name);)
+            if (name.len && map_add(&seen, name))
+                error_warn(err, "the removed nodes are all that partition %.*s has", SHOWN(name));
+}
+
 static const struct attrs *attrs_of_kind(struct store *store, const struct attrs *attrs)
 {
     SCOPED struct attr_list kept = {0};
@@ -103,6 +121,28 @@ static struct node node_of_kind(struct store *store, struct node model)
     profile.own = facts_take(store, &own);
     profile.attrs = attrs_of_kind(store, profile.attrs);
     return (struct node){profile_make(store, profile), model.holds};
+}
+
+static struct node join_common_partitions(const struct site *site, struct node node)
+{
+    struct store *store = site->store;
+    struct profile profile = *node.profile;
+    SCOPED struct attr_items own = {0};
+    SCOPED struct buffer list = {0};
+    const struct attrs *names = NULL;
+
+    VECTOR_EACH (const struct site_partition, partition, site->partitions)
+        if (partition->has_all_nodes)
+            names = names_with(store, names, partition->name);
+    if (!names)
+        return node;
+    attr_items_of(store, node_attr(node.profile, "partition"), &own);
+    for (size_t i = 0; i < own.len; i++)
+        names = names_with(store, names, attr_text(store, own.at[i]));
+    put_names(&list, names);
+    profile.attrs = attrs_with(store, profile.attrs, atom_of(store, "partition"),
+                               atom(store, buffer_text(&list)));
+    return (struct node){profile_make(store, profile), node.holds};
 }
 
 /* Jobs go by partition, so a node in none of the cluster's would stand idle. */
@@ -192,19 +232,24 @@ static bool add_copies(struct store *store, const struct hostlist *taken, const 
     return true;
 }
 
-const struct rset *cluster_add(struct store *store, const struct rset *cluster,
+const struct rset *cluster_add(const struct site *site, const struct rset *cluster,
                                const struct rset *models, uint64_t count, struct error *err)
 {
+    struct store *store = site->store;
     SCOPED_DRAFT struct rset_draft draft = rset_draft_around(cluster);
     SCOPED struct hostlist taken = {0};
 
     if (!rset_check_named(models, err) || !(models = rset_unrank(store, models, err)))
         return NULL;
     rset_sorted_hosts(cluster, &taken);
-    ARRAY_EACH (const struct run, model, models->runs, models->run_count)
-        if (!check_partition(store, cluster, model, err) ||
-            !add_copies(store, &taken, model, count, &draft.runs, err))
+    ARRAY_EACH (const struct run, run, models->runs, models->run_count) {
+        struct run model = *run;
+
+        model.node = join_common_partitions(site, run->node);
+        if (!check_partition(store, cluster, &model, err) ||
+            !add_copies(store, &taken, &model, count, &draft.runs, err))
             return NULL;
+    }
     PUSH_ALL(draft.runs, cluster->runs, cluster->run_count);
     return rset_assemble(store, &draft, err);
 }

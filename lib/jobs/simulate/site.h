@@ -97,6 +97,7 @@ struct site_memory {
 struct site_partition {
     const char *name;
     bool is_up;
+    bool has_all_nodes; /* Nodes=ALL, so also those that are added */
     double max_time, default_time, over_time;
     double min_nodes, max_nodes, max_cpus_per_node;
     struct site_memory memory;

@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# What rsimulate says of added and removed nodes, and jobs that fit their nodes only just.
+
+load ../support/helpers
+
+setup() {
+    common_setup
+    cat >slurm.conf <<'CONF'
+SelectTypeParameters=CR_Core_Memory
+NodeName=a CPUs=4 RealMemory=191998 Gres=gpu:a100:1 Features=ib
+NodeName=b CPUs=8 RealMemory=8000 Gres=gpu:a100:3
+PartitionName=p Nodes=ALL Default=YES
+PartitionName=z Nodes=a
+CONF
+    echo 'NodeName=h CPUs=8 RealMemory=8000 Gres=gpu:h100:4' >new.conf
+}
+
+# trace N KEYS: so many jobs, submitted together.
+trace() {
+    jq -nc "range($1) | {rjob: 1, id: \"\\(. + 1)\", submit: 0, runtime: 60, limit: 60,
+        partition: \"p\", nodes: 1, cores: 4, memory: 1024} + {$2}" >trace
+}
+
+said() {
+    { rsimulate --cluster slurm.conf "$@" trace >out; } 2>&1
+}
+
+@test "added nodes that no job used are named, with the likely cause" {
+    trace 6 'gpus: 1, gpu_type: "a100"'
+    [[ $(said --add '2*new.conf') = *'the added nodes h+[1-2] stayed unused: '*'other types of GPU' ]]
+    [[ $(said --add new.conf --add a --policy easy,fcfs) = *' nodes h+1 stayed'*'types of GPU' ]]
+    silent said --add a
+    trace 6 'gpus: 1, constraints: "ib"'
+    [[ $(said --add new.conf) = *'stayed unused: '*'features that they lack' ]]
+    trace 6 'gpus: 1, partition: "z"'
+    [[ $(said --add new.conf) = *'stayed unused: '*'other partitions than p' ]]
+    trace 1 'gpus: 1'
+    [[ $(said --add new.conf) = *'stayed unused: no job that suits them had to wait' ]]
+    trace 6 ''
+    [[ $(said --add new.conf) = *'the GPUs of the added nodes h+1 stayed unused: no job has a GPU'* ]]
+    trace 6 'gpus: 1, qos: "normal"'
+    echo AccountingStorageEnforce=limits >>slurm.conf
+    printf '%s\n' 'Name|Priority|GrpTRES' 'normal|0|cpu=4' >qos
+    [[ $(said --add new.conf --site qos) = *'stayed unused: '*'limit of a QOS'* ]]
+}
+
+@test "added nodes join a partition of all nodes, and their file sets no limits" {
+    trace 5 'gpus: 1'
+    silent said --add new.conf
+    is '[0]' 'jq -sc "map(.start) | unique" out'
+    echo 'PartitionName=z Nodes=h MaxTime=60' >>new.conf
+    [[ $(said --add new.conf) = *'not honoured: MaxTime of partition z in new.conf'* ]]
+    is '[0]' 'jq -sc "map(.start) | unique" out'
+}
+
+@test "the removal of a partition's last node is named as the cause" {
+    trace 1 'partition: "z"'
+    [[ $(said --remove a) = *'removed nodes are all that partition z has'*'no node is in its partition, z'* ]]
+    silent said --remove b
+}
+
+@test "a job that fits only unlike nodes is spread unevenly" {
+    local policy
+    trace 2 'nodes: 2, cores: 12, gpus: 4, gpu_type: "a100", memory: 107374182400'
+    for policy in slurm easy conservative; do
+        silent said --policy $policy
+        is '[[0,"a,b",12,4],[60,"a,b",12,4]]' 'jq -sc "map([.start, .hosts, .cores, .gpus])" out'
+    done
+    trace 1 'nodes: 2, cores: 11'
+    silent said
+    is '"a,b" 11' 'jq -j ".hosts | tojson + \" \"" out; jq .cores out'
+    trace 1 'nodes: 2, cores: 13'
+    [[ $(said) = *'rejected 1 of 1 jobs'* ]]
+}
+
+@test "memory that sacct rounded up fits the node, and more does not" {
+    trace 2 'memory: (187.50 * 1073741824)'
+    silent said
+    is '[[0,"a"],[60,"a"]]' 'jq -sc "map([.start, .hosts])" out'
+    trace 1 'memory: (187.51 * 1073741824)'
+    [[ $(said) = *'rejected 1 of 1 jobs'* ]]
+}
