@@ -25,11 +25,17 @@ said() {
     { rsimulate --cluster slurm.conf "$@" trace >out; } 2>&1
 }
 
+quiet() {
+    said "$@" >warnings
+    cat warnings
+    [ -s out ] && [ ! -s warnings ]
+}
+
 @test "added nodes that no job used are named, with the likely cause" {
     trace 6 'gpus: 1, gpu_type: "a100"'
     [[ $(said --add '2*new.conf') = *'the added nodes h+[1-2] stayed unused: '*'other types of GPU' ]]
     [[ $(said --add new.conf --add a --policy easy,fcfs) = *' nodes h+1 stayed'*'types of GPU' ]]
-    silent said --add a
+    quiet --add a
     trace 6 'gpus: 1, constraints: "ib"'
     [[ $(said --add new.conf) = *'stayed unused: '*'features that they lack' ]]
     trace 6 'gpus: 1, partition: "z"'
@@ -46,7 +52,7 @@ said() {
 
 @test "added nodes join a partition of all nodes, and their file sets no limits" {
     trace 5 'gpus: 1'
-    silent said --add new.conf
+    quiet --add new.conf
     is '[0]' 'jq -sc "map(.start) | unique" out'
     echo 'PartitionName=z Nodes=h MaxTime=60' >>new.conf
     [[ $(said --add new.conf) = *'not honoured: MaxTime of partition z in new.conf'* ]]
@@ -56,26 +62,26 @@ said() {
 @test "the removal of a partition's last node is named as the cause" {
     trace 1 'partition: "z"'
     [[ $(said --remove a) = *'removed nodes are all that partition z has'*'no node is in its partition, z'* ]]
-    silent said --remove b
+    quiet --remove b
 }
 
 @test "a job that fits only unlike nodes is spread unevenly" {
     local policy
     trace 2 'nodes: 2, cores: 12, gpus: 4, gpu_type: "a100", memory: 107374182400'
     for policy in slurm easy conservative; do
-        silent said --policy $policy
+        quiet --policy $policy
         is '[[0,"a,b",12,4],[60,"a,b",12,4]]' 'jq -sc "map([.start, .hosts, .cores, .gpus])" out'
     done
     trace 1 'nodes: 2, cores: 11'
-    silent said
-    is '"a,b" 11' 'jq -j ".hosts | tojson + \" \"" out; jq .cores out'
+    quiet
+    is '["a,b",11]' 'jq -c "[.hosts, .cores]" out'
     trace 1 'nodes: 2, cores: 13'
     [[ $(said) = *'rejected 1 of 1 jobs'* ]]
 }
 
 @test "memory that sacct rounded up fits the node, and more does not" {
     trace 2 'memory: (187.50 * 1073741824)'
-    silent said
+    quiet
     is '[[0,"a"],[60,"a"]]' 'jq -sc "map([.start, .hosts])" out'
     trace 1 'memory: (187.51 * 1073741824)'
     [[ $(said) = *'rejected 1 of 1 jobs'* ]]
