@@ -244,6 +244,8 @@ To see the rest, such as NUMA domains, GPU models and racks, intersect it with _
 - Any job's memory fits a node whose memory is not described, with a warning. A
   cluster without GPUs rejects the jobs that need one. A GPU that is not usable
   serves no job.
+- sacct may round memory, as 191998M to 187.50G. A job that only such rounding keeps from
+  fitting, or puts over MaxMemPerCPU or MaxMemPerNode, is replayed with that much less.
 - Counts without ids give the jobs counts too. Host names alone are exit 2;
   intersect them with an inventory first.
 
@@ -252,7 +254,8 @@ A job is spread by what its record has:
 A node count
 	Exactly so many nodes, with cores, GPUs and memory each spread evenly: 7 cores
 	and 2 GPUs on 3 nodes are 3+2+2 and 1+1+0. So a job that had 64+32 cores asks
-	for 48+48. With fewer cores than nodes it gets one on each, and with no number
+	for 48+48. If that can never fit, the smaller of the
+	largest nodes give all they have and the others the rest. With fewer cores than nodes it gets one on each, and with no number
 	of cores as many on each as the smallest node has.
 
 No node count
@@ -336,10 +339,16 @@ can be written as SWF. The input must be of one scenario and one repeat.
 GPUs, partitions, features and weight, and lie under its switches. They have none of its faults,
 down time or reservations, except for a reservation of the whole cluster. A host list adds so
 many of each of its hosts. For a kind of node that the cluster lacks, name a file that
-describes it and gives its partition, such as a slurm.conf of two lines. Those nodes lie
+describes it and gives its partition, such as a slurm.conf of two lines. They also join
+each partition that has Nodes=ALL. A partition's limits come only from the cluster's
+slurm.conf, and those in this file are listed as not honoured. Those nodes lie
 under no switch unless the file names one, so where there are switches no job spans them and the
 others. At most 100,000 nodes
 can be added.
+
+A warning names each kind of added node that ran no job, or no job with GPUs, and gives the
+likely cause, such as jobs that ask for another type of GPU. The replay then does not show
+what such nodes are worth.
 
 *--remove* takes nodes away after all have been added, so it can replace the model itself.
 Both options may be repeated, and hold for all the scenarios of a run. Jobs that fit only the

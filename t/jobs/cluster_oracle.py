@@ -145,7 +145,7 @@ def check_what_each_has(asked, job):
     assert tuple(map(sum, zip(*parts))) == wanted(asked), (asked, parts)
     assert all(part[0] for part in parts)
     assert job["nodes"] == len(parts) == asked.get("nodes", len(parts))
-    assert "nodes" not in asked or all(max(each) - min(each) <= 1 for each in zip(*parts))
+    assert "nodes" not in asked or job.get("uneven") or all(max(each) - min(each) <= 1 for each in zip(*parts))
     assert sorted(node_numbers(job["hosts"])) == sorted(job["held"])
     assert job["start"] >= asked["submit"] and job["end"] == job["start"] + asked["runtime"]
     assert [job["set"][key] for key in ("job", "starttime", "expiration")] == [job["id"], job["start"], job["end"]]
@@ -186,11 +186,11 @@ def check_heads(pairs, idle, policy):
         running = [(other["end"] if policy == "fcfs" else other["start"] + other["predicted"], other)
                    for i, (_, other) in enumerate(pairs)
                    if i != place and other["end"] > now and (i < place or other["start"] < now)]
-        if job["start"] >= now:
+        if job["start"] < now:
+            assert policy != "fcfs"
+        elif not job["uneven"]:
             bound = earliest_fit(asked, now, running, idle)
             assert job["start"] == bound or (job["start"] < bound and policy != "fcfs"), (job["id"], bound)
-        else:
-            assert policy != "fcfs"
         now = max(now, job["start"])
 
 
@@ -245,7 +245,12 @@ def check_mixed(rng, policy, count, partitions=False):
     pairs = []
     for asked, job in zip(trace, simulate(trace, "--cluster", "cluster.json", "--policy", policy,
                                           "--predictor", predictor)):
-        assert (job["state"] != "rejected") == fits(asked, idle, idle), asked
+        job["uneven"] = "nodes" in asked and not fits(asked, idle, idle)
+        assert job["uneven"] or (job["state"] != "rejected") == fits(asked, idle, idle), asked
+        if job["uneven"] and "gpus" not in asked and "memory" not in asked:
+            cores = sorted(idle[node][0] for node in asked.get("allowed", range(len(idle))))
+            enough = len(cores) >= asked["nodes"] and sum(cores[-asked["nodes"]:]) >= asked["cores"]
+            assert (job["state"] != "rejected") == enough, asked
         if job["state"] != "rejected":
             job["held"] = holdings(job, kinds)
             check_what_each_has(asked, job)

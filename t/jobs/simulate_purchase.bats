@@ -22,7 +22,7 @@ trace() {
 }
 
 said() {
-    { rsimulate --cluster slurm.conf "$@" trace >out; } 2>&1
+    { rsimulate --cluster slurm.conf "$@" trace >out; } 2>&1 | sed -n "/warning:/p"
 }
 
 quiet() {
@@ -67,7 +67,7 @@ quiet() {
 
 @test "a job that fits only unlike nodes is spread unevenly" {
     local policy
-    trace 2 'nodes: 2, cores: 12, gpus: 4, gpu_type: "a100", memory: 107374182400'
+    trace 2 'nodes: 2, cores: 12, gpus: 4, gpu_type: "a100", memory: 1073741824'
     for policy in slurm easy conservative; do
         quiet --policy $policy
         is '[[0,"a,b",12,4],[60,"a,b",12,4]]' 'jq -sc "map([.start, .hosts, .cores, .gpus])" out'
@@ -83,6 +83,12 @@ quiet() {
     trace 2 'memory: (187.50 * 1073741824)'
     quiet
     is '[[0,"a"],[60,"a"]]' 'jq -sc "map([.start, .hosts])" out'
+    cp slurm.conf unlimited.conf
+    echo MaxMemPerCPU=4000 >>slurm.conf
+    trace 1 'cores: 1, memory: (3.91 * 1073741824 | round)'
+    quiet
+    is '[1,4194304000]' 'jq -c "[.cores, .memory]" out'
+    mv unlimited.conf slurm.conf
     trace 1 'memory: (187.51 * 1073741824)'
     [[ $(said) = *'rejected 1 of 1 jobs'* ]]
 }

@@ -97,7 +97,8 @@ bool rules_spread_unevenly(const struct cluster_rules *rules, uint64_t grain, st
         struct amounts size = rules->sizes[node];
 
         size.cpus /= grain;
-        if (demand_allows(demand, node))
+        /* With a GPU for each node, Slurm gives each at least one. */
+        if (demand_allows(demand, node) && (size.gpus || demand->total.gpus < demand->nodes))
             PUSH(sizes, size);
     }
     if (sizes.len < demand->nodes)

@@ -12,6 +12,7 @@ enum reach {
     REACH_OTHER_PARTITION,
     REACH_OTHER_FEATURES,
     REACH_OTHER_GPUS,
+    REACH_REJECTED,
     REACH_NO_WAIT,
     REACH_WAITED,
     REACH_USED
@@ -117,6 +118,8 @@ static enum reach reach_of(const struct added_kind *kind, const struct job *job)
         return REACH_OTHER_GPUS;
     if (types.len && !has_gpu_type(kind->layout, types))
         return REACH_OTHER_GPUS;
+    if (job->state == JOB_REJECTED)
+        return REACH_REJECTED;
     return job->start <= fmax(job->submit, job->eligible) ? REACH_NO_WAIT : REACH_WAITED;
 }
 
@@ -157,6 +160,8 @@ static void put_cause(struct buffer *out, const struct added_kind *kind)
         put_string(out, "the jobs that could go there ask for, or ran on, other types of GPU");
     else if (kind->reach == REACH_OTHER_GPUS)
         put_string(out, "the jobs that could go there need GPUs");
+    else if (kind->reach == REACH_REJECTED)
+        put_string(out, "the jobs that suit them were rejected");
     else if (kind->reach == REACH_NO_WAIT)
         put_string(out, "no job that suits them had to wait");
     else

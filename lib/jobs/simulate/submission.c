@@ -1,6 +1,7 @@
 #include "jobs/simulate/submission.h"
 
 #include "base/datetime.h"
+#include "jobs/simulate/rounded_memory.h"
 #include "jobs/simulate/site_job.h"
 
 /* A job's QOS, its partition's, and its association. */
@@ -284,6 +285,13 @@ static void fill_memory(const struct site_memory *memory, struct job *job)
         job->memory = fmin(bytes, JOB_NUMBER_LIMIT);
 }
 
+/* A job that is over a limit only by the rounding of its record had just what the limit allows. */
+static void undo_rounding(struct job *job, double most)
+{
+    if (most > 0 && job->memory > most && memory_before_rounding(job->memory, job->nodes) <= most)
+        job->memory = most;
+}
+
 static void fill_resources(const struct request *request, struct job *job, bool was_placed)
 {
     const struct site_partition *partition = request->partition;
@@ -298,6 +306,8 @@ static void fill_resources(const struct request *request, struct job *job, bool 
         fill_memory(memory, job);
     else if (!is_known(job->memory) && partition->select.memory)
         site_omit(request->site, "the jobs' memory, without sacct's AllocTRES");
+    undo_rounding(job, job->cores * memory->max_per_cpu);
+    undo_rounding(job, job->nodes * memory->max_per_node);
     /* Slurm gives such a job more CPUs. */
     if (job->memory > job->cores * memory->max_per_cpu) {
         job->cores = ceil(job->memory / memory->max_per_cpu);
