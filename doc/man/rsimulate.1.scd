@@ -124,7 +124,7 @@ for the limits on running jobs of its associations, its QOS and its partition's
 QOS: GrpJobs, GrpTRES, MaxJobs, and MaxJobs and MaxTRES for each user and account.
 Meanwhile it holds up no other job. One that is over such a limit even alone is
 rejected. Towards a limit on nodes, a job on one node counts as its part of an
-average node's cores.
+average node's cores. A user whom the associations lack has the limits of the job's account.
 Except under *slurm*, queues that share a limit use it in turn, and not by priority.
 
 ## Estimates
@@ -190,7 +190,8 @@ scontrol show config
 
 Tables may have other columns, and may be aligned. A value that is cut short, or a
 missing column that the answer needs, is exit 2. Of several clusters, the rows of
-ClusterName count. The output of scontrol needs a file to itself. Its settings yield
+ClusterName count. A table with only other clusters' rows is exit 2.
+The output of scontrol needs a file to itself. Its settings yield
 to slurm.conf's, and a reservation that recurs is repeated for a year.
 
 - Jobs of another cluster among those of ClusterName are exit 2.
@@ -212,9 +213,11 @@ to slurm.conf's, and a reservation that recurs is repeated for a year.
   EnforcePartLimits=ALL, all of them must.
 
 One warning lists what this site or trace has and the replay does not honour. That
-may be preemption, gang scheduling, OverSubscribe, licences, dependencies, plugins,
+may be preemption, gang scheduling, OverSubscribe, licences, GRES other than GPUs,
+dependencies, plugins,
 power saving, a partition that is not up, other limits, flags and parameters, and whatever
-needs a file that was not given.
+needs a file that was not given. It also names events and reservations on hosts that the
+cluster lacks, and another warning says if none lies in the trace's period.
 
 ## Placement on a cluster
 
@@ -277,11 +280,12 @@ memory, and all may use any node, the waits are those of *--procs*.
 
 Under *justbf*, *conservative* and *slurm*, a reservation is for so many idle nodes of each
 kind, which are named when the job starts, and for parts of the nodes that it shares.
-Nodes are of one kind if they have the same hardware and partitions, and suit the same
-jobs. A job that wants over half the cores or memory of more than 16 idle nodes of a kind
-has them to itself until it starts. Reservations name their nodes at once, which is much
-slower, on a cluster with over 256 kinds, advance reservations, switches, weights or
-MaxCPUsPerNode, and where jobs share GPUs or choose among one node's types.
+Nodes are of one kind if they have the same hardware, partitions and advance reservations, and
+suit the same jobs. A job that wants over half the cores or memory of more than 16 idle nodes of a kind
+has them to itself until it starts. A job gets the nodes that weights and switches choose only if
+that delays no reservation; otherwise it gets those that it reserved. Reservations name their nodes
+at once, which is much slower, on a cluster with over 256 kinds, unconnected switches, blocks, a
+reservation of cores or MaxCPUsPerNode, and where jobs share GPUs or choose among one node's types.
 
 ## GPUs, whole nodes and switches
 

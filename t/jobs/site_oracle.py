@@ -276,7 +276,9 @@ def check_not_late(site, job, jobs, started):
 
 def check(rng, policy, count):
     site = Site(rng)
-    jobs = list(random_jobs(rng, site, count))
+    # cluster_oracle.py checks the jobs that fit only if they are spread unevenly.
+    jobs = [job for job in random_jobs(rng, site, count)
+            if job["nodes"] == 1 or fits(site, job, able_nodes(site, {**job, "reservation": None}, 0, []))]
     done = subprocess.run(["rsimulate", "--cluster", "slurm.conf", *write_site(site), "--policy", policy, "--order",
                            "arrival"], input="".join(json.dumps(job) + "\n" for job in jobs), text=True,
                           capture_output=True, check=False)
