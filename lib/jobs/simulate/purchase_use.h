@@ -11,7 +11,7 @@ struct purchase_use *purchase_use_create(const struct machine_spec *machine,
                                          const struct rset *before);
 void purchase_use_destroy(struct purchase_use *use);
 
-void purchase_use_add(struct purchase_use *use, const struct job *replayed);
+void purchase_use_add(struct purchase_use *use, const struct job *job);
 
 /* Warns of each kind of node that ran no job, or none with GPUs, and gives the likely cause. */
 void purchase_use_warn(const struct purchase_use *use, struct error *err);
