@@ -208,3 +208,24 @@ setup() {
         python3 "$BATS_TEST_DIRNAME/site_oracle.py" "$policy" 1 4
     done
 }
+
+@test "a job of a FLEX reservation takes the reserved nodes first, and others when those are busy" {
+    conf 'NodeName=n[1-3] CPUs=4'
+    reserved r n3 4 0 1000 FLEX
+    job in 10 100 '"cores":4,"nodes":1,"reservation":"r"'
+    job plain 20 100 '"cores":4,"nodes":1'
+    job out 30 100 '"cores":4,"nodes":1,"reservation":"r"'
+    for policy in "${policies[@]}" slurm; do
+        is 'in@10:n3 plain@20:n1 out@30:n2' "placed $policy"
+    done
+}
+
+@test "a job of an ANY_NODES reservation waits for its time, and keeps off other reservations" {
+    conf 'NodeName=n[1-3] CPUs=4'
+    reserved other n1 4 0 1000
+    reserved r n3 4 120 1000 ANY_NODES
+    job wide 10 100 '"cores":8,"nodes":2,"reservation":"r"'
+    for policy in "${policies[@]}" slurm; do
+        is 'wide@120:n[2-3]' "placed $policy"
+    done
+}

@@ -157,8 +157,8 @@ static bool add_booking(struct site_reader *reader, const struct booking *bookin
                                                  .to = booking->stretch.to,
                                                  .cpus = tres_amount_of(tres, TRES_CPU, UNKNOWN),
                                                  .is_maintenance = has_flag(booking, "MAINT"),
-                                                 .is_flexible = has_flag(booking, "FLEX") ||
-                                                                has_flag(booking, "ANY_NODES")};
+                                                 .is_flexible = has_flag(booking, "FLEX"),
+                                                 .has_any_nodes = has_flag(booking, "ANY_NODES")};
 
     if (reservation.to <= reservation.from)
         return true;

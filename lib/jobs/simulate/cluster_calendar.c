@@ -172,9 +172,14 @@ const uint64_t *calendar_out(const struct calendar *calendar)
     return calendar->out;
 }
 
+bool calendar_is_flexible(const struct calendar *calendar, size_t name)
+{
+    return name != SITE_NONE && calendar->named.at[name].at[0]->rule->is_flexible;
+}
+
 static bool is_bound(const struct calendar *calendar, size_t name)
 {
-    return name != SITE_NONE && !calendar->named.at[name].at[0]->rule->is_flexible;
+    return name != SITE_NONE && !calendar_is_flexible(calendar, name);
 }
 
 /* Keeps the nodes of the reservation's stretches that are on at any time from first to last.
@@ -196,8 +201,15 @@ static const struct stretch *keep_own(const struct calendar *calendar, size_t na
         own = all->at[i];
         bits_add(calendar->own, own->nodes, calendar->words);
     }
-    bits_keep(nodes, calendar->own, calendar->words);
+    if (!own || !own->rule->has_any_nodes)
+        bits_keep(nodes, calendar->own, calendar->words);
     return own;
+}
+
+void calendar_keep_own(const struct calendar *calendar, size_t name, double start, double end,
+                       uint64_t *nodes)
+{
+    keep_own(calendar, name, start, end, nodes, &(double){0});
 }
 
 void calendar_keep_present(const struct calendar *calendar, size_t name, uint64_t *nodes)
@@ -263,6 +275,9 @@ double calendar_keep_open(const struct calendar *calendar, size_t name, double s
     bits_remove(nodes, calendar->out, calendar->words);
     if (is_bound(calendar, name))
         visit.own = keep_own(calendar, name, start, start, nodes, &visit.gain);
+    /* Such a job has no claim on the nodes of other reservations. */
+    if (visit.own && visit.own->rule->has_any_nodes)
+        visit.own = NULL;
     if (visit.own && visit.own->cpus)
         PUSH(*partial, visit.own);
     for (size_t i = 0; i < calendar->current.len; i++)

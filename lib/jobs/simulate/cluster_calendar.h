@@ -25,6 +25,13 @@ void calendar_destroy(struct calendar *calendar);
 /* SITE_NONE if there is no such reservation. */
 size_t calendar_find(const struct calendar *calendar, struct text name);
 
+/* Whether the reservation has the flag FLEX. name may be SITE_NONE. */
+bool calendar_is_flexible(const struct calendar *calendar, size_t name);
+
+/* Keeps the nodes that the reservation has at any time from start to end. */
+void calendar_keep_own(const struct calendar *calendar, size_t name, double start, double end,
+                       uint64_t *nodes);
+
 /* Returns how many changes there have been up to now. */
 size_t calendar_advance(struct calendar *calendar, double now);
 double calendar_next_change(const struct calendar *calendar);

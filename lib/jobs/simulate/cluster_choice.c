@@ -68,6 +68,8 @@ enum prospect rules_prospect(struct cluster_rules *rules, const struct job_reque
 
 bool rules_prefer(const struct cluster_rules *rules, const struct job_request *request)
 {
+    if (calendar_is_flexible(rules->calendar, request->asked.reservation))
+        return true;
     return request->grouping || switches_weights(rules->switches)->len;
 }
 
@@ -141,6 +143,27 @@ static struct booking *choose_by_weight(const struct start *start, struct bookin
     return best;
 }
 
+/* As in Slurm, the nodes of a FLEX reservation go before all others, whatever their weight. Takes
+ * over a booking, and narrows rules->open to those nodes if they can hold the job. */
+static struct booking *prefer_reserved(const struct start *start, struct booking *anywhere)
+{
+    struct cluster_rules *rules = start->rules;
+    const size_t reservation = start->request->asked.reservation;
+    const size_t bytes = rules->words * sizeof *rules->open;
+
+    if (!calendar_is_flexible(rules->calendar, reservation))
+        return anywhere;
+    memcpy(rules->light, rules->open, bytes);
+    calendar_keep_own(rules->calendar, reservation, start->now, start->until, rules->light);
+    struct booking *inside = bring_together(start, rules->light, try_among(start, rules->light));
+
+    if (!inside)
+        return anywhere;
+    memcpy(rules->open, rules->light, bytes);
+    free(anywhere);
+    return inside;
+}
+
 struct booking *rules_choose_now(struct cluster_rules *rules, struct cluster_plan *plan,
                                  const struct job_request *request, double now, double until,
                                  const uint64_t *closed, enum choice choice)
@@ -156,7 +179,7 @@ struct booking *rules_choose_now(struct cluster_rules *rules, struct cluster_pla
 
     if (!anywhere || (choice == CHOOSE_ANY && !is_bounded(request)))
         return anywhere;
-    return choose_by_weight(&start, anywhere);
+    return choose_by_weight(&start, prefer_reserved(&start, anywhere));
 }
 
 static struct booking *earliest_among(const struct cluster_rules *rules, struct cluster_plan *plan,

@@ -41,7 +41,6 @@ static size_t add_association(struct site *site, struct text account, struct tex
         .user = user.len ? atom(site->store, user) : NULL,
         .parent = parent,
         .shares = 1,
-        .usage = UNKNOWN,
         .default_qos = SITE_NONE,
         .group = none,
         .own = none,

@@ -144,7 +144,6 @@ struct site_association {
     size_t parent;                /* SITE_NONE for the root */
     double shares;
     bool shares_of_parent; /* Fairshare=parent */
-    double usage;          /* sshare's RawUsage, in billing seconds; UNKNOWN without sshare */
     double priority;
     size_t default_qos;
 
@@ -168,7 +167,8 @@ struct site_reservation {
     double from, to;
     double cpus; /* over all its hosts, if it may have only some of theirs; otherwise UNKNOWN */
     bool is_maintenance;
-    bool is_flexible; /* FLEX or ANY_NODES: its jobs may also run outside it */
+    bool is_flexible;   /* FLEX: its jobs may also run outside its nodes and its time */
+    bool has_any_nodes; /* ANY_NODES: its jobs may run outside its nodes, but only in its time */
 };
 
 struct site {
