@@ -229,3 +229,15 @@ setup() {
         is 'wide@120:n[2-3]' "placed $policy"
     done
 }
+
+@test "a job goes to the fullest block that can hold it, which leaves a whole one for a wide job" {
+    conf 'NodeName=n[1-8] CPUs=4' TopologyPlugin=topology/block
+    printf '%s\n' 'BlockName=a Nodes=n[1-4]' 'BlockName=b Nodes=n[5-8]' BlockSizes=4 >topology.conf
+    job brief 0 30 '"cores":16,"nodes":4'
+    job long 1 900 '"cores":8,"nodes":2'
+    job late 60 900 '"cores":8,"nodes":2'
+    job wide 90 30 '"cores":16,"nodes":4'
+    for policy in "${policies[@]}" slurm; do
+        is 'brief@0:n[1-4] long@1:n[5-6] late@60:n[7-8] wide@90:n[1-4]' "placed $policy 2>said"
+    done
+}

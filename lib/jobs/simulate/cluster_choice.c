@@ -88,7 +88,8 @@ static struct booking *try_among(const struct start *start, const uint64_t *node
     return cluster_plan_now(start->plan, &demand, start->now, start->until);
 }
 
-/* Takes over a booking among the nodes, and returns one under the lowest switch that can hold it.
+/* Takes over a booking among the nodes, and returns one under the lowest switch that can hold it,
+ * or in the fullest block, which keeps the others whole for larger jobs.
  */
 static struct booking *bring_together(const struct start *start, const uint64_t *nodes,
                                       struct booking *anywhere)
@@ -102,12 +103,21 @@ static struct booking *bring_together(const struct start *start, const uint64_t 
     const struct node_groups *groups = &request->grouping->tried;
     const uint64_t fewest =
         GREATER(request->demand.nodes, request->demand.total.cpus / rules->most_cpus);
+    const bool fullest_first = request->grouping->fullest_first;
+    size_t least_idle = SIZE_MAX;
 
-    for (size_t i = 0; !together && i < groups->len; i++) {
+    for (size_t i = 0; (!together || fullest_first) && i < groups->len; i++) {
         if (groups->at[i].count < fewest)
             continue;
         bits_of_both(rules->grouped, groups->at[i].nodes, nodes, rules->words);
-        together = try_among(start, rules->grouped);
+        const size_t idle = fullest_first ? stock_count_idle(rules->stock, rules->grouped) : 0;
+        struct booking *here = idle < least_idle ? try_among(start, rules->grouped) : NULL;
+
+        if (!here)
+            continue;
+        free(together);
+        together = here;
+        least_idle = idle;
     }
     if (!together && !is_bounded(request))
         return anywhere;

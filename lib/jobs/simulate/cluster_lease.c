@@ -38,6 +38,8 @@ static struct lease *lease_create(struct stock *stock, const struct booking *boo
 
         lease->parts[i] = (struct lease_part){node, bits, booking->parts[i].amounts, NULL};
         bits += node->layout->words;
+        stock->jobs[booking->parts[i].node]++;
+        bit_set(stock->in_use, booking->parts[i].node);
     }
     PUSH(stock->leases, lease);
     return lease;
@@ -163,12 +165,26 @@ struct lease *stock_take(struct stock *stock, const struct booking *booking,
 
 void stock_give_back(struct stock *stock, struct lease *lease)
 {
-    ARRAY_EACH (const struct lease_part, part, lease->parts, lease->count)
+    ARRAY_EACH (const struct lease_part, part, lease->parts, lease->count) {
+        const size_t node = (size_t)(part->node - stock->nodes.at);
+
         for (size_t word = 0; word < part->node->layout->words; word++)
             part->node->busy[word] &= ~part->bits[word];
+        if (!--stock->jobs[node])
+            bit_clear(stock->in_use, node);
+    }
     LAST(stock->leases)->place = lease->place;
     stock->leases.at[lease->place] = stock->leases.at[--stock->leases.len];
     free(lease);
+}
+
+size_t stock_count_idle(const struct stock *stock, const uint64_t *nodes)
+{
+    size_t count = 0;
+
+    for (size_t word = 0; word <= stock->nodes.len / WORD_BITS; word++)
+        count += (size_t)__builtin_popcountll(nodes[word] & ~stock->in_use[word]);
+    return count;
 }
 
 struct type_count {

@@ -86,6 +86,9 @@ struct stock *stock_create(struct store *store, const struct rset *cluster, enum
         stock_destroy(stock);
         return NULL;
     }
+    stock->jobs = store_array(stock->store, stock->nodes.len, sizeof *stock->jobs);
+    stock->in_use =
+        store_array(stock->store, stock->nodes.len / WORD_BITS + 1, sizeof *stock->in_use);
     stock->mark = store_mark(stock->store);
     return stock;
 }

@@ -49,6 +49,9 @@ struct lease *stock_take(struct stock *stock, const struct booking *booking,
                          const struct gpu_grants *grants, struct job *record);
 void stock_give_back(struct stock *stock, struct lease *lease);
 
+/* How many of the nodes, which have a bit each, no job holds any part of. */
+size_t stock_count_idle(const struct stock *stock, const uint64_t *nodes);
+
 /* The types of the lease's GPUs, with commas, and as TRES: "gres/gpu:a100=2". Both are empty unless
  * each GPU has a type. */
 void lease_gpu_types(const struct lease *lease, struct buffer *types, struct buffer *tres);

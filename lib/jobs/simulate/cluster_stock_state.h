@@ -26,6 +26,8 @@ struct stock {
     enum cpus_are cpus_are;
     VECTOR(struct stock_node) nodes;
     struct amounts *sizes;
+    uint32_t *jobs;                  /* by node: how many leases have a part of it */
+    uint64_t *in_use;                /* bits: the nodes that have any */
     VECTOR(struct stock_host) hosts; /* in natural order, once they have been asked for */
     VECTOR(struct lease *) leases;
     struct buffer text;

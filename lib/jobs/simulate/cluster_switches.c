@@ -143,7 +143,7 @@ static void add_block_level(struct switches *s, const uint64_t *block_of, uint64
                             uint64_t nodes)
 {
     SCOPED_MAP struct map numbers = {0};
-    struct block_level level = {.nodes = nodes};
+    struct block_level level = {.nodes = nodes, .grouping.fullest_first = true};
     struct node_groups *groups = &level.grouping.bounds;
 
     RESERVE(*groups, 1);

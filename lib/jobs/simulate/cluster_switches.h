@@ -17,6 +17,7 @@ NAMED_VECTOR(node_groups, struct node_group);
 struct grouping {
     struct node_groups tried;  /* the first that can hold it is taken */
     struct node_groups bounds; /* it lies in one of these, if there are any */
+    bool fullest_first;        /* tried is taken by the fewest idle nodes, and not in order */
 };
 
 struct switches;
