@@ -114,8 +114,9 @@ submit order. Nice values and site factors are not replayed.
 After 10,000 periods in which no job arrives or ends, a change of priority alone starts no job.
 
 Fair share is Fair Tree, or the formula that PriorityFlags names. Associations
-begin with the usage that *sshare* gave them, or else with none. Running jobs add
-to it by TRESBillingWeights and their QOS's UsageFactor, and it decays and is reset
+begin with no usage, since that of *sshare* bears no date and may include the replayed
+jobs. So begin the trace a few half-lives before the period of interest. Running jobs add
+to the usage by TRESBillingWeights and their QOS's UsageFactor, and it decays and is reset
 as the site says. A user or an account that the site's associations lack has one
 share.
 
@@ -304,7 +305,8 @@ These rules hold under every policy.
 - A job gets the nodes of the lowest Weight that can hold it, and among those it goes under the
   first of the lowest switches that can. It never spans switches that nothing connects. If a set has
   only leaf switches, and is not from Slurm, they are taken to be connected. Under topology/block,
-  a job lies in one block of the smallest size that has room for it.
+  a job lies in one block of the smallest size that has room for it, and of those in the one with the
+  fewest idle nodes. A job of one node does not choose its block.
 
 ## Down time and reservations
 
@@ -315,7 +317,8 @@ no other. If the outage has no end, that job is rejected.
 
 Reservations are foreseen, so a job whose estimate reaches into one stays off its nodes. A job whose
 record names a reservation starts only on its nodes and while it lasts, and is rejected if it has not
-started by the end of the last occurrence. With the flag FLEX or ANY_NODES it may start anywhere. A
+started by the end of the last occurrence. With the flag ANY_NODES it may use other nodes too. With
+FLEX it may also start at any time, and takes the reserved nodes if they can hold all of it. A
 reservation of cores has equally many on each of its nodes. Where reservations overlap,
 the jobs of both may run, unless only one is for maintenance. Under *conservative*, all promises are
 made again when an outage or a reservation begins or ends.
