@@ -1,5 +1,5 @@
 #include "cli/records.h"
-#include "jobs/simulate/cluster_machine.h"
+#include "jobs/machine/cluster_machine.h"
 #include "jobs/simulate/priority.h"
 #include "jobs/simulate/site_match.h"
 #include "simulate/baseline.h"

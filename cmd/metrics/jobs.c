@@ -203,7 +203,7 @@ static bool names_differ(const struct replays *replays, struct error *err)
     SCOPED_MAP struct map files = {0};
 
     for (size_t i = 0; i < replays->all.len; i++) {
-        const struct replay *replay = replays->all.at[i];
+        const struct scored_replay *replay = replays->all.at[i];
 
         if (map_index(&files, text_of(replay->trace.name), replay->file) != replay->file)
             return FAIL(err, "%s is named twice, and Prometheus takes a series only once",
@@ -243,7 +243,7 @@ static bool check_given_machine(const struct score_files *files, const struct sc
     if (!is_known(files->scoring.machine))
         return true;
     VECTOR_EACH (const struct scenario, scenario, board->scenarios) {
-        const struct replay *replay = scenario->replays.at[0];
+        const struct scored_replay *replay = scenario->replays.at[0];
 
         if (!replay->scenario || is_known(replay->trace.cores))
             continue;

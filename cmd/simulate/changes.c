@@ -2,7 +2,7 @@
 
 #include "cli/records.h"
 #include "formats/slurm/site_read.h"
-#include "jobs/simulate/purchase.h"
+#include "jobs/machine/purchase.h"
 #include "sets/graph/fabric_tree.h"
 
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef RSETS_SIMULATE_CHANGES_H
 #define RSETS_SIMULATE_CHANGES_H
 
-#include "jobs/simulate/site.h"
+#include "jobs/workload/site.h"
 #include "simulate/scenarios.h"
 
 /* The cluster without the nodes whose state is FUTURE. */

@@ -3,7 +3,7 @@
 #define RSETS_SIMULATE_LOAD_H
 
 #include "cli/records.h"
-#include "jobs/simulate/workload.h"
+#include "jobs/workload/workload.h"
 
 /* NULL also if there is no job to replay. */
 struct workload *load_workload(struct cli *cli, const struct record_rules *rules,

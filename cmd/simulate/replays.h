@@ -3,8 +3,8 @@
 #define RSETS_SIMULATE_REPLAYS_H
 
 #include "jobs/simulate/agreement.h"
-#include "jobs/simulate/arrivals.h"
 #include "jobs/simulate/replay.h"
+#include "jobs/workload/arrivals.h"
 #include "simulate/scenarios.h"
 
 /* What all scenarios start from. */

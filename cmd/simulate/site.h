@@ -3,7 +3,7 @@
 #define RSETS_SIMULATE_SITE_H
 
 #include "cli/cli.h"
-#include "jobs/simulate/submission.h"
+#include "jobs/workload/submission.h"
 
 /* Reads the cluster's set, and fills a new site from that file, if it is a slurm.conf, and from the
  * others. Each is read once, so any may be a pipe. NULL on failure. */

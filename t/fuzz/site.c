@@ -1,7 +1,7 @@
 /* A site's files, as a bundle in which a line that starts with "==> " parts them. */
 #include "formats/slurm/site_read.h"
 #include "fuzz.h"
-#include "jobs/simulate/submission.h"
+#include "jobs/workload/submission.h"
 
 static void check_site(struct site *site)
 {

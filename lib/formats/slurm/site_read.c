@@ -1,6 +1,6 @@
 /* Tells a site's files apart, and reads them in the order in which they depend on each other. */
 #include "formats/slurm/site_parts.h"
-#include "jobs/simulate/site_job.h"
+#include "jobs/workload/site_job.h"
 
 #define CONFIG_TITLE "Configuration data as of"
 

@@ -4,7 +4,7 @@
 #define RSETS_FORMATS_SLURM_SITE_READ_H
 
 #include "io/document.h"
-#include "jobs/simulate/site.h"
+#include "jobs/workload/site.h"
 
 /* Fills a new site. The documents may be in any order, and each is told by its content. Errors name
  * their place. */

@@ -2,7 +2,7 @@
 #include "base/datetime.h"
 #include "base/units.h"
 #include "jobs/explain/outlook.h"
-#include "jobs/simulate/constraints.h"
+#include "jobs/workload/constraints.h"
 #include "sets/model/node_shares.h"
 #include "sets/place/allocate_nodes.h"
 

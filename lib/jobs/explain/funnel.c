@@ -1,6 +1,6 @@
 #include "jobs/explain/funnel_parts.h"
 
-#include "jobs/simulate/constraints.h"
+#include "jobs/workload/constraints.h"
 #include "sets/model/gpu_type.h"
 #include "sets/model/node_shares.h"
 #include "sets/place/allocate.h"

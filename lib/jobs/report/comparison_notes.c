@@ -51,7 +51,7 @@ static void put_other_jobs(struct buffer *out, const struct scenario *scenarios,
 }
 
 static void put_unpaired(struct buffer *out, const struct scenario *scenarios, size_t count,
-                         enum pairing pairing)
+                         enum repeat_pairing pairing)
 {
     static const char *const causes[PAIRING_COUNT] = {[PAIRING_OTHER_SEED] = "another seed",
                                                       [PAIRING_OTHER_COUNT] = "other repeats",
@@ -82,7 +82,7 @@ static void put_unpaired(struct buffer *out, const struct scenario *scenarios, s
 void put_comparison_doubts(struct buffer *out, const struct scenario *scenarios, size_t count)
 {
     put_other_jobs(out, scenarios, count);
-    for (enum pairing pairing = PAIRING_ONE_SIDED; pairing < PAIRING_COUNT; pairing++)
+    for (enum repeat_pairing pairing = PAIRING_ONE_SIDED; pairing < PAIRING_COUNT; pairing++)
         put_unpaired(out, scenarios, count, pairing);
 }
 

@@ -252,7 +252,7 @@ static void put_over_time(const struct comparison_page *page, enum curve curve, 
     double most = UNKNOWN;
 
     VECTOR_EACH (const struct scenario, scenario, page->board->scenarios) {
-        const struct replay *replay = scenario->replays.at[0];
+        const struct scored_replay *replay = scenario->replays.at[0];
 
         time.low = fmin(time.low, replay->score.from);
         time.high = fmax(time.high, replay->score.to);

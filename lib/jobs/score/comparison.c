@@ -13,10 +13,10 @@ static const struct metric_kind added_kinds[ADDED_COUNT] = {
     [ADDED_UNDERPREDICTED] = {"underpredicted", "jobs underpredicted", UNIT_COUNT},
 };
 
-static struct scenario *scenario_of(struct scoreboard *board, const struct replay *replay)
+static struct scenario *scenario_of(struct scoreboard *board, const struct scored_replay *replay)
 {
     VECTOR_EACH (struct scenario, scenario, board->scenarios) {
-        const struct replay *first = scenario->replays.at[0];
+        const struct scored_replay *first = scenario->replays.at[0];
 
         if (first->file == replay->file && first->scenario == replay->scenario)
             return scenario;
@@ -28,17 +28,18 @@ static struct scenario *scenario_of(struct scoreboard *board, const struct repla
 
 static int by_repeat(const void *left, const void *right)
 {
-    const struct replay *a = *(struct replay *const *)left, *b = *(struct replay *const *)right;
+    const struct scored_replay *a = *(struct scored_replay *const *)left,
+                               *b = *(struct scored_replay *const *)right;
 
     return ORDER(a->repeat, b->repeat);
 }
 
-static bool add_replay(struct scoreboard *board, struct replay *replay, struct error *err)
+static bool add_replay(struct scoreboard *board, struct scored_replay *replay, struct error *err)
 {
     struct scenario *scenario = scenario_of(board, replay);
 
     PUSH(scenario->replays, replay);
-    const struct replay *first = scenario->replays.at[0];
+    const struct scored_replay *first = scenario->replays.at[0];
 
     if (board->scenarios.len > MOST_SCENARIOS)
         return FAIL(err, "at most %d scenarios can be compared", MOST_SCENARIOS);
@@ -60,7 +61,8 @@ bool scoreboard_begin(struct scoreboard *board, const struct replays *replays, s
         if (!add_replay(board, replays->all.at[i], err))
             return false;
     VECTOR_EACH (struct scenario, scenario, board->scenarios)
-        sort_items(scenario->replays.at, scenario->replays.len, sizeof(struct replay *), by_repeat);
+        sort_items(scenario->replays.at, scenario->replays.len, sizeof(struct scored_replay *),
+                   by_repeat);
     board->figure_count = score->metric_count + ADDED_COUNT;
     board->figures = store_array(replays->store, board->figure_count, sizeof *board->figures);
     memcpy(board->figures, score->metrics, score->metric_count * sizeof *score->metrics);
@@ -70,7 +72,7 @@ bool scoreboard_begin(struct scoreboard *board, const struct replays *replays, s
     return true;
 }
 
-static enum pairing pairing_of(const struct scenario *a, const struct scenario *b)
+static enum repeat_pairing pairing_of(const struct scenario *a, const struct scenario *b)
 {
     const bool is_repeated = is_known(a->replays.at[0]->repeat);
     const struct text seed = text_of("seed");
@@ -131,8 +133,8 @@ static struct group_list list_groups(const struct scoreboard *board)
 }
 
 /* What a row's figures are in one replay; NULL if it lacks the group. */
-static const struct figures *find_row(const struct replay *replay, const struct score *layout,
-                                      size_t row)
+static const struct figures *find_row(const struct scored_replay *replay,
+                                      const struct score *layout, size_t row)
 {
     const struct score *score = &replay->score;
 
@@ -145,7 +147,8 @@ static const struct figures *find_row(const struct replay *replay, const struct 
 }
 
 /* A group without jobs has none of what is counted, and no mean of anything. */
-static double figure_of(const struct replay *replay, const struct figures *figures, size_t figure)
+static double figure_of(const struct scored_replay *replay, const struct figures *figures,
+                        size_t figure)
 {
     static const bool counted[METRIC_COUNT] = {
         [METRIC_JOBS] = true,       [METRIC_CPU_SECONDS] = true, [METRIC_AREA] = true,

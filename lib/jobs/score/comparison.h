@@ -14,7 +14,7 @@ struct compared {
 };
 
 /* How a scenario's repeats stand to the baseline's. */
-enum pairing {
+enum repeat_pairing {
     PAIRING_NO_REPEATS,
     PAIRING_PAIRED,
     PAIRING_ONE_SIDED, /* only one of the two has repeats */
@@ -25,10 +25,10 @@ enum pairing {
 };
 
 struct scenario {
-    const char *text;                /* "recorded" for jobs that have none */
-    const char *label;               /* what tells it from the others */
-    VECTOR(struct replay *) replays; /* by their repeat */
-    enum pairing pairing;
+    const char *text;                       /* "recorded" for jobs that have none */
+    const char *label;                      /* what tells it from the others */
+    VECTOR(struct scored_replay *) replays; /* by their repeat */
+    enum repeat_pairing pairing;
     bool ran_other_jobs; /* than the baseline */
 
     /* The figures are means, and the counts are totals over the replays. It has every group that

@@ -46,7 +46,7 @@ static void add_to_days(const struct score *score, struct added_sums *sums,
     }
 }
 
-static void sum_up(const struct replay *replay, struct added_sums *sums)
+static void sum_up(const struct scored_replay *replay, struct added_sums *sums)
 {
     const struct score *score = &replay->score;
 
@@ -66,7 +66,7 @@ static void sum_up(const struct replay *replay, struct added_sums *sums)
     }
 }
 
-static void extend(const struct replay *replay, struct figures *figures,
+static void extend(const struct scored_replay *replay, struct figures *figures,
                    const struct added_sums *sums, size_t number)
 {
     const struct score *score = &replay->score;
@@ -85,7 +85,7 @@ static void extend(const struct replay *replay, struct figures *figures,
         added[ADDED_UNDERPREDICTED] = sums[number].underpredicted;
 }
 
-void replay_add_figures(struct replay *replay)
+void replay_add_figures(struct scored_replay *replay)
 {
     struct score *score = &replay->score;
     SCOPED struct added_sums *sums = memory_array(score->scorer->groups.len, sizeof *sums);

@@ -11,12 +11,12 @@ void replays_open_file(struct replays *replays)
     PUSH(replays->files, (struct replay_file){0});
 }
 
-static struct replay *begin_replay(struct replays *replays, size_t file, const struct trace *trace,
-                                   const struct job *job)
+static struct scored_replay *begin_replay(struct replays *replays, size_t file,
+                                          const struct trace *trace, const struct job *job)
 {
-    struct replay *replay = memory_array(1, sizeof *replay);
+    struct scored_replay *replay = memory_array(1, sizeof *replay);
 
-    *replay = (struct replay){
+    *replay = (struct scored_replay){
         .file = file, .number = replays->all.len, .repeat = UNKNOWN, .trace = *trace};
     if (job->scenario.len) {
         replay->scenario = atom(replays->store, job->scenario);
@@ -24,7 +24,7 @@ static struct replay *begin_replay(struct replays *replays, size_t file, const s
     }
     PUSH(replays->all, replay);
     replays->files.at[file].count++;
-    const struct replay *first = replays->all.at[0];
+    const struct scored_replay *first = replays->all.at[0];
 
     /* Two runs of one scenario may differ in what their inputs held. */
     if (replay != first && (replay->scenario || first->scenario)) {
@@ -35,7 +35,8 @@ static struct replay *begin_replay(struct replays *replays, size_t file, const s
     return replay;
 }
 
-static bool score_replay(const struct replays *replays, struct replay *replay, struct error *err)
+static bool score_replay(const struct replays *replays, struct scored_replay *replay,
+                         struct error *err)
 {
     const struct trace *trace = &replay->trace;
     const double sizes[SCORE_RESOURCE_COUNT] = {trace->cores, trace->nodes, trace->gpus};
@@ -61,7 +62,7 @@ static bool score_replay(const struct replays *replays, struct replay *replay, s
     return true;
 }
 
-static void condense(const struct replays *replays, struct replay *replay)
+static void condense(const struct replays *replays, struct scored_replay *replay)
 {
     struct score *score = &replay->score;
 
@@ -77,7 +78,7 @@ static void condense(const struct replays *replays, struct replay *replay)
 }
 
 /* Which machine a scenario is scored on is known only once there is another, or the input ends. */
-static bool settle(const struct replays *replays, struct replay *replay, bool at_end,
+static bool settle(const struct replays *replays, struct scored_replay *replay, bool at_end,
                    struct error *err)
 {
     const bool may_score = at_end || replays->differ || !replay->scenario;
@@ -97,7 +98,7 @@ static bool settle_all(const struct replays *replays, bool at_end, struct error 
     return true;
 }
 
-static bool fail_in_replay(const struct replay *replay, struct error *err)
+static bool fail_in_replay(const struct scored_replay *replay, struct error *err)
 {
     const struct text scenario = atom_text(replay->scenario);
 
@@ -107,7 +108,7 @@ static bool fail_in_replay(const struct replay *replay, struct error *err)
     return FAIL_IN(err, "the scenario \"%.*s\" ", SHOWN(scenario));
 }
 
-static bool is_new(struct replays *replays, const struct replay *replay)
+static bool is_new(struct replays *replays, const struct scored_replay *replay)
 {
     SCOPED struct buffer key = {0};
 
@@ -115,7 +116,7 @@ static bool is_new(struct replays *replays, const struct replay *replay)
     return map_add(&replays->begun, buffer_text(&key));
 }
 
-static bool belongs_to(const struct replay *replay, const struct job *job)
+static bool belongs_to(const struct scored_replay *replay, const struct job *job)
 {
     if (!replay || !same_number(replay->repeat, job->repeat))
         return false;
@@ -123,8 +124,9 @@ static bool belongs_to(const struct replay *replay, const struct job *job)
 }
 
 /* A history hands over some jobs late, so a file's recorded ones are open until it ends. */
-static struct replay *replay_of(struct replays *replays, size_t index, const struct trace *trace,
-                                const struct job *job, struct error *err)
+static struct scored_replay *replay_of(struct replays *replays, size_t index,
+                                       const struct trace *trace, const struct job *job,
+                                       struct error *err)
 {
     struct replay_file *file = &replays->files.at[index];
 
@@ -140,7 +142,7 @@ static struct replay *replay_of(struct replays *replays, size_t index, const str
                   MOST_REPLAYS);
         return NULL;
     }
-    struct replay *previous = file->current;
+    struct scored_replay *previous = file->current;
     const bool differed = replays->differ;
 
     file->current = begin_replay(replays, index, trace, job);
@@ -166,7 +168,8 @@ static bool is_other_size(double a, double b)
     return a < b || a > b;
 }
 
-static bool check_machine(const struct replay *replay, const struct trace *trace, struct error *err)
+static bool check_machine(const struct scored_replay *replay, const struct trace *trace,
+                          struct error *err)
 {
     const struct trace *own = &replay->trace;
 
@@ -177,7 +180,7 @@ static bool check_machine(const struct replay *replay, const struct trace *trace
     return fail_in_replay(replay, err);
 }
 
-static void note_span(struct replay *replay, const struct job *job, uint64_t hash)
+static void note_span(struct scored_replay *replay, const struct job *job, uint64_t hash)
 {
     const size_t span = replay->score.spans.len - 1;
 
@@ -194,7 +197,7 @@ static void note_span(struct replay *replay, const struct job *job, uint64_t has
 bool replays_add(struct replays *replays, size_t file, const struct trace *trace,
                  const struct job *job, struct error *err)
 {
-    struct replay *replay = replay_of(replays, file, trace, job, err);
+    struct scored_replay *replay = replay_of(replays, file, trace, job, err);
 
     if (!replay)
         return false;
@@ -224,7 +227,7 @@ bool replays_close_file(struct replays *replays, size_t index, const struct trac
 
     if (!file->count)
         file->recorded = begin_replay(replays, index, trace, &job_blank);
-    struct replay *const open[] = {file->recorded, file->current};
+    struct scored_replay *const open[] = {file->recorded, file->current};
 
     for (size_t i = 0; i < COUNT_OF(open); i++) {
         if (!open[i])
@@ -238,7 +241,8 @@ bool replays_close_file(struct replays *replays, size_t index, const struct trac
 
 static int by_file(const void *left, const void *right)
 {
-    const struct replay *a = *(struct replay *const *)left, *b = *(struct replay *const *)right;
+    const struct scored_replay *a = *(struct scored_replay *const *)left,
+                               *b = *(struct scored_replay *const *)right;
 
     if (a->file != b->file)
         return ORDER(a->file, b->file);
@@ -247,14 +251,14 @@ static int by_file(const void *left, const void *right)
 
 bool replays_end(struct replays *replays, struct error *err)
 {
-    sort_items(replays->all.at, replays->all.len, sizeof(struct replay *), by_file);
+    sort_items(replays->all.at, replays->all.len, sizeof(struct scored_replay *), by_file);
     return settle_all(replays, true, err);
 }
 
 void replays_free(struct replays *replays)
 {
     for (size_t i = 0; i < replays->all.len; i++) {
-        struct replay *replay = replays->all.at[i];
+        struct scored_replay *replay = replays->all.at[i];
 
         score_free(&replay->score);
         free(replay->gpu_spans.at);

@@ -15,7 +15,7 @@ struct gpu_span {
     double gpus;
 };
 
-struct replay {
+struct scored_replay {
     size_t file, number;  /* number counts the replays as they began */
     const char *scenario; /* an atom, or NULL */
     double repeat;        /* or UNKNOWN */
@@ -35,7 +35,7 @@ struct replay {
 };
 
 struct replay_file {
-    struct replay *recorded, *current; /* either may be NULL */
+    struct scored_replay *recorded, *current; /* either may be NULL */
     size_t count;
     const char *overfull; /* the last scenario that was said not to fit its machine */
 };
@@ -49,7 +49,7 @@ struct replays {
     /* Optional. Keeps, on the heap, what a page draws of a replay's jobs. */
     struct sketch *(*sketch)(const struct score *score);
 
-    VECTOR(struct replay *) all;
+    VECTOR(struct scored_replay *) all;
     VECTOR(struct replay_file) files;
     struct map begun;
     bool differ; /* in scenario or repeat, so that they are compared */
@@ -70,6 +70,6 @@ bool replays_end(struct replays *replays, struct error *err);
 void replays_free(struct replays *replays);
 
 /* Gives the figures of the whole and of each group those of enum added_figure. */
-void replay_add_figures(struct replay *replay);
+void replay_add_figures(struct scored_replay *replay);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "jobs/simulate/machine.h"
+#include "jobs/machine/machine.h"
 
 /* Waits are counted in bins. The first two runs of so many are a second wide, and each later run
  * is twice as wide as the one before. */

@@ -5,7 +5,7 @@
 #ifndef RSETS_JOBS_SIMULATE_FAIR_SHARE_H
 #define RSETS_JOBS_SIMULATE_FAIR_SHARE_H
 
-#include "jobs/simulate/site.h"
+#include "jobs/workload/site.h"
 
 /* A running job, which adds rate to its association's usage each second. */
 struct charge {

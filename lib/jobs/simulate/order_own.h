@@ -3,7 +3,7 @@
 #define RSETS_JOBS_SIMULATE_ORDER_OWN_H
 
 #include "jobs/simulate/order.h"
-#include "jobs/simulate/workload.h"
+#include "jobs/workload/workload.h"
 
 /* key is one of jobs/keys.h, or a further member of the job stream; a minus before it puts the
  * highest first. Jobs without it wait behind the rest. key must outlast the ordering. */

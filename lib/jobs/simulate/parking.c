@@ -2,7 +2,7 @@
  * not begun, waits outside its queue. So it blocks no other, and no policy needs to plan for it. */
 #include "jobs/simulate/state.h"
 
-enum prospect parking_prospect(const struct simulation *sim, size_t job)
+enum start_prospect parking_prospect(const struct simulation *sim, size_t job)
 {
     if (!sim->machine->changes)
         return PROSPECT_NOW;

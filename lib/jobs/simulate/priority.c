@@ -2,7 +2,7 @@
 
 #include "base/datetime.h"
 #include "jobs/simulate/fair_share.h"
-#include "jobs/simulate/site_job.h"
+#include "jobs/workload/site_job.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef RSETS_JOBS_SIMULATE_PRIORITY_H
 #define RSETS_JOBS_SIMULATE_PRIORITY_H
 
-#include "jobs/simulate/machine.h"
+#include "jobs/machine/machine.h"
 #include "jobs/simulate/order.h"
-#include "jobs/simulate/site.h"
+#include "jobs/workload/site.h"
 
 /* Where fair share has weight, gives the site an association for each job that has none, with one
  * share, as its account gets if that is new too. Comes before any replay. */

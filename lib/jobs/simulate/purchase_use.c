@@ -1,8 +1,8 @@
 #include "jobs/simulate/purchase_use.h"
 
-#include "jobs/simulate/cluster_layout.h"
-#include "jobs/simulate/constraints.h"
-#include "jobs/simulate/gpus_asked.h"
+#include "jobs/machine/cluster_layout.h"
+#include "jobs/workload/constraints.h"
+#include "jobs/workload/gpus_asked.h"
 
 #include <stdlib.h>
 

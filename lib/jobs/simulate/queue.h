@@ -3,7 +3,7 @@
 #ifndef RSETS_JOBS_SIMULATE_QUEUE_H
 #define RSETS_JOBS_SIMULATE_QUEUE_H
 
-#include "jobs/simulate/machine.h"
+#include "jobs/machine/machine.h"
 #include "jobs/simulate/order.h"
 
 #define NO_JOB SIZE_MAX

@@ -2,7 +2,7 @@
 #ifndef RSETS_JOBS_SIMULATE_REJECTS_H
 #define RSETS_JOBS_SIMULATE_REJECTS_H
 
-#include "jobs/simulate/machine.h"
+#include "jobs/machine/machine.h"
 
 enum { REJECTS_NAMED = 8 };
 

@@ -5,7 +5,7 @@
 #include "jobs/simulate/running_limits.h"
 
 #include "jobs/simulate/event_heap.h"
-#include "jobs/simulate/site_job.h"
+#include "jobs/workload/site_job.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
 
 #include "jobs/simulate/queue.h"
-#include "jobs/simulate/site.h"
+#include "jobs/workload/site.h"
 
 /* NULL if site is, or if it enforces no limits. */
 struct running_limits *running_limits_create(const struct site *site,

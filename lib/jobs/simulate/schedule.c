@@ -61,7 +61,7 @@ static void reject(struct simulation *sim, size_t job, const char *cause)
 
 void simulation_offer(struct simulation *sim, size_t job)
 {
-    const enum prospect prospect = parking_prospect(sim, job);
+    const enum start_prospect prospect = parking_prospect(sim, job);
 
     if (prospect == PROSPECT_NEVER) {
         if (sim->replay->limits)

@@ -2,11 +2,11 @@
 #ifndef RSETS_JOBS_SIMULATE_SIMULATE_H
 #define RSETS_JOBS_SIMULATE_SIMULATE_H
 
+#include "jobs/machine/machine.h"
 #include "jobs/predict/predictor.h"
 #include "jobs/simulate/backlog.h"
-#include "jobs/simulate/machine.h"
 #include "jobs/simulate/order.h"
-#include "jobs/simulate/site.h"
+#include "jobs/workload/site.h"
 
 enum scheduling_policy {
     SCHEDULE_FCFS,

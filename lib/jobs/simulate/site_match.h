@@ -2,8 +2,8 @@
 #ifndef RSETS_JOBS_SIMULATE_SITE_MATCH_H
 #define RSETS_JOBS_SIMULATE_SITE_MATCH_H
 
-#include "jobs/simulate/site.h"
-#include "jobs/simulate/workload.h"
+#include "jobs/workload/site.h"
+#include "jobs/workload/workload.h"
 #include "sets/model/rset.h"
 
 /* Lists as not honoured those on hosts that the cluster has neither before nor after nodes were

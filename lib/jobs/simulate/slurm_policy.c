@@ -1,6 +1,6 @@
 #include "jobs/simulate/slurm_policy.h"
 
-#include "jobs/simulate/site_job.h"
+#include "jobs/workload/site_job.h"
 
 #include <stdlib.h>
 

@@ -114,7 +114,7 @@ bool holding_takes(struct simulation *sim, size_t job);
 void holding_settle(struct replay *replay);
 
 /* From parking.c. The last follows each change of the machine, once jobs have ended. */
-enum prospect parking_prospect(const struct simulation *sim, size_t job);
+enum start_prospect parking_prospect(const struct simulation *sim, size_t job);
 double parking_next_time(const struct simulation *sim);
 void parking_follow_change(struct simulation *sim);
 
