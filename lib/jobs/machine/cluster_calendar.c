@@ -20,7 +20,7 @@ struct calendar {
     uint64_t *out, *gone; /* bits: nodes that are out, and those of them that stay so */
     struct node_indexes found;
 
-    VECTOR(struct stretch) stretches; /* by their start */
+    VECTOR(struct calendar_stretch) stretches; /* by their start */
     size_t begun;
     struct stretches current;
     struct map names;
@@ -40,7 +40,7 @@ static void add_changes(struct calendar *calendar, double from, double to,
 
 static void add_stretch(struct calendar *calendar, const struct site_reservation *rule)
 {
-    struct stretch stretch = {
+    struct calendar_stretch stretch = {
         .rule = rule,
         .name = map_index(&calendar->names, text_of(rule->name), calendar->named.len),
         .nodes = memory_array(calendar->words, sizeof *stretch.nodes)};
@@ -86,7 +86,7 @@ struct calendar *calendar_create(struct stock *stock, const struct site *site)
     VECTOR_EACH (const struct site_reservation, rule, site->reservations)
         if (rule->from < rule->to)
             add_stretch(calendar, rule);
-    VECTOR_EACH (const struct stretch, stretch, calendar->stretches)
+    VECTOR_EACH (const struct calendar_stretch, stretch, calendar->stretches)
         PUSH(calendar->named.at[stretch->name], stretch);
     SORT(calendar->changes, by_time);
     return calendar;
@@ -96,7 +96,7 @@ void calendar_destroy(struct calendar *calendar)
 {
     if (!calendar)
         return;
-    VECTOR_EACH (struct stretch, stretch, calendar->stretches)
+    VECTOR_EACH (struct calendar_stretch, stretch, calendar->stretches)
         free(stretch->nodes);
     VECTOR_EACH (struct stretches, list, calendar->named)
         free((void *)list->at);
@@ -184,11 +184,12 @@ static bool is_bound(const struct calendar *calendar, size_t name)
 
 /* Keeps the nodes of the reservation's stretches that are on at any time from first to last.
  * Returns one of those stretches, and lowers *next to the start of the one that follows them. */
-static const struct stretch *keep_own(const struct calendar *calendar, size_t name, double first,
-                                      double last, uint64_t *nodes, double *next)
+static const struct calendar_stretch *keep_own(const struct calendar *calendar, size_t name,
+                                               double first, double last, uint64_t *nodes,
+                                               double *next)
 {
     const struct stretches *all = &calendar->named.at[name];
-    const struct stretch *own = NULL;
+    const struct calendar_stretch *own = NULL;
 
     memset(calendar->own, 0, calendar->words * sizeof *calendar->own);
     for (size_t i = 0; i < all->len; i++) {
@@ -227,7 +228,7 @@ void calendar_keep_future(const struct calendar *calendar, size_t name, uint64_t
         return;
     }
     for (size_t i = 0; i < calendar->current.len; i++) {
-        const struct stretch *stretch = calendar->current.at[i];
+        const struct calendar_stretch *stretch = calendar->current.at[i];
 
         if (stretch->rule->to == INFINITY && stretch->name != name && !stretch->cpus)
             bits_remove(nodes, stretch->nodes, calendar->words);
@@ -237,14 +238,14 @@ void calendar_keep_future(const struct calendar *calendar, size_t name, uint64_t
 /* A job that is tried against the stretches. */
 struct visit {
     size_t name;
-    const struct stretch *own;
+    const struct calendar_stretch *own;
     double start, gain;
     uint64_t *nodes;
     struct stretches *partial;
 };
 
 /* Reservations that overlap were allowed to, but only maintenance goes before maintenance. */
-static bool must_mind(const struct visit *visit, const struct stretch *other)
+static bool must_mind(const struct visit *visit, const struct calendar_stretch *other)
 {
     if (other->name == visit->name || other->rule->to <= visit->start)
         return false;
@@ -255,7 +256,8 @@ static bool must_mind(const struct visit *visit, const struct stretch *other)
     return other->rule->is_maintenance || other->rule->from >= visit->own->rule->to;
 }
 
-static void mind(const struct calendar *calendar, struct visit *visit, const struct stretch *other)
+static void mind(const struct calendar *calendar, struct visit *visit,
+                 const struct calendar_stretch *other)
 {
     if (!must_mind(visit, other))
         return;
@@ -290,7 +292,7 @@ double calendar_keep_open(const struct calendar *calendar, size_t name, double s
 
 void calendar_put_key(const struct calendar *calendar, size_t node, struct buffer *key)
 {
-    VECTOR_EACH (const struct stretch, stretch, calendar->stretches)
+    VECTOR_EACH (const struct calendar_stretch, stretch, calendar->stretches)
         put_char(key, bit_is_set(stretch->nodes, node) ? '1' : '0');
 }
 
@@ -298,7 +300,7 @@ bool calendar_add_divided(const struct calendar *calendar, uint64_t *nodes)
 {
     bool any = false;
 
-    VECTOR_EACH (const struct stretch, stretch, calendar->stretches) {
+    VECTOR_EACH (const struct calendar_stretch, stretch, calendar->stretches) {
         if (stretch->cpus)
             bits_add(nodes, stretch->nodes, calendar->words);
         any = any || stretch->cpus;

@@ -7,14 +7,14 @@
 #include "jobs/workload/site.h"
 
 /* One stretch of a reservation. */
-struct stretch {
+struct calendar_stretch {
     const struct site_reservation *rule;
     size_t name;     /* the same for all its stretches */
     uint64_t *nodes; /* a bit for each */
     uint64_t cpus;   /* on each node; 0 if it has them whole */
 };
 
-NAMED_VECTOR(stretches, const struct stretch *);
+NAMED_VECTOR(stretches, const struct calendar_stretch *);
 
 struct calendar;
 

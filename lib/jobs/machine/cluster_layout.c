@@ -174,7 +174,7 @@ static void describe_gpu(struct store *store, const struct profile *profile,
         gpu->home = range_beneath(cpus, shape, home);
 }
 
-static void list_gpus(struct store *store, struct layout *layout)
+static void list_gpus(struct store *store, struct node_layout *layout)
 {
     const struct profile *profile = layout->node.profile;
     SCOPED VECTOR(struct layout_gpu) gpus = {0};
@@ -195,7 +195,7 @@ static void list_gpus(struct store *store, struct layout *layout)
         layout->gpus = store_intern(store, gpus.at, gpus.len * sizeof *gpus.at);
 }
 
-const struct layout *layout_of(struct store *store, struct node node, const char *cpu_type)
+const struct node_layout *layout_of(struct store *store, struct node node, const char *cpu_type)
 {
     static const char topic;
     const struct shape *shape = node.profile->shape;
@@ -204,14 +204,14 @@ const struct layout *layout_of(struct store *store, struct node node, const char
         shape_total(shape, "core") == shape_total(shape, "pu"))
         cpu_type = "core";
     const char *counted = atom_of(store, cpu_type);
-    struct layout layout = {.node = node,
-                            .brief = brief_profile(store, node.profile, counted),
-                            .cpus = cpu_row_of(store, node, counted)};
+    struct node_layout layout = {.node = node,
+                                 .brief = brief_profile(store, node.profile, counted),
+                                 .cpus = cpu_row_of(store, node, counted)};
 
     list_gpus(store, &layout);
     layout.words = (layout.cpus->count + layout.gpu_count) / WORD_BITS + 1;
     const void *key[] = {layout.brief, layout.cpus, layout.gpus};
-    const struct layout *known = store_recall(store, &topic, key, sizeof key);
+    const struct node_layout *known = store_recall(store, &topic, key, sizeof key);
 
     if (!known) {
         known = store_copy(store, &layout, 1, sizeof layout);
@@ -264,7 +264,7 @@ static uint64_t take_free(struct cpu_range range, uint64_t count, uint64_t *busy
 }
 
 /* The bits of the GPUs, from first on, that have the same CPUs. */
-static struct cpu_range gpus_beside(const struct layout *layout, size_t first)
+static struct cpu_range gpus_beside(const struct node_layout *layout, size_t first)
 {
     const uint32_t base = (uint32_t)layout->cpus->count;
     size_t end = first + 1;
@@ -274,7 +274,8 @@ static struct cpu_range gpus_beside(const struct layout *layout, size_t first)
     return (struct cpu_range){base + (uint32_t)first, base + (uint32_t)end};
 }
 
-void layout_choose_gpus(const struct layout *layout, uint64_t count, uint64_t *busy, uint64_t *part)
+void layout_choose_gpus(const struct node_layout *layout, uint64_t count, uint64_t *busy,
+                        uint64_t *part)
 {
     const uint32_t base = (uint32_t)layout->cpus->count;
     struct cpu_range range = {base, base + (uint32_t)layout->gpu_count};
@@ -292,7 +293,7 @@ void layout_choose_gpus(const struct layout *layout, uint64_t count, uint64_t *b
 }
 
 /* Gives each GPU an even number of cores from its own, and returns how many CPUs that were. */
-static uint64_t take_beside_gpus(const struct layout *layout, uint64_t count, uint64_t *busy,
+static uint64_t take_beside_gpus(const struct node_layout *layout, uint64_t count, uint64_t *busy,
                                  uint64_t *part)
 {
     const struct cpu_row *row = layout->cpus;
@@ -311,7 +312,8 @@ static uint64_t take_beside_gpus(const struct layout *layout, uint64_t count, ui
     return taken;
 }
 
-void layout_choose_cpus(const struct layout *layout, uint64_t count, uint64_t *busy, uint64_t *part)
+void layout_choose_cpus(const struct node_layout *layout, uint64_t count, uint64_t *busy,
+                        uint64_t *part)
 {
     const struct cpu_row *row = layout->cpus;
     struct cpu_range range = {0, (uint32_t)row->count};

@@ -29,7 +29,7 @@ struct layout_gpu {
     struct cpu_range home;
 };
 
-struct layout {
+struct node_layout {
     struct node node;            /* one of this kind */
     const struct profile *brief; /* as much of its description as says what ids mean */
     const struct cpu_row *cpus;
@@ -39,13 +39,13 @@ struct layout {
 };
 
 /* It lives in the store. Nodes that differ only in such things as serial numbers get the same. */
-const struct layout *layout_of(struct store *store, struct node node, const char *cpu_type);
+const struct node_layout *layout_of(struct store *store, struct node node, const char *cpu_type);
 
 /* Each adds to part, and to busy, so many that are not busy. The GPUs lie together if they can.
  * The CPUs are beside the part's GPUs, or else in the smallest domain that has them. */
-void layout_choose_gpus(const struct layout *layout, uint64_t count, uint64_t *busy,
+void layout_choose_gpus(const struct node_layout *layout, uint64_t count, uint64_t *busy,
                         uint64_t *part);
-void layout_choose_cpus(const struct layout *layout, uint64_t count, uint64_t *busy,
+void layout_choose_cpus(const struct node_layout *layout, uint64_t count, uint64_t *busy,
                         uint64_t *part);
 
 #endif

@@ -52,7 +52,7 @@ static void take_parts(const struct booking *booking, const struct gpu_grants *g
 
     for (size_t i = 0; i < lease->count; i++) {
         struct lease_part *part = &lease->parts[i];
-        const struct layout *layout = part->node->layout;
+        const struct node_layout *layout = part->node->layout;
         const size_t first = next;
 
         for (; next < grants->len && grants->at[next].node == booking->parts[i].node; next++) {
@@ -68,7 +68,7 @@ static void take_parts(const struct booking *booking, const struct gpu_grants *g
 
 static void add_cpus(struct store *store, const struct lease_part *part, struct hold_list *list)
 {
-    const struct layout *layout = part->node->layout;
+    const struct node_layout *layout = part->node->layout;
     const struct cpu_row *row = layout->cpus;
     SCOPED struct ranges ids = {0};
 
@@ -82,7 +82,7 @@ static void add_cpus(struct store *store, const struct lease_part *part, struct 
 
 static void add_gpus(struct store *store, const struct lease_part *part, struct hold_list *list)
 {
-    const struct layout *layout = part->node->layout;
+    const struct node_layout *layout = part->node->layout;
     const char *type = atom_of(store, "gpu");
     SCOPED struct ranges ids = {0};
 
@@ -110,7 +110,7 @@ static const struct holds *holds_of(struct store *store, const struct lease_part
 
 static bool parts_alike(const struct lease_part *a, const struct lease_part *b)
 {
-    const struct layout *layout = a->node->layout;
+    const struct node_layout *layout = a->node->layout;
 
     return layout == b->node->layout && amounts_equal(a->amounts, b->amounts) && !a->shared &&
            !b->shared && !memcmp(a->bits, b->bits, layout->words * sizeof *a->bits);
@@ -217,7 +217,7 @@ void lease_gpu_types(const struct lease *lease, struct buffer *types, struct buf
     SCOPED struct type_counts counts = {0};
 
     ARRAY_EACH (const struct lease_part, part, lease->parts, lease->count) {
-        const struct layout *layout = part->node->layout;
+        const struct node_layout *layout = part->node->layout;
 
         if (part->amounts.gpus && !layout->gpu_count)
             return;

@@ -77,7 +77,7 @@ bool ledger_concerns(const struct ledger *ledger, const struct job_request *requ
 }
 
 /* For each GPU of the layout, whether it is of one of the types. */
-static const bool *gpus_of_types(struct ledger *ledger, const struct layout *layout,
+static const bool *gpus_of_types(struct ledger *ledger, const struct node_layout *layout,
                                  const char *types)
 {
     static const char topic;
@@ -182,7 +182,7 @@ static bool has_room(double load, double amount)
 static bool has_gpus(const struct trial *trial, const double *peaks)
 {
     const struct asked *asked = &trial->request->asked;
-    const struct layout *layout = stock_layout(trial->ledger->stock, trial->node);
+    const struct node_layout *layout = stock_layout(trial->ledger->stock, trial->node);
     uint64_t needed = LESSER(demand_largest_part(&trial->request->demand).gpus,
                              trial->ledger->sizes[trial->node].gpus);
 
@@ -292,7 +292,7 @@ static void claim(struct ledger *ledger, size_t node, struct claim claim)
 static void claim_gpus(const struct trial *trial, const struct booking *booking, uint64_t count)
 {
     const struct asked *asked = &trial->request->asked;
-    const struct layout *layout = stock_layout(trial->ledger->stock, trial->node);
+    const struct node_layout *layout = stock_layout(trial->ledger->stock, trial->node);
     const bool *serves = gpus_of_types(trial->ledger, layout, asked->gpu_types);
 
     peaks_of(trial);

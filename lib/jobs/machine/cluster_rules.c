@@ -33,7 +33,7 @@ static bool look_at_gpus(struct cluster_rules *rules)
     bool mixed = false;
 
     for (size_t node = 0; node < rules->count; node++) {
-        const struct layout *layout = stock_layout(rules->stock, node);
+        const struct node_layout *layout = stock_layout(rules->stock, node);
 
         ARRAY_EACH (const struct layout_gpu, gpu, layout->gpus, layout->gpu_count) {
             rules->lists_gpus = true;

@@ -50,7 +50,7 @@ static bool add_nodes(struct stock *stock, const struct run *run, struct error *
         size.memory = MEMORY_UNCOUNTED;
     if (!size.cpus)
         return true;
-    const struct layout *layout = layout_of(stock->store, run->node, cpu);
+    const struct node_layout *layout = layout_of(stock->store, run->node, cpu);
     uint64_t *busy = store_array(stock->store, run->count * layout->words, sizeof *busy);
 
     for (uint32_t i = 0; i < run->count; i++)
@@ -129,7 +129,7 @@ const struct run *stock_run(const struct stock *stock, size_t node)
     return stock->nodes.at[node].run;
 }
 
-const struct layout *stock_layout(const struct stock *stock, size_t node)
+const struct node_layout *stock_layout(const struct stock *stock, size_t node)
 {
     return stock->nodes.at[node].layout;
 }

@@ -21,7 +21,7 @@ const struct amounts *stock_sizes(const struct stock *stock, size_t *count);
 /* The stock's copy of the set, the run of it that has this node, and the node's layout. */
 const struct rset *stock_set(const struct stock *stock);
 const struct run *stock_run(const struct stock *stock, size_t node);
-const struct layout *stock_layout(const struct stock *stock, size_t node);
+const struct node_layout *stock_layout(const struct stock *stock, size_t node);
 
 /* The home of that copy. What others put there lasts until the next lease is taken. */
 struct store *stock_store(const struct stock *stock);

@@ -6,7 +6,7 @@
 
 struct stock_node {
     const struct run *run;
-    const struct layout *layout;
+    const struct node_layout *layout;
     uint64_t *busy; /* the bits that jobs hold, shares apart */
     struct amounts size;
     uint32_t offset;

@@ -6,13 +6,13 @@
 
 /* The lowest is the head: by number, which is never NaN, then by the bytes of text. Equals keep
  * their submit order. */
-struct rank {
+struct queue_rank {
     double number;
     struct text text;
     bool text_descends; /* the same in all ranks of an ordering that have a text */
 };
 
-static inline int rank_compare(const struct rank *a, const struct rank *b)
+static inline int rank_compare(const struct queue_rank *a, const struct queue_rank *b)
 {
     if (a->number != b->number || (!a->text.len && !b->text.len))
         return ORDER(a->number, b->number);
@@ -45,7 +45,7 @@ struct ordering {
     /* *rank comes in zeroed. Its text need last only until the next call. A failure ends the
      * replay. */
     bool (*rank)(struct ordering *ordering, const struct ranked_job *job, double now,
-                 struct rank *rank, struct error *err);
+                 struct queue_rank *rank, struct error *err);
 
     /* Each job that the machine admits arrives, before it is ranked, then starts, and then ends. */
     void (*arrived)(struct ordering *ordering, const struct ranked_job *job,

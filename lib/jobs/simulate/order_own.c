@@ -78,7 +78,7 @@ static struct cell read_scalar(struct json *json)
     }
 }
 
-static void rank_cell(struct own_order *order, struct cell cell, struct rank *rank)
+static void rank_cell(struct own_order *order, struct cell cell, struct queue_rank *rank)
 {
     if (cell.kind == CELL_NUMBER)
         rank->number = order->descends ? -cell.number : cell.number;
@@ -86,11 +86,11 @@ static void rank_cell(struct own_order *order, struct cell cell, struct rank *ra
         return;
     order->text.len = 0;
     put_natural(&order->text, cell.text);
-    *rank = (struct rank){TEXTS, buffer_text(&order->text), order->descends};
+    *rank = (struct queue_rank){TEXTS, buffer_text(&order->text), order->descends};
 }
 
 static bool rank_by_key(struct ordering *ordering, const struct ranked_job *job, double now,
-                        struct rank *rank, struct error *err)
+                        struct queue_rank *rank, struct error *err)
 {
     struct own_order *order = (struct own_order *)ordering;
 
@@ -167,7 +167,7 @@ struct key_count {
 static bool count_lacking(void *context, const struct job *job, struct error *err)
 {
     struct key_count *count = context;
-    struct rank rank = {0};
+    struct queue_rank rank = {0};
 
     if (!rank_by_key(count->ordering, &(struct ranked_job){.record = job}, 0, &rank, err))
         return false;
@@ -309,7 +309,7 @@ static void put_waiting_job(struct own_order *order, const struct ranked_job *jo
 }
 
 static bool rank_by_jq(struct ordering *ordering, const struct ranked_job *job, double now,
-                       struct rank *rank, struct error *err)
+                       struct queue_rank *rank, struct error *err)
 {
     struct own_order *order = (struct own_order *)ordering;
 

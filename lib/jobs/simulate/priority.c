@@ -189,7 +189,7 @@ static double priority_of(const struct priority *order, const struct standing *o
 }
 
 static bool rank(struct ordering *ordering, const struct ranked_job *job, double now,
-                 struct rank *result, struct error *err)
+                 struct queue_rank *result, struct error *err)
 {
     struct priority *order = (struct priority *)ordering;
     struct standing *own = &order->jobs.at[job->slot];

@@ -22,7 +22,7 @@ struct added_kind {
     struct node node;
     struct hostlist hosts;
     struct text partitions, features;
-    const struct layout *layout;
+    const struct node_layout *layout;
     bool has_gpus, ran_a_job;
     enum reach reach; /* of the job that came nearest */
 };
@@ -97,7 +97,7 @@ static bool ran_on(const struct purchase_use *use, const struct added_kind *kind
     return false;
 }
 
-static bool has_gpu_type(const struct layout *layout, struct text types)
+static bool has_gpu_type(const struct node_layout *layout, struct text types)
 {
     ARRAY_EACH (const struct layout_gpu, gpu, layout->gpus, layout->gpu_count)
         if (!gpu->type || names_have(types, atom_text(gpu->type)))

@@ -7,7 +7,7 @@ struct item {
     struct item *left, *right;
     double estimate;
     double shortest; /* estimate in this subtree */
-    struct rank rank;
+    struct queue_rank rank;
     size_t sequence, job;
     uint32_t weight; /* no child's is greater */
 };

@@ -12,8 +12,8 @@ NAMED_VECTOR(job_slots, size_t);
 
 struct waiting {
     double cores, estimate;
-    struct rank rank;      /* the lowest is the head; equals go by sequence */
-    struct rank fill_rank; /* the same for queue_next_fit */
+    struct queue_rank rank;      /* the lowest is the head; equals go by sequence */
+    struct queue_rank fill_rank; /* the same for queue_next_fit */
     size_t sequence;
 };
 

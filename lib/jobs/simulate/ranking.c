@@ -6,7 +6,7 @@ enum { MOST_QUIET_PERIODS = 10000 };
 
 struct new_rank {
     size_t job;
-    struct rank rank;
+    struct queue_rank rank;
     bool moves;
 };
 
@@ -32,21 +32,21 @@ struct ranked_job ranking_view(const struct simulation *sim, size_t job)
                                attempt->cores};
 }
 
-static struct rank rank_of(struct simulation *sim, size_t job)
+static struct queue_rank rank_of(struct simulation *sim, size_t job)
 {
     struct replay *replay = sim->replay;
     const struct ranked_job view = ranking_view(sim, job);
     struct ordering *ordering = replay->ordering;
-    struct rank rank = {0};
+    struct queue_rank rank = {0};
 
     if (!ordering->rank)
-        return (struct rank){fixed_rank(sim->rules->order, &view)};
+        return (struct queue_rank){fixed_rank(sim->rules->order, &view)};
     if (!replay->failed)
         replay->failed = !ordering->rank(ordering, &view, sim->now, &rank, replay->err);
-    return replay->failed ? (struct rank){0} : rank;
+    return replay->failed ? (struct queue_rank){0} : rank;
 }
 
-static struct waiting keep_rank(struct simulation *sim, size_t job, struct rank rank)
+static struct waiting keep_rank(struct simulation *sim, size_t job, struct queue_rank rank)
 {
     struct attempt *attempt = &sim->attempts[job];
 
@@ -58,7 +58,7 @@ static struct waiting keep_rank(struct simulation *sim, size_t job, struct rank 
     struct waiting waiting = {attempt->cores, attempt->estimate, rank, rank, attempt->sequence};
 
     if (sim->rules->policy == SCHEDULE_EASY_SJBF)
-        waiting.fill_rank = (struct rank){attempt->estimate};
+        waiting.fill_rank = (struct queue_rank){attempt->estimate};
     return waiting;
 }
 
@@ -114,7 +114,7 @@ static bool rank_all(struct simulation *sim)
     SCOPED struct new_rank *ranks = memory_array(waiting.len + 1, sizeof *ranks);
 
     for (size_t i = 0; i < waiting.len; i++) {
-        struct rank rank = rank_of(sim, waiting.at[i]);
+        struct queue_rank rank = rank_of(sim, waiting.at[i]);
 
         if (rank.text.len)
             rank.text.at = arena_copy(&texts, rank.text.at, rank.text.len);
