@@ -3,7 +3,7 @@
 %global __requires_exclude ^librsets-core
 
 Name:           rsets
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Small Unix filters for HPC resources
 License:        MIT
