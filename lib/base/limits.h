@@ -1,4 +1,4 @@
-/* What input may ask of us. doc/limits.md states the same figures. */
+/* What input may ask of us. rsets-limits(7) states the same figures. */
 #ifndef RSETS_BASE_LIMITS_H
 #define RSETS_BASE_LIMITS_H
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# doc/limits.md: at each limit things work, and past it the refusal is quick and clear.
+# rsets-limits(7): at each limit things work, and past it the refusal is quick and clear.
 # shellcheck disable=SC2154  # helpers.bash sets these variables
 load ../support/helpers
 

@@ -4,7 +4,7 @@
 
 #include "sets/model/shape.h"
 
-/* doc/limits.md states the same figures. */
+/* rsets-limits(7) states the same figures. */
 #define LIMIT_WIRED_DEVICES 512 /* GPUs and NICs in a matrix, or in NCCL's XML */
 #define LIMIT_WIRED_CPU 65535   /* the number of a CPU or a NUMA domain there */
 
