@@ -23,13 +23,14 @@ class Case:
     most: float  # the target, as our time over the peer's
     most_mib: Optional[float] = None
     stdin: str = os.devnull  # for both
+    in_cpu_time: bool = False  # user and system, of all threads
 
 
 def shell(pipeline: str) -> None:
     subprocess.run(["bash", "-o", "pipefail", "-c", pipeline], check=True)
 
 
-def seconds(command: Command, stdin: str) -> float:
+def seconds(command: Command, stdin: str, in_cpu_time: bool = False) -> float:
     actions = [
         (os.POSIX_SPAWN_OPEN, 0, stdin, os.O_RDONLY, 0),
         (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
@@ -38,11 +39,11 @@ def seconds(command: Command, stdin: str) -> float:
     environment = dict(os.environ, HWLOC_COMPONENTS="-gl")
     start = time.perf_counter()
     child = os.posix_spawn(program, list(command), environment, file_actions=actions)
-    status = os.waitpid(child, 0)[1]
+    _, status, usage = os.wait4(child, 0)
     elapsed = time.perf_counter() - start
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return elapsed
+    return usage.ru_utime + usage.ru_stime if in_cpu_time else elapsed
 
 
 def peak_mib(command: Command, stdin: str) -> float:
@@ -72,9 +73,9 @@ def measure(case: Case) -> str:
     peer: List[float] = []
     while (len(ours) < 3 and sum(ours) < SECONDS_PER_CASE
            or len(ours) < 300 and sum(ours + peer) < SECONDS_PER_CASE):
-        ours.append(seconds(case.ours, case.stdin))
+        ours.append(seconds(case.ours, case.stdin, case.in_cpu_time))
         if sum(peer) < SECONDS_PER_CASE:
-            peer.append(seconds(case.peer, case.stdin))
+            peer.append(seconds(case.peer, case.stdin, case.in_cpu_time))
     share = min(ours) / min(peer)
     mib = peak_mib(case.ours, case.stdin)
     met = share <= case.most and (case.most_mib is None or mib <= case.most_mib)
