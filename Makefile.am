@@ -45,7 +45,7 @@ stamp_check.c: stamp.c
 include lib/api/Makefile.inc
 
 CLEANFILES = shipped_schemas.c commands.map stamp.c stamp_check.c rsets.pc front_calls.c
-EXTRA_DIST = lib/api/rsets.map lib/api/rsets.pc.in LICENSE README.md NEWS.md ARCHITECTURE.md GLOSSARY.md CONTRIBUTING.md debian rsets.spec \
+EXTRA_DIST = lib/api/rsets.map lib/api/rsets.pc.in LICENSE README.md NEWS.md ARCHITECTURE.md CONTRIBUTING.md debian rsets.spec \
 	build-aux/check-release build-aux/embed-schemas build-aux/forward-calls build-aux/install-packages build-aux/list-sources \
 	build-aux/packages.txt build-aux/quickstart build-aux/try-installed
 
