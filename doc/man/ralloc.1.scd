@@ -51,7 +51,7 @@ A whole node is one of which the set holds every core and GPU, apart from the
 cores that Slurm keeps for the system, as with *CoreSpecCount*.
 
 In a set with the blocks of Slurm's *topology/block*, a job's nodes lie in as
-few blocks as Slurm demands; _slurm-conf.md_ has the rule. Switches with the attribute
+few blocks as Slurm demands; *rsets-slurm*(7) has the rule. Switches with the attribute
 _tree_top_ are the tops of trees that nothing joins, and a job lies under one of them.
 *rdiscover --ask free* and *--explain* give that attribute. Where a partition has
 a topology of its own, the set has the attribute _partition_topology_, and an

@@ -678,7 +678,7 @@ online threads.
 	Slurm's nodes, GPUs and switches. A file that is called slurm.conf brings in
 	the others when Slurm would. Of slurm.conf only the NodeName lines are
 	written. What *scontrol show topology* prints is read as *slurm-topology*.
-	See _slurm-conf.md_.
+	See *rsets-slurm*(7).
 
 *hostfile*
 	Hosts with slots, which become a count of _pu_: "n1" once for each, "n1:4",
@@ -815,7 +815,7 @@ slots. Each set is one launch. See _launchers.md_.
 # FORMATS OF JOBS
 
 All are read, and *swf* and *csv* are also written. A set with times also serves
-as a job. See _accounting.md_ for Slurm's formats, and _job-sources.md_ for the
+as a job. See *rsets-slurm*(7) for Slurm's formats, and _job-sources.md_ for the
 others.
 
 *sacct*

@@ -133,7 +133,7 @@ export -f within
     local columns name header row
     rows 'JobID|State|Start|End|NCPUS' '1|COMPLETED|100|200|2'
     run -2 rmetrics --by user in
-    for columns in "${output##* -o }" "$(grep -oP '^ +-o \K[A-Za-z,]+' "$top/doc/accounting.md" | paste -sd,)"; do
+    for columns in "${output##* -o }" "$(grep -oP '^ +-o \K[A-Za-z,]+' "$top/doc/slurm.md" | paste -sd,)"; do
         header='' row=''
         for name in ${columns//,/ }; do
             header+="|$name"
