@@ -46,11 +46,11 @@ replay() {
     done
 }
 
-# Prints how the page differs from what its commands do.
+# check_page PAGE [EXAMPLES]: prints how the page differs from what its commands do.
 check_page() {
     local work
     work=$(mktemp -d "$BATS_TEST_TMPDIR/page.XXXXXX")
-    cp -R "${top:?}/doc/examples" "$work/examples"
+    cp -R "${2:-${top:?}/doc/examples}" "$work/examples"
     chmod -R u+w "$work"
     transcript_of "$1" >"$work/written"
     (cd "$work/examples" && bash -o pipefail -c "$(declare -f replay); replay") <"$work/written" >"$work/actual"
@@ -67,6 +67,19 @@ page() {
     [ -n "$(transcript_of "$top/README.md")" ]
     for file in "$top"/README.md "$top"/doc/*.md; do
         check_page "$file" || wrong=$((wrong + 1))
+    done
+    [ "$wrong" = 0 ]
+}
+
+@test "the examples of release 0.1.0 print what they showed, after its upgrade steps" {
+    local file release=85f4bc1 wrong=0
+    need git jq
+    git -C "$top" cat-file -e "$release^{commit}" 2>/dev/null || skip "the released commit is not there"
+    git -C "$top" archive $release README.md doc | tar -x
+    [ -n "$(transcript_of README.md)" ]
+    for file in README.md doc/*.md; do
+        sed -i -f "$top/t/upgrade/steps-0.1.0.sed" "$file"
+        check_page "$file" doc/examples || wrong=$((wrong + 1))
     done
     [ "$wrong" = 0 ]
 }
