@@ -10,20 +10,25 @@ rmetrics - print figures about resource sets, schedules and samples
 
 # DESCRIPTION
 
-Takes sets, jobs or samples, and knows which by content. Sets that name a job that is
-over, as *rconvert*(1) makes from a job's record, are taken for jobs; so are any
-sets when an option for jobs is given. A set with a job but no *job_state* counts as
-over unless its time includes the present. All files must hold the same kind.
+rmetrics gives the totals of sets, scores a schedule of jobs, or sums up
+samples. It recognises the kind of record by content, and all files must hold
+the same kind.
+
+A set that names a job which is over is taken for a job. Without a *job_state*,
+the job counts as over unless its time includes the present. Any set is taken
+for a job when an option for jobs is given. *--as* overrides this.
 
 ## Sets
 
-Prints the totals of each set. With *--cluster*, the set is taken for the part
-of that cluster that is in use. To measure several jobs together, pass them
-through *runion*(1) first. Free is what any job could have now. That leaves out
-nodes that are down, drained, reserved or kept for one user or job, parts that are
-down or unusable, and cores that only GPU jobs can have. Where there are such, what
-is not held of them is given in the column UNAVAILABLE, and as _unavailable_ in the
-other forms. An unavailable node is in no free block.
+rmetrics prints the totals of each set. With *--cluster*, the set is taken for
+the part of that cluster that is in use. To measure several jobs together, pass
+them through *runion*(1) first.
+
+Free is what any job could have now. That leaves out nodes that are down,
+drained, reserved or kept for one user or job. It also leaves out parts that are
+down or unusable, and cores that only GPU jobs can have. Whatever of these is
+not held is given in the column UNAVAILABLE, and as *unavailable* in the other
+forms. An unavailable node is not counted in any block of free nodes.
 
 Where nodes have the attributes _flopRateScalar_, _flopRateSimd_ or
 _memoryBandwidth_, as those of a ClusterCockpit cluster.json do, each is summed,
@@ -47,13 +52,13 @@ _uncabled_hosts_
 _leaves_
 	For each of those switches: the set's _hosts_ on it, its _host_links_ to any host,
 	its _uplinks_ to other switches, and its _oversubscription_, which is the bandwidth
-	of the first over that of the second. That is unknown for a switch that has no
+	of the host links over that of the uplinks. The last is unknown for a switch that has no
 	uplink or is no leaf, and in a set that has only a piece of its fabric. In CSV,
 	_by_ is switch. The Prometheus gauges start with _rsets_switch_.
 
 ## Jobs
 
-Scores the schedule in each file. Several files are set side by side; to score
+rmetrics scores the schedule in each file. Several files are set side by side; to score
 them as one, join them with *rconvert*(1) first. A job whose start and end are in
 two files of a history counts once, in the file that has its end.
 Jobs of several scenarios or repeats are compared; see SCENARIOS.
@@ -66,11 +71,11 @@ A job is _scored_ if it ran and is over, whatever its end state. Each attempt of
 a requeued job is a job. A figure that cannot be given is unknown, never 0, and
 a note says why. A scored job that lacks a number has no part in the figures
 that need it. If the file lacks a column that an option needs, that is an error.
-More processors busy than the machine has is a warning.
+There is a warning if more processors were busy than the machine has.
 
 ## Samples
 
-Gives statistics of what *rsample*(1) or LDMS recorded; see SAMPLE STATISTICS.
+rmetrics gives statistics of what *rsample*(1) or LDMS recorded; see SAMPLE STATISTICS.
 Several files are one stream. The order of hosts and of rows does not matter.
 
 # FIGURES
@@ -161,20 +166,19 @@ A job _arrives_ when its wait begins; if that is unknown, when it starts. The
 window runs from the first arrival to the last end, unless *--since*, *--until*
 or *--trim* moves it.
 
-An accounting dump lists the jobs that waited or ran in some period, and lacks
-the others that shared the machine with them before and after. Its window
-therefore lies between the first end and the last submission, and a note gives
-it. All of its jobs are still scored, but throughput counts those that arrived
-within the window. If a job still runs, the window ends no later than the dump
-was taken, whatever *--until* says. A file is taken for a dump if its jobs have
-dates and it tells neither its machine's size nor its own start, as SWF and a
-replay do. So a history or a completion log is one too.
-The window is not narrowed if no job would run in it, or for one batch: jobs that
-all arrive in the first tenth of their time, and mostly end after the last arrival.
+An accounting dump lists the jobs that waited or ran in some period. It lacks
+the other jobs that shared the machine with them before and after that period,
+so the machine would seem half empty then. A dump's window therefore runs from
+its first end to its last submission, and a note gives those times. All of its
+jobs are still scored, but throughput counts only those that arrived within the
+window. If a job still runs, the window ends no later than the dump was taken,
+whatever *--until* says.
 
-For a dump from *sacct -S 2026-03-01 -E 2026-04-01*, give
-*--since 2026-03 --until 2026-03*. sacct stops at the start of the day that *-E* names, and
-*--until* at its end. Utilisation times N W is then the time that *sreport* gives.
+A file is taken for a dump if its jobs have dates, and it tells neither its
+machine's size nor its own start. So a history or a completion log is a dump,
+and an SWF trace or a replay is not. The window is not narrowed if no job would
+run in it. Nor is it for a single batch of jobs, which all arrive in the first
+tenth of their time and mostly end after the last arrival.
 
 A job is scored, whole, if it arrives at or after *--since* and before
 *--until*, so adjacent windows score each job once. Utilisation, loss of
@@ -185,25 +189,36 @@ end of the window if it still runs and D is unknown.
 
 # SCENARIOS
 
-If the jobs have more than one _scenario_ or _repeat_, as *rsimulate*(1) gives them,
-each is scored apart and set beside the baseline, which is the first. Jobs without a
-scenario are the scenario _recorded_. Files are never pooled, and two files of one scenario are compared too. A replay is scored on
-its own machine; *--cluster* and *--procs* serve only jobs that are recorded or name no machine,
-as in CSV. It is an error if such jobs were replayed on different machines.
-The other options apply to each scenario and repeat. So each has its own window, unless
-*--since* and *--until* give all the same one, and *--trim* leaves each other jobs. *--by job* takes only one scenario.
+*rsimulate*(1) gives each job a *scenario*, and with *--repeat* a *repeat*. If
+the input has more than one of either, each is scored apart and set beside the
+baseline, which by default is the first scenario. Jobs without a scenario form
+the scenario "recorded". Files are never pooled, so two files of one scenario
+are compared too.
 
-The jobs of one scenario and repeat must stand together, in any order, since only
-one at a time is held in memory. If they do not, that is an error. So is a replay that
-begins again in the same file, as when two runs differ only in what their inputs held. At most 1,000 scenarios
-are compared, with 100,000 repeats in all.
+A replay is scored on its own machine. *--cluster* and *--procs* serve only for
+jobs that are recorded, or that name no machine, as in CSV. It is an error if
+such jobs were replayed on different machines. The other options apply to each
+scenario and repeat. So each has its own window, unless *--since* and *--until*
+give all the same one, and *--trim* may leave different jobs in each. *--by job*
+takes only one scenario.
 
-A scenario's label has the settings in which it differs from the others. The tables
-give the main figures to at least four digits, each with its change from the
-baseline: in percentage points (pt) for a share, in jobs for a count, and otherwise in
-percent, unless the baseline's figure is 0. A note names the scenarios that did not run the same jobs as the
-baseline. Only jobs that ran have a wait, so a machine that rejects jobs looks faster.
-A group's utilisation is its share of the whole of its scenario's machine. Three more figures are given:
+The jobs of one scenario and repeat must stand together in the input, because
+only one such group is held in memory at a time. Within it they may be in any
+order. It is an error if they do not stand together, or if a replay begins again
+in the same file, as when two runs differ only in what their inputs held. At
+most 1,000 scenarios are compared, with 100,000 repeats in all.
+
+A scenario's label has the settings in which it differs from the others. The
+tables give the main figures to at least four digits, each with its change from
+the baseline. The change of a share is in percentage points (pt), and that of a
+count is in jobs. Other changes are in percent, unless the baseline's figure is
+0. A group's utilisation is its share of the whole of its scenario's machine.
+
+A note names the scenarios that did not run the same jobs as the baseline. This
+matters because only jobs that ran have a wait, so a machine that rejects jobs
+looks faster.
+
+Scenarios have three more figures:
 
 _rejected_
 	The jobs that the replay refused to run.
@@ -241,13 +256,13 @@ JSON, CSV and Prometheus have a row for each scenario and group, with all that a
 file's row has, as means over the repeats. They add the three figures above, _scenario_,
 _label_, _baseline_, _repeats_, _paired_, _same_jobs_ and _machine_gpus_. For each figure, _interval_ and
 _difference_interval_ have half the interval's width, _difference_ is in the figure's
-unit, and _change_ is that over the baseline's figure. These four are objects in JSON,
-which leave out what is unknown; columns such as _difference_wait_mean_ in CSV; and gauges with
-the label _figure_ in Prometheus.
+unit, and _change_ is that over the baseline's figure. In JSON these four are objects,
+which leave out what is unknown. In CSV they are columns such as _difference_wait_mean_,
+and in Prometheus they are gauges with the label _figure_.
 
-The page has the tables, and charts of the changes, the distribution of waits, the queue and
+The HTML page has the tables, and charts of the changes, the distribution of waits, the queue and
 the utilisation. The last two show the first repeat. Beyond seven scenarios, each chart has
-the baseline and four others.
+the baseline and four others. There is no Gantt view.
 
 # OUTPUT
 
@@ -264,11 +279,67 @@ with a suffix for the unit; throughput is by the second. Those of groups are
 named as in _rsets_schedule_by_user_KEY_. The figures of sets start with
 _rsets_set_ and _rsets_group_. An unknown figure has no sample.
 
+## The HTML page of jobs
+
+The page needs no other file and no network, and its content security policy
+forbids scripts. It follows the browser's light or dark setting, and fits a
+phone and a printed sheet. Where the records cannot give a chart, a sentence in
+its place says why. The page has these parts:
+
+At a glance
+	Twelve figures, each with its meaning.
+
+Left out
+	The records that are not scored, and the scored jobs that lack a number.
+
+Utilisation
+	The busy cores, nodes or GPUs over time, against the machine's size.
+
+Queue
+	The waiting jobs over time, and their total size. A job that never started is
+	not counted.
+
+Waits
+	The share of the scored jobs in each band of waits, in all and by size. A wait
+	of zero has its own bar.
+
+Gantt view
+	A box for each job, coloured by its wait, or by its end state if no wait is
+	known.
+
+End states, groups and all figures
+	The jobs in each state, the groups of *--by*, and every figure. Past 2,000 rows
+	in all, only the groups with the most jobs are shown.
+
+A chart over time cuts the window into 400 steps. The strong colour is the mean
+of a step, so its area is the work done or the time waited. The pale colour is
+the peak within the step. Dates are in UTC. A trace whose times lie before 1980
+is taken to have no date, and gets an axis of elapsed time.
+
+In the Gantt view, a box is as wide as the job's run time and as tall as its
+size. Pointing at it shows the job's id, user, start, wait and state. Jobs are
+packed from the bottom, in several pieces where no gap is tall enough, so a
+box's place says nothing of the processors that the job had.
+
+The view draws at most 3,000 jobs, which keeps the page of a million jobs under
+2 MB. If more start in the window, it shows a period in which about 800 start,
+around the longest queue. *--since* and *--until* choose another period. If more
+than 3,000 run in that period, or start at one time, it shows the largest by
+area, says what share of the work they did, and draws the load of all jobs
+behind them. The other charts always cover every job.
+
+With several files, each chart is drawn for each file, on the same axes. If the
+files' windows have no time in common, as with two months, each one's time
+counts from its own start. The files share the 3,000 jobs of the Gantt view,
+down to 100 each, and the first file chooses its period.
+
 # SAMPLE STATISTICS
 
-A counter counts as a rate: its growth per second since the host's sample
-before. By metric, host and job, the figures are over each sample's value for
-the whole node. By resource, they are over the values as they were sampled.
+A counter counts as its rate, which is its growth per second since the host's
+previous sample. So a counter needs two samples. By metric, host and job, the
+figures are over each sample's value for the whole node. That is the sum over
+its threads, ports or sockets, or their mean for a metric such as a frequency.
+By resource, the figures are over the values as they were sampled.
 
 _count_, _missing_
 	The values that are known, and those that are not. A rate is missing after
@@ -291,8 +362,17 @@ A gauge is within the window if its time is at or after *--since* and before
 another's host, job and time is left out.
 
 Each value of the statistics takes 8 bytes of memory, and each plotted one 16.
-To put rows in order, up to 32 MiB of samples are held back. A row that is
-further out of place than that may lose its rates, and a note says so.
+So 1,000 hosts with 40 metrics each minute take 440 MiB a day. *--metric*
+lessens that, and *--by resource* multiplies it. To put rows in order, up to 32
+MiB of samples are held back. A row that is further out of place than that keeps
+its gauges but may lose its rates, and a note says so.
+
+The HTML page has the table, and a chart of each metric over time with a line
+for each host. With more than seven hosts it shows their mean, in a band from
+the least value to the greatest. A line is broken where values or samples are
+missing. With *--cluster*, the limits for caution and alert are drawn across the
+chart, with up to three alerts where hosts differ. A page has at most 1,000 rows
+of statistics and about 4 MiB of charts, and says what it left out.
 
 *--json* prints one object, with _samples_, _hosts_, _first_time_, _last_time_,
 _by_, _statistics_ and _notes_. Each of the statistics has _metric_, _unit_,
@@ -315,11 +395,11 @@ _port_, _peer_, _metric_, _count_
 	The two ends, the metric, and its growth.
 
 _bound_
-	It is "at least" if the counter reached its maximum, or if the run of
-	*ibqueryerrors* before did not list it. It then counts from the threshold of
-	that run, which must have had no failed query and must have checked at least
+	This says how exact the count is. It is "at least" if the counter reached its
+	maximum, or if the previous run of *ibqueryerrors* did not list it. In the second
+	case it counts from the threshold of that run, which must have had no failed query and must have checked at least
 	nine tenths as many ports. It is "since cleared" if there is only one sample,
-	and the count is no growth. CSV lacks this column.
+	so that the count is the counter itself and not its growth. CSV lacks this column.
 
 _link_, _jobs_
 	With *--jobs*, the jobs that ran while the counter grew. On a "host's cable"
@@ -333,27 +413,83 @@ A fabric's metrics are no part of any job's footprint.
 
 # FOOTPRINTS
 
-With *--jobs*, or where samples name jobs, each job gets figures of its own. A
-rate counts for the part of its span in which the job ran. A job's _basis_ says
-how its work was told from others':
+With *--jobs*, each job gets figures of its own. Without it, the jobs are those
+that the samples name, each from its first sample to its last. A host's name may
+have a domain in the samples and none in the jobs.
 
-_whole_
-	It held all threads of its hosts.
+## Which samples count
 
-_own_
-	Its threads are known: from its set and the OS's numbers in that or in
-	*--cluster*, from ClusterCockpit's record, or from *rsample --set*.
+A rate counts for the part of its span in which the job ran. A gauge counts if
+it was read after the job's start and no later than its end. In an average it
+stands for the span before it, and a gauge of power does so even if it was read
+after the end. A running job lasts to the last sample. Time in which a job was
+suspended is not taken out.
 
-_alone_
-	It has only counts, and gets each host whole because no other job that is
-	known ran there meanwhile.
+A sample that names a job, by its id or raw id, goes to that job alone, and its
+cgroup metrics are the job's own. A host may have been sampled both for the job
+and as a whole. Each metric is then taken from the job's samples, unless they
+cover less than half as long as the host's, so nothing counts twice. LDMS's
+job_id is only a label on the host's row, so with *--jobs* each job gets its
+part of that row's time.
 
-_shared_
-	It has only counts and had company. It gets a share of the energy, and no
-	CPU efficiency for that time.
+## The basis
 
-A figure that no sample tells is null. Totals are of the time that is covered, and
-are not scaled up.
+Jobs that share a node share its counters. A job's basis says how its use was
+told from the others'. If several of these applied during the job, it has the
+least certain one.
+
+*whole*
+	The job held all the threads of its hosts. Everything counts as its own, except
+	GPUs that its ids leave out.
+
+*own*
+	It is known which threads the job held. Those threads, its GPUs, and the
+	sockets that it held whole count as its own.
+
+*alone*
+	Only the numbers of its resources are known, but no other known job ran on the
+	host meanwhile. Everything counts as its own. This is only right if *--jobs*
+	has all users' jobs.
+
+*shared*
+	Only the numbers are known and another job ran there too, or another job held
+	the same threads. It gets a share of the energy, and no CPU efficiency for that
+	time. GPUs count as its own only if it held all of the host's.
+
+Samples name threads by the operating system's numbers, whereas a set's ids are
+logical. So a job's threads are known in three cases. Its set has ids, and that
+set or *--cluster* has the operating system's numbers, as from *rdiscover*(1).
+Or it comes from ClusterCockpit with *hwthreads* and *accelerators*. Or it was
+sampled with *rsample --set*. Where only numbers are known, they are taken to be
+spread evenly over the job's hosts, and its cores to be threads.
+
+## Energy
+
+A host's energy is that of the node's meter, if there is one. Otherwise it is
+the sum of the packages, the DRAM and the GPUs, and it is null if one of those
+is there and cannot be read or divided. A counter such as gpu_energy is
+preferred to a gauge such as gpu_power. A meter that jobs share is divided as
+follows:
+
+A socket
+	The job gets its share of that socket's threads, or without a topology its
+	share of the host's.
+
+A GPU
+	The job gets all of a GPU that it holds. If only a number is known, it gets its
+	share of the host's GPUs.
+
+The node
+	The job gets what its GPUs drew, and its share by threads of what no GPU drew.
+
+Where the shares add up to more than the whole, they are scaled down, so the
+jobs on a node are never charged more than it drew. What no job held is charged
+to none.
+
+## Figures
+
+A figure that no sample tells is null. Totals are of the time that samples
+cover, and are not scaled up.
 
 _job_, _user_, _hosts_, _nodes_, _start_, _end_, _seconds_, _samples_
 	The job, how long it ran, and how many samples tell of it. _end_ is null while
@@ -378,21 +514,20 @@ _gpu_utilisation_
 	The mean over the job's own GPUs.
 
 _memory_peak_, _memory_share_
-	The sum of the peaks on its hosts, and that over the memory that it held there.
+	The sum of the job's peaks on its hosts, and that sum over the memory that it held.
 	A peak is its cgroup's, or else memory_used of a host that is all its own.
 
 _energy_
-	Joules by the node's meter, or else the sum of _cpu_energy_, _dram_energy_
-	and _gpu_energy_. A shared meter is divided by the job's share, so the jobs
-	of a node are never charged more than it drew. Such figures are listed in
-	_estimated_, and marked with *~*.
+	The job's energy in joules. It is listed in _estimated_, and marked with *~*, if
+	it is a share of a meter, or if the job was much shorter than the time between
+	two samples.
 
 _node_energy_, _cpu_energy_, _dram_energy_, _gpu_energy_
 	Its energy by each kind of meter.
 
 _net_received_, _net_sent_, _ib_received_, _ib_sent_, _filesystem_read_, _filesystem_written_, _disk_read_, _disk_written_
-	Bytes. File systems are NFS and Lustre. Those of a shared node are not divided.
-	They are listed in _shared_, and marked with an asterisk.
+	The traffic in bytes. The file systems are NFS and Lustre. The traffic of a shared
+	node is not divided. Such figures are listed in _shared_, and marked with an asterisk.
 
 *--json* adds _jobs_, with an entry for each job, _jobs_without_samples_ and
 _samples_without_job_. CSV has a row for each known figure, whose _part_ is jobs, with
@@ -404,37 +539,115 @@ The HTML page has the first 500 jobs.
 
 # VERDICTS
 
-If *--cluster* has a _metricConfig_, as ClusterCockpit's cluster.json does, each
-configured metric is judged on each host of each job. Without *--jobs*, samples
-that name no job are judged as their host's. A metric is named as ClusterCockpit
-does, or as the samples do. Its value is the _footprint_ statistic (avg by
-default) of the node's sum or mean. Limits on a sum are scaled by the job's
-share of what is measured: threads, sockets or GPUs.
+If *--cluster* has a metricConfig, as ClusterCockpit's cluster.json does, each
+configured metric is judged on each host of each job. So a job on several
+subclusters meets the limits of each. Without *--jobs*, samples that name no job
+are judged as their host's.
 
-The value of _link_errors_ is the number of faults of the host's links that are
-new since its first sample. A port that is dead in the last sample is an alert,
-whose _reason_ names it. A spare port that never had a link is ignored.
+A host that no node list has belongs to the subcluster *\**. If there is none,
+it is not judged, and a warning names it. A cluster.json in the old layout names
+no hosts, and applies to all.
 
-_alert_, _caution_, _fine_, _note_
-	Where higher is better, the value is at most alert, caution, normal or peak.
-	Where lower is better it is fine below caution, a caution below alert, and
-	an alert up to and at peak. Lower is better if _lowerIsBetter_ says so, or the
-	limits rise.
+These are the verdicts:
 
-_artefact_
-	It is negative, or beyond peak. Beyond peak fails *--check* where lower is
-	better, since it is beyond alert too.
+*alert*, *caution*, *fine*, *note*
+	Where higher is better, these are for a value of at most the limit alert,
+	caution, normal and peak, in that order. Where lower is better, a value is fine
+	below caution, a caution below alert, and an alert from there up to and at
+	peak.
 
-_shared_
-	It is measured only for more than the job holds, as a shared node's load is.
+*artefact*
+	The value is negative, or beyond peak. Where lower is better, a value beyond
+	peak fails *--check*, since it is beyond alert too.
 
-_unjudged_
-	The unit does not fit, the limits are all zero or contradict each other, or
-	the job's share is unknown; or _link_errors_ has only one sample, or a counter
-	that is stuck or unreadable. A warning says which.
+*shared*
+	The metric is measured only for more than the job holds, as a shared node's
+	load is.
 
-_no_data_
-	No sample has a value. Like _shared_ and _unjudged_, it never fails.
+*unjudged*
+	The unit does not fit, the limits are flawed, or the job's share is unknown. A
+	warning says which.
+
+*no_data*
+	No sample has a value. Like *shared* and *unjudged*, this never fails
+	*--check*.
+
+## The keys of a metricConfig
+
+*name*
+	The samples' metric of that name, or else the one that ClusterCockpit calls so;
+	see *rsets-monitoring*(7). A counter counts as its rate.
+
+*unit*
+	Values are converted to it. Prefixes are decimal, and old strings such as
+	"GB/s" work. Limits above 1 on the use of CPUs or GPUs are percentages.
+
+*scope*, *aggregation*
+	The values of the threads, sockets or GPUs give the node's *sum* or *avg*. If
+	one of them is missing, so is the node's.
+
+*footprint*
+	The statistic over time that is judged: *avg* (the default), *min* or *max*. A
+	rate's average is weighted by time.
+
+*subClusters*
+	An override replaces the limits, *footprint* and *lowerIsBetter*, so what it
+	omits is zero or unset. *remove* drops the metric.
+
+A subcluster's own metricConfig replaces the metrics of the same name, and adds
+the others.
+
+Some flaws are common in such files. Each gets one warning, if the metric has
+data:
+
+- If the limits rise without *lowerIsBetter*, as most files have them for
+  mem_used, lower is taken to be better.
+- A metric is unjudged if caution and alert are both 0, a limit is negative, or
+  the limits contradict each other.
+- If a sum over GPUs has the limits of one GPU, they are multiplied by the
+  number of GPUs that are judged. Limits are taken for one GPU's when one of a
+  subcluster's N GPUs exceeds peak / sqrt(N). For memory its gpu_memory_total
+  must do so, and otherwise a value within 1.25 times peak. Power that stays
+  below that is held to the limits as they are written.
+
+## Jobs that hold part of a node
+
+The limits are those of a whole node. For a sum, they are scaled by the job's
+share of what is measured: threads, sockets or GPUs. For an average, the mean
+over the job's own threads or GPUs is held to the limits as they are. A metric
+is *shared* if it is measured only for the node, or for a socket that the job
+holds in part. To judge such a job's memory, configure cgroup_memory.
+
+A job may be known only by the numbers of its resources, and have a node to
+itself. The node's busy time and sums are then taken for its work. Where lower
+is better, it meets the whole node's limits.
+
+## Errors of links
+
+The metric link_errors counts from the last reset of a port's counters, which
+may be months ago. So its limits are applied to the errors that are new since
+the host's first sample, or since *--since*, whatever its *footprint*. Only
+faults of the host's own links count, and congestion does not; see
+*rsets-counters*(7).
+
+- A port that is dead in the last sample is an alert, whatever was counted. The
+  verdict's reason names the port.
+- A counter that fell was reset, so all that it has counted since is new.
+- After a restart of the host, what the ports counted before the next sample is
+  not new.
+- If a counter is stuck at its maximum or cannot be read, the host is unjudged,
+  unless the other errors reach the alert. A warning names such hosts, and
+  *perfquery -R* resets a port's counters.
+- A host with only one sample and no dead port is unjudged.
+
+A port that is not active is dead if it was active in an earlier sample, has
+received data, or has counted a link down. Where no port of the host shows any
+of these signs, an InfiniBand port that seeks its peer or its subnet manager is
+dead too. That does not apply to an Ethernet port, or to one whose physical
+state is Disabled. Any other port that is down is taken for a spare without a
+cable, and is ignored.
+
+## Output
 
 *--json* adds _alerts_, the number of verdicts that fail, and _verdicts_. Each
 has _job_, _host_, _subcluster_, _metric_, _verdict_, _fails_, _statistic_,
@@ -459,7 +672,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	A list, such as a node's partitions or features, gives a row for
 	each item, so a node may count in several rows.
 
-	For jobs, KEY is _user_, _group_, _account_ (or for pods _namespace_), _partition_, _qos_, _cluster_, _gpu_type_,
+	For jobs, KEY is _user_, _group_, _account_ (or for pods _namespace_),
+	_partition_, _qos_, _cluster_, _gpu_type_,
 	_state_, _size_ (1, 2, 3-4, 5-8 and so on) or _day_. A group's utilisation
 	is its share of the whole machine, and it has no loss of capacity. A day is
 	instead a window of its own, in local time (*TZ*).
@@ -483,10 +697,10 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	Take the input as _sets_, _jobs_ or _samples_.
 
 *--procs* _N_
-	The machine's size, in the resource.
+	The machine has N of what *--resource* names, which by default is cores.
 
 *--cpus-are* _WHAT_
-	Whether the processors that jobs count are the _threads_ or the _cores_ of
+	Say whether the processors that jobs count are the _threads_ or the _cores_ of
 	*--cluster*. By default each node counts as its scheduler counts it: cores
 	or sockets where its attribute _slurm_cpu_ says so, and otherwise threads
 	where it lists them. Reserved cores never count.
@@ -496,7 +710,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	Jobs that share a node each count it whole.
 
 *--requested*
-	Take for r the processors that a job asked for, where its record has them,
+	Take as a job's size the processors that it asked for, where its record has them,
 	and not those that it held. Simulators that replay SWF logs count so.
 
 *--alpha* _A_
@@ -504,7 +718,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	need not be whole. May be repeated.
 
 *--bound* _DURATION_
-	The least run time in the bounded slowdown (10).
+	In the bounded slowdown, count a shorter run as this long. The default is 10
+	seconds.
 
 *--since* _TIME_, *--until* _TIME_
 	Start or end the window. TIME is 2026-03-17 or 2026-03-17T14:30 in local
@@ -604,5 +819,6 @@ rmetrics --cluster cluster.json --check samples.json
 
 # SEE ALSO
 
-*rsimulate*(1) to replay jobs under another policy; *rsets*(7) for the model,
+*rusage*(1) for hours and costs; *rsimulate*(1) to replay jobs under another policy;
+*rsets-counters*(7) for the metrics; *rsets*(7) for the model,
 queries and what all commands share; *rset*(5) for the formats.

@@ -26,14 +26,14 @@ alone it runs until it is stopped.
 
 The first sample is taken at once, so that the start of a job is covered. The
 others are taken when the wall clock is at a multiple of the interval, so that
-hosts line up. Each has the time at which it was read. A tick that has passed, or
+hosts line up. These times are the ticks, but each sample bears the time at
+which it was really read. A tick that has passed, or
 that comes less than half an interval after the last sample, is left out. Waits
 and rates use the monotonic clock, so setting the time changes one wait by at most
-half an interval. But a step forward by more than the uptime looks like a restart,
-and one sample then lacks its rates.
+half an interval. However, if the clock is set forward by more than the uptime, that
+looks like a restart, and one sample then lacks its rates.
 
-SIGTERM and SIGINT end it with one last sample, at most half a second later, and
-exit 0. If it is then stuck for 10 seconds, on a counter or on a pipe that nobody
+SIGTERM and SIGINT end it with one last sample, at most half a second later, and the status is 0. If it is then stuck for 10 seconds, on a counter or on a pipe that nobody
 reads, it exits 2.
 
 Once a minute, and after each 60 samples, it tries absent sources again, and looks
@@ -43,10 +43,8 @@ for devices that have come or gone.
 
 With a command, it runs that and samples only what the command and its
 descendants use: at the start, after each interval, and at the end. This needs
-neither root nor a cgroup. The metrics are command_cpu, command_cpu_user,
-command_cpu_system, command_memory, command_memory_peak, command_gpu_memory,
-command_gpu_utilisation, command_gpu_energy and command_cpu_energy_share;
-_counters.md_ defines them. What cannot be told from other processes' use is null.
+neither root nor a cgroup. *rsets-counters*(7) defines these metrics, whose names
+begin with command\_. What cannot be told from other processes' use is null.
 Work that a daemon does for the command is not counted, so put *rsample* after
 *srun*, and not before it.
 
@@ -61,7 +59,8 @@ The samples name no job. *--count*, *--sources*, *--set*, *--scope*, *--cgroup*,
 
 # A FULL DISK
 
-With *--append*, a full disk, quota or file does not end the sampling. There is
+With *--append*, sampling goes on when the disk is full, or a quota or the limit on
+a file's size is reached. There is
 one warning. The samples wait in memory, and are written in order at the first
 tick that finds room. When they take more than 8 MiB, every second one is dropped,
 so that those left still span the whole time. If any sample was dropped, or is
@@ -69,69 +68,47 @@ still unwritten at the end, it says how many and exits 2.
 
 # SOURCES
 
-Each sample gives the unit and the kind of its metrics. _counters.md_, in
-_share/doc/rsets_, defines them.
+*rsets-counters*(7) defines each source's metrics, and says who may read it.
 
-*cpu*
-	For each thread: cpu_user, cpu_system, cpu_idle, cpu_iowait, cpu_steal.
+*cpu*, *frequency*
+	Each thread's CPU time and clock frequency.
 
 *load*
-	load, load5, load15.
+	The load averages.
 
 *memory*
-	memory_total, memory_used and memory_free, also for each NUMA domain;
-	memory_available, memory_cached, swap_used, swap_free.
+	The memory of the node and of each NUMA domain, and swap.
 
-*frequency*
-	For each thread: cpu_frequency.
-
-*net*
-	For each interface: net_received, net_sent, net_packets_received,
-	net_packets_sent, net_errors, net_drops.
-
-*disk*
-	For each whole disk: disk_read, disk_written, disk_reads, disk_writes, disk_busy.
+*net*, *disk*
+	The traffic of each network interface and each whole disk.
 
 *cgroup*
-	cgroup_cpu, cgroup_memory, cgroup_memory_peak, cgroup_memory_limit.
+	The CPU time and memory of one cgroup, such as a job's.
 
-*nfs*
-	For each mount: nfs_read, nfs_written, nfs_operations.
-
-*lustre*
-	For each file system: lustre_read, lustre_written, and numbers of calls such as
-	lustre_opens.
+*nfs*, *lustre*
+	The traffic of each file system.
 
 *infiniband*
-	For each port: ib_received, ib_sent, ib_packets_received, ib_packets_sent,
-	ib_send_waits, ib_active, ib_port_off, ib_link_speed, each kind of error, and link_errors,
-	which is their sum.
+	The traffic, state and errors of each of the host's ports.
 
 *rapl*
-	cpu_energy, dram_energy, node_energy. It usually needs root. Its counters wrap
-	within minutes, so sample once a minute or more often.
+	The energy of the processors, the memory and the node.
 
 *hwmon*
-	cpu_temperature and node_power; for other sensors, temperature and power.
+	Temperatures and power.
 
-*edac*
-	memory_errors_uncorrected, memory_errors_corrected.
-
-*pcie*
-	For each part: pci_errors_fatal, pci_errors_nonfatal, pci_errors_corrected.
+*edac*, *pcie*
+	The errors of memory and of PCIe devices.
 
 *amdgpu*, *nvml*
-	For each GPU: gpu_utilisation, gpu_memory_used, gpu_memory_total, gpu_power,
-	gpu_temperature, gpu_frequency, gpu_ecc_uncorrected, gpu_retired_pages and,
-	from *nvml*, gpu_energy and gpu_remaps_uncorrectable.
+	Each GPU's use, memory, power, temperature and errors.
 
 *fabric*
-	For each port of each switch on the InfiniBand subnet: the counters of
-	*infiniband*, named fabric_sent and so on; fabric_faults and fabric_saturated.
-	Also fabric_silent_switches and fabric_unanswered_links.
-	It is read only if *--sources* names it.
+	The counters of every switch port on the InfiniBand subnet. It is read only if
+	*--sources* names it.
 
-The sampler's own cost is in sampler_cpu, sampler_duration and sampler_memory.
+Files stay open between ticks, and memory does not grow. hwloc runs only at the
+start, and only if *--set* or *--scope* needs the machine's topology.
 
 # THE FABRIC
 
@@ -147,7 +124,7 @@ it reads the others.
 
 It discovers the subnet at the start, and again in the background after each five
 minutes or 300 samples. A switch that is silent at the start is left out until
-then, with a warning, and fabric_silent_switches is null instead of 0.
+then, with a warning, and the metric fabric_silent_switches is null instead of 0.
 The libraries write their own messages to standard error.
 Each discovery runs in a process of its own, and uses the port of the first one.
 
@@ -182,11 +159,12 @@ those in their descriptions.
 	not looked for, and is marked "if-named".
 
 *--set* _FILE_
-	Keep to what the set holds of this host; - is standard input. Ids are
-	those of this machine's topology, as for *rbind*(1). Where the set only
-	counts CPUs or GPUs, they are those that the caller is bound to, if there
-	are just that many. Values of the whole node, such as its load, stay.
-	For the source *fabric*, see THE FABRIC.
+	Sample only what the set holds of this host; - is standard input. Values of
+	the whole node, such as its load, stay. Logical ids, as in a Flux R, are
+	looked up in this machine's topology, as for *rbind*(1), and a bare host name
+	means the whole host. A set may only count CPUs or GPUs, as that of
+	*rdiscover --job* does. The count must then be all that the host has, or just
+	as many as the caller is bound to. For the source *fabric*, see THE FABRIC.
 
 *--scope* _TYPE_
 	Roll values up to this type, such as core, numa, socket or node: by sum,
@@ -251,8 +229,8 @@ those in their descriptions.
 
 0 when done or stopped. 1 if the set holds nothing of this host or fabric, or names what
 the machine lacks. 2 on bad usage, a failed write, a named source that is absent,
-a machine or tree with no source at all, or a count in the set that cannot be
-told as ids. With a command the status is the command's, or 126 or 127 if it cannot
+a machine or tree with no source at all, or a set whose count does not say
+which CPUs or GPUs are meant. With a command the status is the command's, or 126 or 127 if it cannot
 be run.
 
 # EXAMPLES
@@ -269,5 +247,6 @@ rsample --interval 15 --to prometheus -o /var/lib/prometheus/node-exporter/rsets
 
 # SEE ALSO
 
-*rmetrics*(1), *rannotate*(1), *rset*(5); *rsets*(7) for the model and what all
+*rsets-counters*(7), *rsets-monitoring*(7), *rmetrics*(1), *rannotate*(1), *rset*(5);
+*rsets*(7) for the model and what all
 commands share.

@@ -10,30 +10,24 @@ rusage - say what jobs used in a period, and what that costs
 
 # DESCRIPTION
 
-Adds up the hours for which jobs held CPUs, GPUs, memory, nodes and billing
+rusage adds up the hours for which jobs held CPUs, GPUs, memory, nodes and billing
 units within a period, as *sreport* does. The input is any format of jobs; see
-*rset*(5). Without a period, all of each job counts. Take Slurm's jobs like this:
-
-```
-sacct -aDXP -S 2026-11-01 -E 2026-12-01 \\
-  -o JobID,Cluster,User,Account,Partition,QOS,State,Submit,Start,End,Elapsed,Suspended,AllocTRES
-```
-
-*-D* lists the earlier runs of requeued and resized jobs. Dumps may overlap,
-with or without *-T*.
+*rset*(5). Without a period, all of each job counts. Dumps may overlap, and may
+be taken with or without sacct's *-T*. _accounting.md_, in _share/doc/rsets_, shows
+how to take one.
 
 ## What counts
 
 - Each job is clipped to the period, so adjacent periods add up to the whole.
-  Steps, and jobs that never started, add nothing.
+  Steps, and jobs that never started, add nothing. Each run of a requeued or
+  resized job counts with what that run held.
 - A run that several files list counts once. Two records are of one run if they
   have the same id, the same cluster if both name one, and the same start. So are
-  those that overlap in time, unless their submit times or users differ.
+  two such records that overlap in time, unless their submit times or users differ.
 - A running job counts for the run time and the suspended time that its record
-  gives, and never up to the present. Without a run time, or if it is suspended
-  and its record does not say for how long, it holds its resources
-  up to the last time that its file mentions, if that is after its start, or up
-  to *--at*. A running pod has no run time, and without *--at* its hours are unknown.
+  gives, and never up to the present. Its record may lack the run time, or, if it
+  is suspended, the suspended time. It then counts up to *--at*, or else up to the
+  last time that its file mentions, if that is after its start. A running pod has no run time, and without *--at* its hours are unknown.
 - A pod's replica of a time-sliced GPU counts as its fraction of the card, if the
   files also list its Node. Otherwise there is a warning, and GPUs count as they
   were requested, but those named _nvidia.com/gpu.shared_ are unknown. A replica
@@ -42,10 +36,23 @@ with or without *-T*.
   No record says when it was suspended, so it is taken to have run first.
 - A job that shares a node has the hours of a whole node.
 - If a job does not say how much it held of something, its group's hours of that
-  are unknown. In a file where other jobs have a billing, none means 0, since
-  Slurm leaves that out.
+  are unknown. Billing is the exception: in a file where other jobs have it, a job
+  without it has 0, since Slurm leaves out a billing of 0.
 - Any other job that has neither an end nor a run time leaves its group's hours
   unknown, unless its limit had passed before the period.
+
+## Differences from sreport
+
+- sacct does not say when a job was suspended. Because the job is taken to have
+  run first, a later dump moves no hours into a month that is closed. If such a
+  job crosses an end of the period, its CPU-hours may fall in another period
+  than sreport's, and a note says so. Their sum is the same.
+- If the dump lacks the column Suspended, a running job that was suspended
+  earlier holds its other resources only for its run time, until a dump has its
+  end.
+- sreport knows only the hours that slurmdbd has rolled up, and it shares out a
+  reservation's idle time among the accounts that may use it. rusage counts jobs
+  alone.
 
 ## Rates
 
@@ -61,14 +68,13 @@ job. A rate overrides another if it has that one's conditions and more. Two
 different rates that apply, where neither overrides the other, are an error.
 The table may also have the columns *note*, *currency* and *unit*, and no others.
 
-A resource that the table does not mention is free, but GPUs that were used need
-a rate, which may be 0, unless nodes or billing have one. A resource that the
-table does mention needs a rate for
-every use. A cost is unknown if it rests on unknown hours, or on a condition that
+A resource that the table mentions needs a rate for every use. One that it does
+not mention is free, except for GPUs. Unless nodes or billing have a rate, GPUs
+that were used need one, which may be 0. A cost is unknown if it rests on unknown hours, or on a condition that
 a job does not give.
 
 A condition that fits no job gets a warning. It is an error if it looks like a
-mistyping of a value that the jobs have and that no rate names.
+mistyping of a value that the jobs have, and that value has no rate of its own.
 
 A group's cost is worked out exactly and rounded once, to the nearest cent, with
 half a cent going up. Subtotals and the total are sums of those cents.
@@ -107,17 +113,18 @@ The keys of *--by*
 *--since* _TIME_, *--until* _TIME_
 	Start and end the period then. A time is 2026-11, 2026-11-17,
 	2026-11-17T14:30, the same with Z or +01:00, or seconds since 1970.
-	*--until* includes a day or a month that is given without a time. Since
-	*sreport* does not, the first of a month needs a time, such as T00:00,
-	unless the period is that day alone.
+	*--until* includes a day or a month that is given without a time. *sreport*
+	stops before that day. To prevent a bill with a day too many, the first of a month
+	therefore needs a time, such as T00:00, unless the period is that day alone.
 
 *--zone* _ZONE_
 	The period's time zone, such as Europe/Berlin. The default is *TZ*, which is
-	also the zone of the times in the files.
+	also the zone of the times in the files. A day on which the clocks change has
+	its true length.
 
 *--at* _TIME_
-	When the last file that has jobs, or is an empty list of pods, was dumped. Its
-	running pods, and other jobs without a run time, count up to then.
+	The time at which the last dump was taken. That is the last file that has jobs,
+	or is an empty list of pods. Its running pods, and other jobs without a run time, count up to then.
 
 *--by* _LIST_
 	Give a row for each cluster, partition, qos, account, group, user, job,
