@@ -36,8 +36,8 @@ scaled by the share of the node's cores that is held. The sum is unknown if a
 node with held cores lacks the rate. *--json* gives them in F/s and B/s under
 _peak_, and with *--cluster* also _cluster_peak_ and _free_peak_.
 
-If the cluster, or else the set, has hosts that are cabled to switches, these figures
-follow. In JSON they are under _fabric_.
+If the cluster, or else the set, has hosts that are cabled to switches, these
+figures follow. In JSON they are under _fabric_.
 
 _switches_
 	How many switches the set's hosts are cabled to, by any of their rails.
@@ -50,17 +50,18 @@ _uncabled_hosts_
 	The hosts that have no cable to a switch.
 
 _leaves_
-	For each of those switches: the set's _hosts_ on it, its _host_links_ to any host,
-	its _uplinks_ to other switches, and its _oversubscription_, which is the bandwidth
-	of the host links over that of the uplinks. The last is unknown for a switch that has no
-	uplink or is no leaf, and in a set that has only a piece of its fabric. In CSV,
-	_by_ is switch. The Prometheus gauges start with _rsets_switch_.
+	For each of those switches: the set's _hosts_ on it, its _host_links_ to any
+	host, its _uplinks_ to other switches, and its _oversubscription_, which is the
+	bandwidth of the host links over that of the uplinks. The last is unknown for a
+	switch that has no uplink or is no leaf, and in a set that has only a piece of
+	its fabric. In CSV, _by_ is switch. The Prometheus gauges start with
+	_rsets_switch_.
 
 ## Jobs
 
-rmetrics scores the schedule in each file. Several files are set side by side; to score
-them as one, join them with *rconvert*(1) first. A job whose start and end are in
-two files of a history counts once, in the file that has its end.
+rmetrics scores the schedule in each file. Several files are set side by side;
+to score them as one, join them with *rconvert*(1) first. A job whose start and
+end are in two files of a history counts once, in the file that has its end.
 Jobs of several scenarios or repeats are compared; see SCENARIOS.
 
 A list of Kubernetes' pods is a schedule if it has a finished pod and no nodes.
@@ -75,8 +76,9 @@ There is a warning if more processors were busy than the machine has.
 
 ## Samples
 
-rmetrics gives statistics of what *rsample*(1) or LDMS recorded; see SAMPLE STATISTICS.
-Several files are one stream. The order of hosts and of rows does not matter.
+rmetrics gives statistics of what *rsample*(1) or LDMS recorded; see SAMPLE
+STATISTICS. Several files are one stream. The order of hosts and of rows does
+not matter.
 
 # FIGURES
 
@@ -224,52 +226,60 @@ _rejected_
 	The jobs that the replay refused to run.
 
 _gpu_utilisation_
-	The utilisation in GPUs, up to the last submit time or *--until*, so that a late job
-	without GPUs does not lower it. If all jobs come in the first tenth of the window, it is over the whole.
+	The utilisation in GPUs, up to the last submit time or *--until*, so that a
+	late job without GPUs does not lower it. If all jobs come in the first tenth of
+	the window, it is over the whole.
 
 _underpredicted_
-	The scored jobs that ran longer than their _predicted_, which in a replay is the
-	estimate at the job's start. A count by the estimate at submission, as in papers, differs a little.
+	The scored jobs that ran longer than their _predicted_, which in a replay is
+	the estimate at the job's start. A count by the estimate at submission, as in
+	papers, differs a little.
 
 ## Intervals
 
 With repeats, a figure is the mean over them, plus or minus its 95% confidence
-interval by Student's t. A repeat in which a figure is unknown has no part in it.
-Two scenarios are _paired_ if they have the same seed, the same repeats and the same jobs in each. The
-difference and its interval then come from the differences within each repeat, which
-is much sharper than setting two intervals side by side. Otherwise a note says so, and the
-interval is Welch's, for independent samples. There is none if only one of the two has repeats.
-A change is marked with *~* if the difference's interval includes zero. The interval of a
-change in percent is that of the ratio of the two means, by the delta method. It is too narrow
-where the baseline's own interval comes near zero; then go by the mark.
+interval by Student's t. A repeat in which a figure is unknown has no part in
+it. Two scenarios are _paired_ if they have the same seed, the same repeats and
+the same jobs in each. The difference and its interval then come from the
+differences within each repeat, which is much sharper than setting two intervals
+side by side. Otherwise a note says so, and the interval is Welch's, for
+independent samples. There is none if only one of the two has repeats. A change
+is marked with *~* if the difference's interval includes zero. The interval of a
+change in percent is that of the ratio of the two means, by the delta method. It
+is too narrow where the baseline's own interval comes near zero; then go by the
+mark.
 
-Resampled traces stand for the variation of the workload. The interval says how well
-the repeats fix the mean over such traces, so it narrows as repeats are added. It is not the range
-in which a single month will fall. It does not cover what the replay lacks of the real
-scheduler, a workload that differs from the recorded one, or users who respond to
-shorter waits. Waits are skewed, so with fewer than about ten repeats it is often too narrow.
-Each interval stands alone: of twenty changes that are really zero, about one will lack its mark.
+Resampled traces stand for the variation of the workload. The interval says how
+well the repeats fix the mean over such traces, so it narrows as repeats are
+added. It is not the range in which a single month will fall. It does not cover
+what the replay lacks of the real scheduler, a workload that differs from the
+recorded one, or users who respond to shorter waits. Waits are skewed, so with
+fewer than about ten repeats it is often too narrow. Each interval stands alone:
+of twenty changes that are really zero, about one will lack its mark.
 
 ## Other forms
 
 JSON, CSV and Prometheus have a row for each scenario and group, with all that a
-file's row has, as means over the repeats. They add the three figures above, _scenario_,
-_label_, _baseline_, _repeats_, _paired_, _same_jobs_ and _machine_gpus_. For each figure, _interval_ and
-_difference_interval_ have half the interval's width, _difference_ is in the figure's
-unit, and _change_ is that over the baseline's figure. In JSON these four are objects,
-which leave out what is unknown. In CSV they are columns such as _difference_wait_mean_,
-and in Prometheus they are gauges with the label _figure_.
+file's row has, as means over the repeats. They add the three figures above,
+_scenario_, _label_, _baseline_, _repeats_, _paired_, _same_jobs_ and
+_machine_gpus_. For each figure, _interval_ and _difference_interval_ have half
+the interval's width, _difference_ is in the figure's unit, and _change_ is that
+over the baseline's figure. In JSON these four are objects, which leave out what
+is unknown. In CSV they are columns such as _difference_wait_mean_, and in
+Prometheus they are gauges with the label _figure_.
 
-The HTML page has the tables, and charts of the changes, the distribution of waits, the queue and
-the utilisation. The last two show the first repeat. Beyond seven scenarios, each chart has
-the baseline and four others. There is no Gantt view.
+The HTML page has the tables, and charts of the changes, the distribution of
+waits, the queue and the utilisation. The last two show the first repeat. Beyond
+seven scenarios, each chart has the baseline and four others. There is no Gantt
+view.
 
 # OUTPUT
 
 For a file of jobs, *--json* prints one object on a line. It has the figures
 above, and _file_, _resource_, _machine_, _window_start_, _window_end_, _bound_,
-_wait_from_, _size_from_ and _notes_. With *--by* it has _by_ and _groups_, each of which has
-a _value_ and the figures. Shares run from 0 to 1, and unknown is null.
+_wait_from_, _size_from_ and _notes_. With *--by* it has _by_ and _groups_, each
+of which has a _value_ and the figures. Shares run from 0 to 1, and unknown is
+null.
 
 CSV has a row for each file of jobs, whose _by_ is empty, and one for each
 group. For sets it has a row for each figure. Unknown is an empty cell.
@@ -379,9 +389,9 @@ _by_, _statistics_ and _notes_. Each of the statistics has _metric_, _unit_,
 _kind_, the figures above and _total_unit_, and _host_, _job_ or _resource_ as
 *--by* asks. In CSV they are the rows whose _part_ is statistics. Both have base
 units. The Prometheus gauges are named as in _rsets_samples_avg_ and
-_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_, and _jobid_
-for a job. There, _count_ is _values_, _total_ is _growth_
-and _seconds_ is _covered_seconds_.
+_rsets_samples_by_host_avg_, with the labels _metric_, _unit_ and _kind_, and
+_jobid_ for a job. There, _count_ is _values_, _total_ is _growth_ and _seconds_
+is _covered_seconds_.
 
 # LINKS
 
@@ -396,10 +406,11 @@ _port_, _peer_, _metric_, _count_
 
 _bound_
 	This says how exact the count is. It is "at least" if the counter reached its
-	maximum, or if the previous run of *ibqueryerrors* did not list it. In the second
-	case it counts from the threshold of that run, which must have had no failed query and must have checked at least
-	nine tenths as many ports. It is "since cleared" if there is only one sample,
-	so that the count is the counter itself and not its growth. CSV lacks this column.
+	maximum, or if the previous run of *ibqueryerrors* did not list it. In the
+	second case it counts from the threshold of that run, which must have had no
+	failed query and must have checked at least nine tenths as many ports. It is
+	"since cleared" if there is only one sample, so that the count is the counter
+	itself and not its growth. CSV lacks this column.
 
 _link_, _jobs_
 	With *--jobs*, the jobs that ran while the counter grew. On a "host's cable"
@@ -407,9 +418,10 @@ _link_, _jobs_
 	they are those with a shortest path between two of their hosts that includes
 	the link. The routes are not known, so these need not have used it.
 
-In JSON the rows are _links_. In CSV their _part_ is links, and the last three are
-in _total_, _verdict_ and _job_. The Prometheus gauge is _rsets_link_trouble_amount_.
-A fabric's metrics are no part of any job's footprint.
+In JSON the rows are _links_. In CSV their _part_ is links, and the last three
+are in _total_, _verdict_ and _job_. The Prometheus gauge is
+_rsets_link_trouble_amount_. A fabric's metrics are no part of any job's
+footprint.
 
 # FOOTPRINTS
 
@@ -500,8 +512,8 @@ _coverage_, _energy_coverage_
 	does. The table marks under 80% with *!*.
 
 _footprint_
-	For each _metric_: its _unit_, _min_, _avg_ and _max_, and a rate's _total_. A value
-	is that of one host, over the job's resources there, and the average is
+	For each _metric_: its _unit_, _min_, _avg_ and _max_, and a rate's _total_. A
+	value is that of one host, over the job's resources there, and the average is
 	weighted by time. One that counts others' work too is marked _shared_, and is
 	left out of the statistics by job.
 
@@ -514,8 +526,9 @@ _gpu_utilisation_
 	The mean over the job's own GPUs.
 
 _memory_peak_, _memory_share_
-	The sum of the job's peaks on its hosts, and that sum over the memory that it held.
-	A peak is its cgroup's, or else memory_used of a host that is all its own.
+	The sum of the job's peaks on its hosts, and that sum over the memory that it
+	held. A peak is its cgroup's, or else memory_used of a host that is all its
+	own.
 
 _energy_
 	The job's energy in joules. It is listed in _estimated_, and marked with *~*, if
@@ -526,16 +539,18 @@ _node_energy_, _cpu_energy_, _dram_energy_, _gpu_energy_
 	Its energy by each kind of meter.
 
 _net_received_, _net_sent_, _ib_received_, _ib_sent_, _filesystem_read_, _filesystem_written_, _disk_read_, _disk_written_
-	The traffic in bytes. The file systems are NFS and Lustre. The traffic of a shared
-	node is not divided. Such figures are listed in _shared_, and marked with an asterisk.
+	The traffic in bytes. The file systems are NFS and Lustre. The traffic of a
+	shared node is not divided. Such figures are listed in _shared_, and marked
+	with an asterisk.
 
 *--json* adds _jobs_, with an entry for each job, _jobs_without_samples_ and
-_samples_without_job_. CSV has a row for each known figure, whose _part_ is jobs, with
-the key in _metric_, the basis in _resource_, and _value_; and one for each metric, whose
-_part_ is footprint. Their _kind_ says estimated or shared. The Prometheus gauges are
-named as in _rsets_job_energy_joules_ and _rsets_job_footprint_avg_. They have the
-labels _jobid_ and _basis_ and, where they apply, _estimated_, _shared_ and _attempt_.
-The HTML page has the first 500 jobs.
+_samples_without_job_. CSV has a row for each known figure, whose _part_ is
+jobs, with the key in _metric_, the basis in _resource_, and _value_; and one
+for each metric, whose _part_ is footprint. Their _kind_ says estimated or
+shared. The Prometheus gauges are named as in _rsets_job_energy_joules_ and
+_rsets_job_footprint_avg_. They have the labels _jobid_ and _basis_ and, where
+they apply, _estimated_, _shared_ and _attempt_. The HTML page has the first 500
+jobs.
 
 # VERDICTS
 
@@ -710,8 +725,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	Jobs that share a node each count it whole.
 
 *--requested*
-	Take as a job's size the processors that it asked for, where its record has them,
-	and not those that it held. Simulators that replay SWF logs count so.
+	Take as a job's size the processors that it asked for, where its record has
+	them, and not those that it held. Simulators that replay SWF logs count so.
 
 *--alpha* _A_
 	Also give the priority-weighted response time for A, which is 0 or more and
@@ -736,12 +751,12 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	_eligible_, which leaves out holds and dependencies.
 
 *--baseline* _NAME_
-	Give differences from this scenario. NAME is its label, its file, or enough of its
-	settings to tell it from the others, such as policy=easy or easy.
+	Give differences from this scenario. NAME is its label, its file, or enough of
+	its settings to tell it from the others, such as policy=easy or easy.
 
 *--metric* _LIST_
-	For samples, give statistics, verdicts and charts of these metrics only. LIST has
-	commas between names. ClusterCockpit's, such as _mem_used_, stand for the
+	For samples, give statistics, verdicts and charts of these metrics only. LIST
+	has commas between names. ClusterCockpit's, such as _mem_used_, stand for the
 	metrics that measure the same. A name that no sample has is an error. May be
 	repeated.
 
@@ -752,8 +767,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 *--check*
 	For samples, exit 1 if a threshold of *--cluster* raises an alert, and 2 if
 	nothing could be judged: there is no metricConfig, no value of a configured
-	metric, or no host in a subcluster. In place of the table it prints "HOSTS: REASON" for
-	each alert. With another form, those lines go to standard error.
+	metric, or no host in a subcluster. In place of the table it prints "HOSTS:
+	REASON" for each alert. With another form, those lines go to standard error.
 
 *--to* _FORMAT_
 	Write a _table_ (the default), _json_, _csv_, _prometheus_ or _html_.

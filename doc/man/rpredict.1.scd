@@ -14,24 +14,26 @@ rpredict - predict the run times of jobs, and suggest their limits
 
 # DESCRIPTION
 
-Learns from the finished jobs of the input, in the order of their ends, and
+rpredict learns from the input's finished jobs, in the order of their ends, and
 writes each pending job with *predicted*, in seconds. A job with no state, start,
 end or run time counts as pending. The input is any format of jobs; see *rset*(5).
+All jobs are held in memory.
 
 With *--history*, it learns from that file alone, and predicts every job of the
 input, whatever its state.
 
 A prediction is at most the job's limit, and without history it is the limit. A
-job with neither gets none.
+job that has neither gets no prediction. A predictor sees a job's name, user,
+limit and cores, but not its input, partition or GPUs.
 
 *--to table* prints, for each job, its limit and a suggested one, rounded up to a
-minute, as *sbatch --time* takes it. CLASS says what the jobs that it was learnt
-from share with this one, and HISTORY how many they were.
+minute, as *sbatch --time* takes it. The suggestion rests on some past jobs. CLASS
+says what those have in common with this job, and HISTORY how many they are.
 
 ## Slurm's pending jobs
 
-*sacct*, *squeue --json* and *scontrol -d show job* list them with the others. For the
-pending ones alone, ask *squeue* for columns:
+*sacct*, *squeue --json* and *scontrol -d show job* list them with the others.
+For the pending ones alone, ask *squeue* for columns:
 
 ```
 { echo 'JobID|User|State|Timelimit|ReqCPUS|JobName'
@@ -42,27 +44,34 @@ pending ones alone, ask *squeue* for columns:
 ## Predictors
 
 *top-percent*
-	The default. A limit that the job is unlikely to reach: the shortest past
-	run of its class at which the share of the weight exceeds *--quantile*. A
-	run weighs as much as it was long, and each new run multiplies the older
-	weights by *--decay*. A class starts with a made-up run at the job's limit,
+	The default. It predicts a limit that the job is unlikely to reach. Each past
+	run of the job's class has a weight, which at first is its length. Each new run
+	multiplies the older weights by *--decay*. The prediction is the shortest past
+	run that, together with all shorter ones, has more than *--quantile* of the
+	weight.
+
+	A class starts with a made-up run at the job's limit,
 	with a tenth of such a run's weight, so the limit stands until enough real
 	runs outweigh it. A class remembers a run until a billionth of its weight is
 	left, and at most the last 1000.
 
+	With *--no-hierarchy* this is Top Percent as its authors describe it. Their code
+	weighs the made-up run a little differently, so a few predictions differ.
+
 *mean*
-	The mean run time of the class, each new run multiplying the older weights
-	by *--decay*. It is known as Complete.
+	The weighted mean run time of the class. Each new run multiplies the older
+	weights by *--decay*. Papers call this predictor Complete.
 
 *last2*
 	The mean of the user's last two runs, rounded down, after Tsafrir, Etzion
-	and Feitelson. It needs two.
+	and Feitelson. It needs two such runs.
 
 *requested*
-	The job's limit. Only here may *--multiplier* take a prediction beyond it.
+	The job's limit. This is the only predictor that *--multiplier* can take
+	beyond the limit.
 
 *exact*
-	The time that the job really ran. Only with *--backtest*.
+	The time that the job really ran. It needs *--backtest*.
 
 *given*
 	The *predicted* that the job has already, from a predictor of your own, or
@@ -70,14 +79,13 @@ pending ones alone, ask *squeue* for columns:
 	that is an error.
 
 *mean* and *last2* aim at the middle, so about half of all jobs outlive them.
-They serve a scheduler's plan, and are no limits to set.
+They help a scheduler to plan, but do not set them as time limits.
 
 ## Classes
 
 Jobs are of one class when they have the same name, user, limit and number of
 cores asked for. If a job's class has no history, the first wider class that has
-one is used. These drop the cores first, then the limit, the user and the name,
-as a binary number counts down:
+one is used. They are tried in this order, row by row:
 
 ```
 name,user,limit,cores  name,user,limit  name,user,cores  name,user
@@ -86,9 +94,9 @@ user,limit,cores       user,limit       user,cores       user
 limit,cores            limit            cores
 ```
 
-Jobs that lack a name are alike in that, and so for the other three. A class
-without the user rests on other people's jobs, so look at CLASS before you set
-a limit, or give *--no-hierarchy*.
+Jobs that lack a name count as having the same name, and so for the other three.
+A class without the user rests on other people's jobs, so look at CLASS before
+you set a limit, or give *--no-hierarchy*.
 
 ## What is learnt
 
@@ -125,14 +133,15 @@ columns in brackets:
 	The jobs that timed out, or reached their limit and did not complete.
 
 *predicted* (JOBS)
-	The jobs that got a prediction. The next figures are over these, and a mean
-	of none is null.
+	The jobs that got a prediction. The next figures are over these, and are null
+	if there are none.
 
 *underpredicted*, *underpredicted_share* (UNDERPREDICTED, SHARE)
 	The jobs that ran longer than predicted, and their share, from 0 to 1.
 
 *accuracy* (ACCURACY)
-	The mean of the lesser of prediction and run over the greater. 1 is perfect.
+	For each job, the lesser of the prediction and the run time is divided by the
+	greater. This is the mean of those, and 1 is perfect.
 
 *error_mean* (ERROR)
 	The mean distance between prediction and run, in seconds.
@@ -161,14 +170,15 @@ columns in brackets:
 	JSON anyway.
 
 *--predictor* _LIST_
-	requested, exact, given, last2, mean or top-percent. A back-test compares
+	Use requested, exact, given, last2, mean or top-percent. A back-test compares
 	several, with commas between.
 
 *--quantile* _Q_
-	The share of past run time that top-percent covers (0.97).
+	Let top-percent cover this share of the past run time. The default is 0.97.
 
 *--decay* _D_
-	What each new run leaves of older weights (0.9; for mean 0.8).
+	Multiply the older runs' weights by D at each new run. The default is 0.9, or
+	0.8 for mean.
 
 *--multiplier* _X_
 	Multiply each prediction by X. 1.2 gives a margin of a fifth.

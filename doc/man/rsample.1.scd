@@ -33,8 +33,9 @@ and rates use the monotonic clock, so setting the time changes one wait by at mo
 half an interval. However, if the clock is set forward by more than the uptime, that
 looks like a restart, and one sample then lacks its rates.
 
-SIGTERM and SIGINT end it with one last sample, at most half a second later, and the status is 0. If it is then stuck for 10 seconds, on a counter or on a pipe that nobody
-reads, it exits 2.
+SIGTERM and SIGINT end it with one last sample, at most half a second later, and
+the status is 0. If it is then stuck for 10 seconds, on a counter or on a pipe
+that nobody reads, it exits 2.
 
 Once a minute, and after each 60 samples, it tries absent sources again, and looks
 for devices that have come or gone.
@@ -112,10 +113,11 @@ start, and only if *--set* or *--scope* needs the machine's topology.
 
 # THE FABRIC
 
-The source *fabric* asks the switches over the fabric itself, so one host samples
-a whole subnet. It loads libibnetdisc, libibmad and libibumad, and needs the right
-to use the umad devices in /dev/infiniband, which is usually root's. Its queries use service
-level 0 and no management key, and do not follow a redirection.
+The source *fabric* asks the switches over the fabric itself, so one host
+samples a whole subnet. It loads libibnetdisc, libibmad and libibumad, and needs
+the right to use the umad devices in /dev/infiniband, which is usually root's.
+Its queries use service level 0 and no management key, and do not follow a
+redirection.
 
 At most 32 queries are in flight, and one for each switch. A switch that leaves a
 query unanswered twice, for 0.1 seconds each, is asked no more in that sample, and
@@ -132,7 +134,8 @@ With *--set* it keeps to these ports, and the sampling host need not be in the s
 
 - every port of the switches that the set holds, found by their GUIDs;
 - the switch ports that the set's nodes are cabled to;
-- if there are several nodes, both ends of each link on a shortest path between them.
+- if there are several nodes, both ends of each link on a shortest path between
+  them.
 
 Switches and hosts have the names that the set's cables give them, and otherwise
 those in their descriptions.
@@ -204,10 +207,10 @@ those in their descriptions.
 	the value of SLURM_CLUSTER_NAME.
 
 *-o*, *--output* _FILE_
-	Replace FILE, atomically, when sampling ends. A name in .zst or .gz compresses, and
-	up to 4 MiB of samples then wait in memory.
-	In the prometheus format FILE is replaced at each tick, and a new FILE can
-	be read by all, whatever the umask.
+	Replace FILE, atomically, when sampling ends. A name in .zst or .gz compresses,
+	and up to 4 MiB of samples then wait in memory. In the prometheus format FILE
+	is replaced at each tick, and a new FILE can be read by all, whatever the
+	umask.
 
 *--append*
 	Add each sample to the output file when it is taken, under a lock. Rotate the
@@ -227,11 +230,11 @@ those in their descriptions.
 
 # EXIT STATUS
 
-0 when done or stopped. 1 if the set holds nothing of this host or fabric, or names what
-the machine lacks. 2 on bad usage, a failed write, a named source that is absent,
-a machine or tree with no source at all, or a set whose count does not say
-which CPUs or GPUs are meant. With a command the status is the command's, or 126 or 127 if it cannot
-be run.
+0 when done or stopped. 1 if the set holds nothing of this host or fabric, or
+names what the machine lacks. 2 on bad usage, a failed write, a named source
+that is absent, a machine or tree with no source at all, or a set whose count
+does not say which CPUs or GPUs are meant. With a command the status is the
+command's, or 126 or 127 if it cannot be run.
 
 # EXAMPLES
 
@@ -247,6 +250,5 @@ rsample --interval 15 --to prometheus -o /var/lib/prometheus/node-exporter/rsets
 
 # SEE ALSO
 
-*rsets-counters*(7), *rsets-monitoring*(7), *rmetrics*(1), *rannotate*(1), *rset*(5);
-*rsets*(7) for the model and what all
-commands share.
+*rsets-counters*(7), *rsets-monitoring*(7), *rmetrics*(1), *rannotate*(1),
+*rset*(5); *rsets*(7) for the model and what all commands share.

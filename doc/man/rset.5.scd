@@ -687,7 +687,7 @@ online threads.
 
 *clustercockpit*
 	ClusterCockpit's cluster.json, with a subcluster for each kind of node. See
-	*--template* in *rconvert*(1), and _clustercockpit.md_.
+	*--template* in *rconvert*(1), and *rsets-monitoring*(7).
 
 *sys-sage*
 	sys-sage's XML: versions 0.4 to 1.x are read, and 1.x is written. See

@@ -310,7 +310,8 @@ These are gauges:
 	1 if the port's state is ACTIVE, else 0. It is read from *../state*.
 
 *ib_port_off*
-	1 for a port that is not active and is Ethernet or disabled. Other ports lack it. It is read from *../link_layer*, *../phys_state*.
+	1 for a port that is not active and is Ethernet or disabled. Other ports lack
+	it. It is read from *../link_layer*, *../phys_state*.
 
 *ib_link_speed*
 	The speed of an active link, in B/s. It is read from *../rate*.
@@ -330,9 +331,9 @@ Congestion
 	These are *ib_send_waits*, *ib_send_discards*, *ib_vl15_drops* and
 	*ib_receive_drops*. They do not count in *link_errors*.
 
-These counters stop at their maximum, and one that is stuck there is null. It still adds that maximum to
-*link_errors*, which is therefore the least number of errors since the counters
-were last reset.
+These counters stop at their maximum, and one that is stuck there is null. It
+still adds that maximum to *link_errors*, which is therefore the least number of
+errors since the counters were last reset.
 
 A port that counts no errors, as on EFA and iWARP adapters, has no
 *link_errors*. Every InfiniBand port has error counters, so one that reads *N/A
@@ -360,27 +361,29 @@ at its maximum is null. A switch that cannot count waits has no
 *fabric_send_waits*. There are also these gauges:
 
 *fabric_faults*
-	The sum of the counters that tell of a fault of the port's own link, including those that are stuck.
+	The sum of the counters that tell of a fault of the port's own link, including
+	those that are stuck.
 
 *fabric_saturated*
 	How many of the port's counters are stuck at their maximum. It is absent if
 	none is.
 
 *fabric_silent_switches*
-	How many of the sampled switches did not answer. It is null instead of 0 while there
-	are unanswered links, since a switch may be behind them.
+	How many of the sampled switches did not answer. It is null instead of 0 while
+	there are unanswered links, since a switch may be behind them.
 
 *fabric_unanswered_links*
-	How many links were up at the last discovery, but had a far end that did not answer. Alert on this too, since a switch that was silent from the start is not
+	How many links were up at the last discovery, but had a far end that did not
+	answer. Alert on this too, since a switch that was silent from the start is not
 	sampled.
 
 *fabric_ports_checked*
-	How many ports a run of *ibqueryerrors* checked for errors. It is absent if a query
-	failed.
+	How many ports a run of *ibqueryerrors* checked for errors. It is absent if a
+	query failed.
 
 *fabric_threshold_symbol_errors* and so on
-	The count up to which that run did not list the counter. It is absent if 0, and null
-	if the counter was suppressed.
+	The count up to which that run did not list the counter. It is absent if 0, and
+	null if the counter was suppressed.
 
 ## rapl
 
@@ -477,7 +480,8 @@ The files of amdgpu are in /sys/class/drm/cardN/device, and the names of NVML's
 functions begin with nvmlDeviceGet.
 
 *gpu_utilisation* (0 to 1)
-	The source amdgpu reads *gpu_busy_percent*. NVML gives *UtilizationRates*, which is null under MIG.
+	The source amdgpu reads *gpu_busy_percent*. NVML gives *UtilizationRates*,
+	which is null under MIG.
 
 *gpu_memory_used*, *gpu_memory_total* (B)
 	The source amdgpu reads *mem_info_vram_used*, *mem_info_vram_total*. NVML gives
@@ -517,10 +521,10 @@ add to *rsample*'s own; *--sources -nvml* avoids them.
 
 # A COMMAND
 
-*rsample -- COMMAND* gives these metrics in place of all others. They cover the command
-and its descendants, also those that leave their parent or session. The resource
-is *process@PID*, so the samples of several commands can be read together, and
-*rmetrics --by resource* keeps them apart.
+*rsample -- COMMAND* gives these metrics in place of all others. They cover the
+command and its descendants, also those that leave their parent or session. The
+resource is *process@PID*, so the samples of several commands can be read
+together, and *rmetrics --by resource* keeps them apart.
 
 *command_cpu*, *command_cpu_user*, *command_cpu_system* (counter, s)
 	CPU time, as *time* counts it.
@@ -529,8 +533,8 @@ is *process@PID*, so the samples of several commands can be read together, and
 	Resident memory; among several processes, a shared page is divided (PSS).
 
 *command_memory_peak* (gauge, B)
-	The most resident memory that was seen, or the kernel's peak for any one process that has
-	ended.
+	The most resident memory that was seen, or the kernel's peak for any one
+	process that has ended.
 
 *command_gpu_memory* (gauge, B)
 	What its processes hold on NVIDIA's and AMD's GPUs.

@@ -10,25 +10,29 @@ rstat - show the cluster now
 
 # DESCRIPTION
 
-Shows what is used, free and out of service, and what is amiss. Without a file
+rstat shows what is used, free and out of service, and what is amiss. Without a file
 it asks the scheduler, as *rdiscover --ask* does. Standard input is read only
 if it is named as *-*.
 
 The files hold nodes, running jobs, a topology, partitions, reservations and
 samples, in any order and format. The cluster is the nodes that a scheduler
 lists, with the devices of Kubernetes' ResourceSlices. An inventory or a topology
-then only says where they stand, and is exit 2 if it has none of them. Without a
+then only says which rack or switch they are in. If it has none of those nodes,
+that is exit 2. Without a
 scheduler's list, the cluster is the inventory. With *--by switch* or *block*, Slurm
 is asked for its topology too.
 
-The first line counts nodes and jobs. Of the pending jobs, an array counts once.
-Each row has its nodes, of which IDLE have no job and OUT take none. Cores,
-memory and GPUs are given as used of total. In a bar, *#* is used, *.* is free,
-and *x* is unavailable. A core is a whole core, whatever the scheduler counts as
-a CPU. On Kubernetes it is a CPU; the screen rounds, and the other forms have
-thousandths. A node in two partitions is in both rows, and once in the total. The
-table of reasons has the nodes that are out of service, with the age of the
-oldest reason in each row.
+## The screen
+
+The first line counts nodes and jobs, and a pending array counts as one job. In
+each row, IDLE counts the nodes that have no job, and OUT those that take no
+jobs. Cores, memory and GPUs are given as used of total. In a bar, *#* is used,
+*.* is free, and *x* is unavailable. A core is a whole core, whatever the
+scheduler counts as a CPU. On Kubernetes a core is a CPU, and pods may hold
+fractions. The screen rounds those, and the other forms have thousandths. A node
+in two partitions is in both rows, and once in the total. The table of reasons
+has the nodes that are out of service, with the age of the oldest reason in each
+row.
 
 A node that an active reservation holds whole is out of service, and *reserved*
 is added to its state if the scheduler has not yet done so. Unless it has a
@@ -37,24 +41,29 @@ of maintenance names each node's next maintenance, if that starts within a day.
 
 _Used_ is what a node's own record says is allocated, or what the listed jobs
 hold of it, whichever is more. A GPU that has lent a share is used. _Free_ is
-what a job could have now. The rest is _unavailable_: it is on a node that is
-down, drained, reserved or kept for one job or user, in no partition that is up,
-or on a node that has no core or no memory left. A *?* is a figure that no file tells, and *12+* is a sum to which
-some nodes could not add. LOAD is the sum over the nodes that report one.
+what a job could have now. The rest is _unavailable_. That is so on a node that is
+down, drained, reserved, kept for one job or user, or in no partition that is up.
+It is also so on a node that has no core or no memory left.
+
+A *?* stands for a figure that no file tells. A sum such as *12+* is a lower
+bound, because the figure of some nodes is unknown. LOAD is the sum over the
+nodes that report one.
 
 The output fits the terminal, or else 100 columns and 40 lines. With *--by node*,
-nodes that look alike share a row, which has their number, as in *40x*, the
-figures of each, and their mean load. The worst flags come first. Where other
+nodes that look alike share a row. It has their number, as in *40x*, the figures
+of one such node, and their mean load. The worst flags come first. Where other
 rows must be left out, those with the most flags stay. A domain that all the
 nodes share is named in the first line, and left off their names.
 
-Ages and limits count from the time of the records, if they tell it, and else
-from now. Slurm's JSON, its text of running jobs, and Torque's nodes tell it.
+Ages and limits count from the time at which the records were taken, if they tell
+it, and otherwise from now. Slurm's JSON, its text of running jobs, and Torque's
+list of nodes tell that time.
 
 # FLAGS
 
-A mild flag is yellow on a terminal, and a grave one red. The thresholds of load
-and memory are those of pestat.
+A flag marks a node on which something is amiss. A mild flag is yellow on a
+terminal, and a grave one red. The thresholds of load and memory are those of
+pestat.
 
 *unavailable*
 	The node takes no jobs.
@@ -111,14 +120,15 @@ and memory are those of pestat.
 	all the limits have passed.
 
 *--all*
-	Fold, cut and leave out nothing.
+	Show every row in full. Like nodes are not folded into one row, and nothing is
+	cut to fit the screen.
 
 *--samples* _FILE_
 	Flag the allocated GPUs that these samples show idle. They also give the
 	load and free memory of nodes whose scheduler does not. It may be repeated.
 
 *--max-age* _SECONDS_
-	Pass over older samples.
+	Ignore samples that are older than this.
 
 *--at* _TIME_
 	Count ages and limits from this time.
@@ -127,17 +137,17 @@ and memory are those of pestat.
 	Ask the scheduler, beside reading the files.
 
 *--scheduler* _NAME_
-	Ask this one: *slurm*, *flux*, *pbs* or *kubernetes*.
+	Ask this scheduler: *slurm*, *flux*, *pbs* or *kubernetes*.
 
 *--timeout* _SECONDS_
-	Wait so long for the scheduler (default 20).
+	Wait this long for the scheduler (default 20).
 
 *--watch*[=_SECONDS_]
-	Refresh, every 10 seconds by default. If a turn after the first fails, the
+	Refresh, every 10 seconds by default. If a refresh after the first fails, the
 	last picture stays, a message says why, and the watch goes on.
 
 *--count* _N_
-	Stop watching after _N_ turns.
+	Stop watching after _N_ pictures.
 
 *--json*, *--csv*
 	Print each row, unfolded and without a total; see *KEYS*.
@@ -189,20 +199,20 @@ A row has its name under the key of *--by*, and these. What is unknown for any o
 its nodes is null. Memory is in bytes, and times are seconds since 1970.
 
 _nodes_, _nodes_idle_, _nodes_busy_, _nodes_unavailable_
-	The last three add up to the first.
+	The number of nodes. The last three add up to the first.
 
 _cores_total_, _cores_used_, _cores_free_, _cores_unavailable_
-	The same four exist for _memory_ and _gpus_.
+	The numbers of cores. The same four exist for _memory_ and _gpus_.
 
 _cpus_total_, _cpus_used_
-	The cores, as so many of the scheduler's CPUs.
+	The same cores, counted in the scheduler's CPUs.
 
 _load_, _jobs_, _users_, _jobs_overdue_
-	The last three are counts.
+	The sum of the loads, and the numbers of jobs, users and overdue jobs.
 
 _free_at_, _last_job_, _time_
-	When the last limit is reached, whose it is, and the time of the status. For
-	an empty row _free_at_ is _time_.
+	The time at which the last job reaches its limit, that job, and the time of the
+	status. For a row without jobs, _free_at_ is _time_.
 
 _flags_, _hosts_
 	The flags of any of its nodes, with commas between them, and a host list.
@@ -216,7 +226,7 @@ _reason_age_ in seconds, _os_memory_free_, _user_names_ and _partitions_.
 	The size of the screen.
 
 *NO_COLOR*
-	If it is not empty, a terminal gets no colour. Nothing else ever does.
+	If it is not empty, a terminal gets no colour. Files and pipes never get any.
 
 # EXIT STATUS
 

@@ -22,22 +22,26 @@ how to take one.
   Steps, and jobs that never started, add nothing. Each run of a requeued or
   resized job counts with what that run held.
 - A run that several files list counts once. Two records are of one run if they
-  have the same id, the same cluster if both name one, and the same start. So are
-  two such records that overlap in time, unless their submit times or users differ.
+  have the same id, the same cluster if both name one, and the same start. So
+  are two such records that overlap in time, unless their submit times or users
+  differ.
 - A running job counts for the run time and the suspended time that its record
-  gives, and never up to the present. Its record may lack the run time, or, if it
-  is suspended, the suspended time. It then counts up to *--at*, or else up to the
-  last time that its file mentions, if that is after its start. A running pod has no run time, and without *--at* its hours are unknown.
-- A pod's replica of a time-sliced GPU counts as its fraction of the card, if the
-  files also list its Node. Otherwise there is a warning, and GPUs count as they
-  were requested, but those named _nvidia.com/gpu.shared_ are unknown. A replica
-  of a MIG slice, such as _nvidia.com/mig-1g.5gb.shared_, is always unknown.
-- A suspended job gives up its CPUs and keeps the rest, as in Slurm's accounting.
-  No record says when it was suspended, so it is taken to have run first.
+  gives, and never up to the present. Its record may lack the run time, or, if
+  it is suspended, the suspended time. It then counts up to *--at*, or else up
+  to the last time that its file mentions, if that is after its start. A running
+  pod has no run time, and without *--at* its hours are unknown.
+- A pod's replica of a time-sliced GPU counts as its fraction of the card, if
+  the files also list its Node. Otherwise there is a warning, and GPUs count as
+  they were requested, but those named _nvidia.com/gpu.shared_ are unknown. A
+  replica of a MIG slice, such as _nvidia.com/mig-1g.5gb.shared_, is always
+  unknown.
+- A suspended job gives up its CPUs and keeps the rest, as in Slurm's
+  accounting. No record says when it was suspended, so it is taken to have run
+  first.
 - A job that shares a node has the hours of a whole node.
 - If a job does not say how much it held of something, its group's hours of that
-  are unknown. Billing is the exception: in a file where other jobs have it, a job
-  without it has 0, since Slurm leaves out a billing of 0.
+  are unknown. Billing is the exception: in a file where other jobs have it, a
+  job without it has 0, since Slurm leaves out a billing of 0.
 - Any other job that has neither an end nor a run time leaves its group's hours
   unknown, unless its limit had passed before the period.
 
@@ -70,8 +74,8 @@ The table may also have the columns *note*, *currency* and *unit*, and no others
 
 A resource that the table mentions needs a rate for every use. One that it does
 not mention is free, except for GPUs. Unless nodes or billing have a rate, GPUs
-that were used need one, which may be 0. A cost is unknown if it rests on unknown hours, or on a condition that
-a job does not give.
+that were used need one, which may be 0. A cost is unknown if it rests on
+unknown hours, or on a condition that a job does not give.
 
 A condition that fits no job gets a warning. It is an error if it looks like a
 mistyping of a value that the jobs have, and that value has no rate of its own.
@@ -111,11 +115,11 @@ The keys of *--by*
 	Count this month: 2026-11, *this* or *last*.
 
 *--since* _TIME_, *--until* _TIME_
-	Start and end the period then. A time is 2026-11, 2026-11-17,
-	2026-11-17T14:30, the same with Z or +01:00, or seconds since 1970.
-	*--until* includes a day or a month that is given without a time. *sreport*
-	stops before that day. To prevent a bill with a day too many, the first of a month
-	therefore needs a time, such as T00:00, unless the period is that day alone.
+	Start and end the period then. A time is 2026-11, 2026-11-17, 2026-11-17T14:30,
+	the same with Z or +01:00, or seconds since 1970. *--until* includes a day or a
+	month that is given without a time. *sreport* stops before that day. To prevent
+	a bill with a day too many, the first of a month therefore needs a time, such
+	as T00:00, unless the period is that day alone.
 
 *--zone* _ZONE_
 	The period's time zone, such as Europe/Berlin. The default is *TZ*, which is
@@ -124,7 +128,8 @@ The keys of *--by*
 
 *--at* _TIME_
 	The time at which the last dump was taken. That is the last file that has jobs,
-	or is an empty list of pods. Its running pods, and other jobs without a run time, count up to then.
+	or is an empty list of pods. Its running pods, and other jobs without a run
+	time, count up to then.
 
 *--by* _LIST_
 	Give a row for each cluster, partition, qos, account, group, user, job,

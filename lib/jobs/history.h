@@ -1,5 +1,5 @@
 /* A history has two records for each run of a job on a node: the prologue's, of its start, and the
- * epilogue's, of its end. This makes one of the two. doc/hooks.md describes the records. */
+ * epilogue's, of its end. This makes one of the two. rsets-hooks(7) describes the records. */
 #ifndef RSETS_JOBS_HISTORY_H
 #define RSETS_JOBS_HISTORY_H
 

@@ -1,4 +1,4 @@
-# The operating system's counters, on recorded trees and on this machine. See doc/counters.md.
+# The operating system's counters, on recorded trees and on this machine. See rsets-counters(7).
 # shellcheck disable=SC2154  # helpers.bash sets $data
 
 load ../support/helpers

@@ -1,4 +1,4 @@
-/* Adds up what jobs held within a period. doc/usage.md gives the rules, which are slurmdbd's. */
+/* Adds up what jobs held within a period. rusage(1) gives the rules, which are slurmdbd's. */
 #ifndef RSETS_JOBS_USAGE_USAGE_H
 #define RSETS_JOBS_USAGE_USAGE_H
 

@@ -1,4 +1,4 @@
-/* Samples joined to jobs: what each job used. doc/footprints.md gives the rules. */
+/* Samples joined to jobs: what each job used. rmetrics(1) gives the rules. */
 #ifndef RSETS_SAMPLES_FOOTPRINT_FOOTPRINT_H
 #define RSETS_SAMPLES_FOOTPRINT_FOOTPRINT_H
 

@@ -1,4 +1,4 @@
-/* Holds jobs and hosts to a cluster's thresholds. doc/thresholds.md gives the rules. */
+/* Holds jobs and hosts to a cluster's thresholds. rmetrics(1) gives the rules. */
 #ifndef RSETS_SAMPLES_JUDGE_JUDGE_H
 #define RSETS_SAMPLES_JUDGE_JUDGE_H
 

@@ -1,4 +1,4 @@
-/* The limits that a cluster's metricConfig sets for each host. doc/thresholds.md gives the rules.
+/* The limits that a cluster's metricConfig sets for each host. rmetrics(1) gives the rules.
  */
 #ifndef RSETS_SAMPLES_JUDGE_THRESHOLDS_H
 #define RSETS_SAMPLES_JUDGE_THRESHOLDS_H
