@@ -28,7 +28,9 @@ struct source *confined_open(struct origin origin, const char *encoding,
 /* Inputs name other files, as slurm.conf's Include does. The linker sends those calls here. */
 struct source *confined_open(struct origin origin, const char *encoding, struct error *err)
 {
-    if (origin.kind != ORIGIN_PATH || !stays_inside(text_of(origin.name)))
+    const bool is_inside = origin.kind == ORIGIN_PATH && stays_inside(text_of(origin.name));
+
+    if (!is_inside && origin.kind != ORIGIN_MEMORY)
         origin = origin_of("");
     return real_source_open(origin, encoding, err);
 }
@@ -68,11 +70,9 @@ void scratch_leave(void)
     written = false;
 }
 
-/* A path that cannot be made, since a file is in its way, is left out. */
-void scratch_write(const char *path, struct text content)
+static void make_room(const char *path)
 {
     SCOPED struct buffer parent = {0};
-    struct error err;
 
     written = true;
     for (const char *c = path; *c; c++) {
@@ -81,6 +81,24 @@ void scratch_write(const char *path, struct text content)
         put_char(&parent, *c);
     }
     unlink(path);
+}
+
+/* The target is named from the top of the folder, so that no chain of links leaves it. */
+static void make_link(const char *path, const char *target)
+{
+    SCOPED struct buffer whole = {0};
+
+    make_room(path);
+    put_format(&whole, "%s/%s", folder.at, target);
+    (void)symlink(buffer_string(&whole), path);
+}
+
+/* A path that cannot be made, since a file is in its way, is left out. */
+void scratch_write(const char *path, struct text content)
+{
+    struct error err;
+
+    make_room(path);
     const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
     if (fd >= 0)
@@ -116,8 +134,16 @@ struct text scratch_unpack(struct text bundle)
         put_text(&name, path);
         const struct text content = take_content(&bundle, &path);
 
-        if (stays_inside(text_of(buffer_string(&name))))
-            scratch_write(buffer_string(&name), content);
+        if (!stays_inside(text_of(buffer_string(&name))))
+            continue;
+        char *arrow = strstr(name.at, " -> ");
+
+        if (arrow) {
+            *arrow = '\0';
+            make_link(name.at, arrow + strlen(" -> "));
+        } else {
+            scratch_write(name.at, content);
+        }
     }
     return first;
 }

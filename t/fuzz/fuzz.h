@@ -4,6 +4,7 @@
 #define RSETS_FUZZ_H
 
 #include "cli/cli.h"
+#include "formats/records.h"
 
 /* One execution. It runs in an empty folder, and the library can open nothing outside that. */
 struct trial {
@@ -25,7 +26,14 @@ extern const struct target syntax_targets[], language_targets[], surrounding_tar
 /* With format NULL, it is told by content. */
 bool try_format(const struct trial *trial, const struct format *format);
 
+/* Each takes a bundle. */
 bool try_site(const struct trial *trial);
+bool try_replay(const struct trial *trial);
+bool try_free(const struct trial *trial);
+bool try_status(const struct trial *trial);
+bool try_explain(const struct trial *trial);
+bool try_sysfs(const struct trial *trial);
+bool try_processes(const struct trial *trial);
 
 PRINTF_LIKE(1) _Noreturn void broken(const char *format, ...);
 #define EXPECT(condition, ...) ((condition) ? (void)0 : broken(__VA_ARGS__))
@@ -53,9 +61,20 @@ bool records_load(struct store *store, const char *path, const struct format *fo
                   struct records *records, struct error *err);
 void records_free(struct records *records);
 
+/* Whether it is cheap to spell out resource by resource. */
+bool is_small(const struct rset *set);
+
 /* The properties of whatever was read. */
 void check_set(const struct trial *trial, const struct rset *set);
+bool check_sets_of(const struct trial *trial, struct record_reader *reader,
+                   const struct origin *origin);
 void check_records(const struct trial *trial, struct records *records);
+
+/* Each puts the replayed jobs in place of those of records. cluster and site may be NULL. */
+struct site;
+bool replay_jobs(const struct trial *trial, const struct rset *cluster, struct site *site,
+                 struct records *records);
+bool replay_on_example(const struct trial *trial, struct records *records);
 
 void scratch_create(void);
 void scratch_enter(void);
@@ -63,7 +82,7 @@ void scratch_leave(void); /* empties it */
 void scratch_write(const char *path, struct text content);
 
 /* Writes the files of a bundle, in which a line "==> PATH <==" starts each, as head(1) prints
- * them. Returns what comes before the first. */
+ * them. "==> PATH -> TARGET <==" is a link. Returns what comes before the first. */
 struct text scratch_unpack(struct text bundle);
 
 #endif

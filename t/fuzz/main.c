@@ -1,6 +1,7 @@
 /* libFuzzer's entry points. It leaves options that start with two dashes to us:
  *   --list         print the targets
  *   --target=NAME  the one to run
+ *   --tell         say of each input whether the parser takes it, or else why not
  *   --by-outcome   keep the inputs that the parser takes, and not those that reach new code */
 #include "fuzz.h"
 
@@ -18,9 +19,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct target *target; /* NULL for a format */
 static const struct format *format;
-static bool by_outcome;
+static bool by_outcome, tells;
 static bool *child_reported; /* shared with children */
 static uint8_t *coverage_start, *coverage_stop;
+static uint8_t *child_coverage; /* a flag, then the children's counters; NULL by outcome */
 
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t outcomes[1 << 12];
 
@@ -91,6 +93,44 @@ void note_coverage(uint8_t *start, uint8_t *stop)
     coverage_stop = stop;
 }
 
+static void add_coverage(uint8_t *to, const uint8_t *from)
+    __attribute__((no_sanitize("coverage", "address", "undefined")));
+
+static void add_coverage(uint8_t *to, const uint8_t *from)
+{
+    for (ptrdiff_t i = 0; i < coverage_stop - coverage_start; i++)
+        to[i] |= from[i];
+}
+
+_Noreturn void real_exit(int status) __asm__("__real__exit");
+_Noreturn void hand_over_and_exit(int status) __asm__("__wrap__exit");
+
+/* Discovery runs in a child, and what it reaches there should guide the run too. */
+void hand_over_and_exit(int status)
+{
+    if (child_coverage) {
+        add_coverage(child_coverage + 1, coverage_start);
+        child_coverage[0] = true;
+    }
+    real_exit(status);
+}
+
+static void take_child_coverage(void)
+{
+    if (!child_coverage || !child_coverage[0])
+        return;
+    add_coverage(coverage_start, child_coverage + 1);
+    memset(child_coverage, 0, (size_t)(coverage_stop - coverage_start) + 1);
+}
+
+static void *shared_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    EXPECT(memory != MAP_FAILED, "cannot share memory");
+    return memory;
+}
+
 /* With name NULL, prints them all. */
 static void choose(const char *name)
 {
@@ -124,19 +164,21 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
         if (text_starts(text_of(argument), "--target="))
             choose(strchr(argument, '=') + 1);
         by_outcome = by_outcome || string_is(argument, "--by-outcome");
+        tells = tells || string_is(argument, "--tell");
     }
     if (!target && !format) {
         fputs("give --target=NAME; --list names them\n", stderr);
         exit(2);
     }
-    if (!by_outcome)
+    if (!by_outcome) {
         watch_coverage(coverage_start, coverage_stop);
+        child_coverage = shared_memory((size_t)(coverage_stop - coverage_start) + 1);
+    }
     /* A zone whose clocks change, spelt so that it needs no zone files. */
     setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
     setenv("SLURMD_NODENAME", "n1", 1);
     tzset();
-    child_reported = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    EXPECT(child_reported != MAP_FAILED, "cannot share memory");
+    child_reported = shared_memory(sizeof *child_reported);
     pthread_atfork(NULL, NULL, prepare_child);
     scratch_create();
     return 0;
@@ -153,6 +195,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool taken = target ? target->run(&trial) : try_format(&trial, format);
 
     EXPECT(!*child_reported, "a sanitizer stopped the child that runs hwloc");
+    if (tells && taken)
+        puts("taken");
+    else if (tells)
+        printf("refused: %s\n", err.message);
+    take_child_coverage();
     scratch_leave();
     store_destroy(trial.store);
     if (by_outcome)

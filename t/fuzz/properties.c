@@ -1,7 +1,6 @@
 /* What must hold of anything that a reader lets in. */
 #include "fuzz.h"
 #include "jobs/report/metrics.h"
-#include "jobs/simulate/replay.h"
 #include "samples/series/rollup_stream.h"
 
 /* A few bytes may rightly stand for millions of resources, which most formats spell out. */
@@ -99,14 +98,37 @@ static double resource_count(const struct rset *set)
     return total;
 }
 
+bool is_small(const struct rset *set)
+{
+    return resource_count(set) <= MOST_SPELT_OUT;
+}
+
 void check_set(const struct trial *trial, const struct rset *set)
 {
     const struct records one = {.sets = {&set, 1, 1}};
 
-    if (resource_count(set) <= MOST_SPELT_OUT)
+    if (is_small(set))
         check_writers(trial, RECORDS_SETS, &one);
     else
         check_writer(trial, &format_rset, RECORDS_SETS, &one);
+}
+
+static bool take_set(void *context, const struct rset *set, struct error *err)
+{
+    (void)err;
+    check_set(context, set);
+    return true;
+}
+
+bool check_sets_of(const struct trial *trial, struct record_reader *reader,
+                   const struct origin *origin)
+{
+    struct trial context = *trial;
+    const struct record_takers takers = {
+        .set = take_set, .set_context = &context, .keep_sets = true};
+    struct file_facts facts;
+
+    return records_read(reader, origin, 1, &takers, &facts, trial->err);
 }
 
 static void check_score(const struct trial *trial, const struct records *records)
@@ -137,55 +159,6 @@ static void check_score(const struct trial *trial, const struct records *records
     }
     arena_free(&arena);
     score_free(&score);
-}
-
-struct replayed {
-    struct store *store;
-    struct job_list *jobs;
-};
-
-static bool keep_replayed(void *context, const struct job *job, struct recorded recorded,
-                          struct error *err)
-{
-    const struct replayed *replayed = context;
-
-    (void)recorded;
-    (void)err;
-    EXPECT(job->state == JOB_REJECTED || job->start >= job->submit,
-           "a job submitted at %g starts at %g", job->submit, job->start);
-    PUSH(*replayed->jobs, job_keep(replayed->store, job));
-    return true;
-}
-
-/* Changes the jobs. */
-static void check_simulation(const struct trial *trial, struct records *records)
-{
-    const struct simulation_rules rules = {
-        .policy = (enum scheduling_policy)(trial->hash / 16 % (SCHEDULE_AGGRESSIVE + 1)),
-        .order = (enum queue_order)(trial->hash / 256 % (BY_LARGEST_AREA + 1)),
-        .prediction =
-            prediction_defaults((enum predictor_kind)(trial->hash / 1024 % PREDICTOR_KINDS))};
-    const struct record_rules record_rules = {.keep_overruns = trial->hash & 8};
-    const struct machine_spec machine = {
-        .store = trial->store,
-        .cluster = trial->hash & 4 ? example_set(trial->store) : NULL,
-        .cluster_name = "example",
-        .cpus_are = trial->hash & 2 ? CPUS_ARE_CORES : CPUS_AS_SCHEDULED};
-    struct replayed replayed = {trial->store, &records->jobs};
-    struct workload *workload = workload_create();
-    struct trace trace = records->trace;
-    struct error err = {0};
-
-    VECTOR_EACH (const struct job, job, records->jobs)
-        EXPECT(workload_add_record(workload, job, &record_rules, &err), "%s", err.message);
-    EXPECT(workload_finish(workload, &err), "%s", err.message);
-    records->jobs.len = 0;
-    if (!(trace.cores >= 1))
-        trace.cores = 64;
-    if (workload_survey(workload)->jobs &&
-        replay_workload(workload, &machine, &rules, &trace, keep_replayed, &replayed, &err))
-        check_writer(trial, &format_rjob, RECORDS_JOBS, records);
-    workload_destroy(workload);
 }
 
 static void check_rollup(const struct trial *trial, const struct records *records)
@@ -221,7 +194,8 @@ void check_records(const struct trial *trial, struct records *records)
     if (records->jobs.len) {
         check_writers(trial, RECORDS_JOBS, records);
         check_score(trial, records);
-        check_simulation(trial, records);
+        if (replay_on_example(trial, records))
+            check_writer(trial, &format_rjob, RECORDS_JOBS, records);
     }
     if (records->samples.len) {
         check_writers(trial, RECORDS_SAMPLES, records);

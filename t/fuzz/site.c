@@ -28,25 +28,52 @@ static void check_site(struct site *site)
         EXPECT(outage->from <= outage->to, "an outage ends before it starts");
 }
 
-bool try_site(const struct trial *trial)
+static bool read_site(const struct trial *trial, struct text bundle, struct site *site)
 {
     SCOPED VECTOR(struct document) documents = {0};
-    struct document document = {.name = "site", .line = 1, .column = 1, .text = trial->text};
-    struct text rest = trial->text, line;
+    struct document document = {.name = "site", .line = 1, .column = 1, .text = bundle};
+    struct text rest = bundle, line;
 
     while (text_line(&rest, &line)) {
         if (!text_starts(line, "==> "))
             continue;
         document.text = text_between(document.text.at, line.at);
+        if (text_is(line, "==> jobs <=="))
+            break;
         PUSH(documents, document);
         document.text = rest;
     }
     PUSH(documents, document);
+    return site_read(site, documents.at, documents.len, trial->err);
+}
+
+bool try_site(const struct trial *trial)
+{
     struct site *site = site_create(trial->store);
-    const bool ok = site_read(site, documents.at, documents.len, trial->err);
+    const bool ok = read_site(trial, trial->text, site);
 
     if (ok)
         check_site(site);
+    site_destroy(site);
+    return ok;
+}
+
+/* The bundle starts with a slurm.conf, and ends with the file jobs. */
+bool try_replay(const struct trial *trial)
+{
+    struct site *site = site_create(trial->store);
+    struct records cluster = {0}, trace = {0};
+
+    scratch_write("cluster", scratch_unpack(trial->text));
+    bool ok =
+        records_load(trial->store, "cluster", &format_slurm_conf, false, &cluster, trial->err);
+
+    ok = ok && cluster.sets.len && is_small(cluster.sets.at[0]);
+    ok = ok && read_site(trial, trial->text, site);
+    ok = ok && records_load(trial->store, "jobs", NULL, false, &trace, trial->err);
+    ok = ok && replay_jobs(trial, cluster.sets.at[0], site, &trace);
+    records_free(&cluster);
+    records_free(&trace);
     site_destroy(site);
     return ok;
 }

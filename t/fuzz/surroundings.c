@@ -1,7 +1,10 @@
 /* What the commands find around them: a pool's file, a job's environment, the kernel's files. */
 #include "bind/via_wire.h"
+#include "formats/infiniband/name_map.h"
 #include "formats/job_env.h"
+#include "formats/launchers/local_ranks.h"
 #include "fuzz.h"
+#include "hardware/visible.h"
 #include "io/mount_table.h"
 #include "samples/sources/sampler.h"
 #include "sets/model/sealed.h"
@@ -34,41 +37,96 @@ static bool try_ledger(const struct trial *trial)
     return ok;
 }
 
-/* Only the schedulers' variables, so that an input cannot steer hwloc or the loader. */
-static bool is_batch_variable(struct text line)
+/* Only those of schedulers, launchers and GPUs, so that an input cannot steer hwloc or the loader.
+ */
+static bool is_job_variable(struct text line)
 {
-    return text_starts(line, "SLURM_") || text_starts(line, "PBS_") || text_starts(line, "LSB_") ||
-           text_starts(line, "FLUX_") || text_starts(line, "CUDA_VISIBLE_DEVICES=");
+    static const char starts[] = "SLURM_ SLURMD_TRES PBS_ LSB_ FLUX_ CUDA_ ROCR_ HIP_ ZE_ GPU_ OMP "
+                                 "MV2_ MPI_ PALS_ PMI_ LOCAL_ RANK= GROUP_RANK= TORCH";
+    struct text start;
+
+    for (struct text rest = text_of(starts); text_word(&rest, &start);)
+        if (line.len > start.len && memcmp(line.at, start.at, start.len) == 0)
+            return true;
+    return false;
 }
 
-/* Lines of NAME=VALUE, and then the files that they name. */
-static bool try_environment(const struct trial *trial)
+/* The input is lines of NAME=VALUE, and then the files that they name. */
+static bool in_environment(const struct trial *trial, bool (*run)(const struct trial *trial))
 {
     static char host[] = "SLURMD_NODENAME=n1", machine[] = "HWLOC_SYNTHETIC=pack:2 core:2 pu:2",
                 components[] = "HWLOC_COMPONENTS=synthetic,stop";
     SCOPED VECTOR(char *) variables = {0};
-    struct reading reading = {.store = trial->store};
-    const struct job_env env = {&reading, trial->store, .size_limit = 1 << 20};
     char **const own = environ;
     struct arena arena = {0};
     struct text line;
 
     for (struct text rest = scratch_unpack(trial->text); text_line(&rest, &line);)
-        if (is_batch_variable(line))
+        if (is_job_variable(line))
             PUSH(variables, arena_copy(&arena, line.at, line.len));
     PUSH(variables, host);
     PUSH(variables, machine);
     PUSH(variables, components);
     PUSH(variables, NULL);
     environ = variables.at;
+    const bool ok = run(trial);
+
+    environ = own;
+    arena_free(&arena);
+    return ok;
+}
+
+static bool read_job(const struct trial *trial)
+{
+    struct reading reading = {.store = trial->store};
+    const struct job_env env = {&reading, trial->store, .size_limit = 1 << 20};
+
     job_env_id(trial->store);
     const bool ok = job_env_read(&env, trial->err);
 
-    environ = own;
     for (size_t i = 0; ok && i < reading.sets.len; i++)
         check_set(trial, reading.sets.at[i]);
     memory_release(&reading.sets);
-    arena_free(&arena);
+    return ok;
+}
+
+static bool try_environment(const struct trial *trial)
+{
+    return in_environment(trial, read_job);
+}
+
+static bool read_ranks(const struct trial *trial)
+{
+    const struct gpu_variables variables = gpu_variables_get(trial->store);
+    const struct node node = example_set(trial->store)->runs[0].node;
+    SCOPED struct local_ranks ranks = {0};
+    const struct idset *gpus;
+
+    gpus_left_visible(trial->store, node.profile, &variables, &gpus, trial->err);
+    if (!local_ranks_find(trial->store, 0, &ranks, trial->err))
+        return false;
+    VECTOR_EACH (const struct local_rank, own, ranks)
+        EXPECT(own->rank < own->size, "a rank lies past the last");
+    return ranks.len;
+}
+
+static bool try_ranks(const struct trial *trial)
+{
+    return in_environment(trial, read_ranks);
+}
+
+/* A node-name map, and then the file fabric that it is applied to. */
+static bool try_names(const struct trial *trial)
+{
+    struct name_map names = {0};
+    struct record_reader reader = {.store = trial->store, .size_limit = 1 << 20, .names = &names};
+    const struct origin fabric = origin_of("fabric");
+
+    scratch_write("names", scratch_unpack(trial->text));
+    const bool ok = name_map_read(&names, "names", reader.size_limit, NULL, trial->err) &&
+                    check_sets_of(trial, &reader, &fabric);
+
+    name_map_free(&names);
     return ok;
 }
 
@@ -156,5 +214,13 @@ const struct target surrounding_targets[] = {
     {"counters", try_counters},
     {"launch", try_launch},
     {"site", try_site},
+    {"replay", try_replay},
+    {"ranks", try_ranks},
+    {"node-names", try_names},
+    {"free", try_free},
+    {"status", try_status},
+    {"explain", try_explain},
+    {"sysfs", try_sysfs},
+    {"processes", try_processes},
     {0},
 };
