@@ -160,6 +160,16 @@ the samples leave such a metric unknown, the node gets null, and neither a
 comparison with it nor its negation selects the node. That is so for
 _link_errors_ also where a port is dead, or an InfiniBand adapter shows no port.
 
+A sample names resources as the operating system does, and a logical id is never
+taken for an OS index. So a set from *rdiscover*(1) or hwloc's XML has a place
+for every value. ClusterCockpit's cluster.json has one for threads, and for GPUs
+whose id is their address. Slurm's records, a Flux R and a host list have none.
+A value without a place still counts in the node's. A partitioned GPU is sampled
+as a whole, so each partition gets the figures of its card, with a warning.
+
+The values are kept for each host, so like machines still share a shape, and
+*rcompare*(1) reports them only under *--state*.
+
 What earlier samples set is removed first, so any other missing value leaves no key, and
 a host without a sample has none. One warning names such hosts. To combine
 sources, repeat the option; samples may come in any order. A name with a domain

@@ -34,7 +34,7 @@ Join them with *and*, *or*, *not* and parentheses; a space means
 
 A history's two records of a job, of its start and of its end, count as one set,
 also when they are in two of the files. A job with no end is written last, with
-the job_state *started* or *end_unknown*; _hooks.md_, in _share/doc/rsets_,
+the job_state *started* or *end_unknown*; *rsets-hooks*(7)
 says for how long it matches.
 
 Histories are sets. To ask them by the keys below, pass them through

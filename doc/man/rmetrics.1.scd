@@ -368,8 +368,9 @@ _total_, _seconds_
 	different jobs cover the same time on a host, unless *--by* is job.
 
 A gauge is within the window if its time is at or after *--since* and before
-*--until*, and a rate if the middle of its span is. A sample that repeats
-another's host, job and time is left out.
+*--until*, and a rate if the middle of its span is. So a window from one tick to
+another has exactly the growth between the two. A sample that repeats another's
+host, job and time is left out.
 
 Each value of the statistics takes 8 bytes of memory, and each plotted one 16.
 So 1,000 hosts with 40 metrics each minute take 440 MiB a day. *--metric*

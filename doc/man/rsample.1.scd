@@ -162,10 +162,10 @@ those in their descriptions.
 	not looked for, and is marked "if-named".
 
 *--set* _FILE_
-	Sample only what the set holds of this host; - is standard input. Values of
-	the whole node, such as its load, stay. Logical ids, as in a Flux R, are
-	looked up in this machine's topology, as for *rbind*(1), and a bare host name
-	means the whole host. A set may only count CPUs or GPUs, as that of
+	Sample only what the set holds of this host; - is standard input. Values of the
+	whole node, such as its load, stay. Logical ids, as in a Flux R, are looked up
+	in this machine's topology, as for *rbind*(1), and a bare host name means the
+	whole host. Some sets give only a count of CPUs or GPUs, as that of
 	*rdiscover --job* does. The count must then be all that the host has, or just
 	as many as the caller is bound to. For the source *fabric*, see THE FABRIC.
 

@@ -810,7 +810,7 @@ slots. Each set is one launch. See _launchers.md_.
 
 *prometheus*
 	One set as an inventory, in gauges whose names start with rsets\_inventory. See
-	_monitoring.md_.
+	*rsets-monitoring*(7).
 
 # FORMATS OF JOBS
 
@@ -859,7 +859,7 @@ SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \\
 
 # FORMATS OF SAMPLES
 
-See _monitoring.md_.
+See *rsets-monitoring*(7).
 
 *ldms*
 	The CSV files of LDMS's store\_csv, read and written. A file without a header

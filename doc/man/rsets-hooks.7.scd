@@ -58,9 +58,9 @@ prologue say so and only report.
 	also take a set, named *\*.json*, from *rdiscover --all --health*.
 
 *RSETS_TIMEOUT* (*10*; *20* in *prologue* and *healthcheck*)
-	The seconds for each command. A mount or a NIC's driver has a quarter of it to
-	answer, and a GPU's driver all of it. Above 22, the health check may end before
-	it can name a GPU that hangs.
+	How many seconds each command may take. A mount or a NIC's driver has a quarter
+	of it to answer, and a GPU's driver all of it. Above 22, the health check may
+	end before it can name a GPU that hangs.
 
 *RSETS_SYSLOG* (*daemon.warning*)
 	The priority with which the hooks' lines, and the news of a night without a
@@ -100,7 +100,7 @@ prologue say so and only report.
 	A shell command that prints the fabric, such as *ibnetdiscover*.
 
 *RSETS_GATHER_TIMEOUT* (*600*)
-	The seconds for each of those commands.
+	How many seconds each of those two commands may take.
 
 *RSETS_HOSTS*
 	The hosts that should answer.
@@ -128,8 +128,8 @@ these findings, which it leaves to the health check:
 
 With *PrologFlags=RunInJob*, the job's cgroup hides the other GPUs from the
 prologue. They still count as present, and their drivers and PCIe links are
-checked. The rest of their health is unknown, which gives such a note. A health
-check runs outside any job, and sees them all.
+checked. The rest of their health is unknown, and the prologue prints a note
+that says so. A health check runs outside any job, and sees them all.
 
 The prologue ignores HWLOC_XMLFILE and hwloc's similar variables in its
 environment. In the settings file, they act as *RSETS_INPUT* does.
@@ -196,17 +196,17 @@ have shards is always recorded in this way, with the scontrol in *RSETS_BINDIR*,
 Slurm's GPU index follows gres.conf, so the record of a job with GPUs describes
 the machine too, which adds about a kilobyte. *gpu:1* then finds the inventory's
 gpu 1, and *type:gpu uuid=GPU-...* finds a card wherever it was. If the cards
-cannot be told, the record keeps Slurm's ids and the epilogue says so. On a
-machine whose device files discovery cannot see, it keeps them without a note.
+cannot be identified, the record keeps Slurm's ids and the epilogue says so. On
+a machine whose device files discovery cannot see, it keeps them without a note.
 
 The record of the end repeats what the prologue found, since Slurm does not tell
 an epilogue reliably which GPUs a job had. Where no prologue ran, the epilogue
 takes them from its variables. Those name a whole GPU for a share of one, and on
 a node that a shrinking job gives up they name the GPUs of the job's first node.
 
-The prologue records nothing as a health check, for a job that a fault turns
-away, or if the history's folder does not exist. A record that cannot be written
-is a note, and never drains a node.
+The prologue records nothing if it is run as a health check, if a fault turns
+the job away, or if the history's folder does not exist. If a record cannot be
+written, the hook says so, and the node is not drained.
 
 ## Jobs without an end
 
@@ -233,11 +233,12 @@ The attribute *end_bound* says where that time comes from:
 	It is the start of a later run of the same job, on any node.
 
 The query terms *at:*, *since:* and *until:* find such a run up to its bound,
-and without one at any time after its start. The next holder of its GPU is no
-bound, because jobs can share a GPU. Nor is the time limit that it started with,
-because a limit can be raised; the attribute *limit* has it, in seconds.
-*rmetrics --jobs* gives the run the samples up to its bound or that limit,
-whichever comes first. It has no run time, so *rmetrics* does not score it.
+and without one at any time after its start. Another job's taking its GPU does
+not show that it has ended, because jobs can share a GPU. Nor does the time
+limit that it started with, because a limit can be raised. The attribute *limit*
+has that limit, in seconds. *rmetrics --jobs* gives the run the samples up to
+its bound or that limit, whichever comes first. It has no run time, so
+*rmetrics* does not score it.
 
 Give a history's rotated files together, in any order: a job's start may be in
 one, and its end in another. Ended jobs pass through a command as they are read,
@@ -279,8 +280,8 @@ JOB.NODE.json.zst
 	The samples of the whole node.
 
 JOB.NODE.set.json
-	What the job held of the node, and when. It is made as the history's records
-	are.
+	What the job held of the node, and when. *RSETS_SCONTROL* and shards affect it
+	as they do the history.
 
 JOB.NODE.footprint.json
 	The job's energy, traffic and efficiency on the node, as *rmetrics --json*
@@ -341,7 +342,7 @@ status is 2 unless they have a finding.
 	1 for a fault, and otherwise 0.
 
 *epilogue*, *sample-prologue*, *sample-epilogue*
-	0.
+	Always 0.
 
 *nightly*
 	1 for drift, faults or absent hosts, 2 if it could not tell, and otherwise 0.

@@ -108,58 +108,61 @@ list ties the thresholds of *rmetrics*(1) to our metrics. For that purpose the
 names in parentheses count too, and the unit may have any prefix.
 
 *cpu_load* (*load_one*), *load_five*, *load_fifteen*
-	Ours: *load*, *load5*, *load15*. The scope is node.
+	These are our *load*, *load5* and *load15*. The scope is node.
 
 *cpu_user*, *cpu_system*, *cpu_idle*, *cpu_iowait*, *cpu_steal*
-	Ours: the same names. The unit is percent, and the scope hwthread.
+	We use the same names. The unit is percent, and the scope hwthread.
 
 *clock* (*cpufreq*)
-	Ours: *cpu_frequency*. The unit is MHz, and the scope hwthread.
+	This is our *cpu_frequency*. The unit is MHz, and the scope hwthread.
 
 *mem_used*, *mem_total*, *mem_free*, *mem_available*, *mem_cached*
-	Ours: *memory_used*, and so on. The unit is GB, and the scope node.
+	These are our *memory_used*, and so on. The unit is GB, and the scope node.
 
 *cpu_power*, *mem_power*
-	Ours: *cpu_energy*, *dram_energy*. The unit is W, and the scope socket.
+	These are our *cpu_energy* and *dram_energy*. The unit is W, and the scope
+	socket.
 
 *ib_recv*, *ib_xmit* (also with *\_bw*)
-	Ours: *ib_received*, *ib_sent*. The unit is B/s, and the scope node.
+	These are our *ib_received* and *ib_sent*. The unit is B/s, and the scope node.
 
 *ib_bw* (*ib_total_bw*)
-	Ours: the sum of the two directions. The unit is GB/s, and the scope node.
+	This is the sum of the two directions. The unit is GB/s, and the scope node.
 
 *ib_recv_pkts*, *ib_xmit_pkts* (also with *\_bw*)
-	Ours: *ib_packets_received*, *ib_packets_sent*. The unit is 1/s, and the scope
-	node.
+	These are our *ib_packets_received* and *ib_packets_sent*. The unit is 1/s, and
+	the scope node.
 
 *net_bytes_in*, *net_bytes_out* (also with *\_bw*)
-	Ours: *net_received*, *net_sent*. The unit is B/s, and the scope node.
+	These are our *net_received* and *net_sent*. The unit is B/s, and the scope
+	node.
 
 *net_bw*
-	Ours: the sum of the two directions. The unit is MB/s, and the scope node.
+	This is the sum of the two directions. The unit is MB/s, and the scope node.
 
 *net_pkts_in*, *net_pkts_out* (also with *\_bw*)
-	Ours: *net_packets_received*, *net_packets_sent*. The unit is 1/s, and the
-	scope node.
+	These are our *net_packets_received* and *net_packets_sent*. The unit is 1/s,
+	and the scope node.
 
 *lustre_read_bw*, *lustre_write_bw*
-	Ours: *lustre_read*, *lustre_written*. The unit is B/s, and the scope node.
+	These are our *lustre_read* and *lustre_written*. The unit is B/s, and the
+	scope node.
 
 *lustre_bw*
-	Ours: the sum of the two directions. The unit is GB/s, and the scope node.
+	This is the sum of the two directions. The unit is GB/s, and the scope node.
 
 *acc_utilization* (*nv_util*)
-	Ours: *gpu_utilisation*. The unit is percent, and the scope accelerator.
+	This is our *gpu_utilisation*. The unit is percent, and the scope accelerator.
 
 *acc_mem_used* (*nv_fb_mem_used*)
-	Ours: *gpu_memory_used*. The unit is GB, and the scope accelerator.
+	This is our *gpu_memory_used*. The unit is GB, and the scope accelerator.
 
 *acc_power* (*nv_power_usage*)
-	Ours: *gpu_power*. The unit is W, and the scope accelerator.
+	This is our *gpu_power*. The unit is W, and the scope accelerator.
 
 *nv_temp*, *nv_sm_clock*
-	Ours: *gpu_temperature*, *gpu_frequency*. The unit is degC, MHz, and the scope
-	accelerator.
+	These are our *gpu_temperature* and *gpu_frequency*. The units are degC and
+	MHz, and the scope accelerator.
 
 Our *cpu_user* includes nice time, and our *cpu_system* includes interrupts,
 whereas cc-metric-collector counts those apart. Its *nfs4_read* and the like
@@ -254,7 +257,7 @@ The columns of these samplers become our metrics:
   is a value of that device.
 - Text, and *component_id*, *app_id* and user data other than 0, are kept in the
   sample's key *ldms*.
-- *job_id* 0 is no job. An empty cell is a missing value.
+- A *job_id* of 0 means no job. An empty cell is a missing value.
 - Both *Time* and *Time_msec* are read. Arrays may be spread over columns or
   packed in one.
 - The header may be quoted, and may change within a file. A file without one

@@ -389,7 +389,7 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 # FILES
 
 _share/doc/rsets_, under the installation's prefix, has a page for each topic, and
-examples. Start with _recipes.md_.
+examples. Start with _tutorial.md_.
 
 # ENVIRONMENT
 
@@ -402,4 +402,5 @@ examples. Start with _recipes.md_.
 
 # SEE ALSO
 
-*rset*(5), *librsets*(3), *hwloc*(7), *jq*(1)
+*rset*(5), *librsets*(3), *rsets-counters*(7), *rsets-hooks*(7),
+*rsets-monitoring*(7), *hwloc*(7), *jq*(1)
