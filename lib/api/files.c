@@ -281,6 +281,7 @@ static bool convert_file(rsets_context *context, const char *from_path, const ch
     to.output = open_output(context, to_path);
     if (!to.output)
         return false;
+    to.writer.output = to.output;
     const bool read = read_records(context, reader, origin_of(from_path), from_format, &takers);
     const bool ended =
         writer_end(&to.writer, read ? output_buffer(to.output) : NULL, &context->err);

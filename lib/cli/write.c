@@ -14,6 +14,7 @@ static struct record_writer *writer_of(struct cli *cli)
 {
     cli->writer.format = cli->to_given ? cli->to : NULL;
     cli->writer.writing = &cli->writing;
+    cli->writer.output = cli->output;
     return &cli->writer;
 }
 
@@ -34,7 +35,7 @@ static bool write_set(struct cli *cli, struct record_writer *writer, struct outp
 
 bool cli_write_to(struct cli *cli, struct output *output, const struct rset *set, struct error *err)
 {
-    struct record_writer writer = {.format = cli->to, .writing = &cli->writing};
+    struct record_writer writer = {.format = cli->to, .writing = &cli->writing, .output = output};
 
     if (!set || !output)
         return false;

@@ -40,11 +40,22 @@ struct writing {
     const char *cluster_name;  /* may be NULL */
     struct node sampled;       /* the host of the sample at hand; its profile may be NULL */
     uint64_t size_limit;       /* the most bytes for one set; 0 for any number */
+
+    /* writer.c sets these for each record. */
+    struct output *output; /* whose buffer is written to; NULL if the text stays in memory */
+    uint64_t start;        /* of the record, as writing_position counts */
 };
 
 /* A format that spells out each node asks this as it goes, so that it gives up before memory does.
  */
 bool writing_fits(const struct writing *writing, uint64_t bytes, struct error *err);
+
+/* Where the end of out is in the whole output. */
+uint64_t writing_position(const struct writing *writing, const struct buffer *out);
+
+/* A format whose text is far longer than the set calls this as it goes. It asks writing_fits, and
+ * may take all but the last byte from out, which must be the buffer that the format was given. */
+bool writing_drain(const struct writing *writing, struct buffer *out, struct error *err);
 
 /* How a format of jobs is read and written. Each file read, and each output, has a zeroed state of
  * its own, of the size given. */
@@ -66,6 +77,10 @@ struct job_format {
      * it must free what its state holds. */
     bool (*write)(void *state, const struct trace *trace, const struct job *job, struct buffer *out,
                   struct error *err);
+
+    /* Before that last call, writes the jobs that were held back. May be NULL. */
+    bool (*write_held)(void *state, const struct writing *writing, struct buffer *out,
+                       struct error *err);
 };
 
 /* The same for a format of samples. */

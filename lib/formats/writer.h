@@ -4,18 +4,19 @@
 
 #include "formats/format.h"
 
-/* One output. The caller sets the first two members, zeroes the rest, and calls writer_end. */
+/* One output. The caller sets the first three members, zeroes the rest, and calls writer_end. */
 struct record_writer {
     const struct format *format; /* NULL for the native form of each kind */
     const struct writing *writing;
+    struct output *output; /* if out is its buffer, which a long record then drains; else NULL */
 
     bool wrote_set;
     void *job_state, *sample_state;
     struct trace trace; /* of the last job */
 };
 
-/* Each fails if the format cannot hold that kind. A set that fails leaves out as it was. Jobs and
- * samples may be held back until writer_end. */
+/* Each fails if the format cannot hold that kind. Nothing of a set that fails stays in out, but the
+ * start of a long one may have been drained. Jobs and samples may be held back until writer_end. */
 bool writer_put_set(struct record_writer *writer, const struct rset *set, struct buffer *out,
                     struct error *err);
 bool writer_put_job(struct record_writer *writer, const struct trace *trace, const struct job *job,

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Compression works better on more at a time. */
-enum { PLAIN_BATCH = 64 << 10, COMPRESSED_BATCH = 4 << 20 };
+enum { PLAIN_BATCH = 64 << 10, COMPRESSED_BATCH = 4 << 20, PART_BATCH = 8 << 20 };
 
 struct output {
     char *path; /* NULL for standard output */
@@ -19,6 +19,7 @@ struct output {
     const struct codec *codec; /* NULL for plain text */
     struct replacement file;
     struct buffer pending;
+    uint64_t drained;
 };
 
 static bool blame(const struct output *output, struct error *err)
@@ -80,11 +81,14 @@ static bool write_pending(struct output *output, struct error *err)
     if (!records.len)
         return true;
     output->pending.len = 0;
+    output->drained += records.len;
     if (output->append) {
         if (append_records(output->path, records, output->codec, err))
             return true;
-        if (err->kind == ERROR_FULL)
+        if (err->kind == ERROR_FULL) {
             output->pending.len = records.len;
+            output->drained -= records.len;
+        }
         return blame(output, err);
     }
     if (output->codec) {
@@ -99,6 +103,23 @@ bool output_drain(struct output *output, struct error *err)
     const size_t batch = output->codec || output->append ? COMPRESSED_BATCH : PLAIN_BATCH;
 
     return output->pending.len < batch || write_pending(output, err);
+}
+
+bool output_drain_part(struct output *output, struct error *err)
+{
+    if (output->append || output->pending.len < PART_BATCH)
+        return true;
+    const char last = output->pending.at[--output->pending.len];
+
+    if (!write_pending(output, err))
+        return false;
+    put_char(&output->pending, last);
+    return true;
+}
+
+uint64_t output_drained(const struct output *output)
+{
+    return output->drained;
 }
 
 bool output_flush(struct output *output, struct error *err)

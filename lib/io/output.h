@@ -21,6 +21,13 @@ int output_descriptor(const struct output *output);
 /* Writes the buffer out if it has grown large. */
 bool output_drain(struct output *output, struct error *err);
 
+/* The same in the middle of a long record. It leaves the last byte, which tells put_comma where it
+ * is. A record of a few MiB stays in the buffer, and so does any that is to be appended. */
+bool output_drain_part(struct output *output, struct error *err);
+
+/* How many bytes have left the buffer. */
+uint64_t output_drained(const struct output *output);
+
 /* Makes all records so far available to whoever reads the pipe. Those that an append found no room
  * for stay in the buffer. */
 bool output_flush(struct output *output, struct error *err);

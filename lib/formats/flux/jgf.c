@@ -47,10 +47,13 @@ static bool write_jgf(const struct writing *writing, const struct rset *set, str
 static bool write_flux_jgf(const struct writing *writing, const struct rset *set,
                            struct buffer *out, struct error *err)
 {
-    SCOPED struct buffer graph = {0};
-
-    return jgf_put_graph(writing, set, true, &graph, err) &&
-           flux_write_with(writing, set, buffer_text(&graph), out, err);
+    if (!flux_open_r(writing, set, out, err))
+        return false;
+    put_key(out, "scheduling");
+    if (!jgf_put_graph(writing, set, true, out, err))
+        return false;
+    put_string(out, "}\n");
+    return true;
 }
 
 #define GRAPH_LOSES                                                                                \

@@ -11,17 +11,31 @@ struct planner {
     struct store *store;
     const struct rset *set;
     struct plan *plan;
-    struct map ends; /* numbers the items by the end that names them; empty without edges */
-    uint32_t root;
+    struct map items;          /* their indexes in the plan */
+    struct map ends;           /* numbers the ends of the set's edges */
+    VECTOR(uint32_t) vertices; /* for each of those */
 };
 
-static uint32_t add_item(struct planner *p, struct jgf_item item, struct end end)
+static void list_ends(struct planner *p)
 {
-    uint32_t index = (uint32_t)p->plan->items.len;
+    EDGES_EACH (edge, p->set->edges)
+        for (const struct end *end = edge->ends; end < edge->ends + edge->end_count; end++)
+            if (map_add(&p->ends, BYTES_OF(*end)))
+                PUSH(p->vertices, NO_ID);
+}
 
-    if (p->set->edges)
-        map_index(&p->ends, BYTES_OF(end), index);
-    PUSH(p->plan->items, item);
+static uint32_t add_item(struct planner *p, struct jgf_item item, uint32_t rank, struct end end)
+{
+    struct plan *plan = p->plan;
+    const uint32_t index = (uint32_t)plan->vertices.len;
+    const size_t like = map_index(&p->items, BYTES_OF(item), plan->items.len);
+    const size_t named = map_find(&p->ends, BYTES_OF(end));
+
+    if (like == plan->items.len)
+        PUSH(plan->items, item);
+    if (named != MAP_ABSENT && p->vertices.at[named] == NO_ID)
+        p->vertices.at[named] = index;
+    PUSH(plan->vertices, (struct jgf_vertex){(uint32_t)like, rank, NO_ID});
     return index;
 }
 
@@ -43,21 +57,20 @@ static int enclosure_rank(const char *type)
 /* The closest enclosure becomes the parent, and other containers get an edge. */
 static void place_within(struct planner *p, uint32_t index, const struct attrs *within)
 {
-    struct jgf_item *items = p->plan->items.at;
     struct edge_kind kind = {.type = atom_of(p->store, JGF_WITHIN), .directed = true};
     uint32_t parent = NO_ID;
 
     for (size_t i = 0; i < attrs_count(within); i++) {
         uint32_t above = shared_item(p, within->at[i].key);
 
-        if (parent == NO_ID ||
-            enclosure_rank(items[above].type) > enclosure_rank(items[parent].type))
+        if (parent == NO_ID || enclosure_rank(plan_item(p->plan, above)->type) >
+                                   enclosure_rank(plan_item(p->plan, parent)->type))
             parent = above;
     }
     for (size_t i = 0; i < attrs_count(within); i++)
         if (shared_item(p, within->at[i].key) != parent)
             PUSH(p->plan->ties, (struct tie){kind, shared_item(p, within->at[i].key), index});
-    items[index].parent = parent == NO_ID ? p->root : parent;
+    p->plan->vertices.at[index].parent = parent == NO_ID ? p->plan->root : parent;
 }
 
 /* The set's one cluster if it has just one at the top, else a new one. */
@@ -68,14 +81,13 @@ static void choose_root(struct planner *p)
 
     for (uint32_t i = 0; i < set->shared_count; i++)
         if (string_is(set->shared[i].type, "cluster") && !set->shared[i].within && !clusters++)
-            p->root = i;
+            p->plan->root = i;
     if (clusters != 1)
-        p->root = add_item(p,
-                           (struct jgf_item){.type = atom_of(p->store, "cluster"),
-                                             .name = atom_of(p->store, JGF_DEFAULT_ROOT),
-                                             .id = 0,
-                                             .rank = NO_RANK},
-                           (struct end){0});
+        p->plan->root = add_item(p,
+                                 (struct jgf_item){.type = atom_of(p->store, "cluster"),
+                                                   .name = atom_of(p->store, JGF_DEFAULT_ROOT),
+                                                   .id = 0},
+                                 NO_RANK, (struct end){0});
 }
 
 static void add_shared(struct planner *p)
@@ -88,13 +100,12 @@ static void add_shared(struct planner *p)
                                    .name = at->name,
                                    .attrs = at->attrs,
                                    .size = idset_count(at->held),
-                                   .id = at->id,
-                                   .rank = NO_RANK},
-                 (struct end){.type = at->type, .name = at->name});
+                                   .id = at->id},
+                 NO_RANK, (struct end){.type = at->type, .name = at->name});
     choose_root(p);
     for (uint32_t i = 0; i < set->shared_count; i++)
         place_within(p, i, set->shared[i].within);
-    p->plan->items.at[p->root].parent = NO_ID;
+    p->plan->vertices.at[p->plan->root].parent = NO_ID;
 }
 
 static void add_tie(struct planner *p, const struct edge *edge, uint32_t source, uint32_t target)
@@ -148,7 +159,6 @@ static uint32_t add_host(struct planner *p, struct run host)
     struct jgf_item item = {.type = atom_of(p->store, "node"),
                             .attrs = resource_attrs(p->store, profile, profile->shape, 0),
                             .id = NO_ID,
-                            .rank = host.rank,
                             .whole = node_is_bare(host.node)};
     const char *type = attr_text(p->store, attrs_get(item.attrs, JGF_HOST_TYPE));
 
@@ -160,7 +170,7 @@ static uint32_t add_host(struct planner *p, struct run host)
         item.type = type;
         item.attrs = attrs_with(p->store, item.attrs, JGF_HOST_TYPE, NULL);
     }
-    uint32_t index = add_item(p, item, end);
+    uint32_t index = add_item(p, item, host.rank, end);
 
     place_within(p, index, profile->within);
     return index;
@@ -179,12 +189,11 @@ static void add_node(struct planner *p, struct run host, const struct view *view
             continue;
         struct jgf_item item = resource_item(p->store, view, i);
 
-        item.parent = items[shape->resources[i].parent];
-        item.rank = host.rank;
-        items[i] = add_item(p, item,
-                            (struct end){.host = p->plan->items.at[items[0]].name,
+        items[i] = add_item(p, item, host.rank,
+                            (struct end){.host = plan_item(p->plan, items[0])->name,
                                          .type = item.type,
                                          .id = item.id});
+        p->plan->vertices.at[items[i]].parent = items[shape->resources[i].parent];
     }
     for (size_t i = 0; i < edges_count(shape->edges); i++) {
         const struct end *ends = shape->edges->at[i]->ends;
@@ -214,7 +223,7 @@ static bool add_run(struct planner *p, struct run run, const struct holds *ids, 
     choose_resources(&view, holds_ids(ids, "core", HOLD_IDS), chosen);
     for (uint32_t i = 0; i < run.count; i++) {
         add_node(p, run_slice(run, i, 1), &view, chosen);
-        if (!writing_fits(p->writing, p->plan->items.len * LEAST_VERTEX_BYTES, err))
+        if (!writing_fits(p->writing, p->plan->vertices.len * LEAST_VERTEX_BYTES, err))
             return false;
     }
     return true;
@@ -251,7 +260,7 @@ static bool add_runs(struct planner *p, bool for_r, struct error *err)
 
 static uint32_t item_at(struct planner *p, const struct end *end)
 {
-    return (uint32_t)map_find(&p->ends, BYTES_OF(*end));
+    return p->vertices.at[map_find(&p->ends, BYTES_OF(*end))];
 }
 
 /* A held resource that is within nothing and has an edge lives in that edge's subsystem alone. */
@@ -259,10 +268,8 @@ static void set_outside(struct planner *p, uint32_t index)
 {
     const struct shared *shared = index < p->set->shared_count ? &p->set->shared[index] : NULL;
 
-    if (shared && !shared->within && shared->held && index != p->root) {
-        p->plan->items.at[index].outside = true;
-        p->plan->items.at[index].parent = NO_ID;
-    }
+    if (shared && !shared->within && shared->held && index != p->plan->root)
+        p->plan->vertices.at[index].parent = NO_ID;
 }
 
 static void add_outer_ties(struct planner *p)
@@ -277,13 +284,11 @@ static void add_outer_ties(struct planner *p)
         set_outside(p, plan->ties.at[i].target);
     }
     /* A pool can be both held and a container. */
-    for (size_t i = 0; i < plan->items.len; i++) {
-        uint32_t parent = plan->items.at[i].parent;
+    for (size_t i = 0; i < plan->vertices.len; i++) {
+        uint32_t parent = plan->vertices.at[i].parent;
 
-        if (parent != NO_ID && plan->items.at[parent].outside) {
-            plan->items.at[parent].outside = false;
-            plan->items.at[parent].parent = p->root;
-        }
+        if (parent != NO_ID && plan_is_outside(plan, parent))
+            plan->vertices.at[parent].parent = plan->root;
     }
 }
 
@@ -292,11 +297,14 @@ bool plan_make(const struct writing *writing, const struct rset *set, bool for_r
 {
     struct planner p = {writing, writing->store, set, plan};
 
+    list_ends(&p);
     add_shared(&p);
     bool ok = add_runs(&p, for_r, err);
 
     if (ok)
         add_outer_ties(&p);
+    map_free(&p.items);
     map_free(&p.ends);
+    memory_release(&p.vertices);
     return ok;
 }

@@ -45,7 +45,7 @@ static uint32_t parent_in(const struct writer *w, const char *subsystem, uint32_
     size_t low = 0, high = w->memberships.len;
 
     if (!subsystem || !high)
-        return w->plan.items.at[item].parent;
+        return w->plan.vertices.at[item].parent;
     while (low < high) {
         size_t middle = (low + high) / 2;
 
@@ -87,7 +87,7 @@ static void put_path(struct writer *w, const char *subsystem, uint32_t index)
     w->scratch.len = 0;
     while (count) {
         put_char(&w->scratch, '/');
-        put_name(&w->scratch, &w->plan.items.at[steps[--count]]);
+        put_name(&w->scratch, plan_item(&w->plan, steps[--count]));
     }
     put_key(w->out, subsystem ? subsystem : "containment");
     put_quoted(w->out, buffer_text(&w->scratch));
@@ -99,7 +99,7 @@ static void put_paths(struct writer *w, uint32_t index, size_t *next)
     const char *last = NULL;
 
     put_string(w->out, ",\"paths\":{");
-    if (!w->plan.items.at[index].outside)
+    if (!plan_is_outside(&w->plan, index))
         put_path(w, NULL, index);
     for (; *next < w->memberships.len && w->memberships.at[*next].item == index; ++*next) {
         if (w->memberships.at[*next].subsystem != last)
@@ -186,7 +186,8 @@ static void put_reference(struct buffer *out, const char *key, uint32_t index)
 
 static void put_vertex(struct writer *w, uint32_t index, size_t *next_membership)
 {
-    const struct jgf_item *item = &w->plan.items.at[index];
+    const struct jgf_item *item = plan_item(&w->plan, index);
+    const uint32_t rank = w->plan.vertices.at[index].rank;
     struct buffer *out = w->out;
 
     put_comma(out);
@@ -201,8 +202,8 @@ static void put_vertex(struct writer *w, uint32_t index, size_t *next_membership
         put_member(out, "full_name", item->name);
     if (item->id != NO_ID)
         put_number(out, "id", item->id);
-    if (item->rank != NO_RANK)
-        put_number(out, "rank", item->rank);
+    if (rank != NO_RANK)
+        put_number(out, "rank", rank);
     put_string(out, item->whole ? ",\"exclusive\":true" : "");
     put_pool(w, item);
     put_properties(w, item);
@@ -241,7 +242,7 @@ static void put_tie(struct writer *w, const struct tie *tie)
     put_string(w->out, "}}");
 }
 
-static void put_plan(struct writer *w)
+static bool put_plan(struct writer *w, const struct writing *writing, struct error *err)
 {
     const struct plan *plan = &w->plan;
     size_t next_membership = 0;
@@ -249,30 +250,37 @@ static void put_plan(struct writer *w)
 
     list_memberships(w);
     put_string(w->out, "{\"graph\":{\"nodes\":[");
-    for (uint32_t i = 0; i < plan->items.len; i++) {
+    for (uint32_t i = 0; i < plan->vertices.len; i++) {
         put_vertex(w, i, &next_membership);
-        shorthand = shorthand || plan->items.at[i].whole;
+        shorthand = shorthand || plan_item(plan, i)->whole;
+        if (!writing_drain(writing, w->out, err))
+            return false;
     }
     put_string(w->out, "],\"edges\":[");
-    for (uint32_t i = 0; i < plan->items.len; i++) {
-        if (plan->items.at[i].parent != NO_ID) {
-            open_edge(w->out, plan->items.at[i].parent, i);
+    for (uint32_t i = 0; i < plan->vertices.len; i++) {
+        if (plan->vertices.at[i].parent != NO_ID) {
+            open_edge(w->out, plan->vertices.at[i].parent, i);
             put_char(w->out, '}');
         }
+        if (!writing_drain(writing, w->out, err))
+            return false;
     }
-    for (size_t i = 0; i < plan->ties.len; i++)
+    for (size_t i = 0; i < plan->ties.len; i++) {
         put_tie(w, &plan->ties.at[i]);
+        if (!writing_drain(writing, w->out, err))
+            return false;
+    }
     put_string(w->out, shorthand ? "]},\"writer\":\"fluxion:jgf_shorthand\"}" : "]}}");
+    return true;
 }
 
 bool jgf_put_graph(const struct writing *writing, const struct rset *set, bool for_r,
                    struct buffer *out, struct error *err)
 {
     struct writer w = {.store = writing->store, .out = out};
-    bool ok = plan_make(writing, set, for_r, &w.plan, err);
+    const bool ok = plan_make(writing, set, for_r, &w.plan, err) && put_plan(&w, writing, err);
 
-    if (ok)
-        put_plan(&w);
+    memory_release(&w.plan.vertices);
     memory_release(&w.plan.items);
     memory_release(&w.plan.ties);
     memory_release(&w.memberships);

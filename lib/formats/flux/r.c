@@ -182,8 +182,8 @@ static void put_nslots(struct buffer *out, const struct rset *set, uint64_t slot
         put_u64(out, slots);
 }
 
-bool flux_write_with(const struct writing *writing, const struct rset *set, struct text scheduling,
-                     struct buffer *out, struct error *err)
+bool flux_open_r(const struct writing *writing, const struct rset *set, struct buffer *out,
+                 struct error *err)
 {
     SCOPED struct runs runs = {0};
 
@@ -201,6 +201,14 @@ bool flux_write_with(const struct writing *writing, const struct rset *set, stru
     put_key(out, "expiration");
     put_real(out, set->heading.expiration);
     put_char(out, '}');
+    return true;
+}
+
+bool flux_write_with(const struct writing *writing, const struct rset *set, struct text scheduling,
+                     struct buffer *out, struct error *err)
+{
+    if (!flux_open_r(writing, set, out, err))
+        return false;
     if (scheduling.len) {
         put_key(out, "scheduling");
         put_text(out, scheduling);

@@ -11,6 +11,10 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
 bool flux_write_with(const struct writing *writing, const struct rset *set, struct text scheduling,
                      struct buffer *out, struct error *err);
 
+/* The same up to the end of "execution". The caller adds members, and closes the object. */
+bool flux_open_r(const struct writing *writing, const struct rset *set, struct buffer *out,
+                 struct error *err);
+
 /* The nodes that have something Flux knows, with ranks, holding that. */
 bool flux_convert_runs(const struct writing *writing, const struct rset *set, struct runs *runs,
                        struct error *err);

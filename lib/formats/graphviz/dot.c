@@ -4,12 +4,14 @@
 #include "sets/model/view.h"
 
 struct graph {
+    const struct writing *writing;
     struct store *store;
     struct buffer *out;
     const struct rset *set;
-    struct map vertices;    /* from an end of one of the set's edges to its vertex */
-    struct hostlist joined; /* the hosts that those edges name, sorted */
-    size_t next;            /* the shared resources are the first vertices */
+    struct map ends;         /* numbers the ends of the set's edges */
+    VECTOR(size_t) vertices; /* for each of those */
+    struct hostlist joined;  /* the hosts that those edges name, sorted */
+    size_t next;             /* the shared resources are the first vertices */
 };
 
 #define NO_VERTEX SIZE_MAX
@@ -96,12 +98,20 @@ static void put_edge(struct graph *g, const struct edge *edge, const size_t *end
     }
 }
 
-static size_t vertex_of(struct graph *g, struct end end, size_t fresh)
+static void list_ends(struct graph *g)
 {
-    SCOPED struct buffer key = {0};
+    EDGES_EACH (edge, g->set->edges)
+        for (const struct end *end = edge->ends; end < edge->ends + edge->end_count; end++)
+            if (map_add(&g->ends, BYTES_OF(*end)))
+                PUSH(g->vertices, NO_VERTEX);
+}
 
-    put_end(&key, &end);
-    return map_index(&g->vertices, buffer_text(&key), fresh);
+static void place_end(struct graph *g, struct end end, size_t vertex)
+{
+    const size_t number = map_find(&g->ends, BYTES_OF(end));
+
+    if (number != MAP_ABSENT && g->vertices.at[number] == NO_VERTEX)
+        g->vertices.at[number] = vertex;
 }
 
 /* view is that of the node whose edges these are, and whose root is vertex base; or NULL. */
@@ -118,7 +128,7 @@ static void put_links(struct graph *g, const struct edges *edges, const struct v
             if (view)
                 ends[e] = index != NO_ID && view_has(view, index) ? base + index : NO_VERTEX;
             else
-                ends[e] = vertex_of(g, end, NO_VERTEX);
+                ends[e] = g->vertices.at[map_find(&g->ends, BYTES_OF(end))];
         }
         put_edge(g, edge, ends);
     }
@@ -139,6 +149,8 @@ static bool put_nodes(struct graph *g, const struct run *run, const char *names,
 
     if (!view_open(g->store, run->node, &view, err))
         return run_blame(run, err);
+    const bool joined = is_joined(g, run);
+
     g->next += view.shape->count;
     for (uint32_t i = 0; i < view.shape->count; i++) {
         const struct resource *resource = &view.shape->resources[i];
@@ -161,12 +173,12 @@ static bool put_nodes(struct graph *g, const struct run *run, const char *names,
                    pool ? &held : NULL);
         if (i)
             put_format(g->out, "  v%zu -> v%zu;\n", base + resource->parent, base + i);
-        if (is_joined(g, run))
-            vertex_of(g, (struct end){names, resource->type, NULL, resource->id}, base + i);
+        if (joined)
+            place_end(g, (struct end){names, resource->type, NULL, resource->id}, base + i);
     }
     put_within(g, run->node.profile->within, base);
     put_links(g, view.shape->edges, &view, base);
-    return true;
+    return writing_drain(g->writing, g->out, err);
 }
 
 static void put_likeness(void *graph, const struct run *run, struct buffer *key)
@@ -228,9 +240,10 @@ static bool put_groups(struct graph *g, struct error *err)
 static bool write_dot(const struct writing *writing, const struct rset *set, struct buffer *out,
                       struct error *err)
 {
-    struct graph g = {writing->store, out, set, .next = set->shared_count};
+    struct graph g = {writing, writing->store, out, set, .next = set->shared_count};
     SCOPED struct buffer label = {0};
 
+    list_ends(&g);
     put_string(out, "digraph rset {\n  rankdir=LR;\n  node [shape=box, height=0.25];\n"
                     "  edge [dir=none];\n");
     for (size_t i = 0; i < set->shared_count; i++) {
@@ -241,13 +254,14 @@ static bool write_dot(const struct writing *writing, const struct rset *set, str
         put_visible(&label, atom_text(shared->key));
         put_vertex(&g, i, &label, shared->attrs, shared_is_pool(shared) ? &held : NULL);
         put_within(&g, shared->within, i);
-        vertex_of(&g, (struct end){.type = shared->type, .name = shared->name}, i);
+        place_end(&g, (struct end){.type = shared->type, .name = shared->name}, i);
     }
     bool ok = put_groups(&g, err);
 
     put_links(&g, set->edges, NULL, 0);
     put_string(out, "}\n");
-    map_free(&g.vertices);
+    map_free(&g.ends);
+    memory_release(&g.vertices);
     memory_release(&g.joined);
     return ok;
 }

@@ -298,5 +298,6 @@ const struct format format_swf = {
                                        .finish = finish,
                                        .release = release,
                                        .writer_size = sizeof(struct swf_writer),
-                                       .write = swf_write},
+                                       .write = swf_write,
+                                       .write_held = swf_write_held},
 };

@@ -66,5 +66,7 @@ struct swf_writer {
 
 bool swf_write(void *state, const struct trace *trace, const struct job *job, struct buffer *out,
                struct error *err);
+bool swf_write_held(void *state, const struct writing *writing, struct buffer *out,
+                    struct error *err);
 
 #endif

@@ -1,69 +1,39 @@
 /* Writes the Standard Workload Format. Its jobs are in order of submission, and a name can only be
- * numbered when all numbers are known, so nothing is written before the end. */
+ * numbered when all numbers are known, so the jobs wait in a spool until the end. */
+#include "formats/swf/numbering.h"
 #include "formats/swf/swf.h"
 #include "jobs/one_scenario.h"
 
 #include <stdlib.h>
 
-enum { LABELS = SWF_PARTITION - SWF_USER + 1, ID_DIGITS = 15, UNNUMBERED = -1, FIRST_NAME = -2 };
+enum { LABELS = SWF_PARTITION - SWF_USER + 1 };
 
 /* A trace without an epoch whose times are later than this, 1990, has dates. */
 #define EARLIEST_DATE 631152000.0
 
-/* An id is a number, UNNUMBERED, or for names FIRST_NAME and down. */
 struct line {
     double numbers[SWF_STATUS + 1 - SWF_SUBMIT];
-    int64_t job, labels[LABELS];
 };
 
 #define NUMBER(line, field) ((line)->numbers[(field)-SWF_SUBMIT])
 
-struct labelling {
-    struct map numbers; /* of the names */
-    struct arena texts;
-    VECTOR(struct text) names;
-    int64_t largest;
+/* A job in the spool has its submit time as the key. It is this, and then the text of the fields
+ * from its wait to its status. */
+struct ids {
+    int64_t job, labels[LABELS];
 };
 
 struct swf_output {
-    VECTOR(struct line) lines;
+    struct spool_batch held;
+    size_t count;
+    double first_submit;
+    struct job_numbers numbers;
     struct labelling labellings[LABELS];
     double cores, nodes, epoch;
     struct buffer zone;
     bool starts_stand_in; /* for submit times */
     struct one_scenario scenario;
 };
-
-/* Only the one spelling of a number counts, or 007 and 7 would become one user. */
-static int64_t plain_number(struct text text)
-{
-    uint64_t number;
-
-    if (!text.len || text.len > ID_DIGITS || (text.len > 1 && text.at[0] == '0'))
-        return UNNUMBERED;
-    return text_to_u64(text, &number) ? (int64_t)number : UNNUMBERED;
-}
-
-static int64_t label_id(struct labelling *labelling, struct text text)
-{
-    int64_t number = plain_number(text);
-
-    labelling->largest = GREATER(labelling->largest, number);
-    if (number != UNNUMBERED || !text.len)
-        return number;
-
-    size_t index = map_index(&labelling->numbers, text, labelling->names.len);
-
-    if (index == labelling->names.len)
-        PUSH(labelling->names,
-             (struct text){arena_copy(&labelling->texts, text.at, text.len), text.len});
-    return FIRST_NAME - (int64_t)index;
-}
-
-static int64_t label_number(const struct labelling *labelling, int64_t id)
-{
-    return id > FIRST_NAME ? id : labelling->largest + 1 + (FIRST_NAME - id);
-}
 
 static enum swf_status status_of(enum job_state state)
 {
@@ -100,23 +70,6 @@ static void set_numbers(struct line *line, const struct job *job)
     NUMBER(line, SWF_STATUS) = status;
 }
 
-/* numbered is what set_numbers made of the job. */
-static void hold(struct swf_output *output, const struct job *job, const struct line *numbered)
-{
-    const struct text labels[LABELS] = {job->user, job->account.len ? job->account : job->group,
-                                        job->name, job->qos, job->partition};
-
-    PUSH(output->lines, *numbered);
-    struct line *line = &LAST(output->lines);
-
-    line->job = plain_number(job->id);
-    if (line->job == UNNUMBERED)
-        line->job = plain_number(job->raw_id);
-    for (size_t i = 0; i < LABELS; i++)
-        line->labels[i] = label_id(&output->labellings[i], labels[i]);
-    output->starts_stand_in |= !is_known(job->submit) && is_known(job->start);
-}
-
 /* The jobs may come from several files. */
 static void note_machine(struct swf_output *output, const struct trace *trace)
 {
@@ -125,40 +78,6 @@ static void note_machine(struct swf_output *output, const struct trace *trace)
     output->epoch = fmin(output->epoch, trace->epoch);
     if (trace->zone && !output->zone.len)
         put_visible(&output->zone, text_of(trace->zone));
-}
-
-/* A line, and what it is sorted by. Equal keys keep the order in which the jobs came. */
-struct entry {
-    double key;
-    struct line *line;
-};
-
-ORDER_BY_2(compare_entries, struct entry, key, line)
-
-/* Takes the number from each job that repeats one, as a requeued job does. Returns the largest. */
-static int64_t drop_repeated_numbers(struct line *lines, size_t count, struct entry *entries)
-{
-    int64_t largest = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        entries[i] = (struct entry){(double)lines[i].job, &lines[i]};
-        largest = GREATER(largest, lines[i].job);
-    }
-    sort_items(entries, count, sizeof *entries, compare_entries);
-    for (size_t i = 1; i < count; i++)
-        if (entries[i].key == entries[i - 1].key)
-            entries[i].line->job = UNNUMBERED;
-    return largest;
-}
-
-static void sort_by_submit(struct line *lines, size_t count, struct entry *entries)
-{
-    for (size_t i = 0; i < count; i++) {
-        double submit = NUMBER(&lines[i], SWF_SUBMIT);
-
-        entries[i] = (struct entry){is_known(submit) ? submit : HUGE_VAL, &lines[i]};
-    }
-    sort_items(entries, count, sizeof *entries, compare_entries);
 }
 
 /* No time may be negative, and an epoch of -1 would read as unknown. */
@@ -214,17 +133,57 @@ static inline char *prepend_number(char *at, double number)
     return prepend_digits(at, (uint64_t)whole);
 }
 
-static void put_line(struct buffer *out, const struct swf_output *output, const struct line *line)
+static bool hold(struct swf_output *output, const struct job *job, const struct line *line,
+                 struct error *err)
 {
+    const struct text labels[LABELS] = {job->user, job->account.len ? job->account : job->group,
+                                        job->name, job->qos, job->partition};
+    const double submit = NUMBER(line, SWF_SUBMIT);
+    const struct spool_key key = {is_known(submit) ? submit : HUGE_VAL, output->count};
+    struct ids ids = {plain_number(job->id)};
+    char room[LINE_ROOM], *end = room + sizeof room, *at = end;
+
+    if (ids.job == UNNUMBERED)
+        ids.job = plain_number(job->raw_id);
+    ids.job = job_number_take(&output->numbers, ids.job);
+    for (size_t i = 0; i < LABELS; i++)
+        if (!label_id(&output->labellings[i], labels[i], &ids.labels[i], err))
+            return false;
+    for (size_t field = SWF_STATUS; field > SWF_SUBMIT; field--)
+        at = prepend_number(at, NUMBER(line, field));
+    output->count++;
+    output->first_submit = fmin(output->first_submit, key.time);
+    output->starts_stand_in |= !is_known(job->submit) && is_known(job->start);
+    put_text(&output->held.bytes, BYTES_OF(ids));
+    put_text(&output->held.bytes, text_between(at, end));
+    return spool_batch_add(&output->held, key, err);
+}
+
+struct ending {
+    struct swf_output *output;
+    const struct writing *writing;
+    struct buffer *out;
+    double epoch;
+};
+
+static bool put_line(void *context, struct spool_key key, struct text record, struct error *err)
+{
+    const struct ending *ending = context;
+    const struct text middle = text_from(record, sizeof(struct ids));
     char room[LINE_ROOM], *end = room + sizeof room;
     char *at = prepend_id(prepend_id(end, UNNUMBERED), UNNUMBERED);
+    struct ids ids;
 
+    memcpy(&ids, record.at, sizeof ids);
+    if (ids.job == UNNUMBERED)
+        ids.job = ++ending->output->numbers.largest;
     end[-1] = '\n';
     for (size_t i = LABELS; i--;)
-        at = prepend_id(at, label_number(&output->labellings[i], line->labels[i]));
-    for (size_t i = COUNT_OF(line->numbers); i--;)
-        at = prepend_number(at, line->numbers[i]);
-    put_text(out, text_between(prepend_id(at, line->job), end));
+        at = prepend_id(at, label_number(&ending->output->labellings[i], ids.labels[i]));
+    at = memcpy(at - middle.len, middle.at, middle.len);
+    at = prepend_number(at, is_known(ending->epoch) ? key.time - ending->epoch : key.time);
+    put_text(ending->out, text_between(prepend_id(at, ids.job), end));
+    return writing_drain(ending->writing, ending->out, err);
 }
 
 static void put_header_number(struct buffer *out, const char *key, double number)
@@ -241,7 +200,7 @@ static void put_legend(struct buffer *out, const char *key, const struct labelli
 {
     for (size_t i = 0; i < labelling->names.len; i++) {
         put_format(out, "; %s: ", key);
-        put_u64(out, (uint64_t)label_number(labelling, FIRST_NAME - (int64_t)i));
+        put_u64(out, (uint64_t)labelling->largest + 1 + i);
         put_char(out, ' ');
         put_visible(out, labelling->names.at[i]);
         put_char(out, '\n');
@@ -251,8 +210,8 @@ static void put_legend(struct buffer *out, const char *key, const struct labelli
 static void put_header(struct buffer *out, const struct swf_output *output, double epoch)
 {
     put_string(out, "; Version: 2.2\n");
-    put_header_number(out, "MaxJobs", (double)output->lines.len);
-    put_header_number(out, "MaxRecords", (double)output->lines.len);
+    put_header_number(out, "MaxJobs", (double)output->count);
+    put_header_number(out, "MaxRecords", (double)output->count);
     put_string(out, "; Preemption: No\n");
     put_header_number(out, "UnixStartTime", epoch);
     if (output->zone.len)
@@ -268,35 +227,42 @@ static void put_header(struct buffer *out, const struct swf_output *output, doub
                    "; Note: a job whose submit time is unknown has its start there, and wait -1\n");
 }
 
-static void put_trace(struct buffer *out, struct swf_output *output)
+bool swf_write_held(void *state, const struct writing *writing, struct buffer *out,
+                    struct error *err)
 {
-    const size_t count = output->lines.len;
-    SCOPED struct entry *entries = memory_array(count, sizeof *entries);
-    int64_t largest = drop_repeated_numbers(output->lines.at, count, entries);
+    struct swf_output *output = ((struct swf_writer *)state)->output;
 
-    sort_by_submit(output->lines.at, count, entries);
-    double epoch = choose_epoch(output->epoch, entries[0].key);
+    if (!output)
+        return true;
+    struct ending ending = {output, writing, out,
+                            choose_epoch(output->epoch, output->first_submit)};
 
-    put_header(out, output, epoch);
-    for (size_t i = 0; i < count; i++) {
-        struct line *line = entries[i].line;
+    for (size_t i = 0; i < LABELS; i++)
+        if (!labelling_end(&output->labellings[i], err))
+            return false;
+    put_header(out, output, ending.epoch);
+    return spool_batch_each(&output->held, put_line, &ending, err);
+}
 
-        if (line->job == UNNUMBERED)
-            line->job = ++largest;
-        if (is_known(epoch))
-            NUMBER(line, SWF_SUBMIT) -= epoch;
-        put_line(out, output, line);
-    }
+static struct swf_output *create(void)
+{
+    struct swf_output *output = memory_array(1, sizeof *output);
+
+    output->cores = output->nodes = output->epoch = UNKNOWN;
+    output->first_submit = HUGE_VAL;
+    output->labellings[SWF_QUEUE - SWF_USER].keeps_names = true;
+    output->labellings[SWF_PARTITION - SWF_USER].keeps_names = true;
+    return output;
 }
 
 static void destroy(struct swf_output *output)
 {
-    for (size_t i = 0; i < LABELS; i++) {
-        map_free(&output->labellings[i].numbers);
-        arena_free(&output->labellings[i].texts);
-        memory_release(&output->labellings[i].names);
-    }
-    memory_release(&output->lines);
+    if (!output)
+        return;
+    for (size_t i = 0; i < LABELS; i++)
+        labelling_free(&output->labellings[i]);
+    job_numbers_free(&output->numbers);
+    spool_batch_free(&output->held);
     memory_release(&output->zone);
     free(output);
 }
@@ -316,22 +282,18 @@ bool swf_write(void *state, const struct trace *trace, const struct job *job, st
     struct swf_writer *writer = state;
     struct line line = {0};
 
-    if (job)
-        set_numbers(&line, job);
-    if (job && is_too_large(&line, job))
-        return FAIL(err, "job %.*s: its times or memory come to 1e18 or more", SHOWN(job->id));
-    if (job && !writer->output) {
-        writer->output = memory_array(1, sizeof *writer->output);
-        writer->output->cores = writer->output->nodes = writer->output->epoch = UNKNOWN;
-    }
-    if (job && !one_scenario_check(&writer->output->scenario, trace->name, job, err))
-        return false;
-    if (job) {
-        note_machine(writer->output, trace);
-        hold(writer->output, job, &line);
-    } else if (writer->output) {
-        put_trace(out, writer->output);
+    (void)out;
+    if (!job) {
         destroy(writer->output);
+        return true;
     }
-    return true;
+    set_numbers(&line, job);
+    if (is_too_large(&line, job))
+        return FAIL(err, "job %.*s: its times or memory come to 1e18 or more", SHOWN(job->id));
+    if (!writer->output)
+        writer->output = create();
+    if (!one_scenario_check(&writer->output->scenario, trace->name, job, err))
+        return false;
+    note_machine(writer->output, trace);
+    return hold(writer->output, job, &line, err);
 }

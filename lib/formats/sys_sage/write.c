@@ -64,7 +64,8 @@ uint64_t sage_open_component(struct writer *w, struct element *e)
     put_format(w->out, " addr=\"0x%" PRIx64 "\"", addr);
     const struct attrs *rest = put_sage_fields(store, w->out, class, e->attrs);
 
-    e->body = put_sage_body(w->out);
+    put_sage_body(w->out);
+    e->body = writing_position(w->writing, w->out);
     if (!string_is(sage_type(store, read, e->in_gpu, e->has_children), e->type))
         put_sage_hint(w->out, "type", e->type, e->depth + 1);
     put_sage_attributes(store, w->out, class, attrs_merge(store, rest, e->hidden), e->depth + 1);
@@ -73,7 +74,9 @@ uint64_t sage_open_component(struct writer *w, struct element *e)
 
 void sage_close_component(struct writer *w, const struct element *e)
 {
-    put_sage_end(w->out, e->class->element, e->body, e->depth);
+    const bool is_empty = e->body == writing_position(w->writing, w->out);
+
+    put_sage_end(w->out, e->class->element, is_empty ? w->out->len : SIZE_MAX, e->depth);
 }
 
 /* Reading names parallel edges #2, #3 and so on by itself. */
@@ -84,12 +87,13 @@ static bool is_generated(const char *name)
     return name && name[0] == '#' && text_to_u64(text_of(name + 1), &number) && number > 1;
 }
 
-void put_sage_relation(struct writer *w, const struct edge *edge, const struct shape *shape,
-                       const uint64_t *placed)
+/* An edge shows while all of its ends do. placed has their addresses, or is NULL for one of the
+ * set's own edges. */
+static void put_relation(struct writer *w, const struct edge *edge, const uint64_t *placed)
 {
     const struct sage_class *class = sage_relation_class(edge->type, edge->end_count);
     const struct attrs *attrs = edge->attrs;
-    struct buffer *out = &w->relations;
+    struct buffer *out = w->out;
     SCOPED struct buffer addrs = {0};
     uint64_t count = edge->end_count, fewer;
 
@@ -99,9 +103,7 @@ void put_sage_relation(struct writer *w, const struct edge *edge, const struct s
         attrs = attrs_with(w->store, attrs, SAGE_ENDS, NULL);
     }
     for (uint32_t i = 0; i < edge->end_count; i++) {
-        const struct end *end = &edge->ends[i];
-        const uint64_t *addr =
-            shape ? &placed[shape_find(shape, end->type, end->id)] : sage_end_addr(w, end);
+        const uint64_t *addr = placed ? &placed[i] : sage_end_addr(w, &edge->ends[i]);
 
         if (!addr || !*addr)
             return;
@@ -251,25 +253,44 @@ static bool put_components(struct writer *w, struct error *err)
     return true;
 }
 
+static bool put_relations(struct writer *w, struct error *err)
+{
+    const uint64_t *placed = w->joined_addrs.at;
+
+    for (size_t i = 0; i < w->joined_shapes.len; i++) {
+        EDGES_EACH (edge, w->joined_shapes.at[i]->edges) {
+            put_relation(w, edge, placed);
+            placed += edge->end_count;
+        }
+        if (!writing_drain(w->writing, w->out, err))
+            return false;
+    }
+    EDGES_EACH (edge, w->set->edges) {
+        put_relation(w, edge, NULL);
+        if (!writing_drain(w->writing, w->out, err))
+            return false;
+    }
+    return true;
+}
+
 bool sage_write(const struct writing *writing, const struct rset *set, struct buffer *out,
                 struct error *err)
 {
-    struct writer w = {writing->store, set, out, .writing = writing, .start = out->len};
+    struct writer w = {writing->store, set, out, .writing = writing};
 
     list_members(&w);
     list_ends(&w);
     put_string(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<sys-sage>\n  <Components>\n");
     bool ok = put_components(&w, err);
 
-    for (size_t i = 0; i < edges_count(set->edges); i++)
-        put_sage_relation(&w, set->edges->at[i], NULL, NULL);
     put_string(out, "  </Components>\n  <Relations>\n");
-    put_text(out, buffer_text(&w.relations));
+    ok = ok && put_relations(&w, err);
     put_string(out, "  </Relations>\n</sys-sage>\n");
     map_free(&w.ends);
     free(w.end_addrs);
     free(w.first_member);
     free(w.members.at);
-    free(w.relations.at);
+    free(w.joined_shapes.at);
+    free(w.joined_addrs.at);
     return ok;
 }

@@ -186,8 +186,11 @@ static void put_node(struct writer *w, struct machine *m, const struct run *run,
             put_resource(w, m, i, depth, false);
     put_description(w, m, depth);
     sage_close_component(w, &e);
-    for (size_t i = 0; i < edges_count(shape->edges); i++)
-        put_sage_relation(w, shape->edges->at[i], shape, m->addrs);
+    if (shape->edges)
+        PUSH(w->joined_shapes, shape);
+    EDGES_EACH (edge, shape->edges)
+        for (const struct end *end = edge->ends; end < edge->ends + edge->end_count; end++)
+            PUSH(w->joined_addrs, m->addrs[shape_find(shape, end->type, end->id)]);
 }
 
 bool put_sage_run(struct writer *w, const struct run *run, unsigned depth, struct error *err)
@@ -212,7 +215,7 @@ bool put_sage_run(struct writer *w, const struct run *run, unsigned depth, struc
         struct run one = run_slice(*run, i, 1);
 
         put_node(w, &m, &one, depth);
-        if (!writing_fits(w->writing, w->out->len - w->start + w->relations.len, err))
+        if (!writing_drain(w->writing, w->out, err))
             return false;
     }
     return true;

@@ -13,14 +13,18 @@ struct member {
 struct writer {
     struct store *store;
     const struct rset *set;
-    struct buffer *out, relations;
+    struct buffer *out;
     struct map ends;     /* from an end of one of the set's edges to its place in end_addrs */
     uint64_t *end_addrs; /* 0 until it is written */
     uint64_t last_addr;
     VECTOR(struct member) members; /* by parent */
     size_t *first_member;          /* for each parent */
     const struct writing *writing;
-    size_t start; /* of this set in out */
+
+    /* Relations follow all components. Until then, each node that has some leaves its shape, and
+     * the address of each end of each edge of that. */
+    VECTOR(const struct shape *) joined_shapes;
+    VECTOR(uint64_t) joined_addrs;
 };
 
 struct element {
@@ -32,7 +36,7 @@ struct element {
     struct end end;
     bool in_gpu, has_children;
     unsigned depth;
-    size_t body;
+    uint64_t body; /* where it starts, as writing_position counts */
 };
 
 uint64_t *sage_end_addr(const struct writer *w, const struct end *end);
@@ -43,11 +47,6 @@ const char *sage_number_text(struct store *store, uint64_t number);
 uint64_t sage_open_component(struct writer *w, struct element *e);
 
 void sage_close_component(struct writer *w, const struct element *e);
-
-/* An edge shows while all of its ends do. shape is NULL for one of the set's own edges; else it
- * has the edge, and placed has the address of each of its resources. */
-void put_sage_relation(struct writer *w, const struct edge *edge, const struct shape *shape,
-                       const uint64_t *placed);
 
 void put_sage_other_parents(struct writer *w, const struct attrs *within, unsigned depth);
 

@@ -129,8 +129,6 @@ static void add_node(struct writer *t, const struct run *one, const struct view 
 static bool add_rows(struct writer *t, const struct writing *writing, const struct rset *set,
                      struct error *err)
 {
-    const size_t start = t->out ? t->out->len : 0;
-
     ARRAY_EACH (const struct shared, shared, set->shared, set->shared_count) {
         uint64_t amount = shared_amount(shared);
         const uint64_t *held = shared_is_pool(shared) ? &amount : NULL;
@@ -148,7 +146,7 @@ static bool add_rows(struct writer *t, const struct writing *writing, const stru
             struct run one = run_slice(set->runs[i], n, 1);
 
             add_node(t, &one, &view);
-            if (t->out && !writing_fits(writing, t->out->len - start, err))
+            if (t->out && !writing_drain(writing, t->out, err))
                 return false;
         }
     }

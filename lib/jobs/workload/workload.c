@@ -1,26 +1,16 @@
 /* From records of what happened to the jobs as they were submitted. */
 #include "jobs/workload/workload.h"
 
-#include "io/spool.h"
+#include "io/spool_batch.h"
 #include "jobs/packed.h"
 #include "jobs/workload/gpus_asked.h"
 #include "jobs/workload/submission.h"
 
 #include <stdlib.h>
 
-/* Jobs are sorted in batches of this size, which the spool merges. */
-enum { BATCH_BYTES = 8 << 20 };
-
-struct batched_job {
-    struct spool_key key;
-    size_t start, size;
-};
-
 struct workload {
     struct workload_survey survey;
-    struct spool *spool;
-    VECTOR(struct batched_job) batch;
-    struct buffer packed; /* the batch's jobs */
+    struct spool_batch jobs;
 };
 
 /* Where a record names nodes, the scheduler has rounded the request up to whole cores or nodes, and
@@ -79,7 +69,6 @@ struct workload *workload_create(void)
     struct workload *workload = memory_array(1, sizeof *workload);
 
     workload->survey.first_submit = workload->survey.last_submit = UNKNOWN;
-    workload->spool = spool_create();
     return workload;
 }
 
@@ -87,25 +76,8 @@ void workload_destroy(struct workload *workload)
 {
     if (!workload)
         return;
-    spool_destroy(workload->spool);
-    free(workload->batch.at);
-    free(workload->packed.at);
+    spool_batch_free(&workload->jobs);
     free(workload);
-}
-
-ORDER_BY_2(by_key, struct batched_job, key.time, key.number)
-
-static bool spool_batch(struct workload *workload, struct error *err)
-{
-    SORT(workload->batch, by_key);
-    VECTOR_EACH (const struct batched_job, job, workload->batch) {
-        const struct text packed = {workload->packed.at + job->start, job->size};
-
-        if (!spool_add(workload->spool, job->key, packed, err))
-            return false;
-    }
-    workload->batch.len = workload->packed.len = 0;
-    return true;
 }
 
 static void survey_job(struct workload_survey *survey, const struct job *job)
@@ -127,12 +99,10 @@ static void survey_job(struct workload_survey *survey, const struct job *job)
 bool workload_add(struct workload *workload, const struct job *job, struct error *err)
 {
     const struct spool_key key = {job->submit, workload->survey.jobs};
-    const size_t start = workload->packed.len;
 
-    job_pack(&workload->packed, job);
-    PUSH(workload->batch, (struct batched_job){key, start, workload->packed.len - start});
+    job_pack(&workload->jobs.bytes, job);
     survey_job(&workload->survey, job);
-    return workload->packed.len < BATCH_BYTES || spool_batch(workload, err);
+    return spool_batch_add(&workload->jobs, key, err);
 }
 
 bool workload_add_record(struct workload *workload, const struct job *record,
@@ -164,12 +134,7 @@ bool workload_add_record(struct workload *workload, const struct job *record,
 
 bool workload_finish(struct workload *workload, struct error *err)
 {
-    if (!spool_batch(workload, err))
-        return false;
-    free(workload->batch.at);
-    free(workload->packed.at);
-    *workload = (struct workload){.survey = workload->survey, .spool = workload->spool};
-    return true;
+    return spool_batch_end(&workload->jobs, err);
 }
 
 const struct workload_survey *workload_survey(const struct workload *workload)
@@ -179,7 +144,7 @@ const struct workload_survey *workload_survey(const struct workload *workload)
 
 struct spool_reader *workload_open(const struct workload *workload)
 {
-    return spool_open(workload->spool);
+    return spool_open(workload->jobs.spool);
 }
 
 bool workload_each(const struct workload *workload, workload_fn *each, void *context,
