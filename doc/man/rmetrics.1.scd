@@ -16,7 +16,7 @@ the same kind.
 
 A set that names a job which is over is taken for a job. Without a *job_state*,
 the job counts as over unless its time includes the present. Any set is taken
-for a job when an option for jobs is given. *--as* overrides this.
+for a job when an option for jobs is given. *--as* names the kind outright.
 
 ## Sets
 
@@ -43,19 +43,20 @@ _switches_
 	How many switches the set's hosts are cabled to, by any of their rails.
 
 _longest_path_
-	The cables between the two hosts that are farthest apart, as *rls --path* counts
-	them: 0 for one host, and 2 on one switch. It is unknown if two have no path.
+	The number of cables between the two hosts that are farthest apart, as
+	*rls --path* counts them. That is 0 for one host, and 2 on one switch. It is
+	unknown if two hosts have no path between them.
 
 _uncabled_hosts_
 	The hosts that have no cable to a switch.
 
 _leaves_
-	For each of those switches: the set's _hosts_ on it, its _host_links_ to any
-	host, its _uplinks_ to other switches, and its _oversubscription_, which is the
-	bandwidth of the host links over that of the uplinks. The last is unknown for a
-	switch that has no uplink or is no leaf, and in a set that has only a piece of
-	its fabric. In CSV, _by_ is switch. The Prometheus gauges start with
-	_rsets_switch_.
+	Each of those switches has an entry. It gives the set's _hosts_ on it, its
+	_host_links_ to any host, its _uplinks_ to other switches, and its
+	_oversubscription_, which is the bandwidth of the host links over that of the
+	uplinks. The last is unknown for a switch that has no uplink or is no leaf, and
+	in a set that has only a piece of its fabric. In CSV, _by_ is switch. The
+	Prometheus gauges start with _rsets_switch_.
 
 ## Jobs
 
@@ -419,10 +420,10 @@ _link_, _jobs_
 	they are those with a shortest path between two of their hosts that includes
 	the link. The routes are not known, so these need not have used it.
 
-In JSON the rows are _links_. In CSV their _part_ is links, and the last three
-are in _total_, _verdict_ and _job_. The Prometheus gauge is
-_rsets_link_trouble_amount_. A fabric's metrics are no part of any job's
-footprint.
+In JSON the rows are _links_. In CSV their _part_ is links, and the count, the
+link and the jobs are in the columns _total_, _verdict_ and _job_. The
+Prometheus gauge is _rsets_link_trouble_amount_. A fabric's metrics are no part
+of any job's footprint.
 
 # FOOTPRINTS
 
