@@ -20,9 +20,7 @@ ralloc - choose resources for a request, from a set or from a shared pool
 
 Writes the part of each set that the request gets, with its slots numbered from
 zero. A slot gets the best connected of the free GPUs, their own cores and memory
-before the nearest others, and the nearest fast NICs. Within that, it lies in the
-smallest domain that fits it. A GPU that is not usable and a NIC whose ports are
-all down are not chosen. _scheduling.md_ and _locality.md_ have the rules.
+before the nearest others, and the nearest fast NICs. PLACEMENT and LOCALITY have the rules.
 
 _REQUEST_ is a shape as in Flux's RFC 46, or a list. *core=4,gpu=1,memory=8G* is
 one slot with those. With *node=N* in the list it is N nodes with one such slot
@@ -46,9 +44,6 @@ for the simple fraction that it rounds. A share goes to the fullest GPU of the n
 that can serve it, and *--policy best* tries nodes with a divided GPU first. It is
 exit 2 to ask for memory that the set does not tell, for Slurm's *shard* or *mps*,
 or with *--explain* for *gpu.memory*, or for a share where no node is time-sliced.
-
-A whole node is one of which the set holds every core and GPU, apart from the
-cores that Slurm keeps for the system, as with *CoreSpecCount*.
 
 In a set with the blocks of Slurm's *topology/block*, a job's nodes lie in as
 few blocks as Slurm demands; *rsets-slurm*(7) has the rule. Switches with the attribute
@@ -78,6 +73,105 @@ What does not fit is exit 1, with a reason that starts in one of three ways.
 With a duration or a pool, the result starts now. It expires when the duration
 is over, or with the set that it is from if that comes sooner and is still
 ahead. The times are labels: nothing is ended or taken back by them.
+
+# PLACEMENT
+
+A slot takes the first of the smallest domains that fits all of it and has the best GPUs
+for it. A domain is a cache, a NUMA domain, a socket or the node. The search is greedy,
+and does not try every arrangement. Slots are placed one after another, so an early slot
+can take what a later one would have liked.
+
+The default policy tries the nodes with the fewest free cores first. A job of several
+nodes or slots goes into one NVLink domain if it can, else under one leaf switch, else
+into one rack, and else under the lowest switch that can serve it. Where several would
+do, it takes the fullest. Within that, it takes the emptiest domains, switches and racks
+first, so that it spans few of them. NVLink domains do not count for a job that asks for
+cores and no GPU.
+
+Where a set has cables, the switches are those of the tree that *rsets-slurm*(7) derives
+from them. A job spans subnets that nothing joins only if it must. A request can count
+switches: *switch=1/node=2* is two nodes under one switch, and *switch=2/node=2* is two
+under each of two.
+
+A type that is requested without children, such as *socket* or *node*, is taken whole.
+That needs all of its cores and GPUs free, apart from the cores that Slurm keeps for the
+system, as with *CoreSpecCount*.
+
+A range gets the largest acceptable count. If that starves another part of the same
+node's request, all ranges on that node fall back on their least. A pool outside the
+nodes, such as licences, may be named in a slot, and is taken once for each.
+
+# LOCALITY
+
+These rules say which GPUs, cores, memory and NICs go together in a slot. They hold for
+*rsplit --each* too, and those for NICs hold for *rbind*(1).
+
+## What is near
+
+A device's own cores are those under the lowest resource above it that has cores, which
+is what *near:* selects. Its own memory is found in the same way. Two resources are
+nearer the earlier they meet in this list:
+
+. on one card, or behind one PCIe root port, where fewer bridges are nearer (*pci_path*);
+. in one NUMA domain;
+. in domains with a smaller NUMA *distance*.
+
+Ties go to the lower common container in the tree, and then to a shared host bridge. An
+inventory without *pci_path* or distances is judged by its tree. A *pcie* edge, which
+nvidia-smi's matrix or NCCL's XML gives, counts before *pci_path*.
+
+## GPUs
+
+Of the free GPUs of a node, a slot gets those with:
+
+. the fastest weakest link between any two, and then the most bandwidth over all pairs.
+  The links are *nvlink*, *xgmi* and *xelink* edges. Routes through NVSwitches add up;
+. then, for the pairs that no link joins, the nearest;
+. then the most of the requested cores, and then memory, free among their own;
+. then the nearest free NICs, if the slot asks for any.
+
+A GPU with *usable: false* is not chosen, though it comes along with a whole socket or
+node. Resources of the type *accelerator* are chosen as GPUs are.
+
+Every choice is tried where there are at most 13,000, which covers any request to 16
+GPUs. Beyond that the search is greedy. A node with more than 256 GPUs is judged by its
+tree alone.
+
+## Cores and memory
+
+Each GPU of a slot brings an even share of the slot's cores, taken from its own cores.
+If those are too few, the nearest free ones make up the number. Of equally near cores,
+those that belong to no other free GPU go first.
+
+Memory comes from beside the slot's cores, in proportion to them. In a slot with GPUs,
+only those cores count that are the GPUs' own. If it has none of those, memory comes
+from beside the GPUs. If that memory is too little, the nearest makes up the amount.
+Memory of a special kind, such as HBM, is taken last. In a slot without GPUs, its other
+devices take their place in these rules.
+
+## NICs
+
+A NIC whose ports are all down is not chosen. Of the others, those that are left after
+these steps count as fast. So a machine with only management Ethernet uses that.
+
+. Wireless cards are dropped if there are others. Ethernet without RDMA is dropped if
+  there is InfiniBand, Omni-Path or Slingshot.
+. A NIC is dropped if another is three times as fast, by the lesser of *rate* and
+  *pci_speed*.
+. Ethernet without RDMA is dropped if there is RDMA. Ethernet with RDMA is dropped if one
+  of the fabrics of step 1 is as fast.
+. A NIC whose ports are up but not yet active is dropped, unless the same is true of all.
+
+A slot with *nic=N* gets the free fast NICs that are nearest to its GPUs. It gets a slow
+one only if it names it, as in *nic{id:eno1}*, or asks for more NICs than the machine
+has fast ones.
+
+*rbind* binds one rank at a time, and ranks do not ask each other. So the machine's fast
+NICs are shared out among all of its GPUs, and a rank uses the NIC of its first GPU.
+Each GPU has one of its nearest NICs. Equally near ones get even shares, and are paired
+with the GPUs in the order of their PCI addresses. A rank without a GPU uses the NIC of
+its first core, and equally near NICs get even runs of cores. A set that holds fast NICs
+uses one of those.
 
 # WHY A JOB WAITS
 
@@ -283,7 +377,7 @@ does not fit and does not wait, and by the first waiter, at 128 leases a second.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -292,7 +386,7 @@ does not fit and does not wait, and by the first waiter, at 128 leases a second.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rsets-formats*(7) lists them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.

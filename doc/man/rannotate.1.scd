@@ -14,8 +14,8 @@ rannotate - add and remove attributes, resources and edges
 applied in the order of the list below. The targets are chosen before the first.
 
 Without *--where*, the targets are the nodes. With it they are what the query
-names: for each leaf that it selects, the nearest resource at or above it whose
-type, or one of whose attributes, is in the query; otherwise its node. So
+names. For each leaf that the query selects, the target is the nearest resource at or above it whose
+type, or one of whose attributes, is in the query. If there is none, it is the node. So
 _host:n1_ and _not type:gpu_ mean nodes, _numa:1 and type:core_ means cores,
 _rack:r1_ the rack, and _rack:r1 and type:node_ the nodes in it.
 
@@ -39,18 +39,14 @@ gets one warning, with the nearest name if one is close.
 	From samples, set only these keys, such as load,cpu_busy,ib_sent_rate.
 
 *--table* _FILE_
-	Set the columns of a table as attributes of the selected nodes. The header
-	is the first row with a column named host, hostname, node, nodename or name.
-	Keys are its cells in lower case, with underscores for spaces. Cells are
-	separated by commas, semicolons, tabs or bars. A host may be a host list, in
-	capitals, or have its domain. An empty cell or #N/A sets nothing. A column of
-	numbers may be in any locale, and 007 stays text. A host that the set lacks is a
-	warning; two rows that disagree are an error. *--map* renames columns; see _tables.md_.
+	Set the columns of a table as attributes of the selected nodes. *rsets-formats*(7)
+	says how it is read. A host that the set lacks is a warning, and two rows that
+	disagree are an error.
 
 *--attach* _FILE_
 	Attach the results of mt4g, caps-numa-benchmark, cccbench or IQM to the
 	selected nodes or GPUs. One node's *nvidia-smi topo -m* or NCCL topology gives
-	them its wiring; see _launchers.md_.
+	them its wiring; see *rsets-formats*(7).
 
 *--add* _TYPE_[=_COUNT_|_AMOUNT_]
 	Add resources, or one pool, under each target, and hold them. An amount is a
@@ -99,7 +95,7 @@ gets one warning, with the nearest name if one is close.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -108,7 +104,7 @@ gets one warning, with the nearest name if one is close.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rsets-formats*(7) lists them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
@@ -173,7 +169,7 @@ The values are kept for each host, so like machines still share a shape, and
 What earlier samples set is removed first, so any other missing value leaves no key, and
 a host without a sample has none. One warning names such hosts. To combine
 sources, repeat the option; samples may come in any order. A name with a domain
-meets the same name without one. Partial samples count only for a host that has
+matches the same name without one. Partial samples count only for a host that has
 no whole one, and their parts are not added up. A metric never replaces a key
 that describes a resource, such as name or size.
 
@@ -194,5 +190,5 @@ rannotate --samples samples.json --max-age 120 fleet.json | rfilter 'load<1'
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

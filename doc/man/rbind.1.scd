@@ -61,8 +61,8 @@ torchrun  LOCAL_RANK                  LOCAL_WORLD_SIZE
 Flux      FLUX_TASK_LOCAL_ID          FLUX_JOB_SIZE/FLUX_JOB_NNODES
 ```
 
-Where that division leaves a remainder, *flux job taskmap* is asked. A rank past
-the count is refused. The caller's ancestors tell which launcher started it, so
+Where Flux's tasks do not divide evenly among its nodes, *flux job taskmap* is asked. A rank past
+the count is refused. *rbind* looks at its parent processes to learn which launcher started it, so
 variables that were only inherited do no harm. A launcher within a rank of another
 divides that rank's part. With no launcher, as in a batch script or the shell of
 *srun --pty*, the command is the only rank, and keeps to its present CPUs.
@@ -90,9 +90,9 @@ machine, is left out with a warning.
 
 *Cores* are disjoint, and their counts differ by at most one. A rank gets them from
 the smallest part of the machine that has all its GPUs, some beside each of them,
-and an only rank gets all.
+and a rank that is alone on its node gets all.
 Without GPUs, each rank lies within one NUMA domain, if there are as many ranks as
-domains. The most crowded part sets the count, so half of the cores or more may stay
+domains. The part of the machine with the most ranks for its cores sets the count for all, so half of the cores or more may stay
 idle where the parts are uneven, as after *--reserve* without a TYPE. All
 cores are given out, the nearest first, in these cases:
 
@@ -136,6 +136,8 @@ the rank comes from RANK and GROUP_RANK, so all nodes need the same number of wo
 	earlier value showed only a slice or a tile of a card, so does the new one.
 	All cards go by UUID if CUDA_MPS_PIPE_DIRECTORY is set, since an MPS daemon
 	numbers them anew. A tile is named as _CARD_._TILE_.
+	The earlier ZE_AFFINITY_MASK is read under the earlier ZE_FLAT_DEVICE_HIERARCHY,
+	and a tile that it hides is refused.
 	A set with no GPU hides them all: the first two are empty, and the third,
 	set only where there are Intel GPUs, names a card past the last.
 
@@ -157,8 +159,7 @@ the rank comes from RANK and GROUP_RANK, so all nodes need the same number of wo
 	The interface and the RDMA device of the NIC for the first GPU, or else for
 	the first core; unset if there is none. It is the nearest fast NIC that is
 	not down, of those that the set holds if it holds any, and never the
-	management Ethernet while a fast one exists. Equally near NICs are shared
-	out among the machine's GPUs or cores, so ranks use them all. _locality.md_
+	management Ethernet while a fast one exists. LOCALITY in *ralloc*(1)
 	has the rules. Pass the name to a library yourself, as in the examples.
 
 *RSET_AUTO*, *RSET_JOB_GPUS*

@@ -16,7 +16,7 @@ Prints a line for each finding, with the hosts that it is true of, and nothing
 when all is well. _NEW_ and _SET_ default to standard input. A file with
 several sets counts as their union.
 
-Between _OLD_ and _NEW_, nodes meet by host name, devices by PCI address and
+Between _OLD_ and _NEW_, nodes are matched by host name, devices by PCI address and
 CPUs by OS index. The findings are:
 
 - lost and new nodes, and nodes that moved to another switch or rack;
@@ -45,13 +45,13 @@ Peers are nodes of one product whose names differ only in their digits. A node
 is odd if, among the 16 peers on each side of it in name order, another build
 is three times as common as its own; a lone node is odd beside two like ones.
 It is reported against the most similar such build. Nodes with more cores, or
-with fewer cores of another processor, are models of their own. So are two or
+with fewer cores of another processor, are taken for other models, and are not reported. So are two or
 more nearby nodes that have more than the others and lack nothing.
 
 A run of like nodes, such as a chassis or a rack, is reported however long it is
 if it has the processor of a build beside it, lacks something, and has nothing
-more. How many peers must be whole depends on what it lacks, and on whether whole
-nodes come both before and after it:
+more. It needs enough complete peers to be judged by. How many depends on what it
+lacks, and on whether complete nodes come both before and after it:
 
 - Some of its GPUs, or less than a fifth of its memory: as many as lack it, or
   eight if they are on both sides.
@@ -62,12 +62,13 @@ nodes come both before and after it:
 - What other models often lack, such as half the memory or a socket: twice as
   many, and on both sides.
 
-A run that lacks two things of the last two kinds is a model.
+A run that lacks two things of the last two kinds is taken for another model of
+machine, and is not reported.
 
 A node whose name has fewer than two peers is compared with the machines that
 have its product and processor. It is reported for what it lacks, unless that is
 all devices of a type, as with a login node that has no GPUs. If there are no such
-machines, it is passed over. Under *--by*, nodes meet only the peers that it gives.
+machines, it is passed over. Under *--by*, nodes are compared only with the peers that it gives.
 
 A firmware, driver or link speed is odd if two thirds of the like parts of all
 peers agree on another.
@@ -83,7 +84,7 @@ are not compared.
 
 A fabric from *ibnetdiscover* or *iblinkinfo* may stand alone or be united with
 an inventory. Beside a fabric that stands alone, only fabrics are compared.
-Switches and adapters meet by GUID, so names and LIDs may change. The findings are:
+Switches and adapters are matched by GUID, so names and LIDs may change. The findings are:
 
 - a missing or extra cable, with the device and port at both ends;
 - a moved cable: an adapter is in another port, or a cable between switches has
@@ -94,7 +95,8 @@ Switches and adapters meet by GUID, so names and LIDs may change. The findings a
 - a missing or extra switch, which stands for all of its cables.
 
 A discovery leaves out a switch that does not answer, and all behind it. So a
-switch that has vanished is one doubt and no finding, unless each port that led
+switch that has vanished is a doubt, which is named on standard error and is no
+finding, unless each port that led
 to it has another cable or is down. Only *iblinkinfo* shows that a port is down.
 A comparison with an excerpt always has a doubt.
 
@@ -109,8 +111,8 @@ at each of its switches. Within that bound, these are odd:
 - The cable of a host with fewer than two peers, if it has one lane, or if it
   alone on its switch has less than half the usual rate.
 - A leaf with fewer uplinks than is commonest among the leaves that have as many
-  ports and reach the same spines at the same rate. Half as many or fewer are a
-  design if three leaves have that number, or if its hosts are fewer in proportion.
+  ports and reach the same spines at the same rate. Half as many or fewer are taken to be
+  intended if three leaves have that number, or if its hosts are fewer in proportion.
 
 # OPTIONS
 
@@ -128,7 +130,7 @@ at each of its switches. Within that bound, these are odd:
 	too. May be repeated.
 
 *--state*
-	Also report what passes: node attributes (a scheduler's state and reason,
+	Also report what changes in normal use: node attributes (a scheduler's state and reason,
 	stamps), what is held, and which file systems are mounted or read-only.
 
 *--json*
@@ -149,7 +151,7 @@ at each of its switches. Within that bound, these are odd:
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -179,9 +181,8 @@ input, and if there is no finding but something could not be compared: a
 topology with a bare host name or a Flux R, a type that discovery could not
 see, or a set in which no node has two peers. Standard error says what.
 
-A text that lacks its last line end, or the blank line that ends a record of
-pbsnodes or scontrol, may be cut off. A difference in its last record, and a node
-that it lacks, are then doubts and not findings. See _saved-files.md_.
+A difference that could come from a file's being cut off is such a doubt, and no
+finding; see *rsets-formats*(7).
 
 # EXAMPLES
 

@@ -92,7 +92,7 @@ its parent.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -101,7 +101,7 @@ its parent.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rset*(5) describes them.
+	Write this format; *rsets-formats*(7) describes them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
@@ -149,5 +149,5 @@ sacct -a -D -P -o ALL | rconvert --to swf
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

@@ -16,10 +16,10 @@ rintersect - keep what resource sets have in common
 
 Keeps the resources of _A_ that every _B_ also holds. There is one result for
 each set in _A_. With one file, _A_ is standard input. With none, each set on
-standard input is an operand, and they fold from the left. A later file with
+standard input is an operand, and they are taken from first to last. A later file with
 several sets counts as all that they hold.
 
-Nodes meet by host name, and nameless ones by rank. Ids are never renumbered.
+Nodes are matched by host name, and nameless ones by rank. Ids are never renumbered.
 
 Of two counts the smaller is kept. Where a count is more than the whole machine
 has, a warning says so; *rvalidate --within* tells whether a set fits.
@@ -27,7 +27,7 @@ has, a warning says so; *rvalidate --within* tells whether a set fits.
 # OPTIONS
 
 *--match* _KEY_
-	Let nodes meet by host alone, or by rank alone.
+	Match nodes by host alone, or by rank alone.
 
 *--skip-mismatched*
 	Leave out a host that is described in two ways.
@@ -42,7 +42,7 @@ has, a warning says so; *rvalidate --within* tells whether a set fits.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -51,7 +51,7 @@ has, a warning says so; *rvalidate --within* tells whether a set fits.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rsets-formats*(7) lists them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
@@ -92,5 +92,5 @@ rdiscover | rintersect job.json | rls --ids pu --os
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

@@ -92,6 +92,115 @@ if all the names are keys of jobs, and one is *id*, *raw_id*, *start*, *end*,
 A row is one value, with the columns *time*, *host*, *job*, *metric*, *resource*,
 *value*, *unit* and *kind*. Counters are given as they are stored, not as rates.
 
+# PATHS
+
+A path goes up and down the tree and along edges, and follows a directed edge only
+forwards. Of several ways, it takes the one with:
+
+. the fewest steps to or from a rack, a cluster or any other container of nodes but a
+  switch;
+. then the fewest steps in the tree, so that a link is preferred to a common container,
+  but not counting those inside a host that is itself an end;
+. then the fewest edges;
+. then the most figures known, the lowest latency, and the widest bandwidth.
+
+So it is the most direct linked way, which need not be the fastest, nor the one that a
+network routes. It never passes through another host to get from one switch to the next.
+Nor does it leave a host to reach that host's own parts, except from one NIC to another.
+A host with several rails uses the nearest. From a resource to itself, the path is its
+edge to itself if it has one: *--path numa:0 numa:0* gives a domain's access to its own
+memory.
+
+In a learned fabric, each cable has its port at both ends, and the hops are the number
+of cables. They are those of *ibtracert* wherever the subnet manager routes by shortest
+paths. rsets reads no forwarding table, so of several equally short ways the fabric may
+use another.
+
+## Latency and bandwidth
+
+A step's figures are its edge's *latency* and *bandwidth* attributes. In the tree, the
+step between a device and its container has the device's *pci_speed*; other steps have
+none. The totals are the sum and the narrowest of the figures that are known, so they
+are bounds unless every step has one. A path from a core to memory in the same NUMA
+domain stays in the tree, and so has no figures.
+
+Parallel links add up. Where a path follows edges, its bandwidth is the most that all
+parallel routes carry together. A parallel route has as many edges, of the same types,
+and differs only in the links and the switches (*switch* or *nvswitch*) that it uses; no
+traffic is taken to pass through another GPU or host. The table shows one route, and
+marks a step that has six links as *nvlink (1 of 6)*. Two GPUs that each have a link of
+25 GB/s to each of six NVSwitches thus get 150 GB/s.
+
+Latencies in ps, ns, us, ms and s are converted to each other. So are bandwidths in B/s,
+b/s and bit/s, with decimal prefixes (MB/s, Gb/s, Gbps) or binary ones (MiB/s). A figure
+is *{"value":N,"unit":U}*, a string such as *"100 Gb/s"*, or a plain number. Any other
+unit, such as cycles, combines only with itself; where it meets another, the total is
+unknown. A NUMA *distance* is relative, and is no latency.
+
+*--json* prints one object with these keys.
+
+*from*, *to*
+	The ends.
+
+*hops*
+	How many steps are cables of a learned fabric, if any are; each such step has
+	*from_port* and *to_port*.
+
+*latency*, *bandwidth*
+	*{"value":N,"unit":U}*, or null if unknown.
+
+*latency_steps*, *bandwidth_steps*
+	How many steps have that figure.
+
+*steps*
+	For each: *from*, *to*, *by* (*up*, *down* or *edge*), the *latency* and *bandwidth* of
+	one link, the number of parallel *links*, and the edge's *type*, *name* and *attrs*.
+
+# PICTURES
+
+## The tree
+
+*--tree* and *--svg* fold like siblings and like nodes. Counts and ids cover all that is
+folded within a node; a size is that of one resource. A host's own values, such as its
+exact memory, are shown as the first host of the fold has them.
+
+The lists of a fold pair up in order and in even shares. So "gpu 0-3" under "numa 0-1"
+means that GPUs 0 and 1 are on domain 0, and GPUs 2 and 3 on domain 1. Siblings for
+which that reading would be wrong are shown apart. Nodes fold if their sizes are drawn
+alike. A tree that would be long also folds memory that differs by up to 1%, and says
+so.
+
+When there would be more than 48 boxes and more than four groups of nodes, the folding
+is looser. Racks and switches fold whatever is in them, and nodes of one shape fold
+whatever they hold. Such a group shows all that any of its nodes holds, with the note
+*each holds some of this*. Racks whose nodes do not pair up with them in order have the
+note *each has some of this*. Nodes of different shapes never fold. Long lists are cut
+short; *rls --hosts* gives all the names.
+
+## Ranks
+
+Where several sets or slots are on one host, *--svg* shows each core, GPU and NIC in the
+colour of its rank. What ranks share is grey, and a thread that two of them hold is red.
+
+## Occupancy
+
+With *--cluster*, each node is a cell, with a blue bar for cores and an orange one for
+GPUs. What is unavailable and not held is grey. A core counts as held if any of its
+threads is. Cells are grouped by rack, else by the switch or other resource above the
+node. Up to 128 nodes are labelled; a browser shows any cell's name and figures under
+the pointer. A cluster of one node also gets a square for each core and GPU. What the
+cluster lacks is not drawn.
+
+## A fabric
+
+The tiers are columns, with the leaves on the right. A box has the switch's name, its
+cables up and down, its oversubscription, and its hosts. Parallel cables are one line,
+and cables within a tier are arcs. Where the lines are too many to follow, a grid beside
+the leaves has each one's cables to each spine. What *rcompare --outliers* finds is red,
+and is listed beneath the picture; a dashed line is a link that the leaf's peers have
+and it lacks. A learned fabric takes the place of the tree, and one that was typed in
+follows it.
+
 # OPTIONS
 
 *--columns* _LIST_
@@ -148,24 +257,19 @@ A row is one value, with the columns *time*, *host*, *job*, *metric*, *resource*
 	with --descendants, only those of this type.
 
 *--tree*
-	The tree, with like parts folded. The lists of a fold pair up in order, in
-	even shares: under numa 0-1, gpu 0-3 means that GPUs 0 and 1 are on domain 0.
-	Nodes fold if their sizes are drawn alike. A tree that would be long also folds
-	memory that differs by up to 1%, and says so.
+	The tree, with like parts folded; see PICTURES.
 
 *--svg*
 	The tree as a picture, with the links between GPUs. Several sets or slots on one
 	host are ranks, and give one picture of what each holds.
 
-	A fabric is drawn in tiers, with the hosts folded under their leaves, and with the faults that
-	*rcompare*(1) finds among its outliers marked and listed. A learned fabric takes the place
-	of the tree, and one that was typed in follows it. See _fabric.md_.
+	A fabric is drawn in tiers. See PICTURES.
 
 *--matrix*
 	How the GPUs that are held and the fast or RDMA NICs are joined, as
 	*nvidia-smi topo -m* shows it, with each GPU's CPUs and NUMA domains by OS index.
 	A card's partitions have one row. Hosts with the same matrix share it, and with
-	*--json* each row is an object. See _launchers.md_.
+	*--json* each row is an object.
 
 *--unfold*
 	With --tree or --svg, show each resource by itself. Like nodes in one place
@@ -173,11 +277,14 @@ A row is one value, with the columns *time*, *host*, *job*, *metric*, *resource*
 	for each pod, or else for each sixteenth of it.
 
 *--cluster* _SET_
-	With --svg, draw how much of each node of _SET_ is held. What is unavailable
-	and not held is grey.
+	With --svg, draw how much of each node of _SET_ is held; see PICTURES.
 
 *--edges*
-	The edges that have all their ends in the set, with like nodes together.
+	The edges that have all their ends in the set, with like nodes together. A directed
+	edge leads from its first end to the others. Where a host carries several ranks, an
+	edge of its shape shows only if one rank has all its ends. With --json there is a line
+	for each edge of each node. Its _host_ and _rank_ are null if the edge leaves a node, and
+	its ends then name their hosts.
 
 *--edge-type* _LIST_
 	With --edges or --path, only edges of these comma-separated types. A type
@@ -192,15 +299,8 @@ A row is one value, with the columns *time*, *host*, *job*, *metric*, *resource*
 	lead *out* of or *in* to the --end, which an undirected edge always does.
 
 *--path*
-	The steps from _A_ to _B_, which are the first two operands, with the sum of
-	their latencies and the narrowest of their bandwidths where known. Parallel
-	links, and parallel routes through switches, add up. Edges are
-	preferred to the tree, and a directed one is followed only from its first
-	end. Units that do not convert give no total.
-
-	No path through switches passes through another host, or leaves a host to reach
-	that host's own parts, except from one NIC to another. A learned cable has its
-	port at each end, and the path has _hops_, the number of such cables.
+	The steps from _A_ to _B_, which are the first two operands, with their latency and
+	bandwidth; see PATHS.
 
 *--ancestors* _RESOURCE_
 	What contains it, nearest first.
@@ -224,7 +324,7 @@ A row is one value, with the columns *time*, *host*, *job*, *metric*, *resource*
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -266,5 +366,5 @@ rdiscover | rfilter numa:0 | rls --ids pu --os
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

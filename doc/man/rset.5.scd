@@ -2,7 +2,7 @@ rset(5)
 
 # NAME
 
-rset - the formats of resource sets, jobs and samples
+rset - the native formats of resource sets, jobs and samples
 
 # DESCRIPTION
 
@@ -46,17 +46,18 @@ Only *rset* is required.
 
 *flux*
 	The *nslots* of a Flux R, and a *scheduling* key that is neither a TreePool nor
-	a graph. They are true only of that very set, and are dropped when it changes.
+	a graph. They describe the set as it was read, so they are dropped when it changes.
 
 *pool*, *lease*
 	The leases and waiters of a pool, and the number of the lease on a set that
 	was taken from one. *ralloc*(1) maintains them.
 
-A set of one node whose attribute *job\_state* is started or end\_unknown is the
-start record of a job, and its expiration is only a bound. The set with the same
-job, host and *run\_id*, whose *job\_state* is ended, replaces it. *restarts* counts
-the job's earlier runs, *boot\_id* and *boot\_time* tell the node's boot, and
-*end\_bound* says whether the expiration is a limit, a boot or a requeue.
+A job's prologue writes a start record. That is a set of one node whose attribute
+*job_state* is started or end_unknown. Its expiration is only the latest time at which
+the job can have ended, and *end_bound* says whether that time is a limit, a boot or a
+requeue. The end record replaces it: that is the set with the same job, host and
+*run_id* whose *job_state* is ended. *restarts* counts the job's earlier runs, and
+*boot_id* and *boot_time* identify the node's boot.
 
 # A SHAPE
 
@@ -109,13 +110,13 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	this set. It needs both *hosts* and *ranks*.
 
 *numbering*
-	"slurm" if the node's _pu_ ids are Slurm's CPU ids. They meet a topology only
-	where the two numberings provably agree.
+	"slurm" if the node's _pu_ ids are Slurm's CPU ids. They are combined with a topology
+	only where the two numberings provably agree.
 
 *gpu\_numbering*
 	"slurm" if the node's _gpu_ ids are Slurm's index, or "runtime" if they are
 	the vendor's runtime's, as Flux's and Torque's are. They are converted, and
-	the key goes, when the node meets a description that names the cards.
+	the key goes, when the node is combined with a description that names the cards.
 
 *gres\_conf*
 	What Slurm's GPU index means on the node. *files* lists the device file of
@@ -137,7 +138,7 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	{_TYPE_: _IDS_}: containers that are held with nothing beneath them.
 
 *counts*
-	{_TYPE_: _size_}: so many more, or so much more, whose ids are not known. A
+	{_TYPE_: _size_}: an amount that is held besides, and whose ids are not known. A
 	count may exceed what the shape has; *rvalidate* calls that a fault. A number is
 	in the pool's unit. A size such as "64G" is converted to that unit and rounded
 	up, so for any type but memory it needs a shape.
@@ -289,12 +290,13 @@ A higher version is refused, with exit status 2.
 # WHAT DISCOVERY GIVES
 
 An attribute is present only where hwloc or the kernel reports it; absent means
-unknown. Those after "own" can differ between like machines, and are stored for
-each host.
+unknown. Some attributes, such as serial numbers, can differ between like machines. These
+are called _own_, and are stored for each host under the key *own*.
 
 *node*
 	arch, product, board. Own: bios, serial, uuid, and source (xml, sysfs, cpuid
-	or synthetic) for a recorded machine. The checks read five more:
+	or synthetic) for a recorded machine. Five more tell *rvalidate* and *rcompare* what
+	discovery left out on purpose:
 	discovery (2), which says that the inventory follows the rules below;
 	console_video, the PCI addresses of display and accelerator functions that
 	are no resource; automount_points, the folders that an automounter serves;
@@ -327,20 +329,8 @@ each host.
 	idle, and has no pci_speed.
 
 *gpu*
-	What a job can compute on, which console video is not. A partition of a card (a
-	MIG slice or an AMD compute partition) also has partition (its number on the
-	card), card (the card's PCI address) and mig_profile. Own: uuid, and card_uuid
-	on a partition; device_file and primary_file (its DRM primary node);
-	runtime_index (its number to its vendor's runtime when nothing is hidden);
-	displays_before (how many integrated displays the runtime counts before it);
-	backends (hwloc's names for it); memory, or shared_memory for the compute
-	instances of one GPU instance; gpu_instance, compute_instance and mig_files on
-	a MIG slice; and nvlinks (how many are up). Its firmware is its VBIOS. usable is
-	false if no job could compute on it, and hidden is true if a container or a
-	device cgroup keeps this process from it.
-
-	An Intel card's tiles are its gpu.tile children. A NUMA domain that belongs to a
-	GPU has the kind gpu, and its memory is gpu.memory, not memory.
+	What a job can compute on: a whole card, or a partition of one. *rsets-gpus*(7)
+	lists its attributes. Those of its names and its memory are own.
 
 *accelerator*
 	A card that jobs compute on and that is no GPU: Gaudi, Trainium, Inferentia,
@@ -349,7 +339,7 @@ each host.
 	are left out.
 
 *nic*
-	Its name is that of its network interface. Own: address, rdma, guid,
+	A network adapter. Its name is that of its network interface. Own: address, rdma, guid,
 	port_guids (a list with the GUID of each RDMA port),
 	link_layer (infiniband or ethernet), and port_states, a list with active,
 	init, armed or down for each port. XML tells the states and nothing else of RDMA
@@ -430,19 +420,7 @@ not apply to the resource, and null means that its value is unknown.
 	and the mounts of single jobs, sessions and containers, stay out.
 
 *gpu*
-	answering is false if the driver hangs or has lost the card. The state of its
-	memory is in ecc_mode, ecc_uncorrected (since the driver was loaded),
-	ecc_uncorrected_total, remap_pending, remap_failed, remaps_uncorrectable,
-	retired_pages and retirement_pending. hw_slowdown says whether the hardware has
-	cut its clocks, and slowdown_reasons lists hardware, thermal or power_brake.
-	gpu_temperature is in degC. nvlinks_up and nvlinks_down count links, and
-	fabric_state is ready, starting, not_started or failed. reset_needed,
-	persistence_mode and inforom_valid are true or false.
-
-	xids lists the errors that NVIDIA's driver has logged in the last hour, since
-	it was loaded and since *dmesg --clear*. stray_processes counts the processes on
-	the card that have outlived their job or login; it is null if one could still
-	be a job's. A partition has the health of its card. _gpus.md_ has the details.
+	*rsets-gpus*(7) lists the attributes of a GPU's health.
 
 *nic*
 	answering says whether its driver replies. link_flaps counts the losses of
@@ -530,9 +508,6 @@ pass through. Version 1 stays readable, and a higher one is refused.
 *set*
 	Exactly what it held, as a set in the native form.
 
-In the *csv* format a row is a job, and the header has any of these keys but *rjob*, *machine* and
-*set*. There a time may also be a date, a duration H:M:S, and memory a size such as 16G.
-
 # THE SAMPLE STREAM
 
 The format *rsample* has one line of JSON for each host and time. Its schema is
@@ -589,298 +564,6 @@ Version 1 stays readable, and a higher one is refused. *rsample*(1) lists the me
 	_HOST_/_DEVICE_/_PORT_, and _GUID_ is that of the first. A device without a name is called
 	by its GUID, and a peer that is not known is left out.
 
-# OTHER FORMATS
-
-*--from* and *--to* take the names below, and *rset*, *rjob* and *rsample* for the
-native formats. What can be read is known by its content. *rconvert --list* prints
-the names, and *--verbose* says what a write leaves out. The pages that are named
-here are installed in _share/doc/rsets_, and give each mapping in full.
-
-# FORMATS OF SETS
-
-## yaml
-
-The native format as YAML, one document a set; nothing is lost. It is told by a
-line that starts with "rset:".
-
-## flux
-
-Flux's R, version 1 (RFC 20), told by its *execution* key. It is read as nodes
-without a shape, and a property as a node's attribute that is true.
-
-A *scheduling* key that is a TreePool or Fluxion's graph gives the nodes their
-shapes, and a graph also what lies above and between them. *R_lite* alone says
-which nodes, cores and GPUs are held. Any other writer's key is kept unread.
-
-Writing keeps ranks, hosts, cores, GPUs, times and true attributes, and leaves
-out nodes that have neither cores nor GPUs. A set without ranks is numbered from
-0. It is an error if only some nodes have ranks or names, or if their ids are
-not known. For cores that are partly held, see *--partial-cores* in *rconvert*(1).
-A key that was read into shapes is written by *treepool* or *flux-jgf*, not by
-*flux*.
-
-A set that has slots is written with their number as *nslots*. Such a set, or one
-that names a job, is written without the properties that start with "+", which
-are local to an instance.
-
-## treepool
-
-Flux's TreePool (RFC 49), told by its *writer*: as the *scheduling* key of an R,
-or alone, when its nodes have only ranks and hold everything. Domains become
-containers, *memory* a pool, and *storage* pools that are named by their paths.
-In an R, a pool is held when all the cores of its domain are.
-
-Writing gives an R as *flux* does, with the whole of each node's sockets, dies,
-groups, NUMA domains and site-named domains in the key. Memory is rounded down
-to GiB.
-
-## hostlist
-
-Host names, one a line or folded as Flux, Slurm, pdsh and ClusterShell do, with
-comments after #. A whole input is one set of bare hosts, without repeats.
-Writing gives one line a set, with only the names. *--dialect* folds it for flux,
-slurm, clustershell or clustercockpit, and refuses a name that the tool would
-misread.
-
-A header above the names, such as NODELIST, HOSTNAMES, Host or name, is skipped.
-*--from hostlist* skips only Slurm's headers, and takes any other word for a host.
-Without that option, a text must show that it is a list of hosts:
-
-- Names have only letters, digits, hyphens, underscores and dots. None is a number,
-  a size, a date or a name such as job.out; an IPv4 address is a name.
-- No name is a state or a message, such as idle or Error.
-- No name without a digit looks like a heading, unless it is in one list with a
-  folded name. A heading is all in capitals or has an underscore. On the first
-  line it may also be a word such as rack or server, or a word with a capital
-  above names that have none or have digits.
-- On a line of several words, each has a digit or a comma.
-- If all of several lines have several names, some line has a series such as n1,n2.
-  Otherwise they are the rows of a table.
-- The file's name does not end in .json, .R, .yaml or .xml, compressed or not.
-
-## hwloc
-
-hwloc's XML, told by its root element: one node, described as by *rdiscover*(1). An XML
-version that the installed hwloc cannot read is an error.
-
-Writing takes one node. Threads and NUMA domains that are not held become
-disallowed, and such devices are left out. GPU tiles, file systems, and the types,
-edges and attributes that hwloc lacks are lost. hwloc numbers siblings by their first
-online threads.
-
-## Read and written
-
-*jgf*, *flux-jgf*
-	Fluxion's JSON graph (RFC 40), bare or as the *scheduling* key of an R. See
-	_flux.md_.
-
-*slurm.conf*, *gres.conf*, *topology.conf*, *topology.yaml*
-	Slurm's nodes, GPUs and switches. A file that is called slurm.conf brings in
-	the others when Slurm would. Of slurm.conf only the NodeName lines are
-	written. What *scontrol show topology* prints is read as *slurm-topology*.
-	See *rsets-slurm*(7).
-
-*hostfile*
-	Hosts with slots, which become a count of _pu_: "n1" once for each, "n1:4",
-	"4/n1", or "n1 slots=4", which is the form written. A file with one slot on
-	each host needs *--from hostfile*. See _launchers.md_.
-
-*clustercockpit*
-	ClusterCockpit's cluster.json, with a subcluster for each kind of node. See
-	*--template* in *rconvert*(1), and *rsets-monitoring*(7).
-
-*sys-sage*
-	sys-sage's XML: versions 0.4 to 1.x are read, and 1.x is written. See
-	_sys-sage.md_.
-
-## Only read
-
-*slurm-nodes*, *slurm-nodes-json*
-	*scontrol show node*; and *sinfo -N --json*, *scontrol --json show node* or
-	slurmrestd's nodes. One set, in which a node holds all that jobs could be given.
-	It has the attributes state, available, features, partition, reason,
-	reason_user, reason_time, gres, slurm_cpu, parameters, exclusive_user, mcs_label,
-	exclusive_partition, exclusive_taken, exclusive_held,
-	restricted_cores_per_gpu and restricted_cores. *ralloc*(1) gives the cores
-	that the last names only with a GPU of their socket or with the whole node.
-	See _slurm.md_.
-
-*slurm-jobs*, *slurm-jobs-json*
-	*scontrol -d show job*; and *squeue --json* or slurmrestd's jobs. A set for each
-	job that holds resources, or else one empty set. See _slurm.md_.
-
-*slurm-reservations*, *slurm-reservations-json*
-	*scontrol show reservation*, also with *--json*. A set for each active
-	reservation of nodes or cores, or else one empty set. See _slurm.md_.
-
-*slurm-partitions*, *slurm-partitions-json*
-	*scontrol show partition*, also with *--json*. A set of hosts for each, with
-	its state and limits. See _slurm.md_.
-
-*slurm-licenses*, *slurm-licenses-json*
-	*scontrol show licenses*, also with *--json*. One set with a pool for each.
-	See _slurm.md_.
-
-*node-table*
-	A table with a row for each host or list of hosts, and the columns host, cpus,
-	cores, gpus, gpu\_model, gres, memory and state. Other columns are attributes.
-	See _tables.md_.
-
-*qstat*, *qstat-json*
-	*qstat -f* of PBS Pro or OpenPBS, as text or with *-F json*. A set for each job
-	that holds something, or all its jobs as jobs. See _pbs.md_.
-
-*pbsnodes*, *pbsnodes-json*
-	*pbsnodes -a*, of PBS Pro or Torque, or *pbsnodes -av -F json*. One set, with
-	attributes much as for Slurm's nodes. See _pbs.md_.
-
-*pbsnodes-assigned*
-	The same listing, read as the counts that jobs and reservations hold. It is never
-	guessed; name it with *--from*.
-
-*kubernetes*, *kubernetes-yaml*
-	*kubectl get -o json* or *-o yaml*. The nodes are one set, and each bound pod
-	that has not finished is a set. CPUs are the pool _millicpu_. See
-	_kubernetes.md_.
-
-*nvidia-smi*
-	*nvidia-smi -q*, *-q -x* or *-L*, also labelled by pdsh, clush or srun. One
-	set for each capture: a node with its GPUs and their health. The node has
-	gpus_answering false, and the message in gpu_error, if nvidia-smi could not
-	list the GPUs; it is null if only some were listed. See _gathering.md_.
-
-*nvidia-query*
-	*nvidia-smi --query-gpu=fabric.clusterUuid,fabric.cliqueId --format=csv*, also
-	labelled. One node, held alone, within its NVLink domain. Other fields need the
-	header, and add nothing.
-
-*nvidia-topo*, *nccl*
-	*nvidia-smi topo -m*, also labelled, and NCCL's topology XML, which is also
-	written. One node with GPUs, NICs and threads, and the edges between them. Its
-	shape has the key wiring, and is joined to an inventory by addresses, names and OS
-	indexes. If that moves a device, the inventory's shape gets the key rewired, and
-	the places of its devices are not compared with discovery's. See _launchers.md_.
-
-*ibnetdiscover*, *iblinkinfo*
-	*ibnetdiscover*, also with *-p*, *-f*, *-s* or *-g*, and *iblinkinfo*, also with *-l*. One
-	set for the whole text, which may have several subnets. See A FABRIC.
-
-*mt4g*, *mt4g-csv*, *caps-numa-benchmark*, *cccbench*, *iqm*
-	Measurements, for *rannotate --attach*: a GPU's inside from mt4g 1.x and 0.1,
-	memory between NUMA domains, latency between cores, and a quantum computer's
-	calibration. See _annotating.md_.
-
-## Only written
-
-In the formats for launchers a task is a slot, or a core where the node has no
-slots. Each set is one launch. See _launchers.md_.
-
-*machinefile*
-	The host's name once for each task, for MPICH and its kin.
-
-*sshloginfile*
-	"4/n1", for GNU parallel.
-
-*taskmap*
-	Flux's task map (RFC 34).
-
-*rankfile*
-	"rank 0=n1 slot=0-3", with logical core ids, for Open MPI.
-
-*mask_cpu*
-	A mask of the OS's CPUs for each task, for *srun --cpu-bind*. It must be the same
-	on all nodes.
-
-*map_gpu*
-	Each task's GPU, for *srun --gpu-bind*; mask_gpu if a task has several. The
-	numbers are Slurm's indexes, which do not count GPUs that a device cgroup hides.
-
-*taskset*
-	The OS's numbers of one node's CPUs, for *taskset -c*.
-
-*env*
-	The variables that *rbind*(1) would set, quoted for the shell's *eval*.
-
-*dot*
-	The tree and the edges, for Graphviz. See _pictures.md_.
-
-*csv*
-	A row for each resource: host, rank, type, id, os, name, size, unit, parent and
-	then the attributes.
-
-*prometheus*
-	One set as an inventory, in gauges whose names start with rsets\_inventory. See
-	*rsets-monitoring*(7).
-
-# FORMATS OF JOBS
-
-All are read, and *swf* and *csv* are also written. A set with times also serves
-as a job. See *rsets-slurm*(7) for Slurm's formats, and _job-sources.md_ for the
-others.
-
-*sacct*
-	The table of *sacct*, with any columns; without its header it needs *--fields*.
-	Steps count towards their job. Times without a zone are local, so set *TZ* to
-	the cluster's, or ask for seconds:
-
-```
-SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S 2026-03-01 \\
-  -E 2026-04-01 -o JobID,JobIDRaw,User,Account,Partition \\
-  -o Constraints,State,Submit,Eligible,Start,End,Elapsed \\
-  -o Timelimit,NNodes,NCPUS,NTasks,ReqCPUS,ReqTRES,AllocTRES \\
-  -o TotalCPU,MaxRSS,NodeList,JobName
-```
-
-*sacct-json*
-	*sacct --json*, and slurmrestd's accounting.
-
-*jobcomp*, *jobcomp-json*
-	Slurm's job completion log, and what its Elasticsearch and Kafka plugins send.
-
-*swf*
-	The Standard Workload Format of the Parallel Workloads Archive. Its header gives
-	the machine's size. Writing loses nodes, GPUs, hosts and names.
-
-*pbs-log*
-	The accounting log of PBS Pro, OpenPBS or Torque. Join the days' files, so that
-	a job which spans midnight is seen once.
-
-*batsim*
-	The jobs.csv of a Batsim run.
-
-*flux-jobs*
-	*flux jobs --json*.
-
-*clustercockpit-job*
-	ClusterCockpit's meta.json, and its list of jobs.
-
-*csv*
-	A row for each job, with the keys of the job stream as columns.
-
-# FORMATS OF SAMPLES
-
-See *rsets-monitoring*(7).
-
-*ldms*
-	The CSV files of LDMS's store\_csv, read and written. A file without a header
-	takes it from _NAME_.HEADER beside it.
-
-*ibqueryerrors*, *perfquery*
-	The counters that these tools print, as the metrics of *rsample*(1)'s source
-	*fabric*, for the host "fabric". They are not written. A line from *date +%s* before
-	each run gives its time. A text without one has its file's time, or from a pipe the
-	present, and can hold only one reading of a counter. A counter that *ibqueryerrors* does
-	not list is absent, and *rmetrics*(1) takes it to be at most its threshold; its options *--counters*, *--data* and *-r* add traffic and
-	peers. *perfquery* gives no GUID, so its ports are called as in port@lid21/3, and
-	are never found in a set. The sums of a switch are left out.
-
-*prometheus*
-	Each host's latest sample, for node\_exporter's textfile collector. It is not read.
-
-*influx*
-	InfluxDB's line protocol, with the names and units of ClusterCockpit's metric
-	store. It needs *--cluster-name*, and is not read.
-
 # SEE ALSO
 
-*rsets*(7), *rconvert*(1), *rvalidate*(1)
+*rsets*(7), *rsets-formats*(7) for all other formats, *rconvert*(1), *rvalidate*(1)

@@ -87,6 +87,9 @@ Ranks that *rbind --auto* lays out on one node
 Levels in *rannotate --levels*
 	16, as in Kueue.
 
+Rules for *rvalidate*
+	1 MiB in a file, and 1,000 rules in all files together.
+
 ## Other programs' formats
 
 *Include* in slurm.conf

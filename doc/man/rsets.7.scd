@@ -7,8 +7,8 @@ rsets - commands that pass HPC resources, jobs and counters over pipes
 # DESCRIPTION
 
 The commands pass three kinds of stream. Each record is one line of JSON, so
-*head*(1), *wc*(1) and *jq*(1) work on all of them. *rset*(5) has their keys, and the other
-formats that are read and written.
+*head*(1), *wc*(1) and *jq*(1) work on all of them. *rset*(5) has their keys, and
+*rsets-formats*(7) the other formats that are read and written.
 
 *Sets*
 	Which hosts, cores, memory, GPUs and other resources: an inventory, what a job
@@ -96,10 +96,11 @@ For all three:
 	beside the shape.
 
 *Holding*
-	A set holds some leaves of each node. A container is in the set while
-	something beneath it is held. *rfilter --only* can also leave a container
-	held _alone_: counted, with nothing beneath it. A device is a leaf; its
-	inside (gpu.tile, gpu.memory) comes and goes with it, unless a share names tiles.
+	A set describes whole machines, and holds some of their parts. What it holds are
+	leaves of the tree, such as threads, memory and GPUs. A container, such as a socket,
+	is in the set while something beneath it is held. *rfilter --only* can also leave a
+	container held _alone_, so that it is counted but has nothing beneath it. A device is a
+	leaf. Its inside (gpu.tile, gpu.memory) comes and goes with it, unless a share names tiles.
 
 *Ids*
 	Ids are logical, and run per type over the whole host, including what a
@@ -119,7 +120,8 @@ For all three:
 	type, its ends and an optional name.
 
 *Coarse nodes*
-	A node without a shape stands for all that it names. A bare host name is
+	Some formats do not say how a machine is built, so their nodes have no shape. Such
+	a node holds all that lies beneath what it names. A bare host name is
 	the whole host, and a core of a Flux R is all of its threads. A question
 	that the description cannot answer is exit 2; intersect with an inventory
 	first.
@@ -129,20 +131,24 @@ For all three:
 	ids is exit 2.
 
 *Labels*
-	A rank labels a node, and a slot some of what a node holds. A host that
+	A rank is a number for a node. A slot is a number for some of what a node holds,
+	usually the part of one task. A host that
 	carries several ranks is several nodes. A set can have a job, a start time,
 	an expiration and attributes.
 
-# WHEN SETS MEET
+# COMBINING SETS
+
+These rules hold for union, intersection and subtraction, and wherever a command
+compares two sets.
 
 *Identity*
-	Nodes meet by host name, and nameless ones by rank. A node of a
-	several-rank host meets only an equal rank or an unranked node.
-	*--match host* drops ranks first; *--match rank* goes by rank alone, as Flux
-	does. Shared resources meet by type and name.
+	Nodes are matched by host name, and nameless ones by rank. Where a host carries
+	several ranks, each of its nodes matches only a node with the same rank or with none.
+	*--match host* drops the ranks first, and *--match rank* goes by rank alone, as Flux
+	does. Shared resources are matched by type and name.
 
 *Ranks*
-	The result has the first operand's. A union keeps one host under two ranks
+	The result has the ranks of the first operand. A union keeps one host under two ranks
 	as two nodes, and refuses one rank on two hosts.
 
 *Detail*
@@ -158,9 +164,10 @@ For all three:
 	*rfilter has.core* drops it.
 
 *Counts*
-	Counts add under union, intersect to the smaller, and subtract. From a pool
-	a count takes ordinary memory first, nearest to its cores first. From cores
-	or GPUs it leaves a count. A count that is too large for the machine stays
+	A union adds counts, an intersection keeps the smaller, and a subtraction takes one
+	from the other. A count that is subtracted from memory takes ordinary memory first,
+	beginning nearest to its own cores. One that is subtracted from cores or GPUs leaves a
+	count, since it is not known which are left. A count that is too large for the machine stays
 	as it is, and where a result cannot show that, there is a warning. A union
 	with the whole machine is that machine.
 
@@ -173,12 +180,13 @@ For all three:
 	only the first operand's attributes of the set itself.
 
 *Job and slots*
-	A union keeps them only if the jobs agree. An intersection has the first
+	A union keeps the job and the slots only if the operands' jobs agree. An intersection has the first
 	operand's, or else the second's. A subtraction has the first operand's.
 
 *Time*
-	It never changes what is held. An intersection has the overlap, or no times
-	if there is none; a union the span; a subtraction the first operand's.
+	Times never change what is held. An intersection lasts for the overlap of its
+	operands, and has no times if there is none. A union lasts from the first start to
+	the last end. A subtraction has the first operand's times.
 
 On held ids, union and intersection commute, associate and are idempotent, and
 A minus B with A intersect B makes up A. A split's pieces are disjoint, and with
@@ -199,22 +207,23 @@ Jobs and samples are chosen with the same operators; *rfilter*(1) lists their te
 	The node is in the host list. Also *hosts:*, *hostlist:* and *node:*.
 
 *rank:*_IDS_, *slot:*_IDS_
-	The node has one of these ranks (also *ranks:*); the leaf is in one of these
+	The node has one of these ranks (also *ranks:*), or the leaf is in one of these
 	slots.
 
 *type:*_TYPE_[,_TYPE_...]
-	It has one of these types.
+	The resource has one of these types.
 
 _TYPE_*:*_IDS_, _TYPE_*:*_NAME_
-	It is one of these: numa:1, core:0-7, nic:ib0. Names fold as hosts do:
+	The resource has one of these ids or names, as in numa:1, core:0-7, nic:ib0. Names fold as hosts do:
 	rack:r[1-4].
 
 *has.*_TYPE_
-	The node holds any of the type. With a comparison, that many or that much:
+	The node holds any of the type. With a comparison, it holds that many or that much:
+	
 	has.gpu>=2, has.memory>=64G. For a pool, a plain number is in its own unit.
 
 _KEY_[,_KEY_...]
-	It has these attributes, whatever their values.
+	The resource has these attributes, whatever their values.
 
 _KEY_*=*_VALUE_, _KEY_*~*_REGEX_
 	The attribute equals the value, or matches the POSIX extended regular
@@ -247,7 +256,8 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	The set is this job's.
 
 *at:*_TIME_, *since:*_TIME_, *until:*_TIME_
-	The set was held at that time; then or later; then or earlier. So *since:*
+	*at:* holds if the set was held at that time, *since:* if it was held then or later,
+	and *until:* if then or earlier. So *since:*
 	with *until:* keeps each job that overlaps the span. _TIME_ is seconds since
 	1970, a month (2026-03) or a date (2026-03-17), which means all of it, or a date and time
 	(2026-03-17T14:30, with seconds if wanted). It is local time unless Z or an
@@ -263,21 +273,31 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	limit that is still ahead, if any of them is known.
 
 *edge:*_TYPE_[,_TYPE_...]
-	It is an end of such an edge, and the edge's other ends are in the set too.
+	The resource is an end of such an edge, and the edge's other ends are in the set too.
 
 *linked:*_RESOURCE_, *linked.*_TYPE_[,_TYPE_...]*:*_RESOURCE_
-	Such an edge joins it to the resource, in either direction: linked:switch:s1,
+	An edge, of one of these types if they are given, joins the resource to _RESOURCE_,
+	in either direction: linked:switch:s1,
 	linked.nvlink:gpu:0.
 
 *near:*_RESOURCE_
-	It lies under the lowest resource at or above that one that has cores,
-	judged on the whole shape: near:gpu:2, near:nic:ib0. Where devices of another
-	type share a PCIe switch with it, the rest of that type are not near.
+	The resource lies under the lowest container of _RESOURCE_ that has cores, as in
+	near:gpu:2 or near:nic:ib0. That is judged on the whole machine, so the set need not
+	hold _RESOURCE_. Where a shape is flat, as in a scheduler's record, the whole node is
+	near. Where devices of another type share a PCIe switch with _RESOURCE_, the rest of
+	that type are not near. So *type:nic near:gpu:2* is the NIC on that GPU's switch, if it
+	has one.
 
-A _RESOURCE_ is _TYPE_:_IDS_ or _TYPE_:_NAME_, in each node or above them; or
-node:n1, or node:n1/gpu:0.
+*edge:* and *linked:* go by the edges that *rls --edges* shows, and an end inside a device
+selects the device. A node without a shape is exit 2 under *near:*. It is under the other
+two as well, unless the set has edges of that type between nodes or shared resources.
 
-Of an attribute, the nearest resource that has the key decides: the leaf, its
+A _RESOURCE_ is _TYPE_:_IDS_ or _TYPE_:_NAME_, such as gpu:0 or switch:s1. Inside nodes it
+means that resource of every node. node:n1 is a node, and node:n1/gpu:0 a resource of
+just that node.
+
+A term on an attribute is decided by the nearest resource that has the key. The order is
+the leaf, its
 containers, the node, the shared resources above it, and then the set, whose
 *job*, *starttime* and *expiration* count as attributes. A list passes a test if
 any item does.
@@ -285,7 +305,7 @@ any item does.
 A value of health that is null is unknown. Neither a test of it nor the test's
 negation holds, but _KEY_*=null* finds it.
 
-## Slips
+## Typing mistakes
 
 Any word can be a type or an attribute, and one that the set lacks matches
 nothing. But a near miss of a type, such as cores, cpu or memroy, is exit 2 in
@@ -314,32 +334,16 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 # WHAT EVERY COMMAND DOES
 
 *Input*
-	Files, or standard input for *-* or none. The format, zstd and gzip are told
-	by content; *--from* names the format. Any line ends, pretty-printed JSON, a
-	JSON list of records and a pasted prompt are accepted. The labels of
-	*srun -l*, *pdsh* and *clush* are stripped, and each label's fragments rejoined.
-
-*Encodings*
-	Text is UTF-8, unless a byte order mark or *--encoding* declares another.
-	That option holds for all inputs but rsets' own JSON. A byte that is no
-	character is exit 2. In a job's name and the other free text of a scheduler's
-	record, it becomes U+FFFD.
-
-*Tables*
-	*--map* _THEIRS_=_OURS_[:_UNIT_],... names the columns of a table of jobs or
-	nodes. Only a column's own cells decide its decimal sign and its order of day
-	and month. Where they do not, give *--decimal* point or comma, and
-	*--date-order* dmy or mdy. _tables.md_ has the names and the rules.
-
-*Damage*
-	In a stream of records, filters and reports name each damaged place, go on at
-	the next sound record, print their result and exit 2. An *-o* file then keeps
-	its old content. Damage in a set that is subtracted, compared or allocated
-	from ends the command.
+	A command reads the files that are named. It reads standard input for *-*, or if
+	none is named. It knows the format and any compression by the content, unless
+	*--from* names the format. *rsets-formats*(7) says which encodings, launchers' labels
+	and tables are taken, and explains *--encoding*, *--map*, *--decimal* and *--date-order*.
+	It also says what happens when a file is damaged or cut off.
 
 *No input*
-	Zero bytes are exit 2, so that a dead producer passes no check.
-	*--allow-empty* takes them for the empty set.
+	An input of zero bytes is exit 2, so that a check cannot pass because the command
+	before it failed.
+	*--allow-empty* takes it for the empty set.
 
 *Streams*
 	Records are taken one by one and each result is flushed, except where the
@@ -371,7 +375,7 @@ rfilter 'type:gpu model~"A100|H100"' fleet.json
 	*--name=*_ARGUMENT_. *--to json* is the native form of each kind of stream.
 
 *Errors*
-	One line on standard error, with the place and the cause.
+	An error is one line on standard error, with the place and the cause.
 
 # EXIT STATUS
 
@@ -402,5 +406,23 @@ examples. Start with _tutorial.md_.
 
 # SEE ALSO
 
-*rset*(5), *librsets*(3), *rsets-counters*(7), *rsets-hooks*(7),
-*rsets-monitoring*(7), *hwloc*(7), *jq*(1)
+*rset*(5), *rsets-formats*(7)
+	The native formats, and all others.
+
+*rsets-slurm*(7), *rsets-pbs*(7), *rsets-flux*(7), *rsets-kubernetes*(7)
+	What is read from each scheduler, and written for it.
+
+*rsets-gpus*(7)
+	The names, partitions, shares and health of GPUs.
+
+*rsets-counters*(7), *rsets-monitoring*(7)
+	The metrics of samples, and their export to monitoring systems.
+
+*rsets-hooks*(7)
+	The health check, prologues, epilogues and the nightly script.
+
+*rsets-limits*(7)
+	The limits on input, and what happens after a fault.
+
+*librsets*(3)
+	The same answers for programs in C and C++.

@@ -25,9 +25,9 @@ the file that the name expands to.
 ## Pieces by locality
 
 With *--per*, pieces come node by node, in the order of the type's ids. Each has
-its resource, the devices that the resource contains, and an even share of the
+one resource of the type, the devices that the resource contains, and an even share of the
 nearest cores and memory in the set. It gets far ones only if no near one is
-left for it. A node with fewer cores than such resources is too little to split.
+left for it. A node with fewer cores than such resources cannot be split, which is exit 1.
 A GPU that is not usable, and a NIC whose ports are all down, get no piece.
 
 *--per gpu.tile* gives a piece for each tile of the Intel cards, which *rbind*(1)
@@ -53,7 +53,7 @@ to no piece when its cores are cut.
 ## Slots
 
 *--each* takes a request as *ralloc*(1) does, and fills node after node with it.
-Each piece is chosen from what is left, by the rules in _locality.md_, and is labelled
+Each piece is chosen from what is left, by the rules of LOCALITY in *ralloc*(1), and is labelled
 as a slot whose number is the piece's index; that replaces any earlier label. The
 request cannot name nodes, or resources outside them. A node takes at most 65,536
 slots.
@@ -88,7 +88,7 @@ slots.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -97,7 +97,7 @@ slots.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rsets-formats*(7) lists them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
@@ -139,5 +139,5 @@ rdiscover | rsplit --per gpu --index 1 | rls --ids pu --os
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

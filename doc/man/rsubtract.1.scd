@@ -16,17 +16,17 @@ rsubtract - take resource sets away from another
 
 Keeps the resources of _A_ that no _B_ holds. There is one result for each set
 in _A_. With one file, _A_ is standard input. With none, each set on standard
-input is an operand, and they fold from the left. A later file with several
+input is an operand, and they are taken from first to last. A later file with several
 sets counts as all that they hold.
 
-Nodes meet by host name, and nameless ones by rank. Ids are never renumbered.
+Nodes are matched by host name, and nameless ones by rank. Ids are never renumbered.
 A node whose cores are all taken stays while it holds memory or devices;
 *rfilter has.core* drops it.
 
 # OPTIONS
 
 *--match* _KEY_
-	Let nodes meet by host alone, or by rank alone.
+	Match nodes by host alone, or by rank alone.
 
 *--skip-mismatched*
 	Leave out a host that is described in two ways.
@@ -41,7 +41,7 @@ A node whose cores are all taken stays while it holds memory or devices;
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -50,7 +50,7 @@ A node whose cores are all taken stays while it holds memory or devices;
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rsets-formats*(7) lists them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
@@ -92,5 +92,5 @@ echo 'n[1-4]' | rsubtract fleet.json - | rls --hosts
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

@@ -22,9 +22,14 @@ and nothing is written.
 A host whose line is cut is absent: it is named, and the others are written. Its
 name comes from the launcher's label, or else from *--hosts*.
 
-Nodes meet by host name, and nameless ones by rank. One host under two ranks
+Nodes are matched by host name, and nameless ones by rank. One host under two ranks
 stays two nodes. One rank on two hosts is refused: for jobs that each count
 from rank 0, use *--match host*.
+
+A shape whose *detail* is "part" adds to another description of the same machine. A
+resource of a new type goes under the nearest parent that both describe. One that both
+have is matched by *pci* address, then by *name*, and then by id. It gets the attributes of
+both, and the first operand wins a conflict.
 
 A fabric, from *ibnetdiscover* or *iblinkinfo*, adds switches and cables to an
 inventory, and changes none of its nodes. The adapters that joined no host are
@@ -34,10 +39,11 @@ counted in a warning. *rset*(5) has the rules.
 
 *--hosts* _LIST_
 	The hosts that were asked. Those that the input lacks are named on standard
-	error and the exit status is 1; the result is written all the same.
+	error and the exit status is 1; the result is written all the same. Names must match
+	exactly, so n1.site is not n1. Hosts beyond the list are kept.
 
 *--match* _KEY_
-	Let nodes meet by host alone, or by rank alone.
+	Match nodes by host alone, or by rank alone.
 
 *--skip-mismatched*
 	Leave out a host that is described in two ways.
@@ -52,7 +58,7 @@ counted in a warning. *rset*(5) has the rules.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -61,7 +67,7 @@ counted in a warning. *rset*(5) has the rules.
 	The most bytes that one set may take (1G).
 
 *--to* _FORMAT_
-	Write this format; *rconvert*(1) lists them.
+	Write this format; *rsets-formats*(7) lists them.
 
 *--dialect* _TOOL_
 	Fold host lists for flux, slurm, clustershell or clustercockpit.
@@ -103,5 +109,5 @@ runion --match host job1.json job2.json
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

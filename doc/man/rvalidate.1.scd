@@ -68,9 +68,9 @@ its machine's description, make the status 2.
 
 # WHAT --EXPECT FAILS
 
-*--expect* holds each machine to the description that _SET_ has of it, whatever
-a cgroup holds of either. Write _SET_ with *rdiscover --all* while the machine is
-sound. A _SET_ of one node stands for any host, so parts meet by PCI address
+*--expect* compares each machine with the description that _SET_ has of it. Whole
+machines are compared, whatever part of them a cgroup allows. Write _SET_ with *rdiscover --all* while the machine is
+sound. A _SET_ of one node stands for any host, so parts are matched by PCI address
 and file systems by mount point; names and serial numbers play no part.
 
 It fails what hurts jobs:
@@ -111,7 +111,7 @@ checked.
 *--health* applies the built-in rules to sets from *rdiscover --health* or
 *nvidia-smi -q*. With no file named and a terminal for standard input, it checks
 this machine. A node whose health was not recorded is not checked. The rules
-need no inventory, and so cannot miss a part; give *--expect* as well for that.
+use no inventory, and so cannot notice that a part is gone. Give *--expect* as well for that.
 
 These rules drain, because the fault hurts jobs:
 
@@ -172,8 +172,8 @@ A rules file is a YAML list. Its schema is _share/rsets/schemas/rules.schema.jso
 
 *each*
 	A query, as in *rsets*(7), for the parts that must all pass. They are the
-	topmost resources that it is true of. The default is the node. To select
-	nothing on a node is a failure.
+	topmost resources that it is true of. The default is the node. If the query selects
+	nothing on a node, the rule fails there.
 
 *any*
 	In place of *each*, a query for parts of which one must pass.
@@ -258,8 +258,8 @@ unchecked or failed). *rsets_rule_finding* is 1 for each host with a finding.
 
 *--rules* _FILE_
 	Each node passes the rules in FILE; may be repeated. Without *--health* only
-	these apply, and the set need not have health. A file may have 1 MiB, and
-	all together 1,000 rules.
+	these apply, and the set need not have health. *rsets-limits*(7) gives the most
+	that the files may have.
 
 *--check-rules*
 	Only look for faults in the files of --rules. No input is needed. If an
@@ -290,7 +290,7 @@ unchecked or failed). *rsets_rule_finding* is 1 for each host with a finding.
 	With --hardware, give up after this long (20).
 
 *--match* _KEY_
-	Let nodes meet by host alone, or by rank alone.
+	Match nodes by host alone, or by rank alone.
 
 *--from* _FORMAT_
 	Read this format, whatever the content looks like.
@@ -305,7 +305,7 @@ unchecked or failed). *rsets_rule_finding* is 1 for each host with a finding.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -324,7 +324,7 @@ unchecked or failed). *rsets_rule_finding* is 1 for each host with a finding.
 0 if every check passes. 1 if a document is faulty or a check fails. 2 if it
 could not tell: bad usage, no input, cut-off input or a time-out. Drain a node
 on 1 alone. A text in no known format is 2, and so is a finding that rests on the
-end of a text that may be cut off; see _saved-files.md_.
+end of a text that may be cut off; see *rsets-formats*(7).
 
 A drain rule that fails is 1. One that could not be checked is 2, unless another
 check fails. A warn rule never changes the status.
@@ -340,5 +340,5 @@ rvalidate --disjoint --within fleet.json jobs.json
 
 # SEE ALSO
 
-*rsets*(7) for the model, queries and what all commands share; *rset*(5) for
-the formats.
+*rsets*(7) for the model, queries and what all commands share; *rset*(5) and
+*rsets-formats*(7) for the formats.

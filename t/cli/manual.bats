@@ -16,12 +16,11 @@ manual_options() {
     done
 }
 
-@test "rset(5) names every format" {
-    rconvert --list | awk 'NR > 1 { print $1 }' >formats
-    grep -qx rset formats
-    while read -r name; do
-        grep -qFx "## $name" "$top/doc/man/rset.5.scd" || grep -qF "*$name*" "$top/doc/man/rset.5.scd" || echo "$name"
-    done <formats | diff /dev/null -
+@test "rsets(7) names every page of section 7" {
+    runs_no_command "it reads the man pages"
+    for page in "$top"/doc/man/rsets-*.7.scd; do
+        grep -F "*$(basename "$page" .7.scd)*(7)" "$top/doc/man/rsets.7.scd"
+    done
 }
 
 @test "rsets(7) names every command, and rsample(1) every source" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What the cells of a table mean: decimal signs, dates and units. See doc/tables.md.
+# What the cells of a table mean: decimal signs, dates and units. See rsets-formats(7).
 
 load ../support/helpers
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Which tables are of jobs and of nodes, and what their columns are called. See doc/tables.md.
+# Which tables are of jobs and of nodes, and what their columns are called. See rsets-formats(7).
 
 load ../support/helpers
 

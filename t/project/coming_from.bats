@@ -1,8 +1,9 @@
-# Runs both sides of each row of doc/coming-from.md, and the differences that the page states.
+# Runs both sides of each row of the manual's tables for users of other tools, and the differences
+# that it states.
 # shellcheck disable=SC2016,SC2154  # the backquotes are Markdown; helpers.bash sets top
 load ../support/helpers
 
-# rows_agree HEADING FILTER: in that section, both sides print the same once FILTER has tidied it.
+# rows_agree PAGE FILTER: in that page's table, both sides print the same once FILTER has tidied it.
 rows_agree() {
     local theirs ours rows=0
     while IFS=$'\t' read -r theirs ours; do
@@ -12,7 +13,7 @@ rows_agree() {
         grep -q . ours.out
         diff <("$2" <theirs.out) <("$2" <ours.out)
         rows=$((rows + 1))
-    done < <(sed -n "/^## $1/,/^- /"'s/^| `\(.*\)` | `\(.*\)` |$/\1\t\2/p' "$top/doc/coming-from.md" | sed 's/\\|/|/g')
+    done < <(sed -n '/^## Coming from/,/^- /s/^| `\(.*\)` | `\(.*\)` |$/\1\t\2/p' "$top/doc/$1.md" | sed 's/\\|/|/g')
     [ "$rows" -ge 10 ]
 }
 
@@ -47,7 +48,7 @@ nodeset_files() {
 
 @test "the rows for flux R give the same on both sides" {
     flux_files
-    rows_agree 'flux R' sorted_keys
+    rows_agree flux sorted_keys
 }
 
 @test "the rows for hwloc give the same on both sides" {
@@ -57,7 +58,7 @@ nodeset_files() {
 
 @test "the rows for nodeset give the same on both sides" {
     nodeset_files
-    rows_agree nodeset cat
+    rows_agree inventory cat
 }
 
 @test "flux R differs on an overlap, and on a property of one operand" {

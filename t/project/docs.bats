@@ -163,9 +163,9 @@ dead_links() {
     } | sort -u | comm -23 - <(ls "$top/doc") | diff /dev/null -
 }
 
-@test "every page is linked from the README or from the table of formats" {
+@test "every page is linked from the README" {
     runs_no_command "it reads the docs"
-    { links_of "$top/README.md" | sed 's|^doc/||' && links_of "$top/doc/formats.md"; } | sed 's/#.*//' | sort -u >linked
+    links_of "$top/README.md" | sed 's|^doc/||; s/#.*//' | sort -u >linked
     basename -a "$top"/doc/*.md | sort | comm -23 - linked | diff /dev/null -
 }
 
@@ -174,13 +174,14 @@ dead_links() {
     diff <(basename -s .c "$top"/cmd/*.c | sort) <(sed -n '/^## Commands/,/^## /s/^| .\(r[a-z]*\). |.*/\1/p' "$top/README.md" | sort)
 }
 
-@test "the table of formats has just what rconvert lists: each kind, read or written" {
+@test "the catalogue of formats has just what rconvert lists: each kind, read or written" {
     rconvert --list | awk 'NR > 1 {
         # Of several kinds, only the last is read.
         for (n = last = split($4, kinds, ","); n; n--)
             print $1, kinds[n], $2 == "in" && n == last ? "yes" : "no", $3 == "out" ? "yes" : "no"
     }' | sort >listed
-    awk -F ' *[|] *' '/^## / { kind = tolower(substr($0, 4)) }
-        $2 ~ /^`/ { gsub(/`/, "", $2); for (n = split($2, names, ", "); n; n--) print names[n], kind, $4, $5 }' \
-        "$top/doc/formats.md" | sort | diff listed -
+    awk '/^# / { kind = $2 == "FORMATS" ? tolower($4) : "" }
+        /^## / { read = /[Rr]ead/ ? "yes" : "no"; written = /written/ ? "yes" : "no" }
+        kind && /^[*]/ { gsub(/[*]/, ""); for (n = split($0, names, ", "); n; n--) print names[n], kind, read, written }' \
+        "$top/doc/man/rsets-formats.7.scd" | sort | diff listed -
 }

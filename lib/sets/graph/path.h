@@ -27,7 +27,7 @@ struct path {
     size_t hops;                          /* the steps that are cables */
 };
 
-/* Follows only edges of these types, or any if NULL; doc/graph.md says which of several ways is
+/* Follows only edges of these types, or any if NULL; rls(1) says which of several ways is
  * taken. Fails with ERROR_NO if there is none. The caller frees the steps. */
 bool path_find(struct graph *graph, const struct reference *from, const struct reference *to,
                const struct attrs *edge_types, struct path *path, struct error *err);

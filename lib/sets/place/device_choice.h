@@ -22,7 +22,7 @@ bool device_works(const struct profile *profile, const struct shape *shape, uint
 void nics_add_working(const struct profile *profile, const struct shape *shape,
                       struct indexes *nics);
 
-/* Keeps those that are meant for jobs' traffic, which is some if there are any. doc/locality.md has
+/* Keeps those that are meant for jobs' traffic, which is some if there are any. ralloc(1) has
  * the rules. */
 void nics_keep_fast(struct store *store, const struct profile *profile, const struct shape *shape,
                     struct indexes *nics);

@@ -1,4 +1,4 @@
-/* Takes resources from one node, each slot from the smallest domain that fits it. doc/locality.md
+/* Takes resources from one node, each slot from the smallest domain that fits it. ralloc(1)
  * has the rules. */
 #ifndef RSETS_SETS_PLACE_PLACER_H
 #define RSETS_SETS_PLACE_PLACER_H
