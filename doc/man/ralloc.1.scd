@@ -19,8 +19,8 @@ ralloc - choose resources for a request, from a set or from a shared pool
 # DESCRIPTION
 
 Writes the part of each set that the request gets, with its slots numbered from
-zero. A slot gets the best connected of the free GPUs, their own cores and memory
-before the nearest others, and the nearest fast NICs. PLACEMENT and LOCALITY have the rules.
+zero. A slot gets the best connected of the free GPUs, with the cores, memory and fast
+NICs that are nearest to them. PLACEMENT and LOCALITY have the rules.
 
 _REQUEST_ is a shape as in Flux's RFC 46, or a list. *core=4,gpu=1,memory=8G* is
 one slot with those. With *node=N* in the list it is N nodes with one such slot
@@ -110,7 +110,7 @@ These rules say which GPUs, cores, memory and NICs go together in a slot. They h
 
 A device's own cores are those under the lowest resource above it that has cores, which
 is what *near:* selects. Its own memory is found in the same way. Two resources are
-nearer the earlier they meet in this list:
+nearer the earlier they lie together in this list:
 
 . on one card, or behind one PCIe root port, where fewer bridges are nearer (*pci_path*);
 . in one NUMA domain;
@@ -122,19 +122,19 @@ nvidia-smi's matrix or NCCL's XML gives, counts before *pci_path*.
 
 ## GPUs
 
-Of the free GPUs of a node, a slot gets those with:
+Of the free GPUs of a node, a slot gets those that do best by these tests, in order:
 
-. the fastest weakest link between any two, and then the most bandwidth over all pairs.
-  The links are *nvlink*, *xgmi* and *xelink* edges. Routes through NVSwitches add up;
-. then, for the pairs that no link joins, the nearest;
-. then the most of the requested cores, and then memory, free among their own;
-. then the nearest free NICs, if the slot asks for any.
+. The slowest link between any two of them is the fastest, and then their bandwidth over
+  all pairs is the most. The links are *nvlink*, *xgmi* and *xelink* edges. Routes through
+  NVSwitches add up.
+. The pairs that no link joins are the nearest.
+. Their own free cores, and then their own free memory, cover the most of the request.
+. They have the nearest free NICs, if the slot asks for any.
 
 A GPU with *usable: false* is not chosen, though it comes along with a whole socket or
 node. Resources of the type *accelerator* are chosen as GPUs are.
 
-Every choice is tried where there are at most 13,000, which covers any request to 16
-GPUs. Beyond that the search is greedy. A node with more than 256 GPUs is judged by its
+Every choice is tried where there are at most 13,000, which covers any request on a node with 16 GPUs. Beyond that the search is greedy. A node with more than 256 GPUs is judged by its
 tree alone.
 
 ## Cores and memory

@@ -46,7 +46,8 @@ several NICs, as *rsplit --per nic* makes. Memory that was asked for, as an amou
 # RANKS
 
 With *--auto* there is no set to give. Each rank of a parallel job works out the
-same layout of its node, and binds to its own part. Standard input is the command's;
+same layout of its node, and binds to its own part. Put *rbind* after the launcher, since
+in front of it, it would bind the launcher as one rank. Standard input is the command's;
 only a dry run takes *--set -*.
 The rank and the number of ranks on the node come from these variables:
 

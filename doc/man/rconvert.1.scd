@@ -26,7 +26,8 @@ its parent.
 # OPTIONS
 
 *--sanitize*
-	Drop ranks, slots, the job and + properties.
+	Drop the ranks, the slots, the job, and the properties that start with "+", which are
+	local to a Flux instance.
 
 *--rerank*[=_HOSTS_]
 	Number nodes from 0, in their order or in that of HOSTS.

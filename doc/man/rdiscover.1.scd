@@ -21,7 +21,7 @@ The set describes the whole machine and holds what the job may use, so a core
 has the same id inside a job and outside it; see *WHAT IS HELD*. The node is
 named by *--hosts*, else by SLURMD\_NODENAME, else by the recorded or own short
 host name. Inside a Slurm job, SLURMD\_NODENAME may have come from another host. It is
-passed over under Flux, and where this host's name is that of another node of the job.
+therefore ignored under Flux, and where this host's name is that of another node of the job.
 
 Local and network file systems come from the mount table, or from
 _proc/mounts_ in a sysfs dump. Without *--health* no mount point is touched, so a
@@ -33,7 +33,7 @@ dead one cannot block.
 	An hwloc XML file, a sysfs dump or a synthetic description.
 
 *--hosts* _LIST_
-	Name the result: one like node for each host.
+	Write a node of this description for each of these hosts.
 
 *--all*
 	Hold everything, also what the job may not use.
@@ -169,8 +169,8 @@ could change which GPUs the variables mean, the status is 2.
 
 *--health* adds attributes that tell how the node is doing: its memory, load,
 clock and services, the room on its file systems, and the errors of its parts.
-*rset*(5) lists them, and *rvalidate --health* judges them. They are no drift,
-and an inventory with them matches one without. Discovery only reads, and it
+*rset*(5) and *rsets-gpus*(7) list them, and *rvalidate --health* judges them. They do not
+count as changes of hardware, so an inventory with them matches one without. Discovery only reads, and it
 never has an automounter mount anything.
 
 Mounts and the drivers of NICs are asked from other processes, side by side, and
@@ -193,8 +193,8 @@ health, and with *-i* they are exit 2.
 
 # JOBS
 
-With *--job* the set is the allocation that the environment describes. No
-controller is asked and no program is run. Where the scheduler gives no ids the
+With *--job* the set is the allocation that the environment describes. Slurm's
+controller is not asked, and no program is run but PBS Pro's qstat. Where the scheduler gives no ids the
 set has counts, and what it does not mention is left out. Hosts have ranks from
 0, in the scheduler's order. The set carries the job's id and, where they are
 given, its times and the attributes _user_, _name_, _account_ and _partition_
@@ -231,7 +231,8 @@ GPUs of this node
 
 GPUs of other nodes
 	A count, where the job has SLURM\_GPUS\_PER\_NODE, or
-	SLURM\_GPUS\_PER\_TASK with the same number of tasks on each node. An exclusive
+	SLURM\_GPUS\_PER\_TASK or SLURM\_TRES\_PER\_TASK with the same number of tasks on
+	each node. An exclusive
 	job may have more. Otherwise they are left out, as they are in hooks.
 
 Times
@@ -284,9 +285,9 @@ It is exit 2 if one fails, prints something else than its answer, or does not
 answer within *--timeout*.
 
 Without *--scheduler*, it asks Flux where FLUX\_URI is set, and else Slurm where
-SLURM\_JOB\_ID is. Outside both, Slurm is here if scontrol is in PATH, and Flux if
-flux is and _/run/flux/local_ exists. With both or neither, it is exit 2.
-Kubernetes is asked unnamed only if kubectl is in PATH and no other scheduler is here.
+SLURM\_JOB\_ID is. Outside both, it asks Slurm if scontrol is in PATH, and Flux if
+flux is in PATH and _/run/flux/local_ exists. With both or neither, it is exit 2.
+Kubernetes is asked without being named only if kubectl is in PATH and no other scheduler is here.
 
 ## Asking Slurm
 

@@ -80,11 +80,11 @@ stream. CSV and JSON have every key by default. To sort by a key that the input
 cannot give is an error. A heading, such as *cpu_eff*, stands for its key.
 
 A run that several dumps have is listed once, and jobs that are not over come
-last. To know a run again, *rls* keeps a few bytes for each. The set of a job that
+last. To recognise a repeated run, *rls* keeps a few bytes for each. The set of a job that
 *rfilter* has emptied has no row.
 
 The sets of a queue or a history are listed as jobs under *--as jobs*. They are also
-if all the names are keys of jobs, and one is *id*, *raw_id*, *start*, *end*,
+listed so if all the names of columns are keys of jobs, and one is *id*, *raw_id*, *start*, *end*,
 *runtime* or a figure that is derived.
 
 ## Samples
@@ -134,7 +134,7 @@ marks a step that has six links as *nvlink (1 of 6)*. Two GPUs that each have a 
 Latencies in ps, ns, us, ms and s are converted to each other. So are bandwidths in B/s,
 b/s and bit/s, with decimal prefixes (MB/s, Gb/s, Gbps) or binary ones (MiB/s). A figure
 is *{"value":N,"unit":U}*, a string such as *"100 Gb/s"*, or a plain number. Any other
-unit, such as cycles, combines only with itself; where it meets another, the total is
+unit, such as cycles, combines only with itself; if a path has it beside another, the total is
 unknown. A NUMA *distance* is relative, and is no latency.
 
 *--json* prints one object with these keys.
@@ -226,7 +226,8 @@ follows it.
 	the pending ones.
 
 *--count* _TYPE_
-	How many; for a pool how much, in bytes for memory. _shares_ counts the
+	How many of the type are held. For a pool it is the amount, and memory is in bytes.
+	_shares_ counts the
 	shares of GPUs that have them, such as Kubernetes' replicas or Slurm's shards.
 
 *--hosts*
@@ -303,10 +304,11 @@ follows it.
 	bandwidth; see PATHS.
 
 *--ancestors* _RESOURCE_
-	What contains it, nearest first.
+	The resources that contain it, nearest first.
 
 *--descendants* _RESOURCE_
-	What it contains, as far as that is in the set.
+	The resources that it contains, as far as they are in the set. With --json, each
+	ancestor or descendant is the object that --json prints for a resource.
 
 *-e*, *--exit-status*
 	Exit 1 if the input is empty.

@@ -221,10 +221,10 @@ guessed, since a wrong guess garbles names in silence. *--encoding* takes the na
 *iconv -l* lists, and holds for all of a command's inputs except those with a mark and
 the JSON that rsets writes.
 
-A scheduler copies whatever bytes a user gave as a job's name. So that one job cannot
+A byte that is no character is exit 2, with one exception. A scheduler copies whatever bytes a user gave as a job's name. So that one job cannot
 stop a report, such a byte becomes U+FFFD in the free text of the records of Slurm, PBS
-and Flux, and in the comments of an SWF trace. In a user, an account, a partition or a
-host it is an error there too, since two names could become one.
+and Flux, and in the comments of an SWF trace. In the name of a user, an account, a partition or a
+host it is still an error, since two names could become one.
 
 ## Damaged histories
 
@@ -255,19 +255,17 @@ has no end, or if it lacks the blank line that *pbsnodes* and *scontrol* print a
 each record. *rcompare* and *rvalidate* then report a finding that the cut could explain
 as a doubt, with exit status 2. That covers the hosts of the last record, the hosts that
 the text lacks, and a fault in the last line. In a host file or *gres.conf* where one
-host's lines lie apart, it covers every host. Findings on earlier records stand, and a
-file on which no finding rests passes without a word.
+host's lines lie apart, it covers every host. Findings on earlier records stand, and there is no message about the file unless a finding rests on its end.
 
 A list of hosts on one line needs no line end, since *printf* and *echo -n* leave none.
 
 A cut between two records cannot be told, nor one between two lines of YAML,
-*slurm.conf* or a file of hosts. Compress a file before it travels, and any cut is
-found.
+*slurm.conf* or a file of hosts. Compress a file before you copy it, and any cut is found.
 
 # TABLES
 
 Tables of jobs, of nodes and of attributes are read as programs and spreadsheets save
-them. So are Batsim's jobs and measured paths. The rules for numbers also hold for LDMS,
+them. So are Batsim's jobs and the results of benchmarks. The rules for numbers also hold for LDMS,
 and those for times also hold for sacct. A table may have:
 - Commas, semicolons, tabs or bars between its cells. A cell that holds one of them is in
   quotes.
@@ -395,12 +393,11 @@ Alibaba's openb nodes
 	Give *--map sn=host,gpu=gpus,model=gpu_model*.
 
 Alibaba's PAI tasks
-	Map *plan_cpu=cores:percent*, *plan_gpu=gpus:percent* and *plan_mem=memory:GiB*. Put the
-	\.header file first with *cat*. The sizes are those of one instance, so multiply them by
+	Map *plan_cpu=cores:percent*, *plan_gpu=gpus:percent* and *plan_mem=memory:GiB*. Put the _.header_ file first with *cat*. The sizes are those of one instance, so multiply them by
 	*inst_num* beforehand.
 
 Alibaba's PAI machines
-	Give *--map cap_mem=memory:GiB*. The .header file must come first here too.
+	Give *--map cap_mem=memory:GiB*. The _.header_ file must come first here too.
 
 MIT Supercloud
 	Give *--map state=,timelimit=limit:min*. Its states, GPUs and memory are codes of
@@ -547,8 +544,9 @@ online threads.
 These formats give a launcher its tasks, in the numbering that it expects. A task is a
 slot where the node has slots, and otherwise a core. *rsplit --each* and *ralloc* make
 slots. Tasks are numbered node by node in the set's order, and on a node by slot or
-core. Nodes without cores are left out. Each set of a stream is written by itself, as a
-launch of its own.
+core. Nodes without cores are left out. Each set of a stream is written by itself, as a launch of its own.
+mpirun and srun refuse the output for several, so join pieces with *runion* first. Pieces
+without slots, such as those of *rsplit --by*, have a task for each core.
 
 *hostfile*
 	Lines such as "n1 slots=4", for Open MPI's *mpirun --hostfile*.
@@ -768,7 +766,7 @@ times and attributes.
 # SYS-SAGE
 
 sys-sage's XML is read in the dialects of versions 0.4 to 0.5 and 1.x. *--to sys-sage*
-writes 1.x, valid against sys-sage's schema. Addresses are counted, so one set always
+writes 1.x, valid against sys-sage's schema. The components' addresses are serial numbers, so one set always
 gives the same bytes. The mapping follows sys-sage's exporter; the output has not been
 tried on its importer.
 
@@ -857,7 +855,7 @@ two ends.
 Attributes whose names start with *rsets.* keep what sys-sage has no field for.
 
 *rsets.type*, *rsets.name*, *rsets.host*, *rsets.id*
-	What reading would not arrive at by itself.
+	The type, name, host and id, where the rules for reading would give others.
 
 *rsets.pool*
 	The id of a domain's memory.
@@ -872,7 +870,7 @@ Attributes whose names start with *rsets.* keep what sys-sage has no field for.
 	How much of the machine is described.
 
 *rsets.in*, *rsets.unheld*
-	Further parents; a shared pool that is only a container.
+	Further parents, and the mark of a shared pool that is only a container.
 
 *rsets.job*, *rsets.starttime*, *rsets.expiration*
 	The set's job and times.
@@ -917,7 +915,7 @@ These lines of the header are read.
 	The machine's cores; sizes of partitions in brackets are ignored.
 
 *MaxNodes*
-	The machine's nodes. Without *MaxProcs* also its cores, unless a job ran on more.
+	The machine's nodes. Without *MaxProcs* it gives the cores too, unless a job ran on more.
 
 *UnixStartTime*
 	It is added to every time.
@@ -1039,7 +1037,9 @@ the last have the state *resizing*.
 If some of a job's nodes have recorded an end and another has only a start, the job's
 end and state are unknown: it may have shrunk and still run, or that node may have
 crashed. The recorded end counts if a boot or a requeue shows that the run was over on
-the other node within five minutes of it. *rmetrics* measures both sets and jobs, so it
+the other node within five minutes of it.
+
+*rmetrics* measures both sets and jobs, so it
 goes by the first set of a file. It reads the file as jobs if that set has *job*,
 *starttime* and *expiration*, or is a prologue's or an epilogue's record. It reads the
 file as sets in these cases:

@@ -23,7 +23,7 @@ A GPU counts once, however many libraries or OpenCL platforms list it. These are
 
 These are not:
 
-- A tile of an Intel card, which is a *gpu.tile* inside its card.
+- A tile of an Intel card, which is a *gpu.tile* child of its card.
 - Console video, which is a BMC's chip or an ATI chip from before GCN.
 - An FPGA, Gaudi, Trainium or vector engine, which is an *accelerator*.
 - A virtual function of a card that this machine has.

@@ -211,9 +211,7 @@ every suspended exclusive job count as not available. That JSON does not show a
 partition's *Exclusive=* either, so a node with *exclusive_partition* is not available
 once a job that has it *alone* is subtracted.
 
-A job that was resized holds what it has left. *rdiscover --job* takes *--gpus-per-task*
-from *SLURM_GPUS_PER_TASK* or *SLURM_TRES_PER_TASK*. In the epilogue on a node that a
-job gives up, it describes that node. Slurm does not say which of the job's CPU counts
+A job that was resized holds what it has left. In the epilogue on a node that a job gives up, *rdiscover --job* describes that node. Slurm does not say which of the job's CPU counts
 was that node's, so the set has the least, with a warning if the nodes after the first
 differ.
 
@@ -319,9 +317,9 @@ tell the operating system's numbers.
 
 - Where Slurm counts cores or sockets as its CPUs, the node still has all its threads. Its
   *CPUSpecList* counts cores, unless *CoreSpecCount* shows that it counts threads.
-- A node whose CPUs are as many as neither its threads, its cores nor its sockets holds a
+- If a node's number of CPUs is not that of its threads, its cores or its sockets, it holds a
   count of threads without ids.
-- A reserved thread withholds its whole core.
+- If one thread of a core is reserved, the node holds none of that core.
 - *CoreSpecCount* without a list takes the last core of each socket in turn, from the last
   socket down. That is Slurm's default, and is wrong under *spec_cores_first*.
 
@@ -419,8 +417,8 @@ set.
 	Its memory; unknown if not given.
 
 *CpuSpecList*, *CoreSpecCount*, *MemSpecLimit*
-	Described, but not held, with the threads in *specialized_pus*; *spec_cores_first*
-	decides which cores are counted off.
+	Cores and memory that the node has but does not hold. The threads are listed in
+	*specialized_pus*. *spec_cores_first* decides which cores a count stands for.
 
 *RestrictedCoresPerGPU*
 	*restricted_cores_per_gpu*, and *restricted_cores* with the first cores that are local
@@ -430,7 +428,7 @@ set.
 	An error; its lines belong in gres.conf.
 
 *Gres*
-	GPUs, with the type as *model*; a list that has other resources or *no_consume* is kept
+	GPUs, with the type as *model*. A list that has other resources or *no_consume* is kept
 	as *slurm_gres*, and gres.conf's lines for those as *slurm_gres_lines*.
 
 *Features*
@@ -440,7 +438,7 @@ set.
 	*state*, *available* and *reason*; *UNKNOWN* sets nothing.
 
 Any other setting of a node, such as *Weight* or *NodeAddr*, and *Boards*, *State* and *Reason* again
-	The object *slurm_settings*; of a list of addresses or ports, each node has its own
+	The object *slurm_settings*. Of a list of addresses or ports, each node has its own
 	item.
 
 *PartitionName*, *NodeSet*
@@ -450,7 +448,7 @@ Any other setting of a node, such as *Weight* or *NodeAddr*, and *Boards*, *Stat
 	The nodes that it stands for; a switch or block is one of the default topology.
 
 gres.conf's *File* or *MultipleFiles*, and *Cores* or its older name *CPUs*
-	The GPU's *file* and *cores*; it lies under the socket, if those are on one.
+	The GPU's *file* and *cores*. If those cores are all on one socket, the GPU lies under it.
 
 gres.conf's *AutoDetect*, and the GPUs' *Flags* and *Links*
 	The node's *slurm_autodetect*, and the GPU's *slurm_flags* and *slurm_links*.
@@ -508,7 +506,7 @@ Segments, and a topology that only a partition names, are not followed.
 
 Under *l3cache_as_socket* or *numa_node_as_socket*, slurm.conf's *Sockets* does not
 count the machine's sockets. The node then has that many of *l3* or *numa*, and gets its
-sockets when it meets an inventory. It keeps the setting as *slurmd_parameters* if that
+sockets when it is combined with an inventory. It keeps the setting as *slurmd_parameters* if that
 came from *SlurmdParameters*, and as *parameters* if it came from the node's own
 *Parameters*. Set either attribute with *rannotate --set* to write such lines for an
 inventory.
@@ -530,7 +528,7 @@ inventory.
 
 By itself, gres.conf holds only GPUs, and topology.conf holds its nodes alone, with
 nothing beneath them. So *runion fleet.json topology.conf* puts an inventory's nodes
-within their switches, and never gives one back its reserved cores. Select from that
+within their switches, and does not make them hold their reserved cores. Select from that
 union: an intersection with topology.conf holds no cores.
 
 # WRITING THE CONFIGURATION
@@ -555,8 +553,8 @@ down to MiB. *rconvert --memory-margin* takes a percentage (*2%*), a size with i
 Nodes that differ only in memory, and by no more than the margin, all get the lowest
 figure.
 
-A machine is refused, with exit 2, unless Slurm is sure to number its CPUs as the set
-does:
+A machine is refused, with exit 2, where Slurm might number its CPUs otherwise than the
+set does. That is so if:
 
 - its sockets differ in their cores, or its cores in their threads;
 - an OS index is not below the number of CPUs, as when some are offline;
@@ -687,19 +685,19 @@ job's constraints are unknown.
 Each key of a job comes from the first of these columns that is given.
 
 *id*, *raw_id*
-	JobID, JobIDRaw.
+	JobID gives the first, and JobIDRaw the second.
 
 *user*, *group*
-	User, UID; Group, GID.
+	User or else UID, and Group or else GID.
 
 *cluster*, *account*, *partition*, *qos*, *constraints*, *reservation*, *name*, *hosts*, *state*
-	The column of that name; JobName; NodeList.
+	The column of that name. *name* is JobName, and *hosts* is NodeList.
 
 *submit*, *eligible*, *start*, *end*
 	The column of that name.
 
 *runtime*
-	ElapsedRaw, Elapsed, End less Start and Suspended.
+	ElapsedRaw, Elapsed, or the time from Start to End less Suspended.
 
 *limit*
 	TimelimitRaw, Timelimit; unknown for *UNLIMITED* and *Partition_Limit*.
@@ -739,7 +737,7 @@ Each key of a job comes from the first of these columns that is given.
 	The largest step's TRESUsageInTot, or its MaxRSS times NTasks, which is an upper bound.
 
 *energy*
-	ConsumedEnergyRaw, ConsumedEnergy, AllocTRES, the largest step's.
+	ConsumedEnergyRaw, ConsumedEnergy, AllocTRES, or the figure of the largest step.
 
 *exit_code*
 	ExitCode; 128 plus the signal if there is one, as a shell gives it.
@@ -777,7 +775,7 @@ Times without a zone are read in the local one, so set *TZ* to the cluster's. In
 hour that repeats when the clocks go back, Elapsed and the order of Submit, Start and
 End decide which is meant.
 
-In another zone, a run across a change of the clocks keeps its Elapsed, and a wait
+If *TZ* is not the cluster's, a run across a change of the clocks keeps its Elapsed, and a wait
 across one is an hour out. Nothing becomes negative: a Submit after its Start is moved
 to the Start, and without Elapsed an End up to an hour before its Start is moved on by
 an hour. The first such guess gives a warning.

@@ -138,8 +138,7 @@ For all three:
 
 # COMBINING SETS
 
-These rules hold for union, intersection and subtraction, and wherever a command
-compares two sets.
+These rules hold for *runion*(1), *rintersect*(1) and *rsubtract*(1).
 
 *Identity*
 	Nodes are matched by host name, and nameless ones by rank. Where a host carries
@@ -218,9 +217,8 @@ _TYPE_*:*_IDS_, _TYPE_*:*_NAME_
 	rack:r[1-4].
 
 *has.*_TYPE_
-	The node holds any of the type. With a comparison, it holds that many or that much:
-	
-	has.gpu>=2, has.memory>=64G. For a pool, a plain number is in its own unit.
+	The node holds any of the type. With a comparison, it holds that many or that
+	much: has.gpu>=2, has.memory>=64G. For a pool, a plain number is in its own unit.
 
 _KEY_[,_KEY_...]
 	The resource has these attributes, whatever their values.
@@ -281,7 +279,7 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	linked.nvlink:gpu:0.
 
 *near:*_RESOURCE_
-	The resource lies under the lowest container of _RESOURCE_ that has cores, as in
+	The resource lies under the lowest resource at or above _RESOURCE_ that has cores, as in
 	near:gpu:2 or near:nic:ib0. That is judged on the whole machine, so the set need not
 	hold _RESOURCE_. Where a shape is flat, as in a scheduler's record, the whole node is
 	near. Where devices of another type share a PCIe switch with _RESOURCE_, the rest of
@@ -289,8 +287,8 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	has one.
 
 *edge:* and *linked:* go by the edges that *rls --edges* shows, and an end inside a device
-selects the device. A node without a shape is exit 2 under *near:*. It is under the other
-two as well, unless the set has edges of that type between nodes or shared resources.
+selects the device. A node without a shape is exit 2 under *near:*. Under the other two
+terms it is exit 2 as well, unless the set has edges of that type between nodes or shared resources.
 
 A _RESOURCE_ is _TYPE_:_IDS_ or _TYPE_:_NAME_, such as gpu:0 or switch:s1. Inside nodes it
 means that resource of every node. node:n1 is a node, and node:n1/gpu:0 a resource of
@@ -426,3 +424,5 @@ examples. Start with _tutorial.md_.
 
 *librsets*(3)
 	The same answers for programs in C and C++.
+
+*hwloc*(7), *jq*(1)

@@ -10,8 +10,8 @@ rvalidate - check resource sets, jobs and samples
 
 # DESCRIPTION
 
-Checks the syntax, schema and sense of each set, then whatever the options
-ask. Reports the faults, and is silent if there are none. In a damaged history,
+Checks that each set has the right syntax, follows its schema and does not contradict
+itself. It then makes the checks that the options ask for. Reports the faults, and is silent if there are none. In a damaged history,
 it names each place, judges the records on both sides, and exits 2.
 
 *--within* and *--disjoint* judge amounts as well as ids. A set is not within a
@@ -19,8 +19,8 @@ parent that has less of a type than the set counts. Sets are not disjoint if
 their counts, added up for each node, exceed what _PARENT_ holds there, or the
 machine that the sets themselves describe. So give *--within* too where they
 describe none. Times play no part; choose the sets of one moment with
-*rfilter at:*_TIME_. Counts of cores or GPUs that fit may still be the same
-ones, which is exit 2.
+*rfilter at:*_TIME_. Counts of cores or GPUs do not say which ones are meant, so
+even counts that fit may overlap. That is exit 2.
 
 Without *--within*, a count that exceeds the set's own machine is a fault.
 
@@ -33,7 +33,7 @@ as ClusterCockpit's, and for what no schema sees: stray or repeated threads,
 counts that contradict the topology, hosts in two subclusters, unreadable node
 lists, unusable rates and thresholds, and unknown keys.
 
-# WHAT --BINDING FAILS
+# CHECKING A BINDING
 
 *--binding* takes the sets for the ranks of one job. Each slot is a rank, and so
 is each node without slots. A finding names a rank by the label of *srun -l* or by
@@ -48,8 +48,9 @@ its slot, and else by its place in the input.
 	better: the nearer device has fewer ranks, or two ranks would gain by a
 	trade, or enough cores beside the far device are unused. Of a rank's NICs
 	only the nearest counts, and one that is the nearest to its GPU is never
-	far. Management NICs are not judged. Of the GPUs that all ranks see, one is
-	far if it is the nearest to no rank, while the ranks outnumber those that are.
+	far. Management NICs are not judged. Where all ranks see the same GPUs, a GPU
+	is far if it is the nearest to no rank, and there are more ranks than GPUs that are the
+	nearest to some rank.
 
 *idle GPU*
 	No rank holds it. A GPU that is unusable, or that cgroups hide from all
@@ -66,14 +67,14 @@ Ranks may share GPUs and NICs. With *--within*, only the GPUs and cores of
 _PARENT_ can be idle or unused. A task that gave no set, and a set without ids or without
 its machine's description, make the status 2.
 
-# WHAT --EXPECT FAILS
+# CHECKING AGAINST AN EXPECTED SET
 
 *--expect* compares each machine with the description that _SET_ has of it. Whole
 machines are compared, whatever part of them a cgroup allows. Write _SET_ with *rdiscover --all* while the machine is
 sound. A _SET_ of one node stands for any host, so parts are matched by PCI address
 and file systems by mount point; names and serial numbers play no part.
 
-It fails what hurts jobs:
+These differences hurt jobs, and so are faults:
 
 - a lost core, GPU, accelerator, NIC, NVSwitch or disk, and lost memory. GPUs
   are counted by the card;
@@ -91,7 +92,7 @@ It fails what hurts jobs:
 Each is judged against _SET_. A port that was down, a card that had no driver
 and a file system that was read-only when _SET_ was written are no faults.
 
-It passes further memory, NICs, disks, accelerators and file systems; faster
+These are no faults: further memory, NICs, disks, accelerators and file systems; faster
 links; virtual functions and media; an idle GPU's lower PCIe generation; other
 firmware or drivers; swapped parts; and a new partitioning by MIG or AMD's
 modes. *rcompare*(1) reports most of these.
