@@ -437,4 +437,4 @@ ralloc --explain --duration 8h node=2,gpu:a100=4
 # SEE ALSO
 
 *rbind*(1), *rsplit*(1); *rsets*(7) for the model and what all commands share;
-*rset*(5) for the formats.
+*rset*(5) and *rsets-formats*(7) for the formats.

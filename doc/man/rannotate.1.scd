@@ -164,7 +164,7 @@ A value without a place still counts in the node's. A partitioned GPU is sampled
 as a whole, so each partition gets the figures of its card, with a warning.
 
 The values are kept for each host, so like machines still share a shape, and
-*rcompare*(1) reports them only under *--state*.
+*rcompare*(1) reports them only when it is asked to compare state.
 
 What earlier samples set is removed first, so any other missing value leaves no key, and
 a host without a sample has none. One warning names such hosts. To combine

@@ -794,7 +794,7 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -838,4 +838,4 @@ rmetrics --cluster cluster.json --check samples.json
 
 *rusage*(1) for hours and costs; *rsimulate*(1) to replay jobs under another policy;
 *rsets-counters*(7) for the metrics; *rsets*(7) for the model,
-queries and what all commands share; *rset*(5) for the formats.
+queries and what all commands share; *rset*(5) and *rsets-formats*(7) for the formats.

@@ -16,7 +16,7 @@ rpredict - predict the run times of jobs, and suggest their limits
 
 rpredict learns from the input's finished jobs, in the order of their ends, and
 writes each pending job with *predicted*, in seconds. A job with no state, start,
-end or run time counts as pending. The input is any format of jobs; see *rset*(5).
+end or run time counts as pending. The input is any format of jobs; see *rsets-formats*(7).
 All jobs are held in memory.
 
 With *--history*, it learns from that file alone, and predicts every job of the
@@ -199,7 +199,7 @@ columns in brackets:
 	The columns of sacct output that has no header.
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.

@@ -393,7 +393,8 @@ Alibaba's openb nodes
 	Give *--map sn=host,gpu=gpus,model=gpu_model*.
 
 Alibaba's PAI tasks
-	Map *plan_cpu=cores:percent*, *plan_gpu=gpus:percent* and *plan_mem=memory:GiB*. Put the _.header_ file first with *cat*. The sizes are those of one instance, so multiply them by
+	Map *plan_cpu=cores:percent*, *plan_gpu=gpus:percent* and *plan_mem=memory:GiB*. Put the
+	_.header_ file first with *cat*. The sizes are those of one instance, so multiply them by
 	*inst_num* beforehand.
 
 Alibaba's PAI machines

@@ -621,7 +621,7 @@ expression that reads *wait*, since each is asked again about every waiting job.
 	The columns of sacct output that has no header.
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -666,4 +666,4 @@ rsimulate --policy conservative --to swf -o replayed.swf trace.swf
 # SEE ALSO
 
 *rmetrics*(1) to score a schedule; *rpredict*(1) for the predictors; *rsets*(7)
-for what all commands share; *rset*(5) for the formats.
+for what all commands share; *rset*(5) and *rsets-formats*(7) for the formats.

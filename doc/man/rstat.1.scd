@@ -170,7 +170,7 @@ pestat.
 	Name the devices of a fabric by their GUIDs; see *rset*(5).
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.

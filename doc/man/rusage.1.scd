@@ -164,7 +164,7 @@ The keys of *--by*
 	The columns of sacct output that has no header.
 
 *--map* _LIST_, *--date-order* _ORDER_, *--decimal* _SIGN_
-	Say how to read a table's columns, dates and numbers; see *rsets*(7).
+	Say how to read a table's columns, dates and numbers; see *rsets-formats*(7).
 
 *--encoding* _NAME_
 	Read text in this encoding, as *iconv -l* names it. The default is UTF-8.
@@ -203,4 +203,4 @@ rusage --since 2026-10-01 --by user --sort -gpu_hours --top 10 sacct.txt
 # SEE ALSO
 
 *rmetrics*(1) for waits and efficiency; *rfilter*(1) to choose the jobs;
-*rset*(5) for the formats.
+*rset*(5) and *rsets-formats*(7) for the formats.
