@@ -84,8 +84,7 @@ A root *cluster0* with no properties or other edges
 	no unit.
 
 *properties*
-	Attributes; an empty value is *true*. Those called *name*, *size* or *unit* get the
-	prefix *property.*.
+	Attributes; an empty value is *true*. Those called *name*, *size* or *unit* get a prefix, as in *property.name*.
 
 *status* 1
 	The attribute *status* with the value *down*. The resource is still held:

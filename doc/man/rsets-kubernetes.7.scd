@@ -8,8 +8,7 @@ rsets-kubernetes - how rsets reads the nodes, pods and devices of Kubernetes
 
 Every command reads what *kubectl get* prints as JSON or YAML: a list, a list of mixed
 kinds, or one object. Kinds that hold no resources are passed over. One page of a list
-(it has *continue*) and the API server's *Status* are exit 2, since too much would then
-seem to be free. Only the fields named here are copied, and never *env* or annotations.
+(it has *continue*) and the API server's *Status* are exit 2, since a part of the cluster would pass for the whole. Only the fields named here are copied, and never *env* or annotations.
 
 The pods of a JSON list are read as they come, so such a list may have any size. YAML, a
 list that starts with another kind, and a list that may be read as jobs are held in

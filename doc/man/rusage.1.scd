@@ -12,7 +12,7 @@ rusage - say what jobs used in a period, and what that costs
 
 rusage adds up the hours for which jobs held CPUs, GPUs, memory, nodes and billing
 units within a period, as *sreport* does. The input is any format of jobs; see
-*rset*(5). Without a period, all of each job counts. Dumps may overlap, and may
+*rsets-formats*(7). Without a period, all of each job counts. Dumps may overlap, and may
 be taken with or without sacct's *-T*. _accounting.md_, in _share/doc/rsets_, shows
 how to take one.
 
