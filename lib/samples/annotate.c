@@ -259,13 +259,46 @@ static size_t host_number(struct annotating *a, const struct run *run)
     return map_index(&a->numbers, BYTES_OF(host), a->histories.len);
 }
 
+static int by_number(const void *a, const void *b)
+{
+    return ORDER(*(const size_t *)a, *(const size_t *)b);
+}
+
+/* The sampled hosts that may be the set's, in the order in which they came. A stream of small sets
+ * must not ask after the whole fleet for each. */
+static void list_candidates(const struct latest *latest, const struct rset *set,
+                            struct latest_numbers *found)
+{
+    const size_t count = latest_count(latest);
+    const bool is_small = rset_node_count(set) < count;
+    SCOPED struct buffer name = {0};
+
+    ARRAY_EACH (const struct run, run, set->runs, set->run_count) {
+        for (uint32_t n = 0; is_small && run->family && n < run->count && found->len < count; n++) {
+            name.len = 0;
+            put_host(&name, run->family, run->first + n);
+            latest_namesakes(latest, buffer_text(&name), found);
+        }
+    }
+    if (is_small && found->len < count) {
+        SORT(*found, by_number);
+        return;
+    }
+    found->len = 0;
+    for (size_t i = 0; i < count; i++)
+        PUSH(*found, i);
+}
+
 /* A host may have been sampled under its short name and its full one. */
 static void meet_hosts(struct annotating *a, const struct rset *set)
 {
     const struct host_index hosts = host_index_of(a->store, set);
+    SCOPED struct latest_numbers candidates = {0};
     struct run run;
 
-    for (size_t i = 0; i < latest_count(a->latest); i++) {
+    list_candidates(a->latest, set, &candidates);
+    for (size_t k = 0; k < candidates.len; k++) {
+        const size_t i = candidates.at[k];
         const struct latest_host host = latest_host(a->latest, i);
 
         if (!host_index_find(&hosts, host.name, &run))

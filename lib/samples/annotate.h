@@ -26,6 +26,10 @@ struct latest_host {
 size_t latest_count(const struct latest *latest);
 struct latest_host latest_host(const struct latest *latest, size_t number);
 
+/* Adds the numbers of the hosts whose names are this one's but for a domain, and of a few more. */
+NAMED_VECTOR(latest_numbers, size_t);
+void latest_namesakes(const struct latest *latest, struct text name, struct latest_numbers *found);
+
 /* Fills state with a series for each attribute: NAME, NAME_rate and cpu_busy. state is of the
  * samples' store. */
 void latest_state(const struct latest *latest, size_t number, struct sample *state);

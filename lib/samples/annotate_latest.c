@@ -22,12 +22,14 @@ struct history {
 struct host_history {
     struct latest_host host;
     VECTOR(struct history) metrics;
+    size_t namesake; /* the next host with the same stem; 0 for none */
 };
 
 struct latest {
     double since;
     uint64_t samples;
     struct map numbers; /* of hosts, and of the metrics of each */
+    struct map stems;   /* the first host with each */
     VECTOR(struct host_history) hosts;
     VECTOR(size_t) places; /* of the series at hand among their host's metrics */
 };
@@ -54,6 +56,7 @@ void latest_destroy(struct latest *latest)
     memory_release(&latest->hosts);
     memory_release(&latest->places);
     map_free(&latest->numbers);
+    map_free(&latest->stems);
     free(latest);
 }
 
@@ -67,6 +70,41 @@ struct latest_host latest_host(const struct latest *latest, size_t number)
     return latest->hosts.at[number].host;
 }
 
+/* What precedes the domain. An IP address has none. */
+static struct text stem_of(struct text name)
+{
+    struct text rest = name, first, next;
+    uint64_t number;
+
+    text_split(&rest, '.', &first);
+    if (text_to_u64(first, &number) && text_split(&rest, '.', &next) && text_to_u64(next, &number))
+        return name;
+    return first;
+}
+
+void latest_namesakes(const struct latest *latest, struct text name, struct latest_numbers *found)
+{
+    size_t number = map_find(&latest->stems, stem_of(name));
+
+    if (number == MAP_ABSENT)
+        return;
+    do
+        PUSH(*found, number);
+    while ((number = latest->hosts.at[number].namesake));
+}
+
+static void add_host(struct latest *latest, struct latest_host host)
+{
+    const size_t number = latest->hosts.len;
+    const size_t first = map_index(&latest->stems, stem_of(text_of(host.name)), number);
+
+    PUSH(latest->hosts, (struct host_history){.host = host});
+    if (first == number)
+        return;
+    LAST(latest->hosts).namesake = latest->hosts.at[first].namesake;
+    latest->hosts.at[first].namesake = number;
+}
+
 /* NULL if the sample does not count. */
 static struct host_history *host_of(struct latest *latest, const struct sample *sample)
 {
@@ -74,7 +112,7 @@ static struct host_history *host_of(struct latest *latest, const struct sample *
     const struct latest_host fresh = {sample->host, sample->time, sample->partial};
 
     if (number == latest->hosts.len)
-        PUSH(latest->hosts, (struct host_history){.host = fresh});
+        add_host(latest, fresh);
     struct host_history *host = &latest->hosts.at[number];
 
     if (sample->partial && !host->host.partial)

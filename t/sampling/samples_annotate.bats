@@ -181,3 +181,13 @@ cpu_times() {
     fails 2 'node.json' 'rannotate --samples node.json node.json'
     fails 2 'cut.json' 'head -c 70 s.json >cut.json; rannotate --samples cut.json node.json'
 }
+
+@test "each set of a stream meets its own hosts, with or without their domains" {
+    for host in n1 n2.example.org n3.example.org 10.0.0.4; do machine "$host"; done >stream.json
+    {
+        state n1 8 0 && sample n1.example.org 200 '{load: {node: 1} | g}'
+        state n2 2 0 && state n3.example.com 9 0 && state n3.example.org 3 0
+        state 10.0.0.5 5 0 && state 10.0.0.4 4 0
+    } >s.json
+    is $'1\n2\n3\n4' "rannotate --samples s.json stream.json | jq '.nodes[0].attrs.load'"
+}

@@ -155,6 +155,8 @@ static void add_host(struct inventory *inventory, struct run one, const char *jo
         put_text(labels, atom_text(entry->labels));
         add_series(inventory, entry->family, entry->value);
     }
+    /* No other host has these labels. */
+    map_free(&inventory->page.seen);
 }
 
 static void add_shared(struct inventory *inventory, const struct shared *shared, const char *job)
