@@ -2,6 +2,8 @@
  * allocation of its own, and a look-up touches one slot and one entry. */
 #include "base/map.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 enum { FEWEST_SLOTS = 32, WORD = 8 };
@@ -65,7 +67,7 @@ static void grow(struct map *map)
     const size_t old_count = old ? map->mask + 1 : 0;
     const size_t count = GREATER(old_count * 2, FEWEST_SLOTS);
 
-    map->slots = memory_array(count, sizeof *map->slots);
+    map->slots = hash_table_room(count * sizeof *map->slots);
     map->mask = count - 1;
     for (size_t i = 0; i < old_count; i++) {
         if (!old[i].place)
@@ -99,7 +101,7 @@ static uint32_t append_entry(struct map *map, struct text key, size_t number)
 
 size_t map_index(struct map *map, struct text key, size_t fresh)
 {
-    const uint32_t hash = (uint32_t)hash_bytes(key.at, key.len);
+    const uint32_t hash = hash_key(key.at, key.len);
 
     if (map->len * 2 >= map->mask)
         grow(map);
@@ -116,7 +118,7 @@ size_t map_find(const struct map *map, struct text key)
 {
     if (!map->len)
         return MAP_ABSENT;
-    const struct map_slot *slot = slot_of(map, key, (uint32_t)hash_bytes(key.at, key.len));
+    const struct map_slot *slot = slot_of(map, key, hash_key(key.at, key.len));
 
     return slot->place ? entry_at(map, slot->place)->number : MAP_ABSENT;
 }

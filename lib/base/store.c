@@ -1,5 +1,8 @@
 #include "base/store.h"
 
+#include "base/hash.h"
+#include "base/store_batch.h"
+
 #include <stdlib.h>
 
 enum { TRIM_SLACK = 1 << 20 };
@@ -16,51 +19,82 @@ struct memo {
     const void *value;
 };
 
-/* The hash is repeated here so that a probe rarely has to follow the entry's pointer. */
-struct slot {
-    uint32_t hash, entry; /* entry counts from 1; 0 is an empty slot */
-};
-
+/* A slot is 0, or the bits of an entry's hash that lie outside the mask, with the entry's number
+ * (from 1) inside it, so that a probe rarely follows a pointer. A large table is not in the cache.
+ * So a small Bloom filter tells most new values without it, and they are placed some entries later,
+ * when their slots have been fetched. */
 struct store {
     struct arena arena;
     VECTOR(struct entry *) entries;
-    struct slot *slots;
-    uint8_t *tags; /* a byte of each slot's hash, or 0: small enough to stay in the cache */
-    size_t mask, filled;
+    VECTOR(uint32_t) hashes; /* of each entry; 0 for one that is found through its anchor */
+    uint32_t *slots;
+    uint64_t *filter;
+    uint32_t mask;
+    size_t filled; /* the entries that have a hash */
+    size_t placed; /* the entries after so many are not in the slots yet */
 };
 
-static uint8_t tag_of(uint32_t hash)
+/* The highest bits of a hash lie outside every mask. */
+#define HASH_OF_VALUE UINT32_C(0x40000000)
+#define HASH_OF_MEMO UINT32_C(0x80000000)
+#define MOST_SLOTS HASH_OF_VALUE
+
+enum { SLOTS_PER_WORD = 32, MOST_WAITING = 16 };
+
+static uint64_t *filter_word(const struct store *store, uint32_t hash)
 {
-    return (uint8_t)(hash >> 24 | 1);
+    return &store->filter[(hash & store->mask) / SLOTS_PER_WORD];
 }
 
-static void place(struct store *store, struct slot slot)
+static uint64_t filter_bits(uint32_t hash)
 {
-    size_t at = (slot.hash >> 1) & store->mask;
+    const uint64_t mixed = hash * UINT64_C(0x9e3779b97f4a7c15);
 
-    while (store->tags[at])
+    return UINT64_C(1) << (mixed >> 58) | UINT64_C(1) << (mixed >> 52 & 63) |
+           UINT64_C(1) << (mixed >> 46 & 63);
+}
+
+static inline void place_next(struct store *store)
+{
+    const uint32_t hash = store->hashes.at[store->placed++];
+    uint32_t at = hash & store->mask;
+
+    if (!hash)
+        return;
+    while (store->slots[at])
         at = (at + 1) & store->mask;
-    store->slots[at] = slot;
-    store->tags[at] = tag_of(slot.hash);
-    store->filled++;
+    store->slots[at] = (hash & ~store->mask) | (uint32_t)store->placed;
 }
 
-/* Moves the slots of the entries that still exist to a table of the right size. */
+/* Enters the hash of the entry that has this number. */
+static inline void enter(struct store *store, uint32_t hash, size_t number)
+{
+    if (hash) {
+        *filter_word(store, hash) |= filter_bits(hash);
+        __builtin_prefetch(&store->slots[hash & store->mask], 1);
+        store->filled++;
+    }
+    if (number - store->placed > MOST_WAITING)
+        place_next(store);
+}
+
+/* Puts the entries in a new table, in which there is room for so many. */
 static void rehash(struct store *store, size_t expected)
 {
-    SCOPED struct slot *old = store->slots;
-    size_t old_size = old ? store->mask + 1 : 0, size = 512;
+    size_t size = 512;
 
+    if (expected > MOST_SLOTS / 2)
+        memory_exhausted();
     while (size < expected * 2)
         size *= 2;
-    store->slots = memory_array(size, sizeof *store->slots);
-    free(store->tags);
-    store->tags = memory_array(size, sizeof *store->tags);
-    store->mask = size - 1;
-    store->filled = 0;
-    for (size_t i = 0; i < old_size; i++)
-        if (old[i].entry && old[i].entry <= store->entries.len)
-            place(store, old[i]);
+    free(store->slots);
+    free(store->filter);
+    store->slots = hash_table_room(size * sizeof *store->slots);
+    store->filter = hash_table_room(size / SLOTS_PER_WORD * sizeof *store->filter);
+    store->mask = (uint32_t)(size - 1);
+    store->filled = store->placed = 0;
+    for (size_t i = 0; i < store->hashes.len; i++)
+        enter(store, store->hashes.at[i], i + 1);
 }
 
 struct store *store_create(void)
@@ -78,7 +112,8 @@ void store_destroy(struct store *store)
     arena_free(&store->arena);
     free(store->entries.at);
     free(store->slots);
-    free(store->tags);
+    free(store->hashes.at);
+    free(store->filter);
     free(store);
 }
 
@@ -87,35 +122,61 @@ static const struct memo *memo_of(const struct entry *entry)
     return (const struct memo *)(const void *)entry - 1;
 }
 
-/* The lowest bit tells memos from values. */
-static uint32_t entry_hash(const void *topic, const void *bytes, size_t size)
+static inline uint32_t entry_hash(const void *topic, const void *bytes, size_t size)
 {
-    return (uint32_t)hash_bytes(bytes, size) << 1 | (topic != NULL);
+    return hash_key(bytes, size) >> 2 | (topic ? HASH_OF_MEMO : HASH_OF_VALUE);
 }
 
-static struct entry *find(const struct store *store, const void *topic, uint32_t hash,
-                          const void *bytes, size_t size)
+/* Most values are a word or two, for which a call of memcmp costs more than the comparison. */
+static inline bool has_bytes(const struct entry *entry, const unsigned char *bytes, size_t size)
 {
-    /* Found or not, the slot is needed next, and its cache miss can overlap that of the tag. */
-    __builtin_prefetch(&store->slots[(hash >> 1) & store->mask]);
-    for (size_t at = (hash >> 1) & store->mask; store->tags[at]; at = (at + 1) & store->mask) {
-        if (store->tags[at] != tag_of(hash) || store->slots[at].hash != hash)
-            continue;
-        struct entry *entry = store->entries.at[store->slots[at].entry - 1];
+    const unsigned char *ours = (const unsigned char *)entry->bytes;
 
-        if (entry->size == size && (!size || memcmp(entry->bytes, bytes, size) == 0) &&
-            (!topic || memo_of(entry)->topic == topic))
+    if (entry->size != size)
+        return false;
+    if (size > 16)
+        return memcmp(ours, bytes, size) == 0;
+    if (size >= 8)
+        return load_8(ours) == load_8(bytes) && load_8(ours + size - 8) == load_8(bytes + size - 8);
+    if (size >= 4)
+        return load_4(ours) == load_4(bytes) && load_4(ours + size - 4) == load_4(bytes + size - 4);
+    return !size || (ours[0] == bytes[0] && ours[size / 2] == bytes[size / 2] &&
+                     ours[size - 1] == bytes[size - 1]);
+}
+
+static inline bool is_entry(const struct entry *entry, const void *topic, const void *bytes,
+                            size_t size)
+{
+    return has_bytes(entry, bytes, size) && (!topic || memo_of(entry)->topic == topic);
+}
+
+static inline struct entry *find(const struct store *store, const void *topic, uint32_t hash,
+                                 const void *bytes, size_t size)
+{
+    const uint32_t mask = store->mask;
+
+    if (filter_bits(hash) & ~*filter_word(store, hash))
+        return NULL;
+    for (uint32_t at = hash & mask; store->slots[at]; at = (at + 1) & mask) {
+        if ((store->slots[at] ^ hash) & ~mask)
+            continue;
+        struct entry *entry = store->entries.at[(store->slots[at] & mask) - 1];
+
+        if (is_entry(entry, topic, bytes, size))
             return entry;
     }
+    for (size_t i = store->placed; i < store->entries.len; i++)
+        if (store->hashes.at[i] == hash && is_entry(store->entries.at[i], topic, bytes, size))
+            return store->entries.at[i];
     return NULL;
 }
 
-static struct entry *create(struct store *store, const struct memo *memo, const void *bytes,
-                            size_t size)
+static struct entry *add(struct store *store, const struct memo *memo, uint32_t hash,
+                         const void *bytes, size_t size)
 {
     size_t head = memo ? sizeof *memo : 0;
 
-    if (size >= UINT32_MAX || store->entries.len >= INT32_MAX)
+    if (size >= UINT32_MAX)
         memory_exhausted();
     char *room = arena_take(&store->arena, head + sizeof(struct entry) + size + 1);
     struct entry *entry = (void *)(room + head);
@@ -128,32 +189,49 @@ static struct entry *create(struct store *store, const struct memo *memo, const 
         memcpy(entry->bytes, bytes, size);
     entry->bytes[size] = '\0';
     PUSH(store->entries, entry);
-    return entry;
-}
-
-static struct entry *add(struct store *store, const struct memo *memo, uint32_t hash,
-                         const void *bytes, size_t size)
-{
-    struct entry *entry = create(store, memo, bytes, size);
-
-    place(store, (struct slot){hash, (uint32_t)store->entries.len});
-    if (store->filled * 3 > store->mask * 2)
-        rehash(store, store->filled * 2);
+    PUSH(store->hashes, hash);
+    if (store->entries.len > store->mask || store->filled * 3 > (size_t)store->mask * 2)
+        rehash(store, GREATER(store->filled * 2, store->entries.len));
+    else
+        enter(store, hash, store->entries.len);
     return entry;
 }
 
 void store_expect(struct store *store, size_t count)
 {
-    if ((store->filled + count) * 3 > store->mask * 2)
-        rehash(store, store->filled + count);
+    if ((store->filled + count) * 3 > (size_t)store->mask * 2)
+        rehash(store, store->entries.len + count);
+}
+
+static inline const char *intern(struct store *store, uint32_t hash, const void *bytes, size_t size)
+{
+    const struct entry *entry = find(store, NULL, hash, bytes, size);
+
+    return (entry ? entry : add(store, NULL, hash, bytes, size))->bytes;
 }
 
 const void *store_intern(struct store *store, const void *bytes, size_t size)
 {
-    uint32_t hash = entry_hash(NULL, bytes, size);
-    const struct entry *entry = find(store, NULL, hash, bytes, size);
+    return intern(store, entry_hash(NULL, bytes, size), bytes, size);
+}
 
-    return (entry ? entry : add(store, NULL, hash, bytes, size))->bytes;
+void store_intern_all(struct store *store, const struct text *items, size_t count,
+                      const char **interned)
+{
+    uint32_t hashes[32];
+
+    for (size_t done = 0; done < count; done += COUNT_OF(hashes)) {
+        const size_t round = LESSER(count - done, COUNT_OF(hashes));
+        const struct text *item = items + done;
+
+        for (size_t i = 0; i < round; i++) {
+            hashes[i] = entry_hash(NULL, item[i].at, item[i].len);
+            __builtin_prefetch(filter_word(store, hashes[i]));
+            __builtin_prefetch(&store->slots[hashes[i] & store->mask]);
+        }
+        for (size_t i = 0; i < round; i++)
+            interned[done + i] = intern(store, hashes[i], item[i].at, item[i].len);
+    }
 }
 
 const void *store_intern_at(struct store *store, const void *anchor, const void *bytes, size_t size)
@@ -167,14 +245,14 @@ const void *store_intern_at(struct store *store, const void *anchor, const void 
     /* After a trim the number may name some other entry. Then the value goes to the table, and a
      * trim that frees that entry frees the value too, which came later. */
     if (!number || number > store->entries.len) {
-        const struct entry *entry = create(store, NULL, bytes, size);
+        const struct entry *entry = add(store, NULL, 0, bytes, size);
 
         host.ours->dependent = (uint32_t)store->entries.len;
         return entry->bytes;
     }
     const struct entry *first = store->entries.at[number - 1];
 
-    if (first->size == size && memcmp(first->bytes, bytes, size) == 0)
+    if (has_bytes(first, bytes, size))
         return first->bytes;
     return store_intern(store, bytes, size);
 }
@@ -232,7 +310,7 @@ void store_trim(struct store *store, struct store_mark mark)
     /* Rebuilding the table costs as much as what stays, so wait for as much garbage. */
     if (store->arena.total - mark.arena.total < GREATER(TRIM_SLACK, mark.entries * 16))
         return;
-    store->entries.len = mark.entries;
-    rehash(store, LESSER(store->filled, mark.entries));
+    store->entries.len = store->hashes.len = mark.entries;
+    rehash(store, mark.entries);
     arena_rewind(&store->arena, mark.arena);
 }
