@@ -346,10 +346,12 @@ void put_ranges(struct buffer *out, const struct ranges *ranges)
         put_range(out, i > 0, ranges->at[i].first, ranges->at[i].last);
 }
 
+/* The result is often one of the two, which spares the look-up. */
 static const struct idset *combine_bitmaps(struct store *store, enum set_op op,
                                            const struct idset *a, const struct idset *b)
 {
     struct bitmap map = {0};
+    uint64_t unlike_a = 0, unlike_b = 0;
 
     for (size_t i = 0; i < GREATER(a->len, b->len); i++) {
         uint64_t x = i < a->len ? a->data[i] : 0, y = i < b->len ? b->data[i] : 0;
@@ -360,8 +362,19 @@ static const struct idset *combine_bitmaps(struct store *store, enum set_op op,
             map.words[i] = x & y;
         else
             map.words[i] = x & ~y;
+        unlike_a |= map.words[i] ^ x;
+        unlike_b |= map.words[i] ^ y;
     }
-    return bitmap_intern(store, &map);
+    if (!unlike_a)
+        return a;
+    return unlike_b ? bitmap_intern(store, &map) : b;
+}
+
+/* Whether outer is one range, and inner lies in it, as the held units of a pool do. */
+static bool spans(const struct idset *outer, const struct idset *inner)
+{
+    return !outer->is_bitmap && outer->len == 1 && outer->data[0] <= idset_first(inner) &&
+           idset_last(inner) <= outer->data[1];
 }
 
 const struct idset *idset_combine(struct store *store, enum set_op op, const struct idset *a,
@@ -375,6 +388,10 @@ const struct idset *idset_combine(struct store *store, enum set_op op, const str
         return op == SET_INTERSECT ? NULL : a;
     if (a->is_bitmap && b->is_bitmap)
         return combine_bitmaps(store, op, a, b);
+    if (op == SET_INTERSECT && spans(a, b))
+        return b;
+    if (op != SET_UNION && spans(b, a))
+        return op == SET_INTERSECT ? a : NULL;
     SCOPED struct ranges ranges = {0};
 
     if (op == SET_UNION) {

@@ -210,7 +210,9 @@ static bool admit(struct store *store, struct profile *common, struct node *node
     return true;
 }
 
-static void adopt(struct store *store, struct profile common, struct node *node)
+/* like is a profile that the node's may turn out to be, which spares a look-up. */
+static void adopt(struct store *store, struct profile common, const struct profile *like,
+                  struct node *node)
 {
     SCOPED struct slot_list slots = {0};
 
@@ -221,7 +223,7 @@ static void adopt(struct store *store, struct profile common, struct node *node)
         PUSH(slots, slot);
     }
     common.slots = slots_take(store, &slots);
-    node->profile = profile_make(store, common);
+    node->profile = memcmp(&common, like, sizeof common) ? profile_make(store, common) : like;
 }
 
 /* A benchmark's results have only OS indexes, which stand in for their ids. */
@@ -293,7 +295,7 @@ bool nodes_align(struct store *store, struct node *a, struct node *b,
     if (!admit(store, &common, sides[leader], rules[leader], err) ||
         !admit(store, &common, sides[!leader], rules[!leader], err))
         return false;
-    adopt(store, common, a);
-    adopt(store, common, b);
+    adopt(store, common, a->profile, a);
+    adopt(store, common, a->profile, b);
     return true;
 }

@@ -9,46 +9,66 @@ struct set_writer {
     struct buffer scratch;
 };
 
-static void put_hold_entries(struct buffer *out, const struct holds *holds, const char *key,
-                             enum hold_kind kind)
+/* The kind under whose key a hold is written. */
+static enum hold_kind written_kind(const struct hold *hold)
 {
-    bool opened = false;
+    return hold->kind == HOLD_PART ? HOLD_IDS : hold->kind;
+}
 
-    LIST_EACH (struct hold, hold, holds) {
-        if ((hold->kind == HOLD_PART ? HOLD_IDS : hold->kind) != kind)
-            continue;
-        if (!opened) {
-            put_comma(out);
-            put_string(out, key);
-        }
-        put_string(out, opened ? ",\"" : ":{\"");
-        opened = true;
-        put_text(out, atom_text(hold->type));
-        if (hold->kind == HOLD_PART || (kind == HOLD_SHARE && hold->pool != NO_ID))
-            put_format(out, ":%u", hold->pool);
-        put_string(out, "\":");
-        if (kind == HOLD_COUNT) {
-            put_exact(out, hold->count);
-        } else {
-            put_char(out, '"');
-            if (kind == HOLD_SHARE)
-                put_share(out, hold->share);
-            else
-                put_idset(out, hold->ids);
-            put_char(out, '"');
-        }
+static void put_hold(struct buffer *out, const struct hold *hold)
+{
+    put_char(out, '"');
+    put_text(out, atom_text(hold->type));
+    if (hold->kind == HOLD_PART || (hold->kind == HOLD_SHARE && hold->pool != NO_ID)) {
+        put_char(out, ':');
+        put_u64(out, hold->pool);
     }
-    put_string(out, opened ? "}" : "");
+    if (hold->kind == HOLD_COUNT) {
+        put_string(out, "\":");
+        put_exact(out, hold->count);
+        return;
+    }
+    put_string(out, "\":\"");
+    if (hold->kind == HOLD_SHARE)
+        put_share(out, hold->share);
+    else
+        put_idset(out, hold->ids);
+    put_char(out, '"');
+}
+
+static inline void put_hold_entries(struct buffer *out, const struct holds *holds, struct text key,
+                                    enum hold_kind kind)
+{
+    char lead = '{';
+
+    put_comma(out);
+    put_text(out, key);
+    LIST_EACH (struct hold, hold, holds) {
+        if (written_kind(hold) != kind)
+            continue;
+        put_char(out, lead);
+        put_hold(out, hold);
+        lead = ',';
+    }
+    put_char(out, '}');
 }
 
 void put_holds(struct store *store, struct buffer *out, const struct shape *shape,
                const struct holds *holds)
 {
+    bool has[HOLD_SHARE + 1] = {0};
+
     holds = holds_by_core(store, shape, holds);
-    put_hold_entries(out, holds, "\"holds\"", HOLD_IDS);
-    put_hold_entries(out, holds, "\"alone\"", HOLD_ALONE);
-    put_hold_entries(out, holds, "\"counts\"", HOLD_COUNT);
-    put_hold_entries(out, holds, "\"shares\"", HOLD_SHARE);
+    LIST_EACH (struct hold, hold, holds)
+        has[written_kind(hold)] = true;
+    if (has[HOLD_IDS])
+        put_hold_entries(out, holds, text_of("\"holds\":"), HOLD_IDS);
+    if (has[HOLD_ALONE])
+        put_hold_entries(out, holds, text_of("\"alone\":"), HOLD_ALONE);
+    if (has[HOLD_COUNT])
+        put_hold_entries(out, holds, text_of("\"counts\":"), HOLD_COUNT);
+    if (has[HOLD_SHARE])
+        put_hold_entries(out, holds, text_of("\"shares\":"), HOLD_SHARE);
 }
 
 static void put_optional_attrs(struct buffer *out, const char *key, const struct attrs *attrs)

@@ -100,6 +100,19 @@ static void settle_share(struct settling *s, struct hold hold)
         hold_add_ids(&s->foreign, hold.type, idset_run(s->store, hold.pool, 1));
 }
 
+static bool is_part_of_held(const struct holds *holds, const struct hold *hold)
+{
+    return hold->kind == HOLD_PART && idset_has(holds_ids(holds, hold->type, HOLD_IDS), hold->pool);
+}
+
+static bool may_have_implied(const struct holds *holds)
+{
+    LIST_EACH (struct hold, hold, holds)
+        if (hold->kind == HOLD_ALONE || is_part_of_held(holds, hold))
+            return true;
+    return false;
+}
+
 /* Drops the entries that others imply. */
 static const struct holds *drop_implied(struct store *store, struct node node)
 {
@@ -108,18 +121,18 @@ static const struct holds *drop_implied(struct store *store, struct node node)
     SCOPED_VIEW struct view view = {0};
     struct error ignored;
 
-    view_open(store, node, &view, &ignored);
+    if (holds_any(node.holds, HOLD_ALONE))
+        view_open(store, node, &view, &ignored);
     for (size_t i = 0; i < holds_count(node.holds); i++) {
         struct hold hold = node.holds->at[i];
 
-        if (hold.kind == HOLD_ALONE) {
+        if (view.marks && hold.kind == HOLD_ALONE) {
             IDSET_EACH (walk, hold.ids)
                 if (!(view.marks[shape_find(view.shape, hold.type, walk.id)] & VIEW_BENEATH))
                     ranges_add(&alone, walk.id, walk.id);
             hold.ids = idset_take(store, &alone);
         }
-        if (hold.kind != HOLD_PART ||
-            !idset_has(holds_ids(node.holds, hold.type, HOLD_IDS), hold.pool))
+        if (!is_part_of_held(node.holds, &hold))
             hold_add(&list, hold);
     }
     return holds_take(store, &list);
@@ -157,7 +170,7 @@ const struct holds *holds_settle_ids(struct store *store, const struct profile *
     memory_release(&s.kept);
     memory_release(&s.foreign);
     memory_release(&s.containers);
-    if (holds_only_ids(holds))
+    if (!may_have_implied(holds))
         return holds;
     const struct holds *tidy = drop_implied(store, (struct node){profile, holds});
 
@@ -188,11 +201,11 @@ static bool fills_machine(struct store *store, struct node node, const struct ho
 static const struct holds *name_full_counts(struct store *store, struct node node,
                                             uint64_t most_excess)
 {
+    if (!node.profile->shape || !holds_any(node.holds, HOLD_COUNT))
+        return node.holds;
     SCOPED struct hold_list list = {0};
     bool changed = false;
 
-    if (!node.profile->shape || !holds_any(node.holds, HOLD_COUNT))
-        return node.holds;
     LIST_EACH (struct hold, hold, node.holds) {
         uint64_t excess;
 
@@ -239,13 +252,16 @@ const struct holds *holds_excess(struct store *store, struct node node)
 const struct holds *holds_by_core(struct store *store, const struct shape *shape,
                                   const struct holds *holds)
 {
+    const struct idset *held = shape ? holds_ids(holds, "pu", HOLD_IDS) : NULL;
+
+    if (!held)
+        return holds;
     const struct shape_type *cores = shape_type(shape, "core"), *pus = shape_type(shape, "pu");
-    const struct idset *held = cores && pus ? holds_ids(holds, "pu", HOLD_IDS) : NULL;
     SCOPED struct hold_list list = {0};
     SCOPED struct ranges whole = {0};
     SCOPED struct ranges threads = {0};
 
-    if (!held)
+    if (!cores || !pus)
         return holds;
     IDSET_EACH (walk, held) {
         const struct resource *first =

@@ -281,8 +281,11 @@ const struct shape_type *shape_type(const struct shape *shape, const char *type)
 
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        int order = strcmp(shape->types[middle].name, type);
+        const char *name = shape->types[middle].name;
+        int order = (unsigned char)name[0] - (unsigned char)type[0];
 
+        if (!order && name != type)
+            order = strcmp(name, type);
         if (!order)
             return &shape->types[middle];
         if (order < 0)
@@ -365,10 +368,24 @@ void shape_add_chosen(struct store *store, const struct shape *shape, const bool
 void shape_add_leaves(struct store *store, const struct shape *shape, bool *chosen,
                       struct hold_list *list)
 {
-    for (uint32_t i = 0, until = 0; i < shape->count; i++) {
-        if (chosen[i])
-            until = GREATER(until, shape->resources[i].end);
-        chosen[i] = i < until && shape->resources[i].flags & RESOURCE_LEAF;
+    const struct resource *resources = shape->resources;
+    const bool *end = chosen + shape->count;
+    SCOPED struct ranges ids = {0};
+
+    for (bool *at = chosen; (at = memchr(at, true, (size_t)(end - at)));) {
+        bool *after = chosen + resources[at - chosen].end;
+
+        memset(at, true, (size_t)(after - at));
+        at = after;
     }
-    shape_add_chosen(store, shape, chosen, HOLD_IDS, list);
+    ARRAY_EACH (const struct shape_type, type, shape->types, shape->type_count) {
+        for (uint32_t i = 0; type->leaves && i < type->count; i++) {
+            const uint32_t index = type->by_id[i];
+
+            if (chosen[index] && resources[index].flags & RESOURCE_LEAF)
+                ranges_add(&ids, resources[index].id, resources[index].id);
+        }
+        if (ids.len)
+            hold_add_ids(list, type->name, idset_take(store, &ids));
+    }
 }

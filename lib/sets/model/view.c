@@ -47,12 +47,12 @@ static const struct shape *flat_shape(struct store *store, const struct holds *h
     return shape;
 }
 
-static void mark_held(struct view *view, uint32_t index)
+static inline void mark_held(struct view *view, uint32_t index)
 {
     const struct resource *resources = view->shape->resources;
 
     view->marks[index] |= VIEW_HELD;
-    if (resources[index].flags & RESOURCE_LEAF)
+    if (resources[index].flags & RESOURCE_LEAF && resources[index].end > index + 1)
         memset(view->marks + index + 1, VIEW_INSIDE, resources[index].end - index - 1);
     for (uint32_t at = resources[index].parent; at != NO_ID && !(view->marks[at] & VIEW_BENEATH);
          at = resources[at].parent)
