@@ -29,7 +29,7 @@ Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 Commands that discover, filter, combine, split, check and measure sets of
 hosts, cores, memory and GPUs, and pass them over pipes. They also score and
 replay job accounting, and sample counters without a daemon. They speak the
-formats of hwloc, Slurm, PBS, Flux, sys-sage, ClusterCockpit and LDMS.
+formats of hwloc, Slurm, PBS, Flux, Kubernetes, ClusterCockpit and others.
 
 %package libs
 Summary:        Library for sets of HPC resources

@@ -49,7 +49,7 @@ need_release() {
     local folder work
     need git autoreconf make
     [ -z "$hollow" ] || skip "there is no build folder"
-    git -C "$top" cat-file -e "$release^{commit}" 2>/dev/null || skip "the released commit is not there"
+    git --git-dir "$top/.git" cat-file -e "$release^{commit}" 2>/dev/null || skip "the released commit is not there"
     folder=$(dirname "$(command -v rdiscover)")/..
     [ -e "$folder/config.status" ] || folder=$BATS_FILE_TMPDIR
     released=$folder/t/rdiscover-$release

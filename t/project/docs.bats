@@ -74,7 +74,7 @@ page() {
 @test "the examples of release 0.1.0 print what they showed, after its upgrade steps" {
     local file release=85f4bc1 wrong=0
     need git jq
-    git -C "$top" cat-file -e "$release^{commit}" 2>/dev/null || skip "the released commit is not there"
+    git --git-dir "$top/.git" cat-file -e "$release^{commit}" 2>/dev/null || skip "the released commit is not there"
     git -C "$top" archive $release README.md doc | tar -x
     [ -n "$(transcript_of README.md)" ]
     for file in README.md doc/*.md; do
