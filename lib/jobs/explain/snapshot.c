@@ -2,12 +2,24 @@
 
 #include "base/datetime.h"
 #include "sets/algebra/pod_claims.h"
+#include "sets/graph/fabric.h"
+#include "sets/graph/fabric_tree.h"
 #include "sets/model/attr_items.h"
 #include "sets/model/node_state.h"
 #include "sets/place/restricted.h"
 #include "sets/place/trees.h"
 
 #include <math.h>
+
+static void note_switches(struct snapshot *snapshot, const struct rset *set)
+{
+    const struct rset *topology = snapshot->topology;
+
+    if (set->edges && fabric_of(snapshot->store, set)->switch_count)
+        snapshot->has_cables = true;
+    else if (rset_has_switch_tree(set) && (!topology || set->shared_count > topology->shared_count))
+        snapshot->topology = set;
+}
 
 void snapshot_add(struct snapshot *snapshot, const struct rset *set)
 {
@@ -25,6 +37,7 @@ void snapshot_add(struct snapshot *snapshot, const struct rset *set)
     } else if (string_is(attrs_get(heading->attrs, "listing"), "\"licenses\"")) {
         snapshot->licenses = set;
     } else {
+        note_switches(snapshot, set);
         gather_add(snapshot->store, &snapshot->gather, set);
     }
 }
@@ -218,13 +231,30 @@ static bool check_claims(const struct snapshot *snapshot, const struct rset *nod
     return ok;
 }
 
-bool snapshot_finish(struct snapshot *snapshot, struct error *err)
+/* Cables join a fabric's switches, though none is within another. So beside a fabric, only Slurm's
+ * own topology can say that trees are apart. */
+static const struct rset *unite_nodes(struct snapshot *snapshot, struct error *err)
 {
-    const struct rset *nodes =
-        gather_finish(snapshot->store, &snapshot->gather, (struct matching){0}, err);
+    struct store *store = snapshot->store;
+
+    if (snapshot->has_cables && snapshot->topology) {
+        const struct rset *marked = rset_mark_trees(store, snapshot->topology, err);
+
+        if (!marked)
+            return NULL;
+        if (marked != snapshot->topology)
+            gather_add(store, &snapshot->gather, marked);
+    }
+    const struct rset *nodes = gather_finish(store, &snapshot->gather, (struct matching){0}, err);
 
     snapshot->gather = (struct gather){0};
-    nodes = rset_mark_trees(snapshot->store, nodes, err);
+    return snapshot->has_cables ? nodes : rset_mark_trees(store, nodes, err);
+}
+
+bool snapshot_finish(struct snapshot *snapshot, struct error *err)
+{
+    const struct rset *nodes = unite_nodes(snapshot, err);
+
     if (!nodes)
         return false;
     if (!nodes->run_count)

@@ -35,6 +35,8 @@ struct snapshot {
     VECTOR(struct license_use) license_uses;
 
     struct gather gather;
+    bool has_cables;             /* an input has switches with links */
+    const struct rset *topology; /* the input without those that has most of a tree of switches */
     struct map seen_jobs;
 };
 

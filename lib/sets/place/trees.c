@@ -54,7 +54,8 @@ const struct rset *rset_of_tree(struct store *store, const struct rset *set,
     SCOPED struct ancestors above = {0};
 
     ARRAY_EACH (const struct run, run, set->runs, set->run_count) {
-        ancestors_find(set, run->node.profile->within, &above);
+        if (run == set->runs || run->node.profile->within != run[-1].node.profile->within)
+            ancestors_find(set, run->node.profile->within, &above);
         for (size_t i = 0; i < above.len; i++)
             if (above.at[i] == top)
                 PUSH(draft.runs, *run);
