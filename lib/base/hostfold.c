@@ -1,5 +1,5 @@
 /* Writes host lists in the forms that other tools read back unchanged. */
-#include "base/hostlist.h"
+#include "base/host_number.h"
 
 /* Flux refuses longer groups and ranges; Slurm refuses ranges above 2^16. */
 enum { GROUP_RANGES = 10240, FLUX_RANGE = 1 << 20, SLURM_RANGE = 1 << 16 };
@@ -164,7 +164,7 @@ static size_t put_item(struct folder *folder, const struct span *spans, size_t c
     return taken;
 }
 
-void put_hostlist(struct buffer *out, const struct hostlist *list, enum dialect dialect)
+static void put_items(struct buffer *out, const struct hostlist *list, enum dialect dialect)
 {
     struct folder folder = {.out = out, .dialect = dialect};
 
@@ -175,6 +175,62 @@ void put_hostlist(struct buffer *out, const struct hostlist *list, enum dialect 
     }
     memory_release(&folder.lead);
     memory_release(&folder.name);
+}
+
+static bool differ_only_in_digits(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* Whether two neighbours might fold on other digits than their number, as n1-ib0 and n1-ib1 do. */
+static bool may_fold_otherwise(const struct span *span, const struct span *next)
+{
+    const struct family *a = span->family, *b = next->family;
+    SCOPED struct buffer name = {0}, next_name = {0};
+
+    if (!family_has_later_digits(a) && !family_has_later_digits(b))
+        return false;
+    if (a->prefix == b->prefix && a->suffix == b->suffix)
+        return span->first + span->count - 1 == next->first;
+    host_text(&name, span);
+    host_text(&next_name, next);
+    return differ_only_in_digits(buffer_string(&name), buffer_string(&next_name));
+}
+
+static void put_by_last_digits(struct buffer *out, const struct hostlist *list,
+                               enum dialect dialect)
+{
+    struct store *store = store_create();
+    SCOPED struct hostlist names = {0};
+
+    VECTOR_EACH (const struct span, span, *list) {
+        const uint64_t step = family_has_later_digits(span->family) ? 1 : span->count;
+
+        for (uint64_t done = 0; done < span->count; done += step) {
+            struct span hosts = host_by_last_digits(store, span->family, span->first + done);
+
+            hosts.count = step;
+            hostlist_add(&names, hosts);
+        }
+    }
+    put_items(out, &names, dialect);
+    store_destroy(store);
+}
+
+void put_hostlist(struct buffer *out, const struct hostlist *list, enum dialect dialect)
+{
+    for (size_t i = 1; i < list->len; i++) {
+        if (may_fold_otherwise(&list->at[i - 1], &list->at[i])) {
+            put_by_last_digits(out, list, dialect);
+            return;
+        }
+    }
+    put_items(out, list, dialect);
 }
 
 static const char *const dialect_names[] = {"flux", "slurm", "clustershell", "clustercockpit"};

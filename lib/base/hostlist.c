@@ -1,5 +1,6 @@
 #include "base/hostlist.h"
 
+#include "base/host_number.h"
 #include "base/limits.h"
 
 #include <inttypes.h>
@@ -73,17 +74,11 @@ bool host_parse(struct store *store, struct text name, struct span *host, struct
                            "brackets or commas",
                            SHOWN(name));
     }
-    size_t end = name.len;
+    const struct text digits = host_digits(name);
+    size_t start = (size_t)(digits.at - name.at), end = start + digits.len;
 
-    while (end && !is_digit(name.at[end - 1]))
-        end--;
-    size_t start = end;
-
-    while (start && is_digit(name.at[start - 1]))
-        start--;
     *host = (struct span){.count = 1};
-    if (end - start > HOST_DIGITS ||
-        !text_to_u64((struct text){name.at + start, end - start}, &host->first))
+    if (!text_to_u64(digits, &host->first))
         start = end = name.len;
     host->family = family_of(store, name, start, end);
     return true;
@@ -192,10 +187,8 @@ static bool expand_sequence(struct expansion *x, struct sequence sequence, struc
                             const struct family **family)
 {
     size_t len = x->name.len;
-    bool last_number = sequence.step == 1;
+    const bool may_count_up = sequence.step == 1 && !text_contains(rest, "[");
 
-    for (size_t i = 0; i < rest.len; i++)
-        last_number = last_number && !is_digit(rest.at[i]);
     for (uint64_t number = sequence.first; number <= sequence.last; number += sequence.step) {
         const size_t digits = GREATER(sequence.width, decimal_digits(number));
 
@@ -207,14 +200,16 @@ static bool expand_sequence(struct expansion *x, struct sequence sequence, struc
             if (!expand(x, rest))
                 return false;
         }
-        if (last_number && LAST(*x->list).family->width) {
-            /* The names that follow, up to the next width, differ in their number alone. */
-            uint64_t last = LESSER(sequence.last, power_of_ten(digits) - 1);
+        const struct family *last = LAST(*x->list).family;
 
-            LAST(*x->list).count += last - number;
-            number = last;
-            if (LAST(*x->list).family->width == digits)
-                *family = LAST(*x->list).family;
+        if (may_count_up && last->width && interned_size(last->suffix) == rest.len) {
+            /* The names that follow, up to the next width, differ in their number alone. */
+            uint64_t end = LESSER(sequence.last, power_of_ten(digits) - 1);
+
+            LAST(*x->list).count += end - number;
+            number = end;
+            if (last->width == digits)
+                *family = last;
         }
     }
     x->name.len = len;

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/units.h"
+#include "sets/model/run_order.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -118,13 +119,9 @@ static const struct edges *settle_edges(struct store *store, const struct rset *
 const struct rset *rset_assemble(struct store *store, struct rset_draft *draft, struct error *err)
 {
     struct runs *runs = &draft->runs;
-    size_t count = runs->len;
     struct rset *set = NULL;
 
-    SORT(*runs, runs_by_rank);
-    runs->len = 0;
-    for (size_t i = 0; i < count; i++)
-        runs_add(runs, runs->at[i]);
+    runs_order(store, runs);
     if (shared_settle(store, &draft->shared, runs, err)) {
         set = store_array(store, 1, sizeof *set);
         *set = (struct rset){
