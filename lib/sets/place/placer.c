@@ -69,11 +69,11 @@ static uint32_t nearest_with(const struct placer *p, const struct vertex *v, uin
                              uint64_t amount)
 {
     for (uint32_t at = anchor(p, domain); at != domain; at = p->resources[at].parent)
-        if (placer_available(p, v, at, 1) >= amount)
+        if (placer_available(p, v, at, 1, amount) >= amount)
             return at;
-    for (size_t i = 0; i < p->domains.len; i++)
+    for (size_t i = placer_first_domain(p, v); i < p->domains.len; i++)
         if (shape_contains(p->view.shape, domain, p->domains.at[i].index) &&
-            placer_available(p, v, p->domains.at[i].index, 1) >= amount)
+            placer_available(p, v, p->domains.at[i].index, 1, amount) >= amount)
             return p->domains.at[i].index;
     return domain;
 }
@@ -114,7 +114,7 @@ static void take_gpus(struct placer *p, const struct vertex *v, struct siblings 
 
 static void take_first(struct placer *p, const struct vertex *v, uint32_t domain, uint64_t amount)
 {
-    for (uint32_t i = domain; amount && i < p->resources[domain].end; i++) {
+    for (uint32_t i = placer_first(p, v, domain); amount && i < p->resources[domain].end; i++) {
         if (placer_wants(p, v, i) && placer_is_whole(p, i)) {
             placer_take_whole(p, i);
             amount--;
@@ -125,9 +125,9 @@ static void take_first(struct placer *p, const struct vertex *v, uint32_t domain
 static bool place_plain(struct placer *p, const struct vertex *v, struct siblings siblings,
                         uint32_t domain)
 {
-    const uint64_t scale =
-        v->unit ? vertex_scale(v, node_unit(p->store, p->view.node, v->type)) : 1;
-    uint64_t amount = acceptable(p, &v->count, placer_available(p, v, domain, scale));
+    const uint64_t scale = placer_scale(p, v);
+    const uint64_t available = placer_available(p, v, domain, scale, v->count.max);
+    const uint64_t amount = acceptable(p, &v->count, available);
 
     if (!amount)
         return false;
@@ -274,7 +274,7 @@ static bool rate_gpus(const struct placer *p, const struct vertex *gpus, struct 
 {
     SCOPED struct indexes chosen = {0};
 
-    if (placer_available(p, gpus, domain, 1) < gpus->count.min)
+    if (placer_available(p, gpus, domain, 1, gpus->count.min) < gpus->count.min)
         return false;
     *merit = placer_choose_gpus(p, gpus, siblings, domain, gpus->count.min, &chosen);
     return true;
@@ -288,7 +288,7 @@ static bool place_inside(struct placer *p, struct siblings siblings, uint32_t do
 
     if (gpus && !rate_gpus(p, gpus, siblings, domain, &best))
         return false;
-    for (size_t i = 0; i < p->domains.len; i++) {
+    for (size_t i = placer_first_common_domain(p, siblings); i < p->domains.len; i++) {
         const uint32_t inner = p->domains.at[i].index;
 
         if (inner == domain || !shape_contains(p->view.shape, domain, inner))

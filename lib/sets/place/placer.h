@@ -18,7 +18,7 @@ void placer_close(struct placer *placer);
 
 /* Takes all that the vertices ask for, or nothing. Each slot vertex among them adds slots,
  * numbered from *next_slot on; slots may be NULL. *holds is what was taken, and is NULL if it did
- * not fit. Cores are taken whole. */
+ * not fit. Cores are taken whole. The vertices are those that it was opened for. */
 void placer_take(struct placer *placer, const struct vertex *vertices, size_t count,
                  const struct holds **holds, struct slot_list *slots, uint64_t *next_slot);
 

@@ -84,7 +84,7 @@ static void add_offer(const struct placer *p, struct companions with, uint32_t d
     if (offers->len && LAST(*offers).home[OWN_CPUS] == cpus)
         offer.free[OWN_CPUS] = LAST(*offers).free[OWN_CPUS];
     else if (with.cpus)
-        offer.free[OWN_CPUS] = placer_available(p, with.cpus, cpus, 1);
+        offer.free[OWN_CPUS] = placer_available(p, with.cpus, cpus, 1, UINT64_MAX);
     if (with.memory)
         offer.free[OWN_MEMORY] = free_memory(p, memory);
     if (with.nics)
@@ -229,7 +229,7 @@ static uint64_t take_own(struct placer *p, const struct vertex *v, uint32_t home
 {
     uint64_t taken = 0;
 
-    for (uint32_t i = home; taken < amount && i < p->resources[home].end; i++) {
+    for (uint32_t i = placer_first(p, v, home); taken < amount && i < p->resources[home].end; i++) {
         if (!can_have(p, v, i))
             continue;
         if (!p->units[i]) {

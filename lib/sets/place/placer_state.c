@@ -116,6 +116,7 @@ struct placer *placer_open(struct store *store, struct node node, const struct v
     }
     list_domains(p);
     list_refusals(p, vertices, count);
+    placer_open_searches(p, vertices, count);
     return p;
 }
 
@@ -129,6 +130,7 @@ void placer_close(struct placer *placer)
     if (!placer)
         return;
     view_close(&placer->view);
+    placer_close_searches(placer);
     free(placer->free);
     free((void *)placer->units);
     free(placer->shares);
@@ -208,20 +210,4 @@ static bool has_room(const struct placer *p, const struct vertex *v, uint32_t in
 bool placer_can_have(const struct placer *p, const struct vertex *v, uint32_t index)
 {
     return placer_wants(p, v, index) && has_room(p, v, index);
-}
-
-uint64_t placer_available(const struct placer *p, const struct vertex *v, uint32_t domain,
-                          uint64_t scale)
-{
-    uint64_t amount = 0;
-
-    for (uint32_t i = domain; i < p->resources[domain].end; i++) {
-        if (p->resources[i].type != v->type || !placer_wants(p, v, i))
-            continue;
-        if (p->resources[i].flags & RESOURCE_POOL)
-            amount = scaled_sum(amount, idset_count(p->units[i]), scale);
-        else
-            amount += has_room(p, v, i);
-    }
-    return amount;
 }

@@ -34,8 +34,9 @@ struct placer {
     struct share *shares;       /* what is left of each divided GPU; NULL if none is or will be */
     VECTOR(struct domain) domains; /* smallest first */
     VECTOR(struct refusal) refusals;
-    uint32_t *nic_of; /* for each GPU, the NIC that rbind gives it; NULL until it is needed */
-    uint32_t *gpu_of; /* see restricted_core_gpus */
+    struct lead *leads; /* one for each vertex */
+    uint32_t *nic_of;   /* for each GPU, the NIC that rbind gives it; NULL until it is needed */
+    uint32_t *gpu_of;   /* see restricted_core_gpus */
     VECTOR(struct taken_leaf) log;
     struct ranges slots; /* in the log, from first up to but not including last */
     size_t near_from;    /* what the log has from here on belongs together */
@@ -58,12 +59,28 @@ bool placer_is_whole(const struct placer *p, uint32_t index);
 /* Whether the vertex could have the resource, or the share of it that it asks for. */
 bool placer_can_have(const struct placer *p, const struct vertex *v, uint32_t index);
 
-/* How much the vertex could have in the domain. Each unit of a pool counts scale times. */
-uint64_t placer_available(const struct placer *p, const struct vertex *v, uint32_t domain,
-                          uint64_t scale);
-
 void placer_take_leaf(struct placer *p, uint32_t index, const struct idset *units);
 void placer_take_whole(struct placer *p, uint32_t index);
+
+/* From placer_search.c. */
+
+void placer_open_searches(struct placer *p, const struct vertex *vertices, size_t count);
+void placer_close_searches(struct placer *p);
+
+/* What a unit of a pool counts for in the vertex. */
+uint64_t placer_scale(const struct placer *p, const struct vertex *v);
+
+/* How much the vertex could have in the domain. Each unit of a pool counts scale times. It stops
+ * counting at enough or more. */
+uint64_t placer_available(const struct placer *p, const struct vertex *v, uint32_t domain,
+                          uint64_t scale, uint64_t enough);
+
+/* The domain has nothing for the vertex before this index. */
+uint32_t placer_first(const struct placer *p, const struct vertex *v, uint32_t domain);
+
+/* So many of the smallest domains have too little for the vertex, or for one of the siblings. */
+size_t placer_first_domain(const struct placer *p, const struct vertex *v);
+size_t placer_first_common_domain(const struct placer *p, struct siblings siblings);
 
 /* From placer_shares.c. */
 
