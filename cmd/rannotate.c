@@ -3,6 +3,7 @@
 #include "formats/measurements/measurements.h"
 #include "samples/annotate.h"
 #include "sets/edit/annotate.h"
+#include "sets/edit/annotate_table.h"
 #include "sets/edit/levels.h"
 #include "sets/query/typos.h"
 
@@ -16,7 +17,7 @@ static const char *const edit_names[] = {"table", "attach", "levels",      "add"
 
 /* What has come of an edit that can miss, over all the sets so far. */
 struct outcome {
-    bool hit;             /* or it has said itself that it missed */
+    bool hit;
     struct sought sought; /* the attribute or the type of edge */
 };
 
@@ -28,6 +29,7 @@ struct settings {
     bool proofread; /* --where, against the first set */
     struct query query;
     VECTOR(struct document) files; /* the tables, then the measurements */
+    VECTOR(struct attr_table) tables;
     struct latest *latest;
     const struct attrs *sampled_keys;
     VECTOR(struct outcome) outcomes[EDITS];
@@ -72,7 +74,7 @@ static const struct rset *apply(const struct settings *settings, const struct ta
         return NULL;
     }
     if (edit == TABLE)
-        return annotate_table(targets, &settings->files.at[number], err);
+        return annotate_table(targets, &settings->tables.at[number], err);
     if (edit == ATTACH) {
         const struct document *file = &settings->files.at[settings->edits[TABLE].len + number];
 
@@ -98,45 +100,6 @@ static bool edit_changed(struct store *store, const struct rset *before, const s
     return !text_equal(buffer_text(&was), buffer_text(&is));
 }
 
-/* A table that only says what the set says already has hit its hosts. */
-static bool names_a_target(struct store *store, const struct rset *selected,
-                           const struct document *table)
-{
-    struct rset_draft draft = {0};
-    struct error quiet = {0};
-    struct targets targets;
-
-    for (size_t i = 0; i < selected->run_count; i++) {
-        struct run run = selected->runs[i];
-
-        run.node = node_bare(store);
-        runs_add(&draft.runs, run);
-    }
-    const struct rset *bare = rset_assemble(store, &draft, &quiet);
-
-    if (!bare || !targets_find(store, bare, NULL, &targets, &quiet))
-        return false;
-    const struct rset *joined = annotate_table(&targets, table, &quiet);
-
-    return joined && edit_changed(store, bare, joined);
-}
-
-static void note_warning(void *warned, const char *message)
-{
-    (void)message;
-    *(bool *)warned = true;
-}
-
-/* A table names the hosts that the set lacks by itself. */
-static bool table_has_warned(const struct targets *targets, const struct document *table)
-{
-    bool warned = false;
-    struct error listening = {.warn = note_warning, .context = &warned};
-
-    annotate_table(targets, table, &listening);
-    return warned;
-}
-
 static void record_outcome(struct settings *settings, const struct targets *targets, enum edit edit,
                            size_t number, const struct rset *edited)
 {
@@ -145,16 +108,8 @@ static void record_outcome(struct settings *settings, const struct targets *targ
     struct outcome *outcome = &settings->outcomes[edit].at[number];
 
     outcome->hit = outcome->hit || edit_changed(targets->store, targets->set, edited);
-    if (outcome->hit)
-        return;
-    if (edit != TABLE) {
+    if (!outcome->hit)
         sought_look(&outcome->sought, targets->set);
-        return;
-    }
-    const struct document *table = &settings->files.at[number];
-
-    outcome->hit = names_a_target(targets->store, targets->selected, table) ||
-                   table_has_warned(targets, table);
 }
 
 static bool annotate(struct cli *cli, void *context, const struct rset *set, struct error *err)
@@ -185,8 +140,6 @@ static bool annotate(struct cli *cli, void *context, const struct rset *set, str
 
 static void expect_outcomes(struct store *store, struct settings *settings)
 {
-    for (size_t i = 0; i < settings->edits[TABLE].len; i++)
-        PUSH(settings->outcomes[TABLE], (struct outcome){0});
     for (size_t i = 0; i < settings->edits[UNSET].len; i++)
         PUSH(settings->outcomes[UNSET],
              (struct outcome){.sought = {.kind = NAME_ATTR, .name = settings->edits[UNSET].at[i]}});
@@ -205,9 +158,7 @@ static void warn_of_miss(struct settings *settings, enum edit edit, size_t numbe
     struct sought *sought = &settings->outcomes[edit].at[number].sought;
     const char *text = settings->edits[edit].at[number];
 
-    if (edit == TABLE)
-        error_warn(err, "--table: no row of %s gives a value to a selected node", input_name(text));
-    else if (!sought->found)
+    if (!sought->found)
         sought_warn(sought, edit == UNSET ? "--unset" : "--remove-edge", err);
     else if (edit == UNSET)
         error_warn(
@@ -218,11 +169,25 @@ static void warn_of_miss(struct settings *settings, enum edit edit, size_t numbe
         error_warn(err, "--remove-edge: no edge of a target fits '%.80s'", text);
 }
 
+static void warn_of_tables(struct settings *settings, struct error *err)
+{
+    const bool any_selected = settings->any_selected || !settings->where;
+
+    for (size_t i = 0; i < settings->tables.len; i++) {
+        struct attr_table *table = &settings->tables.at[i];
+
+        if (!attr_table_warn_of_strangers(table, err) && !table->joined && any_selected)
+            error_warn(err, "--table: no row of %s gives a value to a selected node",
+                       input_name(settings->edits[TABLE].at[i]));
+    }
+}
+
 static bool annotate_all(struct cli *cli, struct settings *settings, struct error *err)
 {
     expect_outcomes(cli->store, settings);
     if (!cli_each_input(cli, 0, annotate, settings, err))
         return false;
+    warn_of_tables(settings, err);
     if (settings->where && !settings->any_selected) {
         error_warn(err, "--where selects nothing");
         return true;
@@ -297,6 +262,11 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     if (!load_files(cli, settings, &settings->edits[ATTACH], err))
         return false;
+    for (size_t i = 0; i < settings->edits[TABLE].len; i++) {
+        PUSH(settings->tables, (struct attr_table){0});
+        if (!attr_table_read(cli->store, &settings->files.at[i], &LAST(settings->tables), err))
+            return false;
+    }
     return annotate_all(cli, settings, err);
 }
 
@@ -356,6 +326,9 @@ int main(int argc, char **argv)
         memory_release(&settings.outcomes[edit]);
     }
     memory_release(&settings.edits[REMOVE]);
+    VECTOR_EACH (struct attr_table, table, settings.tables)
+        attr_table_free(table);
+    memory_release(&settings.tables);
     memory_release(&settings.files);
     latest_destroy(settings.latest);
     query_free(&settings.query);

@@ -12,7 +12,7 @@ struct settings {
     bool list, sanitize, remap;
     struct refinement refinement;
     struct hostlist order;
-    const struct rset *parent;
+    struct partners parent;
     struct cli *cli;
     struct refiner *refiner;
 };
@@ -47,8 +47,8 @@ static bool convert(struct cli *cli, void *context, const struct rset *set, stru
     const struct settings *settings = context;
     bool renumber = settings->rerank || settings->rerank_by || settings->remap;
 
-    if (settings->parent)
-        set = rset_ids_from(cli->store, set, settings->parent, err);
+    if (settings->parent_path)
+        set = rset_ids_from(cli->store, set, &settings->parent, err);
     if (set && settings->rerank_by)
         set = rset_rerank_by(cli->store, set, settings->rerank_by, err);
     if (set && settings->remap)
@@ -161,13 +161,16 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return FAIL_IN(err, "--rerank-by: ");
     cli->writing.template_path = settings->template_path;
     cli->keep_flux_keys = true;
-    if (settings->parent_path &&
-        !(settings->parent = cli_load_set(cli, settings->parent_path, err)))
-        return false;
+    if (settings->parent_path) {
+        const struct rset *parent = cli_load_set(cli, settings->parent_path, err);
+
+        if (!parent || !parent_index(cli->store, parent, &settings->parent, err))
+            return false;
+    }
     if (!parse_refinement(cli, settings, err))
         return false;
     cli->keep_flux_keys = !settings->sanitize && !settings->rerank && !settings->rerank_by &&
-                          !settings->remap && !settings->parent;
+                          !settings->remap && !settings->parent_path;
     return convert_files(cli, settings, err);
 }
 

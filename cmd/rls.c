@@ -32,7 +32,6 @@ struct settings {
     bool hosts, expand, ranks, os, json, csv, tree, exit_if_empty;
     const char *cluster_path, *edge_type, *end, *ancestors, *descendants;
     bool svg, matrix, unfold, edges, path;
-    const struct rset *cluster;
     struct edge_request wanted;
     struct relative_request relatives;
     struct reference from, to;
@@ -128,7 +127,7 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
         return ok;
     }
     if (settings->svg)
-        return put_svg(cli->store, out, set, settings->cluster, settings->unfold, err);
+        return put_svg(cli->store, out, set, settings->unfold, err);
     if (settings->count)
         return put_count(cli, out, set, settings->type, err);
     if (settings->expand)
@@ -248,14 +247,11 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     if (settings->dialect && !dialect_parse(settings->dialect, &cli->writing.dialect, err))
         return false;
-    if (settings->cluster_path) {
-        settings->cluster = cli_load_set(cli, settings->cluster_path, err);
-        if (!settings->cluster)
-            return false;
-    }
+    if (settings->cluster_path)
+        return draw_occupancy(cli, settings->cluster_path, err);
     if (settings->matrix)
         return list_matrices(cli, settings->json ? FORM_JSON : FORM_TABLE, err);
-    if (settings->svg && !settings->cluster && !settings->unfold)
+    if (settings->svg && !settings->unfold)
         return draw_stream(cli, err);
     if (options_given(&cli->options, VIEWS))
         return list_all(cli, settings, err);

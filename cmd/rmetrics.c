@@ -151,6 +151,7 @@ static bool choose_takers(struct settings *settings, struct error *err)
         return FAIL(err, "--%s is for jobs, and not for --as sets", beyond_sets);
     if (as != JOBS && !beyond_sets)
         settings->takers.set = measure;
+    settings->takers.keep_first = SETS_THAT_PREPARE;
     if (as != SETS)
         settings->takers.job = score;
     if (as == ANY_KIND) {

@@ -134,10 +134,20 @@ bool draw_stream(struct cli *cli, struct error *err)
     if (sets_are_ranks(cli->store, sets.at, sets.len))
         return put_svg_ranks(cli->store, output_buffer(cli->output), sets.at, sets.len, err);
     for (size_t i = 0; i < sets.len; i++) {
-        if (!put_svg(cli->store, output_buffer(cli->output), sets.at[i], NULL, false, err))
+        if (!put_svg(cli->store, output_buffer(cli->output), sets.at[i], false, err))
             return false;
         if (!output_drain(cli->output, err))
             return false;
     }
     return true;
+}
+
+bool draw_occupancy(struct cli *cli, const char *cluster_path, struct error *err)
+{
+    SCOPED struct set_list sets = {0};
+    const struct rset *cluster = cli_load_set(cli, cluster_path, err);
+
+    if (!cluster || !read_all(cli, &sets, err))
+        return false;
+    return put_occupancy(cli->store, output_buffer(cli->output), sets.at, sets.len, cluster, err);
 }

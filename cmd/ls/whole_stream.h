@@ -11,4 +11,7 @@ bool list_matrices(struct cli *cli, enum report_form form, struct error *err);
 /* One picture of the ranks if the sets are ranks, and else one of each set. */
 bool draw_stream(struct cli *cli, struct error *err);
 
+/* One picture of what all the sets hold of the cluster. */
+bool draw_occupancy(struct cli *cli, const char *cluster_path, struct error *err);
+
 #endif

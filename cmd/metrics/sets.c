@@ -41,5 +41,5 @@ bool set_files_write(struct set_files *files, struct error *err)
 
 void set_files_free(struct set_files *files)
 {
-    prometheus_free(&files->report.page);
+    set_report_free(&files->report);
 }

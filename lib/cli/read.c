@@ -128,6 +128,7 @@ static struct record_takers bind_takers(struct cli *cli, const struct takers *ta
     return (struct record_takers){.set = takers->set ? call_with_set : NULL,
                                   .set_context = call,
                                   .keep_sets = takers->keep_sets,
+                                  .keep_first = takers->keep_first,
                                   .job = takers->job,
                                   .sample = takers->sample,
                                   .document = takers->document,

@@ -24,6 +24,7 @@ struct takers {
     struct gpu_replicas *replicas; /* with this, Kubernetes' Nodes may come with the jobs */
     bool past_sets_are_jobs;       /* so is a file that starts with the set of a job that is over */
     bool keep_sets;                /* nothing that is made in the store for a set is freed */
+    size_t keep_first;             /* the same for only so many first sets of a file */
     bool needs_all;                /* damage in a history is an error, and is not stepped over */
     bool waiting_jobs;  /* the pending jobs of Slurm's queue, which have no set, go to job */
     bool queue_is_jobs; /* a listing of that queue is read as jobs, with the pending ones */

@@ -63,7 +63,13 @@ static bool hand_over(struct loop *loop, struct store *store, const struct rset 
 {
     if (loop->kind != RECORDS_JOBS) {
         set = without_flux_keys(loop->file.reader, set, document->name, err);
-        return loop->takers.set(loop->takers.set_context, set, err);
+        const bool ok = loop->takers.set(loop->takers.set_context, set, err);
+
+        if (loop->takers.keep_first) {
+            loop->takers.keep_first--;
+            loop->mark = store_mark(store);
+        }
+        return ok;
     }
     if (!loop->set_jobs)
         loop->set_jobs = set_jobs_create();

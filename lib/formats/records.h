@@ -13,6 +13,7 @@ struct record_takers {
     bool (*set)(void *set_context, const struct rset *set, struct error *err);
     void *set_context;
     bool keep_sets;
+    size_t keep_first; /* the same for only so many first sets of a file */
 
     job_fn *job;
     sample_fn *sample;

@@ -3,6 +3,7 @@
 #include "io/schema.h"
 #include "jobs/usage/rates.h"
 #include "sets/edit/annotate.h"
+#include "sets/edit/annotate_table.h"
 #include "sets/place/allocate.h"
 #include "sets/report/rulings.h"
 
@@ -143,8 +144,15 @@ static bool try_table(const struct trial *trial)
 {
     const struct document table = {.text = trial->text, .name = "table", .line = 1, .column = 1};
     const struct targets targets = all_nodes(trial);
+    struct attr_table rows = {0};
+    const struct rset *joined = NULL;
 
-    return check_result(trial, annotate_table(&targets, &table, trial->err));
+    if (attr_table_read(trial->store, &table, &rows, trial->err))
+        joined = annotate_table(&targets, &rows, trial->err);
+    if (joined)
+        attr_table_warn_of_strangers(&rows, trial->err);
+    attr_table_free(&rows);
+    return check_result(trial, joined);
 }
 
 static bool try_rates(const struct trial *trial)

@@ -329,8 +329,8 @@ const struct rset *rset_combine(struct store *store, enum set_op op, const struc
     memory_release(&c.excess);
     if (!ok)
         return NULL;
-    fabric_combine_edges(a, partners->set, &draft);
     add_containers(a, partners->set, &draft);
+    fabric_combine_edges(a, partners->set, b->edges, &draft);
     if (c.names_adopted)
         return rset_build(store, &draft, false, err);
     return rset_assemble(store, &draft, err);
@@ -374,6 +374,7 @@ bool operand_make(struct store *store, const struct rset *const *sets, size_t co
     if (!by_name)
         operand->by_rank = operand->by_name;
     operand->vnodes = vnodes_index(store, operand->by_name.set);
+    operand->edges = edge_index_of(store, operand->by_name.set->edges);
     return true;
 }
 

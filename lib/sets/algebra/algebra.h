@@ -4,6 +4,7 @@
 
 #include "sets/algebra/pairing.h"
 #include "sets/algebra/vnodes.h"
+#include "sets/model/edge_index.h"
 
 /* How the nodes of two sets are paired, and what is done where they disagree. */
 struct matching {
@@ -34,7 +35,8 @@ const struct rset *gather_finish(struct store *store, struct gather *gather,
 struct operand {
     struct partners by_name, by_rank;
     struct vnode_index vnodes;
-    const char *rank_conflict; /* why by_rank could not be made, or NULL */
+    const struct edge_index *edges; /* which are the same by name and by rank */
+    const char *rank_conflict;      /* why by_rank could not be made, or NULL */
 };
 
 /* The operand stands for all that the sets hold. */

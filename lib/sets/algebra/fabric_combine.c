@@ -43,7 +43,8 @@ static bool starts_from_fabric(const struct run *runs, size_t count)
     return count && node_is_from_fabric(runs->node);
 }
 
-void fabric_combine_edges(const struct rset *a, const struct rset *b, struct rset_draft *draft)
+void fabric_combine_edges(const struct rset *a, const struct rset *b,
+                          const struct edge_index *edges_of_b, struct rset_draft *draft)
 {
     /* The cables of a fabric that has met no inventory end at NICs that only its own nodes have. */
     bool wants_cables = !starts_from_fabric(b->runs, b->run_count) ||
@@ -54,7 +55,10 @@ void fabric_combine_edges(const struct rset *a, const struct rset *b, struct rse
         if (edge_is_learned(edge))
             wants_cables = false;
     }
-    EDGES_EACH (edge, b->edges)
-        if (wants_cables || !edge_is_learned(edge))
-            PUSH(draft->edges, edge);
+    SCOPED struct edge_list theirs = {0};
+
+    edge_index_find(edges_of_b, draft, &theirs);
+    for (size_t i = 0; i < theirs.len; i++)
+        if (wants_cables || !edge_is_learned(theirs.at[i]))
+            PUSH(draft->edges, theirs.at[i]);
 }

@@ -3,6 +3,7 @@
 #define RSETS_SETS_ALGEBRA_FABRIC_JOIN_H
 
 #include "sets/model/cable.h"
+#include "sets/model/edge_index.h"
 
 NAMED_VECTOR(cable_list, struct cable);
 
@@ -33,7 +34,9 @@ void fabric_settle_names(struct store *store, struct shared_list *shared, struct
 bool fabric_restate(struct store *store, struct node a, struct node *b);
 
 /* Adds the edges of both sets to the draft of their intersection or difference, which has its
- * nodes. The learned cables are those of one set alone, so that no port gets two. */
-void fabric_combine_edges(const struct rset *a, const struct rset *b, struct rset_draft *draft);
+ * nodes and shared resources. The learned cables are those of one set alone, so that no port gets
+ * two. */
+void fabric_combine_edges(const struct rset *a, const struct rset *b,
+                          const struct edge_index *edges_of_b, struct rset_draft *draft);
 
 #endif

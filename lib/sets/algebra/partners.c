@@ -20,6 +20,23 @@ struct partners partners_index(struct store *store, const struct rset *set)
     return partners;
 }
 
+size_t runs_seek_host(const struct run *runs, size_t count, struct span host)
+{
+    size_t low = 0, high = count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct run *run = &runs[middle];
+        int order = family_compare(run->family, host.family);
+
+        if (order < 0 || (!order && run->first + run->count <= host.first))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static uint64_t key_of(const struct run *run, enum run_key key)
 {
     return key == KEY_HOST ? run->first : run->rank;

@@ -25,6 +25,9 @@ struct partners partners_index(struct store *store, const struct rset *set);
 void partners_find(const struct partners *partners, enum match match, struct run *run,
                    struct runs *found);
 
+/* Of runs that are sorted by host, the number of the first that does not end before host. */
+size_t runs_seek_host(const struct run *runs, size_t count, struct span host);
+
 /* Whether two runs on the same hosts are the same nodes. */
 static inline bool ranks_match(const struct run *a, const struct run *b)
 {

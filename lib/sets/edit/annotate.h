@@ -2,7 +2,6 @@
 #ifndef RSETS_SETS_EDIT_ANNOTATE_H
 #define RSETS_SETS_EDIT_ANNOTATE_H
 
-#include "io/document.h"
 #include "sets/query/targets.h"
 
 /* "KEY=VALUE". The value is JSON if it parses and else a string; a bare key is true. */
@@ -26,10 +25,6 @@ const struct rset *annotate_remove(const struct targets *targets, struct error *
  * those ends. */
 const struct rset *annotate_edge(const struct targets *targets, const char *text, bool remove,
                                  struct error *err);
-
-/* Sets the columns of a table as attributes of the selected nodes. Errors name their place. */
-const struct rset *annotate_table(const struct targets *targets, const struct document *table,
-                                  struct error *err);
 
 /* For the files that implement the above. */
 

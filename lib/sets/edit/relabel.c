@@ -231,16 +231,22 @@ static bool take_parent_ids(struct store *store, struct run *run, const struct r
     return true;
 }
 
-const struct rset *rset_ids_from(struct store *store, const struct rset *set,
-                                 const struct rset *parent, struct error *err)
+bool parent_index(struct store *store, const struct rset *parent, struct partners *index,
+                  struct error *err)
 {
     /* A child's rank is the node's place in its parent. */
     if (!(parent = rset_rerank(store, parent, NULL, err)))
-        return NULL;
-    struct partners partners = partners_index(store, parent);
+        return false;
+    *index = partners_index(store, parent);
+    return true;
+}
+
+const struct rset *rset_ids_from(struct store *store, const struct rset *set,
+                                 const struct partners *parent, struct error *err)
+{
     SCOPED_DRAFT struct rset_draft draft = rset_draft_around(set);
 
-    EACH_PAIRING (pair, set, &partners, MATCH_AUTO) {
+    EACH_PAIRING (pair, set, parent, MATCH_AUTO) {
         if (!take_parent_ids(store, &pair.run, &pair.found, err)) {
             run_blame(&pair.run, err);
             return NULL;

@@ -2,7 +2,7 @@
 #ifndef RSETS_SETS_EDIT_RELABEL_H
 #define RSETS_SETS_EDIT_RELABEL_H
 
-#include "sets/model/rset.h"
+#include "sets/algebra/partners.h"
 
 /* Drops slots, the job and attributes that start with '+'; and ranks, unless keep_ranks. */
 const struct rset *rset_sanitize(struct store *store, const struct rset *set, bool keep_ranks,
@@ -24,8 +24,12 @@ bool node_as_ids(struct store *store, struct node node, enum partial_cores parti
 const struct rset *rset_remap(struct store *store, const struct rset *set,
                               enum partial_cores partial, struct error *err);
 
-/* The reverse: core k of a node becomes the k-th core that parent holds of it. */
+/* Prepares a parent for any number of calls of rset_ids_from. */
+bool parent_index(struct store *store, const struct rset *parent, struct partners *index,
+                  struct error *err);
+
+/* The reverse of rset_remap: core k of a node becomes the k-th core that parent holds of it. */
 const struct rset *rset_ids_from(struct store *store, const struct rset *set,
-                                 const struct rset *parent, struct error *err);
+                                 const struct partners *parent, struct error *err);
 
 #endif

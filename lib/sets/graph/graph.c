@@ -1,6 +1,7 @@
 #include "sets/graph/graph.h"
 
 #include "base/limits.h"
+#include "sets/algebra/partners.h"
 
 static bool parse_inner(struct store *store, struct text text, struct reference *reference,
                         struct error *err)
@@ -144,24 +145,6 @@ struct place place_at(struct place node, uint32_t index)
     return node;
 }
 
-/* The number of the first run that does not end before the host. */
-static size_t seek_host(const struct graph *graph, struct span host)
-{
-    size_t low = 0, high = graph->by_host.len;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct run *run = &graph->by_host.at[middle];
-        int order = family_compare(run->family, host.family);
-
-        if (order < 0 || (!order && run->first + run->count <= host.first))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* A host has several nodes if it carries several ranks. False after the last of them. */
 static bool node_of_host(struct graph *graph, struct span host, size_t number, struct place *node)
 {
@@ -204,7 +187,8 @@ static bool find_end(struct graph *graph, const struct end *end, struct place *p
     }
     if (!host_parse(graph->store, atom_text(end->host), &host, &ignored))
         return false;
-    for (size_t i = seek_host(graph, host); node_of_host(graph, host, i, place); i++)
+    for (size_t i = runs_seek_host(graph->by_host.at, graph->by_host.len, host);
+         node_of_host(graph, host, i, place); i++)
         if (descend(place, end->type, end->id))
             return true;
     return false;
@@ -253,7 +237,7 @@ bool graph_find(struct graph *graph, const struct reference *reference, struct p
             PUSH(found, shared);
     }
     if (reference->host.family) {
-        size_t i = seek_host(graph, reference->host);
+        size_t i = runs_seek_host(graph->by_host.at, graph->by_host.len, reference->host);
 
         while (!found.len && node_of_host(graph, reference->host, i++, &node))
             add_matches(graph, reference, node, &found);

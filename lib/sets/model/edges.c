@@ -87,6 +87,8 @@ const struct edges *edges_take(struct store *store, struct edge_list *list)
     for (size_t i = 0; i < count; i++) {
         const struct edge *edge = sorted[i].edge;
 
+        if (i && sorted[i - 1].edge == edge)
+            continue;
         if (i && !compare_identity(sorted[i - 1].edge, edge)) {
             struct edge_kind kind = edge_kind_of(edges->at[--edges->count]);
 

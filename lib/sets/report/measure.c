@@ -95,7 +95,7 @@ static bool core_share(struct store *store, struct node node, double *share)
     return all || !held;
 }
 
-static bool has_rate(const struct rset *set, enum node_rate rate)
+bool rset_has_rate(const struct rset *set, enum node_rate rate)
 {
     for (size_t i = 0; i < set->run_count; i++)
         if (node_attr(set->runs[i].node.profile, rate_kinds[rate].key))
@@ -126,7 +126,16 @@ static struct cell peak_of(struct store *store, const struct rset *set, enum nod
     return peak;
 }
 
-static void add_measure(struct measures *measures, struct measure measure)
+struct cell measure_again(struct store *store, const struct measure *measure,
+                          const struct rset *set)
+{
+    for (enum node_rate rate = 0; rate < RATE_COUNT; rate++)
+        if (measure->name == rate_kinds[rate].key)
+            return peak_of(store, set, rate);
+    return total_of(store, set, measure->name, measure->unit);
+}
+
+void measures_add(struct measures *measures, struct measure measure)
 {
     const double all = cell_value(&measure.of[MEASURE_CLUSTER]);
 
@@ -152,20 +161,21 @@ static void measure_parts(struct store *store, const struct rset *whole,
         type_list_add(&types, whole->shared[i].type);
     for (size_t i = 0; i < types.len; i++) {
         const char *unit = unit_of(store, whole, types.at[i]);
-        struct measure measure = {types.at[i]};
+        struct measure measure = {types.at[i], .unit = unit};
 
         for (size_t aspect = 0; aspect < MEASURE_SHARE && parts[aspect]; aspect++)
             measure.of[aspect] = total_of(store, parts[aspect], types.at[i], unit);
-        add_measure(measures, measure);
+        measures_add(measures, measure);
     }
     for (enum node_rate rate = 0; rate < RATE_COUNT; rate++) {
-        struct measure measure = {rate_kinds[rate].key, .is_rate = true};
+        struct measure measure = {rate_kinds[rate].key, .is_rate = true,
+                                  .unit = rate_kinds[rate].unit};
 
-        if (!has_rate(whole, rate) && !has_rate(parts[MEASURE_HELD], rate))
+        if (!rset_has_rate(whole, rate) && !rset_has_rate(parts[MEASURE_HELD], rate))
             continue;
         for (size_t aspect = 0; aspect <= MEASURE_FREE && parts[aspect]; aspect++)
             measure.of[aspect] = peak_of(store, parts[aspect], rate);
-        add_measure(measures, measure);
+        measures_add(measures, measure);
     }
 }
 
@@ -214,7 +224,7 @@ static void find_free_blocks(struct store *store, const struct rset *cluster,
     end_block(measures, &block, &nodes);
 }
 
-static struct cell most_cores_of(struct store *store, const struct rset *set)
+struct cell most_cores_of(struct store *store, const struct rset *set)
 {
     struct error ignored;
     uint64_t most = 0, cores;
@@ -229,12 +239,10 @@ static struct cell most_cores_of(struct store *store, const struct rset *set)
     return cell_count(most);
 }
 
-bool measure_against(struct store *store, const struct rset *cluster, const struct operand *held,
-                     struct measures *measures, struct error *err)
+bool measure_divide(struct store *store, const struct rset *cluster, const struct operand *held,
+                    const struct rset *parts[MEASURE_SHARE], struct error *err)
 {
-    const struct rset *parts[MEASURE_SHARE] = {[MEASURE_CLUSTER] = cluster};
-
-    *measures = (struct measures){0};
+    parts[MEASURE_CLUSTER] = cluster;
     parts[MEASURE_HELD] =
         rset_combine(store, SET_INTERSECT, cluster, held, (struct matching){0}, err);
     if (!parts[MEASURE_HELD])
@@ -246,7 +254,16 @@ bool measure_against(struct store *store, const struct rset *cluster, const stru
         return false;
     parts[MEASURE_UNAVAILABLE] = rset_unavailable(store, rest, err);
     parts[MEASURE_FREE] = rset_available(store, rest, NULL, err);
-    if (!parts[MEASURE_UNAVAILABLE] || !parts[MEASURE_FREE])
+    return parts[MEASURE_UNAVAILABLE] && parts[MEASURE_FREE];
+}
+
+bool measure_against(struct store *store, const struct rset *cluster, const struct operand *held,
+                     struct measures *measures, struct error *err)
+{
+    const struct rset *parts[MEASURE_SHARE];
+
+    *measures = (struct measures){0};
+    if (!measure_divide(store, cluster, held, parts, err))
         return false;
     measure_parts(store, cluster, parts, measures);
     find_free_blocks(store, cluster, parts[MEASURE_HELD], measures);

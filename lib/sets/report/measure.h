@@ -36,6 +36,7 @@ enum measure_aspect {
 struct measure {
     const char *name;
     bool is_rate;
+    const char *unit;
     struct cell of[MEASURE_ASPECTS];
 };
 
@@ -54,5 +55,20 @@ void measure_set(struct store *store, const struct rset *set, struct measures *m
 bool measure_against(struct store *store, const struct rset *cluster, const struct operand *held,
                      struct measures *measures, struct error *err);
 void measures_free(struct measures *measures);
+
+/* For measure_index.c. */
+
+/* Gives the cluster's part for each aspect. */
+bool measure_divide(struct store *store, const struct rset *cluster, const struct operand *held,
+                    const struct rset *parts[MEASURE_SHARE], struct error *err);
+
+/* The same type or rate, of another set. */
+struct cell measure_again(struct store *store, const struct measure *measure,
+                          const struct rset *set);
+
+/* Appends the measure, with its share. */
+void measures_add(struct measures *measures, struct measure measure);
+bool rset_has_rate(const struct rset *set, enum node_rate rate);
+struct cell most_cores_of(struct store *store, const struct rset *set);
 
 #endif

@@ -5,7 +5,7 @@
 #include "sets/algebra/combine.h"
 #include "sets/place/available.h"
 #include "sets/query/typos.h"
-#include "sets/report/measure.h"
+#include "sets/report/measure_index.h"
 #include "sets/report/spread.h"
 #include "sets/split/split.h"
 
@@ -48,13 +48,17 @@ struct reporter {
     struct buffer groups;       /* in JSON and CSV, where they follow the whole set */
 };
 
-static bool measure_part(struct reporter *r, const struct rset *subject, struct part *part,
+static bool measure_part(struct reporter *r, struct measured_set *subject, struct part *part,
                          struct error *err)
 {
-    if (r->report->cluster)
-        return measure_against(r->store, subject, &r->held, &part->measures, err);
-    measure_set(r->store, subject, &part->measures);
-    return true;
+    if (!r->report->cluster) {
+        measure_set(r->store, subject->set, &part->measures);
+        return true;
+    }
+    /* An index costs more than it saves one set. */
+    if (r->report->count + 1 == SETS_THAT_PREPARE)
+        subject->index = measure_index_of(r->store, subject->set);
+    return measure_indexed(r->store, subject->set, subject->index, &r->held, &part->measures, err);
 }
 
 static bool is_reported(const struct reporter *r, enum measure_aspect aspect)
@@ -228,12 +232,12 @@ static void add_rows(struct reporter *r, const struct part *part)
     sink_row(&r->blocks);
 }
 
-static bool add_group(struct reporter *r, const struct rset *set, const char *value,
-                      struct error *err)
+static bool add_group(struct reporter *r, struct measured_set *subject, struct error *err)
 {
+    const char *value = subject->value;
     struct part group = {value, .is_group = true};
 
-    if (!measure_part(r, set, &group, err))
+    if (!measure_part(r, subject, &group, err))
         return false;
     if (r->report->form == FORM_JSON) {
         put_comma(&r->groups);
@@ -249,6 +253,17 @@ static bool add_group(struct reporter *r, const struct rset *set, const char *va
     return true;
 }
 
+/* A cluster's groups are kept for the sets that follow. */
+static bool add_new_group(struct reporter *r, const struct rset *set, const char *value,
+                          struct error *err)
+{
+    struct measured_set group = {set, value};
+
+    if (r->report->cluster)
+        PUSH(r->report->groups, group);
+    return add_group(r, &group, err);
+}
+
 static bool take_group(void *context, uint64_t index, const struct rset *piece, struct error *err)
 {
     struct reporter *r = context;
@@ -256,9 +271,9 @@ static bool take_group(void *context, uint64_t index, const struct rset *piece, 
 
     (void)index;
     if (r->split.value)
-        return add_group(r, piece, r->split.value, err);
+        return add_new_group(r, piece, r->split.value, err);
     put_run_name(&name, piece->runs);
-    return add_group(r, piece, as_string(r->store, buffer_text(&name)), err);
+    return add_new_group(r, piece, as_string(r->store, buffer_text(&name)), err);
 }
 
 /* In a stream, later sets may well lack what the first has. */
@@ -295,22 +310,23 @@ static bool add_groups(struct reporter *r, const struct rset *subject, struct er
                               .wanted = ALL_PIECES,
                               .take = take_group,
                               .context = r,
-                              .by_item = true};
+                              .by_item = true,
+                              .keeps_pieces = r->report->cluster};
     split_begin(&r->split);
     const bool ok = split_by(&r->split, buffer_string(&by), err);
     const struct rset *rest = rset_assemble(r->store, &r->split.rest, err);
 
     if (!ok || !rest)
         return false;
-    return rset_is_empty(rest) || add_group(r, rest, NULL, err);
+    return rset_is_empty(rest) || add_new_group(r, rest, NULL, err);
 }
 
 static void warn_of_outsiders(struct store *store, const struct rset *set,
-                              const struct rset *cluster, struct error *err)
+                              const struct operand *cluster, struct error *err)
 {
     struct error quiet = {0};
-    const struct rset *outside = rset_combine_with(store, SET_SUBTRACT, set, cluster,
-                                                   (struct matching){.keep_foreign = true}, &quiet);
+    const struct rset *outside = rset_combine(store, SET_SUBTRACT, set, cluster,
+                                              (struct matching){.keep_foreign = true}, &quiet);
     SCOPED struct buffer name = {0};
 
     if (!outside && quiet.kind == ERROR_NO)
@@ -355,11 +371,16 @@ static void put_json(struct reporter *r, struct buffer *out, const struct part *
 static bool put_report(struct reporter *r, struct buffer *out, struct part *whole,
                        struct error *err)
 {
-    const struct rset *subject = r->report->cluster ? r->report->cluster : r->set;
+    struct set_report *report = r->report;
+    struct measured_set alone = {r->set};
+    struct measured_set *subject = report->cluster ? &report->whole : &alone;
 
     if (!measure_part(r, subject, whole, err))
         return false;
-    if (r->report->by && !add_groups(r, subject, err))
+    VECTOR_EACH (struct measured_set, group, report->groups)
+        if (!add_group(r, group, err))
+            return false;
+    if (report->by && !report->groups.len && !add_groups(r, subject->set, err))
         return false;
     if (r->report->form == FORM_TABLE) {
         end_tables(r, out, whole);
@@ -373,17 +394,23 @@ static bool put_report(struct reporter *r, struct buffer *out, struct part *whol
     return true;
 }
 
-static bool find_unavailable(struct reporter *r, struct error *err)
+static bool learn_cluster(struct store *store, struct set_report *report, struct error *err)
 {
-    const struct rset *unavailable = rset_unavailable(r->store, r->report->cluster, err);
+    const struct rset *unavailable = rset_unavailable(store, report->cluster, err);
 
     if (!unavailable)
         return false;
-    r->any_unavailable = !rset_is_empty(unavailable);
-    for (size_t i = 0; i < r->set->run_count; i++)
-        if (node_attr(r->set->runs[i].node.profile, EXCLUSIVE_JOB))
-            r->any_unavailable = true;
-    return true;
+    report->any_unavailable = !rset_is_empty(unavailable);
+    report->whole.set = report->cluster;
+    return operand_make(store, &report->cluster, 1, (struct matching){0}, &report->operand, err);
+}
+
+static bool has_exclusive_job(const struct rset *set)
+{
+    for (size_t i = 0; i < set->run_count; i++)
+        if (node_attr(set->runs[i].node.profile, EXCLUSIVE_JOB))
+            return true;
+    return false;
 }
 
 bool put_set_metrics(struct store *store, struct buffer *out, const struct rset *set,
@@ -395,9 +422,10 @@ bool put_set_metrics(struct store *store, struct buffer *out, const struct rset 
     if (report->cluster) {
         if (!operand_make(store, &set, 1, (struct matching){0}, &r.held, err))
             return false;
-        warn_of_outsiders(store, set, report->cluster, err);
-        if (!find_unavailable(&r, err))
+        if (!report->count && !learn_cluster(store, report, err))
             return false;
+        warn_of_outsiders(store, set, &report->operand, err);
+        r.any_unavailable = report->any_unavailable || has_exclusive_job(set);
     }
     if (report->form == FORM_TABLE)
         begin_tables(&r, out);
@@ -409,4 +437,10 @@ bool put_set_metrics(struct store *store, struct buffer *out, const struct rset 
     sink_discard(&r.blocks);
     memory_release(&r.groups);
     return ok;
+}
+
+void set_report_free(struct set_report *report)
+{
+    prometheus_free(&report->page);
+    memory_release(&report->groups);
 }

@@ -179,15 +179,13 @@ static bool draw_tree(struct store *store, struct buffer *out, const struct rset
     return add_links(store, out, set, size, err);
 }
 
-bool put_svg(struct store *store, struct buffer *out, const struct rset *set,
-             const struct rset *cluster, bool unfold, struct error *err)
+bool put_svg(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
+             struct error *err)
 {
     SCOPED struct buffer body = {0};
     struct svg_extent size = {0};
     bool is_learned = false;
 
-    if (cluster)
-        return put_occupancy(store, out, set, cluster, err);
     const struct fabric *fabric = fabric_of(store, set);
 
     /* The tree would show each switch and adapter of a learned fabric a second time. */

@@ -5,10 +5,13 @@
 #include "sets/model/rset.h"
 #include "sets/model/view.h"
 
-/* Appends one SVG document: the set's topology and fabric or, if cluster is not NULL, how much of
- * each of the cluster's nodes the set holds. */
-bool put_svg(struct store *store, struct buffer *out, const struct rset *set,
-             const struct rset *cluster, bool unfold, struct error *err);
+/* Appends one SVG document of the set's topology and fabric. */
+bool put_svg(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
+             struct error *err);
+
+/* Appends one SVG document of how much of each of the cluster's nodes the sets hold together. */
+bool put_occupancy(struct store *store, struct buffer *out, const struct rset *const *sets,
+                   size_t count, const struct rset *cluster, struct error *err);
 
 /* Whether the sets, or their slots, divide described hosts among several ranks. */
 bool sets_are_ranks(struct store *store, const struct rset *const *sets, size_t count);
@@ -42,8 +45,5 @@ void svg_add_links(struct store *store, struct buffer *out, const struct view *v
 /* The same for the set's fabric, which must have a switch. */
 void svg_add_fabric(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
                     struct svg_extent *size);
-
-bool put_occupancy(struct store *store, struct buffer *out, const struct rset *set,
-                   const struct rset *cluster, struct error *err);
 
 #endif

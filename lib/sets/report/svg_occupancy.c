@@ -265,21 +265,24 @@ static size_t draw_ids(struct store *store, struct buffer *out, const struct dra
     return y;
 }
 
-bool put_occupancy(struct store *store, struct buffer *out, const struct rset *set,
-                   const struct rset *cluster, struct error *err)
+bool put_occupancy(struct store *store, struct buffer *out, const struct rset *const *sets,
+                   size_t count, const struct rset *cluster, struct error *err)
 {
     SCOPED struct drawn_nodes nodes = {0};
     SCOPED struct buffer body = {0};
+    struct operand taken;
 
     if (rset_node_count(cluster) > MOST_NODES)
         return FAIL(err, "cannot draw more than %d nodes; choose some with rfilter", MOST_NODES);
-    const struct rset *held = rset_combine_with(store, SET_INTERSECT, cluster, set,
-                                                (struct matching){.warn_of_excess = true}, err);
+    if (!operand_make(store, sets, count, (struct matching){0}, &taken, err))
+        return false;
+    const struct rset *held = rset_combine(store, SET_INTERSECT, cluster, &taken,
+                                           (struct matching){.warn_of_excess = true}, err);
 
     if (!held)
         return false;
     const struct rset *rest =
-        rset_combine_with(store, SET_SUBTRACT, cluster, set, (struct matching){0}, err);
+        rset_combine(store, SET_SUBTRACT, cluster, &taken, (struct matching){0}, err);
     const struct rset *free = rest ? rset_available(store, rest, NULL, err) : NULL;
 
     if (!free)
