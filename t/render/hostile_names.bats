@@ -168,3 +168,67 @@ END
     silent 'find .. -name pwned; find out -mindepth 1 \( -name "[-.]*" -o -name "*[!A-Za-z0-9%._-]*" \)'
     is "$(rls --hosts all)" 'runion out/* | rls --hosts'
 }
+
+@test "the status and the usage of pods keep the names as text" {
+    local by form
+    for by in node gpu cluster; do
+        for form in json csv html prometheus; do
+            echo "$form rstat --by $by --to $form nodes pods"
+        done
+    done | stay_text
+    stay_text <<'END'
+text rstat nodes pods
+text rstat --all --by node nodes pods
+text rstat --all --by gpu nodes pods
+text rstat --free-at nodes pods
+csv rstat --by switch --csv all
+text rusage --at 2026-03-02 --totals --by account,name pods
+html rusage --at 2026-03-02 --totals --by account,name --html pods
+text ralloc --explain gpu=9 all
+json ralloc --explain --json gpu=9 all
+text rvalidate --rules rules all
+json rvalidate --rules rules --json all
+prometheus rvalidate --rules rules --to prometheus all
+END
+}
+
+@test "the comparison of scenarios and the agreement keep the names as text" {
+    local text form
+    while IFS= read -r -d '' text; do
+        rsimulate --label="$text" --cluster all jobs 2>/dev/null >>replays
+    done <texts
+    for form in json csv html 'prometheus?'; do
+        echo "$form rmetrics --to ${form%\?} replays"
+        echo "$form rmetrics --by partition --to ${form%\?} replays"
+    done | stay_text
+    stay_text <<'END'
+text rmetrics replays
+text rsimulate --agreement --cluster all -o replayed jobs
+json rsimulate --agreement-file a.json --cluster all -o replayed jobs && cat a.json
+csv rsimulate --agreement-file a.csv --cluster all -o replayed jobs && cat a.csv
+END
+}
+
+@test "a fabric's pictures, findings and topologies keep a switch's name as text" {
+    local file
+    for file in fabric.{3,6,11,16,19}; do
+        cat <<END
+svg rls --svg $file
+dot rconvert --to dot $file
+text rcompare --outliers $file
+text? rconvert --to topology.conf $file
+json? set -o pipefail; rconvert --to topology.yaml $file | rconvert
+END
+    done | stay_text
+}
+
+@test "a table of ranks keeps the names of the host and its NICs as text" {
+    local file
+    sed -n '6p;8p;13p;15p' sets | jq -c '.job as $name | del(.nodes[0].slots) |
+        .nodes[0].shape.children[0].children[0].children += [{type: "nic", attrs: {name: $name}}]' | split -l 1 - one.
+    for file in one.*; do
+        echo "text rbind --auto --dry-run --ranks 2 --set $file"
+        echo "csv rbind --auto --dry-run --ranks 2 --set $file --to csv"
+        echo "json rbind --auto --dry-run --ranks 2 --set $file --to json"
+    done | stay_text
+}

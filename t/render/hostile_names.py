@@ -1,6 +1,6 @@
 """Usage: hostile_names.py inputs | check
 
-"inputs" writes sets, jobs and samples whose names would be code if an output let them. "check" runs
+"inputs" writes sets, jobs, samples and listings whose names would be code if an output let them. "check" runs
 each line "FORM COMMAND" of standard input, and has the output read by that form's real consumer.
 A question mark after FORM allows the command to refuse.
 """
@@ -87,6 +87,54 @@ def write_inputs():
     for name, records in streams.items():
         Path(name).write_text("".join(json.dumps(record) + "\n" for record in records), "ascii")
     Path("texts").write_text("".join(text + "\0" for text in TEXTS), "utf-8")
+    write_listings()
+
+
+def a_fabric(text):
+    """Two leaves, of which one has this name, with a slow cable, as ibnetdiscover lists them."""
+    lines = []
+    for own, other, name, other_name in (1, 2, text, "leaf"), (2, 1, "leaf", text):
+        lines += [
+            f'Switch\t8 "S-{own:016x}"\t\t# "{name}"',
+            f'[1]\t"H-{own}{0:015x}"[1]({own}{1:015x}) \t\t# "n{own} mlx5_0" lid 1{own} 4xEDR',
+            f'[2]\t"S-{other:016x}"[2]\t\t# "{other_name}" lid {other} 4xEDR',
+            f'[3]\t"S-{other:016x}"[3]\t\t# "{other_name}" lid {other} 1xEDR',
+            "",
+            f'Ca\t1 "H-{own}{0:015x}"\t\t# "n{own} mlx5_0"',
+            f'[1]({own}{1:015x}) \t"S-{own:016x}"[1]\t\t# "{name}" lid {own} 4xEDR',
+            "",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def kubernetes_objects(number, text):
+    labels = {"nvidia.com/gpu.product": text, "topology.kubernetes.io/zone": text, text: text}
+    node = {
+        "kind": "Node",
+        "metadata": {"name": f"n{number}", "labels": labels},
+        "spec": {"taints": [{"key": text, "value": text, "effect": "NoSchedule"}] * (number % 2)},
+        "status": {"allocatable": {"cpu": "2", "nvidia.com/gpu": "1"}, "conditions": [{"type": "Ready", "status": "True"}]},
+    }
+    containers = [{"name": text, "resources": {"requests": {"cpu": "2"}}}]
+    start = "2026-03-01T00:00:00Z"
+    pod = {
+        "kind": "Pod",
+        "metadata": {"name": text, "namespace": text, "creationTimestamp": start, "labels": labels},
+        "spec": {"nodeName": f"n{number}", "containers": containers},
+        "status": {"phase": "Running", "startTime": start},
+    }
+    return node, pod
+
+
+def write_listings():
+    objects = zip(*(kubernetes_objects(*named) for named in enumerate(TEXTS)))
+    for name, items in zip(("nodes", "pods"), objects):
+        Path(name).write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}) + "\n", "ascii")
+    for number, text in enumerate(TEXTS):
+        if not CONTROL.search(text) and "\n" not in text:
+            Path(f"fabric.{number}").write_text(a_fabric(text), "utf-8")
+    rules = [{"name": text, "each": "type:gpu", "must": "model=none"} for text in TEXTS]
+    Path("rules").write_text(json.dumps(rules) + "\n", "ascii")
 
 
 def consumer(*words, text):
