@@ -98,6 +98,9 @@ Rules for *rvalidate*
 Ports in one listing of a fabric
 	4,194,304 (2^22). A port's number goes up to 255.
 
+A node-name map, a pool's file, or the answer of one scheduler's client
+	As much as one set.
+
 NVLink domains of one node in *nvidia-smi --query-gpu*
 	64.
 
@@ -129,6 +132,12 @@ One run of *rsimulate*
 A site's files for *rsimulate*
 	256 columns in a table, 100 levels of associations, 1,024 kinds of TRES, and 100,000
 	reservations, counting each recurrence.
+
+Rates for *rusage*
+	10,000.
+
+Partitions or licences that one pending job names, for *ralloc --explain*
+	1,000 of each.
 
 The period of *rmetrics --by day*
 	40,000 days.

@@ -87,12 +87,47 @@ static const char *advice_on_options(struct text text)
     return hint(HINT_FROM);
 }
 
+/* Nearly any word passes for a host's name, so formats of those alone prove nothing. */
+static bool starts_listing(struct document document)
+{
+    if (text_starts(document.text, "{\"") || text_starts(document.text, "{\n"))
+        return true;
+    const struct format *format = first_to_recognise(document);
+
+    return format && format != &format_hostlist && format != &format_hostfile &&
+           format != &format_host_column;
+}
+
+/* A program's output below a title. The lines above it may as well be the end of a record whose
+ * start is lost, so they are not passed over. */
+static bool refuse_title(const struct document *document, struct error *err)
+{
+    enum { MOST_TITLE_LINES = 4 };
+    struct document below = *document;
+    struct text line;
+
+    for (size_t i = 1; i <= MOST_TITLE_LINES && text_line(&below.text, &line); i++) {
+        if (text_starts(line, " ") || text_contains(line, "="))
+            return false;
+        if (!below.text.len || is_space(below.text.at[0]) || !starts_listing(below))
+            continue;
+        error_set(err, ERROR_UNKNOWN,
+                  "this starts no known format, but line %zu does; remove what is above it",
+                  document->line + i);
+        error_place(err, 0);
+        return true;
+    }
+    return false;
+}
+
 /* Such a text is not faulty, for nothing is known of it. */
 static void refuse_text(const struct document *document, struct error *err)
 {
     const char *advice = advice_on_command(document->text);
     struct text start = text_trim(document->text), line = text_of("");
 
+    if (!advice && refuse_title(document, err))
+        return;
     /* Its first line may be a part of a job's variables. */
     if (text_contains(start, "    Variable_List = ") || text_starts(start, "Variable_List = ")) {
         error_set(err, ERROR_UNKNOWN, "this has lines of qstat -f, which starts with \"Job Id:\"");

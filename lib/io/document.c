@@ -33,6 +33,23 @@ static bool is_in_open_line(const struct document *document, size_t offset)
     return !is_other_json(document->text);
 }
 
+/* It looks like a space, so nobody sees the cause. YAML may notice it only a line later. A line of
+ * JSON may have one in any string. */
+static bool has_no_break_space(const struct document *document, size_t offset)
+{
+    const size_t place = LESSER(offset, document->text.len);
+    struct text rest = text_from(document->text, place), line = rest;
+    size_t start = place;
+
+    if (document->is_json)
+        return text_starts(rest, "\xc2\xa0");
+    for (int line_ends = 0; start; start--)
+        if (document->text.at[start - 1] == '\n' && ++line_ends == 2)
+            break;
+    text_line(&rest, &line);
+    return text_contains(text_between(document->text.at + start, line.at + line.len), "\xc2\xa0");
+}
+
 bool document_blame(const struct document *document, struct error *err)
 {
     size_t line = document->line, column = document->column;
@@ -42,6 +59,9 @@ bool document_blame(const struct document *document, struct error *err)
         err->kind = ERROR_UNKNOWN;
         error_append(err, "; is the input cut off?");
     }
+    if (err->placed && !strstr(err->message, "no-break") &&
+        has_no_break_space(document, err->offset))
+        error_append(err, "; there is a no-break space here, or a line above");
     if (err->placed)
         position_advance(&line, &column,
                          (struct text){document->text.at, LESSER(err->offset, document->text.len)});

@@ -210,3 +210,36 @@ END
     } >dump
     is '["7","x|y",56,3600,2]' "rconvert dump | jq -c '[.id, .name, .runtime, .limit, .cores]'"
 }
+
+@test "a title above a program's output is named, with the line where the output starts" {
+    local file
+    for file in "$top"/t/fuzz/seeds/{ibnetdiscover-ports.txt,partitions.txt,nccl.xml,kubernetes.json}; do
+        { printf 'Report of March\n\n' && cat "$file"; } >titled
+        fails 2 'titled:1:1: *line 3 does; remove what is above it' 'rconvert titled'
+    done
+}
+
+@test "a no-break space in a faulty line is named" {
+    printf -- '- name: a\n  must:\302\240load<1\n  severity: warn\n' >rules
+    printf '{"rset":\302\2401}\n' >set.json
+    fails 2 'rules:*no-break space' 'rvalidate --rules rules cluster.yaml'
+    fails 2 'set.json:1:9: *no-break space' 'rconvert set.json'
+}
+
+@test "each of scontrol's listings gives a warning if it stops within a line" {
+    local seeds=$top/t/fuzz/seeds file
+    printf 'SwitchName=s1 Level=0 LinkSpeed=1 Nodes=n1,n20\n' >topology
+    for file in "$seeds"/{licenses,partitions,nvidia-topo}.txt "$top"/doc/examples/site/reservations.txt topology; do
+        printf %s "$(cat "$file")" | head -c -1 >short
+        fails 0 'short:*the last line has no line end' 'rconvert short'
+    done
+}
+
+@test "a site's table may have a title, and no-break spaces for its tree" {
+    cp "$top"/t/fixtures/recorded-schedule/{slurm.conf,topology.conf,assoc.txt} .
+    head -n 40 "$top/t/fixtures/recorded-schedule/sacct.txt" >trace
+    { echo 'Shares of March||||' && sed $'s/|  /|\302\240 /' assoc.txt; } >pasted
+    starts() { rsimulate --cluster slurm.conf --site "$1" trace 2>/dev/null | jq .start; }
+    export -f starts
+    is "$(starts assoc.txt)" 'starts pasted'
+}

@@ -284,3 +284,11 @@ doubts() {
     run -2 ralloc --explain --like-job 9 nodes pending jobs.txt
     [[ $output = *"is not understood; Slurm's reason: Resources" ]]
 }
+
+@test "a job that names more than 1,000 partitions or licences is refused" {
+    local key
+    for key in Partition Licenses; do
+        pending "$key=$(seq -s , -f 'a%g' 1001)"
+        fails 2 "$key has more than the limit of 1000 items" 'ralloc --explain --like-job 9 nodes pending jobs.txt'
+    done
+}

@@ -370,6 +370,8 @@ static bool read_topo(struct reading *reading, const struct document *document, 
         if (!shape || !wiring_add_set(reading, document, shape, rank, err))
             return error_place(err, start);
     }
+    if (text_contains(text, "NIC Legend"))
+        document_warn_if_open(document, err);
     return true;
 }
 

@@ -38,6 +38,17 @@ static bool is_shown_topology(const struct document *document)
     return text_starts(name, "BlockName=") && text_starts(next, "BlockIndex=");
 }
 
+/* People write the other files, and may leave out the last line end. scontrol never does. */
+static bool read_shown_topology(struct reading *reading, const struct document *document,
+                                struct error *err)
+{
+    if (!conf_read(reading, document, err))
+        return false;
+    if (!reading->cut)
+        document_warn_if_open(document, err);
+    return true;
+}
+
 const struct format format_slurm_conf = {
     .name = "slurm.conf",
     .summary = "the nodes of Slurm's configuration",
@@ -88,6 +99,6 @@ const struct format format_slurm_topology = {
     .summary = "scontrol show topology",
     .input = INPUT_TEXT,
     .recognises = is_shown_topology,
-    .read = conf_read,
+    .read = read_shown_topology,
     .gpu_ids = GPU_IDS_SLURM,
 };

@@ -136,9 +136,12 @@ void slurm_job_free(struct slurm_job *job)
     memory_release(&job->attrs);
 }
 
-void slurm_note_cut(struct reading *reading, const struct document *document, struct text record)
+void slurm_note_cut(struct reading *reading, const struct document *document, struct text record,
+                    struct error *err)
 {
-    if (lacks_line_end(document->text))
+    if (!reading->cut)
+        document_warn_if_open(document, err);
+    else if (lacks_line_end(document->text))
         cut_note(reading->cut, document->name, NO_LINE_END, NULL, HARM_NONE, HARM_PARTS);
     else if (text_contains(record, "\n") && !ends_in_blank_line(document->text))
         cut_note(reading->cut, document->name, NO_BLANK_LINE, NULL, HARM_NONE, HARM_PARTS);

@@ -43,8 +43,10 @@ bool slurm_job_finish(struct slurm_job *job, struct reading *reading, struct err
 void slurm_job_free(struct slurm_job *job);
 
 /* Notes the signs that scontrol's text is cut off after this, its last record. A record that could
- * be read is whole, but those that are cut away may have been about any host. */
-void slurm_note_cut(struct reading *reading, const struct document *document, struct text record);
+ * be read is whole, but those that are cut away may have been about any host. If nobody
+ * takes notes, a last line without an end is a warning. */
+void slurm_note_cut(struct reading *reading, const struct document *document, struct text record,
+                    struct error *err);
 
 /* Adds the empty set if the reading has no more than the sets that it had before. */
 bool slurm_jobs_end(struct reading *reading, size_t sets_before, struct error *err);

@@ -268,7 +268,7 @@ static bool read_jobs(struct reading *reading, const struct document *document, 
         if (!ok)
             return false;
         if (!rest.len)
-            slurm_note_cut(reading, document, record);
+            slurm_note_cut(reading, document, record, err);
     }
     return slurm_jobs_end(reading, before, err);
 }

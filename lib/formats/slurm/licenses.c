@@ -72,6 +72,8 @@ static bool read_text(struct reading *reading, const struct document *document, 
             values[i] = fields_get(&fields, keys[i]);
         if (!add_license(reading->store, values, &draft, err))
             return error_place(err, (size_t)(record.at - document->text.at));
+        if (!rest.len)
+            document_warn_if_open(document, err);
     }
     return add_set(reading, &draft, err);
 }

@@ -255,8 +255,23 @@ static bool read_limit(const struct reader *r)
     return true;
 }
 
+/* Each item is sought among all that the cluster has. */
+static bool check_list(const struct reader *r, const char *key)
+{
+    enum { MOST_ITEMS = 1000 };
+    struct text item;
+    size_t count = 0;
+
+    for (struct text rest = get(r, key); text_split(&rest, ',', &item);)
+        if (++count > MOST_ITEMS)
+            return FAIL(r->err, "%s has more than the limit of %d items", key, MOST_ITEMS);
+    return true;
+}
+
 static bool read_all(const struct reader *r)
 {
+    if (!check_list(r, "Partition") || !check_list(r, "Licenses"))
+        return false;
     read_words(r);
     if (!check_understood(r) || !read_counts(r) || !read_gpus(r))
         return false;

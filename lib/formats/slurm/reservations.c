@@ -178,7 +178,7 @@ static bool read_text(struct reading *reading, const struct document *document, 
             return error_place(err, (size_t)(record.at - document->text.at));
         }
         if (!rest.len)
-            slurm_note_cut(reading, document, record);
+            slurm_note_cut(reading, document, record, err);
     }
     return slurm_jobs_end(reading, before, err);
 }

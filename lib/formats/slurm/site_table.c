@@ -2,6 +2,8 @@
 
 enum { MOST_COLUMNS = 256 };
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 const char *site_table_command(enum site_table_kind kind)
 {
     static const char *const commands[SITE_TABLE_KINDS] = {
@@ -96,10 +98,14 @@ static enum site_table_kind kind_of(const struct site_cells *headings)
 /* A value that fills its width and ends in a plus has lost its end. */
 static void add_cell(struct site_cells *cells, struct text raw, bool is_aligned)
 {
-    struct site_cell cell = {.text = text_trim(raw)};
+    struct site_cell cell = {0};
 
-    while (cell.indent < raw.len && raw.at[cell.indent] == ' ')
+    /* A web page keeps the tree's indentation as no-break spaces. */
+    while (text_starts(raw, " ") || text_starts(raw, NO_BREAK_SPACE)) {
+        raw = text_from(raw, raw.at[0] == ' ' ? 1 : strlen(NO_BREAK_SPACE));
         cell.indent++;
+    }
+    cell.text = text_trim(raw);
     cell.is_cut = is_aligned && text_ends(raw, "+");
     PUSH(*cells, cell);
 }
@@ -271,8 +277,13 @@ static bool is_remark(struct text line)
     return !line.len;
 }
 
+/* A spreadsheet fills a title's row with empty cells. */
 static bool may_be_title(struct text line)
 {
+    struct text first, rest = line;
+
+    if (text_split(&rest, '|', &first) && count_bars(rest) == rest.len)
+        return true;
     return count_bars(line) < 2;
 }
 
