@@ -26,23 +26,34 @@ static struct site *site_of(struct store *store, const struct row *rows, size_t 
                                      .parent = row->parent,
                                      .shares = row->shares,
                                      .shares_of_parent = row->shares == USE_PARENT,
-                                     .usage = row->usage,
                                  });
     return site;
 }
 
+/* A job of the first second uses this much. It counts from the end of the first period. */
+static void use(struct fair_share *tree, size_t association, double usage)
+{
+    const struct charge charge = {association, usage, 0};
+
+    fair_share_start(tree, &charge);
+    fair_share_end(tree, &charge, 1);
+}
+
 static void assert_factors(struct store *store, const struct row *rows, size_t count,
-                           unsigned flags, double root_usage)
+                           unsigned flags, double usage_of_others)
 {
     struct site *site = site_of(store, rows, count);
 
     site->priority.flags = flags;
-    site->associations.at->usage = root_usage;
     struct fair_share *tree = fair_share_create(site, 0);
+    const double now = site->priority.calc_period;
 
+    use(tree, 0, usage_of_others);
+    for (size_t i = 0; i < count; i++)
+        use(tree, i + 1, rows[i].usage);
     for (size_t i = 0; i < count; i++)
         if (rows[i].is_user)
-            assert_float_equal(fair_share_factor(tree, i + 1, 0), rows[i].factor, 1e-6);
+            assert_float_equal(fair_share_factor(tree, i + 1, now), rows[i].factor, 1e-6);
     fair_share_destroy(tree);
     site_destroy(site);
 }
@@ -85,7 +96,7 @@ static void the_classic_formula_counts_the_usage_of_siblings(void **state)
         {6, true, 1, 0, 0.749154},
     };
 
-    assert_factors(*state, rows, COUNT_OF(rows), PRIORITY_NO_FAIR_TREE, 100);
+    assert_factors(*state, rows, COUNT_OF(rows), PRIORITY_NO_FAIR_TREE, 30);
 }
 
 /* One user has old usage, and the other runs a job for 100 seconds after so many days. */
@@ -94,6 +105,7 @@ static double factor_of_old_user(struct site *site, double days)
     struct fair_share *tree = fair_share_create(site, 0);
     const struct charge charge = {2, 1, days * DAY};
 
+    use(tree, 1, 400);
     fair_share_start(tree, &charge);
     fair_share_end(tree, &charge, charge.start + 100);
     double factor = fair_share_factor(tree, 1, charge.start + 600);
@@ -104,7 +116,7 @@ static double factor_of_old_user(struct site *site, double days)
 
 static void usage_halves_in_a_half_life_and_ends_at_a_reset(void **state)
 {
-    static const struct row rows[] = {{0, true, 1, 400}, {0, true, 1}};
+    static const struct row rows[] = {{0, true, 1}, {0, true, 1}};
     static const double first_day[] = {[RESET_DAILY] = 1,
                                        [RESET_WEEKLY] = 3,
                                        [RESET_MONTHLY] = 31,

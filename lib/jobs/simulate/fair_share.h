@@ -13,7 +13,7 @@ struct charge {
     double rate, start;
 };
 
-/* The site has associations, and begins with their usage at the time now. */
+/* The site has associations, none of which has used anything at the time now. */
 struct fair_share *fair_share_create(const struct site *site, double now);
 void fair_share_destroy(struct fair_share *tree);
 
