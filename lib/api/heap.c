@@ -4,6 +4,8 @@
 
 #include <malloc.h>
 #include <search.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 void *real_malloc(size_t size) __asm__("__real_malloc");
@@ -26,10 +28,19 @@ enum { RECORD_BYTES = 32 };
 
 static _Thread_local struct heap_record *current;
 
+/* A command keeps no record, and is spared the call that finds a thread's variable. */
+static atomic_bool any_record;
+
+static bool is_recording(void)
+{
+    return atomic_load_explicit(&any_record, memory_order_relaxed) && current;
+}
+
 struct heap_record *heap_record_use(struct heap_record *record)
 {
     struct heap_record *before = current;
 
+    atomic_store_explicit(&any_record, true, memory_order_relaxed);
     current = record;
     return before;
 }
@@ -48,13 +59,13 @@ static int by_address(const void *a, const void *b)
 
 static void check_room(size_t size)
 {
-    if (current && (current->used > current->limit || size > current->limit - current->used))
+    if (is_recording() && (current->used > current->limit || size > current->limit - current->used))
         memory_exhausted();
 }
 
 static void *record(void *block)
 {
-    if (!current)
+    if (!is_recording())
         return block;
     if (!block || !tsearch(block, &current->blocks, by_address)) {
         real_free(block);
@@ -67,7 +78,7 @@ static void *record(void *block)
 /* What libc made for us, as vasprintf does, is not in the record. */
 static void forget(void *block)
 {
-    if (current && block && tdelete(block, &current->blocks, by_address))
+    if (block && is_recording() && tdelete(block, &current->blocks, by_address))
         current->used -= malloc_usable_size(block) + RECORD_BYTES;
 }
 
@@ -95,7 +106,7 @@ void *recorded_aligned_alloc(size_t alignment, size_t size)
 
 void *recorded_realloc(void *block, size_t size)
 {
-    if (!current)
+    if (!is_recording())
         return real_realloc(block, size);
     const size_t had = malloc_usable_size(block);
 

@@ -1,5 +1,6 @@
 #include "base/idset.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 /* Cores and devices have small, scattered ids, for which a bitmap is smallest and fastest.
@@ -31,12 +32,15 @@ static inline void bitmap_fill(struct bitmap *map, uint64_t first, uint64_t last
 
 static const struct idset *bitmap_intern(struct store *store, struct bitmap *map)
 {
-    map->is_bitmap = 1;
-    for (map->len = BITMAP_WORDS; map->len && !map->words[map->len - 1];)
-        map->len--;
-    if (!map->len)
+    uint32_t len = BITMAP_WORDS;
+
+    while (len && !map->words[len - 1])
+        len--;
+    if (!len)
         return NULL;
-    return store_intern(store, map, sizeof(struct idset) + map->len * sizeof(uint64_t));
+    /* In one store, from which the hash's load can be served. */
+    memcpy(map, &(struct idset){1, len}, sizeof(struct idset));
+    return store_intern(store, map, sizeof(struct idset) + len * sizeof(uint64_t));
 }
 
 void ranges_add(struct ranges *ranges, uint64_t first, uint64_t last)
@@ -201,38 +205,55 @@ bool ranges_parse(struct text text, uint64_t largest, struct ranges *ranges, str
     return parse_list(text, largest, false, ranges, err);
 }
 
-/* Up to three digits. BITMAP_IDS or more if there is none, or a leading zero. */
-static inline unsigned scan_small(const char **at)
+/* A list of small ids while it is read. The word at hand is kept out of the map, so that it can
+ * stay in a register. */
+struct small_list {
+    const unsigned char *at;
+    uint64_t *words, bits;
+    uint64_t start;   /* the bit at which the open range began */
+    unsigned least;   /* the smallest id that may follow */
+    unsigned beyond;  /* the first id past the word at hand */
+    uint64_t in_range; /* all ones if the last id was followed by a dash */
+};
+
+/* False unless at begins with so many digits, and then a comma or a dash. */
+static inline bool scan_small(const unsigned char *at, unsigned digits, unsigned *id)
 {
-    const char *digits = *at;
+    uint32_t word;
 
-    if (!is_digit(digits[0]))
-        return BITMAP_IDS;
-    unsigned id = (unsigned)(digits[0] - '0');
+    memcpy(&word, at, sizeof word);
+    const uint32_t ones = UINT32_C(0x010101) >> (24 - 8 * digits);
+    const uint32_t values = le32toh(word) ^ (ones * '0' | (uint32_t)',' << 8 * digits);
+    /* A dash differs from a comma in its lowest bit, and a value above 9 overflows with 6 more. */
+    const uint32_t faults = ones * 0xf0 | UINT32_C(0xfe) << 8 * digits;
 
-    *at += 1;
-    if (!is_digit(digits[1]))
-        return id;
-    if (!id)
-        return BITMAP_IDS;
-    id = id * 10 + (unsigned)(digits[1] - '0');
-    *at += 1;
-    if (!is_digit(digits[2]))
-        return id;
-    *at += 1;
-    return id * 10 + (unsigned)(digits[2] - '0');
+    *id = digits == 1 ? values & 0xff : values * (10 << 8 | 1) >> 8 & 0xff;
+    if (digits == 3)
+        *id = *id * 10 + (values >> 16 & 0xff);
+    return !((values | (values + ones * 6)) & faults);
 }
 
-/* Sets the bits from each one in opens up to the next that is set, by a carry through the gap. */
-static void fill_ranges(struct bitmap *map, const uint64_t *opens, size_t words)
+/* Takes ids for as long as they have so many digits and are sound. */
+__attribute__((always_inline)) static inline void take_small(struct small_list *list, unsigned digits)
 {
-    uint64_t carry = 0;
+    for (unsigned id; scan_small(list->at, digits, &id); list->at += digits + 1) {
+        const uint64_t opens = -(uint64_t)(list->at[digits] & 1);
 
-    for (size_t i = 0; i < words; i++) {
-        const uint64_t gaps = ~map->words[i], sum = gaps + (opens[i] << 1 | carry);
+        if (id < list->least || opens & list->in_range)
+            return;
+        for (; __builtin_expect(id >= list->beyond, 0); list->beyond += 64) {
+            if (id >= BITMAP_IDS)
+                return;
+            *list->words++ = list->bits | (-list->start & list->in_range);
+            list->bits = 0;
+            list->start = 1;
+        }
+        const uint64_t bit = UINT64_C(1) << id % 64;
 
-        map->words[i] |= sum ^ gaps;
-        carry = (sum < gaps) | opens[i] >> 63;
+        list->bits |= bit | ((bit - list->start) & list->in_range);
+        list->start = bit;
+        list->in_range = opens;
+        list->least = id + 1;
     }
 }
 
@@ -240,29 +261,22 @@ static void fill_ranges(struct bitmap *map, const uint64_t *opens, size_t words)
  * no branch depends on the separator. False for anything else, faulty or not. */
 static bool parse_small(struct text text, struct bitmap *map)
 {
-    char list[BITMAP_IDS * 4];
-    uint64_t opens[BITMAP_WORDS] = {0}, in_range = 0;
-    unsigned least = 0;
+    static const char end[] = ",\0\0\0";
+    unsigned char copy[BITMAP_IDS * 4 + sizeof end];
+    struct small_list list = {.at = copy, .words = map->words, .beyond = 64};
 
-    if (!text.len || text.len >= sizeof list)
+    if (!text.len || text.len + sizeof end > sizeof copy)
         return false;
-    /* A last comma spares every test for the end but one. */
-    memcpy(list, text.at, text.len);
-    list[text.len] = ',';
+    memcpy(copy, text.at, text.len);
+    memcpy(copy + text.len, end, sizeof end);
     *map = (struct bitmap){0};
-    for (const char *at = list; at <= list + text.len; at++) {
-        const unsigned id = scan_small(&at);
-        const uint64_t dash = (unsigned char)(*at - ','); /* '-' is the next character */
-
-        if (id < least || id >= BITMAP_IDS || dash + in_range > 1)
-            return false;
-        map->words[id / 64] |= UINT64_C(1) << id % 64;
-        opens[id / 64] |= dash << id % 64;
-        in_range = dash;
-        least = id + 1;
-    }
-    fill_ranges(map, opens, (least + 63) / 64);
-    return true;
+    take_small(&list, 1);
+    list.least = GREATER(list.least, 10);
+    take_small(&list, 2);
+    list.least = GREATER(list.least, 100);
+    take_small(&list, 3);
+    *list.words = list.bits;
+    return list.at == copy + text.len + 1;
 }
 
 bool idset_parse(struct store *store, struct text text, uint64_t largest, const struct idset **set,
@@ -287,20 +301,6 @@ bool idset_parse(struct store *store, struct text text, uint64_t largest, const 
     return true;
 }
 
-static inline char *write_small(char *at, uint64_t id)
-{
-    unsigned small = (unsigned)id;
-
-    if (small >= 100) {
-        *at++ = (char)('0' + small / 100);
-        small %= 100;
-    }
-    *at = (char)('0' + small / 10);
-    at += id >= 10;
-    *at = (char)('0' + small % 10);
-    return at + 1;
-}
-
 static void put_range(struct buffer *out, bool comma, uint64_t first, uint64_t last)
 {
     if (comma)
@@ -314,7 +314,12 @@ static void put_range(struct buffer *out, bool comma, uint64_t first, uint64_t l
 
 static void put_bitmap(struct buffer *out, const struct idset *set)
 {
-    char digits[BITMAP_IDS * 4], *at = digits;
+#define TEN(lead) lead "0", lead "1", lead "2", lead "3", lead "4", lead "5", lead "6", lead "7", lead "8", lead "9"
+#define HUNDRED(lead, zero) TEN(zero), TEN(lead "1"), TEN(lead "2"), TEN(lead "3"), TEN(lead "4"), TEN(lead "5"), TEN(lead "6"), TEN(lead "7"), TEN(lead "8"), TEN(lead "9")
+    static const char names[][4] = {HUNDRED("", ""), HUNDRED("1", "10"), HUNDRED("2", "20"), HUNDRED("3", "30"), HUNDRED("4", "40"), TEN("50"), TEN("51")};
+
+    RESERVE(*out, set->len * 64 * sizeof *names);
+    char *const start = out->at + out->len, *at = start;
 
     for (size_t word = 0; word < set->len; word++) {
         uint64_t bits = set->data[word];
@@ -322,13 +327,14 @@ static void put_bitmap(struct buffer *out, const struct idset *set)
         uint64_t above = bits >> 1 | (word + 1 < set->len ? set->data[word + 1] << 63 : 0);
 
         for (uint64_t ends = bits & ~(below & above); ends; ends &= ends - 1) {
-            unsigned bit = (unsigned)__builtin_ctzll(ends);
+            const size_t bit = (size_t)__builtin_ctzll(ends), id = word * 64 + bit;
 
-            at = write_small(at, word * 64 + bit);
-            *at++ = ",-"[above >> bit & 1];
+            memcpy(at, names[id], sizeof *names);
+            at += 1 + (id >= 10) + (id >= 100);
+            *at++ = (char)(',' + (above >> bit & 1)); /* '-' is the next character */
         }
     }
-    put_bytes(out, digits, at > digits ? (size_t)(at - digits - 1) : 0);
+    out->len += (size_t)(at - start) - 1;
 }
 
 void put_idset(struct buffer *out, const struct idset *set)

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SMALLEST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20, MALLOC_HEADER = 64 };
+enum { SMALLEST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20, MALLOC_HEADER = 64, AHEAD = 512 };
 
 struct arena_block {
     struct arena_block *older;
@@ -103,6 +103,8 @@ void *arena_take(struct arena *arena, size_t size)
     }
     arena->used += size;
     arena->total += size;
+    /* A store to a line that is not in the cache holds up all later ones. */
+    __builtin_prefetch(arena->block->bytes + LESSER(arena->used + AHEAD, arena->block->size), 1);
     return arena->block->bytes + arena->used - size;
 }
 
