@@ -210,9 +210,9 @@ bool ranges_parse(struct text text, uint64_t largest, struct ranges *ranges, str
 struct small_list {
     const unsigned char *at;
     uint64_t *words, bits;
-    uint64_t start;   /* the bit at which the open range began */
-    unsigned least;   /* the smallest id that may follow */
-    unsigned beyond;  /* the first id past the word at hand */
+    uint64_t start;    /* the bit at which the open range began */
+    unsigned least;    /* the smallest id that may follow */
+    unsigned beyond;   /* the first id past the word at hand */
     uint64_t in_range; /* all ones if the last id was followed by a dash */
 };
 
@@ -234,7 +234,8 @@ static inline bool scan_small(const unsigned char *at, unsigned digits, unsigned
 }
 
 /* Takes ids for as long as they have so many digits and are sound. */
-__attribute__((always_inline)) static inline void take_small(struct small_list *list, unsigned digits)
+__attribute__((always_inline)) static inline void take_small(struct small_list *list,
+                                                             unsigned digits)
 {
     for (unsigned id; scan_small(list->at, digits, &id); list->at += digits + 1) {
         const uint64_t opens = -(uint64_t)(list->at[digits] & 1);
@@ -314,9 +315,15 @@ static void put_range(struct buffer *out, bool comma, uint64_t first, uint64_t l
 
 static void put_bitmap(struct buffer *out, const struct idset *set)
 {
-#define TEN(lead) lead "0", lead "1", lead "2", lead "3", lead "4", lead "5", lead "6", lead "7", lead "8", lead "9"
-#define HUNDRED(lead, zero) TEN(zero), TEN(lead "1"), TEN(lead "2"), TEN(lead "3"), TEN(lead "4"), TEN(lead "5"), TEN(lead "6"), TEN(lead "7"), TEN(lead "8"), TEN(lead "9")
-    static const char names[][4] = {HUNDRED("", ""), HUNDRED("1", "10"), HUNDRED("2", "20"), HUNDRED("3", "30"), HUNDRED("4", "40"), TEN("50"), TEN("51")};
+#define TEN(lead)                                                                                  \
+    lead "0", lead "1", lead "2", lead "3", lead "4", lead "5", lead "6", lead "7", lead "8",      \
+        lead "9"
+#define HUNDRED(lead, zero)                                                                        \
+    TEN(zero), TEN(lead "1"), TEN(lead "2"), TEN(lead "3"), TEN(lead "4"), TEN(lead "5"),          \
+        TEN(lead "6"), TEN(lead "7"), TEN(lead "8"), TEN(lead "9")
+    static const char names[][4] = {HUNDRED("", ""),    HUNDRED("1", "10"), HUNDRED("2", "20"),
+                                    HUNDRED("3", "30"), HUNDRED("4", "40"), TEN("50"),
+                                    TEN("51")};
 
     RESERVE(*out, set->len * 64 * sizeof *names);
     char *const start = out->at + out->len, *at = start;

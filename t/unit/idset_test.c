@@ -135,6 +135,30 @@ static void faulty_lists_are_refused(void **state)
     }
 }
 
+/* A list in brackets is never taken by the quick path. */
+static void any_text_reads_as_it_does_in_brackets(void **state)
+{
+    static const char *const pieces[] = {"0", "1", "5", "9", "63", "64", "511",
+                                         ",", ",", "-", ":", "/",  "."};
+    uint64_t seed = 5;
+
+    for (int round = 0; round < 100 * ROUNDS; round++) {
+        SCOPED struct buffer text = {0};
+        const struct idset *bare = NULL, *bracketed = NULL;
+        struct error err = {0};
+
+        put_char(&text, '[');
+        for (uint64_t left = 1 + draw(&seed, 7); left; left--)
+            put_string(&text, pieces[draw(&seed, COUNT_OF(pieces))]);
+        put_char(&text, ']');
+        const struct text inner = {text.at + 1, text.len - 2};
+
+        assert_int_equal(idset_parse(*state, inner, IDS, &bare, &err),
+                         idset_parse(*state, buffer_text(&text), IDS, &bracketed, &err));
+        assert_ptr_equal(bare, bracketed);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +167,7 @@ int main(void)
         cmocka_unit_test(a_probe_stops_before_the_answer_changes),
         cmocka_unit_test(what_is_written_reads_back),
         cmocka_unit_test(faulty_lists_are_refused),
+        cmocka_unit_test(any_text_reads_as_it_does_in_brackets),
     };
 
     return cmocka_run_group_tests(tests, open_store, close_store);

@@ -96,6 +96,8 @@ static bool restate(struct store *store, const struct profile *profile, const st
     SCOPED struct hold_list added = {0};
     SCOPED struct hold_list removed = {0};
 
+    if (!holds_any(other, HOLD_PART) && !holds_any(other, HOLD_ALONE))
+        return true;
     for (size_t i = 0; i < holds_count(other); i++) {
         struct hold hold = other->at[i];
         const struct idset *present;
@@ -128,6 +130,14 @@ static bool apply_identified(struct store *store, enum set_op op, const struct p
     return true;
 }
 
+static bool names_any(const struct holds *holds, const char *type)
+{
+    LIST_EACH (struct hold, hold, holds)
+        if (hold->kind == HOLD_ALONE || (hold->type == type && hold->kind != HOLD_COUNT))
+            return true;
+    return false;
+}
+
 /* Where counted has a count of a pool and other has only units, picks the units that it means. */
 static bool give_units(struct store *store, const struct profile *profile,
                        const struct holds **counted, const struct holds *other, struct error *err)
@@ -137,11 +147,12 @@ static bool give_units(struct store *store, const struct profile *profile,
     LIST_EACH (struct hold, hold, before) {
         const struct shape_type *type = shape_type(profile->shape, hold->type);
         SCOPED struct hold_list list = {0};
-        struct node spare = {profile, NULL};
+        struct node spare = {profile, other};
 
         if (hold->kind != HOLD_COUNT || !type || !type->pools || holds_counted(other, hold->type))
             continue;
-        if (!apply_identified(store, SET_SUBTRACT, profile, holds_identified(store, other),
+        if (names_any(*counted, hold->type) &&
+            !apply_identified(store, SET_SUBTRACT, profile, holds_identified(store, other),
                               holds_identified(store, *counted), &spare.holds, err))
             return false;
         hold_add_all(&list, without_count(store, *counted, hold->type));
@@ -229,6 +240,8 @@ static bool apply_with_counts(struct store *store, enum set_op op, struct node a
     if (!apply_identified(store, op, a.profile, holds_identified(store, a.holds),
                           holds_identified(store, b.holds), result, err))
         return false;
+    if (!holds_any(a.holds, HOLD_COUNT) && !holds_any(b.holds, HOLD_COUNT))
+        return true;
     const struct holds *both = holds_combine(store, SET_UNION, a.holds, b.holds);
 
     for (size_t i = 0; i < holds_count(both); i++)

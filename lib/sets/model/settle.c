@@ -8,7 +8,6 @@ struct settling {
     struct store *store;
     const struct profile *profile;
     struct hold_list kept, foreign;
-    bool *containers; /* those named whole; NULL until there is one */
 };
 
 static const struct holds *settle_coarse(struct store *store, const struct holds *holds)
@@ -32,6 +31,28 @@ static const struct holds *settle_coarse(struct store *store, const struct holds
     return holds_take(store, &list);
 }
 
+/* Many jobs name the same cores, and each is settled more than once. */
+static const struct holds *leaves_beneath(struct store *store, const struct shape *shape,
+                                          const struct shape_type *type, const struct idset *ids)
+{
+    static const char topic;
+    const void *const key[] = {type, ids};
+    const struct holds *leaves = store_recall(store, &topic, key, sizeof key);
+
+    if (leaves)
+        return leaves;
+    SCOPED bool *chosen = memory_array(shape->count, sizeof *chosen);
+    SCOPED struct hold_list list = {0};
+
+    IDSET_EACH (walk, ids)
+        chosen[type->by_id[shape_type_place(shape, type, walk.id)]] = true;
+    shape_add_leaves(store, shape, chosen, &list);
+    leaves = holds_take(store, &list);
+    if (leaves)
+        store_remember(store, &topic, key, sizeof key, leaves);
+    return leaves;
+}
+
 static void settle_ids(struct settling *s, struct hold hold, const struct shape_type *type)
 {
     const struct shape *shape = s->profile->shape;
@@ -40,21 +61,22 @@ static void settle_ids(struct settling *s, struct hold hold, const struct shape_
     if (type && !(shape->resources[type->by_id[0]].flags & RESOURCE_INSIDE))
         known = idset_combine(s->store, SET_INTERSECT, hold.ids, type->ids);
 
-    hold.ids = idset_combine(s->store, SET_SUBTRACT, hold.ids, known);
-    hold_add(&s->foreign, hold);
+    if (known != hold.ids) {
+        hold.ids = idset_combine(s->store, SET_SUBTRACT, hold.ids, known);
+        hold_add(&s->foreign, hold);
+    }
     if (!known)
         return;
-    hold_add_ids(&s->kept, hold.type, idset_combine(s->store, SET_INTERSECT, known, type->leaves));
-    hold.ids = idset_combine(s->store, SET_SUBTRACT, known, type->leaves);
-    if (hold.kind == HOLD_ALONE) {
-        hold_add(&s->kept, hold);
+    if (type->leaves == type->ids) {
+        hold_add_ids(&s->kept, hold.type, known);
         return;
     }
-    IDSET_EACH (walk, hold.ids) {
-        if (!s->containers)
-            s->containers = memory_array(shape->count, sizeof *s->containers);
-        s->containers[type->by_id[shape_type_place(shape, type, walk.id)]] = true;
-    }
+    hold_add_ids(&s->kept, hold.type, idset_combine(s->store, SET_INTERSECT, known, type->leaves));
+    hold.ids = idset_combine(s->store, SET_SUBTRACT, known, type->leaves);
+    if (hold.kind == HOLD_ALONE)
+        hold_add(&s->kept, hold);
+    else if (hold.ids)
+        hold_add_all(&s->kept, leaves_beneath(s->store, shape, type, hold.ids));
 }
 
 static void settle_part(struct settling *s, struct hold hold)
@@ -63,8 +85,13 @@ static void settle_part(struct settling *s, struct hold hold)
     uint32_t index = shape_find(shape, hold.type, hold.pool);
     bool is_pool =
         index != NO_ID && shape->resources[index].flags == (RESOURCE_LEAF | RESOURCE_POOL);
-    const struct idset *all =
-        is_pool ? idset_run(s->store, 0, resource_size(s->profile, index)) : NULL;
+    const uint64_t size = is_pool ? resource_size(s->profile, index) : 0;
+
+    if (idset_last(hold.ids) < size && idset_count(hold.ids) < size) {
+        hold_add_part(&s->kept, hold.type, hold.pool, hold.ids);
+        return;
+    }
+    const struct idset *all = idset_run(s->store, 0, size);
     const struct idset *units = idset_combine(s->store, SET_INTERSECT, hold.ids, all);
 
     hold_add_part(&s->foreign, hold.type, hold.pool,
@@ -138,6 +165,12 @@ static const struct holds *drop_implied(struct store *store, struct node node)
     return holds_take(store, &list);
 }
 
+static bool holds_have_entries(const struct holds *holds, const struct hold_list *list)
+{
+    return list->len && list->len == holds_count(holds) &&
+           memcmp(holds->at, list->at, list->len * sizeof *list->at) == 0;
+}
+
 const struct holds *holds_settle_ids(struct store *store, const struct profile *profile,
                                      const struct holds *holds, const struct holds **foreign)
 {
@@ -162,14 +195,12 @@ const struct holds *holds_settle_ids(struct store *store, const struct profile *
         else
             settle_ids(&s, *hold, shape_type(shape, hold->type));
     }
-    if (s.containers)
-        shape_add_leaves(store, shape, s.containers, &s.kept);
     if (foreign)
         *foreign = holds_take(store, &s.foreign);
-    holds = holds_take(store, &s.kept);
+    if (!holds_have_entries(holds, &s.kept))
+        holds = holds_take(store, &s.kept);
     memory_release(&s.kept);
     memory_release(&s.foreign);
-    memory_release(&s.containers);
     if (!may_have_implied(holds))
         return holds;
     const struct holds *tidy = drop_implied(store, (struct node){profile, holds});
@@ -249,6 +280,66 @@ const struct holds *holds_excess(struct store *store, struct node node)
     return holds_take(store, &list);
 }
 
+/* Whether core n has just the threads from n * shape->threads on, as on most machines. */
+static bool threads_follow_cores(struct store *store, const struct shape *shape,
+                                 const struct shape_type *cores, const struct shape_type *pus)
+{
+    static const char topic;
+    static const bool answers[] = {false, true};
+    const uintptr_t key = (uintptr_t)shape;
+    const bool *known = store_recall(store, &topic, &key, sizeof key);
+
+    if (known)
+        return *known;
+    const uint32_t threads = shape->threads;
+    bool follow = threads && pus->count == cores->count * threads;
+
+    for (uint32_t id = 0; follow && id < pus->count; id++) {
+        const uint32_t pu = pus->by_id[id], core = cores->by_id[id / threads];
+
+        follow = shape->resources[pu].id == id && shape->resources[core].id == id / threads &&
+                 pu == core + 1 + id % threads;
+    }
+    store_remember(store, &topic, &key, sizeof key, &answers[follow]);
+    return follow;
+}
+
+/* Adds the cores of which all threads are held to whole, and those threads to threads. */
+static void find_whole_cores(struct store *store, const struct shape *shape,
+                             const struct idset *held, struct ranges *whole, struct ranges *threads)
+{
+    const struct shape_type *cores = shape_type(shape, "core"), *pus = shape_type(shape, "pu");
+
+    if (threads_follow_cores(store, shape, cores, pus)) {
+        IDSET_RANGES (walk, held) {
+            const uint64_t each = shape->threads;
+            const uint64_t first = (walk.first + each - 1) / each, end = (walk.last + 1) / each;
+
+            if (first < end) {
+                ranges_add(whole, first, end - 1);
+                ranges_add(threads, first * each, end * each - 1);
+            }
+        }
+        return;
+    }
+    IDSET_EACH (walk, held) {
+        const struct resource *first =
+            &shape->resources[pus->by_id[shape_type_place(shape, pus, walk.id)]];
+        const struct resource *core = first - 1, *end = shape->resources + core->end,
+                              *at = first + 1;
+
+        if (core->type != cores->name || end <= first)
+            continue;
+        while (at < end && at->type == pus->name && idset_has(held, at->id))
+            at++;
+        if (at < end)
+            continue;
+        ranges_add(whole, core->id, core->id);
+        for (at = first; at < end; at++)
+            ranges_add(threads, at->id, at->id);
+    }
+}
+
 const struct holds *holds_by_core(struct store *store, const struct shape *shape,
                                   const struct holds *holds)
 {
@@ -263,22 +354,7 @@ const struct holds *holds_by_core(struct store *store, const struct shape *shape
 
     if (!cores || !pus)
         return holds;
-    IDSET_EACH (walk, held) {
-        const struct resource *first =
-            &shape->resources[pus->by_id[shape_type_place(shape, pus, walk.id)]];
-        const struct resource *core = first - 1, *end = shape->resources + core->end,
-                              *at = first + 1;
-
-        if (core->type != cores->name || end <= first)
-            continue;
-        while (at < end && at->type == pus->name && idset_has(held, at->id))
-            at++;
-        if (at < end)
-            continue;
-        ranges_add(&whole, core->id, core->id);
-        for (at = first; at < end; at++)
-            ranges_add(&threads, at->id, at->id);
-    }
+    find_whole_cores(store, shape, held, &whole, &threads);
     hold_add_ids(&list, cores->name, idset_take(store, &whole));
     for (size_t i = 0; i < holds->count; i++) {
         struct hold hold = holds->at[i];
