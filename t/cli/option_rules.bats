@@ -30,7 +30,7 @@ setup() {
 
 @test "a choice is known by each of its names, and the message gives the first" {
     is '[0,110,100]' 'rsimulate --procs 4 --order sjf t.swf | jq -sc "sort_by(.id) | map(.start)"'
-    fails 2 'takes arrival, shortest, smallest-area or largest-area, not "widest"' 'rsimulate --order widest t.swf'
+    fails 2 'takes arrival, shortest, smallest-area, largest-area or priority, not "widest"' 'rsimulate --order widest t.swf'
 }
 
 @test "a number is held to its range, and may be repeated but not changed" {

@@ -35,7 +35,7 @@ static uint32_t add_item(struct planner *p, struct jgf_item item, uint32_t rank,
         PUSH(plan->items, item);
     if (named != MAP_ABSENT && p->vertices.at[named] == NO_ID)
         p->vertices.at[named] = index;
-    PUSH(plan->vertices, (struct jgf_vertex){(uint32_t)like, rank, NO_ID});
+    PUSH(plan->vertices, (struct planned_vertex){(uint32_t)like, rank, NO_ID});
     return index;
 }
 

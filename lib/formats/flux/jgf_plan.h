@@ -15,7 +15,7 @@ struct jgf_item {
 };
 
 /* Vertices are referred to by index, or NO_ID. */
-struct jgf_vertex {
+struct planned_vertex {
     uint32_t item, rank, parent;
 };
 
@@ -27,7 +27,7 @@ struct tie {
 
 struct plan {
     VECTOR(struct jgf_item) items;
-    VECTOR(struct jgf_vertex) vertices;
+    VECTOR(struct planned_vertex) vertices;
     VECTOR(struct tie) ties;
     uint32_t root;
 };
