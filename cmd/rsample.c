@@ -162,6 +162,7 @@ static bool open_sampler(struct cli *cli, const struct settings *settings,
     const char *job = sampling->read.job = job_name(cli->store, settings->job, sampling->set);
 
     wanted.probe.set = sampling->set;
+    wanted.probe.repeats = sampling->count > 1;
     if (job || sampling->set)
         wanted.probe.job = job ? job : "";
     if (job && string_is(env_value("SLURM_JOB_ID"), job))

@@ -3,9 +3,11 @@
 import http.client
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import Any, Iterator, List
@@ -16,6 +18,7 @@ EXPORTER = "prometheus-node-exporter"
 PORT = 9100
 SAMPLES = 1000
 SECONDS = 20
+THREADS = 256
 
 # The sources that both have, with node_exporter's names for them.
 COLLECTORS = {
@@ -103,10 +106,42 @@ def target(text: str, met: bool) -> str:
     return text if met else f"{text}: MISSED"
 
 
-def at_one_hertz() -> str:
-    first, last = sampled(f"--count={SECONDS + 1}")
+def write_large_node(root: Path) -> None:
+    """Two sockets of 64 cores with two threads each, after some months under load."""
+    def put(path: str, text: str) -> None:
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+
+    draw = random.Random(1).randrange
+    stat = []
+    for name in ["cpu ", *(f"cpu{thread}" for thread in range(THREADS))]:
+        ticks = [draw(10 ** digits) for digits in (9, 5, 7, 9, 6, 6, 6)]
+        stat.append(f"{name} {' '.join(map(str, ticks))} 0 0 0\n")
+    interrupts = " ".join(str(draw(10 ** 7) * (line % 4 == 0)) for line in range(2000))
+    put("proc/stat", f"{''.join(stat)}intr {interrupts}\nctxt 1\nbtime 1\nprocesses 1\n")
+    for path in ("loadavg", "meminfo", "net/dev", "diskstats"):
+        put(f"proc/{path}", Path("/proc", path).read_text())
+    cpus = "sys/devices/system/cpu"
+    for thread in range(THREADS):
+        put(f"{cpus}/cpufreq/policy{thread}/scaling_cur_freq", f"{draw(1500000, 3500000)}\n")
+        put(f"{cpus}/cpu{thread}/online", "1\n")
+        (root / cpus / f"cpu{thread}/cpufreq").symlink_to(f"../cpufreq/policy{thread}")
+    meminfo = Path("/proc/meminfo").read_text().splitlines()[:36]
+    for domain in range(8):
+        put(f"sys/devices/system/node/node{domain}/meminfo",
+            "".join(f"Node {domain} {line}\n" for line in meminfo))
+
+
+def large_node() -> str:
+    with tempfile.TemporaryDirectory() as root:
+        write_large_node(Path(root))
+        return at_one_hertz(f"the same on a recorded tree of {THREADS} threads", "--root", root)
+
+
+def at_one_hertz(name: str, *options: str) -> str:
+    first, last = sampled(f"--count={SECONDS + 1}", *options)
     share = (last["sampler_cpu"] - first["sampler_cpu"]) / (last["clock"] - first["clock"])
-    return (f"| CPU for each second at 1 Hz | {share * 1000:.3f} | one core | 1000 | {share:.3%} "
+    return (f"| {name} | {share * 1000:.3f} | one core | 1000 | {share:.3%} "
                f"| | {target('0.1%', share < 0.001)} |")
 
 
@@ -119,7 +154,8 @@ def memory() -> str:
 
 def cases() -> Iterator[str]:
     yield beside_exporter()
-    yield at_one_hertz()
+    yield at_one_hertz("CPU for each second at 1 Hz")
+    yield large_node()
     yield memory()
 
 

@@ -1,3 +1,4 @@
+#include "samples/sources/path_guard.h"
 #include "samples/sources/source.h"
 
 #include <dirent.h>
@@ -13,6 +14,9 @@
 
 /* Descriptors that are left for the output and for libraries. */
 enum { SPARE_DESCRIPTORS = 32, LARGEST_FILE = 1 << 26 };
+
+/* Fewer files are cheap to look up for each sample, and a user may have only so many guards. */
+enum { FEWEST_GUARDED = 32 };
 
 struct probe_file {
     const char *path; /* with the root */
@@ -48,6 +52,10 @@ struct probe {
     VECTOR(struct listing) listings;
     struct map listed, orders;
     bool sorted;
+    struct path_guard *guard; /* of the recorded files, or NULL */
+    size_t recorded, guarded; /* how many files are recordings; how many the guard was shown */
+    bool look_up;             /* the next sample does not rely on the guard */
+    bool in_place;            /* the guard says that no file has been replaced */
     struct buffer content;
 };
 
@@ -90,6 +98,7 @@ void probe_destroy(struct probe *probe)
     memory_release(&probe->watched);
     memory_release(&probe->listings);
     memory_release(&probe->content);
+    path_guard_destroy(probe->guard);
     map_free(&probe->listed);
     map_free(&probe->orders);
     store_destroy(probe->own);
@@ -164,6 +173,8 @@ const char *const *probe_list(struct probe *probe, const char *folder, const cha
 
 bool probe_outdated(struct probe *probe)
 {
+    /* The guard does not see mounts. */
+    probe->look_up = true;
     for (size_t i = 0; i < probe->listings.len; i++)
         if (list_folder(probe, &probe->listings.at[i], NULL) != probe->listings.at[i].digest)
             return true;
@@ -220,12 +231,31 @@ static bool read_content(const struct probe_file *file, struct buffer *content)
 }
 
 /* Whoever keeps a recorded tree up to date may put a new file in the place of the old. */
-static bool was_replaced(const struct probe_file *file)
+static bool was_replaced(const struct probe *probe, const struct probe_file *file)
 {
     struct stat named;
 
-    return file->replaceable && (stat(file->path, &named) || file->inode != named.st_ino ||
-                                 file->device != named.st_dev);
+    if (!file->replaceable || probe->in_place)
+        return false;
+    return stat(file->path, &named) || file->inode != named.st_ino || file->device != named.st_dev;
+}
+
+void probe_begin_sample(struct probe *probe)
+{
+    if (!probe->settings.repeats || probe->recorded < FEWEST_GUARDED)
+        return;
+    if (!probe->guard)
+        probe->guard = path_guard_create();
+    for (; probe->guarded < probe->files.len; probe->guarded++) {
+        const struct probe_file *file = probe->files.at[probe->guarded];
+
+        if (file->replaceable)
+            path_guard_add(probe->guard, file->path);
+        /* It may have been replaced since it was opened. */
+        probe->look_up = true;
+    }
+    probe->in_place = !probe->look_up && path_guard_holds(probe->guard);
+    probe->look_up = false;
 }
 
 /* Drivers list files that a model cannot answer. Reading one fails with one of these errors, or
@@ -243,7 +273,7 @@ struct text probe_read(struct probe *probe, struct probe_file *file)
 {
     if (!file)
         return (struct text){0};
-    const bool is_open = (file->fd >= 0 && !was_replaced(file)) || open_file(probe, file);
+    const bool is_open = (file->fd >= 0 && !was_replaced(probe, file)) || open_file(probe, file);
     const bool ok = is_open && read_content(file, &probe->content);
 
     note_answer(file, ok, buffer_text(&probe->content));
@@ -297,6 +327,7 @@ struct probe_file *probe_open(struct probe *probe, const char *path)
         return NULL;
     if (file.fd > probe->descriptors - SPARE_DESCRIPTORS)
         close_file(&file);
+    probe->recorded += file.replaceable;
     PUSH(probe->files, store_copy(probe->own, &file, 1, sizeof file));
     return LAST(probe->files);
 }

@@ -234,6 +234,7 @@ void sampler_read(struct sampler *sampler, struct sample *sample)
     VECTOR_EACH (const struct row, row, sampler->rows) {
         if (!row->state)
             continue;
+        probe_begin_sample(row->probe);
         if (row->source->read)
             row->source->read(row->state, row->probe, sample);
         probe_read_watched(row->probe, sample);

@@ -12,6 +12,7 @@ struct rset;
 struct probe_settings {
     const char *root;   /* of a recorded tree, or NULL for this machine */
     const char *cgroup; /* whose use to report, as a path within the hierarchy; NULL for our own */
+    bool repeats;       /* there will be more than one sample */
 
     /* The job that is sampled, or NULL; "" if it has no id. Our own cgroup is then reported only if
      * it is named for that job: by its id, or by the SLUID that Slurm may use instead. */
@@ -38,6 +39,10 @@ const char *const *probe_list(struct probe *probe, const char *folder, const cha
 
 /* Whether any of the lists would be different now. */
 bool probe_outdated(struct probe *probe);
+
+/* Precedes the reads of each sample, which then see the files that have taken the place of others.
+ */
+void probe_begin_sample(struct probe *probe);
 
 /* The trimmed content of a file that is read once, as an atom. NULL if it cannot be read. */
 const char *probe_text(struct probe *probe, const char *path);
