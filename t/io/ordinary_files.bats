@@ -233,6 +233,8 @@ END
         printf %s "$(cat "$file")" | head -c -1 >short
         fails 0 'short:*the last line has no line end' 'rconvert short'
     done
+    printf 'SwitchName=top Level=1 LinkSpeed=1 Nodes=n1 ' >short
+    fails 0 'short:1: the last line has no line end' 'rconvert short'
 }
 
 @test "a site's table may have a title, and no-break spaces for its tree" {

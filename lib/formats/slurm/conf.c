@@ -42,10 +42,15 @@ static bool is_shown_topology(const struct document *document)
 static bool read_shown_topology(struct reading *reading, const struct document *document,
                                 struct error *err)
 {
+    struct document trimmed = *document;
+
     if (!conf_read(reading, document, err))
         return false;
+    /* A cut between two fields leaves a space. */
+    while (text_ends(trimmed.text, " "))
+        trimmed.text.len--;
     if (!reading->cut)
-        document_warn_if_open(document, err);
+        document_warn_if_open(&trimmed, err);
     return true;
 }
 
