@@ -127,7 +127,7 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
         return ok;
     }
     if (settings->svg)
-        return put_svg(cli->store, out, set, settings->unfold, err);
+        return put_svg(cli->store, output, set, settings->unfold, err);
     if (settings->count)
         return put_count(cli, out, set, settings->type, err);
     if (settings->expand)
@@ -140,7 +140,7 @@ static bool list(struct cli *cli, void *context, const struct rset *set, struct 
         return put_common_ids(cli->store, out, set, settings->type, settings->os, err);
     if (settings->json)
         return list_objects(cli->store, output, set, settings->type, err);
-    return put_tree(cli->store, out, set, settings->unfold, err);
+    return list_tree(cli->store, output, set, settings->unfold, err);
 }
 
 static bool check_usage(const struct cli *cli, const struct settings *s, struct error *err)

@@ -134,7 +134,7 @@ bool draw_stream(struct cli *cli, struct error *err)
     if (sets_are_ranks(cli->store, sets.at, sets.len))
         return put_svg_ranks(cli->store, output_buffer(cli->output), sets.at, sets.len, err);
     for (size_t i = 0; i < sets.len; i++) {
-        if (!put_svg(cli->store, output_buffer(cli->output), sets.at[i], false, err))
+        if (!put_svg(cli->store, cli->output, sets.at[i], false, err))
             return false;
         if (!output_drain(cli->output, err))
             return false;

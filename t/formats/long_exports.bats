@@ -56,3 +56,13 @@ write_fleet() {
     rconvert --to swf sacct.txt | awk '!/^;/ { print $1, $2, $14 }' >written
     same written <(tac model)
 }
+
+@test "a picture that is written in parts has a box for every thread of every node" {
+    jq -nc '{rset: 1, shapes: [{children: [{type: "core", count: 64, children: [{type: "pu", count: 2}]}]}],
+        resources: [range(400) | {type: "rack", name: "r\(.)"}],
+        nodes: [range(400) | {hosts: "n\(.)", shape: 0, in: "rack:r\(.)"}]}' >fleet
+    silent 'rls --svg --unfold -o picture fleet'
+    [ "$(wc -c <picture)" -gt 9000000 ]
+    is 51200 'grep -c ">pu [0-9]*<" picture'
+    silent 'xmllint --stream --noout picture'
+}

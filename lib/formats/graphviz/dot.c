@@ -23,10 +23,12 @@ static void put_label(struct buffer *out, const struct buffer *label)
     for (size_t i = 0; i < label->len; i++) {
         char c = label->at[i];
 
+        if (is_one_of(c, "\"\\"))
+            put_char(out, '\\');
         if (c == '\n' || c == '&')
             put_string(out, c == '&' ? "&amp;" : "\\n");
         else
-            put_format(out, "%s%c", is_one_of(c, "\"\\") ? "\\" : "", c);
+            put_char(out, c);
         /* Graphviz limits the length of one quoted string. */
         if (i % 1024 == 1023)
             put_string(out, "\" + \"");

@@ -6,13 +6,18 @@
 
 enum { MOST_CHARS = 60, LEAF_CHARS = 22, MOST_LINK_PICTURES = 8 };
 
-void svg_document(struct buffer *out, size_t width, size_t height, struct text body)
+static void open_document(struct buffer *out, size_t width, size_t height)
 {
     put_format(out,
                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%zu\" height=\"%zu\" "
                "viewBox=\"0 0 %zu %zu\" font-family=\"monospace\" font-size=\"13\">\n",
                width, height, width, height);
     svg_rect(out, 0, 0, width, height, "#fff");
+}
+
+void svg_document(struct buffer *out, size_t width, size_t height, struct text body)
+{
+    open_document(out, width, height);
     put_text(out, body);
     put_string(out, "</svg>\n");
 }
@@ -102,36 +107,69 @@ static void add_heading(struct buffer *out, const struct box *box, struct svg_ex
     svg_add_line(out, buffer_text(&line), size);
 }
 
-/* Draws at the origin; the parent moves the drawing once it knows its size. */
-static struct svg_extent draw_box(struct buffer *out, const struct box *box)
+/* A tree is walked twice, to measure it and to draw it, so that the drawing need not be held. */
+struct drawing {
+    VECTOR(struct svg_extent) sizes; /* of the boxes, each before its children */
+    size_t drawn;
+    struct buffer unwanted;
+    struct output *output;
+};
+
+/* Returns the box whose children come next, since a chain of caches above each core shares one. */
+static const struct box *add_headings(struct buffer *out, const struct box *box,
+                                      struct svg_extent *size)
 {
-    SCOPED struct buffer inside = {0};
-    SCOPED struct buffer part = {0};
-    struct svg_extent size = {SVG_GAP, SVG_GAP};
-
-    if (box->type) {
-        add_heading(&inside, box, &size);
-        /* A chain of caches above each core shares one box. */
-        while (is_cache(box) && box->child_count == 1 && is_cache(box->children)) {
-            box = box->children;
-            add_heading(&inside, box, &size);
-        }
-        size.height += SVG_GAP;
+    *size = (struct svg_extent){SVG_GAP, SVG_GAP};
+    if (!box->type)
+        return box;
+    add_heading(out, box, size);
+    while (is_cache(box) && box->child_count == 1 && is_cache(box->children)) {
+        box = box->children;
+        add_heading(out, box, size);
     }
-    for (size_t i = 0, x = SVG_GAP, y = size.height; i < box->child_count; i++) {
-        part.len = 0;
-        struct svg_extent child = draw_box(&part, &box->children[i]);
+    size->height += SVG_GAP;
+    return box;
+}
 
-        if (x > SVG_GAP && x + child.width > SVG_ROW_WIDTH) {
-            x = SVG_GAP;
-            y = size.height;
-        }
-        put_format(&inside, "<g transform=\"translate(%zu %zu)\">\n%s</g>\n", x, y,
-                   buffer_string(&part));
-        x += child.width + SVG_GAP;
-        size.width = GREATER(size.width, x);
-        size.height = GREATER(size.height, y + child.height + SVG_GAP);
-    }
+struct corner {
+    size_t x, y;
+};
+
+/* Children stand in rows. Gives this one's place, moves next beyond it, and makes size grow. */
+static struct corner place_child(struct svg_extent child, struct corner *next,
+                                 struct svg_extent *size)
+{
+    if (next->x > SVG_GAP && next->x + child.width > SVG_ROW_WIDTH)
+        *next = (struct corner){SVG_GAP, size->height};
+    const struct corner place = *next;
+
+    next->x += child.width + SVG_GAP;
+    size->width = GREATER(size->width, next->x);
+    size->height = GREATER(size->height, place.y + child.height + SVG_GAP);
+    return place;
+}
+
+static struct svg_extent measure_box(struct drawing *drawing, const struct box *box)
+{
+    const size_t number = drawing->sizes.len;
+    struct svg_extent size;
+
+    drawing->unwanted.len = 0;
+    box = add_headings(&drawing->unwanted, box, &size);
+    struct corner next = {SVG_GAP, size.height};
+
+    PUSH(drawing->sizes, size);
+    for (size_t i = 0; i < box->child_count; i++)
+        place_child(measure_box(drawing, &box->children[i]), &next, &size);
+    return drawing->sizes.at[number] = size;
+}
+
+/* Draws at the origin, which the parent has moved. */
+static bool draw_box(struct drawing *drawing, const struct box *box, struct error *err)
+{
+    struct buffer *out = output_buffer(drawing->output);
+    struct svg_extent size = drawing->sizes.at[drawing->drawn++];
+
     if (box->type) {
         const char *fill = box->unavailable ? SVG_UNAVAILABLE : svg_fill_of(box->type);
 
@@ -139,8 +177,18 @@ static struct svg_extent draw_box(struct buffer *out, const struct box *box)
                    "<rect width=\"%zu\" height=\"%zu\" rx=\"3\" fill=\"%s\" stroke=\"#777\"/>\n",
                    size.width, size.height, fill);
     }
-    put_text(out, buffer_text(&inside));
-    return size;
+    box = add_headings(out, box, &size);
+    struct corner next = {SVG_GAP, size.height};
+
+    for (size_t i = 0; i < box->child_count; i++) {
+        const struct corner place = place_child(drawing->sizes.at[drawing->drawn], &next, &size);
+
+        put_format(out, "<g transform=\"translate(%zu %zu)\">\n", place.x, place.y);
+        if (!draw_box(drawing, &box->children[i], err))
+            return false;
+        put_string(out, "</g>\n");
+    }
+    return output_drain_part(drawing->output, err);
 }
 
 /* Like nodes have like links, so the first of them stands for all. */
@@ -168,33 +216,49 @@ static bool add_links(struct store *store, struct buffer *out, const struct rset
     return true;
 }
 
-static bool draw_tree(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
-                      struct svg_extent *size, struct error *err)
+/* The tree would show each switch and adapter of a learned fabric a second time. */
+static bool is_learned(const struct fabric *fabric)
 {
-    const struct box *top = outline_make(store, set, unfold, err);
-
-    if (!top)
-        return false;
-    *size = draw_box(out, top);
-    return add_links(store, out, set, size, err);
+    ARRAY_EACH (const struct fabric_switch, one, fabric->switches, fabric->switch_count)
+        if (one->guid)
+            return true;
+    return false;
 }
 
-bool put_svg(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
+static bool draw_set(struct store *store, struct drawing *drawing, const struct rset *set,
+                     bool unfold, struct error *err)
+{
+    const struct fabric *fabric = fabric_of(store, set);
+    struct buffer *out = output_buffer(drawing->output);
+    SCOPED struct buffer beneath = {0};
+    struct svg_extent size = {0};
+    const struct box *top = NULL;
+
+    if (!is_learned(fabric)) {
+        top = outline_make(store, set, unfold, err);
+        if (!top)
+            return false;
+        size = measure_box(drawing, top);
+        if (!add_links(store, &beneath, set, &size, err))
+            return false;
+    }
+    if (fabric->switch_count)
+        svg_add_fabric(store, &beneath, set, unfold, &size);
+    open_document(out, size.width, size.height);
+    if (top && !draw_box(drawing, top, err))
+        return false;
+    put_text(out, buffer_text(&beneath));
+    put_string(out, "</svg>\n");
+    return true;
+}
+
+bool put_svg(struct store *store, struct output *output, const struct rset *set, bool unfold,
              struct error *err)
 {
-    SCOPED struct buffer body = {0};
-    struct svg_extent size = {0};
-    bool is_learned = false;
+    struct drawing drawing = {.output = output};
+    const bool ok = draw_set(store, &drawing, set, unfold, err);
 
-    const struct fabric *fabric = fabric_of(store, set);
-
-    /* The tree would show each switch and adapter of a learned fabric a second time. */
-    ARRAY_EACH (const struct fabric_switch, one, fabric->switches, fabric->switch_count)
-        is_learned = is_learned || one->guid;
-    if (!is_learned && !draw_tree(store, &body, set, unfold, &size, err))
-        return false;
-    if (fabric->switch_count)
-        svg_add_fabric(store, &body, set, unfold, &size);
-    svg_document(out, size.width, size.height, buffer_text(&body));
-    return true;
+    memory_release(&drawing.sizes);
+    memory_release(&drawing.unwanted);
+    return ok;
 }

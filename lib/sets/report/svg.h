@@ -2,11 +2,12 @@
 #ifndef RSETS_SETS_REPORT_SVG_H
 #define RSETS_SETS_REPORT_SVG_H
 
+#include "io/output.h"
 #include "sets/model/rset.h"
 #include "sets/model/view.h"
 
 /* Appends one SVG document of the set's topology and fabric. */
-bool put_svg(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
+bool put_svg(struct store *store, struct output *output, const struct rset *set, bool unfold,
              struct error *err);
 
 /* Appends one SVG document of how much of each of the cluster's nodes the sets hold together. */

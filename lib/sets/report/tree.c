@@ -15,8 +15,11 @@ static void put_which(struct buffer *out, const struct box *box, bool unfold)
         put_format(out, "... %llu in all", (unsigned long long)box->count);
 }
 
-static void put_box(struct buffer *out, const struct box *box, size_t depth, bool unfold)
+static bool list_box(struct output *output, const struct box *box, size_t depth, bool unfold,
+                     struct error *err)
 {
+    struct buffer *out = output_buffer(output);
+
     put_format(out, "%*s", (int)(2 * depth), "");
     for (;; box = box->children) {
         put_format(out, "%s%s", box->type, box->which[0] ? " " : "");
@@ -31,15 +34,18 @@ static void put_box(struct buffer *out, const struct box *box, size_t depth, boo
     }
     put_char(out, '\n');
     for (size_t i = 0; i < box->child_count; i++)
-        put_box(out, &box->children[i], depth + 1, unfold);
+        if (!list_box(output, &box->children[i], depth + 1, unfold, err))
+            return false;
+    return output_drain_part(output, err);
 }
 
-bool put_tree(struct store *store, struct buffer *out, const struct rset *set, bool unfold,
-              struct error *err)
+bool list_tree(struct store *store, struct output *output, const struct rset *set, bool unfold,
+               struct error *err)
 {
     const struct box *top = outline_make(store, set, unfold, err);
 
     for (size_t i = 0; top && i < top->child_count; i++)
-        put_box(out, &top->children[i], 0, unfold);
+        if (!list_box(output, &top->children[i], 0, unfold, err))
+            return false;
     return top;
 }
