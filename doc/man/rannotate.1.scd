@@ -40,8 +40,8 @@ gets one warning, with the nearest name if one is close.
 
 *--table* _FILE_
 	Set the columns of a table as attributes of the selected nodes. *rsets-formats*(7)
-	says how it is read. A host that the set lacks is a warning, and two rows that
-	disagree are an error.
+	says how it is read. One warning names the hosts that no set of the input has.
+	Two rows that disagree are an error.
 
 *--attach* _FILE_
 	Attach the results of mt4g, caps-numa-benchmark, cccbench or IQM to the

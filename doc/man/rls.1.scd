@@ -184,7 +184,8 @@ colour of its rank. What ranks share is grey, and a thread that two of them hold
 
 ## Occupancy
 
-With *--cluster*, each node is a cell, with a blue bar for cores and an orange one for
+With *--cluster*, one picture shows what all the sets of the input hold together.
+Each node is a cell, with a blue bar for cores and an orange one for
 GPUs. What is unavailable and not held is grey. A core counts as held if any of its
 threads is. Cells are grouped by rack, else by the switch or other resource above the
 node. Up to 128 nodes are labelled; a browser shows any cell's name and figures under

@@ -28,3 +28,6 @@ def cases() -> Iterator[Case]:
                    1 / 30, stdin="names")
         shell("rconvert --to hostlist --dialect clustershell names >folded")
         yield Case("the same, expanded", [*hosts, "--expand"], ["nodeset", "-e"], "nodeset -e", 1 / 30, stdin="folded")
+    Path("million").write_text("n[1-1000000]-ib0\n")
+    Path("one").write_text("n1-ib0\n")
+    yield Case("convert n[1-1000000]-ib0", ["rconvert", "million"], ["rconvert", "one"], "one node", 2, 10)

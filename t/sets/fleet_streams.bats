@@ -33,12 +33,12 @@ job() {
         rfilter 'host:n1' fleet | rannotate --where switch:s0 --set status=down
         echo '{"rset":1,"nodes":[]}'
         rconvert fleet
-    } >sets
+    } >stream
     for by in '' '--by partition' '--by switch'; do
         # shellcheck disable=SC2086  # an option and its argument, or nothing
-        while read -r set; do rmetrics --as sets --json $by --cluster fleet <<<"$set"; done <sets >alone
+        while read -r set; do rmetrics --as sets --json $by --cluster fleet <<<"$set"; done <stream >alone
         # shellcheck disable=SC2086
-        rmetrics --as sets --json $by --cluster fleet sets >together
+        rmetrics --as sets --json $by --cluster fleet stream >together
         same alone together
     done
     is 'n[1-19] n[21-39] n[21-34]' 'jq -r .largest_free_block_hosts together | sed -n 1,3p | xargs'

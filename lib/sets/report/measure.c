@@ -185,43 +185,12 @@ void measure_set(struct store *store, const struct rset *set, struct measures *m
     measure_parts(store, set, (const struct rset *[MEASURE_SHARE]){set}, measures);
 }
 
-/* Keeps the block if it is the largest so far, and starts another. */
-static void end_block(struct measures *measures, struct hostlist *block, uint64_t *nodes)
+void measures_set_blocks(struct measures *measures, const struct free_blocks *blocks,
+                         const struct block_names *names)
 {
-    if (*nodes > measures->largest_block_nodes) {
-        const struct hostlist shorter = measures->largest_block;
-
-        measures->largest_block = *block;
-        measures->largest_block_nodes = *nodes;
-        *block = shorter;
-    }
-    block->len = *nodes = 0;
-}
-
-static void find_free_blocks(struct store *store, const struct rset *cluster,
-                             const struct rset *taken, struct measures *measures)
-{
-    struct partners partners = partners_index(store, taken);
-    SCOPED struct hostlist block = {0};
-    SCOPED struct runs found = {0};
-    uint64_t nodes = 0;
-    struct run run;
-
-    for (size_t i = 0; i < cluster->run_count; i++) {
-        for (uint32_t done = 0; done < cluster->runs[i].count; done += run.count) {
-            run = run_slice(cluster->runs[i], done, cluster->runs[i].count - done);
-            partners_find(&partners, MATCH_AUTO, &run, &found);
-            if (found.len || node_is_unavailable(cluster, run.node)) {
-                end_block(measures, &block, &nodes);
-                continue;
-            }
-            nodes += run.count;
-            measures->free_nodes += run.count;
-            if (run.family)
-                hostlist_add(&block, run_span(&run));
-        }
-    }
-    end_block(measures, &block, &nodes);
+    measures->free_nodes = blocks->free_nodes;
+    measures->largest_block_nodes = blocks->largest.count;
+    block_hosts(names, blocks->largest, &measures->largest_block);
 }
 
 struct cell most_cores_of(struct store *store, const struct rset *set)
@@ -266,7 +235,12 @@ bool measure_against(struct store *store, const struct rset *cluster, const stru
     if (!measure_divide(store, cluster, held, parts, err))
         return false;
     measure_parts(store, cluster, parts, measures);
-    find_free_blocks(store, cluster, parts[MEASURE_HELD], measures);
+    const struct partners taken = partners_index(store, parts[MEASURE_HELD]);
+    const struct block_names names = block_names_of(store, cluster);
+    struct free_blocks blocks = {0};
+
+    free_blocks_find(&blocks, cluster, cluster, &taken);
+    measures_set_blocks(measures, &blocks, &names);
     measures->most_free_cores = most_cores_of(store, parts[MEASURE_FREE]);
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "render/cell.h"
 #include "sets/algebra/algebra.h"
+#include "sets/report/free_blocks.h"
 
 /* The peak rates that a node may have as attributes. */
 enum node_rate { RATE_SCALAR, RATE_SIMD, RATE_MEMORY, RATE_COUNT };
@@ -68,6 +69,8 @@ struct cell measure_again(struct store *store, const struct measure *measure,
 
 /* Appends the measure, with its share. */
 void measures_add(struct measures *measures, struct measure measure);
+void measures_set_blocks(struct measures *measures, const struct free_blocks *blocks,
+                         const struct block_names *names);
 bool rset_has_rate(const struct rset *set, enum node_rate rate);
 struct cell most_cores_of(struct store *store, const struct rset *set);
 

@@ -15,28 +15,19 @@ enum { CHUNK_RUNS = 4, FEWEST_RUNS = 4 * CHUNK_RUNS };
 enum { SIDES = 2 };
 static const enum measure_aspect sides[SIDES] = {MEASURE_FREE, MEASURE_UNAVAILABLE};
 
-/* Nodes in a row, by their places in the cluster's order. */
-struct block {
-    uint64_t first, count;
-};
+/* Wide enough for any count, and aligned as the store aligns. A NaN is unknown, and stays so. */
+typedef long double wide_sum __attribute__((aligned(8)));
 
-/* What a stretch of the cluster has. A NaN is unknown, and stays so in a sum. */
+/* What a stretch of the cluster has. */
 struct tally {
-    long double *sums; /* for each measure, and in that for each side; wide enough for any count */
-    long double most_free_cores;
-    uint64_t nodes, free_nodes;
-    uint64_t leading, trailing; /* the whole free nodes at its two ends */
-    struct block largest;       /* counted from its start */
+    wide_sum *sums; /* for each measure, and in that for each side */
+    wide_sum most_free_cores;
+    struct free_blocks blocks;
 };
 
 /* A chunk, or one shared resource that the cluster holds. */
 struct item {
     const struct rset *parts[SIDES];
-};
-
-struct named_block {
-    uint64_t first; /* its place in the cluster's order */
-    struct span hosts;
 };
 
 struct measure_index {
@@ -50,8 +41,7 @@ struct measure_index {
     struct tally *tree; /* in preorder */
     size_t *users;      /* for each shared resource and side: the items that have it there */
     uint64_t *above;    /* for each measure and side: the amount of the shared resources */
-    const struct named_block *names;
-    size_t name_count;
+    struct block_names names;
 };
 
 NAMED_VECTOR(item_numbers, size_t);
@@ -67,27 +57,12 @@ struct visit {
 static struct tally tally_make(const struct measure_index *index)
 {
     return (struct tally){
-        .sums = store_array(index->store, index->total_count * SIDES, sizeof(long double))};
+        .sums = store_array(index->store, index->total_count * SIDES, sizeof(wide_sum))};
 }
 
 static long double greater_or_unknown(long double a, long double b)
 {
     return isnan(a) || a > b ? a : b;
-}
-
-static void add_blocks(struct tally *tally, const struct tally *next)
-{
-    const struct block across = {tally->nodes - tally->trailing, tally->trailing + next->leading};
-
-    if (across.count > tally->largest.count)
-        tally->largest = across;
-    if (next->largest.count > tally->largest.count)
-        tally->largest = (struct block){tally->nodes + next->largest.first, next->largest.count};
-    if (tally->leading == tally->nodes)
-        tally->leading += next->leading;
-    tally->trailing = next->trailing == next->nodes ? across.count : next->trailing;
-    tally->nodes += next->nodes;
-    tally->free_nodes += next->free_nodes;
 }
 
 static void add_tally(const struct measure_index *index, struct tally *tally,
@@ -96,7 +71,7 @@ static void add_tally(const struct measure_index *index, struct tally *tally,
     for (size_t i = 0; i < index->total_count * SIDES; i++)
         tally->sums[i] += next->sums[i];
     tally->most_free_cores = greater_or_unknown(tally->most_free_cores, next->most_free_cores);
-    add_blocks(tally, next);
+    free_blocks_add(&tally->blocks, &next->blocks);
 }
 
 static long double amount_in(struct cell cell)
@@ -135,20 +110,6 @@ static struct rset chunk_of(const struct rset *cluster, size_t number)
     return (struct rset){cluster->runs + first, LESSER(CHUNK_RUNS, cluster->run_count - first)};
 }
 
-static void add_free_blocks(const struct rset *cluster, size_t number, const struct partners *taken,
-                            struct tally *tally)
-{
-    const struct rset chunk = chunk_of(cluster, number);
-
-    EACH_PAIRING (pair, &chunk, taken, MATCH_AUTO) {
-        struct tally next = {.nodes = pair.run.count};
-
-        if (!pair.found.len && !node_is_unavailable(cluster, pair.run.node))
-            next.free_nodes = next.leading = next.trailing = next.largest.count = next.nodes;
-        add_blocks(tally, &next);
-    }
-}
-
 /* These items of the cluster with their containers. Unlike an assembled set, it keeps a container
  * that is an item also where nothing lies in it. */
 static const struct rset *piece_of(struct measure_index *index, const size_t *items, size_t count)
@@ -183,16 +144,18 @@ static void count_shared(struct measure_index *index, const struct shared *share
     /* A pool's units are each in one item. Anything else counts once, however many have it. */
     if (own && !shared_is_pool(shared)) {
         size_t *users = &index->users[(size_t)(own - cluster->shared) * SIDES + side];
-        const size_t others = enters ? (*users)++ : --*users;
+        const size_t others = *users - !enters;
 
+        *users = others + enters;
         if (others)
             return;
     }
     const uint64_t amount = shared_amount(shared);
+    const uint64_t change = enters ? amount : 0 - amount;
 
     for (size_t i = 0; i < index->total_count; i++)
         if (index->totals[i].name == shared->type)
-            index->above[i * SIDES + side] += enters ? amount : 0 - amount;
+            index->above[i * SIDES + side] += change;
 }
 
 static void count_item(struct measure_index *index, const struct item *item, bool enters)
@@ -230,57 +193,16 @@ static void build_tree(struct measure_index *index, struct tally *top, size_t fi
 
     *top = tally_make(index);
     if (count == 1) {
+        const struct rset chunk = chunk_of(index->cluster, first);
+
         add_nodes(index, top, &index->items[first]);
-        add_free_blocks(index->cluster, first, &(struct partners){.set = &nothing}, top);
+        free_blocks_find(&top->blocks, index->cluster, &chunk, &(struct partners){.set = &nothing});
         return;
     }
     build_tree(index, top + 1, first, half);
     build_tree(index, top + 2 * half, first + half, count - half);
     add_tally(index, top, top + 1);
     add_tally(index, top, top + 2 * half);
-}
-
-static void list_names(struct measure_index *index)
-{
-    SCOPED VECTOR(struct named_block) names = {0};
-    uint64_t place = 0;
-
-    ARRAY_EACH (const struct run, run, index->cluster->runs, index->cluster->run_count) {
-        struct named_block *last = names.len ? &LAST(names) : NULL;
-
-        if (last && last->hosts.family == run->family &&
-            last->hosts.first + last->hosts.count == run->first)
-            last->hosts.count += run->count;
-        else
-            PUSH(names, (struct named_block){place, run_span(run)});
-        place += run->count;
-    }
-    index->names = store_copy(index->store, names.at, names.len, sizeof *names.at);
-    index->name_count = names.len;
-}
-
-static void name_block(const struct measure_index *index, struct block block,
-                       struct hostlist *hosts)
-{
-    size_t low = 0, high = index->name_count;
-
-    while (high - low > 1) {
-        const size_t middle = (low + high) / 2;
-
-        if (index->names[middle].first <= block.first)
-            low = middle;
-        else
-            high = middle;
-    }
-    for (const struct named_block *named = &index->names[low]; block.count; named++) {
-        const uint64_t skip = block.first - named->first;
-        const uint64_t count = LESSER(block.count, named->hosts.count - skip);
-
-        if (named->hosts.family)
-            hostlist_add(hosts,
-                         (struct span){named->hosts.family, named->hosts.first + skip, count});
-        block = (struct block){block.first + count, block.count - count};
-    }
 }
 
 /* Not where it depends on the company whether an amount is known: with several units for a type,
@@ -348,7 +270,7 @@ struct measure_index *measure_index_of(struct store *store, const struct rset *c
     if (!number_runs(index) || !measure_items(index))
         return NULL;
     build_tree(index, index->tree, 0, chunks);
-    list_names(index);
+    index->names = block_names_of(store, cluster);
     return index;
 }
 
@@ -400,7 +322,9 @@ static void add_tree(const struct measure_index *index, const struct tally *top,
     if (visit->next == visit->items.len || visit->items.at[visit->next] >= first + count) {
         add_tally(index, &visit->tally, top);
     } else if (count == 1) {
-        add_free_blocks(index->cluster, first, &visit->taken, &visit->tally);
+        const struct rset chunk = chunk_of(index->cluster, first);
+
+        free_blocks_find(&visit->tally.blocks, index->cluster, &chunk, &visit->taken);
         visit->next++;
     } else {
         add_tree(index, top + 1, first, half, visit);
@@ -424,13 +348,11 @@ static void add_above(struct measure_index *index, const struct item *left, stru
 static void list_measures(const struct measure_index *index, const struct rset *held,
                           const struct tally *tally, struct measures *measures)
 {
-    *measures = (struct measures){.free_nodes = tally->free_nodes,
-                                  .largest_block_nodes = tally->largest.count,
-                                  .most_free_cores = count_of(tally->most_free_cores, NULL)};
-    name_block(index, tally->largest, &measures->largest_block);
+    measures->most_free_cores = count_of(tally->most_free_cores, NULL);
+    measures_set_blocks(measures, &tally->blocks, &index->names);
     for (size_t i = 0; i < index->total_count; i++) {
         struct measure measure = index->totals[i];
-        const long double *sums = &tally->sums[i * SIDES];
+        const wide_sum *sums = &tally->sums[i * SIDES];
 
         measure.of[MEASURE_CLUSTER] = measure.of[MEASURE_HELD];
         measure.of[MEASURE_HELD] = measure_again(index->store, &measure, held);
