@@ -19,7 +19,7 @@ struct memo {
     const void *value;
 };
 
-/* A slot is 0, or the bits of an entry's hash that lie outside the mask, with the entry's number
+/* A slot is 0, or the bits of an entry's hash that lie outside number_mask, with the entry's number
  * (from 1) inside it, so that a probe rarely follows a pointer. A large table is not in the cache.
  * So a small Bloom filter tells most new values without it, and they are placed some entries later,
  * when their slots have been fetched. */
@@ -30,14 +30,16 @@ struct store {
     uint32_t *slots;
     uint64_t *filter;
     uint32_t mask;
-    size_t filled; /* the entries that have a hash */
-    size_t placed; /* the entries after so many are not in the slots yet */
+    uint32_t number_mask; /* wider, since anchored entries have numbers but no slots */
+    size_t filled;        /* the entries that have a hash */
+    size_t placed;        /* the entries after so many are not in the slots yet */
 };
 
 /* The highest bits of a hash lie outside every mask. */
 #define HASH_OF_VALUE UINT32_C(0x40000000)
 #define HASH_OF_MEMO UINT32_C(0x80000000)
-#define MOST_SLOTS HASH_OF_VALUE
+#define NUMBERS_PER_SLOT 2
+#define MOST_SLOTS (HASH_OF_VALUE / NUMBERS_PER_SLOT)
 
 enum { SLOTS_PER_WORD = 32, MOST_WAITING = 16 };
 
@@ -63,7 +65,7 @@ static inline void place_next(struct store *store)
         return;
     while (store->slots[at])
         at = (at + 1) & store->mask;
-    store->slots[at] = (hash & ~store->mask) | (uint32_t)store->placed;
+    store->slots[at] = (hash & ~store->number_mask) | (uint32_t)store->placed;
 }
 
 /* Enters the hash of the entry that has this number. */
@@ -92,6 +94,7 @@ static void rehash(struct store *store, size_t expected)
     store->slots = hash_table_room(size * sizeof *store->slots);
     store->filter = hash_table_room(size / SLOTS_PER_WORD * sizeof *store->filter);
     store->mask = (uint32_t)(size - 1);
+    store->number_mask = (uint32_t)(size * NUMBERS_PER_SLOT - 1);
     store->filled = store->placed = 0;
     for (size_t i = 0; i < store->hashes.len; i++)
         enter(store, store->hashes.at[i], i + 1);
@@ -158,9 +161,9 @@ static inline struct entry *find(const struct store *store, const void *topic, u
     if (filter_bits(hash) & ~*filter_word(store, hash))
         return NULL;
     for (uint32_t at = hash & mask; store->slots[at]; at = (at + 1) & mask) {
-        if ((store->slots[at] ^ hash) & ~mask)
+        if ((store->slots[at] ^ hash) & ~store->number_mask)
             continue;
-        struct entry *entry = store->entries.at[(store->slots[at] & mask) - 1];
+        struct entry *entry = store->entries.at[(store->slots[at] & store->number_mask) - 1];
 
         if (is_entry(entry, topic, bytes, size))
             return entry;
@@ -190,8 +193,8 @@ static struct entry *add(struct store *store, const struct memo *memo, uint32_t 
     entry->bytes[size] = '\0';
     PUSH(store->entries, entry);
     PUSH(store->hashes, hash);
-    if (store->entries.len > store->mask || store->filled * 3 > (size_t)store->mask * 2)
-        rehash(store, GREATER(store->filled * 2, store->entries.len));
+    if (store->entries.len > store->number_mask || store->filled * 3 > (size_t)store->mask * 2)
+        rehash(store, GREATER(store->filled * 2, store->entries.len / NUMBERS_PER_SLOT));
     else
         enter(store, hash, store->entries.len);
     return entry;
@@ -201,6 +204,8 @@ void store_expect(struct store *store, size_t count)
 {
     if ((store->filled + count) * 3 > (size_t)store->mask * 2)
         rehash(store, store->entries.len + count);
+    RESERVE(store->entries, count);
+    RESERVE(store->hashes, count);
 }
 
 static inline const char *intern(struct store *store, uint32_t hash, const void *bytes, size_t size)

@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "io/encoding.h"
 #include "io/json.h"
 
@@ -6,7 +7,31 @@ static bool is_plain(char c)
     return (unsigned char)(c - ' ') < 0x7f - ' ' && c != '"' && c != '\\';
 }
 
-void put_quoted(struct buffer *out, struct text text)
+static bool are_plain(uint64_t bytes)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint64_t outside = bytes | (bytes + ones) | (bytes - ones * ' ');
+    const uint64_t special = ((bytes ^ ones * '"') - ones) | ((bytes ^ ones * '\\') - ones);
+
+    return !((outside | special) & ones << 7);
+}
+
+/* Copies a text of 4 to 16 bytes, as most keys are, by two loads. False unless it is all plain. */
+static bool copy_short(char *to, const unsigned char *from, size_t len)
+{
+    if (len < 4 || len > 16)
+        return false;
+    if (len < 8) {
+        memcpy(to, from, 4);
+        memcpy(to + len - 4, from + len - 4, 4);
+        return are_plain(load_4(from) << 32 | load_4(from + len - 4));
+    }
+    memcpy(to, from, 8);
+    memcpy(to + len - 8, from + len - 8, 8);
+    return are_plain(load_8(from)) && are_plain(load_8(from + len - 8));
+}
+
+__attribute__((noinline)) static void put_escaped(struct buffer *out, struct text text)
 {
     static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
 
@@ -34,6 +59,19 @@ void put_quoted(struct buffer *out, struct text text)
         text = text_from(text, len ? len : 1);
     }
     put_char(out, '"');
+}
+
+void put_quoted(struct buffer *out, struct text text)
+{
+    enum { ROOM = 18 };
+
+    if (out->cap - out->len < ROOM ||
+        !copy_short(out->at + out->len + 1, (const unsigned char *)text.at, text.len)) {
+        put_escaped(out, text);
+        return;
+    }
+    out->at[out->len] = out->at[out->len + text.len + 1] = '"';
+    out->len += text.len + 2;
 }
 
 void put_comma(struct buffer *out)

@@ -33,7 +33,7 @@ static void values_keep_their_addresses_through_growth_and_trims(void **state)
         const void *anchor = kept[i][0] = store_intern(*state, &i, sizeof i);
 
         store_remember(*state, &topic, &i, sizeof i, anchor);
-        for (int depth = 0; depth < 4; depth++)
+        for (int depth = 0; depth < 9; depth++)
             anchor = store_intern_at(*state, anchor, &anchor, sizeof anchor);
         kept[i][1] = store_intern_at(*state, kept[i][0], &kept[i][0], sizeof anchor);
     }

@@ -5,6 +5,9 @@
 
 #include <inttypes.h>
 
+/* A long document may be a graph, with few entries. */
+enum { MOST_EXPECTED = 1 << 17 };
+
 struct r_reader {
     struct reading *reading;
     struct store *store;
@@ -318,7 +321,10 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
     struct json *json = &reader.json;
 
     /* In a fragmented R each entry, of about this size, brings a new id set; so will a result. */
-    store_expect(store, 2 * (document->text.len / 160));
+    const size_t entries = LESSER(document->text.len / 128, MOST_EXPECTED);
+
+    store_expect(store, 2 * entries);
+    RESERVE(reader.draft.runs, entries);
     hold_add(&reader.holds, (struct hold){.type = atom_of(store, "node"),
                                           .kind = HOLD_ALONE,
                                           .ids = idset_run(store, 0, 1)});

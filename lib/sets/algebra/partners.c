@@ -42,6 +42,11 @@ static uint64_t key_of(const struct run *run, enum run_key key)
     return key == KEY_HOST ? run->first : run->rank;
 }
 
+static bool starts_at(const struct run *a, const struct run *b, enum run_key key)
+{
+    return key_of(a, key) == key_of(b, key) && (key == KEY_RANK || a->family == b->family);
+}
+
 /* The first of the sorted runs that has the key of run's first node, or NULL. Lowers run->count
  * to the nodes for which that holds. */
 static const struct run *seek(const struct run *sorted, size_t count, enum run_key key,
@@ -50,6 +55,14 @@ static const struct run *seek(const struct run *sorted, size_t count, enum run_k
     uint64_t wanted = key_of(run, key);
     size_t low = 0, high = count;
 
+    /* Where no two neighbours are alike, a node's number tells its place. */
+    if (count) {
+        const uint64_t guess = wanted - key_of(sorted, key);
+
+        if (guess < count && starts_at(&sorted[guess], run, key) &&
+            !(guess && starts_at(&sorted[guess - 1], run, key)))
+            low = high = (size_t)guess;
+    }
     while (low < high) {
         size_t middle = (low + high) / 2;
         const struct run *at = &sorted[middle];

@@ -1,6 +1,9 @@
 /* Writes the native form. doc/man/rset.5.scd describes it. */
+#include "base/hash.h"
 #include "sets/model/rset.h"
 #include "sets/model/sealed.h"
+
+enum { SHORT_GROUP = 32 }; /* in bytes */
 
 struct set_writer {
     struct store *store;
@@ -121,12 +124,44 @@ static void put_node(struct set_writer *writer, struct node node)
     put_attr_members(out, profile->extra);
 }
 
-static void group_key(void *context, const struct run *run, struct buffer *key)
+static bool are_one_group(const struct run *a, const struct run *b)
 {
-    (void)context;
-    put_text(key, BYTES_OF(run->node));
-    put_char(key,
-             (char)((run->family != NULL) | (run->rank != NO_RANK) << 1 | run->multirank << 2));
+    return node_equal(a->node, b->node) && !a->family == !b->family &&
+           (a->rank == NO_RANK) == (b->rank == NO_RANK) && a->multirank == b->multirank;
+}
+
+/* As runs_group. The runs are their own keys, so a fragmented set needs no copies of them, and the
+ * place of each can be fetched ahead. */
+static struct groups group_like_nodes(const struct run *runs, size_t count)
+{
+    enum { AHEAD = 8 };
+    struct groups groups = {.next = memory_array(count, sizeof *groups.next)};
+    size_t size = 1;
+
+    while (size <= 2 * count)
+        size *= 2;
+    const size_t mask = size - 1;
+    SCOPED struct group_slot {
+        uint32_t hash;
+        uint32_t last; /* the group's latest run, from 1 */
+    } *slots = hash_table_room(size * sizeof *slots);
+
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t hash = hash_key(&runs[i].node, sizeof runs->node);
+        size_t at = hash & mask;
+
+        if (i + AHEAD < count)
+            __builtin_prefetch(&slots[hash_key(&runs[i + AHEAD].node, sizeof runs->node) & mask]);
+        while (slots[at].last &&
+               (slots[at].hash != hash || !are_one_group(&runs[slots[at].last - 1], &runs[i])))
+            at = (at + 1) & mask;
+        if (slots[at].last)
+            groups.next[slots[at].last - 1] = i;
+        else
+            PUSH(groups.first, i);
+        slots[at] = (struct group_slot){hash, (uint32_t)i + 1};
+    }
+    return groups;
 }
 
 static void put_nodes(struct set_writer *writer, const struct rset *set)
@@ -134,9 +169,9 @@ static void put_nodes(struct set_writer *writer, const struct rset *set)
     struct buffer *out = writer->out;
     SCOPED struct hostlist hosts = {0};
     SCOPED struct ranges ranks = {0};
-    struct groups groups;
+    struct groups groups = group_like_nodes(set->runs, set->run_count);
 
-    runs_group(set->runs, set->run_count, group_key, NULL, &groups);
+    RESERVE(*out, groups.first.len * SHORT_GROUP);
     put_string(out, ",\"nodes\":[");
     for (size_t i = 0; i < groups.first.len; i++) {
         const struct run *run = &set->runs[groups.first.at[i]];

@@ -15,13 +15,20 @@ static bool follows(const struct run *a, const struct run *b)
     return b->rank == next_rank && b->count <= UINT32_MAX - a->count;
 }
 
+/* Apart from runs_add, which the compiler would otherwise make copy each run field by field. */
+__attribute__((noinline)) static void add_singly(struct runs *runs, const struct run *run)
+{
+    for (uint32_t i = 0; i < run->count; i++)
+        PUSH(*runs, run_slice(*run, i, 1));
+}
+
 void runs_add(struct runs *runs, struct run run)
 {
     if (!run.node.holds || !run.count)
         return;
-    for (; run.multirank && run.count > 1; run = run_slice(run, 1, run.count - 1))
-        PUSH(*runs, run_slice(run, 0, 1));
-    if (runs->len && follows(&LAST(*runs), &run))
+    if (run.multirank)
+        add_singly(runs, &run);
+    else if (runs->len && follows(&LAST(*runs), &run))
         LAST(*runs).count += run.count;
     else
         PUSH(*runs, run);
