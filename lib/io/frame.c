@@ -8,7 +8,7 @@ enum { BLOCK = 64 };
 
 /* A bit for each byte of a block. */
 struct marks {
-    uint64_t quotes, backslashes, brackets;
+    uint64_t quotes, backslashes, openers, closers;
 };
 
 static inline bool is_bracket(char c)
@@ -33,7 +33,8 @@ static inline struct marks marks_of(const char *block)
 
         marks.quotes |= bytes_equal(bytes, '"') << i;
         marks.backslashes |= bytes_equal(bytes, '\\') << i;
-        marks.brackets |= (bytes_equal(curly, '{') | bytes_equal(curly, '}')) << i;
+        marks.openers |= bytes_equal(curly, '{') << i;
+        marks.closers |= bytes_equal(curly, '}') << i;
     }
     return marks;
 }
@@ -45,7 +46,8 @@ static inline struct marks marks_of(const char *block)
     for (size_t i = 0; i < BLOCK; i++) {
         marks.quotes |= (uint64_t)(block[i] == '"') << i;
         marks.backslashes |= (uint64_t)(block[i] == '\\') << i;
-        marks.brackets |= (uint64_t)is_bracket(block[i]) << i;
+        marks.openers |= (uint64_t)((block[i] | 0x20) == '{') << i;
+        marks.closers |= (uint64_t)((block[i] | 0x20) == '}') << i;
     }
     return marks;
 }
@@ -58,6 +60,17 @@ static inline uint64_t running_parity(uint64_t bits)
     for (unsigned shift = 1; shift < BLOCK; shift *= 2)
         bits ^= bits << shift;
     return bits;
+}
+
+/* The compiler's own is a call, unless every processor of the target has the instruction. */
+static inline size_t count_bits(uint64_t bits)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+
+    bits -= bits >> 1 & ones * 0x55;
+    bits = (bits & ones * 0x33) + (bits >> 2 & ones * 0x33);
+    bits = (bits + (bits >> 4)) & ones * 0x0f;
+    return (size_t)(bits * ones >> 56);
 }
 
 /* True at the bracket that ends the value. */
@@ -94,8 +107,15 @@ static inline bool scan_block(struct frame *frame, const char *text)
     if (frame->escaped || marks.backslashes & (marks.quotes >> 1 | UINT64_C(1) << (BLOCK - 1)))
         return scan_bytes(frame, text, frame->scanned + BLOCK);
     const uint64_t quoted = running_parity(marks.quotes ^ frame->in_string);
+    const size_t closers = count_bits(marks.closers & ~quoted);
+    uint64_t brackets = (marks.openers | marks.closers) & ~quoted;
 
-    for (uint64_t brackets = marks.brackets & ~quoted; brackets; brackets &= brackets - 1) {
+    /* With so few, the value cannot end in this block, and their order does not matter. */
+    if (closers < frame->depth) {
+        frame->depth += count_bits(marks.openers & ~quoted) - closers;
+        brackets = 0;
+    }
+    for (; brackets; brackets &= brackets - 1) {
         const size_t at = (size_t)__builtin_ctzll(brackets);
 
         if (closes(frame, block[at])) {

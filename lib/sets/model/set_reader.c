@@ -2,6 +2,7 @@
 #include "sets/model/set_reader.h"
 
 #include "base/limits.h"
+#include "sets/model/own_read.h"
 #include "sets/model/sealed.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@ struct group {
     struct attr_list extra;
     const struct idset *ranks;
     bool named, ranked, multirank, says_holds, bad_shape;
+    bool own_fits; /* its resources are known to be in the shape */
     size_t offset, holds_offset;
     const char *body; /* what follows "shape", unless the names of the nodes are among it */
     struct text own;  /* if it was left unread */
@@ -153,7 +155,10 @@ static void read_group_member(struct set_reader *reader, struct text key, struct
     } else if (text_is(key, "own") && reader->sealing && group->body) {
         group->own = json_skim(json);
     } else if (text_is(key, "own")) {
-        group->profile.own = facts_read(store, json);
+        group->profile.own = own_read_like_example(store, group->profile.shape, json);
+        group->own_fits = group->profile.own;
+        if (!group->own_fits)
+            group->profile.own = facts_read(store, json);
     } else if (text_is(key, "os")) {
         JSON_MEMBERS (member, json)
             group->profile.os = attrs_with(store, group->profile.os, atom(store, member.key),
@@ -177,6 +182,18 @@ static bool check_own(struct store *store, const struct profile *profile, struct
         if (!type || idset_combine(store, SET_SUBTRACT, fact->ids, type->ids))
             return INVALID(err, "\"own\" names a %s that the shape does not have", fact->type);
     }
+    if (profile->own)
+        own_note_example(store, profile->shape, profile->own);
+    return true;
+}
+
+static bool check_os(struct store *store, const struct profile *profile, struct error *err)
+{
+    static const char sound_lists;
+    const void *const key[] = {profile->shape, profile->os};
+
+    if (!profile->os || store_recall(store, &sound_lists, key, sizeof key))
+        return true;
     LIST_EACH (struct attr, list, profile->os) {
         SCOPED struct ranges numbers = {0};
         uint64_t count = 0;
@@ -188,6 +205,7 @@ static bool check_own(struct store *store, const struct profile *profile, struct
         if (!count || count != shape_total(profile->shape, list->key))
             return INVALID(err, "\"os\" must list one number for each %s of the shape", list->key);
     }
+    store_remember(store, &sound_lists, key, sizeof key, profile->os);
     return true;
 }
 
@@ -257,7 +275,9 @@ static bool seal_group(struct set_reader *reader, struct group *group, const str
 static bool settle_group(struct store *store, struct group *group, const struct holds **holds,
                          struct error *err)
 {
-    if (!check_own(store, &group->profile, err))
+    if (!group->own_fits && !check_own(store, &group->profile, err))
+        return false;
+    if (!check_os(store, &group->profile, err))
         return false;
     if (!holds_finish(store, &group->profile, holds, err))
         return error_place(err, group->holds_offset);

@@ -290,19 +290,47 @@ static const struct shape *read_shape(struct store *store, struct json *json)
     return json->failed ? NULL : shape;
 }
 
+/* A shape with the text that it was read from. */
+struct known_shape {
+    struct text source;
+    const struct shape *shape;
+};
+
+/* Thousands of gathered nodes send the same few shapes, which need be read only once. The first
+ * are known by one comparison, and any others by a look-up, for which their end must be found. */
 const struct shape *shape_read(struct store *store, struct json *json)
 {
+    enum { FEW_SHAPES = 16 };
+    static const char shapes_by_number;
+    const struct known_shape *known;
+    size_t number = 0;
+
     if (json_peek(json) != JSON_OBJECT)
         return read_shape(store, json);
-    /* Thousands of gathered nodes send the same shape, which need be read only once. */
     struct text source = text_between(json->at, json->end);
 
+    for (; (known = store_recall(store, &shapes_by_number, &number, sizeof number)); number++) {
+        if (text_equal(known->source,
+                       (struct text){source.at, LESSER(source.len, known->source.len)})) {
+            json->at += known->source.len;
+            return known->shape;
+        }
+    }
     source.len = frame_scan(&(struct frame){0}, source);
     const struct shape *shape = store_recall(store, &shapes_by_source, source.at, source.len);
 
-    if (shape)
+    if (shape) {
         json->at += source.len;
-    else if ((shape = read_shape(store, json)))
+        return shape;
+    }
+    shape = read_shape(store, json);
+    if (shape && number < FEW_SHAPES) {
+        const struct known_shape fresh = {atom_text(atom(store, source)), shape};
+
+        store_remember(store, &shapes_by_number, &number, sizeof number,
+                       store_copy(store, &fresh, 1, sizeof fresh));
+    } else if (shape) {
         store_remember(store, &shapes_by_source, source.at, source.len, shape);
+    }
     return shape;
 }

@@ -1,0 +1,202 @@
+#include "sets/model/own_read.h"
+
+#include "io/json_pattern.h"
+
+enum { MOST_EXAMPLES = 16, MOST_BLANKS = 512 };
+
+/* One key of one fact. */
+struct entry {
+    const struct fact *fact;
+    const struct attr *attr;
+    size_t start, end; /* of the value, in the example's text */
+    size_t rival;      /* the next entry in the ring of those with this type and key */
+};
+
+NAMED_VECTOR(entries, struct entry);
+
+struct example {
+    const struct facts *own;
+    struct json_pattern pattern; /* a blank's tag is the index of its entry */
+    const struct entry *entries;
+    size_t entry_count;
+};
+
+/* The values in which a node differs from an example, in the order of the entries. */
+struct differences {
+    size_t count;
+    size_t entry[MOST_BLANKS];
+    struct text source[MOST_BLANKS];
+    const char *value[MOST_BLANKS];
+};
+
+static const char examples_by_shape;
+
+static const struct example *example_of(struct store *store, const struct shape *shape,
+                                        size_t number)
+{
+    const uintptr_t key[] = {(uintptr_t)shape, number};
+
+    return store_recall(store, &examples_by_shape, key, sizeof key);
+}
+
+static void link_to_rivals(struct entries *entries)
+{
+    struct entry *last = &LAST(*entries);
+
+    last->rival = entries->len - 1;
+    for (struct entry *other = entries->at; other < last; other++) {
+        if (other->attr->key == last->attr->key && other->fact->type == last->fact->type) {
+            last->rival = other->rival;
+            other->rival = entries->len - 1;
+            return;
+        }
+    }
+}
+
+/* The keys that facts_read does not take as they are written. */
+static bool may_vary(const struct attr *attr)
+{
+    return !string_is(attr->key, "unit") && !(string_is(attr->key, "size") && *attr->value == '"');
+}
+
+/* text is what put_facts wrote. False if there is too much to compare. */
+static bool find_entries(const struct facts *own, struct text text, struct entries *entries,
+                         struct json_blanks *blanks)
+{
+    struct error ignored = {0};
+    struct json json = json_open(text, &ignored);
+
+    JSON_MEMBERS (subject, &json) {
+        const struct fact *fact = &own->at[subject.count - 1];
+
+        JSON_MEMBERS (member, &json) {
+            const struct attr *attr = &fact->attrs->at[member.count - 1];
+            const size_t start = json_offset(&json), end = start + json_skip(&json).len;
+
+            if (json.failed || entries->len == MOST_BLANKS) {
+                json.failed = true;
+                break;
+            }
+            if (may_vary(attr))
+                json_blanks_add(blanks, text.at, start, end, entries->len);
+            PUSH(*entries, (struct entry){fact, attr, start, end});
+            link_to_rivals(entries);
+        }
+    }
+    json_close(&json);
+    return !json.failed && blanks->len <= MOST_BLANKS;
+}
+
+void own_note_example(struct store *store, const struct shape *shape, const struct facts *own)
+{
+    SCOPED struct buffer text = {0};
+    SCOPED struct entries entries = {0};
+    SCOPED struct json_blanks blanks = {0};
+    size_t number = 0;
+
+    for (const struct example *known; (known = example_of(store, shape, number));)
+        if (known->own == own || ++number == MOST_EXAMPLES)
+            return;
+    put_facts(&text, own);
+    if (!find_entries(own, buffer_text(&text), &entries, &blanks))
+        return;
+    const uintptr_t key[] = {(uintptr_t)shape, number};
+    const struct example example = {
+        .own = own,
+        .pattern = {.example = {store_copy(store, text.at, text.len, 1), text.len},
+                    .blanks = store_copy(store, blanks.at, blanks.len, sizeof *blanks.at),
+                    .blank_count = blanks.len},
+        .entries = store_copy(store, entries.at, entries.len, sizeof *entries.at),
+        .entry_count = entries.len};
+
+    store_remember(store, &examples_by_shape, key, sizeof key,
+                   store_copy(store, &example, 1, sizeof example));
+}
+
+/* The length of the match, or 0. */
+static size_t compare(const struct example *example, struct text text, struct differences *found)
+{
+    struct json_change changes[MOST_BLANKS];
+    size_t count;
+    const size_t len = json_pattern_match(&example->pattern, text, changes, &count);
+    const char *start = NULL;
+
+    found->count = 0;
+    for (const struct json_change *change = changes; len && change < changes + count; change++) {
+        const struct json_blank *blank = change->blank;
+        const struct entry *entry = &example->entries[blank->tag];
+
+        /* A list may have several changes. */
+        if (change == changes || change[-1].blank->tag != blank->tag) {
+            start = text.at + change->start - (blank->start - entry->start);
+            found->entry[found->count++] = blank->tag;
+        }
+        found->source[found->count - 1] =
+            text_between(start, text.at + change->end + (entry->end - blank->end));
+    }
+    return len;
+}
+
+/* Resources that have come to agree in a value belong in one fact, which the example lacks. */
+static bool rivals_differ(const struct example *example, const struct differences *found)
+{
+    const struct entry *entries = example->entries;
+    const char *values[MOST_BLANKS];
+
+    for (size_t i = 0; i < example->entry_count; i++)
+        values[i] = entries[i].attr->value;
+    for (size_t i = 0; i < found->count; i++)
+        values[found->entry[i]] = found->value[i];
+    for (size_t i = 0; i < found->count; i++) {
+        const size_t changed = found->entry[i];
+
+        for (size_t other = entries[changed].rival; other != changed; other = entries[other].rival)
+            if (values[other] == found->value[i])
+                return false;
+    }
+    return true;
+}
+
+static const struct facts *apply(struct store *store, const struct example *example,
+                                 const struct differences *found)
+{
+    const size_t size = interned_size(example->own);
+    SCOPED struct facts *own = memory_array(1, size);
+    SCOPED struct attrs *attrs = memory_array(example->entry_count + 1, sizeof(struct attr));
+
+    memcpy(own, example->own, size);
+    for (size_t i = 0; i < found->count;) {
+        const struct fact *fact = example->entries[found->entry[i]].fact;
+        const size_t attrs_size = interned_size(fact->attrs);
+
+        memcpy(attrs, fact->attrs, attrs_size);
+        for (; i < found->count && example->entries[found->entry[i]].fact == fact; i++)
+            attrs->at[example->entries[found->entry[i]].attr - fact->attrs->at].value =
+                found->value[i];
+        own->at[fact - example->own->at].attrs = store_intern(store, attrs, attrs_size);
+    }
+    return store_intern(store, own, size);
+}
+
+const struct facts *own_read_like_example(struct store *store, const struct shape *shape,
+                                          struct json *json)
+{
+    struct differences found;
+    const struct example *example;
+
+    if (json_peek(json) != JSON_OBJECT)
+        return NULL;
+    for (size_t number = 0; (example = example_of(store, shape, number)); number++) {
+        const size_t len = compare(example, text_between(json->at, json->end), &found);
+
+        if (!len)
+            continue;
+        for (size_t i = 0; i < found.count; i++)
+            found.value[i] = atom(store, found.source[i]);
+        if (!rivals_differ(example, &found))
+            return NULL;
+        json->at += len;
+        return apply(store, example, &found);
+    }
+    return NULL;
+}
