@@ -64,7 +64,7 @@ static void every_changed_byte_is_read_alike_or_left(void **state)
 {
     static const char bytes[] = "\"\\{}[],: 013-.eG\n\x7f\xc3";
     const struct shape *shape = shape_with_example(*state);
-    const struct text text = text_of(OWN("A2", "qr", "900719925474090"));
+    const struct text text = text_of(OWN("A2", "q:0002:c903:00a1:7f10", "900719925474090"));
     SCOPED struct buffer changed = {0};
     size_t served = 0;
 

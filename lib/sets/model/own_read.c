@@ -1,5 +1,6 @@
 #include "sets/model/own_read.h"
 
+#include "base/store_batch.h"
 #include "io/json_pattern.h"
 
 enum { MOST_EXAMPLES = 16, MOST_BLANKS = 512 };
@@ -161,20 +162,31 @@ static const struct facts *apply(struct store *store, const struct example *exam
                                  const struct differences *found)
 {
     const size_t size = interned_size(example->own);
-    SCOPED struct facts *own = memory_array(1, size);
-    SCOPED struct attrs *attrs = memory_array(example->entry_count + 1, sizeof(struct attr));
+    SCOPED struct buffer room = {0};
+    struct text drafts[MOST_BLANKS]; /* of the attributes of each fact that differs */
+    const char *interned[MOST_BLANKS];
+    size_t places[MOST_BLANKS], count = 0;
 
-    memcpy(own, example->own, size);
-    for (size_t i = 0; i < found->count;) {
+    RESERVE(room, size + example->entry_count * (sizeof(struct attrs) + sizeof(struct attr)));
+    put_bytes(&room, example->own, size);
+    for (size_t i = 0; i < found->count; count++) {
         const struct fact *fact = example->entries[found->entry[i]].fact;
-        const size_t attrs_size = interned_size(fact->attrs);
+        struct attrs *attrs = (void *)(room.at + room.len);
 
-        memcpy(attrs, fact->attrs, attrs_size);
-        for (; i < found->count && example->entries[found->entry[i]].fact == fact; i++)
-            attrs->at[example->entries[found->entry[i]].attr - fact->attrs->at].value =
-                found->value[i];
-        own->at[fact - example->own->at].attrs = store_intern(store, attrs, attrs_size);
+        places[count] = (size_t)(fact - example->own->at);
+        drafts[count] = (struct text){room.at + room.len, interned_size(fact->attrs)};
+        put_bytes(&room, fact->attrs, drafts[count].len);
+        for (; i < found->count && example->entries[found->entry[i]].fact == fact; i++) {
+            const struct attr *attr = example->entries[found->entry[i]].attr;
+
+            attrs->at[attr - fact->attrs->at].value = found->value[i];
+        }
     }
+    struct facts *own = (void *)room.at;
+
+    store_intern_all(store, drafts, count, interned);
+    for (size_t i = 0; i < count; i++)
+        own->at[places[i]].attrs = (const void *)interned[i];
     return store_intern(store, own, size);
 }
 
@@ -191,8 +203,7 @@ const struct facts *own_read_like_example(struct store *store, const struct shap
 
         if (!len)
             continue;
-        for (size_t i = 0; i < found.count; i++)
-            found.value[i] = atom(store, found.source[i]);
+        store_intern_all(store, found.source, found.count, found.value);
         if (!rivals_differ(example, &found))
             return NULL;
         json->at += len;
