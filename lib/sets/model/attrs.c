@@ -248,7 +248,10 @@ const struct attrs *attrs_read(struct store *store, struct json *json)
 void put_attr_members(struct buffer *out, const struct attrs *attrs)
 {
     for (size_t i = 0; i < attrs_count(attrs); i++) {
-        put_comma(out);
+        if (i)
+            put_char(out, ',');
+        else
+            put_comma(out);
         put_quoted(out, atom_text(attrs->at[i].key));
         put_char(out, ':');
         put_text(out, atom_text(attrs->at[i].value));
