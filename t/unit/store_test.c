@@ -41,6 +41,7 @@ static void values_keep_their_addresses_through_growth_and_trims(void **state)
 
     for (uint64_t i = VALUES; i < VALUES * 4; i++)
         store_remember(*state, &topic, &i, sizeof i, &topic);
+    store_array(*state, VALUES, 256); /* enough to make a trim worth its cost */
     store_trim(*state, mark);
     for (uint64_t i = 0, gone = VALUES; i < VALUES; i++, gone++) {
         assert_ptr_equal(store_intern(*state, &i, sizeof i), kept[i][0]);
