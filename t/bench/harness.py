@@ -43,7 +43,7 @@ def seconds(command: Command, stdin: str, in_cpu_time: bool = False) -> float:
     elapsed = time.perf_counter() - start
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime if in_cpu_time else elapsed
+    return float(usage.ru_utime + usage.ru_stime) if in_cpu_time else elapsed
 
 
 def peak_mib(command: Command, stdin: str) -> float:

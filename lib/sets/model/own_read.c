@@ -26,7 +26,6 @@ struct example {
 struct differences {
     size_t count;
     size_t entry[MOST_BLANKS];
-    struct text source[MOST_BLANKS];
     const char *value[MOST_BLANKS];
 };
 
@@ -115,8 +114,10 @@ void own_note_example(struct store *store, const struct shape *shape, const stru
 }
 
 /* The length of the match, or 0. */
-static size_t compare(const struct example *example, struct text text, struct differences *found)
+static size_t compare(struct store *store, const struct example *example, struct text text,
+                      struct differences *found)
 {
+    struct text sources[MOST_BLANKS];
     struct json_change changes[MOST_BLANKS];
     size_t count;
     const size_t len = json_pattern_match(&example->pattern, text, changes, &count);
@@ -132,9 +133,10 @@ static size_t compare(const struct example *example, struct text text, struct di
             start = text.at + change->start - (blank->start - entry->start);
             found->entry[found->count++] = blank->tag;
         }
-        found->source[found->count - 1] =
+        sources[found->count - 1] =
             text_between(start, text.at + change->end + (entry->end - blank->end));
     }
+    store_intern_all(store, sources, found->count, found->value);
     return len;
 }
 
@@ -199,11 +201,10 @@ const struct facts *own_read_like_example(struct store *store, const struct shap
     if (json_peek(json) != JSON_OBJECT)
         return NULL;
     for (size_t number = 0; (example = example_of(store, shape, number)); number++) {
-        const size_t len = compare(example, text_between(json->at, json->end), &found);
+        const size_t len = compare(store, example, text_between(json->at, json->end), &found);
 
         if (!len)
             continue;
-        store_intern_all(store, found.source, found.count, found.value);
         if (!rivals_differ(example, &found))
             return NULL;
         json->at += len;
