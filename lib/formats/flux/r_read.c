@@ -18,6 +18,7 @@ struct r_reader {
     struct hold_list holds;
     struct ranges ranks;
     const char *last_type; /* of a child */
+    const char *core, *gpu;
     const struct profile *plain;
     const struct holds
         *nothing; /* stands in for a rank without resources, which still takes a name */
@@ -54,6 +55,11 @@ const struct idset *flux_read_ids(struct store *store, struct json *json, struct
     return parse_ids(store, json, what, json_string(json), offset);
 }
 
+static bool is_one_rank(struct text list, uint64_t *rank)
+{
+    return text_to_u64(list, rank) && list.at[0] != '0' && *rank <= LIMIT_ID;
+}
+
 /* A fragmented R has an entry for each rank, and those are not worth interning. */
 static void read_ranks(struct r_reader *reader, struct text what)
 {
@@ -62,7 +68,7 @@ static void read_ranks(struct r_reader *reader, struct text what)
     struct text list = json_string(json);
     uint64_t rank;
 
-    if (text_to_u64(list, &rank) && list.at[0] != '0' && rank <= LIMIT_ID)
+    if (is_one_rank(list, &rank))
         ranges_add(&reader->ranks, rank, rank);
     else
         ranges_add_set(&reader->ranks, parse_ids(reader->store, json, what, list, offset));
@@ -99,6 +105,55 @@ static void read_children(struct r_reader *reader)
         else
             hold_add_ids(&reader->holds, reader->last_type = type, ids);
     }
+}
+
+/* Takes lead from rest, and then what precedes the next quotation mark. */
+static inline bool take_field(struct text *rest, const char *lead, struct text *field)
+{
+    const size_t len = strlen(lead);
+
+    if (rest->len < len || memcmp(rest->at, lead, len) != 0)
+        return false;
+    const char *end = memchr(rest->at + len, '"', rest->len - len);
+
+    if (!end)
+        return false;
+    *field = text_between(rest->at + len, end);
+    *rest = text_from(*rest, len + field->len);
+    return true;
+}
+
+/* Reads an entry for one rank that is spelled as Flux spells it, which a fragmented R has many of.
+ * For any other, faulty or not, it is false and has read nothing. No id list has an escape. */
+static bool read_usual_entry(struct r_reader *reader)
+{
+    static const char end[] = "\"}}";
+    struct json *json = &reader->json;
+    const size_t offset = json_offset(json);
+    struct text rest = text_between(json->at, json->end), rank_text, core_list, gpu_list = {0};
+    const struct idset *cores, *gpus = NULL;
+    struct error ignored;
+    uint64_t rank;
+
+    if (!take_field(&rest, "{\"rank\":\"", &rank_text) ||
+        !take_field(&rest, "\",\"children\":{\"core\":\"", &core_list))
+        return false;
+    const bool has_gpus = take_field(&rest, "\",\"gpu\":\"", &gpu_list);
+
+    if (rest.len < strlen(end) || memcmp(rest.at, end, strlen(end)) != 0)
+        return false;
+    if (!is_one_rank(rank_text, &rank) ||
+        !idset_parse(reader->store, core_list, LIMIT_ID, &cores, &ignored) || !cores)
+        return false;
+    if (has_gpus && !idset_parse(reader->store, gpu_list, LIMIT_ID, &gpus, &ignored))
+        return false;
+    json->at = rest.at + strlen(end);
+    hold_add_ids(&reader->holds, reader->core, cores);
+    hold_add_ids(&reader->holds, reader->gpu, gpus);
+    ranges_add(&reader->ranks, rank, rank);
+    add_ranks(reader, (struct node){reader->plain, holds_take(reader->store, &reader->holds)},
+              offset);
+    return true;
 }
 
 static void read_entry(struct r_reader *reader)
@@ -184,7 +239,8 @@ static void read_execution(struct r_reader *reader)
         if (text_is(member.key, "R_lite")) {
             reader->has_entries = true;
             JSON_ITEMS (item, json)
-                read_entry(reader);
+                if (!read_usual_entry(reader))
+                    read_entry(reader);
         } else if (text_is(member.key, "nodelist")) {
             read_nodelist(reader);
         } else if (text_is(member.key, "properties")) {
@@ -317,6 +373,8 @@ bool flux_read(struct reading *reading, const struct document *document, struct 
                               .store = store,
                               .document = document->text,
                               .json = json_open(document->text, err),
+                              .core = atom_of(store, "core"),
+                              .gpu = atom_of(store, "gpu"),
                               .plain = profile_make(store, (struct profile){0})};
     struct json *json = &reader.json;
 

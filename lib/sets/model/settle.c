@@ -232,8 +232,6 @@ static bool fills_machine(struct store *store, struct node node, const struct ho
 static const struct holds *name_full_counts(struct store *store, struct node node,
                                             uint64_t most_excess)
 {
-    if (!node.profile->shape || !holds_any(node.holds, HOLD_COUNT))
-        return node.holds;
     SCOPED struct hold_list list = {0};
     bool changed = false;
 
@@ -252,9 +250,14 @@ static const struct holds *name_full_counts(struct store *store, struct node nod
     return holds_settle_ids(store, node.profile, holds_take(store, &list), NULL);
 }
 
+static bool has_counts_of_machine(struct node node)
+{
+    return node.profile->shape && holds_any(node.holds, HOLD_COUNT);
+}
+
 const struct holds *holds_settle_counts(struct store *store, struct node node)
 {
-    return name_full_counts(store, node, 0);
+    return has_counts_of_machine(node) ? name_full_counts(store, node, 0) : node.holds;
 }
 
 const struct holds *holds_settle(struct store *store, const struct profile *profile,
@@ -266,7 +269,7 @@ const struct holds *holds_settle(struct store *store, const struct profile *prof
 
 const struct holds *holds_without_excess(struct store *store, struct node node)
 {
-    return name_full_counts(store, node, UINT64_MAX);
+    return has_counts_of_machine(node) ? name_full_counts(store, node, UINT64_MAX) : node.holds;
 }
 
 const struct holds *holds_excess(struct store *store, struct node node)
