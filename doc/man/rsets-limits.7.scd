@@ -184,6 +184,9 @@ hwloc's XML and synthetic descriptions
 *rsimulate --policy conservative* and *justbf*
 	The time grows with the jobs times those that wait.
 
+*rsimulate --cluster*
+	The time also grows with the jobs times the nodes, most under *conservative* and *justbf*.
+
 *--to csv*
 	The output grows with the rows times the distinct keys of attributes, since each key is
 	a column.
@@ -201,7 +204,17 @@ hwloc's XML and synthetic descriptions
 	an earlier job. With several replays it needs that much for each CPU, and 32 MiB for
 	output that waits for its turn.
 
-*--to swf*, and reading PBS's logs, Slurm's JSON or the hooks' histories as jobs
+*--to swf*
+	It keeps about 100 bytes for each job in *TMPDIR*, and a few in memory. Job numbers that
+	lie far apart take about 60 bytes each in memory.
+
+Long exports and pictures
+	JGF, sys-sage's XML, DOT, CSV, SWF, and the tree of *rls --tree* and *--svg* are written
+	as they are made, once they pass 8 MiB. After an error, standard output then has the
+	start of one, and an *-o* file keeps its old content. With *--append*, each is held whole
+	in memory. So are a table for a terminal, YAML and Prometheus's text.
+
+Reading PBS's logs, Slurm's JSON or the hooks' histories as jobs
 	Any command then keeps a few hundred bytes for each job or set.
 
 # FAULTS

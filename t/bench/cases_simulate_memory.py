@@ -52,4 +52,5 @@ def row(name: str, options: List[str]) -> str:
 def cases() -> Iterator[str]:
     write_cluster("fleet")
     yield row("on a pool", ["--procs", str(PARTITIONS * NODES_EACH * CORES)])
+    yield row("on a pool, to SWF", ["--procs", str(PARTITIONS * NODES_EACH * CORES), "--to", "swf"])
     yield row(f"on {PARTITIONS * NODES_EACH} GPU nodes", ["--cluster", "fleet"])

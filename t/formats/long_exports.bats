@@ -58,6 +58,7 @@ write_fleet() {
 }
 
 @test "a picture that is written in parts has a box for every thread of every node" {
+    need xmllint
     jq -nc '{rset: 1, shapes: [{children: [{type: "core", count: 64, children: [{type: "pu", count: 2}]}]}],
         resources: [range(400) | {type: "rack", name: "r\(.)"}],
         nodes: [range(400) | {hosts: "n\(.)", shape: 0, in: "rack:r\(.)"}]}' >fleet
