@@ -55,7 +55,7 @@ ralloc {core=4,gpu=1|node=200,gpu=2|--policy spread node=200,core=2|--rest /dev/
 ralloc {core=4 stream|--cluster fleet node=20,gpu=1 free}
 ralloc --explain {node=200,gpu=2 fleet jobs|node=200,gpu=2 stream islands jobs|node=20,gpu=8 stream topology jobs}
 rmetrics {fleet|stream|--by rack fleet|--by asset --json fleet}
-rmetrics --cluster fleet {--as sets jobs|--as sets --by rack jobs|--as sets stream|busy|--by rack busy|jobs}
+rmetrics --cluster fleet {--as sets jobs|--as sets stream|busy|--by rack busy|jobs}
 rmetrics {--procs 100000|--cluster fleet|--cluster fleet --by user|--cluster fleet --html} sacct
 rmetrics {|--by host|--by resource --csv|--html|--cluster fleet} samples
 rmetrics {--jobs jobs|--jobs jobs --cluster fleet|--jobs sacct} samples
