@@ -285,7 +285,14 @@ void *store_array(struct store *store, size_t count, size_t size)
 {
     if (count > SIZE_MAX / 2 / size)
         memory_exhausted();
-    return memset(arena_take(&store->arena, count * size), 0, count * size);
+    /* The arena aligns for 64 bits, and an item of this size may hold a number of 128. */
+    const size_t alignment = _Alignof(max_align_t);
+    const size_t slack = size % alignment ? 0 : alignment / 2;
+    char *room = arena_take(&store->arena, count * size + slack);
+
+    if (slack)
+        room += (uintptr_t)room % alignment;
+    return memset(room, 0, count * size);
 }
 
 void *store_copy(struct store *store, const void *items, size_t count, size_t size)

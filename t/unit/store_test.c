@@ -70,9 +70,23 @@ static void keys_that_collide_without_the_secret_are_spread(void **state)
     assert_true(taken > SLOTS / 16);
 }
 
+static void arrays_are_aligned_for_wide_numbers(void **state)
+{
+    struct store *store = store_create();
+
+    (void)state;
+    for (size_t words = 1; words <= 4; words++) {
+        store_array(store, words, sizeof(uint64_t));
+        assert_int_equal(
+            (uintptr_t)store_array(store, 3, sizeof(max_align_t)) % _Alignof(max_align_t), 0);
+    }
+    store_destroy(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(arrays_are_aligned_for_wide_numbers),
         cmocka_unit_test(values_that_differ_in_one_byte_stay_apart),
         cmocka_unit_test(values_keep_their_addresses_through_growth_and_trims),
         cmocka_unit_test(keys_that_collide_without_the_secret_are_spread),

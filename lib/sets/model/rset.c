@@ -177,9 +177,14 @@ void rset_sorted_hosts(const struct rset *set, struct hostlist *hosts)
 
 bool rset_type_is_shared(const struct rset *set, const char *type)
 {
-    for (size_t i = 0; i < set->shared_count; i++)
-        if (string_is(set->shared[i].type, type))
+    const char *last = NULL;
+
+    /* A query asks this for each node, and those of a type lie together. */
+    ARRAY_EACH (const struct shared, shared, set->shared, set->shared_count) {
+        if (shared->type != last && string_is(shared->type, type))
             return true;
+        last = shared->type;
+    }
     return text_among(text_of(type), "cluster rack switch");
 }
 
