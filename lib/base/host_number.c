@@ -1,5 +1,11 @@
 #include "base/host_number.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { LATER_DIGITS = 2, LONG_NUMBER = 5 };
+#define SEPARATORS "-_."
+
 static const char *const interfaces[] = {"ib",  "ibs", "eth", "en",   "eno",  "ens",
                                          "em",  "hsn", "hfi", "opa",  "roce", "bond",
                                          "nic", "net", "bmc", "ipmi", "mgmt", "mic"};
@@ -22,7 +28,7 @@ static bool follows_interface(struct text name, const char *digits)
 
     while (word > name.at && is_letter(word[-1]))
         word--;
-    if (word == name.at || word == digits || !is_one_of(word[-1], "-_."))
+    if (word == name.at || word == digits || !is_one_of(word[-1], SEPARATORS))
         return false;
     for (size_t i = 0; i < COUNT_OF(interfaces); i++)
         if (text_is_nocase(text_between(word, digits), interfaces[i]))
@@ -30,25 +36,62 @@ static bool follows_interface(struct text name, const char *digits)
     return false;
 }
 
+/* The digits of n10000-x1 that are too many for anything but the number, or none. */
+static struct text long_number(struct text name, struct text last)
+{
+    struct text digits = last;
+
+    while (digits.len && digits.len <= LATER_DIGITS)
+        digits = digits_before(name, digits.at);
+    const char *after = digits.at + digits.len;
+
+    if (digits.len < LONG_NUMBER || !is_one_of(after[0], SEPARATORS) || !is_letter(after[1]))
+        digits.len = 0;
+    return digits;
+}
+
+/* The digits of n7-ib0 that stand before the interface, or none. A name keeps them for its number
+ * when it loses its domain, which n7-ib0.mgmt1.example.org would not. */
+static struct text number_before_interface(struct text name, struct text last)
+{
+    struct text digits = digits_before(name, last.at);
+
+    if (!follows_interface(name, last.at) || follows_interface(name, digits.at))
+        digits.len = 0;
+    return digits;
+}
+
 struct text host_digits(struct text name)
 {
     const char *end = name.at + name.len;
     const struct text last = digits_before(name, end);
-    const char *dot = memchr(name.at, '.', (size_t)(last.at - name.at));
-    struct text own = last;
 
-    if (dot && is_letter(name.at[0]) && memchr(last.at, '.', (size_t)(end - last.at)))
-        own = digits_before(name, dot);
-    if (follows_interface(name, own.at))
-        own = digits_before(name, own.at);
     if (last.len > HOST_DIGITS)
         return text_between(end, end);
+    if (last.len > LATER_DIGITS)
+        return last;
+    struct text own = long_number(name, last);
+
+    if (!own.len)
+        own = number_before_interface(name, last);
     return own.len && own.len <= HOST_DIGITS ? own : last;
 }
 
 bool family_has_later_digits(const struct family *family)
 {
     return *family->suffix && strpbrk(family->suffix, "0123456789");
+}
+
+const char *family_lead(const struct family *family, char room[LIMIT_HOST_NAME + 1])
+{
+    if (!family_has_later_digits(family))
+        return family->prefix;
+    const struct text suffix = atom_text(family->suffix);
+    const struct text digits = digits_before(suffix, suffix.at + suffix.len);
+
+    snprintf(room, LIMIT_HOST_NAME + 1, "%s%" PRIu64 "%.*s", family->prefix,
+             power_of_ten(family->width - 1), (int)(digits.at - suffix.at), suffix.at);
+    return room;
 }
 
 struct span host_by_last_digits(struct store *store, const struct family *family, uint64_t number)

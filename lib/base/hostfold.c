@@ -45,6 +45,12 @@ static bool can_bracket(const struct folder *folder, const struct family *family
     return !family->suffix[0] || takes_suffix(folder->dialect);
 }
 
+/* Whether the span's own number, which is not its last, stands where the group's does. */
+static bool counts_as_group(const struct group *group, const struct span *span)
+{
+    return family_has_later_digits(span->family) && text_is(group->suffix, span->family->suffix);
+}
+
 /* Whether span belongs to the group, and under which number. */
 static bool group_takes(struct folder *folder, const struct group *group, const struct span *span,
                         uint64_t *number)
@@ -59,7 +65,9 @@ static bool group_takes(struct folder *folder, const struct group *group, const 
     } else {
         struct text name = host_text(&folder->name, span);
 
-        if (span->count > 1 || name.len <= group->prefix.len + group->suffix.len)
+        if (span->count > 1 && !counts_as_group(group, span))
+            return false;
+        if (name.len <= group->prefix.len + group->suffix.len)
             return false;
         width = name.len - group->prefix.len - group->suffix.len;
         if (width > HOST_DIGITS ||
@@ -202,22 +210,35 @@ static bool may_fold_otherwise(const struct span *span, const struct span *next)
     return differ_only_in_digits(buffer_string(&name), buffer_string(&next_name));
 }
 
+/* Only a range's ends can fold with their neighbours. The one before may take the first name, and
+ * the next two open the group that takes the middle whole. */
+static void add_by_last_digits(struct store *store, struct span span, struct hostlist *names)
+{
+    enum { OPENING_NAMES = 3 };
+
+    if (!family_has_later_digits(span.family)) {
+        span.family = host_by_last_digits(store, span.family, span.first).family;
+        hostlist_add(names, span);
+        return;
+    }
+    const uint64_t last = span.first + span.count - 1;
+    const uint64_t middle = LESSER(span.first + OPENING_NAMES, last);
+
+    for (uint64_t number = span.first; number < middle; number++)
+        hostlist_add(names, host_by_last_digits(store, span.family, number));
+    if (middle < last)
+        hostlist_add(names, (struct span){span.family, middle, last - middle});
+    hostlist_add(names, host_by_last_digits(store, span.family, last));
+}
+
 static void put_by_last_digits(struct buffer *out, const struct hostlist *list,
                                enum dialect dialect)
 {
     struct store *store = store_create();
     SCOPED struct hostlist names = {0};
 
-    VECTOR_EACH (const struct span, span, *list) {
-        const uint64_t step = family_has_later_digits(span->family) ? 1 : span->count;
-
-        for (uint64_t done = 0; done < span->count; done += step) {
-            struct span hosts = host_by_last_digits(store, span->family, span->first + done);
-
-            hosts.count = step;
-            hostlist_add(&names, hosts);
-        }
-    }
+    VECTOR_EACH (const struct span, span, *list)
+        add_by_last_digits(store, *span, &names);
     put_items(out, &names, dialect);
     store_destroy(store);
 }

@@ -1,14 +1,24 @@
 /* The natural order of hosts: sorting a list, and searching it. */
-#include "base/hostlist.h"
+#include "base/host_number.h"
 
 enum { FEW_SPANS = 512, DIGIT_BITS = 10, DIGIT_VALUES = 1 << DIGIT_BITS };
+
+/* Puts n[10000-99999]-x1 after n9999-x1, which has another prefix. */
+static int compare_leads(const struct family *a, const struct family *b)
+{
+    char room_a[LIMIT_HOST_NAME + 1], room_b[LIMIT_HOST_NAME + 1];
+
+    return natural_compare(family_lead(a, room_a), family_lead(b, room_b));
+}
 
 int family_compare(const struct family *a, const struct family *b)
 {
     if (a == b)
         return 0;
-    int order = natural_compare(a->prefix, b->prefix);
+    int order = *a->suffix || *b->suffix ? compare_leads(a, b) : 0;
 
+    if (!order)
+        order = natural_compare(a->prefix, b->prefix);
     if (!order)
         order = natural_compare(a->suffix, b->suffix);
     return order ? order : ORDER(a->width, b->width);

@@ -31,3 +31,8 @@ def cases() -> Iterator[Case]:
     Path("million").write_text("n[1-1000000]-ib0\n")
     Path("one").write_text("n1-ib0\n")
     yield Case("convert n[1-1000000]-ib0", ["rconvert", "million"], ["rconvert", "one"], "one node", 2, 10)
+    for hosts_in_a_range in ("n[1-{}]-x1", "r1.n[1-{}].example.org"):
+        Path("million").write_text(hosts_in_a_range.format(1000000) + "\n")
+        Path("fewer").write_text(hosts_in_a_range.format(20000) + "\n")
+        yield Case(f"convert {hosts_in_a_range.format(1000000)}", ["rconvert", "million"], ["rconvert", "fewer"],
+                   "20,000 such nodes", 2, 15)

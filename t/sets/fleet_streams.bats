@@ -74,3 +74,15 @@ job() {
     is 'n1-ib[0-1],n2-ib[0-1]' 'echo "n[1-2]-ib1,n[1-2]-ib0" | rls --hosts'
     is 'n2 n1-ib0 n2-eth0 n2-ib0 n3-ib0' 'echo "n[1-3]-ib0,n2-eth0,n2" | rls --expand | xargs'
 }
+
+@test "a long range stays one range, whichever of a name's numbers it counts" {
+    for hosts in 'n[1-1000000]-x1' 'r1.n[1-1000000].example.org' 'n[1-1000000].dc1.example.org' \
+        'r1-bmc[1-1000000]' 'c20240-n[1-1000000]'; do
+        is "$hosts" "rls --hosts <<<'$hosts'"
+    done
+    is 'n1-ib[0-1],n[2-8]-ib1,n9-ib[1-2]' 'echo "n1-ib0,n[1-9]-ib1,n9-ib2" | rls --hosts'
+    is 'n[9999,10001]-x1' 'rfilter "not host:n10000-x1" <<<"n[9999-10001]-x1" | rls --hosts'
+    printf 'host,rack\nn[9998-10001]-x1,a\n' >table
+    rannotate --table table <<<n9999-x1 >joined 2>said
+    is 'rannotate: warning: table: not in the set: n[9998,10000-10001]-x1' 'cat said'
+}
