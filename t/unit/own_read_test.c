@@ -93,6 +93,26 @@ static void an_example_serves_only_its_own_shape(void **state)
     }
 }
 
+static void too_many_values_are_left_to_the_full_reader(void **state)
+{
+    SCOPED struct buffer own = {0}, set = {0};
+    struct error err = {0};
+
+    for (unsigned id = 0; id < 300; id++)
+        put_format(&own, "%c\"gpu:%u\":{\"mhz\":%u}", id ? ',' : '{', id, id);
+    put_char(&own, '}');
+    put_format(&set, SET("300", "%s"), buffer_string(&own));
+    const struct rset *read = rset_read(*state, buffer_text(&set), &err);
+
+    assert_non_null(read);
+    const struct profile *profile = read->runs[0].node.profile;
+
+    assert_int_equal(profile->own->count, 300);
+    assert_false(check_agreement(*state, profile->shape, buffer_text(&own)));
+    assert_non_null(rset_read(*state, text_of(SET("300", OWN("A0", "p", "64"))), &err));
+    assert_true(check_agreement(*state, profile->shape, text_of(OWN("A2", "q", "32"))));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +120,7 @@ int main(void)
         cmocka_unit_test(values_that_come_to_agree_are_left_to_be_joined),
         cmocka_unit_test(every_changed_byte_is_read_alike_or_left),
         cmocka_unit_test(an_example_serves_only_its_own_shape),
+        cmocka_unit_test(too_many_values_are_left_to_the_full_reader),
     };
 
     return cmocka_run_group_tests(tests, open_store, close_store);

@@ -3,7 +3,8 @@
 #include "base/store_batch.h"
 #include "io/json_pattern.h"
 
-enum { MOST_EXAMPLES = 16, MOST_BLANKS = 512 };
+/* Rivals are compared in pairs, which with more facts would take longer than parsing them. */
+enum { MOST_EXAMPLES = 16, MOST_BLANKS = 512, MOST_FACTS = 192 };
 
 /* One key of one fact. */
 struct entry {
@@ -98,8 +99,9 @@ void own_note_example(struct store *store, const struct shape *shape, const stru
         if (known->own == own || ++number == MOST_EXAMPLES)
             return;
     put_facts(&text, own);
-    if (!find_entries(own, buffer_text(&text), &entries, &blanks))
-        return;
+    /* An empty example matches nothing, but uses up a try, so that not every node pays for one. */
+    if (own->count > MOST_FACTS || !find_entries(own, buffer_text(&text), &entries, &blanks))
+        text.len = entries.len = blanks.len = 0;
     const uintptr_t key[] = {(uintptr_t)shape, number};
     const struct example example = {
         .own = own,
