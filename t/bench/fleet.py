@@ -75,6 +75,14 @@ def node(number: int, kind: Kind, gpu_serial: str = "G") -> Record:
     return {"rset": 1, "shapes": [shape(kind)], "nodes": [{"hosts": host(number), "shape": 0, "own": own}]}
 
 
+def odd_node(number: int) -> Record:
+    """The shapes are scattered, so that those of a small fleet are as large as those of a large one."""
+    scattered = number * 7919 % 10_000
+    counts = {"core": 8 + scattered % 100, "disk": 1 + scattered // 100 % 10, "nic": 1 + scattered // 1000}
+    children = [{"type": kind, "count": count} for kind, count in counts.items()]
+    return {"rset": 1, "nodes": [{"hosts": host(number), "shape": {"children": children}}]}
+
+
 def leaves(count: int) -> List[str]:
     """The hosts under each leaf switch."""
     return [f"n[{first:05}-{min(first + PER_LEAF, count) - 1:05}]" for first in range(0, count, PER_LEAF)]
@@ -139,9 +147,7 @@ def write_fleet(count: int) -> Path:
     folder.mkdir()
     write("stream", (node(number, kind) for number, kind in nodes))
     write("repaired", (node(number, kind, "G" if number % 100 else "R") for number, kind in nodes))
-    write("odd", ({"rset": 1, "nodes": [{"hosts": host(number), "shape": {"children": [
-        {"type": "core", "count": 8 + number % 100}, {"type": "disk", "count": 1 + number // 100}]}}]}
-        for number in range(count)))
+    write("odd", (odd_node(number) for number in range(count)))
     write("giant", [{"rset": 1, "nodes": [{"hosts": "g", "shape": {"children": [{"type": "core", "count": 4 * count}]}}]}])
     write("adapters", [f"n[1-{100 * count}]-ib0"])
     write("wiring", [wiring(count)])
