@@ -122,6 +122,7 @@ static bool read_jobs(struct cli *cli, struct usage *usage, struct error *err)
         .job = count_job, .context = &counting, .replicas = &usage->replicas, .needs_all = true};
     struct file_facts facts;
 
+    usage->has_several_files = cli->operands.len > 1;
     if (!cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err))
         return false;
     if (usage->replicas.has_nodes && !usage->state && cli->operands.len < 2)

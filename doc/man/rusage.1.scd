@@ -24,7 +24,8 @@ how to take one.
 - A run that several files list counts once. Two records are of one run if they
   have the same id, the same cluster if both name one, and the same start. So
   are two such records that overlap in time, unless their submit times or users
-  differ.
+  differ. Of records in different files, the one that leaves least unsaid counts,
+  in any order of the files. Of equally full ones, the first counts.
 - A running job counts for the run time and the suspended time that its record
   gives, and never up to the present. Its record may lack the run time, or, if
   it is suspended, the suspended time. It then counts up to *--at*, or else up
@@ -75,7 +76,9 @@ The table may also have the columns *note*, *currency* and *unit*, and no others
 A resource that the table mentions needs a rate for every use. One that it does
 not mention is free, except for GPUs. Unless nodes or billing have a rate, GPUs
 that were used need one, which may be 0. A cost is unknown if it rests on
-unknown hours, or on a condition that a job does not give.
+unknown hours, or on a condition that a job does not give. The type of a GPU is
+the exception, since Slurm may track only some types. A GPU of no recorded type has
+the rate that names no type. If other rates name types, a warning counts those hours.
 
 A condition that fits no job gets a warning. It is an error if it looks like a
 mistyping of a value that the jobs have, and that value has no rate of its own.

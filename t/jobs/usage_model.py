@@ -87,7 +87,10 @@ def check(seed: int) -> int:
     until = since + pick.randrange(100, 600)
     command = ["rusage", "--json", "--totals", "--by", "account,user", "--rates", "rates.csv",
                "--since", str(ORIGIN + 60 * since), "--until", str(ORIGIN + 60 * until), *files]
-    text = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    result = subprocess.run(command, check=False, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert all("have no recorded type" in line for line in result.stderr.splitlines()), result.stderr
+    text = result.stdout
     rows = [json.loads(line, parse_float=Fraction) for line in text.splitlines()]
     groups = {(row["account"], row["user"]): row for row in rows if row["level"] == "group"}
     expected = model(jobs, since, until)

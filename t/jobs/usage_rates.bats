@@ -62,7 +62,7 @@ costs='rusage --by user --totals --rates rates.csv --json jobs | jq -sc "map(.co
     grep -q 'rates.csv:3: no job has the account physics' said
     rates resource,rate gpu:h100,3 gpu:a10,2 gpu,1
     is 3 'rusage --rates rates.csv --json jobs 2>said | jq .cost'
-    grep -q 'gpu_type h100.*: 2' said
+    grep -q 'gpu_type h100; in all, 2 rates' said
 }
 
 @test "the dash of a spreadsheet's accounting format is 0" {
@@ -103,4 +103,33 @@ costs='rusage --by user --totals --rates rates.csv --json jobs | jq -sc "map(.co
     fails 2 'both EUR and USD' "$costs"
     rates resource,rate
     fails 2 'no rates' "$costs"
+}
+
+# The same jobs as release 0.1.0 stored them.
+store_without_types() {
+    rconvert --to rjob jobs | jq -c 'del(.gpu_type, .billing, .tres)' >stored
+}
+
+@test "GPU-hours of no type get a warning where the rates name types" {
+    store_without_types
+    rates resource,rate gpu:a100,10 gpu,1
+    is 3 'rusage --rates rates.csv --json stored 2>said | jq .cost'
+    grep -q '3.00 GPU-hours have no recorded type' said
+    is 21 'rusage --rates rates.csv --json jobs 2>&1 | jq .cost'
+    rates resource,rate gpu,1
+    is 3 'rusage --rates rates.csv --json stored 2>&1 | jq .cost'
+}
+
+@test "the fuller record of a job is billed, in any order of the files" {
+    store_without_types
+    rconvert --to rjob jobs | jq -c 'del(.account)' >no_accounts
+    rates resource,account,rate gpu:a100,,10 gpu,,1 billing,,2 billing,chem,0
+    for files in 'stored jobs' 'jobs stored' 'no_accounts stored jobs'; do
+        is '[3,49]' "rusage --rates rates.csv --json $files 2>&1 | jq -c '[.jobs, .cost]'"
+    done
+    sed 's/COMPLETED/RUNNING/' -i jobs
+    store_without_types
+    for files in 'stored jobs' 'jobs stored'; do
+        is 49 "rusage --rates rates.csv --json $files | jq .cost"
+    done
 }

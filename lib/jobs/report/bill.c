@@ -251,7 +251,10 @@ static void warn_of_gaps(const struct bill *bill, struct error *err)
         return;
     for (size_t i = 0; i < BILLED_COUNT; i++) {
         if (rates->prices[i] && total->tally.is_unknown[i]) {
-            error_warn(err, "some costs are unknown, since the hours of %s are", billed_names[i]);
+            error_warn(
+                err,
+                "some costs are unknown, since some jobs' records do not give their hours of %s",
+                billed_names[i]);
             return;
         }
     }

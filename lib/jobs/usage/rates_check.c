@@ -97,10 +97,42 @@ static bool check_condition(const struct rates *rates, const struct values *valu
         if (!count++)
             first = rate;
     }
-    if (first)
-        error_warn(err, "%s:%zu: no job has the %s %.40s; rates whose %s no job has: %zu",
-                   rates->name, first->line, key, first->conditions[condition], key, count);
+    if (count == 1)
+        error_warn(err, "%s:%zu: no job has the %s %.40s", rates->name, first->line, key,
+                   first->conditions[condition]);
+    if (count > 1)
+        error_warn(err, "%s:%zu: no job has the %s %.40s; in all, %zu rates fit no job's %s",
+                   rates->name, first->line, key, first->conditions[condition], count, key);
     return true;
+}
+
+static bool names_gpu_types(const struct rates *rates)
+{
+    VECTOR_EACH (const struct price, rate, rates->rows)
+        if (rate->conditions[RATE_GPU_TYPE])
+            return true;
+    return false;
+}
+
+/* They may be of a type that has a rate of its own. */
+static void warn_of_untyped_gpus(const struct rates *rates, const struct usage *usage,
+                                 struct error *err)
+{
+    part_ms untyped = {0};
+
+    VECTOR_EACH (const struct usage_line, line, usage->lines) {
+        part_ms rest = line->tally.used[BILLED_GPU];
+
+        VECTOR_EACH (const part_ms, typed, line->tally.gpus_by_type)
+            rest = wide_minus(rest, *typed);
+        wide_add(&untyped, rest);
+    }
+    if (!wide_is_zero(untyped))
+        error_warn(err,
+                   "%.2Lf GPU-hours have no recorded type and are billed at the general rate, "
+                   "though %s has rates for types; a dump of sacct with AllocTRES has the types "
+                   "that Slurm tracks",
+                   wide_to_real(untyped) / UNIT_HOUR, rates->name);
 }
 
 bool rates_check(const struct rates *rates, const struct usage *usage, struct error *err)
@@ -116,5 +148,7 @@ bool rates_check(const struct rates *rates, const struct usage *usage, struct er
         memory_release((void *)&values.unnamed);
         map_free(&values.seen);
     }
+    if (ok && names_gpu_types(rates))
+        warn_of_untyped_gpus(rates, usage, err);
     return ok;
 }

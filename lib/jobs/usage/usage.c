@@ -1,6 +1,7 @@
 #include "jobs/usage/usage.h"
 
 #include "base/units.h"
+#include "jobs/usage/sparse.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -27,13 +28,14 @@ struct file {
 /* A job without an end waits for the last file, which may have it. */
 struct open_job {
     struct job job;
-    size_t file;
+    size_t file, gaps;
     double until; /* it held its resources at least so long; UNKNOWN if nothing says */
 };
 
 struct usage_state {
     struct store *store;
     struct counted_runs counted;
+    struct sparse_jobs sparse;
     struct period_list fresh;
     struct map line_numbers, type_numbers;
     struct buffer key;
@@ -223,6 +225,38 @@ static bool count_run(struct usage *usage, const struct job *job, size_t file, s
     return !(job->gpus > 0) || add_gpus_by_type(usage, tally, job, held_ms, err);
 }
 
+/* How many of the things that a bill rests on the record leaves unsaid. */
+static size_t count_gaps(const struct usage *usage, const struct job *job, size_t file)
+{
+    const double amounts[] = {job->cores, job->gpus, job->memory, job->nodes, job->billing};
+    size_t gaps = 0;
+
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
+        gaps += !is_known(amounts[i]);
+    gaps += !is_known(job->billing) && !usage->state->files.at[file].has_billing;
+    if (job->gpus != 0 && !job->gpu_type.len)
+        gaps += job->tres.len ? 1 : 2;
+    for (size_t i = 0; i < usage->key_count; i++)
+        gaps += !value_of(job, usage->keys[i]).len;
+    return gaps;
+}
+
+static bool count_ended(void *usage, const struct job *job, size_t file, struct error *err)
+{
+    if (!is_known(job->start))
+        return count_run(usage, job, file, (struct period){0, job->runtime}, err);
+    return count_run(usage, job, file, (struct period){job->start, job->end}, err);
+}
+
+static bool add_ended(struct usage *usage, const struct job *job, size_t file, struct error *err)
+{
+    const size_t gaps = usage->has_several_files ? count_gaps(usage, job, file) : 0;
+
+    if (gaps)
+        return sparse_jobs_add(&usage->state->sparse, job, file, gaps, err);
+    return count_ended(usage, job, file, err);
+}
+
 /* The latest moment that the record shows to have passed. */
 static double last_time_in(const struct job *job)
 {
@@ -262,7 +296,7 @@ static bool add_undated(struct usage *usage, const struct trace *trace, const st
     if (!is_known(job->runtime))
         return true;
     if (isinf(usage->period.from) && isinf(usage->period.to))
-        return count_run(usage, job, file, (struct period){0, job->runtime}, err);
+        return add_ended(usage, job, file, err);
     if (!trace_has(trace, NEED_START, err))
         return false;
     return FAIL(err, "%s: job %.*s has no start and no end, so it may be in any period",
@@ -285,8 +319,8 @@ bool usage_add(void *context, const struct trace *trace, const struct job *job, 
     if (job->start >= usage->period.to)
         return true;
     if (job_finished(job) && !(job_is_pod(job) && job->gpus > 0))
-        return count_run(usage, job, file, (struct period){job->start, job->end}, err);
-    struct open_job open = {.job = *job, .file = file};
+        return add_ended(usage, job, file, err);
+    struct open_job open = {.job = *job, .file = file, .gaps = count_gaps(usage, job, file)};
 
     open.job.set = open.job.extra = (struct text){0};
     open.job = job_keep(usage->state->store, &open.job);
@@ -328,7 +362,9 @@ static int by_latest(const void *left, const void *right)
 
     if (a_until != b_until)
         return ORDER(b_until, a_until);
-    return ORDER(known_or(b->job.runtime, -1), known_or(a->job.runtime, -1));
+    const int order = ORDER(known_or(b->job.runtime, -1), known_or(a->job.runtime, -1));
+
+    return order ? order : ORDER(a->gaps, b->gaps);
 }
 
 /* A job of which only the start is known. False if its limit had passed before the period. */
@@ -456,6 +492,8 @@ bool usage_finish(struct usage *usage, struct error *err)
     /* An empty list is a dump too, and the time of the last dump is then its own. */
     if (usage->replicas.ends_empty)
         PUSH(usage->state->files, (struct file){0});
+    if (!sparse_jobs_each(&usage->state->sparse, count_ended, usage, err))
+        return false;
     if (!count_gpu_pods(usage, err) || !count_open_jobs(usage, err))
         return false;
     /* Slurm leaves a billing of 0 out of the list, as for a partition that is free. */
@@ -481,6 +519,7 @@ void usage_free(struct usage *usage)
     memory_release((void *)&usage->gpu_types);
     store_destroy(state->store);
     counted_runs_free(&state->counted);
+    sparse_jobs_free(&state->sparse);
     map_free(&state->line_numbers);
     map_free(&state->type_numbers);
     memory_release(&state->key);

@@ -37,8 +37,9 @@ struct usage_line {
 
 /* Starts zeroed, but for the period. */
 struct usage {
-    struct period period; /* infinite where it is open */
-    double dump_time;     /* of the last file that has jobs; 0 if it is not known */
+    struct period period;   /* infinite where it is open */
+    double dump_time;       /* of the last file that has jobs; 0 if it is not known */
+    bool has_several_files; /* then the fullest record of a run counts, not the first */
     struct gpu_replicas replicas;
 
     enum usage_key keys[USAGE_KEY_COUNT];
