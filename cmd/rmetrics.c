@@ -1,5 +1,6 @@
 /* Chooses among sets, jobs and samples. Each has its options and its work in metrics/. */
 #include "base/datetime.h"
+#include "cli/first_of_month.h"
 #include "cli/records.h"
 #include "cli/report_form.h"
 #include "metrics/jobs.h"
@@ -118,6 +119,9 @@ static bool parse_window(struct settings *settings, struct error *err)
         return FAIL(err, "--since and --until take at most %g seconds", JOB_NUMBER_LIMIT);
     if (since.from >= until.to)
         return FAIL(err, "--since %s is not before --until %s", settings->since, settings->until);
+    if (settings->until && is_first_of_month(text_of(settings->until)) && since.from != until.from)
+        error_warn(err, "--until %s includes that day; write %sT00:00 to stop before it",
+                   settings->until, settings->until);
     settings->common.since = since.from;
     settings->common.until = until.to;
     return true;
@@ -265,13 +269,12 @@ int main(int argc, char **argv)
         .usage = "[OPTION...] [FILE...]",
         .summary =
             "Print figures about sets, score the schedule in files of jobs, or sum up samples.",
-        .examples =
-            "rmetrics fleet.json\n"
-            "runion jobs.json | rmetrics --cluster fleet.json --by partition\n"
-            "sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --since 2026-03-01\n"
-            "rsimulate --policy easy,justbf trace.swf | rmetrics --baseline justbf\n"
-            "rmetrics --html -o compare.html logged.swf replayed.json\n"
-            "rmetrics --by host --metric load,node_power samples.json",
+        .examples = "rmetrics fleet.json\n"
+                    "runion jobs.json | rmetrics --cluster fleet.json --by partition\n"
+                    "rmetrics --procs 4096 --since 2026-03 --until 2026-03 sacct.txt\n"
+                    "rsimulate --policy easy,justbf trace.swf | rmetrics --baseline justbf\n"
+                    "rmetrics --html -o compare.html logged.swf replayed.json\n"
+                    "rmetrics --by host --metric load,node_power samples.json",
         .traits = READS_SETS | READS_JOBS | WRITES_TEXT,
         .options = options.at,
         .reports = "table prometheus",

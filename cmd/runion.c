@@ -1,5 +1,6 @@
 #include "cli/algebra.h"
 #include "cli/options.h"
+#include "sets/algebra/combine.h"
 #include "sets/model/cable.h"
 
 struct settings {
@@ -48,6 +49,69 @@ static void count_adapters_left(struct cli *cli, const struct rset *set, struct 
         put_hostlist(&message, &strangers, cli->writing.dialect);
     }
     error_warn(err, "%s", buffer_string(&message));
+}
+
+struct disputes {
+    struct store *store;
+    struct hostlist hosts;
+};
+
+/* Whether the order of two records of one kind decides what their union says. */
+static bool are_at_odds(struct store *store, struct node a, struct node b)
+{
+    struct error ignored = {0};
+    struct node forwards, backwards;
+
+    if (a.profile == b.profile)
+        return false;
+    if (a.profile->shape->notes.detail != b.profile->shape->notes.detail)
+        return false;
+    return node_combine(store, SET_UNION, a, b, false, &forwards, &ignored) &&
+           node_combine(store, SET_UNION, b, a, false, &backwards, &ignored) &&
+           forwards.profile != backwards.profile;
+}
+
+static bool note_dispute(void *context, struct run *stack, size_t count, struct runs *out,
+                         struct error *err)
+{
+    struct disputes *disputes = context;
+
+    (void)out;
+    (void)err;
+    for (size_t i = 1; i < count; i++) {
+        if (stack[i].rank != stack->rank && stack[i].rank != NO_RANK && stack->rank != NO_RANK)
+            continue;
+        if (are_at_odds(disputes->store, stack->node, stack[i].node)) {
+            hostlist_add(&disputes->hosts, run_span(stack));
+            break;
+        }
+    }
+    return true;
+}
+
+static void find_disputed(struct store *store, const struct runs *runs, struct hostlist *hosts)
+{
+    struct disputes disputes = {.store = store};
+    struct error ignored = {0};
+    SCOPED struct runs named = {0};
+
+    for (size_t i = 0; i < runs->len; i++)
+        if (runs->at[i].family && node_is_whole_machine(runs->at[i].node))
+            PUSH(named, runs->at[i]);
+    runs_overlay(&named, KEY_HOST, note_dispute, &disputes, &ignored);
+    hostlist_sort(&disputes.hosts);
+    *hosts = disputes.hosts;
+}
+
+static void report_disputed(struct cli *cli, const struct hostlist *hosts)
+{
+    SCOPED struct buffer message = {0};
+
+    put_string(&message, "warning: the records of ");
+    put_hostlist(&message, hosts, cli->writing.dialect);
+    put_string(&message, " differ, and the first is kept; to refresh a node, name its new record "
+                         "first");
+    cli_say(buffer_string(&message));
 }
 
 static void find_silent(const struct hostlist *expected, const struct runs *runs,
@@ -106,7 +170,7 @@ static void report_silent(struct cli *cli, const struct hostlist *silent)
 static bool run(struct cli *cli, void *context, struct error *err)
 {
     const struct settings *settings = context;
-    SCOPED struct hostlist expected = {0}, silent = {0};
+    SCOPED struct hostlist expected = {0}, silent = {0}, disputed = {0};
     struct uniting uniting = {0};
     struct gather *gather = &uniting.gather;
 
@@ -120,6 +184,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
         expect_damaged(cli, &expected);
     find_silent(&expected, &gather->draft.runs, &silent);
     excuse_damage(cli, &silent);
+    if (settings->matching.match != MATCH_RANK)
+        find_disputed(cli->store, &gather->draft.runs, &disputed);
     const struct rset *all = gather_finish(cli->store, gather, settings->matching, err);
 
     if (!all)
@@ -131,6 +197,8 @@ static bool run(struct cli *cli, void *context, struct error *err)
         return false;
     if (uniting.has_new_fabric)
         count_adapters_left(cli, all, err);
+    if (disputed.len)
+        report_disputed(cli, &disputed);
     if (silent.len)
         report_silent(cli, &silent);
     return true;

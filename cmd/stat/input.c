@@ -109,8 +109,11 @@ static void settle_timed(struct intake *intake)
 }
 
 /* A history is full of these, so an end that has passed is a true end, and no overdue limit. */
-static void settle_dated(struct intake *intake, double time)
+static void settle_dated(struct intake *intake, double time, struct error *err)
 {
+    SCOPED_MAP struct map ended = {0};
+    SCOPED struct buffer date = {0};
+
     for (size_t i = 0; i < intake->dated.len; i++) {
         const struct rset *set = intake->dated.at[i];
 
@@ -118,6 +121,16 @@ static void settle_dated(struct intake *intake, double time)
         if (set->heading.starttime <= time && time < set->heading.expiration)
             add_job_set(intake, set);
     }
+    for (size_t i = 0; i < intake->dated.len; i++) {
+        const struct heading *heading = &intake->dated.at[i]->heading;
+
+        if (heading->expiration <= time && !map_has(&intake->jobs, text_of(heading->job)))
+            map_add(&ended, text_of(heading->job));
+    }
+    if (ended.len && put_date(&date, time, ZONE_LOCAL, "%Y-%m-%d %H:%M"))
+        error_warn(err, "%zu job%s had expired by %s and %s left out; --at chooses another time",
+                   (size_t)ended.len, ended.len == 1 ? "" : "s", buffer_string(&date),
+                   ended.len == 1 ? "is" : "are");
 }
 
 static bool take_job(void *context, const struct trace *trace, const struct job *record,
@@ -302,7 +315,8 @@ bool input_read(struct cli *cli, const struct sources *sources, struct status_in
         ok = cli_each_sample(cli, sources->samples.at[i], take_sample, &intake, err);
     *time = time_of(sources, &input->live);
     settle_timed(&intake);
-    settle_dated(&intake, *time);
+    if (ok)
+        settle_dated(&intake, *time, err);
     settle_samples(&intake, *time - sources->max_age);
     /* The scheduler is asked for the claims last, so one that it lacks has just been given up. */
     if (ok && !sources->ask)

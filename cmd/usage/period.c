@@ -2,6 +2,8 @@
  * the user's again, for the times in the files. */
 #include "period.h"
 
+#include "cli/first_of_month.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,12 +57,6 @@ static bool parse_month(const char *month, struct period *period, struct error *
         period_parse(buffer_text(&date), period, err))
         return true;
     return FAIL(err, "--month: \"%.80s\" is no month; write 2026-11, this or last", month);
-}
-
-/* sacct and sreport stop before such a day, and whoever names it mostly means that. */
-static bool is_first_of_month(struct text date)
-{
-    return date.len == strlen("2026-12-01") && date.at[4] == '-' && text_ends(date, "-01");
 }
 
 static bool parse_period(const struct period_options *options, struct period *period,

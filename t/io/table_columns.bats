@@ -205,9 +205,10 @@ counts() {
     gives 400 .runtime --map JOBID=id
 }
 
-@test "a node is available only if its state says so" {
+@test "a node is unavailable if its state says so" {
     table host,cpus,state n1,4,idle n2,4,mix- n3,4,drng n4,4,unk n5,4,boot n6,4,futr n7,4,failg n8,4,N/A
-    is 'n[1-2]' 'rfilter available=true table | rls --hosts'
+    is 'n[1-2,8]' 'rfilter available=true table | rls --hosts'
+    is 'n[1-2]' 'rfilter "available=true state" table | rls --hosts'
     is 'n[3-7]' 'rfilter available=false table | rls --hosts'
     table host,cpus,State n1,4,idle n2,4,retired
     fails 2 'table:3:6: State "retired"*State=attrs.status' 'rls table'
@@ -233,4 +234,9 @@ counts() {
     fails 2 'no known format' 'rconvert table'
     table '; Version: 2.2' '; MaxProcs: 64'
     is 0 'rmetrics --json table | jq .jobs'
+}
+
+@test "the CSV of a set's resources is refused as what it is" {
+    rdiscover -i 'core:2 pu:1' --hosts n1 --to csv >exported
+    fails 2 'CSV that rsets writes of resources' 'rls exported'
 }

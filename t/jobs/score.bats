@@ -126,7 +126,7 @@ gives() {
 @test "a job counts where it arrives, and its load where it falls" {
     gives '[1,5,2,0.525]' '.jobs, .cpu_seconds, .left_out.outside_window, .utilisation' \
         --procs 4 --since 10 --until 60 small.json
-    gives '[3,86400]' '.jobs, .window_end' --until 1970-01-01 small.json
+    gives '[3,86400]' '.jobs, .window_end' --since 1970-01-01 --until 1970-01-01 small.json
 }
 
 @test "a day on which the clocks change has 23 hours" {
@@ -237,4 +237,12 @@ matches() {
     rmetrics --csv --by account "$top/doc/examples/sacct.txt" >scores.csv
     is p2sf,state_unknown,left_out_parts,wasted 'sed -n 1p scores.csv | cut -d, -f32,33,58,59'
     is 60 "awk -F, '{ print NF }' scores.csv | sort -u"
+}
+
+@test "--until says that it includes the first of a month" {
+    printf '%s\n' 'JobID|State|Submit|Start|Elapsed|NCPUS' '1|COMPLETED|2026-04-01T10:00:00|2026-04-01T10:00:00|01:00:00|1' \
+        '2|COMPLETED|2026-03-02T10:00:00|2026-03-02T10:00:00|01:00:00|1' >dump
+    is 2 'rmetrics --procs 1 --json --since 2026-03-01 --until 2026-04-01 dump 2>said | jq .jobs'
+    grep -q 'includes that day; write 2026-04-01T00:00' said
+    is 1 'rmetrics --procs 1 --json --since 2026-03-01 --until 2026-04-01T00:00 dump 2>&1 | jq .jobs'
 }

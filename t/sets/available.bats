@@ -109,3 +109,21 @@ cluster() {
     fails 1 '1 node is not available' 'ralloc core=1 all'
     is n1 'ralloc --include-unavailable core=1 all | rls --hosts'
 }
+
+@test "available=true matches the nodes of an inventory that ralloc would take" {
+    rdiscover -i 'core:2 pu:1' --hosts 'n[1-3]' | runion | rannotate --where host:n2 --set available=false >plain
+    is 'n[1,3]' "rfilter 'available=true has.core' plain | rls --hosts"
+    is 'n[1,3]' 'ralloc node=2 plain | rls --hosts'
+    is n2 'rfilter available=false plain | rls --hosts'
+    rannotate --where 'host:n1 core:0' --set available=false -o plain plain
+    is 3 'rfilter available=true plain | rls --count core'
+}
+
+@test "a union keeps the first of two records of a machine, and names the host" {
+    rdiscover -i 'core:2 pu:1' --hosts 'n[1-3]' | runion | rannotate --set bios=1 >old
+    rfilter 'host:n[2-3]' old | rannotate --where host:n2 --set bios=2 >new
+    is n2 'runion new old 2>said | rfilter bios=2 | rls --hosts'
+    grep -q 'the records of n2 differ, and the first is kept' said
+    rannotate --set colour=red old >more
+    is 'n[1-3]' 'runion old more 2>&1 | rls --hosts'
+}

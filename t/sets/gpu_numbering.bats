@@ -232,7 +232,7 @@ export -f job scontrol_job scontrol_node buses cards
     rfilter gpu:1 three.json >old.json
     is 41 'rintersect old.json m.json | buses'
     is 82 'rsubtract m.json old.json | buses'
-    is '41 82' 'runion three.json m.json | buses'
+    is '41 82' 'runion three.json m.json 2>said | buses'
 }
 
 @test "cards at other addresses are the same only if their UUIDs say so" {

@@ -272,7 +272,8 @@ reservation() {
     sed -i 's/,"job_state":"running"//' running
     job 4 u1 a2 0-7 1790009000 completed >>running
     echo '{"rset":1,"nodes":[{"hosts":"a[1-3],g1","holds":{"core":"0-7"}}]}' >fleet
-    is '[2,6,0]' 'row .jobs,.cores_used,.jobs_overdue --at 1790005000 fleet running'
+    is '[2,6,0]' 'row .jobs,.cores_used,.jobs_overdue --at 1790005000 fleet running 2>said'
+    grep -q '1 job had expired' said
 }
 
 @test "what cannot be answered is refused" {
@@ -319,4 +320,13 @@ END
     real=$data/slurm/26.05/03-busy
     is '17 jobs of 1 user, and 2 pending' "rstat $real/node.json $real/squeue.json.zst | sed -n '1s/.*; //p'"
     is '17 jobs of 1 user, and 2 pending' "rstat $real/node.json $real/job-d.txt | sed -n '1s/.*; //p'"
+}
+
+@test "jobs that have expired are left out with a warning" {
+    job 1 ann a2 0-3 1790000100 | jq -c 'del(.attrs.job_state)' >dated
+    rstat --at 1790000200 nodes dated >/dev/null 2>said
+    grep -q '1 job had expired by .* left out; --at' said
+    rstat --at 1790000050 nodes dated >screen 2>said
+    grep -q '1 job' screen
+    [ ! -s said ]
 }

@@ -121,12 +121,16 @@ static enum verdict judge_type(const struct filter *f, const struct term *term, 
     return UNSURE;
 }
 
-/* "available" is false wherever ralloc passes over the node, whatever is stored. */
+/* "available" says whether ralloc would take the node, whatever is stored. */
 static const char *attr_in_effect(const struct filter *f, const char *key)
 {
-    if (string_is(key, "available") && node_is_unavailable(f->set, f->node))
+    const char *stored = node_attr(f->node.profile, key);
+
+    if (!string_is(key, "available"))
+        return stored;
+    if (node_is_unavailable(f->set, f->node))
         return atom_of(f->store, "false");
-    return node_attr(f->node.profile, key);
+    return stored ? stored : atom_of(f->store, "true");
 }
 
 static bool has_property(const struct filter *f, const struct term *term)
@@ -190,7 +194,7 @@ static enum verdict judge_attr(const struct filter *f, size_t which)
     const char *inherited = inherited_attr(f->store, f->set, &f->ancestors, key);
     const char *own = attr_in_effect(f, key);
 
-    f->of_node[which].inherited = inherited;
+    f->of_node[which].inherited = own ? own : inherited;
     if (node_has_inner_attr(f->store, f->node.profile, key) || (f->only && own))
         return VARIES;
     if (f->strict && own && health_key_find(key))
