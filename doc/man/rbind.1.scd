@@ -93,8 +93,9 @@ machine, is left out with a warning.
 the smallest part of the machine that has all its GPUs, some beside each of them,
 and a rank that is alone on its node gets all.
 Without GPUs, each rank lies within one NUMA domain, if there are as many ranks as
-domains. The part of the machine with the most ranks for its cores sets the count for all, so half of the cores or more may stay
-idle where the parts are uneven, as after *--reserve* without a TYPE. All
+domains. Every rank gets about as many cores as those in the most crowded part can have, and the
+other cores stay idle. That may be half of them or more, as when the GPUs are beside only
+some NUMA domains, or after *--reserve* without a TYPE. All
 cores are given out, the nearest first, in these cases:
 
 - *--all-cores* is given, or SLURM_CPUS_PER_TASK is set.

@@ -145,7 +145,7 @@ rconvert --sanitize --remap --to flux job.json
 rconvert --to hostlist --dialect slurm fleet.json
 rconvert --to slurm.conf --memory-margin 2G fleet.json
 rconvert --rates --scope socket --set fleet.json samples.json
-sacct -a -D -P -o ALL | rconvert --to swf
+rconvert --to swf sacct.txt
 ```
 
 # SEE ALSO

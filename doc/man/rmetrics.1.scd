@@ -741,7 +741,8 @@ _rsets_samples_verdict_, which is 1 and has the label _verdict_.
 *--since* _TIME_, *--until* _TIME_
 	Start or end the window. TIME is 2026-03-17 or 2026-03-17T14:30 in local
 	time, the same with Z or +01:00, or seconds since 1970. A day given to
-	*--until* is within the window.
+	*--until* is within the window, and so is a month such as 2026-03. Since *sacct -E*
+	stops before such a day, the first of a month gets a warning.
 
 *--trim*
 	Leave out the time in which the machine fills and drains. The window starts
@@ -827,7 +828,7 @@ a failed write, or if *--check* could judge nothing.
 ```
 rmetrics fleet.json
 runion jobs.json | rmetrics --cluster fleet.json --by partition
-sacct -a -D -P -S 2026-03-01 -o ALL | rmetrics --procs 4096 --since 2026-03-01 --by account
+rmetrics --procs 4096 --since 2026-03 --until 2026-03 --by account sacct.txt
 rsimulate --policy easy,justbf trace.swf | rmetrics --baseline justbf
 rmetrics --html -o compare.html logged.swf replayed.json
 rmetrics --by host --metric load,node_power samples.json

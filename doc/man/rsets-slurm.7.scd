@@ -94,7 +94,7 @@ the message names it.
 
 A node with *exclusive_user*, *exclusive_taken* or *mcs_label* is unavailable too,
 except in a job's own set. Its stored *available* tells only of its state, but in a
-query *available* is false for every node that *ralloc* passes over.
+query *available* says whether *ralloc* would take the node.
 
 Where Slurm has allocated all of a node's memory, the node has *memory_full*. What is
 left of it once its jobs are subtracted holds no memory, and is unavailable, since no

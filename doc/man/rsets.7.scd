@@ -300,6 +300,10 @@ containers, the node, the shared resources above it, and then the set, whose
 *job*, *starttime* and *expiration* count as attributes. A list passes a test if
 any item does.
 
+In a query, *available* is true for a node that *ralloc* would take, and false for one
+that it passes over, such as a drained or reserved one. So it is true for a node of an
+inventory that says nothing of its state.
+
 A value of health that is null is unknown. Neither a test of it nor the test's
 negation holds, but _KEY_*=null* finds it.
 
@@ -400,7 +404,8 @@ examples. Start with _tutorial.md_.
 	GPU ids is, for sets that do not carry that themselves.
 
 *TMPDIR*
-	The directory in which *rsimulate*(1) keeps a large trace. The default is /tmp.
+	The directory in which *rsimulate*(1), *rusage*(1) and *--to swf* keep a large trace.
+	The default is /tmp.
 
 # SEE ALSO
 

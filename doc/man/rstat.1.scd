@@ -131,7 +131,8 @@ pestat.
 	Ignore samples that are older than this.
 
 *--at* _TIME_
-	Count ages and limits from this time.
+	Count ages and limits from this time. A job's set that has no *job_state* counts
+	only between its start and its expiration, and a warning counts those that have expired.
 
 *--ask*
 	Ask the scheduler, beside reading the files.

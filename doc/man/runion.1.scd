@@ -26,6 +26,9 @@ Nodes are matched by host name, and nameless ones by rank. One host under two ra
 stays two nodes. One rank on two hosts is refused: for jobs that each count
 from rank 0, use *--match host*.
 
+Where two records of a whole machine differ in an attribute or in the size of their
+memory, the first is kept, and a warning names the hosts. So name the newer record first.
+
 A shape whose *detail* is "part" adds to another description of the same machine. A
 resource of a new type goes under the nearest parent that both describe. One that both
 have is matched by *pci* address, then by *name*, and then by id. It gets the attributes of

@@ -95,9 +95,9 @@ same_as_example() {
 
 @test "a missing column is named, with the command that gives it" {
     dump 'JobID|Submit|Start|End' '1|10|20|30'
-    fails 2 'no NCPUS column; get it with: sacct *-P*NCPUS' 'rmetrics --procs 4 dump'
+    fails 2 'no NCPUS column; get it with: * sacct *-P*NCPUS' 'rmetrics --procs 4 dump'
     dump 'JobID|Submit|Start|End|NCPUS' '1|10|20|30|2'
-    fails 2 'no User column; get it with: sacct' 'rmetrics --procs 4 --by user dump'
+    fails 2 'no User column; get it with: * sacct' 'rmetrics --procs 4 --by user dump'
 }
 
 @test "the report counts the steps, repeats and jobs that never started, and scores none of them" {

@@ -77,7 +77,7 @@ selects() {
 
 @test "a key that a file lacks is an error with the remedy" {
     cut -d'|' -f1-9 sacct.txt >short.txt
-    fails 2 'no TotalCPU column; get it with: sacct' "rfilter 'cpu_efficiency<0.2' short.txt"
+    fails 2 'no TotalCPU column; get it with: * sacct' "rfilter 'cpu_efficiency<0.2' short.txt"
     fails 2 'no TotalCPU column' "sed 1q short.txt | rfilter 'wasted>1'"
     fails 2 'no job says its wasted; *TotalCPU' "rconvert short.txt | rfilter 'wasted>1'"
     fails 2 'short.txt: no job says its memory_used; *without -X' "rfilter 'memory_used>1T' short.txt sacct.txt"

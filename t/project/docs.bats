@@ -185,3 +185,14 @@ dead_links() {
         kind && /^[*]/ { gsub(/[*]/, ""); for (n = split($0, names, ", "); n; n--) print names[n], kind, read, written }' \
         "$top/doc/man/rsets-formats.7.scd" | sort | diff listed -
 }
+
+@test "the pages and the messages ask for one dump of sacct" {
+    printf '%s\n' 'JobID|State|Start|Elapsed|NCPUS' '1|COMPLETED|2026-03-02T10:00:00|01:00:00|1' >dump
+    run -2 rmetrics --procs 1 --by user dump
+    local columns page
+    columns=$(grep -oE 'JobID,[A-Za-z,]+' <<<"$output")
+    for page in slurm accounting recipes monitoring; do
+        [ "$(grep -A3 '^SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert' "$top/doc/$page.md" |
+            awk '$1 == "-o" { print $2 }' | paste -sd,)" = "$columns" ]
+    done
+}

@@ -8,7 +8,9 @@
 
 #include <inttypes.h>
 
-#define UNPROVED "Slurm's CPU numbers cannot be proved: "
+#define UNPROVED(reason)                                                                           \
+    "Slurm's CPU numbers cannot be proved: " reason                                                \
+    "; leave such hosts out with rfilter, and take their lines from slurmd -C"
 
 /* Slurm counts through the tree, so the ids must ascend with it and have no gaps. */
 static bool check_order(const struct shape *shape, const char *name, struct error *err)
@@ -17,7 +19,7 @@ static bool check_order(const struct shape *shape, const char *name, struct erro
 
     for (uint32_t i = 0; type && i < type->count; i++)
         if (shape->resources[type->by_id[i]].id != i || (i && type->by_id[i] < type->by_id[i - 1]))
-            return FAIL(err, UNPROVED "its %ss are not numbered in order from 0", name);
+            return FAIL(err, UNPROVED("its %ss are not numbered in order from 0"), name);
     return true;
 }
 
@@ -45,7 +47,7 @@ static bool count_sockets(const struct profile *profile, struct conf_layout *lay
     }
     for (size_t i = 0; i < sizes.len; i++) {
         if (sizes.at[i] != sizes.at[0])
-            return FAIL(err, UNPROVED "one %s has %" PRIu32 " cores and another %" PRIu32, type,
+            return FAIL(err, UNPROVED("one %s has %" PRIu32 " cores and another %" PRIu32), type,
                         sizes.at[0], sizes.at[i]);
         layout->cores_per_socket = sizes.at[i];
     }
@@ -62,7 +64,9 @@ static bool check_os_indexes(struct store *store, const struct profile *profile,
         uint32_t os = resource_os(store, profile, profile->shape, pus->by_id[i]);
 
         if (os != NO_ID && os >= pus->count)
-            return FAIL(err, UNPROVED "it has %" PRIu32 " CPUs, but one with OS index %" PRIu32,
+            return FAIL(err,
+                        UNPROVED("it has %" PRIu32 " CPUs, but one with OS index %" PRIu32
+                                 ", so some are offline or hidden"),
                         pus->count, os);
     }
     return true;
@@ -78,7 +82,7 @@ static bool check_core_kinds(const struct profile *profile, struct error *err)
         efficient += string_is(resource_attr(profile, profile->shape, cores->by_id[i], "core_type"),
                                "\"IntelAtom\"");
     return !efficient || efficient == cores->count ||
-           FAIL(err, UNPROVED "only some versions count its efficiency cores");
+           FAIL(err, UNPROVED("only some versions count its efficiency cores"));
 }
 
 bool conf_layout_of(struct store *store, struct node node, struct conf_layout *layout,
@@ -91,7 +95,7 @@ bool conf_layout_of(struct store *store, struct node node, struct conf_layout *l
                          "intersect with an inventory first");
     layout->threads = shape_total(shape, "pu") ? shape->threads : 1;
     if (!layout->threads)
-        return FAIL(err, UNPROVED "its cores differ in their number of threads");
+        return FAIL(err, UNPROVED("its cores differ in their number of threads"));
     if (!check_order(shape, "core", err))
         return false;
     if (!check_order(shape, "pu", err))

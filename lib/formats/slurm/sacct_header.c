@@ -308,9 +308,10 @@ bool sacct_assume_header(struct sacct_table *table, const char *fields, struct t
 }
 
 #define LACKS(name)                                                                                \
-    "no " name " column; get it with: sacct -a -D -P -S START -E END -o JobID,User,Account,"       \
-    "Partition,State,Submit,Start,End,Elapsed,Timelimit,NNodes,NCPUS,ReqCPUS,ReqTRES,AllocTRES,"   \
-    "TotalCPU,NodeList,JobName"
+    "no " name " column; get it with: SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert "            \
+    "-S START -E END -o JobID,JobIDRaw,Cluster,User,Account,Partition,QOS,Reservation,"            \
+    "Constraints,State,ExitCode,Submit,Eligible,Start,End,Elapsed,Suspended,Timelimit,NNodes,"     \
+    "NCPUS,NTasks,ReqCPUS,ReqTRES,AllocTRES,TotalCPU,MaxRSS,NodeList,JobName"
 
 void sacct_note_lacks(const struct sacct_table *table, struct trace *trace)
 {

@@ -45,13 +45,18 @@ static bool bind_all(struct table_binding *at, const struct table *table)
     return has_resources;
 }
 
+/* What --to csv writes of a set has a row for each resource, not for each host. */
+static bool is_export(const struct table *table)
+{
+    return table_has(table, "rank") && table_has(table, "type") && table_has(table, "parent");
+}
+
 static bool is_header(const struct table *table)
 {
     struct table_binding at[COLUMNS];
 
-    /* The first is a comment, as of lscpu -p, and the second what --to csv writes of a set. */
-    if (table->columns.len < 2 || text_starts(table_cell(table, 0), "#") ||
-        (table_has(table, "rank") && table_has(table, "type") && table_has(table, "parent")))
+    /* That is a comment, as of lscpu -p. */
+    if (table->columns.len < 2 || text_starts(table_cell(table, 0), "#"))
         return false;
     const bool has_resources = bind_all(at, table);
 
@@ -97,7 +102,7 @@ static bool recognises(const struct document *document)
     if (step == STEP_MORE)
         step = table_next(&table, &ignored);
     /* The reader says what is wrong. */
-    const bool found = step == STEP_FAILED || table_mapped(&table) ||
+    const bool found = step == STEP_FAILED || table_mapped(&table) || is_export(&table) ||
                        (step == STEP_MORE && starts_with_node(&table) && !is_of_slurm(&table) &&
                         !looks_like_gpu_query(document->text));
 
@@ -110,6 +115,9 @@ static bool take_header(void *context, struct host_table *hosts, struct error *e
     struct reader *reader = context;
     struct table *table = &hosts->table;
 
+    if (is_export(table))
+        return FAIL(err, "this is the CSV that rsets writes of resources, which cannot be read "
+                         "back; keep a set as JSON or YAML");
     if (!table_check_fields(table, fields, COLUMNS, ATTRIBUTE_PREFIX, err))
         return false;
     bind_all(reader->at, table);
