@@ -124,6 +124,6 @@ cluster() {
     rfilter 'host:n[2-3]' old | rannotate --where host:n2 --set bios=2 >new
     is n2 'runion new old 2>said | rfilter bios=2 | rls --hosts'
     grep -q 'the records of n2 differ, and the first is kept' said
-    rannotate --set colour=red old >more
-    is 'n[1-3]' 'runion old more 2>&1 | rls --hosts'
+    rannotate --set colour=red old >coloured
+    is 'n[1-3]' 'runion old coloured 2>&1 | rls --hosts'
 }
