@@ -112,7 +112,7 @@ static void place_end(struct graph *g, struct end end, size_t vertex)
 {
     const size_t number = map_find(&g->ends, BYTES_OF(end));
 
-    if (number != MAP_ABSENT && g->vertices.at[number] == NO_VERTEX)
+    if (number < g->vertices.len && g->vertices.at[number] == NO_VERTEX)
         g->vertices.at[number] = vertex;
 }
 

@@ -179,6 +179,8 @@ static void find_rows(struct repeated_row *repeats, const struct score *layout, 
 
 static double value_in(const struct repeated_row *repeats, size_t repeat, size_t figure)
 {
+    if (repeat >= repeats->rows.len)
+        return UNKNOWN;
     return figure_of(repeats->scenario->replays.at[repeat], repeats->rows.at[repeat], figure);
 }
 
