@@ -18,6 +18,10 @@ setup() {
     fails 2 'end-time.json:*end_time is not a time in seconds since 1970' 'rconvert end-time.json'
 }
 
+@test "a reservation that ends later than a set can say is refused" {
+    fails 2 'reservation-end.json:*end is not a time in seconds since 1970' 'rconvert reservation-end.json'
+}
+
 @test "a large value with a fraction keeps its digits" {
     rconvert large-fraction.json | cmp - large-fraction.json
 }
