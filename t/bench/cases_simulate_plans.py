@@ -61,4 +61,4 @@ def cases() -> Iterator[Case]:
         for policy in "justbf", "conservative":
             yield Case(f"{policy}, {JOBS:,} jobs on {machine} at {LOAD:.0%} load",
                        ["rsimulate", "--policy", policy, *arguments],
-                       ["rsimulate", "--policy", "easy", *arguments], "easy", 5)
+                       ["rsimulate", "--policy", "easy", *arguments], "easy", 5, in_cpu_time=True)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
-from typing import List, Optional, Sequence
+from typing import List, Optional, Sequence, Tuple
 
 Command = Sequence[str]
 SECONDS_PER_CASE = 2.5
@@ -46,14 +46,19 @@ def seconds(command: Command, stdin: str, in_cpu_time: bool = False) -> float:
     return float(usage.ru_utime + usage.ru_stime) if in_cpu_time else elapsed
 
 
-def peak_mib(command: Command, stdin: str) -> float:
+def mib_and_seconds(command: Command, stdin: str, in_cpu_time: bool = False) -> Tuple[float, float]:
     """Through time(1): a child of this process would start with Python's own peak."""
     with open(stdin, "rb") as source:
         report = subprocess.run(
-            ["time", "-f", "%M", *command],
+            ["time", "-f", "%M %e %U %S", *command],
             stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True,
         )
-    return int(report.stderr.split()[-1]) / 1024
+    kib, elapsed, user, system = map(float, report.stderr.split()[-4:])
+    return kib / 1024, user + system if in_cpu_time else elapsed
+
+
+def peak_mib(command: Command, stdin: str) -> float:
+    return mib_and_seconds(command, stdin)[0]
 
 
 def ratio(value: float) -> str:
@@ -69,15 +74,18 @@ def measure(case: Case) -> str:
     run, so a slow command is repeated less."""
     if not shutil.which(case.peer[0]):
         return skipped(case.name, f"{case.peer[0]} is not on PATH")
+    mib, first = mib_and_seconds(case.ours, case.stdin, case.in_cpu_time)
     ours: List[float] = []
     peer: List[float] = []
+    if first > SECONDS_PER_CASE:
+        ours.append(first)
+        peer.append(seconds(case.peer, case.stdin, case.in_cpu_time))
     while (len(ours) < 3 and sum(ours) < SECONDS_PER_CASE
            or len(ours) < 300 and sum(ours + peer) < SECONDS_PER_CASE):
         ours.append(seconds(case.ours, case.stdin, case.in_cpu_time))
         if sum(peer) < SECONDS_PER_CASE:
             peer.append(seconds(case.peer, case.stdin, case.in_cpu_time))
     share = min(ours) / min(peer)
-    mib = peak_mib(case.ours, case.stdin)
     met = share <= case.most and (case.most_mib is None or mib <= case.most_mib)
     target = ratio(case.most) + (f", {case.most_mib:g} MiB" if case.most_mib else "")
     return (
