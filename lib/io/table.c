@@ -86,11 +86,24 @@ static bool starts_with_digit(struct text text)
     return text.len && is_digit(text.at[0]);
 }
 
+/* As n[1,3,5] is, when it is cut at its commas. */
+static bool is_host_list(const struct csv *row)
+{
+    for (size_t i = 0; i + 1 < row->row.len; i++) {
+        const struct text cell = csv_cell(row, i);
+
+        if (text_contains(cell, "[") && !text_contains(cell, "]"))
+            return starts_with_digit(csv_cell(row, i + 1));
+    }
+    return false;
+}
+
 /* Every text is tried as a table, so most rows are turned down before any name is looked up. */
 static bool may_be_header(const struct csv *row)
 {
-    return row->row.len > 1 &&
-           !(starts_with_digit(csv_cell(row, 0)) && starts_with_digit(csv_cell(row, 1)));
+    if (starts_with_digit(csv_cell(row, 0)) && starts_with_digit(csv_cell(row, 1)))
+        return false;
+    return row->row.len > 1 && !is_host_list(row);
 }
 
 static enum step seek_header(struct table *table, struct error *err)
