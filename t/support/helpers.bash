@@ -111,7 +111,9 @@ fails() {
 
 # promtool_accepts PIPELINE: it prints gauges or counters, in which promtool finds no fault.
 promtool_accepts() {
-    silent "$1 >checked.prom" && grep -q '^[a-z].* [0-9]' checked.prom && silent 'promtool check metrics <checked.prom'
+    silent "$1 >checked.prom" && grep -q '^[a-z].* [0-9]' checked.prom || return
+    need promtool
+    silent 'promtool check metrics <checked.prom'
 }
 
 # The seconds that a test waits for anything. Commands that do nothing are not worth waiting for.
