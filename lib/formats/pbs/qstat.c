@@ -185,7 +185,7 @@ static const struct rset *set_of(struct store *store, const struct qstat_job *so
     if (is_known(job->start))
         draft.heading.starttime = job->start;
     if (is_known(job->start + job->limit))
-        draft.heading.expiration = job->start + job->limit;
+        draft.heading.expiration = fmin(job->start + job->limit, 0x1p53); /* a set's latest time */
     return rset_assemble(store, &draft, err);
 }
 

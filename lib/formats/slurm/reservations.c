@@ -204,6 +204,8 @@ static bool read_object(struct reading *reading, const struct value *source, uin
     reservation->heading.starttime = (double)start;
     if (read_time(source, "end_time", &end))
         reservation->heading.expiration = (double)end;
+    if (GREATER(reservation->heading.starttime, reservation->heading.expiration) > 0x1p53)
+        return INVALID(err, "its start or end is not a time in seconds since 1970");
     reservation->is_active = start <= now && now <= end;
     describe_partition(reading->store, reservation, value_text(value_get(source, "partition")));
     for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -138,10 +138,6 @@ const struct rset *rset_assemble(struct store *store, struct rset_draft *draft, 
         error_set(err, ERROR_UNKNOWN, "more than the limit of %" PRIu64 " nodes", LIMIT_HOSTS);
         return NULL;
     }
-    if (set && GREATER(set->heading.starttime, set->heading.expiration) > 0x1p53) {
-        error_set(err, ERROR_INVALID, "its start or end is not a time in seconds since 1970");
-        return NULL;
-    }
     return set;
 }
 
