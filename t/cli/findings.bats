@@ -130,3 +130,8 @@ setup() {
     echo '{"rjob":1,"id":"exit_code","cluster":"billing","user":"constraints"}' >job.json
     is constraints 'rconvert --to csv job.json | rconvert | jq -r .user'
 }
+
+@test "a job of a far-off time is replayed on a cluster" {
+    echo '{"rjob":1,"id":"1","submit":1e16,"runtime":100,"cores":1}' >job.json
+    is cpu01 "rsimulate --cluster '${top:?}/doc/examples/cluster.yaml' job.json | jq -r .hosts"
+}
