@@ -12,12 +12,12 @@ rcompare - say what hardware changed, or which nodes are odd
 
 # DESCRIPTION
 
-Prints a line for each finding, with the hosts that it is true of, and nothing
-when all is well. _NEW_ and _SET_ default to standard input. A file with
-several sets counts as their union.
+rcompare prints a line for each finding, with the hosts that it applies to, and nothing
+when all is well. _NEW_ and _SET_ default to standard input. A file with several sets
+counts as their union.
 
-Between _OLD_ and _NEW_, nodes are matched by host name, devices by PCI address and
-CPUs by OS index. The findings are:
+Between _OLD_ and _NEW_, it matches nodes by host name, devices by PCI address and CPUs
+by OS index. The findings are:
 
 - lost and new nodes, and nodes that moved to another switch or rack;
 - missing, extra and rearranged cores, memory, GPUs, accelerators, NICs and
@@ -30,89 +30,119 @@ CPUs by OS index. The findings are:
 - another *firmware*, *bios*, *board*, *driver* or *driver_version*;
 - swapped parts: another *serial*, *uuid*, *guid* or *address* in one place.
 
-Whole machines are compared, whatever is held of them. A value that only one
-side has is no finding, since root sees more than a user does. Nor is the
-memory that a scheduler leaves out for a node that is down, or what a hidden
-GPU does not show.
+rcompare compares whole machines, whatever part of them the sets hold. It ignores a
+value that only one side has, since root sees more than a user does. It also ignores the
+unreported memory of a node that is down, and what a hidden GPU does not show.
 
 A snapshot from release 0.1.0 lists console video and virtual devices, and lacks
-accelerators, most partitions and the PCIe links above a part's own. None of
-that is a finding beside a later snapshot.
+accelerators, most partitions and the PCIe links above a part's own. rcompare ignores
+these differences from a later snapshot.
 
 # OUTLIERS
 
-Peers are nodes of one product whose names differ only in their digits. A node
-is odd if, among the 16 peers on each side of it in name order, another build
-is three times as common as its own; a lone node is odd beside two like ones.
-It is reported against the most similar such build. Nodes with more cores, or
-with fewer cores of another processor, are taken for other models, and are not reported. So are two or
-more nearby nodes that have more than the others and lack nothing.
+A node's _peers_ are the nodes of the same product whose names differ only in their
+digits, unless *--by* chooses others. Nodes with the same hardware have the same
+_build_.
 
-A run of like nodes, such as a chassis or a rack, is reported however long it is
-if it has the processor of a build beside it, lacks something, and has nothing
-more. It needs enough complete peers to be judged by. How many depends on what it
-lacks, and on whether complete nodes come both before and after it:
+## A few odd nodes
 
-- Some of its GPUs, or less than a fifth of its memory: as many as lack it, or
-  eight if they are on both sides.
-- Some of its cores, NICs or disks: three times as many, or as many if they are
-  on both sides.
-- All GPUs, all NICs or all disks, or from a fifth to under half of the memory:
-  three times as many, or twice as many if they are on both sides.
-- What other models often lack, such as half the memory or a socket: twice as
-  many, and on both sides.
+Nodes are bought in batches and named in order, so rcompare looks at the 16 peers on
+each side of a node. The node is odd if another build is three times as common there as
+its own. If no other node there has its build, two peers that agree are enough. The
+report compares it with the most similar such build.
 
-A run that lacks two things of the last two kinds is taken for another model of
-machine, and is not reported.
+This rule takes the following for other models, and does not report them:
 
-A node whose name has fewer than two peers is compared with the machines that
-have its product and processor. It is reported for what it lacks, unless that is
-all devices of a type, as with a login node that has no GPUs. If there are no such
-machines, it is passed over. Under *--by*, nodes are compared only with the peers that it gives.
+- a node with more cores, or with fewer cores of another processor;
+- two or more nearby nodes that have extra parts and lack nothing;
+- three like nodes in a row, or eight if one other build surrounds them.
 
-A firmware, driver or link speed is odd if two thirds of the like parts of all
-peers agree on another.
+## A whole chassis or rack
 
-Where the set has facts of health, as from *nvidia-smi -q*, a narrow link is odd
-in the same way. So is a GPU that does not answer, is slowed by hardware, needs a
-reset, has failed to join its fabric or to remap a row, or has a remap or a page
-retirement pending. These are reported unless all peers have the same trouble.
-A node on which nvidia-smi failed is always reported. Temperatures and counters
-are not compared.
+A chassis or rack can fail as one. So rcompare also reports a run of like nodes, however
+long, that has the processor of a build beside it, lacks some of its parts and has none
+extra.
+
+The more a loss looks like a smaller model, the more complete peers it takes. The table
+gives their number, which is at least three, where N nodes lack the part. The last
+column applies if complete nodes come both before and after the run.
+
+```
+The run lacks                      One side  Both sides
+some GPUs, or under 20% of memory  N         N, or 8
+some cores, NICs or disks          3N        N
+20% to 45% of memory               3N        2N
+all GPUs, NICs or disks            3N        2N
+more memory, or a socket           never     2N
+```
+
+A run with two losses from the last three rows counts as another model. A scheduler's
+record does not show that the GPUs are the same cards, so there half of them or more
+count as the last row.
+
+## Nodes without peers
+
+Without *--by*, a node with fewer than two peers is compared with any machines that have
+its product and processor. rcompare reports what it lacks, unless that is all devices of
+a type, as with a login node without GPUs.
+
+## Firmware, links and health
+
+A firmware, driver or link speed is odd if two thirds of the peers' like parts agree on
+another.
+
+If the set records health, as *nvidia-smi -q* does, the same rule finds narrow links.
+rcompare then also reports these GPUs, unless every peer has the same trouble:
+
+- one that does not answer, is slowed by hardware, or needs a reset;
+- one that failed to join its fabric or to remap a row;
+- one with a remap or a page retirement pending.
+
+A node on which nvidia-smi failed is always reported. Temperatures and counters are not
+compared.
 
 # FABRICS
 
-A fabric from *ibnetdiscover* or *iblinkinfo* may stand alone or be united with
-an inventory. Beside a fabric that stands alone, only fabrics are compared.
-Switches and adapters are matched by GUID, so names and LIDs may change. The findings are:
+A fabric from *ibnetdiscover* or *iblinkinfo* may stand alone or be united with an
+inventory. If either input is only a fabric, the nodes are not compared. Switches and
+adapters are matched by GUID, so names and LIDs may change. The findings are:
 
 - a missing or extra cable, with the device and port at both ends;
-- a moved cable: an adapter is in another port, or a cable between switches has
-  kept only one end;
+- a moved cable: an adapter is in another port, or a cable between switches has kept
+  only one end;
 - a slower, narrower, faster or wider cable;
-- a swapped switch or adapter: a new GUID has the name of one that is gone, or
-  most of its cables;
+- a swapped switch or adapter: a new GUID has the name of one that is gone, or most of
+  its cables;
 - a missing or extra switch, which stands for all of its cables.
 
-A discovery leaves out a switch that does not answer, and all behind it. So a
-switch that has vanished is a doubt, which is named on standard error and is no
-finding, unless each port that led
-to it has another cable or is down. Only *iblinkinfo* shows that a port is down.
-A comparison with an excerpt always has a doubt.
+A discovery leaves out a switch that does not answer, and all behind it. So a switch
+counts as missing only if each port that led to it is down or has another cable. Only
+*iblinkinfo* shows that a port is down. Otherwise rcompare cannot tell, and names the
+switch on standard error. It gives such a doubt for any excerpt of a fabric too.
 
-With *--outliers*, a cable is never expected to be faster than the fastest one
-at each of its switches. Within that bound, these are odd:
+## Odd cables
 
-- A cable between switches, if at least half of the cables beside it, or of
-  either switch's cables to switches, are faster.
-- A host's cable, if as many of its 8 peers on each side are faster as have its
-  rate. Peers have the same device name, in hosts whose names differ only in their
-  digits. Three in a row at one rate are an older model, unless they have one lane.
-- The cable of a host with fewer than two peers, if it has one lane, or if it
-  alone on its switch has less than half the usual rate.
-- A leaf with fewer uplinks than is commonest among the leaves that have as many
-  ports and reach the same spines at the same rate. Half as many or fewer are taken to be
-  intended if three leaves have that number, or if its hosts are fewer in proportion.
+*--outliers* never expects a cable to be faster than the fastest at each of its
+switches. Within that bound, it reports:
+
+A cable between switches
+	It is odd if at least half of the cables parallel to it are faster, or half of
+	either switch's cables to other switches.
+
+A host's cable
+	Its peers have the same device name, in hosts whose names differ only in their
+	digits. It is odd if, of 8 peers on each side, more are faster than have its rate.
+	Three in a row at one rate count as an older model, unless they have one lane.
+
+A host's cable with fewer than two peers
+	It is odd if it has one lane, or if it alone on its switch has less than half the
+	usual rate.
+
+A leaf switch
+	Its peers have as many ports, and reach the same spines at the same rate. It is odd
+	if it has fewer uplinks than is commonest among them. Half as many or fewer count as
+	planned if three leaves have that number, or if the leaf has proportionally fewer
+	hosts.
 
 # OPTIONS
 
@@ -176,13 +206,15 @@ at each of its switches. Within that bound, these are odd:
 
 # EXIT STATUS
 
-0 if there is no finding. 1 if there is one. 2 on bad usage or unreadable
-input, and if there is no finding but something could not be compared: a
-topology with a bare host name or a Flux R, a type that discovery could not
-see, or a set in which no node has two peers. Standard error says what.
+0 if there is no finding, and 1 if there is one. 2 on bad usage or unreadable input.
 
-A difference that could come from a file's being cut off is such a doubt, and no
-finding; see *rsets-formats*(7).
+The status is also 2 if there is no finding but a doubt, which standard error names.
+These are doubts:
+
+- A topology is compared with a bare host name or a Flux R.
+- Discovery could not see a type.
+- No node has two peers.
+- A difference could come from a file that is cut off; see *rsets-formats*(7).
 
 # EXAMPLES
 

@@ -6,10 +6,10 @@ rsets-formats - the formats that rsets reads and writes, and files as people sav
 
 # DESCRIPTION
 
-Every command knows its input by its content, and writes another format if *--to* names
-one. *--from* overrides the guess, *rconvert --list* prints the names, and *--verbose*
-says what a write leaves out. A format that cannot say something correctly refuses, with
-exit status 2.
+Every command recognises the format of its input by the content. *--from* overrides
+that, *--to* chooses the format to write, and *rconvert --list* prints the names.
+*--verbose* says what a write leaves out. If a format cannot express something
+correctly, the command refuses to write it, with exit status 2.
 
 This page begins with a catalogue of all formats. The rules for any file and for tables
 follow, and then those of single formats. *rset*(5) describes the native formats. The
@@ -203,11 +203,12 @@ have:
 
 ## A launcher's labels
 
-The output of *srun -l*, *pdsh*, *clush* and *flux exec -l* is read as it is. That
-covers lines of the form "LABEL: TEXT", and the blocks of *clush -b* and *dshbak*. A
-label only keeps the tasks apart, and a node's name comes from its set. srun cuts lines
-at 1,024 bytes and interleaves the pieces. With *-l* they are rejoined. Without it they
-cannot be, and the error says to add *-l*.
+Commands read the output of *srun -l*, *pdsh*, *clush* and *flux exec -l* as it is. That
+covers lines of the form "LABEL: TEXT", and the blocks of *clush -b* and *dshbak*. The
+label only keeps the tasks apart; each node's name comes from its set.
+
+srun cuts lines at 1,024 bytes, and interleaves the pieces. rsets needs the labels to
+rejoin them, so without *-l* the error says to add it.
 
 A message of the launcher, such as "srun: error: ...", becomes a warning that quotes it.
 A task's own error message, or just "Killed", becomes a warning with its label. If no
@@ -216,15 +217,16 @@ stopped in the middle of its set.
 
 ## Encodings
 
-Text is UTF-8, unless a byte order mark or *--encoding* declares another. Nothing is
-guessed, since a wrong guess garbles names in silence. *--encoding* takes the names that
-*iconv -l* lists, and holds for all of a command's inputs except those with a mark and
-the JSON that rsets writes.
+Text is UTF-8, unless a byte order mark or *--encoding* declares another encoding. rsets
+never guesses, since a wrong guess would garble names in silence. *--encoding* takes the
+names that *iconv -l* lists. It applies to all of a command's inputs, except those with
+a mark and the JSON that rsets writes.
 
-A byte that is no character is exit 2, with one exception. A scheduler copies whatever bytes a user gave as a job's name. So that one job cannot
-stop a report, such a byte becomes U+FFFD in the free text of the records of Slurm, PBS
-and Flux, and in the comments of an SWF trace. In the name of a user, an account, a partition or a
-host it is still an error, since two names could become one.
+A byte that is not valid in the encoding is exit 2, except in free text. A scheduler
+copies whatever bytes a user gave as a job's name, and one such job should not stop a
+report. So the byte becomes U+FFFD in the free text of Slurm, PBS and Flux, and in the
+comments of an SWF trace. In the name of a user, account, partition or host it is still
+an error, since two names could become one.
 
 ## Damaged histories
 
@@ -237,36 +239,51 @@ Keep a history compressed: each record then has a checksum, and a flipped bit co
 that record. In plain JSON a flipped bit can give another sound record. *zstd -d* stops
 at the first damage, so read a history with *rconvert*.
 
-Where a part of the input would give a wrong answer, damage ends the command with no
-result. That holds for the sets that are subtracted, compared or allocated from, and for
-YAML and the other formats of text.
+Where a missing record would make the answer wrong, damage ends the command with no
+result. That is so for sets that are subtracted, compared or allocated from. It is also
+so for YAML and the other text formats.
 
 ## Files that are cut off
 
-A file that is cut off is exit status 2 wherever the cut shows: in compressed data, JSON
-and XML, in a row that lacks fields, in a state, date or duration of sacct, and in a PBS
-end record before its exit status. The last value of a file of sacct, scontrol,
-pbsnodes, jobcomp, PBS, Batsim or LDMS may be short and still look sound, so a last line
-without a line end gets a warning there.
+A file that is cut off is exit 2 wherever the cut shows. It shows in:
 
-The output of *pbsnodes* and *scontrol*, Slurm's configuration files, YAML, tables of
-nodes and files of hosts have no end mark. Such a text may be cut off if its last line
-has no end, or if it lacks the blank line that *pbsnodes* and *scontrol* print after
-each record. *rcompare* and *rvalidate* then report a finding that the cut could explain
-as a doubt, with exit status 2. That covers the hosts of the last record, the hosts that
-the text lacks, and a fault in the last line. In a host file or *gres.conf* where one
-host's lines lie apart, it covers every host. Findings on earlier records stand, and there is no message about the file unless a finding rests on its end.
+- compressed data, JSON and XML;
+- a row that lacks fields;
+- a state, date or duration of sacct;
+- a PBS end record, before its exit status.
 
-A list of hosts on one line needs no line end, since *printf* and *echo -n* leave none.
+A value that is cut short can still look sound. So a last line without a line end gets a
+warning in files of sacct, scontrol, pbsnodes, jobcomp, PBS, Batsim and LDMS.
 
-A cut between two records cannot be told, nor one between two lines of YAML,
-*slurm.conf* or a file of hosts. Compress a file before you copy it, and any cut is found.
+Some cuts cannot be seen: one between two records, or between two lines of YAML,
+*slurm.conf* or a file of hosts. Compress a file before you copy it, and any cut is
+found.
+
+## Checks on a file that may be cut off
+
+Some texts have no end mark: the output of *pbsnodes* and *scontrol*, Slurm's
+configuration files, YAML, tables of nodes and files of hosts. rsets suspects a cut in
+them if the last line has no line end. It also does if the blank line is missing that
+*pbsnodes* and *scontrol* print after each record. A list of hosts on one line is
+exempt, since *printf* and *echo -n* leave no line end.
+
+*rcompare* and *rvalidate* must not report as lost what was only cut from the file. So
+they report these findings as doubts, with exit status 2:
+
+- one about a host that the text lacks, or a host of its last record;
+- a fault in the last line;
+- one about any host, in a host file or *gres.conf* where one host's lines lie apart.
+
+Findings on earlier records stand. The commands mention the cut only if a finding
+depends on it.
 
 # TABLES
 
-Tables of jobs, of nodes and of attributes are read as programs and spreadsheets save
-them. So are Batsim's jobs and the results of benchmarks. The rules for numbers also hold for LDMS,
-and those for times also hold for sacct. A table may have:
+rsets reads tables as programs and spreadsheets save them. That covers tables of jobs,
+nodes and attributes, Batsim's jobs, and the results of benchmarks. The rules for
+numbers below also hold for LDMS, and those for times also hold for sacct. A table may
+have:
+
 - Commas, semicolons, tabs or bars between its cells. A cell that holds one of them is in
   quotes.
 - Its columns in any order. Letter case, spaces, dots, hyphens and underscores in a
@@ -293,19 +310,22 @@ in *B*, *MiB*, *GB* and the other units of size. Cores, nodes and GPUs may be in
 or *percent*.
 
 A unit at the end of a heading needs no map, as in *memory_mib*, *cpu_milli* or
-*Run time (min)*. A heading cannot give *percent*, nor a unit above seconds for a point
-in time.
+*Run time (min)*. Only a map can give the unit *percent*, or say that a point in time is
+counted in minutes, hours or days.
 
 It is an error if the map names a column that the table lacks, if one of our names is
-unknown, or if no input is a table. A table of nodes that an option names, as
-*rsimulate --cluster* does, takes the map only if it has all of the map's columns.
+unknown, or if no input is a table. An option can name a table of nodes, as
+*rsimulate --cluster* does. The map applies to that table only if it has all of the
+map's columns.
 
 ## Tables of jobs
 
-A table holds jobs if it has an id and a time. Without an id it needs two times, and
-also a submission, a run time or a size. If it has a job's id and no time that rsets
-knows, it is refused until *--map* names one. Each entry below gives our name for a
-column, and the other headings under which it is found.
+rsets takes a table for jobs if it has a column of ids and a column of times. Without
+ids it needs two columns of times, and also a submission, a run time or a size. A table
+with job ids but no time that rsets knows is refused until *--map* names one.
+
+Each entry gives our name for a column, what it holds, and other headings that are
+recognised.
 
 *id*
 	Text. Also *job_id*, *id_job* and *job_number*.
@@ -373,12 +393,15 @@ column, and the other headings under which it is found.
 	One of the job stream's states or of Slurm's, or Succeeded, Success, Pass, Killed,
 	Waiting or Queued. Also *status*, *job_state* and *st*.
 
-Other columns are not read, unless *rsimulate --order* names them. If one of them seems
-to hold a time or a size that the jobs lack, a warning names it. Another word for a
-state is an error under the heading *state*. Under any other heading it is read as
-unknown, with a warning. Under Slurm's heading *JobID*, a step such as *7.batch* below
-job 7 is left out. The times that *squeue* expects are not read, so its *START_TIME* and
-*END_TIME* need a column with the state.
+Other columns are not read, unless *rsimulate --order* names them. A warning names any
+that seems to hold a time or a size that the jobs lack.
+
+An unknown word for a state is an error if the heading is *state*. Under the other
+headings it gets a warning, and the state is unknown.
+
+Two rules serve tables from Slurm. Under the heading *JobID*, a step such as *7.batch*
+below job 7 is left out. *squeue* also prints times that it only expects, so its
+*START_TIME* and *END_TIME* are read only beside a column with the state.
 
 ## Public GPU traces
 
@@ -412,16 +435,17 @@ Philly
 The format *node-table* has a row for each host, or for each list of like hosts.
 
 *host*
-	The hosts. Also *hostname*, *node*, *nodename* and *nodelist*. Beside a column of
-	counts, it is also *name*, *hosts*, *nodes*, *machine* or *server*.
+	The hosts. Also *hostname*, *node*, *nodename* and *nodelist*. If the table has a
+	column of counts, *name*, *hosts*, *nodes*, *machine* and *server* serve too.
 
 *cpus*
 	Hardware threads. Without *cores*, each is a core too. Also *ncpus*, *num_cpus*,
 	*cpu_num*, *cap_cpu* and their like, and *cpu_milli*.
 
 *cores*
-	All of a node's cores. Also *ncores*, *num_cores* and *core_count*. Beside *sockets*
-	they might be one socket's, so there only *--map cores=cores* makes them count.
+	All of a node's cores. Also *ncores*, *num_cores* and *core_count*. If the table has
+	a column *sockets*, the figure might be for one socket, so it is read only with
+	*--map cores=cores*.
 
 *gpus*
 	GPUs, which are numbered from 0. Also *ngpus*, *num_gpus*, *gpu_num*, *cap_gpu* and
@@ -440,7 +464,7 @@ The format *node-table* has a row for each host, or for each list of like hosts.
 	It gives the attributes *state* and *available*, as for Slurm's nodes. A word that
 	neither Slurm nor PBS uses is an error, except up, online, ready, active and ok.
 
-What the table gives no figure for is unknown, and not zero. Every other column is an
+A figure that the table lacks is unknown, and not zero. Every other column is an
 attribute, and *--map THEIRS=attrs.KEY* renames one.
 
 *sinfo* and *squeue* both print a *NODELIST*, and the *CPUS* beside it may be those of a
@@ -450,26 +474,34 @@ whole job. Such a table is read only with *--from node-table* or *--map*.
 
 *rannotate --table* sets each column of a table as an attribute of the row's hosts. The
 header is the first row with a column named host, hostname, node, nodename or name. A
-host may be a host list, be in capitals, or have its domain. An attribute's key is the
-heading in lower case, with underscores for spaces, or what *--map* calls it. An empty
-cell or #N/A sets nothing.
+host may be a host list, be in capitals, or have its domain.
 
-A column holds numbers if all its cells are numbers or missing, and then a missing value
-sets nothing. In any other column only a plain decimal is a number. *007*, an IP address
-and, between commas, a column of pairs such as *"2,3"* stay text. So does every cell
-under *--map THEIRS=KEY:text*.
+An attribute's key is the heading in lower case, with underscores for spaces, unless
+*--map* renames it. An empty cell or #N/A sets nothing.
+
+If every cell of a column is a number or a missing value, the cells are read as numbers,
+and the missing ones set nothing. In any other column, only a plain decimal such as 12.5
+is a number, and NA is text. These stay text:
+
+- a number with leading zeros, such as *007*, and an IP address;
+- a column of pairs such as *"2,3"*, in a table that is separated by commas;
+- every cell under *--map THEIRS=KEY:text*.
 
 ## Numbers
 
 A number may be *1234.5*, *1234,5*, *1,234.5*, *1.234,5*, *1 234,5* or *1'234.5*. Only
-*1.234* and *1,234* have two meanings. The other cells of the same column decide,
-wherever they are.
+forms like *1.234* and *1,234* are ambiguous, since the mark may be a decimal sign or
+may group thousands. rsets settles that by the first of these that applies:
 
-If they do not, *1.234* is a fraction, and in a table with semicolons *1,234* is. Any
-other case is refused. So are these two cases in a column of counts, or where another
-column of numbers has the other decimal sign. *--decimal point* or *--decimal comma*
-settles it for all columns. A long table is read as it comes, so a late cell that
-contradicts this default is an error.
+. *--decimal point* or *--decimal comma* decides for all columns.
+. Another cell of the same column, above or below, shows the decimal sign.
+. In a column of counts, the number is refused.
+. The mark is a decimal sign if it is the usual one: a comma in a table with semicolons,
+  and otherwise a point. No other column may show the other sign.
+
+Any other case is refused. In step 4, a point always counts as usual for LDMS, Batsim
+and the benchmarks. A long table is read as it comes, so it is an error if a late cell
+contradicts that step.
 
 ## Times
 
@@ -503,51 +535,59 @@ Some times can be read in two ways.
 Beside times in days, a duration with a fraction needs its unit too, as in
 *--map runtime=runtime:days*.
 
-Where a later row might decide, up to 1 GiB of the table is held in memory until its
-end.
+While rsets waits for a later row to settle such a question, it holds up to 1 GiB of the
+table in memory.
 
 # HOST LISTS
 
-Host names, one a line or folded as Flux, Slurm, pdsh and ClusterShell do, with
-comments after #. A whole input is one set of bare hosts, without repeats.
-Writing gives one line a set, with only the names. *--dialect* folds it for flux,
-slurm, clustershell or clustercockpit, and refuses a name that the tool would
-misread.
+A host list has names one to a line, or folded as Flux, Slurm, pdsh and ClusterShell
+fold them. A comment starts with #. The whole input becomes one set of bare hosts,
+without repeats.
+
+Each set is written as one line of names. *--dialect* folds it for flux, slurm,
+clustershell or clustercockpit, and refuses a name that the tool would misread.
 
 A header above the names, such as NODELIST, HOSTNAMES, Host or name, is skipped.
 *--from hostlist* skips only Slurm's headers, and takes any other word for a host.
-Without that option, a text must show that it is a list of hosts:
 
-- Names have only letters, digits, hyphens, underscores and dots. None is a number,
-  a size, a date or a name such as job.out; an IPv4 address is a name.
+## How a host list is recognised
+
+Almost any word could be a host's name, and an error message must not pass for a set. So
+without *--from hostlist*, a text is a host list only if it passes all of these tests:
+
+- Names have only letters, digits, hyphens, underscores and dots.
+- No name is a number, a size, a date or a file name such as job.out. An IPv4 address is
+  allowed.
 - No name is a state or a message, such as idle or Error.
-- No name without a digit looks like a heading, unless it is in one list with a
-  folded name. A heading is all in capitals or has an underscore. On the first
-  line it may also be a word such as rack or server, or a word with a capital
-  above names that have none or have digits.
-- On a line of several words, each has a digit or a comma.
-- If all of several lines have several names, some line has a series such as n1,n2.
-  Otherwise they are the rows of a table.
+- No name looks like a heading, as described below.
+- If a line has several words, each has a digit or a comma.
+- If there are several lines, each with several names, one of them has a series such as
+  n1,n2. Otherwise they are taken for the rows of a table.
 - The file's name does not end in .json, .R, .yaml or .xml, compressed or not.
+
+A word looks like a heading if it has no digit, and is all in capitals or has an
+underscore. On the first line, so does a word such as rack or server, and a capitalised
+word above names that are not. A word in one list with a folded name is never a heading.
 
 # HWLOC
 
-hwloc's XML is known by its root element. It gives one node, described as by *rdiscover*(1). An XML
-version that the installed hwloc cannot read is an error.
+hwloc's XML is known by its root element. It gives one node, described as by
+*rdiscover*(1). It is an error if the installed hwloc cannot read the XML's version.
 
-Writing takes one node. Threads and NUMA domains that are not held become
-disallowed, and such devices are left out. GPU tiles, file systems, and the types,
-edges and attributes that hwloc lacks are lost. hwloc numbers siblings by their first
-online threads.
+Only a set of one node can be written. Threads and NUMA domains that the set does not
+hold are marked as disallowed, and devices that it does not hold are left out. GPU
+tiles, file systems, and the types, edges and attributes that hwloc lacks are lost.
+hwloc orders sibling objects by their first online threads.
 
 # FILES FOR LAUNCHERS
 
-These formats give a launcher its tasks, in the numbering that it expects. A task is a
-slot where the node has slots, and otherwise a core. *rsplit --each* and *ralloc* make
-slots. Tasks are numbered node by node in the set's order, and on a node by slot or
-core. Nodes without cores are left out. Each set of a stream is written by itself, as a launch of its own.
-mpirun and srun refuse the output for several, so join pieces with *runion* first. Pieces
-without slots, such as those of *rsplit --by*, have a task for each core.
+These formats tell a launcher where to run its tasks, in the numbering that it expects.
+Each slot is a task; *rsplit --each* and *ralloc* make slots. A node without slots, such
+as *rsplit --by* gives, has a task for each core. A node without cores is left out.
+Tasks are numbered node by node in the set's order, and on a node by slot or core.
+
+Each set of a stream is written as a launch of its own. mpirun and srun refuse the
+output for several sets, so join pieces with *runion* first.
 
 *hostfile*
 	Lines such as "n1 slots=4", for Open MPI's *mpirun --hostfile*.
@@ -564,10 +604,10 @@ without slots, such as those of *rsplit --by*, have a task for each core.
 
 *rankfile*
 	Lines such as "rank 0=n1 slot=0-3", with logical core ids. Open MPI 5 takes it as
-	*--map-by rankfile:file=FILE*, and version 4 as *--rankfile FILE*. It and *hostfile*
-	were run with Open MPI 4.1.4 and 5.0.11. The ids count over the whole machine. An Open
-	MPI that a cgroup confines may count only the cores left to it, so check with
-	*mpirun --report-bindings*, or use *rbind*.
+	*--map-by rankfile:file=FILE*, and version 4 as *--rankfile FILE*. The ids count
+	over the whole machine, but inside a cgroup Open MPI may count only the cores left
+	to it. So check with *mpirun --report-bindings*, or use *rbind*. This format and
+	*hostfile* were run with Open MPI 4.1.4 and 5.0.11.
 
 *mask_cpu*
 	A mask of the OS's CPUs for each task, such as "mask_cpu:0xf,0xf0", for
@@ -609,16 +649,22 @@ Each of these is exit 2.
 
 ## Reading host files
 
-*hostfile* reads four forms of line: "n1" once for each slot, as in PBS_NODEFILE and
-LSB_DJOB_HOSTFILE; Open MPI's "n1 slots=4", whose max_slots is ignored; "n1:4" of MPICH
-and Intel MPI; and GNU parallel's "4/n1". Lines for one host add up, and *#* starts a
-comment. The slots become a count of *pu* without ids. A node of which only that is
-known has a task for each CPU.
+*hostfile* reads four forms of line:
 
-A file with neither repeats nor numbers is a *hostlist*, whose names stand for whole
-hosts. A job with one slot on each node has such a file, so a script should say
-*--from hostfile*. So should one whose hosts have names that are not recognised by the
-rules under HOST LISTS, unless the lines say *slots=*.
+```
+n1           once for each slot: PBS_NODEFILE, LSB_DJOB_HOSTFILE
+n1 slots=4   Open MPI, whose max_slots is ignored
+n1:4         MPICH and Intel MPI
+4/n1         GNU parallel
+```
+
+Lines for one host add up, and *#* starts a comment. The slots become a count of *pu*
+without ids. When such a node is written for a launcher, it has a task for each of them.
+
+A script should say *--from hostfile*, because the format is not always recognised. A
+job with one slot on each node has a file with neither repeats nor numbers. That is read
+as a *hostlist*, whose names stand for whole hosts. And unless its lines say *slots=*, a
+file's names must pass the tests under HOST LISTS.
 
 # NVIDIA'S TOOLS
 
@@ -632,19 +678,21 @@ model, memory, firmware, driver version, PCIe link and health. A MIG slice is a 
 names its card. *-L* has only models, UUIDs and the slices' profiles. The GPUs join an
 inventory by PCI address, or else by UUID. The list of processes is not kept.
 
-- nvidia-smi does not name its host. The label of pdsh or clush does, and that of
-  *srun -l* gives a rank. Captures without a label get ranks from 0 in each file, and
-  those that share a GPU get the same one.
-- *pci_speed* is that of the link's present width at its highest generation, since an idle
-  GPU lowers the generation.
+- nvidia-smi does not name its host. A label from pdsh or clush names it, and a label
+  from *srun -l* gives it a rank. Captures without a label get ranks from 0 in each
+  file. Two captures of the same GPU get the same rank.
+- An idle GPU lowers its PCIe generation. So *pci_speed* is computed from the link's
+  present width and its highest generation.
 - "N/A" and "Unknown Error" are unknown (null), unless the record shows that the card
   lacks the feature.
-- A GPU whose handle nvidia-smi cannot determine has *answering* false. If it cannot reach
-  the driver or finds no device, the node has *gpus_answering* false, and *gpu_error*
-  holds the message. *gpus_answering* is null if only some GPUs were listed.
-- A capture that is cut off is refused, with exit status 2. One that shows a single GPU of
-  several, as with *-i*, is read with a warning, and the others count as unknown. *-L* has
-  no count, so a cut between its lines cannot be seen.
+- If nvidia-smi cannot determine a GPU's handle, the GPU has *answering* false.
+- If nvidia-smi cannot reach the driver or finds no device, the node has
+  *gpus_answering* false, and *gpu_error* holds the message. *gpus_answering* is null if
+  only some GPUs were listed.
+- A capture that is cut off is exit 2. *-L* has no count of GPUs, so a cut between its
+  lines cannot be seen.
+- A capture of a single GPU among several, as with *-i*, is read with a warning. The
+  other GPUs count as unknown.
 
 ## nvidia-query
 
@@ -658,11 +706,14 @@ These are the matrix of *nvidia-smi topo -m*, and NCCL's topology XML. Each give
 node with GPUs, NICs and threads, and the edges between them. They tell nothing of cores
 or memory.
 
-The node's shape has the key *wiring*. When it is laid over an inventory, devices are
-joined by PCI address or by name, and CPUs by their OS numbers. A matrix names its GPUs
-only by their place in PCI order, so it must list as many cards as the machine has. If
-the wiring moves a device, the inventory's shape gets the key *rewired*, and the places
-of its devices are not compared with discovery's.
+Such a node only says how parts are wired, and its shape has the key *wiring*. When it
+is laid over an inventory, devices are matched by PCI address or by name, and CPUs by
+their OS numbers. A matrix names its GPUs only by their place in PCI order, so it must
+list as many cards as the machine has.
+
+The wiring may put a device elsewhere in the tree than discovery did. The inventory's
+shape then gets the key *rewired*, and a later comparison with a discovery ignores where
+its devices are.
 
 *rconvert --to nccl* writes a file for *NCCL_TOPO_FILE*. It describes the whole machine,
 and leaves NVLinks for NCCL to find. Its *version* is 1, which is NCCL's; RCCL asks for
@@ -685,16 +736,17 @@ column *ldlat(ns)*, and its *bandwidth* in MB/s from *bw(MB/s)*.
 *cccbench* measures the latency between cores. Each row gives a *c2c* edge from *xcore*
 to *ycore*, with *latency*, *latency_min* and *latency_max* in ns from *xylat*.
 
-Columns are found by name, and others are ignored. An edge is directed, and is named for
-the format. Rows with the same ends are averaged. The numbers in a file are OS indexes,
-as *rls --ids TYPE --os* shows them, and are looked up in each node. One that the node
-lacks is an error with its line and column.
+Columns are found by name, and others are ignored. Each edge is directed, and has the
+format's name. Rows with the same ends are averaged. The numbers in a file are OS
+indexes, as *rls --ids TYPE --os* shows them. A number that a node lacks is an error,
+with its line and column.
 
-*xcore* and *ycore* are the OS's core numbers, as in sys-sage, not those of hardware
-threads. cccbench itself pins by thread number, so its file is right only where the two
-agree. The core numbers often start again on each socket, which is an error too, unless
-the selection leaves one core for each: *--where socket:1*. Only edges within the
-selection are then replaced.
+As in sys-sage, *xcore* and *ycore* are the OS's core numbers, not its thread numbers.
+cccbench itself pins by thread number, so its file is right only where the two agree.
+
+The OS's core numbers often start again on each socket. A number that could mean two
+cores is an error, so select one socket, as with *--where socket:1*. Only the edges
+within the selection are then replaced.
 
 ## GPUs
 
@@ -749,20 +801,30 @@ have:
 
 # DOT AND CSV
 
-In *dot*, containment is a solid line. An edge is dashed, and is drawn only if all of
-its ends are in the set. One with more than two ends meets in a diamond; if it is
-directed, it leads from the first end to the others. Like nodes in one place are drawn
-once, except those that an edge between nodes names. Every core and thread is a vertex,
-so filter a large machine first. The format loses slots, times, what is not held, and
-attributes other than name, model and size.
+## dot
 
-In *csv*, the first nine columns are host, rank, type, id, os, name, size, unit and
-parent. Attributes follow by name, with lists and objects as JSON; one that is named
-like a fixed column gets *attrs.* in front. A pool's *size* is the amount held. A count
-without ids is a row with no *id* and the count in *size*. Text that a spreadsheet would
-take for a formula gets an apostrophe in front. Each set has its own header, so *runion*
-a stream first. The format loses edges, slots, what is not held, and the set's job,
-times and attributes.
+Containment is a solid line. An edge is dashed, and is drawn only if all of its ends are
+in the set. An edge with more than two ends meets in a diamond. If it is directed, it
+leads from the first end to the others.
+
+Like nodes in one place are drawn once, except those at the end of an edge between
+nodes. Every core and thread is a vertex, so filter a large machine first. The format
+loses slots, times, what is not held, and attributes other than name, model and size.
+
+## csv
+
+The first nine columns are host, rank, type, id, os, name, size, unit and parent. Each
+attribute has a further column, in order of name. Each set has its own header, so
+*runion* a stream first.
+
+- Lists and objects are written as JSON.
+- An attribute that is named like a fixed column gets *attrs.* in front.
+- A pool's *size* is the amount held.
+- A count without ids is a row with no *id*, and the count in *size*.
+- Text that a spreadsheet would take for a formula gets an apostrophe in front.
+
+The format loses edges, slots, what is not held, and the set's job, times and
+attributes.
 
 # SYS-SAGE
 
@@ -773,53 +835,38 @@ tried on its importer.
 
 ## Components
 
-Each entry names a component of sys-sage, and says which type it becomes.
+Each component of sys-sage becomes a resource of this type:
 
-Topology
-	The set itself. It is a *topology* if it has its own name or id, a sibling or a
-	relation.
+```
+Node              node
+Chip              socket, gpu or chip, by its type
+Cache             l1d, l2, l3 and so on, or else cache
+NUMA              numa, with a memory pool of its size
+Memory            memory, or memory_domain if it has children
+Core, HW_Thread   core, pu
+Subdivision       group, or sm for type 2
+Storage           disk
+QuantumBackend    qpu
+AtomSite, Qubit   atom_site, qubit
+GenericComponent  component
+```
 
-Node
-	A host.
-
-Chip
-	*socket*, *gpu* or *chip*, by its type. A code other than 1, 3 and 4 is kept as
-	*chip_type*.
-
-Cache
-	*l1d*, *l2*, *l3* and so on, or else *cache*. It has *size*, *ways* and *line_size*.
-
-NUMA
-	*numa*, with a *memory* pool of its size.
-
-Memory
-	*memory*. With children, it is a *memory_domain* that has the pool.
-
-Core, HW_Thread
-	*core* and *pu*.
-
-Subdivision
-	*group*, or *sm* for type 2.
-
-Storage
-	*disk*.
-
-QuantumBackend, AtomSite, Qubit
-	*qpu*, *atom_site* and *qubit*.
-
-GenericComponent
-	*component*.
-
+- The Topology is the set itself. It becomes a resource of the type *topology* only if
+  it has its own name or id, a sibling or a relation.
+- A Chip without a type is a GPU if it is named *GPU* or has an SM, and otherwise a
+  socket. A type code other than 1, 3 and 4 is kept as *chip_type*.
+- A cache has *size*, *ways* and *line_size*. A *memory_domain* contains the memory's
+  pool.
 - What lies in a GPU is *gpu.sm*, *gpu.pu*, *gpu.memory*, *gpu.cache* and so on, and is
-  not counted as the host's. A Chip without a type is a GPU if it is named *GPU* or has an
-  SM, else a socket.
+  not counted as the host's.
 - An id becomes the OS index, and logical ids follow the order of the document.
-- A Node whose name is *Node*, is taken, or is no host name is called by its id: *node1*,
-  then *node1-2*.
-- Components outside any Node are shared resources, called by name, else by id.
-- *count* is kept as an attribute and is not multiplied out. Outside a GPU that gets a
-  warning.
-- An AtomSite's fields are read from it or from its SiteProperties, and written on it.
+- A Node is named by its id, as *node1*, if its own name is *Node*, is taken, or is no
+  host name. A second Node with that id is *node1-2*.
+- Components outside any Node are shared resources, called by name, or else by id.
+- *count* is kept as an attribute, and does not repeat the component. Outside a GPU that
+  gets a warning.
+- An AtomSite's fields are read from it or from its SiteProperties, and are written on
+  the AtomSite.
 
 ## Relations
 
@@ -830,8 +877,8 @@ CouplingMap become a *relation*, a *gate* and a *coupling*.
 *bw* and *latency* become *bandwidth* and *latency*, as plain numbers: the format has no
 units. 0 and -1 mean unknown, and are left out. A gate's name is *gate_name*, and an id
 other than 0 is *sys_sage_id*. Parallel relations get the edge names *#2*, *#3* and so
-on. A relation with fewer than two components is a loop whose *sys_sage_ends* has their
-number.
+on. A relation with fewer than two components becomes a loop, and its attribute
+*sys_sage_ends* says how many it had.
 
 ## Attributes
 
@@ -843,15 +890,15 @@ own attributes:
 {"freq_history": [{"#name": "freq_history", "frequency": 2100.5, "timestamp": 10, "unit": "MHz"}]}
 ```
 
-A name that a field has already gets a prefix, as in *attribute.latency*. Of two
-Attributes with one name the first is kept.
+An Attribute that has the name of a field gets a prefix, as in *attribute.latency*. If
+two Attributes have one name, the first is kept.
 
 ## Writing
 
 Only what the set holds is written, and a pool's size is the amount held. A node that is
-partly held reads back as a part of a machine, with its ids. A type that sys-sage lacks
-is a GenericComponent, and such an edge is a DataPath, or a Relation if it has more than
-two ends.
+partly held reads back as a part of a machine, with its ids. A type of resource that
+sys-sage lacks becomes a GenericComponent. A type of edge that it lacks becomes a
+DataPath, or a Relation if it has more than two ends.
 
 Attributes whose names start with *rsets.* keep what sys-sage has no field for.
 
@@ -930,13 +977,13 @@ These lines of the header are read.
 *Computer: Pyss Simulator*
 	predictsim's output: field 18 is *predicted*, and field 16 is no partition.
 
-A cancelled job never started if its run time is -1, or is 0 with no processors
-allocated. In the second case it has the member *"swf_run":0*, so that the 0 is written
-back.
+A cancelled job counts as never started if its run time is -1. So does one with a run
+time of 0 and no processors allocated. That job gets the member *"swf_run":0*, so that
+the 0 is written back.
 
-Rows of status 2 to 4 are parts of a preempted job. They are joined into one job, whose
-run time is their sum, unless a row for the whole job comes directly before them or
-anywhere after.
+Rows of status 2 to 4 are parts of a preempted job. If a row for the whole job comes
+directly before them or anywhere after, rsets uses that row. Otherwise it joins the
+parts into one job, whose run time is their sum.
 
 ## Writing
 
@@ -980,13 +1027,13 @@ long period in pieces, into one file.
 ## ClusterCockpit
 
 *cores* counts hardware threads, *gpus* accelerators, and *project* is the account.
-*energy* is turned from kWh into joules. A *walltime* is taken for a filler, and the
-limit is unknown, if the job ran more than twice as long plus an hour.
+*energy* is turned from kWh into joules. If a job ran for more than twice its *walltime*
+plus an hour, rsets takes that figure for a placeholder, and the limit is unknown.
 
 The job has a *set* if each of its hosts lists *hwthreads*, or if it did not share its
 nodes. ClusterCockpit names threads by the OS's numbers and accelerators by address, and
-a set's ids are logical. So each node holds counts, and has those names in its
-attributes *hwthreads* and *accelerators*.
+rsets cannot turn those into logical ids without the machine's description. So each node
+holds counts, and keeps the names in its attributes *hwthreads* and *accelerators*.
 
 These records lack memory and CPU time, and old ones lack the time of submission. To
 read a whole archive, join its files:
@@ -997,73 +1044,88 @@ find job-archive/emmy -name meta.json -exec cat {} + | rmetrics --resource nodes
 
 # SETS AS JOBS
 
-A set with times is read as a job where jobs are asked for. The keys of the job come
-from these parts of the set.
+A command that needs jobs also takes sets with times, such as the hooks' history. The
+keys of a job come from these parts of the set.
 
 *id*
-	*job*; a Flux R has none.
+	It is the set's *job*. A Flux R has none.
 
 *start*, *end*
-	*starttime*, *expiration*. While it runs, the expiration gives its limit instead.
+	They are *starttime* and *expiration*. While the job runs, the expiration gives its
+	limit instead.
 
 *cores*
-	Threads where a node is described with threads, as Slurm counts; else cores, as Flux
-	does.
+	This counts threads if the node is described with threads, as Slurm does. Otherwise
+	it counts cores, as Flux does.
 
 *nodes*, *gpus*, *memory*, *hosts*, *set*
-	What it holds. If it names no CPU or no memory, that is unknown.
+	These are what the set holds. If it names no CPU or no memory, that figure is unknown.
 
 *state*
-	The attribute *job_state*; *ended* and *completing* are an end of unknown kind.
+	It is the attribute *job_state*. *ended* and *completing* mean that the job is over,
+	without saying how it went.
 
-*cluster*, *user*, *group*, *account*, *partition*, *qos*, *name*, *submit*, *eligible*, *limit*, *cpu_time*, *memory_used*, *energy*, *exit_code*
-	Attributes of those names.
+*cluster*, *user*, *group*, *account*, *partition*, *qos*, *name*, *submit*, *eligible*,
+*limit*, *cpu_time*, *memory_used*, *energy*, *exit_code*
+	These are the attributes of the same names.
 
-A set is still running if it has no expiration, is a lease of *ralloc --pool*, or its
-*job_state* says running, suspended or started. With *end_unknown*, as after a crash,
-its end and state are unknown. Sets whose attribute *restarts* differs are different
-attempts. A set with neither time is exit 2, and an empty set is left out. A job with an
-end and no start counts as never started.
+A job is still running if its set has no expiration, is a lease of *ralloc --pool*, or
+has the *job_state* running, suspended or started. With *end_unknown*, as after a crash,
+its end and state are unknown. A job with an end and no start counts as never started. A
+set with neither time is exit 2, and an empty set is left out.
 
-The sets of one job are united, wherever they are in the file, from the first start to
-the last end. A set that starts after the others have ended is another attempt, unless
-it is on a further host and starts within 5 s of them. One with no start joins an
-attempt that lacks its host and ended at most 300 s before. A host's second record of
-one attempt is a repeat, unless it has the same times and other resources.
+## Several sets of one job
 
-Where the epilogue's records show that some nodes left a job more than five minutes
-before the others, each size of the job is a job of its own, as in *sacct -D*. All but
-the last have the state *resizing*.
+An epilogue writes a set for each node of a job. rsets unites the sets of one job,
+wherever they are in the file, and the job lasts from their first start to their last
+end. A requeued job keeps its id, so these rules tell its attempts apart:
 
-If some of a job's nodes have recorded an end and another has only a start, the job's
-end and state are unknown: it may have shrunk and still run, or that node may have
-crashed. The recorded end counts if a boot or a requeue shows that the run was over on
-the other node within five minutes of it.
+- Sets whose attribute *restarts* differs are different attempts.
+- A set that starts after the others have ended begins a new attempt. The exception is a
+  further host that starts within 5 s of the others.
+- A set with no start joins an attempt that lacks its host, and that ended at most 300 s
+  before the set did.
+- A host's second set in one attempt is left out as a repeat, unless it has the same
+  times and other resources.
 
-*rmetrics* measures both sets and jobs, so it
-goes by the first set of a file. It reads the file as jobs if that set has *job*,
-*starttime* and *expiration*, or is a prologue's or an epilogue's record. It reads the
-file as sets in these cases:
+## Jobs that lose nodes
 
-- The first set is still running or completing, as all from *scontrol show job* and
+If some nodes left a job more than five minutes before the others, the job shrank. Each
+of its sizes is then a job of its own, as in *sacct -D*. All but the last have the state
+*resizing*.
+
+Sometimes a node has recorded only a start, while others have recorded an end. The job
+may have shrunk and still run there, or that node may have crashed, so the job's end and
+state are unknown. rsets does use the recorded end if that node rebooted, or the job was
+requeued, no more than five minutes after it.
+
+## Whether rmetrics takes sets or jobs
+
+*rmetrics* measures both sets and jobs, and chooses by the first set of a file. It reads
+jobs if that set is a prologue's or an epilogue's record, or has *job*, *starttime* and
+*expiration*. It reads sets in these cases:
+
+- The first set lacks a job or times.
+- It is still running or completing, as all from *scontrol show job* and
   *rdiscover --job* are.
 - It has no *job_state*, and its time includes the present, as with a fresh set from
   *ralloc --duration*.
-- It lacks a job or times.
 
 *--as jobs* and *--as sets* override that.
 
 # INFINIBAND'S COUNTERS
 
 The output of *ibqueryerrors* and *perfquery* is read as samples of the host "fabric",
-with the metrics of the source *fabric* in *rsets-counters*(7). A line from *date +%s*
-before each run gives its time. A text without such a line has its file's time, or from
-a pipe the present time, and can hold only one reading of a counter.
+with the metrics of the source *fabric* in *rsets-counters*(7). Put a line from
+*date +%s* before each run, to give its time. A text without such a line can hold only
+one reading of each counter. Its time is that of the file, or the present if it comes
+from a pipe.
 
-A counter that *ibqueryerrors* does not list is absent, and *rmetrics*(1) takes it to be
-at most its threshold. A counter's growth is thus a lower bound if the run before did
-not list it, and also if it reached its maximum. The options *--counters*, *--data* and
-*-r* of *ibqueryerrors* add traffic and peers. The sums of a switch are left out.
+*ibqueryerrors* lists only the counters that are above their thresholds. The others are
+absent from the sample, and *rmetrics*(1) takes each to be at most its threshold. A
+counter's growth is therefore a lower bound if the run before did not list it, and also
+if it reached its maximum. The options *--counters*, *--data* and *-r* of
+*ibqueryerrors* add traffic and peers. Its sums over a switch's ports are left out.
 
 *perfquery* gives no GUID, so its ports have names such as port@lid21/3. They are never
 found in a set, and get no peers and no jobs.

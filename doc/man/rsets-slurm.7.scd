@@ -12,18 +12,18 @@ knows them by their content. None needs Slurm's library. *rsets-formats*(7) has 
 of each format, *rdiscover*(1) says what *--ask* runs and what it takes for free, and
 _slurm.md_ shows the usual work.
 
-JSON with an entry in *errors* is exit 2, so that it cannot pass for a smaller or an
-idle cluster.
+JSON with an entry in *errors* is exit 2, because a failed query could otherwise pass
+for a smaller or an idle cluster.
 
 # NODES
 
-A listing of nodes is one set. A node holds all that jobs could be given, whether or not
-they have it now. That is its cores and threads, its memory and its GPUs, less
-*CPUSpecList*, *CoreSpecCount* and *MemSpecLimit*.
+A listing of nodes becomes one set. Each node holds all the cores, threads, memory and
+GPUs that Slurm can give to jobs, whether or not they are in use. It does not hold what
+*CPUSpecList*, *CoreSpecCount* and *MemSpecLimit* keep for the system.
 
-Load, free memory, allocations and times are left out, so two snapshots differ only
-where the nodes or their states do. *rstat*(1) shows them. A node is named by
-*NodeName*, never by *NodeHostName*. A node has these attributes.
+The set leaves out load, free memory, allocations and times, which *rstat*(1) shows. Two
+snapshots therefore differ only where the nodes or their states do. A node is named by
+*NodeName*, never by *NodeHostName*, and has these attributes.
 
 *state*
 	Lower-case words, the base state first: *["mixed","drain"]*.
@@ -54,27 +54,24 @@ where the nodes or their states do. *rstat*(1) shows them. A node is named by
 	The user who has the node to themselves, as after *--exclusive=user*.
 
 *exclusive_partition*
-	True if one of its partitions has *Exclusive=USER* or *TOPO*; only from
-	*sinfo -N --json* of 26.05 or later, which names no owner.
+	True if one of its partitions has *Exclusive=USER* or *TOPO*. Only *sinfo -N --json*
+	of 26.05 or later tells this, and it names no owner.
 
 *exclusive_taken*
-	True if a node with *exclusive_partition* has any CPU, memory or GPU allocated, by a job
-	of whichever partition.
+	True if the node has *exclusive_partition*, and a job of any partition has a CPU,
+	memory or a GPU on it.
 
 *mcs_label*
 	The label whose jobs have the node to themselves, as after *--exclusive=mcs*.
 
-*restricted_cores_per_gpu*
-	How many cores for each GPU only jobs with GPUs can get.
-
 *specialized_pus*
-	The threads that Slurm keeps for the system. The node does not hold them, and is whole
-	for *ralloc* without them.
+	The threads that Slurm keeps for the system. The node does not hold them, and
+	*ralloc* does not need them for a whole node.
 
-*restricted_cores*
-	The ids of the cores that only jobs with GPUs can get. The node holds them, but they do
-	not count as free. *ralloc* gives them with a whole node, out of a job's own set, or
-	with a GPU of their socket, *restricted_cores_per_gpu* for each.
+*restricted_cores*, *restricted_cores_per_gpu*
+	The ids of the cores that only jobs with GPUs can get, and how many go with each
+	GPU. The node holds them, but they do not count as free. *ralloc* gives them only
+	with a GPU of their socket, with a whole node, or out of a job's own set.
 
 *parameters*
 	The node's own *Parameters*.
@@ -92,23 +89,33 @@ Any one of these makes it unavailable: *down*, *drain*, *fail*, *error*, *future
 node that would otherwise be available, a word that rsets does not know is exit 2, and
 the message names it.
 
-A node with *exclusive_user*, *exclusive_taken* or *mcs_label* is unavailable too,
-except in a job's own set. Its stored *available* tells only of its state, but in a
-query *available* says whether *ralloc* would take the node.
+## Other reasons to be unavailable
 
-Where Slurm has allocated all of a node's memory, the node has *memory_full*. What is
-left of it once its jobs are subtracted holds no memory, and is unavailable, since no
-job can start on those cores. A cluster that does not allocate memory has no such node.
+The stored attribute *available* depends only on the state. In a query, *available* says
+whether *ralloc* would take the node, so it is also false in these cases:
 
-*available* is about the node alone, at the time of the listing. It is true of a node
-whose partitions are all down, drained or inactive, and of one that a future reservation
-keeps from any job that would not end in time. *rdiscover --ask free* leaves out the
-nodes of such partitions.
+- The node has *exclusive_user*, *exclusive_taken* or *mcs_label*, and the set is not a
+  job's own.
+- Slurm has allocated all of the node's memory, and its jobs have been subtracted. No
+  job can start on the cores that are left. Such a node has the attribute *memory_full*,
+  which never occurs on a cluster that does not allocate memory.
 
-A query takes these words and sinfo's, long or short, in any letter case. *draining* and
-*drng* are nodes with *drain* that still have jobs, *drained* those that have none, and
-*drain* is both. *alloc* is *allocated*, without *mixed*. sinfo's marks work, as in
-*state=down\**. A plus joins states that must all hold, and a comma separates choices.
+*available* describes the node alone, at the time of the listing. It ignores future
+reservations, and stays true if all of the node's partitions are down, drained or
+inactive. *rdiscover --ask free* leaves out the nodes of such partitions.
+
+## States in a query
+
+A query takes the words above and sinfo's words and marks, long or short, in any letter
+case. A plus joins states that must all hold, and a comma separates choices.
+
+```
+state=drain       drained or draining
+state=draining    drain, and still has jobs (also drng)
+state=drained     drain, and has no jobs
+state=alloc       allocated, but not mixed
+state=down*       down, and not responding
+```
 
 ## GPUs
 
@@ -116,24 +123,26 @@ GPUs have Slurm's ids, which count from 0 in the order of *Gres*, and the type i
 *model*. A GPU lies under its socket if *(S:...)* names just one. *gpu:4(S:0-1)* does
 not say which GPU is where, so those lie under the node.
 
-*Gres* does not show when types alternate among the device numbers, as MIG slices can.
-If *GresUsed* proves that they alternate, the GPUs get neither model nor socket. Without
-*-d*, or on an idle node, that cannot be seen. The models may then be on the wrong ids,
-though their counts are right.
+GPU types can alternate among the ids, as MIG slices do, and *Gres* does not show that.
+If *GresUsed* proves it, rsets gives the GPUs neither a model nor a socket. An idle
+node, or a listing without *-d*, gives no such proof. Each model then has the right
+count, but may have the wrong ids.
 
 ## What the JSON leaves out
 
 - Before 23.02 the JSON tells how many CPUs are usable, but not which. A node with
-  reserved cores then holds a count of threads without ids. Its reserved memory is not
-  told, and is held.
-- From 23.02, *sinfo --json* joins nodes into rows, and a row tells only its first node's
-  GPUs, features and reason. A row of several nodes is therefore exit 2; *sinfo -N --json*
-  gives each node its own.
-- *sinfo* does not tell which user has a node to themselves. That shows only once the jobs
-  are subtracted.
-- Rows without *resource_spec* do not tell what is reserved. They are exit 2 if the
-  partition's totals show reserved CPUs, and reserved memory is held.
-  *scontrol --json show node* has neither gap.
+  reserved cores then holds a count of threads without ids. It also holds its reserved
+  memory, which the JSON does not mention.
+- From 23.02, *sinfo --json* joins nodes into rows, and gives only the first node's
+  GPUs, features and reason. A row of several nodes is therefore exit 2. Use
+  *sinfo -N --json*.
+- *sinfo* does not tell that a user has a node to themselves. That shows only once the
+  jobs are subtracted.
+- A row of *sinfo* without *resource_spec* does not tell what is reserved. The node then
+  holds its reserved memory. If the partition's totals show reserved CPUs, the row is
+  exit 2.
+
+*scontrol --json show node* has none of sinfo's gaps.
 
 # JOBS
 
@@ -145,17 +154,16 @@ has these parts.
 	The job's own id, also for an array task or a part of a heterogeneous job.
 
 *starttime*, *expiration*
-	The start and the end, which for a running job is its time limit. They are at least a
-	second apart.
+	The job's start and end, at least a second apart. A running job ends at its time limit.
 
 Attributes
 	*name*, *user*, *account*, *qos*, *partition*, *job_state*, *submit*, *array_job*,
-	*array_task* and *het_job*. It also has *constraints*, *gpu_type*, *billing* and *tres*,
-	as under ACCOUNTING.
+	*array_task* and *het_job*. It also has *constraints*, *gpu_type*, *billing* and
+	*tres*, as under ACCOUNTING.
 
 *gpu*
-	The ids in the allocation's *IDX*, or a count where there are none. The request is never
-	used.
+	The ids in the allocation's *IDX*, or a count where there are none. The request is
+	never used.
 
 *memory*
 	A count of bytes on each node.
@@ -163,77 +171,80 @@ Attributes
 Shards and MPS are shares of a GPU, which *rsets-gpus*(7) describes. Other generic
 resources, and licences, are only named in *tres*.
 
-What is known of a job's CPUs depends on the listing.
+## A job's CPUs
 
-*scontrol -d show job*
-	*pu* ids.
+What the set knows of a job's CPUs depends on the listing.
 
-*scontrol show job*, without *-d*
-	Exit 2, since it does not say what lies on which node.
+```
+scontrol -d show job    pu ids
+JSON from 24.05         core ids
+JSON of 22.05 to 23.11  core ids, or a count
+JSON up to 21.08        a count of pu
+```
 
-JSON that lists every core (24.05 and later)
-	*core* ids.
+The JSON of 22.05 to 23.11 does not give the size of a socket, so it yields ids only
+where all of the job's cores are in socket 0. *scontrol show job* without *-d* is exit
+2, since it does not say what lies on which node.
 
-JSON that lists allocated cores (22.05 to 23.11)
-	*core* ids on a node where all are in socket 0; else a count, since the size of a socket
-	is not given.
-
-JSON with CPUs for each node (21.08 and earlier)
-	A count of *pu*.
-
-What a job holds depends on its state.
+## What a job holds in each state
 
 Running, configuring, resizing, signaling, stopped
-	All that it was given.
+	The job holds all that it was given. A resized job holds what it has left.
 
 Completing
-	Its CPUs and memory, on all of its nodes; Slurm has taken back its GPUs, and does not
-	list them.
+	It holds its CPUs and memory on all of its nodes. Slurm has already taken back its
+	GPUs.
 
 Suspended
-	Its memory and GPUs, since Slurm gives its CPUs to other jobs. If it has neither, it
-	holds the node *alone*.
+	It holds its memory and GPUs, since Slurm gives only its CPUs to other jobs. If it
+	has neither, it holds the node *alone*, with nothing beneath it.
 
 Pending, requeued, expediting, staging out, ended
-	Nothing, and it gives no set.
+	It holds nothing, and gives no set.
 
-Any other
-	Exit 2, with the state's name.
+Any other state is exit 2, and the message names it.
+
+When a job shrinks, Slurm runs the epilogue on each node that it gives up, and
+*rdiscover --job* there describes that node. Slurm lists the CPU counts of all the job's
+nodes, without saying which is this node's, so the set has the smallest. There is a
+warning if the nodes after the first have different counts.
+
+## Exclusive jobs
 
 A job with *--core-spec*, or with *--exclusive=user*, *mcs* or *topo*, keeps other jobs
-off cores that it does not hold. Its nodes therefore have the attribute *exclusive_job*,
-and what is left of them after *rsubtract* has *available* false. From 26.05, and in
-JSON from 24.05, every exclusive job has that attribute.
+off cores that it does not hold. Its nodes have the attribute *exclusive_job*, and
+*rsubtract* marks what is left of them as unavailable. A job with a plain *--exclusive*
+has the attribute too, in text from 26.05 and in JSON from 24.05.
 
-A suspended job keeps others off only if it has *--exclusive=user*, *mcs* or *topo*. The
-JSON of 26.05 does not tell these from a plain *--exclusive*, so there the nodes of
-every suspended exclusive job count as not available. That JSON does not show a
-partition's *Exclusive=* either, so a node with *exclusive_partition* is not available
-once a job that has it *alone* is subtracted.
+A suspended job keeps others off only under *--exclusive=user*, *mcs* or *topo*. The
+JSON of 26.05 does not tell these from a plain *--exclusive*, so there every suspended
+exclusive job makes its nodes unavailable. That JSON does not show a partition's
+*Exclusive=* either. So a node with *exclusive_partition* becomes unavailable when a
+suspended job that holds it *alone* is subtracted.
 
-A job that was resized holds what it has left. In the epilogue on a node that a job gives up, *rdiscover --job* describes that node. Slurm does not say which of the job's CPU counts
-was that node's, so the set has the least, with a warning if the nodes after the first
-differ.
+## Pitfalls of scontrol's text
 
-scontrol's times have no zone, and are read in the local one: give both programs the
-same *TZ*. The hour that repeats when clocks go back is ambiguous, unless scontrol runs
-with *SLURM_TIME_FORMAT=%s*.
+scontrol prints times without a zone, and rsets reads them in the local one, so give
+both programs the same *TZ*. The hour that repeats when clocks go back is ambiguous,
+unless scontrol runs with *SLURM_TIME_FORMAT=%s*.
 
-scontrol escapes nothing. A name or comment such as *x JobState=FAILED* is harmless, and
-one that imitates the start of a job's fields is exit 2. But a comment with line breaks
-can imitate a whole further job, so where users are not trusted, read the JSON, or use
-*rdiscover --ask jobs*.
+scontrol does not escape what users write. A name or comment such as *x JobState=FAILED*
+is harmless, and one that imitates the start of a job's fields is exit 2. But a comment
+with line breaks can imitate a whole further job. If you do not trust your users, read
+the JSON, or use *rdiscover --ask jobs*.
 
-A job's name ends at the next field, such as its SLUID. Under *-o* only known fields can
-be told from the words of a name.
+A job's name ends where the next field begins. Under *-o*, a field that rsets does not
+know is taken for part of the name.
 
 # RESERVATIONS
 
-Each active reservation is a set with the attribute *reservation*, its name. It has its
-times, its *partition*, and the lists *users*, *groups*, *accounts*, *licenses* and
-*flags*. One that has not begun, or has only licences, gives no set, and if none is left
-the result is one empty set. The JSON has no state, so a reservation is active if its
-time includes *last_update*, which is when Slurm answered.
+Each active reservation becomes a set, whose attribute *reservation* is its name. The
+set also has its times, its *partition*, and the lists *users*, *groups*, *accounts*,
+*licenses* and *flags*. A reservation that has not begun, or has only licences, gives no
+set. If none gives a set, the result is one empty set.
+
+The JSON has no state. There a reservation is active if its time includes *last_update*,
+which is when Slurm answered.
 
 A reservation that lists *CoreIDs* holds those cores. In these cases it holds its nodes
 whole:
@@ -248,9 +259,9 @@ the reservation. Cores that a job holds inside one are subtracted once. A job wh
 limit reaches into a future reservation cannot have those cores either, though they are
 free now.
 
-Slurm marks a node *reserved* up to five seconds after a reservation begins, and marks
-all of it. So *available=true* leaves out the other cores of a partly reserved node, on
-which Slurm still starts jobs. *rdiscover --ask free* counts them.
+Slurm gives a node the state *reserved* even if only some of its cores are reserved, and
+may take five seconds to do so. So *available=true* leaves out the node's other cores,
+although Slurm still starts jobs on them. *rdiscover --ask free* counts them.
 
 # PARTITIONS AND LICENCES
 
@@ -285,26 +296,33 @@ or not. Hierarchical resources, which belong to some nodes only, are left out.
 
 # CPU NUMBERS
 
-A CPU has three numbers. The ids in a set are logical: they count the threads of the
-whole machine in hwloc's order. The operating system numbers threads as the kernel found
-them; *taskset* takes those numbers, and *rls --ids pu --os* prints them. Slurm's
-number, in *CPU_IDs* and *CpuSpecList*, is the core times *ThreadsPerCore*, plus the
-thread.
+A CPU has three numbers.
 
-On a regular machine Slurm's numbers are the logical ones. Elsewhere slurmd's own table
-departs from that rule. So a job's node carries *"numbering":"slurm"* until it is
-combined with a description of the whole machine. That is exit 2, with the host's name,
-if:
+The logical id
+	Sets use this one. It counts the threads of the whole machine in hwloc's order.
 
-- its cores have different numbers of threads;
-- its sockets have different numbers of cores;
-- its OS indexes have gaps, as when a CPU is offline;
+The operating system's number
+	It follows the order in which the kernel found the threads. *taskset* takes it, and
+	*rls --ids pu --os* prints it.
+
+Slurm's number
+	*CPU_IDs* and *CpuSpecList* use this one. It is the core times *ThreadsPerCore*,
+	plus the thread.
+
+On a regular machine Slurm's numbers are the logical ids, but on others they need not
+be. So a job's node carries *"numbering":"slurm"* until it is combined with a
+description of the whole machine. rsets then checks the machine, and exits 2 with the
+host's name if:
+
+- the cores have different numbers of threads;
+- the sockets have different numbers of cores;
+- the OS indexes have gaps, as when a CPU is offline;
 - the job names a CPU that the machine lacks, or part of a core.
 
-The first three also hold when Slurm's record of a node is combined with its topology.
-*--skip-mismatched* leaves such hosts out. On such a host, jobs can still be combined
-with Slurm's record of the node, and the topology with Flux's R, with counts and with
-your own sets.
+rsets makes the first three checks also when it combines Slurm's record of a node with
+the node's topology. *--skip-mismatched* leaves out the hosts that fail. On such a host
+you can still combine Slurm's jobs with Slurm's record of the node. You can also combine
+the topology with Flux's R, with counts and with your own sets.
 
 A job does not say how many threads Slurm believes a core to have. Where slurm.conf
 declares fewer than the hardware has, intersect the job with *scontrol show node* first,
@@ -312,8 +330,8 @@ and then with the topology.
 
 ## In a node's record
 
-A *pu* id is Slurm's CPU id, with cores counted through the sockets. The record does not
-tell the operating system's numbers.
+In Slurm's record of a node, the *pu* ids are Slurm's numbers, and cores are counted
+through the sockets. The record does not tell the operating system's numbers.
 
 - Where Slurm counts cores or sockets as its CPUs, the node still has all its threads. Its
   *CPUSpecList* counts cores, unless *CoreSpecCount* shows that it counts threads.
@@ -343,9 +361,9 @@ file. How slurmd counts depends on what gres.conf has.
 	It counts as the vendor's library does, which is by PCI address. *File* only chooses
 	among the cards.
 
-So a node from any of Slurm's formats, or from *rdiscover --job*, carries
-*"gpu_numbering":"slurm"*. When any command combines it with a description of the
-machine, its GPUs become the cards that have those device files.
+A node from any of Slurm's formats, or from *rdiscover --job*, therefore carries
+*"gpu_numbering":"slurm"*. When a command combines it with a description of the machine,
+gres.conf gives each index a device file, and the file identifies the card.
 
 ## Giving gres.conf
 
@@ -353,10 +371,10 @@ machine, its GPUs become the cards that have those device files.
   names. Slurm sets that variable in jobs and hooks.
 - Without it, *rdiscover --job* looks in /etc/slurm, /etc/slurm-llnl and /usr/local/etc,
   and on a configless node in /run/slurm/conf.
-- *runion fleet.json slurm.conf* stores the order in an inventory. It then serves whatever
-  is combined with that inventory, also job records in the *rjob* format. Nodes that the
-  inventory lacks are added to it. gres.conf alone will do if its lines have *NodeName*,
-  and each node has GPUs of one type.
+- *runion fleet.json slurm.conf* stores the order of the GPUs in an inventory, and adds
+  any nodes that the inventory lacks. The order then applies to any set or *rjob* record
+  that is combined with the inventory. gres.conf alone will do if its lines have
+  *NodeName*, and each node has GPUs of one type.
 - *rintersect job.json slurm.conf* stores the order in one job's set.
 
 The order is stored with the node, as *gres_conf*, so a job's record stays right after
@@ -367,17 +385,17 @@ have different copies of gres.conf, give one that has all their lines, each with
 ## Without gres.conf
 
 - If the set holds all of the node's GPUs, or none, the order does not matter.
-- If device files, PCI addresses and the runtime all count alike, Slurm is taken to count
-  so too, unless its record puts the GPUs on other sockets.
-- If they count differently, the exit status is 2. *--skip-mismatched* leaves the host
-  out.
-- If the machine's description has no device files, as an inventory of 0.1.0 has none,
-  Slurm's ids are taken for the machine's. There is a warning if gres.conf's files are not
-  in ascending order.
-- If the set lacks *gpu_numbering*, as those that 0.1.0 stored do, its ids are taken for
-  the machine's.
+- If device files, PCI addresses and the vendor's runtime all give one order, rsets
+  assumes that Slurm uses it too, unless Slurm's record puts the GPUs on other sockets.
+- If the orders differ, the exit status is 2. *--skip-mismatched* leaves the host out.
 
-These are exit 2 even with gres.conf, for a set that holds such a GPU:
+## GPUs that cannot be identified
+
+An inventory of 0.1.0 has no device files, and a set that 0.1.0 stored has no
+*gpu_numbering*. Where either is missing, rsets takes Slurm's ids for the machine's.
+Without device files, it warns if gres.conf's files are not in ascending order.
+
+Even with gres.conf, these cases are exit 2 if the set holds a GPU that they affect:
 
 - gres.conf names a file that no GPU of the machine has.
 - With *AutoDetect*, slurm.conf has more or fewer GPUs than the machine, and no *File*
@@ -391,89 +409,80 @@ difference, and a fault for *rvalidate --within*.
 
 # READING THE CONFIGURATION
 
-Comments, continued lines, quotes and keys in any letter case are read as Slurm reads
-them. Each entry below names something in the files, and says what it becomes in the
-set.
+rsets reads comments, continued lines, quotes and keys in any letter case as Slurm does.
 
-*NodeName*, after any *NodeName=DEFAULT*
-	A node with sockets, cores and threads; Slurm's CPU ids are its *pu* ids.
+## Nodes in slurm.conf
+
+Each *NodeName* line, with any *NodeName=DEFAULT* before it, gives nodes with sockets,
+cores and threads. Their *pu* ids are Slurm's CPU ids.
 
 *Boards*, *SocketsPerBoard*
-	Their product in sockets.
+	Their product is the number of sockets.
 
-*CPUs* without *Sockets*
-	As many sockets as it takes, as in Slurm.
-
-*CPUs* that fits neither the sockets, the cores nor the threads
-	An error, as in Slurm's log.
-
-*CPUs* that is the number of cores or of sockets
-	*slurm_cpu*, which is *core* or *socket*; *CpuSpecList* then counts cores.
-
-*l3cache_as_socket* or *numa_node_as_socket*
-	*l3* or *numa* in place of each socket, as described below.
+*CPUs*
+	Without *Sockets*, the node gets as many sockets as the CPUs need, as in Slurm.
+	*CPUs* must be the number of threads, cores or sockets. In the last two cases
+	*slurm_cpu* says which, and *CpuSpecList* counts cores.
 
 *RealMemory*
-	Its memory; unknown if not given.
+	It gives the memory, which is otherwise unknown.
 
 *CpuSpecList*, *CoreSpecCount*, *MemSpecLimit*
-	Cores and memory that the node has but does not hold. The threads are listed in
-	*specialized_pus*. *spec_cores_first* decides which cores a count stands for.
+	The node has these cores and this memory, but does not hold them. *specialized_pus*
+	lists the threads. *spec_cores_first* decides which cores a count stands for.
 
 *RestrictedCoresPerGPU*
-	*restricted_cores_per_gpu*, and *restricted_cores* with the first cores that are local
-	to each GPU.
-
-*GresConf*
-	An error; its lines belong in gres.conf.
+	It gives *restricted_cores_per_gpu*. The first cores that are local to each GPU
+	become *restricted_cores*.
 
 *Gres*
-	GPUs, with the type as *model*. A list that has other resources or *no_consume* is kept
-	as *slurm_gres*, and gres.conf's lines for those as *slurm_gres_lines*.
+	It gives the GPUs, with the type as their *model*. A list that has other resources
+	or *no_consume* is kept as *slurm_gres*, and gres.conf's lines for those as
+	*slurm_gres_lines*.
 
-*Features*
-	*features*.
+*GresConf*
+	It is an error. Move its lines to gres.conf.
 
-*State*, *Reason*, *DownNodes*
-	*state*, *available* and *reason*; *UNKNOWN* sets nothing.
-
-Any other setting of a node, such as *Weight* or *NodeAddr*, and *Boards*, *State* and *Reason* again
-	The object *slurm_settings*. Of a list of addresses or ports, each node has its own
-	item.
+*Features*, *State*, *Reason*, *DownNodes*
+	They give *features*, *state*, *available* and *reason*. The state *UNKNOWN* sets
+	nothing.
 
 *PartitionName*, *NodeSet*
-	*partition*.
+	They give each node its *partition*. Their *Nodes* may use *feature{}*, *switch{}*,
+	*block{}*, *switchwith{}* and *blockwith{}*. Switches and blocks are looked up in
+	the default topology.
 
-*feature{}*, *switch{}*, *block{}*, *switchwith{}* or *blockwith{}* in *Nodes*
-	The nodes that it stands for; a switch or block is one of the default topology.
+The attribute *slurm_settings* keeps a node's other settings, such as *Weight* and
+*NodeAddr*, and also *Boards*, *State* and *Reason*. Where a line lists addresses or
+ports, each node gets its own.
 
-gres.conf's *File* or *MultipleFiles*, and *Cores* or its older name *CPUs*
-	The GPU's *file* and *cores*. If those cores are all on one socket, the GPU lies under it.
+## GPUs in gres.conf
 
-gres.conf's *AutoDetect*, and the GPUs' *Flags* and *Links*
-	The node's *slurm_autodetect*, and the GPU's *slurm_flags* and *slurm_links*.
+slurm.conf decides which nodes there are, and how many GPUs of each type they have.
+Further devices in gres.conf are dropped. A line without *NodeName* applies to every
+node. Its keys become these attributes:
 
-gres.conf's lines for GPUs without *File*
-	Those GPUs, and the node's *slurm_gpu_lines*.
+```
+File, MultipleFiles     the GPU's file
+Cores (or CPUs)         the GPU's cores
+Flags, Links            the GPU's slurm_flags, slurm_links
+AutoDetect              the node's slurm_autodetect
+a line without File     the node's slurm_gpu_lines
+```
 
-*SwitchName*, *BlockName*
-	A *switch* or *block* that nodes and switches are within; *LinkSpeed* is *link_speed*.
+A GPU whose cores are all on one socket lies under that socket. The GPUs' ids are
+Slurm's index; see GPU NUMBERS. With *AutoDetect*, only the machine tells that index.
+The GPUs are then in the order of their files until the set is combined with the
+machine's description.
 
-*BlockSizes*
-	The set's *block_sizes*.
+## Switches and blocks in topology.conf
 
-A block of the default topology
-	Its *block_index* and *block_size*, by which *ralloc* places jobs.
+Each *SwitchName* gives a *switch*, and each *BlockName* a *block*, that contains its
+nodes or switches. *LinkSpeed* becomes *link_speed*. A block of the default topology has
+*block_index* and *block_size*, by which *ralloc* places jobs.
 
-The order of the blocks
-	The set's *block_order*, if it is not that of their names or a block is empty.
-
-slurm.conf decides which nodes there are and how many GPUs of each type they have.
-Devices beyond that count are dropped. A gres.conf line without *NodeName* is about
-every node. The GPUs' ids are Slurm's index, which goes by slurm.conf's order of types,
-and then by gres.conf's lines. With *AutoDetect* only the machine tells the index, and
-until the set is combined with the machine's description, the GPUs are in the order of
-their files.
+*BlockSizes* becomes the set's *block_sizes*. If the blocks are not in the order of
+their names, or one is empty, the set also has *block_order*.
 
 ## Topologies
 
@@ -481,35 +490,39 @@ topology.yaml gives the same switches and blocks as topology.conf, and so does
 *scontrol show topology*. The file may have several topologies of the types *tree*,
 *block* and *flat*. The default is the first with *cluster_default*, or else the first.
 
-- The set's attribute *topologies* lists their names and types, with the default first. A
-  switch or block belongs to the first topology of its type, unless it has the attribute
-  *topology*.
-- A node's *Topology=* in slurm.conf takes the place of what the file says of that node.
-- A set cannot hold a *ring* or a *torus3d*, nor two switches of one name. If the default
-  topology or one that a partition names has such a thing, it is exit 2.
-- Any other topology is left out if it cannot be held. Where topology.yaml is read by
-  itself, a warning names it. With slurm.conf, a second tree or block topology that no
-  partition names is left out too.
+- The set's attribute *topologies* lists their names and types, with the default first.
+  A switch or block belongs to the first topology of its type, unless its attribute
+  *topology* names another.
+- A node's *Topology=* in slurm.conf overrides what the file says of that node.
+- A set cannot represent a *ring*, a *torus3d*, or two switches of one name. That is
+  exit 2 in the default topology, and in one that a partition names. Any other such
+  topology is left out, with a warning if topology.yaml is read by itself.
+- With slurm.conf, a second tree or block topology is left out unless a partition names
+  it.
 
-## Blocks
+## How ralloc uses blocks
 
-Where the default topology has blocks, *ralloc* follows the rule of *topology/block*. A
-job lies in one block of the smallest size that has room for its least number of nodes,
-and in as few blocks of the size below as it could fill. With *BlockSizes=4,16*, three
-nodes come from one base block, and six from two base blocks among the same four. Nodes
-that are in no block serve a job only among themselves.
+Where the default topology has blocks, *ralloc* follows the rule of *topology/block*. It
+finds the smallest block size that has room for the job's minimum of nodes, and keeps
+the job in one block of that size. Within that, the job takes as few blocks of the next
+smaller size as could hold it.
+
+With *BlockSizes=4,16*, three nodes come from one block of 4. Six nodes come from two
+blocks of 4, in one block of 16. A job never mixes nodes that are in no block with nodes
+that are in one.
 
 The rule does not apply in a job's own set, nor to a request that names *block*.
-Segments, and a topology that only a partition names, are not followed.
+*ralloc* does not follow segments, or a topology that only a partition names.
 
 ## Caches or NUMA domains as sockets
 
-Under *l3cache_as_socket* or *numa_node_as_socket*, slurm.conf's *Sockets* does not
-count the machine's sockets. The node then has that many of *l3* or *numa*, and gets its
-sockets when it is combined with an inventory. It keeps the setting as *slurmd_parameters* if that
-came from *SlurmdParameters*, and as *parameters* if it came from the node's own
-*Parameters*. Set either attribute with *rannotate --set* to write such lines for an
-inventory.
+Under *l3cache_as_socket* or *numa_node_as_socket*, slurm.conf's *Sockets* counts L3
+caches or NUMA domains. The node then has that many *l3* or *numa*, and gets its real
+sockets when it is combined with an inventory.
+
+The node keeps the setting in the attribute *slurmd_parameters* if it came from
+*SlurmdParameters*, and in *parameters* if it came from the node's own *Parameters*. To
+write such lines for an inventory, set either attribute with *rannotate --set*.
 
 ## Which files are read together
 
@@ -522,36 +535,38 @@ inventory.
   Redirect it, *< slurm.conf*, to read it alone.
 - Under any names, *cat a.conf b.conf c.conf | runion* reads them as one. topology.yaml
   cannot be among them.
-- *runion a.conf b.conf c.conf* reads each by itself, and unites them. A GPU then has its
-  *cores* but is not moved under their socket, gres.conf's lines without *NodeName* are
-  left out with a warning, and more GPUs than slurm.conf has are an error.
+- *runion a.conf b.conf c.conf* reads each by itself, and then unites them. GPUs are
+  then not moved under the socket of their *cores*. Lines of gres.conf without
+  *NodeName* are left out, with a warning. It is an error if gres.conf has more GPUs
+  than slurm.conf.
 
-By itself, gres.conf holds only GPUs, and topology.conf holds its nodes alone, with
-nothing beneath them. So *runion fleet.json topology.conf* puts an inventory's nodes
-within their switches, and does not make them hold their reserved cores. Select from that
-union: an intersection with topology.conf holds no cores.
+Read by itself, gres.conf holds only GPUs, and topology.conf holds nodes with nothing
+beneath them. So *runion fleet.json topology.conf* puts an inventory's nodes within
+their switches, without adding their reserved cores. Select from that union, since an
+intersection with topology.conf holds no cores.
 
 # WRITING THE CONFIGURATION
 
 ## slurm.conf
 
-Only *NodeName* lines are written, for the site's own slurm.conf to *Include*. There are
-no partitions, and no *DownNodes*. Like nodes share a line. A node that was read from
-slurm.conf keeps its *slurm_settings*, such as *Weight*, *NodeAddr* and *State*. What a
-controller's listing says of those is not written.
+rsets writes only *NodeName* lines, for the site's own slurm.conf to *Include*. It
+writes no partitions and no *DownNodes*. Like nodes share a line. Settings such as
+*Weight*, *NodeAddr* and *State* are written for a node that was read from slurm.conf,
+but not for one from a controller's listing.
 
-A core that is not wholly held goes into *CpuSpecList*, and memory that is not held into
-*MemSpecLimit*. GPUs that are not held are left out, so Slurm numbers the others without
-them. *CPUs* is the number of threads, unless the node's *slurm_cpu* says *core* or
-*socket*. Other generic resources are written as they were read, in their order. A node
-with shards or MPS must keep all of its GPUs.
+- A core that is not wholly held goes into *CpuSpecList*, and memory that is not held
+  into *MemSpecLimit*.
+- GPUs that are not held are left out, so Slurm numbers the others without them. A node
+  with shards or MPS must keep all of its GPUs.
+- *CPUs* is the number of threads, unless the node's *slurm_cpu* says *core* or
+  *socket*.
+- Other generic resources are written as they were read, in their order.
 
 Slurm drains a node that has less memory than *RealMemory*, and what Linux reports moves
-with the kernel and the firmware. So the figure is the memory less a margin, rounded
-down to MiB. *rconvert --memory-margin* takes a percentage (*2%*), a size with its unit
-(*512M*) or *0*. The default is 1%; a scheduler's figure in whole MiB is kept as it is.
-Nodes that differ only in memory, and by no more than the margin, all get the lowest
-figure.
+with the kernel and the firmware. So rsets subtracts a margin, and rounds down to MiB.
+The margin is 1%, except that a scheduler's figure in whole MiB is kept as it is.
+*rconvert --memory-margin* sets it as a percentage (*2%*), a size (*512M*) or *0*. Nodes
+that differ only in memory, and by no more than the margin, all get the lowest figure.
 
 A machine is refused, with exit 2, where Slurm might number its CPUs otherwise than the
 set does. That is so if:
@@ -566,62 +581,69 @@ set does. That is so if:
 Each key of a line gets its value as follows.
 
 *Type*
-	The *model*, if all of the node's GPUs have one. A driver's name is cut to its number,
-	so that *AMD Instinct MI300A* is *mi300a*, unless two models on the node would then be
-	alike. A model of one word is not cut.
+	It is the *model*, if all of the node's GPUs have one. A model of several words is
+	cut to its number, so *AMD Instinct MI300A* becomes *mi300a*. It is not cut if two
+	models on the node would then be alike.
 
 *File*
-	The GPU's *file*, or else the *device_file* that discovery found. A MIG slice has
-	*MultipleFiles*.
+	It is the GPU's *file*, or else the *device_file* that discovery found. A MIG slice
+	has *MultipleFiles*.
 
 *Cores*
-	Slurm's core numbers, never the OS's, widened to whole sockets; none if the GPU belongs
-	to the node as a whole.
+	These are Slurm's core numbers, never the OS's, widened to whole sockets. A GPU that
+	belongs to the node as a whole has none.
 
 *Flags*
-	The GPU's *slurm_flags*: those of its line, or those that Slurm lets it inherit from an
+	These are the GPU's *slurm_flags*, which include any that it inherited from an
 	earlier line.
 
 *Links*
-	The GPU's *slurm_links*; the node must then keep all of its GPUs.
+	These are the GPU's *slurm_links*. The node must then keep all of its GPUs.
 
 *AutoDetect*
-	The node's *slurm_autodetect*, on a line of its own. A GPU then has *Cores* only if it
-	has *cores*. If the node holds all its GPUs, those without *file* are left to it.
+	It is the node's *slurm_autodetect*, on a line of its own. A GPU then gets *Cores*
+	only if it has the attribute *cores*. If the node holds all of its GPUs, those
+	without a *file* get no line, and Slurm detects them.
 
 Lines without *File*, as with *Flags=CountOnly*, are written as they were read, and the
 node must then keep all of its GPUs.
 
-The lines are in the order in which Slurm counts: by type, and within a type as the
-vendor's runtime does, since without a device cgroup Slurm hands its index to that
-runtime.
+The lines are ordered by type, as Slurm counts them. Within a type they follow the
+vendor's runtime, since without a device cgroup Slurm hands its index to that runtime.
 
-A description without device files gets the usual ones: */dev/nvidiaN* for NVIDIA's GPU
-N, and */dev/dri/renderD* with 128 + N for AMD's and Intel's. They are wrong where the
-driver's minor numbers are in another order, or another graphics device takes the first
-render node. Discover the machine again, or set *file*, as you must for a partition of a
-GPU and for any other vendor.
+If a description has no device files, rsets writes the usual ones: */dev/nvidiaN* for
+NVIDIA's GPU N, and */dev/dri/renderD* with 128 + N for AMD's and Intel's. They are
+wrong where the driver's minor numbers are in another order, or another graphics device
+takes the first render node. In that case, discover the machine again, or set each GPU's
+*file*. A partition of a GPU, and another vendor's GPU, have no usual file and need the
+same remedy.
 
 ## topology.conf and topology.yaml
 
-Each node is listed under the nearest switch or block that it is within, looking through
-racks and the like. Nodes within none are named in a warning. Slurm takes neither a
-switch with both nodes and switches in it, nor switches and blocks in one topology.conf,
-so both are exit 2. In topology.yaml the switches are then the default topology, and the
-blocks a second one. That file has no link speeds. Of a set with several *topologies*,
-topology.conf gets only the default. Slurm joins neighbouring blocks into larger ones,
-so those of *block_order* come first and in that order, even if they have no node.
+Each node is listed under the nearest switch or block that contains it, even if a rack
+lies between them. A warning names the nodes that are in none. Slurm joins neighbouring
+blocks into larger ones, so the blocks of *block_order* come first and in that order,
+even if they are empty.
 
-## Derived trees and blocks
+A switch that contains both nodes and switches is exit 2, since Slurm does not allow it.
+The two files differ in what else they can say:
 
-If no switch of the set contains anything, the tree is derived from the edges between
-switches and hosts, whether they were learned from a fabric or typed in. Each node is
-under one leaf.
+- topology.conf gets only the default of several *topologies*. It cannot have both
+  switches and blocks, so that is exit 2.
+- topology.yaml can have both, with the switches as the default topology and the blocks
+  as a second one. It has no link speeds.
+
+## A tree from cables
+
+If no switch of the set contains anything, rsets derives a tree from the edges between
+switches and hosts. These may be learned from a fabric or typed in. The tree has each
+node under one leaf.
 
 - Leaves that have three quarters of their hosts in common, as a rack's rails do, become
   one leaf, named after the first.
-- A host on several other leaves goes by the subnet that gives hosts the most bandwidth,
-  then by its number of cables, and at last by its first NIC.
+- If a host still has several leaves, rsets prefers the subnet that gives hosts the most
+  bandwidth. Ties go to the leaf with most of the host's cables, and then to that of its
+  first NIC.
 - Spines, or a director's chips, that join the same branches become one switch, named
   after the first.
 - Hosts on a spine get a leaf of their own, *SPINE-nodes*.
@@ -629,145 +651,133 @@ under one leaf.
   *mesh*.
 - Subnets that share a host go under a switch *top*. Those that share none are separate
   trees, with a warning, and Slurm keeps a job within one.
-- A node without a cable gets a branch *uncabled-N* of its own, with a warning, and the
-  switch *all-nodes* joins that to the tree. Slurm is slow to start with many switches, so
-  at most 512 are added, and further nodes share their leaves. Beside separate trees, such
-  nodes share one leaf *uncabled*, which is a tree of its own.
 - A host that the inventory lacks is left out.
+- Names are cut to Slurm's 64 characters, and one that is taken gets a number.
 
-Names are cut to Slurm's 64 characters, and one that is taken gets a number. A selection
-of nodes, as from *rfilter*, has their cables but none between switches, so its leaves
-are all under *top*. It does not show subnets either, so there a host on several leaves
-goes first by the leaf with the fastest link.
+Each node without a cable gets a branch *uncabled-N* of its own, with a warning. The
+switch *all-nodes* joins those branches to the tree. Slurm is slow to start with many
+switches, so rsets adds at most 512, and further nodes share leaves. If there are
+separate trees, all such nodes go under one leaf *uncabled*, which is a further tree.
 
-If the set has no blocks, each NVLink domain is one, in the order of their first nodes.
-Slurm wants every block to have the base size, so that is the size of the smallest
-domain, with a warning if they differ. It doubles for the larger blocks, unless the set
-has *block_sizes*. With both cables and domains, topology.conf has the tree.
-topology.yaml has the tree as the default and the blocks as the topology *block*, which
-a partition names with *Topology=block*.
+A selection of nodes, as from *rfilter*, keeps their cables but loses those between
+switches. Its leaves are therefore all under *top*. It does not show subnets either, so
+for a host with several leaves rsets prefers the fastest link.
+
+## Blocks from NVLink domains
+
+If the set has no blocks, each NVLink domain becomes one, in the order of their first
+nodes. Slurm wants every block to have at least the base size, so rsets takes the size
+of the smallest domain, and warns if they differ. Each larger size is twice the one
+before, unless the set has *block_sizes*.
+
+If the set has both cables and domains, topology.conf gets only the tree. topology.yaml
+gets the tree as its default, and the blocks as a topology that a partition can name
+with *Topology=block*.
 
 # ACCOUNTING
 
-_slurm.md_ gives the sacct command that yields every figure. Fewer columns will do. A
-figure that needs a missing column names it, with a command that gives it.
+_slurm.md_ gives the sacct command that yields every figure. Fewer columns will do. If a
+figure needs a missing column, the message names the column and a command that prints
+it.
 
 ## Layouts of sacct's table
 
 *-P* or *-p*, with any *--delimiter*
-	Columns in any order and letter case; others are ignored.
+	The columns may have any order and letter case. Unknown ones are ignored.
 
 No header (*-n*)
-	Give sacct's *-o* list as *--fields*; abbreviations and *%width* are taken.
-
-Open XDMoD's 26 columns, without a header
-	They are known by their content.
+	Give sacct's *-o* list as *--fields*, which takes abbreviations and *%width*. Open
+	XDMoD's 26 columns are recognised without it.
 
 Fixed widths, without *-P*
-	This needs its header. A TRES or node list that is cut short is unknown; names stay cut,
-	as *longuser+*.
+	The header is needed. A TRES or node list that sacct cut short is unknown. A name
+	stays cut, as in *longuser+*.
 
 Saved by a spreadsheet
-	Commas, semicolons or tabs; quotes; a title, blank rows and a row of totals.
+	The file may have commas, semicolons or tabs, quotes, a title, blank rows and a row
+	of totals.
 
 Dumps joined with *cat*
 	Each header may have other columns.
 
-sacct escapes nothing. A surplus delimiter goes to the column that people write
-(JobName, Comment, Constraints, SubmitLine, WorkDir and the like) in the one way that
-leaves the other columns valid. If there are several ways, or none, the row is exit 2. A
-newline in such a column continues the row. A row that is cut short is exit 2. Where the
-delimiter could belong to Constraints or to a column beside it, as under *-o ALL*, the
-job's constraints are unknown.
+sacct does not escape the columns that users write, such as JobName, Comment,
+Constraints, SubmitLine and WorkDir. If a row has too many delimiters, rsets looks for
+the one reading in which they belong to those columns and all other columns are valid.
+If there are several such readings, or none, the row is exit 2. If only Constraints is
+in doubt, as it can be under *-o ALL*, the job's constraints are unknown.
+
+A newline in one of those columns continues the row. A row that is cut short is exit 2.
 
 ## What a job has
 
-Each key of a job comes from the first of these columns that is given.
+Each key of a job comes from the first of its columns that the table has.
 
-*id*, *raw_id*
-	JobID gives the first, and JobIDRaw the second.
+```
+id               JobID
+raw_id           JobIDRaw
+name             JobName
+hosts            NodeList
+user             User, UID
+group            Group, GID
+runtime          ElapsedRaw, Elapsed, End - Start - Suspended
+limit            TimelimitRaw, Timelimit
+cores            NCPUS, AllocCPUS, AllocTRES, CPUTime / runtime,
+                 the request
+requested_cores  ReqCPUS, ReqTRES
+nodes            NNodes, AllocNodes, AllocTRES, NodeList, the request
+gpus             AllocTRES, ReqTRES, AllocGRES
+gpu_type, tres   AllocTRES, ReqTRES
+billing          AllocTRES, ReqTRES if the job never started
+memory           AllocTRES, ReqTRES, ReqMem
+cpu_time         TotalCPU, UserCPU + SystemCPU, the sum of the steps
+memory_used      TRESUsageInTot, MaxRSS * NTasks, of the largest step
+energy           ConsumedEnergyRaw, ConsumedEnergy, AllocTRES,
+                 the largest step
+exit_code        ExitCode
+```
 
-*user*, *group*
-	User or else UID, and Group or else GID.
+*cluster*, *account*, *partition*, *qos*, *constraints*, *reservation*, *state*,
+*submit*, *eligible*, *start* and *end* come from the columns of those names.
 
-*cluster*, *account*, *partition*, *qos*, *constraints*, *reservation*, *name*, *hosts*, *state*
-	The column of that name. *name* is JobName, and *hosts* is NodeList.
-
-*submit*, *eligible*, *start*, *end*
-	The column of that name.
-
-*runtime*
-	ElapsedRaw, Elapsed, or the time from Start to End less Suspended.
-
-*limit*
-	TimelimitRaw, Timelimit; unknown for *UNLIMITED* and *Partition_Limit*.
-
-*cores*
-	NCPUS, AllocCPUS, AllocTRES, CPUTime over the run time, the request.
-
-*requested_cores*
-	ReqCPUS, ReqTRES.
-
-*nodes*
-	NNodes, AllocNodes, AllocTRES, NodeList, the request.
-
-*gpus*
-	AllocTRES, ReqTRES, AllocGRES; typed GPUs are not added to the total.
-
-*gpu_type*
-	The typed GPUs in AllocTRES or ReqTRES, as *a100* or *a100,v100*; unknown unless they
-	add up to *gpus*. Slurm records only the types in AccountingStorageTRES.
-
-*billing*
-	AllocTRES; ReqTRES only if the job never started.
-
-*tres*
-	The rest of AllocTRES or ReqTRES, in order of name:
-	*gres/gpu:a100=2,gres/shard=1,license/solver=1*.
-
-*memory*
-	AllocTRES, ReqTRES, ReqMem; unknown if only ReqTRES is given and the job got more CPUs
-	than it asked for.
-
-*cpu_time*
-	TotalCPU, UserCPU and SystemCPU, the sum over the steps; a zero without steps is
-	unknown.
-
-*memory_used*
-	The largest step's TRESUsageInTot, or its MaxRSS times NTasks, which is an upper bound.
-
-*energy*
-	ConsumedEnergyRaw, ConsumedEnergy, AllocTRES, or the figure of the largest step.
-
-*exit_code*
-	ExitCode; 128 plus the signal if there is one, as a shell gives it.
+- *limit* is unknown for *UNLIMITED* and *Partition_Limit*.
+- Slurm's total of GPUs includes the typed ones. *gpu_type* lists their types, as in
+  *a100,v100*, and is unknown unless they add up to *gpus*. Slurm records only the types
+  in AccountingStorageTRES.
+- *tres* has the other TRES in order of name, as in
+  *gres/gpu:a100=2,gres/shard=1,license/solver=1*.
+- *memory* is unknown if it would come from ReqTRES and the job got more CPUs than it
+  asked for, since memory can grow with the CPUs.
+- A *cpu_time* of zero is unknown if the job has no steps.
+- *memory_used* is an upper bound if it comes from MaxRSS.
+- After a signal, *exit_code* is 128 plus the signal, as in a shell.
 
 ## Rows and jobs
 
-Each entry names a kind of row, and says what it becomes.
+A step, such as *7.batch* or *7.0*
+	It adds its use to the job above it, and is counted among the rows left out. If
+	JobID is missing or cut, a step is known by its empty User, Group, Partition or QOS.
 
-A step: *7.batch*, *7.0*
-	Part of the job above it; counted as left out. Without a whole JobID, a step is known by
-	its empty User, Group, Partition or QOS.
+An array task *7_4*, or a heterogeneous part *7+1*
+	Each is a job.
 
-An array task *7_4*, a heterogeneous part *7+1*
-	A job.
+Tasks that never started, such as *7\_[4-9]*
+	Each is a job, up to 500,000 in a file. If sacct cut the list short, it is one job.
+	*SLURM_BITSTR_LEN=0* prevents that.
 
-Tasks that never started, *7\_[4-9]*
-	A job for each, up to 500,000 in a file; one job if sacct cut the list short, which
-	*SLURM_BITSTR_LEN=0* prevents.
+A requeued or resized job
+	Each attempt or size is a job. All but the last have the state *requeued* or
+	*resizing*.
 
-Each attempt of a requeued job, and each stretch of a resized one
-	A job; all but the last have the state *requeued* or *resizing*.
-
-The same cluster, id, Submit and Start again
-	Nothing; counted as a repeat.
+A row with the cluster, id, Submit and Start of an earlier one
+	It is left out, and counted as a repeat.
 
 A pending, running or suspended job
-	A job with no end, after all the others, unless another row tells how it went on.
+	It has no end, and comes after all other jobs. Another row that tells how the job
+	went on replaces it.
 
 Start *None*, or no run time and NodeList *None assigned*
-	A job that never started: no start or run time, and the resources that it asked for.
+	The job never started. It has no start or run time, and has the resources that it
+	asked for.
 
 ## Times
 
@@ -775,10 +785,10 @@ Times without a zone are read in the local one, so set *TZ* to the cluster's. In
 hour that repeats when the clocks go back, Elapsed and the order of Submit, Start and
 End decide which is meant.
 
-If *TZ* is not the cluster's, a run across a change of the clocks keeps its Elapsed, and a wait
-across one is an hour out. Nothing becomes negative: a Submit after its Start is moved
-to the Start, and without Elapsed an End up to an hour before its Start is moved on by
-an hour. The first such guess gives a warning.
+If *TZ* is not the cluster's, a wait across a change of the clocks is an hour out,
+though a run keeps its Elapsed. rsets corrects times that would then be negative, and
+warns the first time. It moves a Submit that is after its Start to the Start. Without
+Elapsed, it adds an hour to an End that is up to an hour before its Start.
 
 Dates may have the forms that *rsets-formats*(7) lists for tables. *04/03/2026 14:30* is
 read only if a day above 12 in the same column shows the order, in the first 64 kB or an
@@ -786,24 +796,18 @@ earlier row. Otherwise give *--date-order dmy* or *mdy*.
 
 ## sacct's JSON
 
-*sacct --json* from Slurm 21.08 on, and slurmrestd's */slurmdb/\*/jobs*, are read by the
-rules for jobs in JSON in *rsets-formats*(7). The keys of a job come from these places.
+*sacct --json* from Slurm 21.08 on, and slurmrestd's */slurmdb/\*/jobs*, follow the
+rules for jobs in JSON in *rsets-formats*(7).
 
-*id*
-	As sacct prints it: *8_3* in an array, *14+1* in a heterogeneous job; *raw_id* is the
-	plain one.
-
-*runtime*
-	*time.elapsed*, which leaves out suspension.
-
-*cores*, *nodes*, *gpus*, *gpu_type*, *memory*, *energy*, *billing*, *tres*
-	The allocated TRES; the requested ones if it never started.
-
-*cpu_time*
-	The sum over its steps, once it has ended; *-X* leaves steps out.
-
-*memory_used*
-	The largest step's total, or else its largest task's times its tasks.
+- *id* is written as sacct prints it, such as *8_3* in an array and *14+1* in a
+  heterogeneous job. *raw_id* is the plain number.
+- *runtime* is *time.elapsed*, which leaves out suspension.
+- *cores*, *nodes*, *gpus*, *gpu_type*, *memory*, *energy*, *billing* and *tres* come
+  from the allocated TRES, or from the requested ones if the job never started.
+- *cpu_time* is the sum over the steps of a job that has ended. *-X* leaves the steps
+  out.
+- *memory_used* is the largest step's total, or else its largest task's memory times its
+  number of tasks.
 
 Array groups, repeats and unfinished jobs are taken as in sacct's table. Each attempt of
 a requeued job is a job, but only *--duplicates* lists them all. An entry in *errors* is
