@@ -40,11 +40,12 @@ static bool check_scenario(const struct job_list *jobs, size_t from, size_t to, 
                            struct error *err)
 {
     struct one_scenario first = {0};
+    bool ok = true;
 
-    for (size_t i = from; i < to; i++)
-        if (!one_scenario_check(&first, file, &jobs->at[i], err))
-            return false;
-    return true;
+    for (size_t i = from; ok && i < to; i++)
+        ok = one_scenario_check(&first, file, &jobs->at[i], err);
+    one_scenario_free(&first);
+    return ok;
 }
 
 static bool load(struct cli *cli, struct settings *settings, struct error *err)

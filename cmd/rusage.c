@@ -123,7 +123,11 @@ static bool read_jobs(struct cli *cli, struct usage *usage, struct error *err)
     struct file_facts facts;
 
     usage->has_several_files = cli->operands.len > 1;
-    if (!cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err))
+    const bool ok =
+        cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err);
+
+    one_scenario_free(&counting.scenario);
+    if (!ok)
         return false;
     if (usage->replicas.has_nodes && !usage->state && cli->operands.len < 2)
         return FAIL(err, "expected jobs, found only nodes of Kubernetes; add the list of pods");

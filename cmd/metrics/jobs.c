@@ -324,6 +324,7 @@ void score_files_free(struct score_files *files)
 {
     replays_free(&files->replays);
     runs_once_free(&files->runs);
+    one_scenario_free(&files->listed);
     sink_discard(&files->report.sink);
     free(files->alphas.at);
 }

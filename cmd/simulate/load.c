@@ -63,7 +63,7 @@ static struct text without_replay_keys(struct text members, struct buffer *kept,
     SCOPED struct buffer object = {0};
 
     if (!members.len ||
-        (!text_contains(members, "\"scenario\"") && !text_contains(members, "\"repeat\"")))
+        (!text_contains(members, "\"scenario\"") && !text_contains(members, "\"rep")))
         return members;
     put_char(&object, '{');
     put_text(&object, members);
@@ -71,7 +71,7 @@ static struct text without_replay_keys(struct text members, struct buffer *kept,
     struct json json = json_open(buffer_text(&object), err);
 
     JSON_MEMBERS (member, &json) {
-        if (text_among(member.key, "scenario repeat"))
+        if (text_among(member.key, "scenario repeat replay_index"))
             json_skip(&json);
         else
             copy_member(&json, member.key, kept);
@@ -109,8 +109,10 @@ struct workload *load_workload(struct cli *cli, const struct record_rules *rules
                                struct trace *trace, struct error *err)
 {
     struct loading loading = {.workload = workload_create(), .rules = rules};
+    const bool ok = load(cli, &loading, trace, err);
 
-    if (load(cli, &loading, trace, err))
+    one_scenario_free(&loading.scenario);
+    if (ok)
         return loading.workload;
     workload_destroy(loading.workload);
     return NULL;

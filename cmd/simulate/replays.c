@@ -23,7 +23,7 @@ struct replay {
     const struct scenario *scenario;
     uint64_t repeat; /* 0 if the trace is not resampled */
     struct trace trace;
-    size_t jobs;
+    size_t jobs, written;
     struct purchase_use *use;
 
     /* Only in a child. */
@@ -50,6 +50,7 @@ static bool write_job(void *context, const struct job *replayed, struct recorded
     purchase_use_add(replay->use, replayed);
     job.scenario = atom_text(replay->scenario->text);
     job.repeat = replay->repeat ? (double)replay->repeat : UNKNOWN;
+    job.replay_index = (double)++replay->written;
     if (!replay->worker)
         return cli_write_job(replay->all->cli, &replay->trace, &job, err);
     if (!writer_put_job(&replay->writer, &replay->trace, &job, &replay->worker->out, err))

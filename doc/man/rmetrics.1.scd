@@ -207,8 +207,9 @@ takes only one scenario.
 
 The jobs of one scenario and repeat must stand together in the input, because
 only one such group is held in memory at a time. Within it they may be in any
-order. It is an error if they do not stand together, or if a replay begins again
-in the same file, as when two runs differ only in what their inputs held. At
+order. It is an error if they do not stand together, or if a *replay_index* comes
+twice in the same file, as when two runs differ only in what their inputs held.
+The replay of a later period may follow that of an earlier one, and is scored with it. At
 most 1,000 scenarios are compared, with 100,000 repeats in all.
 
 A scenario's label has the settings in which it differs from the others. The

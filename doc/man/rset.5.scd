@@ -494,6 +494,9 @@ pass through. Version 1 stays readable, and a higher one is refused.
 	Two strings and a number: the reservation that it ran in; the settings with which
 	*rsimulate*(1) replayed it, such as "policy=easy order=arrival predictor=requested"; and which
 	resampling of the trace it belongs to, from 1. A value of another kind passes through.
+
+*replay_index*
+	Its place among the jobs of its replay, from 1. It tells two joined runs of one scenario apart.
 	*rmetrics* sets a replay's scenarios side by side. *rusage*, *rpredict*, *rsimulate* and the
 	_swf_ format refuse more than one scenario or repeat, which *rfilter* can choose.
 

@@ -385,8 +385,8 @@ recognised.
 *energy*, *exit_code*
 	Numbers.
 
-*billing*, *repeat*, *constraints*, *gpu_type*, *tres*, *reservation*, *scenario*, *requested_gpu_type*
-	The first two are numbers, and the rest text. They are read only from a table that rsets
+*billing*, *repeat*, *replay_index*, *constraints*, *gpu_type*, *tres*, *reservation*, *scenario*, *requested_gpu_type*
+	The first three are numbers, and the rest text. They are read only from a table that rsets
 	wrote, or if *--map* names them.
 
 *state*

@@ -61,6 +61,7 @@ const struct job job_blank = {
     .predicted = UNKNOWN,
     .billing = UNKNOWN,
     .repeat = UNKNOWN,
+    .replay_index = UNKNOWN,
 };
 
 void job_infer(struct job *job)
@@ -99,10 +100,11 @@ const struct job_field job_texts[JOB_TEXTS] = {FIELD(id),
                                                FIELD(requested_gpu_type)};
 
 const struct job_field job_numbers[JOB_NUMBERS] = {
-    FIELD(submit),          FIELD(eligible), FIELD(start),       FIELD(end),    FIELD(runtime),
-    FIELD(limit),           FIELD(cores),    FIELD(nodes),       FIELD(gpus),   FIELD(memory),
-    FIELD(requested_cores), FIELD(cpu_time), FIELD(memory_used), FIELD(energy), FIELD(exit_code),
-    FIELD(predicted),       FIELD(billing),  FIELD(repeat)};
+    FIELD(submit),      FIELD(eligible), FIELD(start),           FIELD(end),
+    FIELD(runtime),     FIELD(limit),    FIELD(cores),           FIELD(nodes),
+    FIELD(gpus),        FIELD(memory),   FIELD(requested_cores), FIELD(cpu_time),
+    FIELD(memory_used), FIELD(energy),   FIELD(exit_code),       FIELD(predicted),
+    FIELD(billing),     FIELD(repeat),   FIELD(replay_index)};
 
 static void keep_text(struct store *store, struct text *text)
 {

@@ -69,9 +69,10 @@ struct job {
     double memory_used; /* bytes at the peak, over all tasks */
     double energy;      /* joules */
     double exit_code;
-    double predicted; /* the run time that a predictor expected */
-    double billing;   /* what the scheduler charges for each unit of its run time */
-    double repeat;    /* which resampling of a trace it belongs to, from 1 */
+    double predicted;    /* the run time that a predictor expected */
+    double billing;      /* what the scheduler charges for each unit of its run time */
+    double repeat;       /* which resampling of a trace it belongs to, from 1 */
+    double replay_index; /* its place among the jobs of the replay that made it, from 1 */
 
     enum job_state state;
 };
@@ -94,7 +95,7 @@ struct job_field {
     size_t offset;
 };
 
-enum { JOB_TEXTS = 17, JOB_NUMBERS = 18 };
+enum { JOB_TEXTS = 17, JOB_NUMBERS = 19 };
 
 /* The fields from these on are optional: a stream or a table may use their names for other things.
  */

@@ -124,6 +124,7 @@ const struct job_key job_keys[JOB_KEYS] = {
     OPTIONAL(scenario, "SCENARIO", 0, NULL),
     OPTIONAL(requested_gpu_type, "REQ_GPU_TYPE", 0, NULL),
     STORED(repeat, "REPEAT", AS_PLAIN, 0, NULL),
+    STORED(replay_index, "REPLAY_INDEX", AS_PLAIN, 0, NULL),
 };
 
 const struct job_key *job_key_find(struct text name, struct error *err)

@@ -20,7 +20,7 @@ setup() {
 }
 
 @test "the keys are the last columns of CSV, and are read back" {
-    is billing,constraints,gpu_type,tres,reason,reservation,scenario,requested_gpu_type,repeat \
+    is billing,constraints,gpu_type,tres,reason,reservation,scenario,requested_gpu_type,repeat,replay_index \
         'rconvert --to csv both | sed -n 1p | cut -d, -f28-'
     same <(jq -c 'del(.machine)' both) <(rconvert --to csv both | rconvert)
 }

@@ -159,10 +159,29 @@ starts() {
     for seconds in 1 50; do
         jq -c ".predicted = $seconds" jobs.json | rsimulate --procs 1 --predictor given >"$seconds.json"
     done
-    fails 2 'has job 1 twice; give each run its own file' 'cat 1.json 50.json | rmetrics'
-    fails 2 'job 1 comes twice, so these are two replays' 'cat 1.json 50.json | rusage'
+    fails 2 'has replay_index 1 twice; give each run its own file' 'cat 1.json 50.json | rmetrics'
+    fails 2 'replay_index 1 comes twice, so these are two replays' 'cat 1.json 50.json | rusage'
     is '4 4' "rmetrics --json 1.json 50.json | jq -sr 'map(.jobs) | join(\" \")'"
     is 3 "rmetrics --json --baseline 50.json 1.json 50.json | jq -s '.[0].difference.underpredicted'"
     is 'one,two' "{ rsimulate --procs 1 --label one jobs.json; rsimulate --procs 1 --label two jobs.json; } |
         rmetrics --json | jq -sr 'map(.label) | join(\",\")'"
+}
+
+@test "two joined runs are refused without ids, in any order, and when one has only some jobs" {
+    jq -c 'del(.id) | .submit = 0' jobs.json >bare.json
+    rsimulate --procs 1 bare.json >all.json
+    tail -n 2 bare.json | rsimulate --procs 1 >some.json
+    tac all.json >backwards.json
+    is 4 'rmetrics --json backwards.json | jq .jobs'
+    for command in rmetrics rusage 'rconvert --to swf' 'rsimulate --procs 1'; do
+        fails 2 'replay_index 1*twice' "cat all.json all.json | $command"
+        fails 2 'replay_index 1*twice' "cat backwards.json some.json | $command"
+    done
+}
+
+@test "the replays of two periods, one after the other, are scored as one" {
+    rsimulate --procs 1 jobs.json >first.json
+    jq -c '.submit += 10000' jobs.json | rsimulate --procs 1 >second.json
+    is 8 'cat first.json second.json | rmetrics --json | jq .jobs'
+    fails 2 'replay_index 1 twice' 'cat first.json second.json second.json | rmetrics'
 }

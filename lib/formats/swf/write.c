@@ -264,6 +264,7 @@ static void destroy(struct swf_output *output)
     job_numbers_free(&output->numbers);
     spool_batch_free(&output->held);
     memory_release(&output->zone);
+    one_scenario_free(&output->scenario);
     free(output);
 }
 

@@ -51,6 +51,7 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_PREDICTED] = {"predicted", TABLE_DURATION},
     [COLUMN_BILLING] = {"billing", TABLE_NUMBER},
     [COLUMN_REPEAT] = {"repeat", TABLE_NUMBER},
+    [COLUMN_REPLAY_INDEX] = {"replay_index", TABLE_NUMBER},
     [COLUMN_WAIT] = {"wait", TABLE_DURATION, "wait_time waiting_time"},
     [COLUMN_STATE] = {"state", TABLE_TEXT, "status job_state st"},
 };
@@ -59,8 +60,8 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
 
 static bool is_optional(size_t column)
 {
-    return (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) || column == COLUMN_BILLING ||
-           column == COLUMN_REPEAT;
+    return (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) ||
+           (column >= COLUMN_SUBMIT + JOB_BASIC_NUMBERS && column < COLUMN_WAIT);
 }
 
 static void bind_all(struct job_columns *columns, const struct table *table)

@@ -145,6 +145,7 @@ static struct scored_replay *replay_of(struct replays *replays, size_t index,
     struct scored_replay *previous = file->current;
     const bool differed = replays->differ;
 
+    replay_indices_free(&file->seen);
     file->current = begin_replay(replays, index, trace, job);
     if (!is_new(replays, file->current)) {
         error_set(err, ERROR_UNKNOWN,
@@ -203,9 +204,10 @@ bool replays_add(struct replays *replays, size_t file, const struct trace *trace
         return false;
     if (replay->scenario && !check_machine(replay, trace, err))
         return false;
-    if (replay->scenario && replay_starts_again(&replay->start, job)) {
-        error_set(err, ERROR_UNKNOWN, "has job %.*s twice; give each run its own file or label",
-                  SHOWN(job->id));
+    if (replay->scenario && is_second_replay(&replays->files.at[file].seen, job)) {
+        error_set(err, ERROR_UNKNOWN,
+                  "has replay_index %.15g twice; give each run its own file or label",
+                  job->replay_index);
         return fail_in_replay(replay, err);
     }
     const size_t spans = replay->score.spans.len;
@@ -266,6 +268,8 @@ void replays_free(struct replays *replays)
         free(replay->sketch);
         free(replay);
     }
+    VECTOR_EACH (struct replay_file, file, replays->files)
+        replay_indices_free(&file->seen);
     free(replays->all.at);
     free(replays->files.at);
     map_free(&replays->begun);

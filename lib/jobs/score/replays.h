@@ -20,7 +20,6 @@ struct scored_replay {
     const char *scenario; /* an atom, or NULL */
     double repeat;        /* or UNKNOWN */
     struct trace trace;
-    struct replay_start start;
     struct score score;
     double gpus;           /* the machine's, or UNKNOWN */
     struct sketch *sketch; /* see replays.sketch */
@@ -36,6 +35,7 @@ struct scored_replay {
 
 struct replay_file {
     struct scored_replay *recorded, *current; /* either may be NULL */
+    struct replay_indices seen;               /* of the current one */
     size_t count;
     const char *overfull; /* the last scenario that was said not to fit its machine */
 };
