@@ -89,7 +89,7 @@ def check(seed: int) -> int:
                "--since", str(ORIGIN + 60 * since), "--until", str(ORIGIN + 60 * until), *files]
     result = subprocess.run(command, check=False, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert all("have no recorded type" in line for line in result.stderr.splitlines()), result.stderr
+    assert not result.stderr, result.stderr
     text = result.stdout
     rows = [json.loads(line, parse_float=Fraction) for line in text.splitlines()]
     groups = {(row["account"], row["user"]): row for row in rows if row["level"] == "group"}

@@ -110,14 +110,29 @@ store_without_types() {
     rconvert --to rjob jobs | jq -c 'del(.gpu_type, .billing, .tres)' >stored
 }
 
-@test "GPU-hours of no type get a warning where the rates name types" {
+@test "the cost of GPUs whose type was lost is unknown where the rates name types" {
     store_without_types
     rates resource,rate gpu:a100,10 gpu,1
-    is 3 'rusage --rates rates.csv --json stored 2>said | jq .cost'
-    grep -q '3.00 GPU-hours have no recorded type' said
+    is null 'rusage --rates rates.csv --json stored 2>said | jq .cost'
+    grep -q 'rates.csv:2: GPUs of no recorded type may be a100.*gpu:untyped' said
     is 21 'rusage --rates rates.csv --json jobs 2>&1 | jq .cost'
+    { rconvert --to rjob jobs && jq -c '.id += "0" | .user = "old"' stored; } >history
+    is '[20,1,0,null]' 'rusage --by user --rates rates.csv --json history 2>said | jq -sc "map(.cost)"'
     rates resource,rate gpu,1
     is 3 'rusage --rates rates.csv --json stored 2>&1 | jq .cost'
+    rates resource,rate gpu:a100,10 gpu,1 gpu:untyped,5
+    is 15 'rusage --rates rates.csv --json stored 2>&1 | jq .cost'
+}
+
+@test "a GPU of no type has the general rate only if Slurm is seen to track each priced type" {
+    sed -i 's|,gres/gpu:v100=1||' jobs
+    rates resource,rate gpu:a100,10 gpu,1
+    is '[20,1,0,21]' "$costs"
+    rates resource,rate gpu:a100,10 gpu:v100,4 gpu,1
+    is '[20,null,0,null]' "{ $costs; } 2>said"
+    grep -q 'may be v100' said
+    rates resource,account,rate gpu:a100,,10 gpu:v100,chem,4 gpu,,1
+    is '[20,1,0,21]' "{ $costs; } 2>said"
 }
 
 @test "the fuller record of a job is billed, in any order of the files" {

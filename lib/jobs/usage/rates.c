@@ -12,7 +12,6 @@ struct item {
 
 enum fit { FIT_NO, FIT_MAYBE, FIT_YES };
 
-/* A GPU of no recorded type has the rate of any GPU, since a site may track only some types. */
 static enum fit fit_of(const struct price *rate, const struct item *item)
 {
     enum fit fit = FIT_YES;
@@ -22,7 +21,7 @@ static enum fit fit_of(const struct price *rate, const struct item *item)
     for (size_t i = 0; i < RATE_CONDITIONS; i++) {
         if (!rate->conditions[i])
             continue;
-        if (!item->values[i][0] && i != RATE_GPU_TYPE)
+        if (!item->values[i][0])
             fit = FIT_MAYBE;
         else if (!text_is_nocase(text_of(item->values[i]), rate->conditions[i]))
             return FIT_NO;
@@ -54,8 +53,6 @@ static bool name_item(const struct item *item, struct error *err)
     error_append(err, "%s", billed_names[item->resource]);
     if (item->values[RATE_GPU_TYPE][0])
         error_append(err, ":%.80s", item->values[RATE_GPU_TYPE]);
-    else if (item->resource == BILLED_GPU)
-        error_append(err, " of no recorded type");
     for (size_t i = 0; i < USAGE_RATE_KEYS; i++)
         if (item->values[i][0])
             error_append(err, ", %s %.40s", usage_key_names[i], item->values[i]);
@@ -102,46 +99,95 @@ static bool charge(const struct rates *rates, const struct item *item, struct us
     return name_item(item, err);
 }
 
-/* Leaves in the item the GPUs that have no type. */
-static bool charge_typed_gpus(const struct rates *rates, const struct usage *usage,
-                              const struct usage_tally *tally, struct item *item,
-                              struct usage_cost *cost, struct error *err)
+static struct item item_of(const struct rates *rates, const struct usage *usage,
+                           const struct usage_line *line, enum billed resource)
 {
-    struct item typed = *item;
+    struct item item = {
+        .resource = resource, .values[RATE_GPU_TYPE] = "", .used = line->tally.used[resource]};
 
-    for (size_t type = 0; type < tally->gpus_by_type.len; type++) {
+    for (enum usage_key key = 0; key < USAGE_RATE_KEYS; key++)
+        item.values[key] = rates->depends_on[key] ? usage_value(usage, line, key) : "";
+    return item;
+}
+
+static struct item untyped_gpus_of(const struct rates *rates, const struct usage *usage,
+                                   const struct usage_line *line)
+{
+    struct item item = item_of(rates, usage, line, BILLED_GPU);
+
+    item.values[RATE_GPU_TYPE] = UNTYPED_GPU;
+    VECTOR_EACH (const part_ms, typed, line->tally.gpus_by_type)
+        item.used = wide_minus(item.used, *typed);
+    return item;
+}
+
+/* Slurm may track only some types. That it tracks one shows only in a job that has it. */
+static bool is_tracked(const struct usage *usage, const char *type)
+{
+    for (size_t i = 0; i < usage->gpu_types.len; i++)
+        if (text_is_nocase(text_of(usage->gpu_types.at[i]), type))
+            return true;
+    return false;
+}
+
+const struct price *rates_in_doubt(const struct rates *rates, const struct usage *usage,
+                                   const struct usage_line *line)
+{
+    struct item item = untyped_gpus_of(rates, usage, line);
+    const struct price *doubt = NULL;
+
+    if (wide_is_zero(item.used))
+        return NULL;
+    VECTOR_EACH (const struct price, rate, rates->rows) {
+        const char *type = rate->conditions[RATE_GPU_TYPE];
+
+        item.values[RATE_GPU_TYPE] = type;
+        if (!type || fit_of(rate, &item) == FIT_NO)
+            continue;
+        if (text_is_nocase(text_of(type), UNTYPED_GPU))
+            return NULL;
+        if (!doubt && (line->lacks_gpu_types || !is_tracked(usage, type)))
+            doubt = rate;
+    }
+    return doubt;
+}
+
+static bool charge_gpus(const struct rates *rates, const struct usage *usage,
+                        const struct usage_line *line, struct usage_cost *cost, struct error *err)
+{
+    const struct item untyped = untyped_gpus_of(rates, usage, line);
+    struct item typed = untyped;
+
+    for (size_t type = 0; type < line->tally.gpus_by_type.len; type++) {
         typed.values[RATE_GPU_TYPE] = usage->gpu_types.at[type];
-        typed.used = tally->gpus_by_type.at[type];
-        item->used = wide_minus(item->used, typed.used);
+        typed.used = line->tally.gpus_by_type.at[type];
         if (!charge(rates, &typed, cost, err))
             return false;
     }
+    if (!rates_in_doubt(rates, usage, line))
+        return charge(rates, &untyped, cost, err);
+    cost->is_unknown = true;
     return true;
 }
 
 bool rates_charge(const struct rates *rates, const struct usage *usage,
                   const struct usage_line *line, struct usage_cost *cost, struct error *err)
 {
-    struct item item = {.values[RATE_GPU_TYPE] = ""};
-
     /* The price of a node or of a billing unit includes the GPUs. */
     if (!wide_is_zero(line->tally.used[BILLED_GPU]) && !rates->prices[BILLED_GPU] &&
         !rates->prices[BILLED_NODE] && !rates->prices[BILLED_BILLING])
         return FAIL(err, "%s has no rate for gpu; give it the rate 0 if GPUs are free",
                     rates->name);
-    for (enum usage_key key = 0; key < USAGE_RATE_KEYS; key++)
-        item.values[key] = rates->depends_on[key] ? usage_value(usage, line, key) : "";
     for (enum billed resource = 0; resource < BILLED_COUNT; resource++) {
         if (!rates->prices[resource])
             continue;
         if (line->tally.is_unknown[resource])
             cost->is_unknown = true;
-        item.resource = resource;
-        item.used = line->tally.used[resource];
-        if (resource == BILLED_GPU &&
-            !charge_typed_gpus(rates, usage, &line->tally, &item, cost, err))
-            return false;
-        if (!charge(rates, &item, cost, err))
+        const struct item item = item_of(rates, usage, line, resource);
+        const bool ok = resource == BILLED_GPU ? charge_gpus(rates, usage, line, cost, err)
+                                               : charge(rates, &item, cost, err);
+
+        if (!ok)
             return false;
     }
     return true;

@@ -10,6 +10,9 @@ enum { NANOS_PER_CENT = 10000000, NANOS_PER_WHOLE = 100 * NANOS_PER_CENT };
 /* After the keys, a rate has one more condition: the type of a GPU. */
 enum { RATE_GPU_TYPE = USAGE_RATE_KEYS, RATE_CONDITIONS };
 
+/* The type under which a table prices the GPUs that have none. */
+#define UNTYPED_GPU "untyped"
+
 struct price {
     enum billed resource;
     const char *conditions[RATE_CONDITIONS]; /* NULL for any */
@@ -35,6 +38,10 @@ void rates_free(struct rates *rates);
 bool rates_check(const struct rates *rates, const struct usage *usage, struct error *err);
 
 /* rates.c */
+
+/* A rate for a type of which the line's untyped GPUs may be, or NULL. */
+const struct price *rates_in_doubt(const struct rates *rates, const struct usage *usage,
+                                   const struct usage_line *line);
 
 /* Exact: the sum of each use times its rate. Starts zeroed. */
 struct usage_cost {

@@ -87,6 +87,8 @@ static bool check_condition(const struct rates *rates, const struct values *valu
 
         if (!value || has_value(values, value))
             continue;
+        if (condition == RATE_GPU_TYPE && text_is_nocase(text_of(value), UNTYPED_GPU))
+            continue;
         const char *meant = likely_meant(values, value);
 
         if (meant)
@@ -106,33 +108,20 @@ static bool check_condition(const struct rates *rates, const struct values *valu
     return true;
 }
 
-static bool names_gpu_types(const struct rates *rates)
-{
-    VECTOR_EACH (const struct price, rate, rates->rows)
-        if (rate->conditions[RATE_GPU_TYPE])
-            return true;
-    return false;
-}
-
-/* They may be of a type that has a rate of its own. */
 static void warn_of_untyped_gpus(const struct rates *rates, const struct usage *usage,
                                  struct error *err)
 {
-    part_ms untyped = {0};
-
     VECTOR_EACH (const struct usage_line, line, usage->lines) {
-        part_ms rest = line->tally.used[BILLED_GPU];
+        const struct price *rate = rates_in_doubt(rates, usage, line);
 
-        VECTOR_EACH (const part_ms, typed, line->tally.gpus_by_type)
-            rest = wide_minus(rest, *typed);
-        wide_add(&untyped, rest);
-    }
-    if (!wide_is_zero(untyped))
+        if (!rate)
+            continue;
         error_warn(err,
-                   "%.2Lf GPU-hours have no recorded type and are billed at the general rate, "
-                   "though %s has rates for types; a dump of sacct with AllocTRES has the types "
-                   "that Slurm tracks",
-                   wide_to_real(untyped) / UNIT_HOUR, rates->name);
+                   "%s:%zu: GPUs of no recorded type may be %.40s, so their cost is unknown; dump "
+                   "the jobs with their types, or add a rate for gpu:" UNTYPED_GPU,
+                   rates->name, rate->line, rate->conditions[RATE_GPU_TYPE]);
+        return;
+    }
 }
 
 bool rates_check(const struct rates *rates, const struct usage *usage, struct error *err)
@@ -148,7 +137,7 @@ bool rates_check(const struct rates *rates, const struct usage *usage, struct er
         memory_release((void *)&values.unnamed);
         map_free(&values.seen);
     }
-    if (ok && names_gpu_types(rates))
+    if (ok)
         warn_of_untyped_gpus(rates, usage, err);
     return ok;
 }
