@@ -169,7 +169,9 @@ often as need be. That alone does not make a policy look at the queue.
 With *--cluster*, each job is written with its *hosts* and its *set*. The set
 has the ids of the job's cores and GPUs, and its amount of memory on each node.
 To see the rest, such as NUMA domains, GPU models and racks, intersect it with
-the cluster. The rules of this section hold under every policy.
+the cluster. A record of a job on a few nodes takes under 1 kB, but that of a
+wide job on scattered nodes can take many, so give a long replay's output a name
+in .zst. The rules of this section hold under every policy.
 
 ## What the cluster offers
 
@@ -217,9 +219,11 @@ A node count
 	The job gets exactly that many nodes, and its cores, GPUs and memory are each
 	spread evenly. For example, 7 cores and 2 GPUs on 3 nodes are 3+2+2 and 1+1+0,
 	and a job that had 64+32 cores asks for 48+48. If an even spread can never fit,
-	the job takes the largest nodes. The smaller of those give all that they have,
-	and the others give the rest. A job with fewer cores than nodes gets one core
-	on each. A job with no number of cores gets as many on each node as the
+	the job takes the largest nodes of one fabric or block. The smaller of those
+	give all that they have, and the others give the rest. The job is rejected if
+	those parts are of more than four sizes, or if one has more cores but fewer
+	GPUs or less memory than another. A job with fewer cores than nodes gets one
+	core on each. A job with no number of cores gets as many on each node as the
 	smallest node has.
 
 No node count

@@ -79,6 +79,20 @@ quiet() {
     [[ $(said) = *'rejected 1 of 1 jobs'* ]]
 }
 
+@test "an uneven job keeps to one fabric, and takes nodes without GPUs only if it must" {
+    printf '%s\n' 'NodeName=c CPUs=2 RealMemory=8000' 'NodeName=d CPUs=16 RealMemory=8000' \
+        TopologyPlugin=topology/tree >>slurm.conf
+    printf 'SwitchName=%s\n' 'left Nodes=a,b,c' 'right Nodes=d' >topology.conf
+    trace 1 'nodes: 2, cores: 12'
+    quiet
+    is '["a,b",12]' 'jq -c "[.hosts, .cores]" out'
+    trace 1 'nodes: 3, cores: 14, gpus: 4'
+    quiet
+    is '["a,b,c",14,4]' 'jq -c "[.hosts, .cores, .gpus]" out'
+    trace 1 'nodes: 2, cores: 12, memory: (100 * 1073741824)'
+    [[ $(said) = *'job 1 can never fit: the replay cannot spread it over nodes that differ so much'* ]]
+}
+
 @test "memory that sacct rounded up fits the node, and more does not" {
     trace 2 'memory: (187.50 * 1073741824)'
     quiet

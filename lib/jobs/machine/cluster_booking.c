@@ -1,5 +1,5 @@
 /* Starts, ends and reserves jobs in whichever plan the queue has: a pool's count, the plan by kinds
- * by kinds of node, or the plan of named nodes. */
+ * of node, or the plan of named nodes. */
 #include "jobs/machine/cluster_state.h"
 
 #include <stdlib.h>
@@ -72,9 +72,7 @@ bool cluster_may_start(struct sim_machine *machine, size_t job, double now, doub
     return false;
 }
 
-/* Beside a plan by kinds, the plan has only the running jobs, and is kept only to find the best
- * nodes.
- */
+/* Beside a plan by kinds, the plan has only the running jobs, and serves to find the best nodes. */
 static bool keeps_plan(const struct cluster *c)
 {
     return !c->kind_plan || c->rules->has_preferences;

@@ -21,11 +21,6 @@ static struct demand demand_among(const struct job_request *request, const uint6
     return demand;
 }
 
-static bool is_bounded(const struct job_request *request)
-{
-    return request->grouping && request->grouping->bounds.len;
-}
-
 static bool is_narrowed(const struct cluster_rules *rules, const struct job_request *request)
 {
     return rules->calendar || ledger_concerns(rules->ledger, request);
@@ -89,8 +84,7 @@ static struct booking *try_among(const struct start *start, const uint64_t *node
 }
 
 /* Takes over a booking among the nodes, and returns one under the lowest switch that can hold it,
- * or in the fullest block, which keeps the others whole for larger jobs.
- */
+ * or in the fullest block, which keeps the others whole for larger jobs. */
 static struct booking *bring_together(const struct start *start, const uint64_t *nodes,
                                       struct booking *anywhere)
 {
@@ -119,7 +113,7 @@ static struct booking *bring_together(const struct start *start, const uint64_t 
         together = here;
         least_idle = idle;
     }
-    if (!together && !is_bounded(request))
+    if (!together && !request_is_bounded(request))
         return anywhere;
     free(anywhere);
     return together;
@@ -187,7 +181,7 @@ struct booking *rules_choose_now(struct cluster_rules *rules, struct cluster_pla
         bits_remove(rules->open, closed, rules->words);
     struct booking *anywhere = try_among(&start, rules->open);
 
-    if (!anywhere || (choice == CHOOSE_ANY && !is_bounded(request)))
+    if (!anywhere || (choice == CHOOSE_ANY && !request_is_bounded(request)))
         return anywhere;
     return choose_by_weight(&start, prefer_reserved(&start, anywhere));
 }
@@ -210,7 +204,7 @@ static struct booking *earliest_together(struct cluster_rules *rules, struct clu
 {
     struct booking *best = NULL;
 
-    if (!is_bounded(request))
+    if (!request_is_bounded(request))
         return earliest_among(rules, plan, request, rules->open, from, duration);
     const struct node_groups *groups = &request->grouping->bounds;
 
@@ -242,7 +236,7 @@ struct booking *rules_choose_earliest(struct cluster_rules *rules, struct cluste
                                       const struct job_request *request, double from,
                                       double duration)
 {
-    if (!is_narrowed(rules, request) && !is_bounded(request))
+    if (!is_narrowed(rules, request) && !request_is_bounded(request))
         return cluster_plan_earliest(plan, &request->demand, from, duration);
     while (from < INFINITY) {
         const double gain =
@@ -265,7 +259,7 @@ bool rules_hold(struct cluster_rules *rules, struct cluster_plan *plan,
                 const struct job_request *request, double now, double duration, uint64_t *nodes,
                 double *start)
 {
-    if (is_bounded(request) || ledger_concerns(rules->ledger, request))
+    if (request_is_bounded(request) || ledger_concerns(rules->ledger, request))
         return false;
     if (!rules->calendar) {
         *start = cluster_plan_hold(plan, &request->demand, now);

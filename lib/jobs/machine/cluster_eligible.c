@@ -140,7 +140,7 @@ static struct selection select_nodes(const struct eligibility *e, struct traits 
     for (size_t node = 0; node < e->kind_of.len; node++) {
         if (!kind_serves[e->kind_of.at[node]])
             continue;
-        selection.nodes[node / WORD_BITS] |= UINT64_C(1) << node % WORD_BITS;
+        bit_set(selection.nodes, node);
         selection.count++;
     }
     if (selection.count == e->kind_of.len) {

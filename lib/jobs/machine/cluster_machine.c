@@ -7,8 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Classes that no job is in are forgotten, when there are this many more than after the last time.
- */
+/* Classes that no job is in are forgotten once all have doubled in number, and grown by this. */
 enum { SPARE_CLASSES = 4096 };
 
 static void forget_unused_classes(struct cluster *c)

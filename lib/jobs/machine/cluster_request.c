@@ -97,7 +97,7 @@ bool rules_fit_idle(const struct cluster_rules *rules, const struct demand *dema
 bool rules_fit_together(struct cluster_rules *rules, const struct job_request *request,
                         const uint64_t *nodes)
 {
-    if (!request->grouping || !request->grouping->bounds.len)
+    if (!request_is_bounded(request))
         return rules_fit_idle(rules, &request->demand, nodes);
     VECTOR_EACH (const struct node_group, group, request->grouping->bounds) {
         bits_of_both(rules->grouped, group->nodes, nodes ? nodes : rules->all, rules->words);
@@ -121,9 +121,14 @@ static uint64_t common_grain(struct cluster_rules *rules, const struct asked *as
 
     if (known)
         return *known;
-    for (size_t node = 0; node < rules->count; node++)
-        if (!asked->eligible || bit_is_set(asked->eligible, node))
-            common = !common || common == grains[node] ? grains[node] : 1;
+    for (size_t node = 0; node < rules->count; node++) {
+        if (asked->eligible && !bit_is_set(asked->eligible, node))
+            continue;
+        if (common && common != grains[node])
+            common = 1;
+        else
+            common = grains[node];
+    }
     common = GREATER(common, 1);
     store_remember(rules->store, &topic, key, sizeof key,
                    store_intern(rules->store, &common, sizeof common));
@@ -203,11 +208,15 @@ static struct job_request request_unevenly(struct cluster_rules *rules,
 
     one.demand = demand_on_nodes(least, 1, asked->eligible);
     request.demand.eligible = able_nodes(rules, &one);
-    if (!rules_spread_unevenly(rules, common_grain(rules, asked), &request.demand))
-        return *even;
-    /* The ledger expects each node to have room for the largest part. */
-    if (ledger_concerns(rules->ledger, &request))
-        request.demand.eligible = able_nodes(rules, &request);
+    const enum spread spread = rules_spread_unevenly(rules, common_grain(rules, asked), &request);
+
+    if (spread != SPREAD_DONE) {
+        request = *even;
+        request.is_too_uneven = spread == SPREAD_TOO_UNEVEN;
+        return request;
+    }
+    /* Any of the nodes may get the largest part, and must then have GPUs of the right type. */
+    request.demand.eligible = able_nodes(rules, &request);
     request.fits = rules_fit_together(rules, &request, request.demand.eligible);
     return request.fits ? request : *even;
 }
@@ -276,6 +285,10 @@ static void explain_ledger(const struct asked *asked, struct error *err)
 bool rules_explain(struct cluster_rules *rules, const struct job_request *request,
                    const struct job *job, struct error *err)
 {
+    if (request->is_too_uneven) {
+        error_set(err, ERROR_NO, "the replay cannot spread it over nodes that differ so much");
+        return true;
+    }
     if (!rules_fit_idle(rules, &request->demand, request->asked.eligible))
         return false;
     if (request->fits)

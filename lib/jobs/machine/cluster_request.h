@@ -2,7 +2,7 @@
 #ifndef RSETS_JOBS_MACHINE_CLUSTER_REQUEST_H
 #define RSETS_JOBS_MACHINE_CLUSTER_REQUEST_H
 
-#include "jobs/machine/cluster_demand.h"
+#include "jobs/machine/cluster_switches.h"
 
 /* Jobs that ask alike have the same bytes. */
 struct asked {
@@ -26,7 +26,14 @@ struct job_request {
     struct demand demand; /* eligible has only the nodes that could serve it if they were idle */
     const struct grouping *grouping; /* may be NULL */
     bool fits;                       /* the idle cluster */
+    bool is_too_uneven;              /* it does not, but only for want of tiers */
 };
+
+/* Whether the job must lie within one fabric or block. */
+static inline bool request_is_bounded(const struct job_request *request)
+{
+    return request->grouping && request->grouping->bounds.len;
+}
 
 static inline bool asks_for_share(const struct asked *asked)
 {
