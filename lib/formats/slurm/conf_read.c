@@ -6,14 +6,12 @@
 #include "formats/slurm/conf_node.h"
 
 #include "formats/slurm/conf_cut.h"
+#include "formats/slurm/conf_fabric.h"
 #include "formats/slurm/conf_gres.h"
 #include "formats/slurm/conf_members.h"
 #include "formats/slurm/conf_settings.h"
 #include "formats/slurm/topology_choice.h"
 #include "sets/algebra/gpu_numbering_slurm.h"
-#include "sets/place/blocks.h"
-
-#include <stdlib.h>
 
 #define CLAIM "statement"
 
@@ -232,110 +230,6 @@ static bool add_all_nodes(struct reader *reader, struct error *err)
     return true;
 }
 
-static bool add_container(struct reader *reader, const struct statement *line, struct error *err)
-{
-    struct store *store = reader->store;
-    struct shared shared = conf_container(store, line);
-    const struct text topology = statement_get(line, "Tagged");
-    uint64_t speed = 0;
-
-    if (!shared_parse(store, atom_text(shared.key), &shared, err) ||
-        !statement_number(line, "LinkSpeed", UINT32_MAX, &speed, err))
-        return false;
-    /* A switch with only a name waits for dynamic nodes. Any other key is a misspelt one. */
-    if (line->kind == STATEMENT_SWITCH && line->count > 1 &&
-        !statement_get(line, "Nodes Switches LinkSpeed").at)
-        return INVALID(err, "switch %s has neither Nodes nor Switches", shared.name);
-    if (speed)
-        shared.attrs = attrs_with(store, NULL, "link_speed", as_unsigned(store, speed));
-    if (topology.len)
-        shared.attrs = attrs_with(store, shared.attrs, "topology", as_string(store, topology));
-    PUSH(reader->draft.shared, shared);
-    return true;
-}
-
-/* The shared resources are sorted. */
-static bool adopt_switches(struct reader *reader, const struct statement *line, struct error *err)
-{
-    struct store *store = reader->store;
-    struct shared_list *list = &reader->draft.shared;
-    SCOPED struct hostlist names = {0};
-    SCOPED struct buffer key = {0};
-
-    if (!add_hosts(reader, statement_get(line, "Switches"), &names, err))
-        return false;
-    for (size_t i = 0; i < names.len; i++) {
-        for (uint64_t j = 0; j < names.at[i].count; j++) {
-            key.len = 0;
-            put_string(&key, "switch:");
-            put_host(&key, names.at[i].family, names.at[i].first + j);
-            const struct shared *child = shared_find(list->at, list->len, buffer_string(&key));
-
-            if (!child && reader->open.len)
-                return FAIL(err, "%s is not defined; is the input cut off?", buffer_string(&key));
-            if (!child)
-                return INVALID(err, "%s is not defined", buffer_string(&key));
-            list->at[child - list->at].within =
-                names_with(store, child->within, conf_container(store, line).key);
-        }
-    }
-    return true;
-}
-
-/* Without BlockSizes, the first block that has nodes gives the size. The shared resources are in
- * the order of their lines. */
-static bool number_blocks(struct reader *reader, struct error *err)
-{
-    struct store *store = reader->store;
-    const struct statement *topology = topology_default(&reader->list);
-    const char *sizes = attrs_get(reader->draft.heading.attrs, "block_sizes");
-    SCOPED VECTOR(struct shared *) blocks = {0};
-    SCOPED struct hostlist first = {0};
-    size_t place = 0;
-
-    if (topology && !text_is(statement_get(topology, "Type"), "block"))
-        return true;
-    for (size_t i = 0; i < reader->list.len; i++) {
-        const struct statement *line = reader->list.at[i];
-
-        place += statement_is_container(line);
-        if (line->kind != STATEMENT_BLOCK || statement_get(line, "Tagged").len)
-            continue;
-        PUSH(blocks, &reader->draft.shared.at[place - 1]);
-        if (!first.len && !add_named(reader, line, &first, err))
-            return statement_blame(line, err);
-    }
-    const uint64_t size = sizes ? strtoull(sizes + strlen("["), NULL, 10) : hostlist_count(&first);
-
-    for (size_t i = 0; i < blocks.len; i++) {
-        const struct attrs **attrs = &blocks.at[i]->attrs;
-
-        *attrs = attrs_with(store, *attrs, BLOCK_INDEX, as_unsigned(store, i));
-        *attrs = attrs_with(store, *attrs, BLOCK_SIZE, as_unsigned(store, size));
-    }
-    return true;
-}
-
-static bool add_fabric(struct reader *reader, struct error *err)
-{
-    if (!conf_resolve_members(reader->store, &reader->list, err))
-        return false;
-    for (size_t i = 0; i < reader->list.len; i++) {
-        const struct statement *line = reader->list.at[i];
-
-        if (statement_is_container(line) && !add_container(reader, line, err))
-            return statement_blame(line, err);
-    }
-    if (!number_blocks(reader, err))
-        return false;
-    SORT(reader->draft.shared, shared_by_key);
-    for (size_t i = 0; i < reader->list.len; i++)
-        if (reader->list.at[i]->kind == STATEMENT_SWITCH &&
-            !adopt_switches(reader, reader->list.at[i], err))
-            return statement_blame(reader->list.at[i], err);
-    return true;
-}
-
 /* A file that says nothing of any host must not pass for an empty cluster unnoticed. */
 static bool check_content(struct reader *reader, const struct document *document, struct error *err)
 {
@@ -381,7 +275,9 @@ static bool read_statements(struct reader *reader, const struct document *docume
         return false;
     if (!check_content(reader, document, err))
         return false;
-    if (!add_fabric(reader, err))
+    if (!conf_resolve_members(reader->store, &reader->list, err))
+        return false;
+    if (!conf_add_fabric(reader->store, &reader->list, reader->open.len, &reader->draft, err))
         return false;
     if (!gather_claims(reader, err))
         return false;
