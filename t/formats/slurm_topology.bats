@@ -187,3 +187,21 @@ conf() {
     echo '- {topology: t, tree: {switches: [{switch: a, nodes: n1, children: b}, {switch: b, nodes: n2}]}}' >topology.yaml
     is n1 'rfilter switch:a topology.yaml | rls --hosts'
 }
+
+@test "a topology that stops in half a switch or block is cut off, unless its last line is ended" {
+    local yaml=$'- topology: t\n  tree:\n    switches:\n      - {switch: a, nodes: n1}\n      - switch: b'
+    local lines=$'SwitchName=a Nodes=n1\nSwitchName=b' key=$'\n        nodes:'
+    for text in "$yaml" "$yaml"$'\n   ' "$yaml$key" "$yaml$key n2," "$lines" "$lines Nodes=" "$lines Nodes=n2," BlockName=b; do
+        printf %s "$text" >short
+        fails 2 'short:*cut off after' 'rls short'
+    done
+    for text in "$yaml"$'\n' "$yaml # spare" "$yaml"$'\n  cluster_default: true' "$lines # spare"; do
+        printf %s "$text" >whole
+        is n1 'rls --hosts whole'
+    done
+    conf
+    printf '%s\n        nodes: n' "$yaml" >topology.yaml
+    fails 2 'topology.yaml:5: n: no node of slurm.conf*cut off' 'rls slurm.conf'
+    printf 2 >>topology.yaml
+    is n2 'rfilter switch:b slurm.conf | rls --hosts'
+}

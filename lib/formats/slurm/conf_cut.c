@@ -1,5 +1,55 @@
 #include "formats/slurm/conf_cut.h"
 
+/* The last line with content, if the text has no line end and no comment shows that line whole. */
+static struct text open_line(struct text text)
+{
+    const struct text content = text_trim(text);
+    const char *feed = memrchr(content.at, '\n', content.len);
+    const struct text line = feed ? text_between(feed, content.at + content.len) : content;
+
+    if (!lacks_line_end(text) || text_contains(line, "#"))
+        return text_of("");
+    return text_trim(line);
+}
+
+static bool fail_half(struct text line, struct error *err)
+{
+    return FAIL(err, "cut off after \"%.*s\"; if the file is whole, end its last line",
+                SHOWN(line));
+}
+
+bool conf_check_end(struct text text, const struct statement *last, struct error *err)
+{
+    const struct text line = open_line(text);
+
+    if (!line.len || !statement_is_container(last))
+        return true;
+    if (text_ends(line, "=") || text_ends(line, ","))
+        return fail_half(line, err);
+    if (!statement_get(last, "Nodes").len && !statement_get(last, "Switches").len)
+        return fail_half(line, err);
+    return true;
+}
+
+bool conf_check_yaml_end(struct text text, struct error *err)
+{
+    const struct text line = open_line(text);
+
+    if (text_ends(line, ":") || text_ends(line, ","))
+        return fail_half(line, err);
+    if (text_starts(line, "- switch:") || text_starts(line, "- block:"))
+        return fail_half(line, err);
+    return true;
+}
+
+bool conf_is_open(const struct open_files *open, size_t number)
+{
+    VECTOR_EACH (const struct open_file, file, *open)
+        if (file->has_statement && file->end == number + 1)
+            return true;
+    return false;
+}
+
 /* The hosts whose hardware the statement describes. A GPU's line that is cut before its Name looks
  * like a node's. */
 static struct text described_hosts(const struct statement *statement)

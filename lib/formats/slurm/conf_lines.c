@@ -1,6 +1,7 @@
 #include "formats/slurm/conf_lines.h"
 
 #include "base/limits.h"
+#include "formats/slurm/conf_cut.h"
 #include "formats/slurm/topology_yaml.h"
 
 #include <sys/stat.h>
@@ -338,6 +339,8 @@ static bool load_text(struct loader *loader, struct text text, struct statement 
             ok = include(loader, path, place.offset, err);
         else if (content.len)
             ok = add_statement(loader, content, place, err);
+        if (ok && !rest.len && !path.at && loader->list->len > earlier)
+            ok = conf_check_end(text, LAST(*loader->list), err);
         if (!rest.len && is_open(text))
             PUSH(*loader->open,
                  (struct open_file){.name = place.file ? place.file : loader->name,

@@ -159,6 +159,7 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
 {
     SCOPED struct statements about = {0};
     const struct attrs *settings = run.node.profile->attrs;
+    const struct statement *open_unit = NULL;
     bool defined = false, described = false;
 
     IDSET_EACH (walk, holds_ids(run.node.holds, CLAIM, HOLD_IDS)) {
@@ -169,9 +170,15 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
                    statement_blame(line, err);
         defined = defined || line->kind == STATEMENT_NODE;
         described = described || statement_is_container(line);
+        if (statement_is_container(line) && conf_is_open(&reader->open, walk.id))
+            open_unit = line;
         PUSH(about, line);
     }
     if (reader->has_records && !defined && !reader->orders_only) {
+        if (open_unit)
+            return FAIL(err, "no node of slurm.conf, in a last line that has no end; is the file "
+                             "cut off?") ||
+                   run_blame(&run, err) || statement_blame(open_unit, err);
         if (described)
             hostlist_add(undefined, run_span(&run));
         return true;

@@ -1,5 +1,6 @@
 #include "formats/slurm/topology_yaml.h"
 
+#include "formats/slurm/conf_cut.h"
 #include "io/yaml_json.h"
 
 #define TYPES "tree block flat ring torus3d"
@@ -239,7 +240,9 @@ bool topology_yaml_load(struct store *store, struct text text, struct statement 
     size_t column = 1;
 
     loader.place.line = place.line = 1;
-    if (yaml_each(text, add_topologies, &loader, err))
+    if (!conf_check_yaml_end(text, err))
+        error_place(err, text.len);
+    else if (yaml_each(text, add_topologies, &loader, err))
         return true;
     if (!place.file)
         return false;
