@@ -156,6 +156,11 @@ export -f facts
     fails 2 'cut off after 2 of 3 GPUs' 'rconvert short'
     printf 'GPU 0: A100 (UUID: GPU-a)\nGPU 1: A100 (UUID: GP' >short
     fails 2 'short:2:1: cut off' 'rconvert short'
+    for start in GP '  MIG' 'Unable to'; do
+        fails 2 'cut off' "printf 'GPU 0: A100 (UUID: GPU-a)\n$start' | rconvert"
+    done
+    sed '/Processes/q' q >short
+    fails 2 'cut off after 1 of 3 GPUs' "{ cat short; printf 'GPU 0000'; } | rconvert"
 }
 
 @test "pdsh, clush -b and srun -l say whose the GPUs are" {

@@ -53,6 +53,7 @@ setup() {
 
 @test "a damaged matrix is refused at its place" {
     fails 2 ':4:1: the row of GPU2 is cut off' "sed '4s/\tNODE.*//' topo.txt | rls"
+    fails 2 'the row of GPU0 is cut off' "printf 'GPU0 CPU Affinity NUMA Affinity\nGPU0 X 1' | rls"
     fails 2 'cut off before the row of NIC0' 'sed 5q topo.txt | rls'
     fails 2 ':3:6: GPU1 to GPU0 is NV9, but NV2 the other way' "sed '3s/NV2/NV9/' topo.txt | rls"
     fails 2 'not "OK"' "sed '2s/PXB/OK/' topo.txt | rls"

@@ -117,22 +117,27 @@ static struct node node_within(struct store *store, const struct attrs *within)
                          holds_take(store, &alone)};
 }
 
-static bool read_rows(struct store *store, struct csv *csv, const struct attrs **within,
-                      struct error *err)
+/* The GPUs of a node are nearly always in one domain, and a clique that is cut short is another. */
+static bool read_rows(struct store *store, struct csv *csv, bool is_open,
+                      const struct attrs **within, struct error *err)
 {
     struct columns columns = {0};
+    const struct attrs *earlier = NULL;
     bool has_gpu = false;
     enum step step;
 
     while ((step = csv_next(csv, err)) == STEP_MORE) {
         if (read_header(csv, &columns))
             continue;
+        earlier = *within;
         if (!read_row(store, csv, columns, within, err))
             return error_place(err, csv->row_start);
         has_gpu = true;
     }
     if (step != STEP_END)
         return false;
+    if (is_open && earlier && attrs_count(earlier) < attrs_count(*within))
+        return FAIL(err, "the last line has no end, and a domain of its own; is it cut off?");
     return has_gpu || FAIL(err, "cut off before the first GPU");
 }
 
@@ -140,7 +145,7 @@ static bool read_query(struct reading *reading, const struct document *document,
 {
     struct csv csv = csv_open(document->text, 0);
     const struct attrs *within = NULL;
-    const bool ok = read_rows(reading->store, &csv, &within, err);
+    const bool ok = read_rows(reading->store, &csv, lacks_line_end(document->text), &within, err);
 
     csv_close(&csv);
     if (!ok)

@@ -252,7 +252,7 @@ static bool check_count(const struct smi_reader *reader, struct smi_capture *cap
     }
     if (!is_counted || !found)
         return FAIL(err, "cut off before the first GPU");
-    if (capture->form == SMI_TEXT && found > 1)
+    if (capture->form == SMI_TEXT && (found > 1 || lacks_line_end(text)))
         return FAIL(err, "cut off after %zu of %" PRIu64 " GPUs", found, attached);
     error_warn(err, "%s: nvidia-smi shows %zu of %" PRIu64 " GPUs; the others are unknown",
                reader->document->label ? reader->document->label : reader->document->name, found,

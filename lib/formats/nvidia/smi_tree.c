@@ -132,6 +132,26 @@ bool smi_is_listed_gpu(struct text line, uint64_t *index)
     return text_to_u64(before(text_from(line, strlen("GPU ")), ": "), index);
 }
 
+/* Whether the text stops within the words by which a line of -L is known. */
+static bool stops_in_opener(struct text text)
+{
+    static const char *const openers[] = {"GPU ", "  MIG ", NO_HANDLE};
+    const char *feed = memrchr(text.at, '\n', text.len);
+    const struct text line = feed ? text_between(feed + 1, text.at + text.len) : text;
+
+    for (size_t i = 0; line.len && i < COUNT_OF(openers); i++)
+        if (line.len <= strlen(openers[i]) && memcmp(line.at, openers[i], line.len) == 0)
+            return true;
+    return false;
+}
+
+static struct xml *fail_cut(size_t offset, struct error *err)
+{
+    error_set(err, ERROR_UNKNOWN, "cut off: the line lacks its UUID");
+    error_place(err, offset);
+    return NULL;
+}
+
 /* The lines are "GPU 0: NAME (UUID: GPU-...)" and "MIG 3g.40gb Device 0: (UUID: MIG-...)". */
 struct xml *smi_parse_list(struct arena *arena, struct text text, struct error *err)
 {
@@ -141,6 +161,8 @@ struct xml *smi_parse_list(struct arena *arena, struct text text, struct error *
     struct text line, name;
     uint64_t index;
 
+    if (stops_in_opener(text))
+        return fail_cut(text.len, err);
     for (struct text rest = text; text_line(&rest, &line);) {
         const bool is_gpu = smi_is_listed_gpu(line, &index);
 
@@ -153,11 +175,8 @@ struct xml *smi_parse_list(struct arena *arena, struct text text, struct error *
             continue;
         struct text head = before(line, mark);
 
-        if (head.len == line.len || !text_ends(line, ")")) {
-            error_set(err, ERROR_UNKNOWN, "cut off: the line lacks its UUID");
-            error_place(err, (size_t)(line.at - text.at));
-            return NULL;
-        }
+        if (head.len == line.len || !text_ends(line, ")"))
+            return fail_cut((size_t)(line.at - text.at), err);
         const struct text uuid =
             text_between(line.at + head.len + strlen(mark), &line.at[line.len - 1]);
         struct level slice;

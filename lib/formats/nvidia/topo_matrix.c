@@ -180,8 +180,10 @@ static bool read_affinities(const struct matrix *matrix, struct device *gpu, str
     if (count > matrix->affinity_count)
         return INVALID(err, "the row of %.*s has more cells than the header", SHOWN(gpu->label));
     const size_t blank = matrix->affinity_count - count;
+    const bool is_open = !matrix->rest.len && lacks_line_end(matrix->text);
+    const bool has_cpus = count && !text_is(words[0], "N/A") && !text_to_u64(words[0], &domain);
 
-    if (blank && count && !text_is(words[0], "N/A") && !text_to_u64(words[0], &domain))
+    if (blank && (has_cpus || is_open))
         return INVALID(err, "the row of %.*s is cut off", SHOWN(gpu->label));
     for (size_t i = 0; i < count; i++) {
         SCOPED struct ranges ids = {0};
