@@ -81,6 +81,11 @@ export -f cores_left
     fails 2 'reservation r: its cores' 'sed s/CoreIDs=0/CoreIDs=x/ in | rls'
 }
 
+@test "a reservation of Nodes=ALL is not one of a host named ALL" {
+    reservation ACTIVE ALL MAINT cpu=2 >in
+    fails 2 'reservation r: Nodes=ALL does not say which hosts' 'rsubtract nodes.txt in'
+}
+
 @test "a real future reservation takes nothing" {
     need_data
     is 0 "rls --count node $data/slurm/captures/scontrol-show-reservation.txt"

@@ -89,3 +89,41 @@ reservation() {
          time: {submission: 10, start: 10, end: 20, elapsed: 10}})}' >sacct.json
     is 'null null r' "rconvert sacct.json | jq -r .reservation | paste -sd ' '"
 }
+
+@test "a reservation of all nodes has each of the cluster's, and those that are added" {
+    job 1 'limit: 3600'
+    reservation MAINT,ALL_NODES 01-01T00 01-01T02
+    is 7200 'starts --site shown'
+    reservation MAINT 01-01T00 01-01T02
+    sed -i s/=n1/=ALL/ shown
+    is 7200 'starts --site shown'
+    is 7200 'starts --site shown --add "1*n1"'
+    fails 2 'PART_NODES names no hosts' 'sed s/MAINT/PART_NODES/ shown | rsimulate --cluster slurm.conf --site - trace'
+}
+
+@test "a site's file that stops within a record is refused" {
+    job 1
+    printf 'ReservationName=r StartTime=1970-01-01T00:00:00 EndTime=1970-01-02T00:00:00\n   Nodes=n1' >shown
+    printf 'Configuration data as of 2026-03-01T10:00:00\nPriorityWeightAge       = 10' >config
+    printf '%s\n%s\n%s' 'Name Priority MaxWall ' '---- -------- ------- ' '   a        1 ' >aligned
+    for file in shown config aligned; do
+        fails 2 "$file:*cut off" "rsimulate --cluster slurm.conf --site $file trace"
+        echo >>$file
+        is 0 "starts --site $file"
+    done
+}
+
+@test "a partition's UNLIMITED lifts the cluster's limit on memory" {
+    conf MaxMemPerNode=100 'NodeName=m1 CPUs=4 RealMemory=9000' 'PartitionName=big Nodes=m1 MaxMemPerNode=UNLIMITED'
+    job 1 'memory: 1e9, partition: "big"'
+    job 2 'memory: 1e9, cores: 1'
+    is '0 null' starts
+}
+
+@test "a user with a limit on one resource inherits the account's on another" {
+    conf AccountingStorageEnforce=limits
+    printf '%s\n' 'Account|User|Partition|MaxTRES' 'lab|||cpu=1,node=1' 'lab|ann||cpu=8' >assoc
+    job 1 'user: "ann", account: "lab"'
+    job 2 'user: "ann", account: "lab", nodes: 2, cores: 8'
+    is '0 null' 'starts --site assoc'
+}

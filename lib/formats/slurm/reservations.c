@@ -101,6 +101,8 @@ static bool add_reservation(struct reading *reading, struct reservation *reserva
                  as_string(store, text_of(reservation->is_active ? "active" : "inactive")));
     else if (!has_nodes || !reservation->is_active)
         return true;
+    if (text_is_nocase(reservation->nodes, "ALL"))
+        return FAIL(err, "Nodes=ALL does not say which hosts there are; write their names there");
     describe(store, reservation, "reservation", as_string(store, reservation->name));
     draft.heading = reservation->heading;
     if (has_nodes && !add_places(store, reservation, &draft.runs, err))

@@ -193,21 +193,32 @@ static void inherit_number(double *own, double parents)
         *own = parents;
 }
 
-static void inherit_tres(struct tres_amounts *own, struct tres_amounts parents)
+/* Each resource is inherited by itself. */
+static void inherit_tres(struct store *store, struct tres_amounts *own, struct tres_amounts parents)
 {
+    SCOPED VECTOR(struct tres_amount) items = {0};
+
+    PUSH_ALL(items, own->at, own->len);
+    VECTOR_EACH (const struct tres_amount, item, parents)
+        if (!is_known(tres_amount_of(*own, item->tres, UNKNOWN)))
+            PUSH(items, *item);
     if (!own->len)
         *own = parents;
+    else if (items.len > own->len)
+        *own = (struct tres_amounts){store_copy(store, items.at, items.len, sizeof *items.at),
+                                     items.len};
 }
 
 /* sacctmgr has done this already, unless it was told WOPLimits. */
-static void inherit(struct site_association *child, const struct site_association *parent)
+static void inherit(struct store *store, struct site_association *child,
+                    const struct site_association *parent)
 {
     inherit_number(&child->priority, parent->priority);
     inherit_number(&child->own.jobs, parent->own.jobs);
     inherit_number(&child->per_job.wall, parent->per_job.wall);
-    inherit_tres(&child->per_job.tres, parent->per_job.tres);
-    inherit_tres(&child->per_job.tres_per_node, parent->per_job.tres_per_node);
-    inherit_tres(&child->per_job.tres_minutes, parent->per_job.tres_minutes);
+    inherit_tres(store, &child->per_job.tres, parent->per_job.tres);
+    inherit_tres(store, &child->per_job.tres_per_node, parent->per_job.tres_per_node);
+    inherit_tres(store, &child->per_job.tres_minutes, parent->per_job.tres_minutes);
     if (child->default_qos == SITE_NONE)
         child->default_qos = parent->default_qos;
 }
@@ -241,7 +252,7 @@ static bool add_draft(struct site_reader *reader, size_t index, size_t levels, s
                            "the account %s is its own parent, or lies more than %d levels deep",
                            association.account, MOST_LEVELS);
         association.parent = reader->drafts.at[parent].place;
-        inherit(&association, &site->associations.at[association.parent]);
+        inherit(site->store, &association, &site->associations.at[association.parent]);
     }
     association.shares = known_or(association.shares, 1);
     association.priority = known_or(association.priority, 0);

@@ -136,6 +136,20 @@ static bool has_flag(const struct booking *booking, const char *flag)
     return names_have(booking->flags, text_of(flag));
 }
 
+/* Slurm gives ALL_NODES each node that the cluster gets later. Nodes=ALL is what people type, and
+ * what old versions print. */
+static bool take_nodes(struct site *site, const struct booking *booking,
+                       struct site_reservation *reservation, struct error *err)
+{
+    const bool is_all = text_is_nocase(booking->nodes, "ALL");
+
+    if (is_all && has_flag(booking, "PART_NODES"))
+        return FAIL(err, "Nodes=ALL with PART_NODES names no hosts; write the partition's there");
+    reservation->has_all_nodes = is_all || has_flag(booking, "ALL_NODES");
+    reservation->hosts.len = 0;
+    return is_all || hostlist_parse(site->store, booking->nodes, &reservation->hosts, err);
+}
+
 static bool add_booking(struct site_reader *reader, const struct booking *booking,
                         struct error *err)
 {
@@ -172,13 +186,12 @@ static bool add_booking(struct site_reader *reader, const struct booking *bookin
 
         known->to = fmin(known->to, reservation.to);
         known->cpus = known_or(reservation.cpus, known->cpus);
-        known->hosts.len = 0;
-        return hostlist_parse(site->store, booking->nodes, &known->hosts, err);
+        return take_nodes(site, booking, known, err);
     }
     if (count == MOST_RESERVATIONS)
         return FAIL(err, "there are more than the limit of %d reservations", MOST_RESERVATIONS);
     PUSH(site->reservations, reservation);
-    return hostlist_parse(site->store, booking->nodes, &LAST(site->reservations).hosts, err);
+    return take_nodes(site, booking, &LAST(site->reservations), err);
 }
 
 bool site_take_past_reservation(struct site_reader *reader, const struct site_table *table,
@@ -285,6 +298,9 @@ bool site_take_reservations(struct site_reader *reader, struct text text, struct
         if (!text_starts(record, RESERVATION_OPENER))
             continue;
         fields_parse(record, "Comment", &fields);
+        /* All that a replay needs comes before the state, which a file written by hand may lack. */
+        if (!rest.len && lacks_line_end(text) && !fields_get(&fields, "State").at)
+            return FAIL(err, IS_CUT_OFF) || error_place(err, text.len);
         if (!take_shown(reader, &fields, err))
             return error_place(err, (size_t)(record.at - text.at));
     }

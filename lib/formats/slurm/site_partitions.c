@@ -15,7 +15,8 @@ static const struct site_omission omissions[] = {
     {"Topology", "", "a partition's own topology"},
 };
 
-/* Of a pair, the one for a node wins. It replaces both of the cluster's. 0 is not set. */
+/* Of a pair, the one for a node wins. It replaces both of the cluster's. 0 is not set, but a
+ * limit of UNLIMITED lifts the cluster's. */
 static bool take_memory_pair(const struct statement *statement, const char *cpu_key,
                              const char *node_key, double unset, double *per_cpu, double *per_node,
                              struct error *err)
@@ -31,6 +32,8 @@ static bool take_memory_pair(const struct statement *statement, const char *cpu_
     } else if (cpu > 0 && isfinite(cpu)) {
         *per_cpu = cpu * BYTES_PER_MIB;
         *per_node = unset;
+    } else if (isinf(unset) && isinf(cpu + node)) {
+        *per_cpu = *per_node = INFINITY;
     }
     return true;
 }

@@ -191,10 +191,18 @@ static bool check_alone(const struct source *source, struct error *err)
     return true;
 }
 
+/* Defaults would stand in for the settings that are lost. The controllers' states come last. */
+static bool is_cut_config(struct text text)
+{
+    return lacks_line_end(text) && !has_line(text, "Slurmctld(");
+}
+
 static bool survey(struct site_reader *reader, struct source *source, struct error *err)
 {
     if (source->kind == SOURCE_CONF)
         return true;
+    if (source->kind == SOURCE_SHOWN_CONFIG && is_cut_config(source->document->text))
+        return FAIL(err, IS_CUT_OFF) || error_place(err, source->document->text.len);
     if (source->kind != SOURCE_TABLES)
         return check_alone(source, err);
     if (!survey_tables(reader->site, source, err))

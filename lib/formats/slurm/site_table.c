@@ -295,6 +295,14 @@ static enum step fail_at(const struct site_table *table, struct text line, const
     return STEP_FAILED;
 }
 
+/* Where the rule has kept its last space, a whole row is as long as the rule. */
+static bool is_cut_row(const struct site_table *table, struct text line)
+{
+    if (table->rest.len || text_ends(table->text, "\n"))
+        return false;
+    return text_ends(table->rule, " ") && line.len + 1 < table->rule.len;
+}
+
 enum step site_table_next(struct site_table *table, struct error *err)
 {
     struct text line, stray = {0};
@@ -315,7 +323,12 @@ enum step site_table_next(struct site_table *table, struct error *err)
     /* A line that fits no table can only be the title of the next. */
     if (stray.at && table->kind != SITE_TABLE_KINDS)
         return fail_at(table, stray, "this row does not have the header's columns", err);
-    if (step == STEP_MORE)
-        table->offset = (size_t)(line.at - table->text.at);
-    return step;
+    if (step != STEP_MORE)
+        return step;
+    table->offset = (size_t)(line.at - table->text.at);
+    if (!is_cut_row(table, line))
+        return STEP_MORE;
+    error_set(err, ERROR_UNKNOWN, IS_CUT_OFF);
+    error_place(err, table->text.len);
+    return STEP_FAILED;
 }

@@ -6,6 +6,8 @@
 
 #include "io/table.h"
 
+#define IS_CUT_OFF "this is cut off; if the file is whole, end its last line"
+
 /* In the order in which they are to be read. */
 enum site_table_kind {
     SITE_QOS,

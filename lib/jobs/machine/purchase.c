@@ -203,12 +203,15 @@ void site_widen_reservations(struct site *site, const struct rset *before, const
     SCOPED struct hostlist hosts = {0};
     struct error ignored = {0};
     uint64_t cpus;
+    const bool may_grow = after != before && site->reservations.len &&
+                          rset_processors(site->store, before, cpus_are, &cpus, &ignored);
 
-    if (!site->reservations.len || !rset_processors(site->store, before, cpus_are, &cpus, &ignored))
-        return;
-    rset_sorted_hosts(before, &hosts);
+    if (may_grow)
+        rset_sorted_hosts(before, &hosts);
     VECTOR_EACH (struct site_reservation, reservation, site->reservations) {
-        if (reservation->cpus < (double)cpus || !has_all(&reservation->hosts, &hosts))
+        if (may_grow && !(reservation->cpus < (double)cpus) && has_all(&reservation->hosts, &hosts))
+            reservation->has_all_nodes = true;
+        if (!reservation->has_all_nodes)
             continue;
         reservation->cpus = UNKNOWN;
         reservation->hosts.len = 0;

@@ -28,7 +28,7 @@ const struct rset *cluster_add(const struct site *site, const struct rset *clust
                                const struct rset *models, uint64_t count, struct error *err);
 
 /* When the whole machine stops for maintenance, new nodes do too: each reservation that has all of
- * the cluster before gets all of it after. */
+ * the cluster before, or that is for all nodes, gets all of it after. */
 void site_widen_reservations(struct site *site, const struct rset *before, const struct rset *after,
                              enum cpus_are cpus_are);
 

@@ -166,6 +166,7 @@ struct site_reservation {
     struct hostlist hosts;
     double from, to;
     double cpus; /* over all its hosts, if it may have only some of theirs; otherwise UNKNOWN */
+    bool has_all_nodes; /* whatever hosts says; site_widen_reservations gives it the cluster's */
     bool is_maintenance;
     bool is_flexible;   /* FLEX: its jobs may also run outside its nodes and its time */
     bool has_any_nodes; /* ANY_NODES: its jobs may run outside its nodes, but only in its time */
