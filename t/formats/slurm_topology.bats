@@ -190,12 +190,12 @@ conf() {
 
 @test "a topology that stops in half a switch or block is cut off, unless its last line is ended" {
     local yaml=$'- topology: t\n  tree:\n    switches:\n      - {switch: a, nodes: n1}\n      - switch: b'
-    local lines=$'SwitchName=a Nodes=n1\nSwitchName=b' key=$'\n        nodes:'
-    for text in "$yaml" "$yaml"$'\n   ' "$yaml$key" "$yaml$key n2," "$lines" "$lines Nodes=" "$lines Nodes=n2," BlockName=b; do
+    local plain=$'SwitchName=a Nodes=n1\nSwitchName=b' key=$'\n        nodes:'
+    for text in "$yaml" "$yaml"$'\n   ' "$yaml$key" "$yaml$key n2," "$plain" "$plain Nodes=" "$plain Nodes=n2," BlockName=b; do
         printf %s "$text" >short
         fails 2 'short:*cut off after' 'rls short'
     done
-    for text in "$yaml"$'\n' "$yaml # spare" "$yaml"$'\n  cluster_default: true' "$lines # spare"; do
+    for text in "$yaml"$'\n' "$yaml # spare" "$yaml"$'\n  cluster_default: true' "$plain # spare"; do
         printf %s "$text" >whole
         is n1 'rls --hosts whole'
     done
