@@ -18,61 +18,84 @@ ralloc - choose resources for a request, from a set or from a shared pool
 
 # DESCRIPTION
 
-Writes the part of each set that the request gets, with its slots numbered from
+ralloc writes the part of each set that the request gets, with its slots numbered from
 zero. A slot gets the best connected of the free GPUs, with the cores, memory and fast
 NICs that are nearest to them. PLACEMENT and LOCALITY have the rules.
 
-_REQUEST_ is a shape as in Flux's RFC 46, or a list. *core=4,gpu=1,memory=8G* is
-one slot with those. With *node=N* in the list it is N nodes with one such slot
-each, and with *slot=N* it is N such slots. *node=N* alone is N whole nodes.
-*--jobspec* takes the place of _REQUEST_. A plain count of a pool is in the pool's
-unit. A size is converted to that unit, and rounded up: *ssd=1T* takes 1024 from
-a pool in GiB. So is another quantity: *power=2kW*, or *power=2{unit:kW}*. A unit that
-does not convert to the pool's is exit 2.
-
-*gpu:*_MODEL_ asks for GPUs of one model, as in *gpu:a100=2*, also in a shape and
-as the type in a jobspec. _MODEL_ is Slurm's type, or for a discovered GPU the
-short type that *rconvert --to gres.conf* gives it: a100 for "NVIDIA A100-SXM4-80GB".
-Capitals make no difference.
-A MIG profile is a model too: *gpu:1g.10gb=1*.
-
-*gpu=0.25* or *gpu=1/3* is a share of one GPU, and *gpu.memory=10G* is the share
-that has so much of its memory. Given both, the greater counts. Beside whole GPUs,
-as in *gpu=2,gpu.memory=40G*, the size is the least that each must have. A fraction
-has up to four decimals or 10,000 parts; a longer decimal such as 0.333333 stands
-for the simple fraction that it rounds. A share goes to the fullest GPU of the node
-that can serve it, and *--policy best* tries nodes with a divided GPU first. It is
-exit 2 to ask for memory that the set does not tell, for Slurm's *shard* or *mps*,
-or with *--explain* for *gpu.memory*, or for a share where no node is time-sliced.
-
-In a set with the blocks of Slurm's *topology/block*, a job's nodes lie in as
-few blocks as Slurm demands; *rsets-slurm*(7) has the rule. Switches with the attribute
-_tree_top_ are the tops of trees that nothing joins, and a job lies under one of them.
-*rdiscover --ask free* and *--explain* give that attribute. Where a partition has
-a topology of its own, the set has the attribute _partition_topology_, and an
-allocation of several nodes is exit 2. If the job's partition has none, set the
-attribute to false with *rannotate --on-set* in the set of slurm.conf.
-
-Nodes that are down, drained or reserved are passed over: those whose attribute
+ralloc passes over nodes that are down, drained or reserved: those whose attribute
 _available_ is false or whose _status_ is down. They stay in *--rest* and in a pool.
 
-What does not fit is exit 1, with a reason that starts in one of three ways.
+With a duration or a pool, the result starts now. It expires when the duration is over,
+or with the set that it is from if that comes sooner and is still ahead. The times are
+labels: nothing is ended or taken back by them.
+
+## Requests
+
+_REQUEST_ is a shape as in Flux's RFC 46, or a list. *--jobspec* takes its place.
+
+```
+core=4,gpu=1,memory=8G  one slot with these
+slot=2,core=4           two slots of 4 cores
+node=2,core=4           two nodes, with one such slot on each
+node=2                  two whole nodes
+gpu:a100=2              two GPUs of one model
+gpu:1g.10gb=1           a MIG slice of that profile
+```
+
+A plain count of a pool is in the pool's unit. A size or another quantity is converted
+to that unit, and rounded up. So *ssd=1T* takes 1024 from a pool in GiB, and power can
+be asked for as *power=2kW* or *power=2{unit:kW}*. A unit that does not convert to the
+pool's is exit 2.
+
+*gpu:*_MODEL_ also works in a shape, and as the type in a jobspec. _MODEL_ is Slurm's
+type, in any letter case. For a discovered GPU it is the short type that
+*rconvert --to gres.conf* gives: a100 for "NVIDIA A100-SXM4-80GB".
+
+## Shares of a GPU
+
+*gpu=0.25* or *gpu=1/3* asks for a share of one GPU, and *gpu.memory=10G* for the share
+that has so much of its memory. If both are given, the greater counts. Beside whole
+GPUs, as in *gpu=2,gpu.memory=40G*, the size is the least that each must have.
+
+A fraction has up to four decimals or 10,000 parts. A longer decimal stands for the
+simple fraction that it rounds, so 0.333333 is 1/3. A share goes to the fullest GPU of
+the node that can serve it, and *--policy best* tries nodes with a divided GPU first.
+
+These requests are exit 2:
+
+- *gpu.memory*, if the set does not tell the GPUs' memory, or with *--explain*;
+- Slurm's *shard* or *mps*;
+- a share with *--explain*, if no node is time-sliced.
+
+## Slurm's topologies
+
+In a set with the blocks of Slurm's *topology/block*, a job's nodes lie in as few blocks
+as Slurm demands; *rsets-slurm*(7) has the rule.
+
+A job cannot span trees of switches that nothing joins. *rdiscover --ask free* and
+*--explain* give the top switch of each such tree the attribute _tree_top_, and ralloc
+keeps a job under one of them.
+
+If a partition has a topology of its own, the set has the attribute
+_partition_topology_, and an allocation of several nodes is exit 2. If your job's
+partition has none, set the attribute to false with *rannotate --on-set* in the set of
+slurm.conf.
+
+## When a request does not fit
+
+The exit status is 1, and the reason starts in one of three ways.
 
 *not now:*
-	It would fit if all nodes were idle and available or, for a pool, if all
+	The request would fit if all nodes were idle and available or, for a pool, if all
 	that is lent came back.
 
 *never:*
-	Even then it would not. This is said only where the whole is known: for a
-	pool, or with *--cluster*. A node that is unavailable in a pool stays so.
+	Even then it would not. ralloc says this only where it knows the whole: for a pool,
+	or with *--cluster*. A node that is unavailable in a pool stays so.
 
 *not here:*
-	It would not fit the set's nodes even if they were idle. A set of what is
-	free lacks the nodes that are full, so the cluster may still serve it.
-
-With a duration or a pool, the result starts now. It expires when the duration
-is over, or with the set that it is from if that comes sooner and is still
-ahead. The times are labels: nothing is ended or taken back by them.
+	It would not fit the set's nodes even if they were idle. A set of what is free lacks
+	the nodes that are full, so the cluster may still serve it.
 
 # PLACEMENT
 
@@ -97,9 +120,10 @@ A type that is requested without children, such as *socket* or *node*, is taken 
 That needs all of its cores and GPUs free, apart from the cores that Slurm keeps for the
 system, as with *CoreSpecCount*.
 
-A range gets the largest acceptable count. If that starves another part of the same
-node's request, all ranges on that node fall back on their least. A pool outside the
-nodes, such as licences, may be named in a slot, and is taken once for each.
+A request may give a range for a count, and gets the largest count that fits. If that
+leaves too little for another part of the same node's request, all ranges on that node
+fall back on their minimum. A slot may name a pool outside the nodes, such as licences,
+and each such slot takes from it.
 
 # LOCALITY
 
@@ -109,8 +133,8 @@ These rules say which GPUs, cores, memory and NICs go together in a slot. They h
 ## What is near
 
 A device's own cores are those under the lowest resource above it that has cores, which
-is what *near:* selects. Its own memory is found in the same way. Two resources are
-nearer the earlier they lie together in this list:
+is what *near:* selects. Its own memory is found in the same way. From nearest to
+farthest, two resources can be:
 
 . on one card, or behind one PCIe root port, where fewer bridges are nearer (*pci_path*);
 . in one NUMA domain;
@@ -144,10 +168,11 @@ If those are too few, the nearest free ones make up the number. Of equally near 
 those that belong to no other free GPU go first.
 
 Memory comes from beside the slot's cores, in proportion to them. In a slot with GPUs,
-only those cores count that are the GPUs' own. If it has none of those, memory comes
-from beside the GPUs. If that memory is too little, the nearest makes up the amount.
-Memory of a special kind, such as HBM, is taken last. In a slot without GPUs, its other
-devices take their place in these rules.
+only the GPUs' own cores count for this. If the slot has none of those, memory comes
+from beside the GPUs. If there is too little, the nearest memory makes up the amount.
+Memory of a special kind, such as HBM, is taken last.
+
+In a slot without GPUs, these rules apply to its other devices.
 
 ## NICs
 
@@ -227,17 +252,28 @@ The verdict follows. In *--json* it is _now_, _maybe_, _later_, _untimed_ or _ne
 Slurm's own reason comes last. A sentence before the verdict says if the job waits for
 something that is no resource, such as its priority, a dependency, a hold or a limit of its QOS.
 
-A pending job is counted as *select/cons_tres* counts it, in whole cores: its
-tasks, CPUs for each task or GPU, threads and tasks for each core, range of nodes,
-tasks for each node, memory for each node, CPU or GPU, GPUs for the job, each node
-or each task, and *--exclusive*. What would change the answer and is not understood
-is exit 2, by name. That is so for heterogeneous jobs, generic resources other than
-one type of GPU, counts of features, demands on sockets, switches or temporary
-disk, *--contiguous*, *--core-spec*, *--overcommit*, *--exclusive=user*, a partition's
-MaxCPUsPerNode, and oversubscription. It is also exit 2 if a busy node has no listed
-job, or if PrivateData hides jobs from the caller. The JSON of Slurm 26.05 does not
-say whether a pending batch script is exclusive, so it is exit 2 if the job fits
-only by sharing a node.
+## What is understood of a pending job
+
+ralloc counts a pending job as *select/cons_tres* does, in whole cores. It follows:
+
+- the number of tasks, and the range of nodes;
+- CPUs for each task or GPU;
+- threads and tasks for each core, and tasks for each node;
+- memory for each node, CPU or GPU;
+- GPUs for the job, each node or each task;
+- *--exclusive*.
+
+If something that ralloc does not understand would change the answer, it exits 2 and
+names that. This covers:
+
+- heterogeneous jobs, and generic resources other than one type of GPU;
+- counts of features, and demands on sockets, switches or temporary disk;
+- *--contiguous*, *--core-spec*, *--overcommit* and *--exclusive=user*;
+- a partition's MaxCPUsPerNode, and oversubscription.
+
+It also exits 2 if a busy node has no listed job, or if PrivateData hides jobs from the
+caller. The JSON of Slurm 26.05 does not say whether a pending batch script is
+exclusive, so a job that fits only by sharing a node is exit 2 there.
 
 # POOLS
 
@@ -254,13 +290,19 @@ or the lock file. No command of rsets writes with *-o* or *--rest* to a pool
 that has leases or waiters. To give those up and start anew, remove the pool.
 The shell's *>* empties a file before any command can object.
 
-A set that is taken carries a random number under the key "lease", which is also
-its job unless *--job* names one. *--release* gives back all of its sets or
-none. It refuses a set that was released before, is from elsewhere, holds more
-or less than was lent, or is lent to a running command. Such a lease lasts until
-it is released; if its set is lost, the pool has a copy in .pool.leases[].set,
-which *--release* takes in its place. Most copies name only hosts, ids and amounts.
-The machines are described once, in .pool.lent, which is the set of all that is lent.
+## Leases
+
+A set that is taken from a pool is a _lease_. It carries a random number under the key
+"lease", which is also its job unless *--job* names one. Without a command, the lease
+lasts until it is released.
+
+*--release* gives back all of its sets or none. It refuses a set that was released
+before, is from elsewhere, holds more or less than was lent, or is lent to a running
+command.
+
+If a lease's set is lost, release the pool's copy of it, which is in .pool.leases[].set.
+Most copies name only hosts, ids and amounts. The machines are described once, in .pool.lent,
+which is the set of all that is lent.
 
 A lease is taken only if its set is written. When the write fails or a signal
 interrupts it, the lease goes back. A signal that comes after the write is
@@ -270,11 +312,14 @@ pool and the output agree: a child process, *rsets-keeper*, does the writing.
 Only a crash of the host, or SIGKILL for the keeper too, can leave a lease whose
 set was not written.
 
-*--wait* serves first come, first served: while a request waits, no later one is
-served, even if it would fit. So a large request is not starved, and a process
-that holds a lease should not wait for another. Waiters sleep. One that is killed
-leaves the queue; one that is stopped holds it up. A request that can never fit
-does not wait.
+## Waiting
+
+*--wait* serves requests in order of arrival. While one waits, no later one is served,
+even if it would fit. So a large request is not starved, and a process that holds a
+lease should not wait for another. Waiters sleep. One that is killed leaves the queue;
+one that is stopped holds it up. A request that can never fit does not wait.
+
+## Shared file systems
 
 On NFS, all of this holds between hosts if locks reach the server: version 4, or
 3 with its lock manager, mounted without *nolock* or *local_lock*. With locks
@@ -305,12 +350,14 @@ the command leaves behind and gives the lease back after the last of them. It
 outlives *ralloc*, and SIGKILL for *ralloc* or its process group does not reach
 it. To see what holds a lease, look at the keeper's children with *pstree*(1).
 
-If the keeper is killed, *ralloc* takes its place and waits for the last process.
-If both are killed, the lease lasts while any process keeps the descriptor of the
-lock file that the command inherits. After that, the next *ralloc* that takes,
-waits or releases frees it. Releasing the empty set does only that. In a pool
-with more than 32 leases, the search is made by that release, by a request that
-does not fit and does not wait, and by the first waiter, at 128 leases a second.
+If the keeper is killed, *ralloc* takes its place and waits for the last process. If
+both are killed, the lease lasts while any process keeps the descriptor of the lock file
+that the command inherits. After that, the next *ralloc* that takes, waits or releases
+frees the lease. To do only that, release the empty set.
+
+The search for such dead leases is slow in a pool with more than 32. There only these
+make it: a release of the empty set, a request that does not fit and does not wait, and
+the first waiter, at 128 leases a second.
 
 # OPTIONS
 

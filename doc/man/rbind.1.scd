@@ -34,14 +34,16 @@ domains whose memory is held. An amount of memory is taken from the domains
 nearest the cores; the amount itself is not enforced. A set with no CPU, or with
 no memory, leaves that binding as it is.
 
-The memory that comes along with a GPU can be far less than the GPU's share of
-the node, as with 4 GPUs on 8 domains. A strict binding would then end the
-command while half the memory belongs to no rank. So where a set has cores, GPUs
-and less than those GPUs' share of the node's memory, its domain is only
-preferred, and others serve when it is full. With several such domains the memory
-policy is left as it is. The same holds for a set with no GPU and just one of
-several NICs, as *rsplit --per nic* makes. Memory that was asked for, as an amount or in a slot from
-*ralloc*(1) or *rsplit --each*, is always bound strictly.
+There is one exception to the strict binding. With 4 GPUs on 8 domains, a piece for each
+GPU holds only an eighth of the memory. A strict binding could then end the command
+while half the memory belongs to no rank. So *rbind* relaxes the binding for these sets:
+
+- one with cores, GPUs, and less than those GPUs' share of the node's memory;
+- one with no GPU and just one of several NICs, as *rsplit --per nic* makes.
+
+If such a set has one domain, that is only preferred, and others serve when it is full.
+If it has several, the memory policy is left as it is. Memory that was asked for, as an
+amount or in a slot from *ralloc*(1) or *rsplit --each*, is always bound strictly.
 
 # RANKS
 
@@ -68,35 +70,48 @@ variables that were only inherited do no harm. A launcher within a rank of anoth
 divides that rank's part. With no launcher, as in a batch script or the shell of
 *srun --pty*, the command is the only rank, and keeps to its present CPUs.
 
-*What is shared out* is what plain *rdiscover*(1) holds, within the CPUs of the
-launcher's own process, and within the set of *--set*, RSET or RSET_FILE if there
-is one. The launcher's binding of each rank is replaced, and so is the choice of
-mpirun's *--cpu-set*; confine mpirun itself instead. Where Slurm has named no GPU
-to a rank that can open some, *scontrol* is asked whether they are the job's, unless
-the node's slurm.conf has no GPUs in its GresTypes. It is also asked for the job's
-CPUs where a rank is left more than Slurm counts, as with TaskPlugin=task/none, so
-jobs that share a node keep to their own cores. Steps of one job that run side by
-side are not kept apart there. If *scontrol* fails the status is 2; if it is not
-installed there is a warning.
+## What is shared out
 
-*GPUs* are taken in the order of the cores near them. Where there are fewer ranks,
-each gets a group, and where there are more, neighbouring ranks share one. Ranks
-that share an Intel card get a tile each, if their number is a multiple of its tiles
-and ZE_AFFINITY_MASK is not set. A set's share of a GPU is divided among its ranks.
+The ranks share what plain *rdiscover*(1) holds, within the CPUs of the launcher's own
+process. A set from *--set*, RSET or RSET_FILE narrows that. *rbind* replaces the
+launcher's binding of each rank, and the choice of mpirun's *--cpu-set*, so confine
+mpirun itself instead.
+
+Where Slurm does not confine the job, *rbind* asks *scontrol*, so that jobs on one node
+keep to their own resources:
+
+- It asks for the job's GPUs if a rank can open some and Slurm has named it none. It
+  does not ask if the node's slurm.conf has no GPUs in its GresTypes.
+- It asks for the job's CPUs if a rank can use more than Slurm counts, as with
+  TaskPlugin=task/none. Steps of one job that run side by side are not kept apart there.
+
+If *scontrol* fails, the status is 2. If it is not installed, there is a warning.
+
+## GPUs
+
+GPUs are dealt in the order of the cores near them. With fewer ranks than GPUs, each
+rank gets a group. With more, neighbouring ranks share one. Ranks that share an Intel
+card get a tile each, if their number is a multiple of its tiles and ZE_AFFINITY_MASK is
+not set. A set's share of a GPU is divided among its ranks.
 
 A virtual machine hides which devices are near each other. So the file that
 *NCCL_TOPO_FILE* names is laid over the machine, as by *rannotate --attach*, unless
 the set has a wiring of its own. A file that is unreadable, or is of another
 machine, is left out with a warning.
 
-*Cores* are disjoint, and their counts differ by at most one. A rank gets them from
-the smallest part of the machine that has all its GPUs, some beside each of them,
-and a rank that is alone on its node gets all.
+## Cores
+
+The ranks' cores are disjoint, and their counts differ by at most one. A rank gets them
+from the smallest part of the machine that has all its GPUs, some beside each GPU.
 Without GPUs, each rank lies within one NUMA domain, if there are as many ranks as
-domains. Every rank gets about as many cores as those in the most crowded part can have, and the
-other cores stay idle. That may be half of them or more, as when the GPUs are beside only
-some NUMA domains, or after *--reserve* without a TYPE. All
-cores are given out, the nearest first, in these cases:
+domains. A rank that is alone on its node gets all cores.
+
+Ranks run at the pace of the slowest. So every rank gets about as many cores as those in
+the most crowded part can have, and the other cores stay idle. Half of them or more may
+stay idle when the GPUs are beside only some NUMA domains, or after *--reserve* without
+a TYPE.
+
+All cores are given out, the nearest first, in these cases:
 
 - *--all-cores* is given, or SLURM_CPUS_PER_TASK is set.
 - The job has less than three quarters of the node's cores.
@@ -105,8 +120,12 @@ cores are given out, the nearest first, in these cases:
 Where ranks outnumber the cores, they share a core by its threads, and beyond that
 they share threads.
 
-*Memory* is that of the domains of the rank's cores. For each of its GPUs, or else
-for its first core, a rank has the least used of the nearest fast *NICs*.
+## Memory and NICs
+
+A rank's memory is that of the domains of its cores. It gets a NIC for each of its GPUs,
+or else for its first core. That is the least used of the nearest fast NICs.
+
+## With srun, OpenMP and torchrun
 
 A task keeps the GPUs that srun has bound to it. Under *--gpus-per-task* or
 *--gpu-bind=map_gpu*, in a step that has all of the node's GPUs, its cores follow

@@ -73,7 +73,7 @@ some GPUs, or under 20% of memory  N         N, or 8
 some cores, NICs or disks          3N        N
 20% to 45% of memory               3N        2N
 all GPUs, NICs or disks            3N        2N
-more memory, or a socket           never     2N
+over 45% of memory, or a socket    never     2N
 ```
 
 A run with two losses from the last three rows counts as another model. A scheduler's

@@ -138,19 +138,23 @@ same set to split. The first of these that applies gives the CPUs:
 . Those of the caller and of its ancestors within the job, such as the batch
   script, mpirun or Flux's job shell.
 
-Slurm with TaskPlugin=task/none confines nothing, and without a device cgroup it
-hides no GPU from a job that has none. So in a script or a step
-that is left more CPUs than Slurm counts or GPUs that it was not
-given, the controller is asked for the job's own, with *scontrol*. If that fails
-the status is 2; if it is not installed there is a warning. Under another
-scheduler that confines nothing, the set holds all CPUs.
+Slurm with TaskPlugin=task/none confines nothing, and without a device cgroup it hides
+no GPU from a job that has none. A script or a step can then use more CPUs than Slurm
+counts, or GPUs that it was not given. In that case *rdiscover* asks the controller for
+the job's own, with *scontrol*. If that fails the status is 2; if it is not installed
+there is a warning. Under another scheduler that confines nothing, the set holds all
+CPUs.
+
+## As the task of a step
 
 When *rdiscover* is itself the task of *srun -l*, or a step's one task for each node, it
-describes the job's part of the node, for a pool. It then holds all of the job's CPUs
-there, also if the step has fewer, and as much memory as the job has, evenly near those
-CPUs. It holds all of the job's GPUs, or else the step's with a warning, if Slurm's
-numbers cannot be matched with the machine.
-The controller is asked in the same way.
+describes the job's whole part of the node, so that the result can serve as a pool. It
+asks the controller as above, and the set holds:
+
+- all of the job's CPUs there, even if the step has fewer;
+- as much memory as the job has, spread evenly near those CPUs;
+- all of the job's GPUs. If Slurm's numbers cannot be matched with the machine, it holds
+  the step's GPUs, with a warning.
 
 ## Another process
 
@@ -242,14 +246,18 @@ Times
 ## PBS and Torque
 
 PBS\_NODEFILE gives the hosts. Under Torque each of its lines counts as one _pu_.
+
 PBS Professional and OpenPBS, which are known by NCPUS, write a line for each MPI
-process. There *rdiscover* runs *qstat -f*, and each of the job's _ncpus_ is one
-_pu_. It is exit 2 if qstat fails, or does not answer within *--timeout*. That
-asks the server, so run it once for a job and not in each task. Without qstat in PATH,
-each line counts as NCPUS of them, with a warning if there are several hosts. That is exit 2
-if a host has several lines and NCPUS is above 1. Torque's PBS\_GPUFILE gives the GPU ids of
-every host. Without that file, this host has as many GPUs as
-CUDA\_VISIBLE\_DEVICES lists, as a count. Memory and times are not known.
+process instead. There *rdiscover* runs *qstat -f*, and each of the job's _ncpus_ is one
+_pu_. That asks the server, so run it once for a job and not in each task. It is exit 2
+if qstat fails, or does not answer within *--timeout*.
+
+Without qstat in PATH, each line counts as NCPUS of _pu_, with a warning if there are
+several hosts. It is then exit 2 if a host has several lines and NCPUS is above 1.
+
+Torque's PBS\_GPUFILE gives the GPU ids of every host. Without that file, this host has
+as many GPUs as CUDA\_VISIBLE\_DEVICES lists, as a count. Memory and times are not
+known.
 
 ## LSF
 

@@ -52,10 +52,14 @@ Only *rset* is required.
 	The leases and waiters of a pool, and the number of the lease on a set that
 	was taken from one. *ralloc*(1) maintains them.
 
-A job's prologue writes a start record. That is a set of one node whose attribute
+## The records of a history
+
+A job's prologue writes a _start record_. That is a set of one node whose attribute
 *job_state* is started or end_unknown. Its expiration is only the latest time at which
-the job can have ended, and *end_bound* says whether that time is a limit, a boot or a
-requeue. The end record replaces it: that is the set with the same job, host and
+the job can have ended. *end_bound* says whether that time is a limit, a boot or a
+requeue.
+
+The epilogue's _end record_ replaces it. That is the set with the same job, host and
 *run_id* whose *job_state* is ended. *restarts* counts the job's earlier runs, and
 *boot_id* and *boot_time* identify the node's boot.
 
@@ -144,13 +148,22 @@ A group is any number of like nodes. It needs *hosts*, *ranks* or both.
 	up, so for any type but memory it needs a shape.
 
 *shares*
-	{"gpu:_ID_": _SHARE_}: a share of that GPU, such as Slurm's shards. "1/4" is one of
-	its four shares, "1" is one of an unknown number, and "?" is an unknown amount.
-	"all-1/4" is what is left of a GPU that has lent that much; such a GPU is not listed or
-	counted. The key "gpu" is for shares of GPUs that are not named. A GPU's attribute
-	*shares* says how many it has. One that has lent them all is "all-4/4".
-	"tile[1]/2" is the second of a card's two tiles, and "all-tile[1]/2" is what
-	that leaves. Tiles combine as ids do, and other shares as amounts.
+	{"gpu:_ID_": _SHARE_}: a share of that GPU, such as Slurm's shards. The key "gpu" is
+	for shares of GPUs that are not named. A GPU's attribute *shares* says how many it
+	has. _SHARE_ has these forms:
+
+	```
+	1/4            one of its four shares
+	1              one of an unknown number
+	?              an unknown amount
+	all-1/4        what is left after one share is taken
+	all-4/4        a GPU whose shares are all taken
+	tile[1]/2      the second of a card's two tiles
+	all-tile[1]/2  what is left after that tile is taken
+	```
+
+	A GPU with a form that starts with "all-" is not listed or counted. Tiles combine as
+	ids do, and other shares as amounts.
 
 *slots*
 	{_NUMBER_: _SLOT_}, where a slot has *holds*, *alone*, *counts* and *shares*. The node must hold
@@ -216,14 +229,15 @@ The formats *ibnetdiscover* and *iblinkinfo* give these resources and edges. A
 GUID is written as 0x and 16 digits. LIDs change, and are not kept.
 
 *switch*, *router*
-	A shared resource for each chip, which its *guid* alone identifies. It also has
-	*description*, *ports* (how many) and *free\_ports* (_IDS_). Its name is its
-	description, with a hyphen for each stretch of characters other than letters,
-	digits, dots, hyphens and underscores. MF0;NAME:MODEL/U1 gives NAME, and a
-	director's MF0;NAME:MODEL/L01/U1 gives NAME-L01. Where the description is the
-	maker's text, the name is the GUID. Where two switches would have one name, a
-	hyphen and the GUID follow it. The GUID of a switch is that of its port 0, which
-	all forms give, and is mostly its node GUID too.
+	A shared resource for each chip, which its *guid* alone identifies. That is the GUID
+	of its port 0, which all forms give, and is mostly its node GUID too. It also has
+	*description*, *ports* (how many) and *free\_ports* (_IDS_).
+
+	Its name is its description. Each stretch of characters other than letters, digits,
+	dots, hyphens and underscores becomes a hyphen. MF0;NAME:MODEL/U1 gives NAME, and a
+	director's MF0;NAME:MODEL/L01/U1 gives NAME-L01. If the description is only the
+	maker's text, the name is the GUID. If two switches would have one name, a hyphen
+	and the GUID follow it.
 
 *adapter*
 	A shared resource for each linked port of an adapter that belongs to no host of
@@ -236,36 +250,50 @@ GUID is written as 0x and 16 digits. LIDs change, and are not kept.
 	end, in the order of the ends; the last two are null at a switch. An adapter's
 	item in *guids* is its port's GUID.
 
-A fabric by itself has a node for each host that an adapter's description names,
-as "n01 mlx5_0" does. The node holds only its NICs, and its *source* is fabric. The
-maker's text, and names such as localhost and ubuntu, give no host.
+## Cables and hosts
 
-In a union with any other nodes, those are the inventory: the result has
-exactly those nodes, as they were. Each cable then ends at the NIC that has the
-adapter's GUID as its *guid*, in its *port\_guids* or in its IPoIB *address*. Failing
-that, it ends at the host that the description names, with or without a domain and
-in any case of letters. There it ends at the NIC that the description names, or at
-the only InfiniBand NIC that is left, or else at the node. In an intersection
-or a difference, a fabric's node stands for the host's InfiniBand NICs.
+A fabric by itself has a node for each host that an adapter's description names, as "n01
+mlx5_0" does. The node holds only its NICs, and its *source* is fabric. The maker's
+text, and names such as localhost and ubuntu, give no host. In an intersection or a
+difference, such a node stands for the host's InfiniBand NICs.
 
-A port has one cable at most. A whole fabric by itself counts as a discovery, and in
-a union it replaces the cables that other sets have on its subnet, with a warning if
-any are dropped. If it lacks one of their switches on that subnet, the union is exit 2.
-Of several discoveries the last wins, and of other sets the first.
+When a fabric is united with other nodes, the result has exactly those other nodes, as
+they were. Each adapter's cable then ends at the first of these that is found:
+
+. The NIC that has the adapter's GUID as its *guid*, in its *port\_guids* or in its
+  IPoIB *address*.
+. The NIC that the description names, in the host that it names. The host's domain and
+  letter case do not count.
+. The only InfiniBand NIC that is left in that host.
+. The host itself.
+
+## Several fabrics in a union
+
+A port has one cable at most. A whole fabric by itself counts as a fresh discovery, so
+it replaces the cables that other sets have on its subnet. There is a warning if that
+drops any. If the discovery lacks one of their switches on that subnet, the union is
+exit 2. Of several discoveries the last wins, and of other sets the first.
+
+## Reading a listing
 
 A node name map has lines of _GUID_ "_NAME_", as for the InfiniBand tools, and comments
 after #. With *--node-name-map*, the name replaces the description of the device that
 has this node GUID or port GUID.
 
-A discovery that was cut short is refused, with exit status 2. The signs are an
-error message of the tools, a port that is up but has no peer, a last line that is
-cut, and a listing that breaks off before the peer of some port. Lines that were
-picked out of a listing are read, and the set gets the attribute *fabric\_excerpt*.
-The start of a listing can look the same, so such a set can be listed, but *runion*
-refuses it, it gives no topology, and *rcompare* has a doubt. A line from *date* above, and
-the greeting of the simulator ibsim, are passed over. Only *iblinkinfo* shows that a
-free port is down, so its switches also have the attribute *down\_ports*.
+A discovery that was cut short is exit 2. The signs are an error message of the tools, a
+port that is up but has no peer, a last line that is cut, and a listing that breaks off
+before the peer of some port. A line from *date* above the listing, and the greeting of
+the simulator ibsim, are passed over.
+
+Lines that were picked out of a listing are read, and the set gets the attribute
+*fabric\_excerpt*. A listing that was cut off can look the same, so such a set can only
+be listed. *runion* refuses it, it gives no topology, and *rcompare* reports a doubt.
 Plain *iblinkinfo* has no GUIDs for the peers, so it must be whole.
+
+Only *iblinkinfo* shows that a free port is down, so its switches also have the
+attribute *down\_ports*.
+
+## NVLink domains
 
 An _nvlink\_domain_ contains the nodes whose GPUs reach each other over NVLink.
 Its name is NVIDIA's cluster UUID, a dot, and the clique. Discovery and *nvidia-smi*
@@ -294,14 +322,16 @@ unknown. Some attributes, such as serial numbers, can differ between like machin
 are called _own_, and are stored for each host under the key *own*.
 
 *node*
-	arch, product, board. Own: bios, serial, uuid, and source (xml, sysfs, cpuid
-	or synthetic) for a recorded machine. Five more tell *rvalidate* and *rcompare* what
+	arch, product, board. Own: bios, serial, uuid, and source (xml, sysfs, cpuid or
+	synthetic) for a recorded machine. Five more tell *rvalidate* and *rcompare* what
 	discovery left out on purpose:
-	discovery (2), which says that the inventory follows the rules below;
-	console_video, the PCI addresses of display and accelerator functions that
-	are no resource; automount_points, the folders that an automounter serves;
-	second_mounts, the further points of file systems that are mounted twice;
-	and left_out, the removable disks and private mounts that are no resource.
+
+	- discovery is 2 if the inventory follows the rules below.
+	- console_video lists the PCI addresses of display and accelerator functions that
+	  are no resource.
+	- automount_points lists the folders that an automounter serves.
+	- second_mounts lists the further points of file systems that are mounted twice.
+	- left_out lists the removable disks and private mounts that are no resource.
 
 *socket*
 	vendor, model.
@@ -339,15 +369,18 @@ are called _own_, and are stored for each host under the key *own*.
 	are left out.
 
 *nic*
-	A network adapter. Its name is that of its network interface. Own: address, rdma, guid,
-	port_guids (a list with the GUID of each RDMA port),
-	link_layer (infiniband or ethernet), and port_states, a list with active,
-	init, armed or down for each port. XML tells the states and nothing else of RDMA
-	ports, and nothing of other ports. rate is the sum of the ports that are not
-	down. pci_trained_speed is present where a port is active and the PCIe link
-	runs below pci_speed. The firmware is known only for RDMA adapters.
-	representors counts the interfaces that stand for virtual functions in
-	switchdev mode; they are no ports.
+	A network adapter. Its name is that of its network interface. These are own:
+
+	- address, rdma, guid, and port_guids, which lists the GUID of each RDMA port.
+	- link_layer is infiniband or ethernet.
+	- port_states has active, init, armed or down for each port. XML tells only the
+	  states of RDMA ports, and nothing of other ports.
+	- rate is the sum over the ports that are not down.
+	- pci_trained_speed is present where a port is active and the PCIe link runs below
+	  pci_speed.
+	- firmware is known only for RDMA adapters.
+	- representors counts the interfaces that stand for virtual functions in switchdev
+	  mode. They are not ports.
 
 *disk*
 	size.
@@ -407,13 +440,14 @@ not apply to the resource, and null means that its value is unknown.
 	are no users, and systemd's system services are not counted.
 
 *filesystem*
-	answering is false after a time-out, or an error such as a stale handle.
-	writable says whether it is mounted for writing; nothing is written to try
-	it. free is the bytes that users can still have, and free_percent is what *df*
-	leaves of 100. inodes_free and inodes_free_percent are the same for files.
-	size is the file system's where it has no device. closed marks a mount that
-	cannot be asked, because it refuses the caller or a later mount covers it.
-	user_mount marks a FUSE mount that a user made and opened to others.
+	- answering is false after a time-out, or an error such as a stale handle.
+	- writable says whether it is mounted for writing. Nothing is written to try it.
+	- free is the bytes that users can still have, and free_percent is 100 less the Use%
+	  of *df*. inodes_free and inodes_free_percent are the same for files.
+	- size is the file system's own size, if it has no device.
+	- closed marks a mount that cannot be asked, because it refuses the caller or a
+	  later mount covers it.
+	- user_mount marks a FUSE mount that a user made and opened to others.
 
 	Health also lists tmpfs, overlays, bind mounts and fixed mounts beneath /home,
 	with unlisted true and ids after the others. The kernel's pseudo file systems,
@@ -478,27 +512,34 @@ pass through. Version 1 stays readable, and a higher one is refused.
 	scheduler counts as one processor. *memory* is bytes, over all nodes.
 
 *cpu_time*, *memory_used*, *energy*, *exit_code*
-	Seconds used over all cores, bytes at the peak over all tasks, and joules.
+	The seconds used over all cores, the peak of bytes over all tasks, the joules, and
+	the job's exit code.
 
-*constraints*, *gpu_type*, *tres*, *billing*
-	Three strings and a number: the features that it asked for, such as ib&big; the types of
-	all its GPUs, such as a100 or a100,v100; Slurm's TRES that have no key of their own, such as
-	gres/gpu:a100=2,license/solver=1; and Slurm's billing TRES. *gpus* includes the typed GPUs.
-	A value of another kind under these keys passes through.
+*constraints*
+	The features that it asked for, such as ib&big.
 
-*requested_gpu_type*
-	The types of GPU in Slurm's ReqTRES, or "any". It is there only if it differs from
-	*gpu_type*.
+*gpu_type*, *requested_gpu_type*
+	The types of all its GPUs, such as a100 or a100,v100. *gpus* includes these GPUs.
+	The second key has the types in Slurm's ReqTRES, or "any", and is there only if it
+	differs from the first.
 
-*reservation*, *scenario*, *repeat*
-	Two strings and a number: the reservation that it ran in; the settings with which
-	*rsimulate*(1) replayed it, such as "policy=easy order=arrival predictor=requested"; and which
-	resampling of the trace it belongs to, from 1. A value of another kind passes through.
+*tres*, *billing*
+	Slurm's TRES that have no key of their own, such as
+	gres/gpu:a100=2,license/solver=1; and the number of its billing TRES.
+
+*reservation*
+	The reservation that it ran in.
+
+*scenario*, *repeat*
+	The settings with which *rsimulate*(1) replayed it, such as "policy=easy
+	order=arrival predictor=requested"; and which resampling of the trace it belongs to,
+	from 1. *rmetrics* sets a replay's scenarios side by side. *rusage*, *rpredict*,
+	*rsimulate* and the _swf_ format refuse more than one scenario or repeat, so choose
+	one with *rfilter*.
 
 *replay_index*
-	Its place among the jobs of its replay, from 1. It tells two joined runs of one scenario apart.
-	*rmetrics* sets a replay's scenarios side by side. *rusage*, *rpredict*, *rsimulate* and the
-	_swf_ format refuse more than one scenario or repeat, which *rfilter* can choose.
+	Its place among the jobs of its replay, from 1. It tells two joined runs of one
+	scenario apart.
 
 *suspended*
 	The seconds for which a job that has not ended has been suspended so far.
@@ -510,6 +551,10 @@ pass through. Version 1 stays readable, and a higher one is refused.
 
 *set*
 	Exactly what it held, as a set in the native form.
+
+*billing* and *repeat* are numbers, and *constraints*, *gpu_type*, *tres*, *reservation*
+and *scenario* are strings. A value of another kind under one of these keys passes
+through.
 
 # THE SAMPLE STREAM
 

@@ -21,10 +21,10 @@ and GPUs are held. Any other writer's key is kept unread by plain *rconvert*, an
 commands drop it with a warning.
 
 Flux hands its GPU ids to the vendor's runtime, so a node from an R carries
-*"gpu_numbering":"runtime"* until it is combined with a description of the machine,
-whose GPUs it joins by their *runtime_index*. An R is written with those indexes, and
-without GPUs that have no driver. Where a description does not tell them, its ids are
-used.
+*"gpu_numbering":"runtime"*. When it is combined with a description of the machine, each
+id finds the GPU with that *runtime_index*. An R is written with those indexes, and
+without GPUs that have no driver. If a description has no *runtime_index*, its own ids
+are used.
 
 ## Writing an R
 
@@ -37,9 +37,9 @@ A set without ranks is numbered from 0. It is an error if only some nodes have r
 names, or if their ids are not known. For cores that are partly held, see
 *--partial-cores* in *rconvert*(1).
 
-A set with slots, such as *ralloc* gives, is written with their number as *nslots*. Such
-a set, or one that names a job, is a job's R, so the properties that are local to an
-instance (*+name*) are left out.
+If a set has slots, as one from *ralloc* does, their number is written as *nslots*. A
+set with slots or a job is written as a job's R, which leaves out the properties that
+are local to an instance (*+name*).
 
 # FLUXION'S GRAPH
 
@@ -50,50 +50,31 @@ pools, edges and the resources above the nodes, all held as it lists them.
 
 ## Reading a graph
 
-All of Fluxion's forms are read: the oldest, whose edges have a *name* object; the one
-with every field spelt out; the current one, which leaves defaults out; and the
+rsets reads all of Fluxion's forms: the oldest, whose edges have a *name* object; the
+one with every field spelt out; the current one, which leaves defaults out; and the
 shorthand. Vertices may come in any order. A vertex that no containment edge reaches is
-placed by its path. Each entry below names something in the graph, and says what it
-becomes in the set.
+placed by its path.
 
-*node*
-	A host, with its rank.
+- A *node* becomes a host, with its rank. So does a *storage_node*, which gets the
+  attribute *node_type*.
+- A host without children is held whole if it is exclusive, and is then known only by
+  name. Otherwise it is held alone, with nothing beneath it.
+- A vertex in a host becomes a resource with the same *id*. If a type's ids repeat or
+  are missing in a host, that type is numbered from 0 along the tree.
+- Any other vertex becomes a shared resource. If a name repeats within a type, it gets
+  as much of its path as tells it apart, as in *rack0/ssd0*.
+- A root *cluster0* with no properties or other edges is the default root, and is
+  dropped.
+- A vertex with *size* and *unit* is a pool. Memory is converted to bytes; *GB* is 10^9
+  bytes, and is assumed where there is no unit.
+- *properties* become attributes, and an empty value is *true*. Those called *name*,
+  *size* or *unit* get a prefix, as in *property.name*.
+- An edge of a subsystem other than containment gets that subsystem as its type.
 
-*storage_node*
-	A host with the attribute *node_type*; it counts as a node.
-
-An exclusive host without children
-	The whole host, known only by name.
-
-Another host without children
-	The host alone, with nothing held.
-
-A vertex in a host
-	A resource of its shape, by *id*. If a type's ids repeat or are missing in a host, that
-	type is numbered from 0 along the tree.
-
-Any other vertex
-	A shared resource. Names that repeat within a type get as much of their path as tells
-	them apart: *rack0/ssd0*.
-
-A root *cluster0* with no properties or other edges
-	Nothing: it is the default root.
-
-*size*, *unit*
-	A pool. Memory is converted to bytes; *GB* is 10^9 bytes, and is assumed where there is
-	no unit.
-
-*properties*
-	Attributes; an empty value is *true*. Those called *name*, *size* or *unit* get a prefix, as in *property.name*.
-
-*status* 1
-	The attribute *status* with the value *down*. The resource is still held:
-	*rfilter 'not status=down'* drops it. All that is in or under it is unavailable: *rls*
-	marks it, *rmetrics* does not count it as free, and *ralloc* passes over it. A node that
-	is taken whole keeps its parts that are down.
-
-An edge of another subsystem
-	An edge whose type is the subsystem.
+A vertex with *status* 1 gets the attribute *status* with the value *down*. It is still
+held, and *rfilter 'not status=down'* drops it. All that is in or under it is
+unavailable: *rls* marks it, *rmetrics* does not count it as free, and *ralloc* passes
+over it. A node that is taken whole keeps its parts that are down.
 
 A graph may describe only a job's share of each machine, so its shapes have the detail
 *part*. *basename*, *uniq_id* and *uuid* are not kept, nor is *exclusive* on other
@@ -148,14 +129,14 @@ something in *topo*, and says what it becomes in the set.
 *storage*
 	A *storage* pool for each entry, in bytes, named by its path.
 
-- TreePool gives memory and storage as capacities, and no job's share of them. In an R, a
-  pool is held when all the cores of its domain are. So an inventory holds all of its
-  memory, and jobs that share a node stay disjoint. A domain without cores goes by the one
-  above it.
+- TreePool gives a domain's capacity of memory and storage, but not a job's share. So an
+  R holds a pool only if it holds all the cores of that domain. An inventory then holds
+  all of its memory, and jobs that share a node stay disjoint. A domain without cores
+  follows the one above it.
 - A rank that the key lacks is read as in a plain R. A core or GPU that *R_lite* holds and
   *topo* lacks lies directly under the node.
-- A value alone describes whole machines, and set algebra refuses to join it to a topology
-  with other totals of cores or GPUs. One in an R may describe a part.
+- A TreePool that stands alone describes whole machines, so it cannot be combined with a
+  topology that has other totals of cores or GPUs. One in an R may describe a part.
 - A name that is not a type becomes one (*CCD* is *ccd*). The attribute *treepool_key*
   keeps the spelling for writing.
 - A domain may repeat the ids of the domains within it. An id in two domains that do not

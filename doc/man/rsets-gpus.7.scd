@@ -56,8 +56,8 @@ is known.
 	Its number to its vendor's runtime when nothing is hidden.
 
 *displays_before*
-	How many integrated displays that this process is shown come before it in its runtime's
-	order. It is absent where the vendor has none.
+	How many integrated displays come before it in its runtime's order, of those that
+	this process can see. It is absent where the vendor has none.
 
 *backends*
 	hwloc's names for it, such as nvml0.
@@ -72,10 +72,12 @@ NVML and KFD also give the *nvlink* and *xgmi* edges, unless hwloc has them.
 
 # THE RUNTIMES' NUMBERS
 
-CUDA, ROCm and Level Zero each count from 0 among their vendor's GPUs that a process can
-open, so a card with no driver, or one that a cgroup or a container hides, has no
-number. Plain *rdiscover* reads their variables to find the visible GPUs, and *rbind*
-writes them; *rdiscover*(1) and *rbind*(1) have the rules.
+CUDA, ROCm and Level Zero each number their vendor's GPUs from 0. They count only those
+that a process can open. So a card has no number if it has no driver, or if a cgroup or
+a container hides it.
+
+Plain *rdiscover* reads the runtimes' variables to find the visible GPUs, and *rbind*
+writes them. *rdiscover*(1) and *rbind*(1) have the rules.
 
 CUDA
 	It counts cards by PCI address under *CUDA_DEVICE_ORDER=PCI_BUS_ID*, and otherwise the
@@ -90,8 +92,8 @@ ROCm
 
 Level Zero
 	It counts tiles through all the cards, or cards under
-	*ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE*. *runtime_index* is the latter, also in XML that
-	was made under *FLAT*.
+	*ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE*. *runtime_index* always counts cards, even in
+	XML that was made under *FLAT*.
 
 ROCm and Level Zero count an integrated display too, so the indexes of the real cards
 may have a gap.
@@ -121,13 +123,14 @@ A sample
 A set that gives only ids
 	It is found by its id.
 
-Where both descriptions have addresses and a card is in only one, the exit status is 2.
-Console video or an FPGA that an inventory of 0.1.0 counted as a GPU is left out. Where
-the machine lacks these names, a scheduler's ids are taken for its own.
+If both descriptions have addresses and a card is in only one, the exit status is 2.
+Console video or an FPGA that an inventory of 0.1.0 counted as a GPU is left out. If the
+machine's description lacks the names that a scheduler's ids need, rsets takes those ids
+for the machine's own.
 
-Counters are read for a whole card. A set that holds only some of its partitions keeps
-the card's figures with a warning, and a job's footprint marks them as shared, and
-charges it that fraction of the energy.
+Counters are read for a whole card. A set that holds only some of a card's partitions
+gets the whole card's figures, with a warning. A job's footprint marks those figures as
+shared, and charges the job its fraction of the energy.
 
 # PARTITIONS
 
@@ -146,51 +149,58 @@ one of its own.
 # SHARES
 
 Slurm's shards and MPS let several jobs use one GPU. Such a job holds a share of that
-GPU, and lists it. A GPU that has lent a share is not free: *rls*, *has.gpu* and
-*ralloc gpu=1* pass over it. What is left of it stays in the set, under *shares*, and
-the GPU is whole again when all its shares have come back.
+GPU, and its set lists the GPU. Once a share is subtracted, the GPU is not free: *rls*,
+*has.gpu* and *ralloc gpu=1* pass over it. What is left of it stays in the set, under
+*shares*. The GPU is whole again when all its shares have come back.
 
 Slurm counts shares and does not name them, so they add up and subtract as amounts, as a
-job's memory does. The shares of two jobs have nothing in common, and
-*rvalidate --disjoint* accepts them until together they exceed the GPU. A set that holds
-the whole GPU overlaps every share of it. A format that has no shares, such as Flux's R,
-lists the GPU for a job's share.
+job's memory does. Two jobs' shares do not overlap, so *rvalidate --disjoint* accepts
+them until together they exceed the GPU. A set that holds the whole GPU overlaps every
+share of it. A format without shares, such as Flux's R, lists the whole GPU for a job's
+share.
 
 A GPU's attribute *shares* says how many it has. It comes from the node's *GresUsed*, or
 from the lines of gres.conf that name a file. Without those, the node's total is spread
-evenly, as Slurm does by default. A machine from *rdiscover* needs no such attribute to
-have shares taken from it. A job's share is known from these sources, each of which
-tells something of it.
+evenly, as Slurm does by default. Shares can be subtracted from a discovered machine
+even without that attribute.
+
+## How a job's share is known
+
+Each source tells a part of it.
 
 A job's *GRES=shard:1(1/4,0/4)*
-	The GPU, the count, and how many the GPU has.
+	This tells the GPU, the count, and how many shares the GPU has.
 
 *GRES=shard:1(IDX:0)*, as in Slurm 22.05
-	The GPU and the count.
+	This tells the GPU and the count.
 
 *SLURM_SHARDS_ON_NODE*
-	The count, and the GPU if *SLURM_JOB_GPUS* is set.
+	This tells the count. *SLURM_JOB_GPUS*, if it is set, tells the GPU.
 
 *CUDA_MPS_ACTIVE_THREAD_PERCENTAGE*, in a job with one GPU
-	The GPU and the percentage; 0 leaves the amount unknown.
+	This tells the GPU and the percentage; 0 leaves the amount unknown.
 
 Accounting
-	The count, which a job record keeps in *tres* and does not add to *gpus*.
+	This tells the count, which a job record keeps in *tres* and does not add to *gpus*.
 
-A job can also set that percentage for itself. It then holds the whole GPU if its
-environment shows that it asked for GPUs, or if *GresTypes* in slurm.conf has no *mps*.
-After *--gres=gpu:1* at a site with MPS, only *scontrol* can tell.
+A job with a whole GPU can also set the MPS percentage for itself. So rsets gives it the
+whole GPU if its environment shows that it asked for GPUs, or if *GresTypes* in
+slurm.conf has no *mps*. After *--gres=gpu:1* at a site with MPS, only *scontrol* can
+tell.
 
-Where the source does not say which GPU serves a share, none of that node's GPUs is
-known to be free, and listing or counting them is exit 2. A job record that is made from
-a set counts a share as its fraction of a GPU, and leaves *gpus* unknown if the set does
-not tell the fraction.
+If the source does not say which GPU serves a share, none of that node's GPUs is known
+to be free. Listing or counting them is then exit 2.
 
-Slurm gives the prologue and epilogue of a job with shards the same variables as those
-of a job with the whole GPU. So if *GresTypes* in slurm.conf itself has *shard*, the
-prologue of *rsets-hooks*(7) asks scontrol about each job that has one GPU on the node.
-Set *RSETS_SCONTROL* if *GresTypes* is in an included file, or a job's shards may span a
-node's GPUs.
+When a set becomes a job record, a share counts as its fraction of a GPU. If the set
+does not tell the fraction, *gpus* is unknown.
+
+## Shards in a prologue
+
+Slurm gives the hooks of a job with shards the same variables as those of a job with the
+whole GPU. So if *GresTypes* in slurm.conf has *shard*, the prologue of *rsets-hooks*(7)
+asks scontrol about each job that has one GPU on the node. The prologue does not follow
+*Include*. Set *RSETS_SCONTROL* if *GresTypes* is in an included file, or if a job's
+shards may span a node's GPUs.
 
 # UNUSABLE AND HIDDEN GPUS
 
@@ -222,66 +232,85 @@ unusable, so record a machine outside any job.
 
 *rdiscover --health* adds these attributes. A partition has those of its card. An
 attribute that does not apply to the card is absent, and one that could not be read is
-*null*. A card that is not bound to its vendor's driver, or that NVIDIA's driver
-excludes, has none, and neither has an Intel card. Each entry ends with its source:
-NVML's call, whose name starts with nvmlDevice, and any file of an AMD card.
+*null*. Intel's cards have none. Neither has a card that is not bound to its vendor's
+driver, or that NVIDIA's driver excludes.
 
 *answering*
-	False if the driver hangs, or has lost the card. Any call or file can show that.
+	False if any call or file shows that the driver hangs, or has lost the card.
 
 *ecc_mode*
-	Whether ECC is on. GetEccMode; whether ras/ counts the memory's errors.
+	Whether ECC is on.
 
-*ecc_uncorrected*
-	Uncorrected errors since the driver was loaded. GetTotalEccErrors; the sum of ue in
-	*ras/\*\_err_count* or *ras/aca\_\**, with that of the XGMI links.
-
-*ecc_uncorrected_total*
-	Uncorrected errors in the card's life. GetTotalEccErrors.
+*ecc_uncorrected*, *ecc_uncorrected_total*
+	Uncorrected errors since the driver was loaded, and in the card's life.
 
 *remap_pending*, *remap_failed*
 	Whether a row of memory waits for a reset to be replaced, or could not be replaced.
-	GetRemappedRows.
 
 *remaps_uncorrectable*
-	Rows that were replaced for uncorrectable errors. GetRemappedRows.
+	Rows that were replaced for uncorrectable errors.
 
-*retired_pages*
-	Bad pages of memory. GetRetiredPages; ras/gpu_vram_bad_pages.
-
-*retirement_pending*
-	Whether one of those pages is still in use. GetRetiredPagesPendingStatus; the same file.
+*retired_pages*, *retirement_pending*
+	The bad pages of memory, and whether one of them is still in use.
 
 *hw_slowdown*, *slowdown_reasons*
 	Whether the hardware has cut its clocks, and a list of *hardware*, *thermal* and
-	*power_brake*. GetCurrentClocksEventReasons.
+	*power_brake*.
 
 *gpu_temperature*
-	The temperature in degC. GetTemperature; hwmon's edge sensor, or else its junction.
+	The temperature in degC.
 
 *nvlinks_up*, *nvlinks_down*
-	The counts of links. A link with nothing attached is down too. GetNvLinkState.
+	The counts of links. A link with nothing attached is down too.
 
 *fabric_state*
 	*ready*, *starting*, *not_started* or *failed*, on Hopper and later behind NVSwitches.
-	GetGpuFabricInfoV.
 
 *reset_needed*
 	Whether the driver asks for a reset, a reboot or a drain. Old drivers do not tell.
-	GetFieldValues.
 
 *persistence_mode*
-	Whether the driver keeps an idle card set up. GetPersistenceMode.
+	Whether the driver keeps an idle card set up.
 
 *inforom_valid*
-	Whether the checksums of the card's flash are right. ValidateInforom.
+	Whether the checksums of the card's flash are right.
 
 *xids*
 	The numbers of the recent errors that NVIDIA's driver has written to the kernel's log.
 
 *stray_processes*
 	How many processes on the card have outlived their job or login.
-	GetComputeRunningProcesses; KFD's *proc/PID/vram\_\**.
+
+## Where the values come from
+
+On NVIDIA's cards they come from these calls of NVML, whose names start with nvmlDevice:
+
+```
+ecc_mode            GetEccMode
+ecc_uncorrected*    GetTotalEccErrors
+remap*              GetRemappedRows
+retired_pages       GetRetiredPages
+retirement_pending  GetRetiredPagesPendingStatus
+*slowdown*          GetCurrentClocksEventReasons
+gpu_temperature     GetTemperature
+nvlinks_*           GetNvLinkState
+fabric_state        GetGpuFabricInfoV
+reset_needed        GetFieldValues
+persistence_mode    GetPersistenceMode
+inforom_valid       ValidateInforom
+stray_processes     GetComputeRunningProcesses
+```
+
+On AMD's cards they come from files:
+
+```
+ecc_mode            whether ras/ counts the memory's errors
+ecc_uncorrected     the sum of ue in ras/*_err_count or ras/aca_*,
+                    with that of the XGMI links
+retire*             ras/gpu_vram_bad_pages
+gpu_temperature     hwmon's edge sensor, or else its junction
+stray_processes     KFD's proc/PID/vram_*
+```
 
 A slowdown with no reason but *hardware* counts only if it lasts 100 ms, since a sound
 card reports one while its clocks change. A card in MIG mode gives its errors through

@@ -18,11 +18,13 @@ line to syslog, with the tag *rsets*.
 
 # SETTINGS
 
-The environment overrides the defaults, which are given here in parentheses. The
-settings file overrides both. It is /etc/rsets/hooks.conf, or the file that
-*RSETS_HOOKS_CONF* names. If the shell complains of that file, or the file sets
-a variable that looks like a mistyping of one of these, the health check and the
-prologue say so and only report.
+The defaults are given in parentheses. The environment overrides them, and the settings
+file overrides both. That file is /etc/rsets/hooks.conf, or the one that
+*RSETS_HOOKS_CONF* names.
+
+A broken settings file must not drain nodes. If the shell complains of it, or one of its
+variables looks like a mistyped setting, the health check and the prologue say so and
+only report.
 
 *RSETS_BINDIR* (*PREFIX/bin*, as configured)
 	The folder that has the commands.
@@ -145,16 +147,16 @@ running go on.
 The node is in service
 	A fault drains it, with the reason "rsets: FAULT (resumes when sound)".
 
-It is drained with such a reason
-	A fault keeps the reason up to date. After *RSETS_SOUND_RUNS* sound runs in a
-	row, the node is resumed.
+The health check has drained it
+	A fault keeps the reason up to date. After *RSETS_SOUND_RUNS* sound runs in a row,
+	the node is resumed.
 
 This prologue drained it, and the reason is "Prolog error"
-	The node gets such a reason. If the check finds it sound, the reason has the
-	fault that the prologue found.
+	The check replaces that reason with one of its own. If the node is sound by then,
+	the reason names the fault that the prologue found.
 
 Another Prolog script drained it
-	A fault is added to "Prolog error". A sound node is left as it is.
+	The check adds any fault to "Prolog error", and leaves a sound node as it is.
 
 It is drained with any other reason, or is down or failing
 	Nothing is changed.
@@ -173,9 +175,9 @@ it off for them in the site's rules. If the controller does not answer, nothing
 changes, and the next run tries again. A warning goes to syslog when it appears
 or changes.
 
-A sound node asks the controller once after each boot, and then not until it has
-had a fault. A run that finds another at work leaves at once. Each step has a
-deadline, so the script ends in under a minute, which is Slurm's limit.
+On a sound node the check asks the controller once after each boot, and not again until
+there has been a fault. It exits at once if another run is still at work. Each step has
+a deadline, so the script ends in under a minute, which is Slurm's limit.
 
 # THE HISTORY
 
@@ -193,16 +195,16 @@ time limit. If the call fails, the default record is written. A job that may
 have shards is always recorded in this way, with the scontrol in *RSETS_BINDIR*,
 /usr/bin or the settings file's PATH.
 
-Slurm's GPU index follows gres.conf, so the record of a job with GPUs describes
-the machine too, which adds about a kilobyte. *gpu:1* then finds the inventory's
-gpu 1, and *type:gpu uuid=GPU-...* finds a card wherever it was. If the cards
-cannot be identified, the record keeps Slurm's ids and the epilogue says so. On
-a machine whose device files discovery cannot see, it keeps them without a note.
+Slurm's GPU index follows gres.conf, and need not be the card's id. So the record of a
+job with GPUs describes the machine too, which adds about a kilobyte. The query *gpu:1*
+then finds the inventory's gpu 1, and *type:gpu uuid=GPU-...* finds a card wherever it
+was. If the cards cannot be identified, the record keeps Slurm's ids. The epilogue says
+so, unless discovery cannot see the machine's device files.
 
-The record of the end repeats what the prologue found, since Slurm does not tell
-an epilogue reliably which GPUs a job had. Where no prologue ran, the epilogue
-takes them from its variables. Those name a whole GPU for a share of one, and on
-a node that a shrinking job gives up they name the GPUs of the job's first node.
+Slurm does not tell an epilogue reliably which GPUs a job had, so the record of the end
+repeats what the prologue found. If no prologue ran, the epilogue takes the GPUs from
+its variables, which can be wrong in two ways. They name a whole GPU for a share of one.
+On a node that a shrinking job gives up, they name the GPUs of the job's first node.
 
 The prologue records nothing if it is run as a health check, if a fault turns
 the job away, or if the history's folder does not exist. If a record cannot be
@@ -232,12 +234,13 @@ The attribute *end_bound* says where that time comes from:
 *requeue*
 	It is the start of a later run of the same job, on any node.
 
-The query terms *at:*, *since:* and *until:* find such a run up to its bound,
-and without one at any time after its start. Another job's taking its GPU does
-not show that it has ended, because jobs can share a GPU. Nor does the time
-limit that it started with, because a limit can be raised. The attribute *limit*
-has that limit, in seconds. *rmetrics --jobs* gives the run the samples up to
-its bound or that limit, whichever comes first. It has no run time, so
+The query terms *at:*, *since:* and *until:* find such a run up to that bound. Without a
+bound, they find it at any time after its start. It is no proof of an end that another
+job took its GPU, because jobs can share a GPU. Nor is the time limit that it started
+with, because a limit can be raised.
+
+The attribute *limit* has that limit, in seconds. *rmetrics --jobs* gives the run the
+samples up to its bound or its limit, whichever comes first. The run has no run time, so
 *rmetrics* does not score it.
 
 Give a history's rotated files together, in any order: a job's start may be in
@@ -329,12 +332,14 @@ answers, or if the gather command fails with no message and no absent host to
 explain it.
 
 With *RSETS_FABRIC=ibnetdiscover*, the script first compares the fabric with
-*fabric.json.zst* in the snapshots' folder. While a cable or switch is missing,
-slower or in doubt, that file stays as it is, so every change is named each
-night until the fault is mended or you run *nightly --accept-fabric*. Otherwise
-a change is named once. A discovery that fails, is cut off or writes to standard
-error is neither compared nor stored. The hosts are still checked, and the exit
-status is 2 unless they have a finding.
+*fabric.json.zst* in the snapshots' folder. It normally replaces that file, so a change
+is named once. While a cable or switch is missing, slower or in doubt, it keeps the old
+file. Every change is then named each night, until the fault is mended or you run
+*nightly --accept-fabric*.
+
+A discovery of the fabric that fails, is cut off or writes to standard error is neither
+compared nor stored. The hosts are still checked, and the exit status is 2 unless they
+have a finding.
 
 # EXIT STATUS
 

@@ -7,8 +7,11 @@ rsets-kubernetes - how rsets reads the nodes, pods and devices of Kubernetes
 # DESCRIPTION
 
 Every command reads what *kubectl get* prints as JSON or YAML: a list, a list of mixed
-kinds, or one object. Kinds that hold no resources are passed over. One page of a list
-(it has *continue*) and the API server's *Status* are exit 2, since a part of the cluster would pass for the whole. Only the fields named here are copied, and never *env* or annotations.
+kinds, or one object. Kinds that hold no resources are passed over. Only the fields
+named here are copied, and never *env* or annotations.
+
+One page of a list, which has *continue*, is exit 2, since a part of the cluster would
+pass for the whole. So is a *Status* from the API server.
 
 The pods of a JSON list are read as they come, so such a list may have any size. YAML, a
 list that starts with another kind, and a list that may be read as jobs are held in
@@ -39,9 +42,11 @@ Any other, such as *rdma/ib*
 	A type of that name, such as *rdma_ib*.
 
 Quantities are exact. As in the scheduler, a pod's sum is rounded up to a thousandth of
-a CPU and to a whole byte. Kubernetes tells nothing of cores or threads, so a question
-about *core* or *pu* is an error. In a set that also has nodes with cores, neither such
-a term of a query nor its negation holds for a node of Kubernetes.
+a CPU and to a whole byte.
+
+Kubernetes tells nothing of cores or threads, so a question about *core* or *pu* is an
+error. If the set also has nodes with cores, a query may ask about them. A node of
+Kubernetes then matches neither that term nor its negation.
 
 # NODES
 

@@ -65,24 +65,31 @@ rsets does not know is exit 2.
 hold. Under PBS Pro those are *resources_assigned.ncpus*, *ngpus* and *mem*, and all of
 a vnode that is *job-exclusive*.
 
-Under Torque, the cores in use are the slots in *jobs*. The GPUs in use are those to
-which *gpu_status* gives another state than unallocated, and on a node with jobs also
-those that it omits. No memory is in use, since Torque does not assign it.
+Under Torque, the cores in use are the slots in *jobs*. A GPU is in use unless
+*gpu_status* calls it unallocated. If *gpu_status* omits a GPU, it is in use only on a
+node with jobs. No memory is in use, since Torque does not assign it.
 
-These counts name no core or GPU, so *ralloc* passes over a partly used node, and is
-exit 2 if the other nodes are not enough. *ralloc --explain* needs no ids, and takes
-such a node. The listing of *pbsnodes -av* is the more exact, since *pbsnodes -a* gives
-a host whose vnodes differ the state *<various>*. That host counts as available, with a
-warning, although some of its vnodes may be down.
+These counts name no core or GPU, so *ralloc* passes over a partly used node. It exits 2
+if the other nodes are not enough. *ralloc --explain* needs no ids, and takes such a
+node.
+
+Prefer *pbsnodes -av*. If a host's vnodes differ in their state, *pbsnodes -a* says only
+*<various>*. That host counts as available, with a warning, although some of its vnodes
+may be down.
 
 # JOBS
 
-*qstat -f* of PBS Pro and OpenPBS is read as text and with *-F json*. Torque's is not
-read. Each job that has started and is not over is a set, with the *ncpus*, *ngpus* and
-*mem* of its *exec_vnode* on the hosts of its *exec_host*. Commands that take jobs get
-all of them, also those that wait or are over. *rmetrics* reads a listing as jobs if any
-has finished, and *rls* and *rconvert* do if, besides, none is running.
-*rconvert --to rjob* always gives jobs. What a job gives depends on its *job_state*.
+rsets reads *qstat -f* of PBS Pro and OpenPBS, as text and with *-F json*. It does not
+read Torque's.
+
+A listing can give sets or jobs. As sets, it gives one for each job that has started and
+is not over. That set holds the *ncpus*, *ngpus* and *mem* of *exec_vnode*, on the hosts
+of *exec_host*. As jobs, it also gives those that wait or are over.
+
+*rmetrics* reads a listing as jobs if any has finished. *rls* and *rconvert* do so only
+if none is running either. *rconvert --to rjob* always gives jobs.
+
+What a job gives depends on its *job_state*.
 
 *R*, *E*
 	Its set holds all that it was given. As a job it is *running*.
@@ -106,28 +113,33 @@ has finished, and *rls* and *rconvert* do if, besides, none is running.
 
 ## Hosts and vnodes
 
-*exec_host* names a host by its first vnode. A job's set has that name without a domain,
-and the attribute *named_by_vnode*. A node whose *resources_available.host* is different
-has such names in *vnode_names*, by which *rsubtract*, *rintersect* and *rstat* find it.
-A name that may mean two hosts is exit 2.
+*exec_host* names a host by its first vnode, which need not be the host's own name. A
+job's set has that name without a domain, and the attribute *named_by_vnode*. Where
+*resources_available.host* differs from it, the node lists such names in *vnode_names*,
+so that *rsubtract*, *rintersect* and *rstat* can match the two. A name that may mean
+two hosts is exit 2.
 
-*pbsnodes -a* leaves out the vnodes' names, so use *pbsnodes -av*. Without *-v*, a host
-of several vnodes has the attribute *vnodes_hidden*. While a set has such a host, a job
-on a name that is not in the set is exit 2.
+Only *pbsnodes -av* gives the vnodes' names. Without *-v*, a host of several vnodes gets
+the attribute *vnodes_hidden*. Any unknown name might then be one of its vnodes, so a
+job on such a name is exit 2.
 
-After a job with *place=excl* or *exclhost* is subtracted, the rest of its hosts is not
-available. If *pbsnodes -av* shows that only some of a host's vnodes are
-*job-exclusive*, all of those are subtracted with the first job, and the others stay
-available. The node's *exclusive_idle_cores*, *exclusive_idle_gpus* and
-*exclusive_idle_memory* say how much of them no job was given. Take both listings at the
-same moment.
+## Exclusive jobs
+
+Subtracting a job with *place=excl* or *exclhost* makes the rest of its hosts
+unavailable.
+
+*pbsnodes -av* may show that only some of a host's vnodes are *job-exclusive*. The first
+such job then takes all of those vnodes with it, and the others stay available. The
+node's *exclusive_idle_cores*, *exclusive_idle_gpus* and *exclusive_idle_memory* say how
+much of the exclusive vnodes no job was given. Take both listings at the same moment.
 
 ## Arrays
 
-An array is its subjobs, which *qstat* lists only with *-t*. Without them, an array that
-waits is one pending job. One with running subjobs is exit 2, and so is a finished one
-that is read as jobs. A subjob that is over is left out if the server has kept no record
-of where it ran.
+Each subjob of an array is a job, but *qstat* lists subjobs only with *-t*. Without
+*-t*, an array that waits is one pending job. An array with running subjobs is then exit
+2, because their cores would pass for free. So is a finished array that is read as jobs.
+
+A subjob that is over is left out if the server has kept no record of where it ran.
 
 ## Times
 
@@ -142,12 +154,15 @@ The run time is *resources_used.walltime*, which also gives the end where there 
 them.
 
 qstat prints the line breaks in a job's variables as they are, so a variable can look
-like further attributes or jobs. An attribute is therefore taken only where the server
-prints it, and a job that shows signs of being part of a variable is exit 2. So is a job
-that has started if its *exec_host* or *exec_vnode* comes only after *Variable_List*, a
-comment or the arguments, since the server prints them before those. An exact imitation
-cannot be seen. If you do not trust the jobs' owners, read *qstat -f -t -w*, in which
-OpenPBS keeps each value on one line.
+like further attributes or jobs. rsets therefore takes an attribute only at the place
+where the server prints it. These are exit 2:
+
+- a job that shows signs of being part of a variable;
+- a started job whose *exec_host* or *exec_vnode* comes only after *Variable_List*, a
+  comment or the arguments, since the server prints them earlier.
+
+An exact imitation cannot be seen. If you do not trust the jobs' owners, read
+*qstat -f -t -w*, in which OpenPBS keeps each value on one line.
 
 PBS often writes JSON that is invalid, as when a variable is *005* or has a backslash,
 or a node's comment has a quote. That is exit 2. Use the text of *qstat -f -t* or
@@ -156,14 +171,14 @@ as *grep* adds them, is exit 2 as well.
 
 # ACCOUNTING
 
-Each entry names records of the log, and says what they give.
+Each type of record in the log gives the following.
 
 *E*
-	A job that ended; with no start, one that never started.
+	A job that ended. If it has no start, it never started.
 
 *R*
-	An attempt in state *requeued*. The next keeps the submit time, and is eligible from
-	this one's end.
+	An attempt in the state *requeued*. The next attempt keeps the submit time, and is
+	eligible from this one's end.
 
 *Q* or *S*, and no *E*
 	A job that is pending or running.
@@ -175,73 +190,48 @@ Each entry names records of the log, and says what they give.
 	Time spent suspended, which is taken off the run time.
 
 *c* or *s*, after a job gave up nodes
-	An attempt in state *resizing* for each phase but the last, with what the job held then.
-	The last has the CPU time of all. Without the job's *S* record, this is exit 2.
+	An attempt for each size of the job. All but the last have the state *resizing*, and
+	the last has the CPU time of all. Without the job's *S* record, this is exit 2.
 
 *C*, then *T*
-	An attempt in state *requeued* that ends at the checkpoint, and another from the restart
-	on.
+	Two attempts. The first ends at the checkpoint, in the state *requeued*, and the
+	second begins at the restart.
 
-An array's own, such as *12[]*
-	Nothing, unless no subjob has started.
-
-*M*, for a job that moved to another server
-	Nothing; it is counted among the parts left out.
-
-An *E* or *R* seen before
-	Nothing; it is counted among the repeats.
+An array's own record, such as that of *12[]*, is left out unless no subjob has started.
+So is the *M* record of a job that moved to another server, which is counted among the
+parts left out. A second copy of an *E* or *R* is counted among the repeats.
 
 The records of reservations, licences, provisioning and changed requests are skipped. A
 record of an unknown type is exit 2.
 
-Each key of a job comes from the first of these that is given.
+Each key of a job comes from the first of its fields that the log has.
 
-*id*, *cluster*
-	The two halves of *12.server*.
-
-*submit*
-	*ctime*, *qtime*, the time of the *Q* record.
-
-*runtime*
-	*end* less *start*.
-
-*cores*
-	*exec_vnode*, the slots of *exec_host*, the request.
-
-*gpus*
-	*exec_vnode*, *exec_gpus*, the request, else 0.
-
-*memory*
-	*exec_vnode*, the request.
-
-*account*
-	*account*, *project*.
-
-*partition*
-	*queue*.
+```
+id, cluster  the two halves of 12.server
+submit       ctime, qtime, the time of the Q record
+runtime      end - start
+cores        exec_vnode, the slots of exec_host, the request
+gpus         exec_vnode, exec_gpus, the request, or else 0
+memory       exec_vnode, the request
+account      account, project
+partition    queue
+```
 
 A record's leading time is local. Its offset is learnt from records that also give
 seconds since 1970, so the reader's own time zone plays no part.
 
-The state of a job follows from its *Exit_status*.
+The state of a job follows from its *Exit_status*. A status above 128 also means
+*timeout* if the job had reached its limit.
 
-0
-	*completed*.
-
-\-28, -29; in Torque -11, -12; above 128 once the limit is reached
-	*timeout*.
-
-\-26, -27; in Torque -10
-	*out_of_memory*.
-
-In PBS Pro -14, -20
-	*node_fail*.
-
-265, 271
-	*cancelled*.
-
-Any other
-	*failed*.
+```
+State          PBS Pro    Torque
+completed      0          0
+timeout        -28, -29   -28, -29, -11, -12
+out_of_memory  -26, -27   -26, -27, -10
+node_fail      -14, -20
+cancelled      265, 271   265, 271
+failed         any other  any other
+```
 
 # SEE ALSO
 

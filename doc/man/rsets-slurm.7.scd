@@ -724,13 +724,14 @@ limit            TimelimitRaw, Timelimit
 cores            NCPUS, AllocCPUS, AllocTRES, CPUTime / runtime,
                  the request
 requested_cores  ReqCPUS, ReqTRES
-nodes            NNodes, AllocNodes, AllocTRES, NodeList, the request
+nodes            NNodes, AllocNodes, AllocTRES, NodeList,
+                 the request
 gpus             AllocTRES, ReqTRES, AllocGRES
 gpu_type, tres   AllocTRES, ReqTRES
 billing          AllocTRES, ReqTRES if the job never started
 memory           AllocTRES, ReqTRES, ReqMem
-cpu_time         TotalCPU, UserCPU + SystemCPU, the sum of the steps
-memory_used      TRESUsageInTot, MaxRSS * NTasks, of the largest step
+cpu_time         TotalCPU, UserCPU + SystemCPU, the steps' sum
+memory_used      TRESUsageInTot, MaxRSS * NTasks
 energy           ConsumedEnergyRaw, ConsumedEnergy, AllocTRES,
                  the largest step
 exit_code        ExitCode
@@ -748,7 +749,8 @@ exit_code        ExitCode
 - *memory* is unknown if it would come from ReqTRES and the job got more CPUs than it
   asked for, since memory can grow with the CPUs.
 - A *cpu_time* of zero is unknown if the job has no steps.
-- *memory_used* is an upper bound if it comes from MaxRSS.
+- *memory_used* is that of the largest step. It is an upper bound if it comes from
+  MaxRSS.
 - After a signal, *exit_code* is 128 plus the signal, as in a shell.
 
 ## Rows and jobs

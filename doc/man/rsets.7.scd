@@ -164,11 +164,12 @@ These rules hold for *runion*(1), *rintersect*(1) and *rsubtract*(1).
 
 *Counts*
 	A union adds counts, an intersection keeps the smaller, and a subtraction takes one
-	from the other. A count that is subtracted from memory takes ordinary memory first,
-	beginning nearest to its own cores. One that is subtracted from cores or GPUs leaves a
-	count, since it is not known which are left. A count that is too large for the machine stays
-	as it is, and where a result cannot show that, there is a warning. A union
-	with the whole machine is that machine.
+	from the other. A union with the whole machine is that machine.
+
+	A count of memory is subtracted from ordinary memory first, beginning nearest to the
+	cores of its set. Subtracting a count of cores or GPUs leaves a count, since it is
+	not known which are left. A count that is too large for the machine stays as it is,
+	with a warning if the result cannot show that.
 
 *Units*
 	Two sets must give one pool in one unit, or it is exit 2. A count of a pool
@@ -232,19 +233,23 @@ _KEY_*=*_VALUE_, _KEY_*~*_REGEX_
 	case, as in state=draining, state=DRAIN or state=alloc.
 
 _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
-	The attribute compares so with a number or a size, or with a quantity in Hz,
-	W, J, V, C, s, B/s, b/s or F/s, such as 2GHz or 25GB/s. A value with a unit is
-	converted, and one of another kind or in an unknown unit does not match. A
-	value without one is taken to be in the base unit, which for a bandwidth is
-	B/s, or in MHz if the key ends in \_mhz. A plain _N_ other than 0 against a
-	value in one of these units is exit 2: write rate>=100Gb/s, not rate>=100.
-	Only degrees Celsius may go without their unit.
+	The attribute is less or greater than _N_. That is a number, a size, or a quantity
+	in Hz, W, J, V, C, s, B/s, b/s or F/s, such as 2GHz or 25GB/s.
 
-	Versions are compared field by field, as in firmware>=20.35.1000, so 20.4
-	precedes 20.35. A missing field is 0, and leading zeros and letter case do
-	not count. NVIDIA's 96.00.74.00.0D is hexadecimal. A value is a version if
-	the last word of its key is version, firmware, bios, vbios, kernel or
-	release, and then for *=* too; or if it or _N_ has three fields or more.
+	An attribute with a unit is converted. It does not match if its unit is unknown or
+	of another kind. An attribute without a unit is taken to be in the base unit, such
+	as B/s, or in MHz if its key ends in \_mhz.
+
+	If the attribute has one of these units, _N_ needs a unit too: write rate>=100Gb/s,
+	since rate>=100 is exit 2. Only 0 and degrees Celsius may go without.
+
+	Versions are compared field by field, as in firmware>=20.35.1000, so 20.4 precedes
+	20.35. A missing field is 0, and leading zeros and letter case do not count.
+	NVIDIA's 96.00.74.00.0D is hexadecimal.
+
+	A value is a version if it or _N_ has three fields or more. It is also one, even for
+	*=*, if the last word of its key is version, firmware, bios, vbios, kernel or
+	release.
 
 *properties:*_NAME_[,_NAME_...]
 	The node has all of these, each as an attribute that is neither false nor
@@ -279,12 +284,15 @@ _KEY_*<*_N_, _KEY_*<=*_N_, _KEY_*>*_N_, _KEY_*>=*_N_
 	linked.nvlink:gpu:0.
 
 *near:*_RESOURCE_
-	The resource lies under the lowest resource at or above _RESOURCE_ that has cores, as in
-	near:gpu:2 or near:nic:ib0. That is judged on the whole machine, so the set need not
-	hold _RESOURCE_. Where a shape is flat, as in a scheduler's record, the whole node is
-	near. Where devices of another type share a PCIe switch with _RESOURCE_, the rest of
-	that type are not near. So *type:nic near:gpu:2* is the NIC on that GPU's switch, if it
-	has one.
+	The resource is local to _RESOURCE_, as in near:gpu:2 or near:nic:ib0. rsets goes up
+	the tree from _RESOURCE_ to the first resource that has cores, such as a NUMA
+	domain, and all beneath that is near. It uses the whole machine, so the set need not
+	hold _RESOURCE_. Where a shape is flat, as in a scheduler's record, the whole node
+	is near.
+
+	A PCIe switch narrows this. If a NIC shares one with GPU 2, *type:nic near:gpu:2* is
+	that NIC, and the other NICs are not near. The same holds for any device of another
+	type than _RESOURCE_.
 
 *edge:* and *linked:* go by the edges that *rls --edges* shows, and an end inside a device
 selects the device. A node without a shape is exit 2 under *near:*. Under the other two

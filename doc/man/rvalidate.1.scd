@@ -44,13 +44,18 @@ its slot, and else by its place in the input.
 	not overlap.
 
 *far GPU*, *far NIC*
-	Another device is nearer to the rank's CPUs, and the job could have done
-	better: the nearer device has fewer ranks, or two ranks would gain by a
-	trade, or enough cores beside the far device are unused. Of a rank's NICs
-	only the nearest counts, and one that is the nearest to its GPU is never
-	far. Management NICs are not judged. Where all ranks see the same GPUs, a GPU
-	is far if it is the nearest to no rank, and there are more ranks than GPUs that are the
-	nearest to some rank.
+	Another device is nearer to the rank's CPUs, and the job could have done better in
+	one of these ways:
+
+	- The nearer device has fewer ranks.
+	- Two ranks would gain by trading devices.
+	- Enough cores beside the far device are unused.
+
+	Only the nearest of a rank's NICs counts. A NIC that is the nearest to the rank's
+	GPU is never far, and management NICs are not judged.
+
+	If all ranks see the same GPUs, nothing tells which rank uses which. A GPU is then
+	far if it is no rank's nearest, while the ranks outnumber the GPUs that are.
 
 *idle GPU*
 	No rank holds it. A GPU that is unusable, or that cgroups hide from all
