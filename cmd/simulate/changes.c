@@ -120,7 +120,7 @@ const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
             return NULL;
         }
     }
-    site_widen_reservations(site, before, cluster, settings->cpus_are);
+    site_settle_reservations(site, before, cluster, settings->cpus_are);
     for (size_t i = 0; i < remove->len; i++) {
         SCOPED struct hostlist hosts = {0};
 

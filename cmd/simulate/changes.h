@@ -9,8 +9,7 @@
 const struct rset *cluster_at_present(struct store *store, const struct rset *cluster,
                                       struct error *err);
 
-/* That with the nodes that the arguments of --add describe, and without those of --remove.
- */
+/* The same with the nodes of --add, and without those of --remove. */
 const struct rset *cluster_changed(struct cli *cli, const struct rset *cluster,
                                    const struct settings *settings, struct site *site,
                                    struct error *err);

@@ -478,10 +478,11 @@ added. At most 100,000 nodes can be added.
 
 For a kind of node that the cluster lacks, name a file that describes it and
 gives its partition, such as a slurm.conf of two lines. Those nodes also join
-each partition that has Nodes=ALL. A partition's limits come only from the
-cluster's slurm.conf, so any in this file are listed as not honoured. The nodes
-lie under no switch unless the file names one. So on a cluster with switches, no
-job spans both them and the others.
+each partition that has Nodes=ALL, or that takes nodes by one of their features,
+as through a NodeSet. A partition's limits come only from the cluster's
+slurm.conf, so any in this file are listed as not honoured. The nodes lie under
+no switch unless the file names one. So on a cluster with switches, no job spans
+both them and the others.
 
 A warning names each kind of added node that ran no job, or no job with GPUs. It
 gives the likely cause, such as jobs that ask for another type of GPU. The

@@ -59,6 +59,35 @@ quiet() {
     is '[0]' 'jq -sc "map(.start) | unique" out'
 }
 
+@test "added nodes join the partitions that are defined by one of their features" {
+    local nodes
+    printf '%s\n' 'NodeSet=fast Feature=gen5' 'NodeSet=every Nodes=ALL' 'NodeSet=old Feature=ib' >>slurm.conf
+    sed -i 's/Features=ib/&,gen5/' slurm.conf
+    cp slurm.conf base.conf
+    echo 'NodeName=h CPUs=8 RealMemory=8000 Features=big,gen5' >new.conf
+    trace 1 'partition: "q", cores: 8'
+    for nodes in old,fast every 'feature{gen5}' 'feature{gen[4-5]}'; do
+        { cat base.conf; echo "PartitionName=q Nodes=$nodes"; } >slurm.conf
+        quiet --add new.conf --remove b
+        is h+1 'jq -r .hosts out'
+    done
+    { cat base.conf; echo 'PartitionName=q Nodes=old'; } >slurm.conf
+    [[ $(said --add new.conf) = *'rejected 1 of 1 jobs'* ]]
+}
+
+@test "a reservation has as many cores of a node after others of its nodes are removed" {
+    local header='Cluster|Name|TRES|TimeStart|TimeEnd|Flags|NodeName'
+    local times='1970-01-01T00:00:00|1970-01-01T01:00:00'
+    export TZ=UTC
+    trace 1 'cores: 2, submit: 100'
+    printf '%s\n' "$header" "test|r|cpu=4|$times||a,b" >reserved
+    said --site reserved --remove b
+    is 100 'jq .start out'
+    printf '%s\n' "$header" "test|r|cpu=12|$times||a,b" >reserved
+    said --site reserved --remove a
+    is 3600 'jq .start out'
+}
+
 @test "the removal of a partition's last node is named as the cause" {
     trace 1 'partition: "z"'
     [[ $(said --remove a) = *'removed nodes are all that partition z has'*'no node is in its partition, z'* ]]

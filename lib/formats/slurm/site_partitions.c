@@ -76,7 +76,6 @@ static void take_words(struct site *site, const struct statement *line,
     const struct text state = statement_get(line, "State"), qos = statement_get(line, "QOS");
 
     partition->is_up = !state.len || text_is_nocase(state, "UP");
-    partition->has_all_nodes = text_is_nocase(statement_get(line, "Nodes"), "ALL");
     partition->qos = site_find_qos(site, qos);
     if (!field_is_unset(qos) && partition->qos == SITE_NONE && site->qos.len)
         site_omit(site, "the QOS %.*s, which the list of QOS lacks", SHOWN(qos));
@@ -119,7 +118,8 @@ static bool take_values(struct site *site, const struct statement *line,
 }
 
 bool site_take_partition(struct site *site, const struct statement *settings,
-                         const struct statement *line, struct error *err)
+                         const struct statements *list, const struct statement *line,
+                         struct error *err)
 {
     const struct text name = statement_name(line);
     struct site_partition partition = {
@@ -140,6 +140,7 @@ bool site_take_partition(struct site *site, const struct statement *settings,
     if (!take_values(site, line, &partition, &is_default, err))
         return FAIL_IN(err, "partition %.*s: ", SHOWN(name));
     take_words(site, line, &partition);
+    site_take_membership(site, list, line, &partition);
     size_t index = site_find_partition(site, name);
 
     if (index == SITE_NONE)

@@ -87,7 +87,12 @@ void site_take_select(struct site *site, struct text parameters, struct site_sel
 
 /* site_partitions.c. It follows the settings and the QOS. */
 bool site_take_partition(struct site *site, const struct statement *settings,
-                         const struct statement *line, struct error *err);
+                         const struct statements *list, const struct statement *line,
+                         struct error *err);
+
+/* site_added.c. Notes which added nodes the partition would have; list has the node sets. */
+void site_take_membership(struct site *site, const struct statements *list,
+                          const struct statement *line, struct site_partition *partition);
 
 /* site_limits.c */
 

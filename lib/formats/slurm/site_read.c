@@ -247,7 +247,7 @@ static bool read_conf(struct site *site, const struct statement *settings,
 
     for (size_t i = 0; i < list->len; i++)
         if (list->at[i]->kind == STATEMENT_PARTITION &&
-            !site_take_partition(site, settings, list->at[i], err))
+            !site_take_partition(site, settings, list, list->at[i], err))
             return statement_blame(list->at[i], err);
     for (size_t i = 0; i < list->len; i++)
         if (list->at[i]->kind == STATEMENT_NODE)

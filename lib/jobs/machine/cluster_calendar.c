@@ -44,16 +44,12 @@ static void add_stretch(struct calendar *calendar, const struct site_reservation
         .rule = rule,
         .name = map_index(&calendar->names, text_of(rule->name), calendar->named.len),
         .nodes = memory_array(calendar->words, sizeof *stretch.nodes)};
-    const struct amounts *sizes = stock_sizes(calendar->stock, &(size_t){0});
-    double cpus = 0;
 
     stock_find_hosts(calendar->stock, &rule->hosts, &calendar->found);
-    VECTOR_EACH (const size_t, node, calendar->found) {
+    VECTOR_EACH (const size_t, node, calendar->found)
         bit_set(stretch.nodes, *node);
-        cpus += (double)sizes[*node].cpus;
-    }
     /* The record does not say how its CPUs were spread. */
-    if (rule->cpus < cpus)
+    if (is_known(rule->cpus))
         stretch.cpus = (uint64_t)fmax(ceil(rule->cpus / (double)hostlist_count(&rule->hosts)), 1);
     if (stretch.name == calendar->named.len)
         PUSH(calendar->named, (struct stretches){0});

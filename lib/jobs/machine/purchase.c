@@ -123,16 +123,18 @@ static struct node node_of_kind(struct store *store, struct node model)
     return (struct node){profile_make(store, profile), model.holds};
 }
 
-static struct node join_common_partitions(const struct site *site, struct node node)
+static struct node join_partitions(const struct site *site, const struct rset *models,
+                                   struct node node)
 {
     struct store *store = site->store;
+    const struct text features = node_list_of(store, models, node, "features");
     struct profile profile = *node.profile;
     SCOPED struct attr_items own = {0};
     SCOPED struct buffer list = {0};
     const struct attrs *names = NULL;
 
     VECTOR_EACH (const struct site_partition, partition, site->partitions)
-        if (partition->has_all_nodes)
+        if (partition->has_all_nodes || lists_meet(features, partition->features))
             names = names_with(store, names, partition->name);
     if (!names)
         return node;
@@ -185,31 +187,46 @@ static bool name_copies(struct store *store, const struct hostlist *taken, const
     return true;
 }
 
-static bool has_all(const struct hostlist *hosts, const struct hostlist *wanted)
+static bool has_all(const struct hostlist *sorted, const struct hostlist *wanted)
 {
-    SCOPED struct hostlist sorted = {0};
     SCOPED struct hostlist missing = {0};
 
-    PUSH_ALL(sorted, hosts->at, hosts->len);
-    hostlist_sort(&sorted);
     VECTOR_EACH (const struct span, span, *wanted)
-        add_missing(&sorted, *span, &missing);
+        add_missing(sorted, *span, &missing);
     return !missing.len;
 }
 
-void site_widen_reservations(struct site *site, const struct rset *before, const struct rset *after,
-                             enum cpus_are cpus_are)
+static double cpus_among(struct store *store, const struct rset *cluster,
+                         const struct hostlist *sorted, enum cpus_are cpus_are)
+{
+    double cpus = 0;
+
+    ARRAY_EACH (const struct run, run, cluster->runs, cluster->run_count) {
+        for (uint64_t done = 0; run->family && done < run->count;) {
+            struct span part = {run->family, run->first + done, run->count - done};
+
+            if (hostlist_probe(sorted, &part)) {
+                const char *type = counted_type(run->node, cpus_are);
+
+                cpus += (double)part.count * (double)node_amount_or_zero(store, run->node, type);
+            }
+            done += part.count;
+        }
+    }
+    return cpus;
+}
+
+void site_settle_reservations(struct site *site, const struct rset *before,
+                              const struct rset *after, enum cpus_are cpus_are)
 {
     SCOPED struct hostlist hosts = {0};
-    struct error ignored = {0};
-    uint64_t cpus;
-    const bool may_grow = after != before && site->reservations.len &&
-                          rset_processors(site->store, before, cpus_are, &cpus, &ignored);
 
-    if (may_grow)
-        rset_sorted_hosts(before, &hosts);
+    rset_sorted_hosts(before, &hosts);
     VECTOR_EACH (struct site_reservation, reservation, site->reservations) {
-        if (may_grow && !(reservation->cpus < (double)cpus) && has_all(&reservation->hosts, &hosts))
+        hostlist_sort(&reservation->hosts);
+        if (reservation->cpus >= cpus_among(site->store, before, &reservation->hosts, cpus_are))
+            reservation->cpus = UNKNOWN;
+        if (after != before && !is_known(reservation->cpus) && has_all(&reservation->hosts, &hosts))
             reservation->has_all_nodes = true;
         if (!reservation->has_all_nodes)
             continue;
@@ -248,7 +265,7 @@ const struct rset *cluster_add(const struct site *site, const struct rset *clust
     ARRAY_EACH (const struct run, run, models->runs, models->run_count) {
         struct run model = *run;
 
-        model.node = join_common_partitions(site, run->node);
+        model.node = join_partitions(site, models, run->node);
         if (!check_partition(store, cluster, &model, err) ||
             !add_copies(store, &taken, &model, count, &draft.runs, err))
             return NULL;

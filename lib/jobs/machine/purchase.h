@@ -23,13 +23,14 @@ void cluster_add_future_hosts(struct store *store, const struct rset *cluster,
 
 /* The cluster with count copies of each node of models, which are whole and healthy. Those of g1
  * are g1+1 and on, which is no real host's name. They join the site's partitions that have
- * all nodes. */
+ * all nodes, or all with one of their features. */
 const struct rset *cluster_add(const struct site *site, const struct rset *cluster,
                                const struct rset *models, uint64_t count, struct error *err);
 
-/* When the whole machine stops for maintenance, new nodes do too: each reservation that has all of
- * the cluster before, or that is for all nodes, gets all of it after. */
-void site_widen_reservations(struct site *site, const struct rset *before, const struct rset *after,
-                             enum cpus_are cpus_are);
+/* Judges by the cluster before any change which reservations have their nodes whole, and makes
+ * their cpus UNKNOWN. When the whole machine stops for maintenance, new nodes do too: each that has
+ * all of the cluster before, or that is for all nodes, gets all of it after. */
+void site_settle_reservations(struct site *site, const struct rset *before,
+                              const struct rset *after, enum cpus_are cpus_are);
 
 #endif

@@ -97,7 +97,8 @@ struct site_memory {
 struct site_partition {
     const char *name;
     bool is_up;
-    bool has_all_nodes; /* Nodes=ALL, so also those that are added */
+    bool has_all_nodes;   /* Nodes=ALL, so also those that are added */
+    struct text features; /* it has each node with one of these, so also those that are added */
     double max_time, default_time, over_time;
     double min_nodes, max_nodes, max_cpus_per_node;
     struct site_memory memory;
@@ -166,7 +167,7 @@ struct site_reservation {
     struct hostlist hosts;
     double from, to;
     double cpus; /* over all its hosts, if it may have only some of theirs; otherwise UNKNOWN */
-    bool has_all_nodes; /* whatever hosts says; site_widen_reservations gives it the cluster's */
+    bool has_all_nodes; /* whatever hosts says; site_settle_reservations gives it the cluster's */
     bool is_maintenance;
     bool is_flexible;   /* FLEX: its jobs may also run outside its nodes and its time */
     bool has_any_nodes; /* ANY_NODES: its jobs may run outside its nodes, but only in its time */
