@@ -419,7 +419,8 @@ last occurrence. With the flag ANY_NODES it may use other nodes too. With FLEX
 it may also start at any time, and takes the reserved nodes if they can hold all
 of it.
 
-A reservation of cores has equally many on each of its nodes. Where two
+A reservation with Nodes=ALL or the flag ALL_NODES has every node of the
+cluster. A reservation of cores has equally many on each of its nodes. Where two
 reservations overlap, the jobs of both may run, unless just one of them is for
 maintenance. Under *conservative*, all bookings are made again when an outage or
 a reservation begins or ends.
