@@ -76,9 +76,9 @@ all GPUs, NICs or disks            3N        2N
 over 45% of memory, or a socket    never     2N
 ```
 
-A run with two losses from the last three rows counts as another model. A scheduler's
-record does not show that the GPUs are the same cards, so there half of them or more
-count as the last row.
+A run with two losses from the last three rows counts as another model. In a scheduler's
+record, a run that lacks half of its GPUs or more belongs in the last row, since nothing
+there shows that the cards are the same.
 
 ## Nodes without peers
 

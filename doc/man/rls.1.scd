@@ -83,9 +83,9 @@ A run that several dumps have is listed once, and jobs that are not over come
 last. To recognise a repeated run, *rls* keeps a few bytes for each. The set of a job that
 *rfilter* has emptied has no row.
 
-The sets of a queue or a history are listed as jobs under *--as jobs*. They are also
-listed so if all the names of columns are keys of jobs, and one is *id*, *raw_id*, *start*, *end*,
-*runtime* or a figure that is derived.
+*--as jobs* lists the sets of a queue or a history as jobs. rls also does so unasked if
+every named column is a key of jobs, and one of them is *id*, *raw_id*, *start*, *end*,
+*runtime* or a derived figure.
 
 ## Samples
 
@@ -95,14 +95,14 @@ A row is one value, with the columns *time*, *host*, *job*, *metric*, *resource*
 # PATHS
 
 A path goes up and down the tree and along edges, and follows a directed edge only
-forwards. Of several ways, it takes the one with:
+forwards. rls chooses among several ways by these tests, in order:
 
-. the fewest steps to or from a rack, a cluster or any other container of nodes but a
-  switch;
-. then the fewest steps in the tree, so that a link is preferred to a common container,
-  but not counting those inside a host that is itself an end;
-. then the fewest edges;
-. then the most figures known, the lowest latency, and the widest bandwidth.
+. The fewest steps lead to or from a container of nodes, such as a rack or a cluster. A
+  switch does not count as one.
+. The fewest steps are in the tree, so a link is preferred to a common container. Steps
+  inside a host that is itself an end do not count.
+. The way has the fewest edges.
+. It has the most figures known, then the lowest latency, and then the widest bandwidth.
 
 So it is the most direct linked way, which need not be the fastest, nor the one that a
 network routes. It never passes through another host to get from one switch to the next.

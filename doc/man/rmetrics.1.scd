@@ -177,11 +177,13 @@ jobs are still scored, but throughput counts only those that arrived within the
 window. If a job still runs, the window ends no later than the dump was taken,
 whatever *--until* says.
 
-A file is taken for a dump if its jobs have dates, and it tells neither its
-machine's size nor its own start. So a history or a completion log is a dump,
-and an SWF trace or a replay is not. The window is not narrowed if no job would
-run in it. Nor is it for a single batch of jobs, which all arrive in the first
-tenth of their time and mostly end after the last arrival.
+rmetrics takes a file for a dump if its jobs have dates, and it tells neither its
+machine's size nor its own start. So a history or a completion log is a dump, and an SWF
+trace or a replay is not.
+
+A dump keeps the full window in two cases. One is that no job would run in the narrower
+one. The other is a single batch of jobs, which all arrive in the first tenth of the
+window, and mostly end after the last arrival.
 
 A job is scored, whole, if it arrives at or after *--since* and before
 *--until*, so adjacent windows score each job once. Utilisation, loss of
@@ -239,17 +241,20 @@ _underpredicted_
 
 ## Intervals
 
-With repeats, a figure is the mean over them, plus or minus its 95% confidence
-interval by Student's t. A repeat in which a figure is unknown has no part in
-it. Two scenarios are _paired_ if they have the same seed, the same repeats and
-the same jobs in each. The difference and its interval then come from the
-differences within each repeat, which is much sharper than setting two intervals
-side by side. Otherwise a note says so, and the interval is Welch's, for
-independent samples. There is none if only one of the two has repeats. A change
-is marked with *~* if the difference's interval includes zero. The interval of a
-change in percent is that of the ratio of the two means, by the delta method. It
-is too narrow where the baseline's own interval comes near zero; then go by the
-mark.
+With repeats, a figure is the mean over them, plus or minus its 95% confidence interval
+by Student's t. A repeat in which a figure is unknown has no part in it. The interval of
+a difference between two scenarios depends on their repeats:
+
+- The scenarios are _paired_ if they have the same seed, the same repeats and the same
+  jobs in each. The difference and its interval then come from the differences within
+  each repeat. That is much sharper than setting two intervals side by side.
+- If they are not paired, a note says so, and the interval is Welch's, for independent
+  samples.
+- If only one of them has repeats, there is no interval.
+
+A change is marked with *~* if the difference's interval includes zero. The interval of
+a change in percent is that of the ratio of the two means, by the delta method. It is
+too narrow where the baseline's own interval comes near zero; then go by the mark.
 
 Resampled traces stand for the variation of the workload. The interval says how
 well the repeats fix the mean over such traces, so it narrows as repeats are
@@ -261,14 +266,19 @@ of twenty changes that are really zero, about one will lack its mark.
 
 ## Other forms
 
-JSON, CSV and Prometheus have a row for each scenario and group, with all that a
-file's row has, as means over the repeats. They add the three figures above,
-_scenario_, _label_, _baseline_, _repeats_, _paired_, _same_jobs_ and
-_machine_gpus_. For each figure, _interval_ and _difference_interval_ have half
-the interval's width, _difference_ is in the figure's unit, and _change_ is that
-over the baseline's figure. In JSON these four are objects, which leave out what
-is unknown. In CSV they are columns such as _difference_wait_mean_, and in
-Prometheus they are gauges with the label _figure_.
+JSON, CSV and Prometheus have a row for each scenario and group. It has all that a
+file's row has, as means over the repeats. It also has the three figures above, and
+_scenario_, _label_, _baseline_, _repeats_, _paired_, _same_jobs_ and _machine_gpus_.
+Each figure comes with four more:
+
+- _interval_ is half the width of its interval.
+- _difference_ is its difference from the baseline, in its own unit.
+- _difference_interval_ is half the width of that difference's interval.
+- _change_ is the difference divided by the baseline's figure.
+
+In JSON these four are objects, which leave out what is unknown. In CSV they are columns
+such as _difference_wait_mean_, and in Prometheus they are gauges with the label
+_figure_.
 
 The HTML page has the tables, and charts of the changes, the distribution of
 waits, the queue and the utilisation. The last two show the first repeat. Beyond
@@ -408,12 +418,15 @@ _port_, _peer_, _metric_, _count_
 	The two ends, the metric, and its growth.
 
 _bound_
-	This says how exact the count is. It is "at least" if the counter reached its
-	maximum, or if the previous run of *ibqueryerrors* did not list it. In the
-	second case it counts from the threshold of that run, which must have had no
-	failed query and must have checked at least nine tenths as many ports. It is
-	"since cleared" if there is only one sample, so that the count is the counter
-	itself and not its growth. CSV lacks this column.
+	This says how exact the count is. CSV lacks this column.
+
+	It is "at least" if the counter reached its maximum, or if the previous run of
+	*ibqueryerrors* did not list it. The count then starts from that run's threshold.
+	That run must have had no failed query, and must have checked at least nine tenths
+	as many ports.
+
+	It is "since cleared" if there is only one sample. The count is then the counter
+	itself, and not its growth.
 
 _link_, _jobs_
 	With *--jobs*, the jobs that ran while the counter grew. On a "host's cable"
@@ -434,18 +447,19 @@ have a domain in the samples and none in the jobs.
 
 ## Which samples count
 
-A rate counts for the part of its span in which the job ran. A gauge counts if
-it was read after the job's start and no later than its end. In an average it
-stands for the span before it, and a gauge of power does so even if it was read
-after the end. A running job lasts to the last sample. Time in which a job was
-suspended is not taken out.
+A rate counts for the part of its span in which the job ran. A gauge counts if it was
+read after the job's start and no later than its end. In an average, a gauge stands for
+the span before its reading. So a reading of power just after the job's end still counts
+for the part of that span in which the job ran. A running job lasts to the last sample.
+Time in which a job was suspended is not taken out.
 
-A sample that names a job, by its id or raw id, goes to that job alone, and its
-cgroup metrics are the job's own. A host may have been sampled both for the job
-and as a whole. Each metric is then taken from the job's samples, unless they
-cover less than half as long as the host's, so nothing counts twice. LDMS's
-job_id is only a label on the host's row, so with *--jobs* each job gets its
-part of that row's time.
+A sample that names a job, by its id or raw id, goes to that job alone, and its cgroup
+metrics are the job's own. LDMS's job_id is an exception, since it only labels a row of
+the whole host. With *--jobs*, each job gets its part of that row's time.
+
+A host may have been sampled both for the job and as a whole. So that nothing counts
+twice, each metric comes from the job's samples, unless they cover less than half as
+long as the host's.
 
 ## The basis
 
@@ -462,21 +476,25 @@ least certain one.
 	sockets that it held whole count as its own.
 
 *alone*
-	Only the numbers of its resources are known, but no other known job ran on the
-	host meanwhile. Everything counts as its own. This is only right if *--jobs*
-	has all users' jobs.
+	Only the counts of its resources are known, but no other known job ran on the host
+	meanwhile. Everything counts as its own. This is only right if *--jobs* has all
+	users' jobs.
 
 *shared*
-	Only the numbers are known and another job ran there too, or another job held
-	the same threads. It gets a share of the energy, and no CPU efficiency for that
-	time. GPUs count as its own only if it held all of the host's.
+	Only the counts are known and another job ran there too, or another job held the
+	same threads. It gets a share of the energy, and no CPU efficiency for that time.
+	GPUs count as its own only if it held all of the host's.
 
-Samples name threads by the operating system's numbers, whereas a set's ids are
-logical. So a job's threads are known in three cases. Its set has ids, and that
-set or *--cluster* has the operating system's numbers, as from *rdiscover*(1).
-Or it comes from ClusterCockpit with *hwthreads* and *accelerators*. Or it was
-sampled with *rsample --set*. Where only numbers are known, they are taken to be
-spread evenly over the job's hosts, and its cores to be threads.
+Samples name threads by the operating system's numbers, whereas a set's ids are logical.
+So a job's threads are known only in these cases:
+
+- Its set has ids, and that set or *--cluster* has the operating system's numbers, as
+  from *rdiscover*(1).
+- It comes from ClusterCockpit, with *hwthreads* and *accelerators*.
+- It was sampled with *rsample --set*.
+
+If only counts are known, rmetrics spreads them evenly over the job's hosts, and takes
+its cores for threads.
 
 ## Energy
 
@@ -569,10 +587,15 @@ no hosts, and applies to all.
 These are the verdicts:
 
 *alert*, *caution*, *fine*, *note*
-	Where higher is better, these are for a value of at most the limit alert,
-	caution, normal and peak, in that order. Where lower is better, a value is fine
-	below caution, a caution below alert, and an alert from there up to and at
-	peak.
+	The first row that fits the value gives the verdict:
+
+	```
+	Verdict  Higher is better  Lower is better
+	alert    up to alert       from alert up to peak
+	caution  up to caution     from caution to below alert
+	fine     up to normal      below caution
+	note     up to peak
+	```
 
 *artefact*
 	The value is negative, or beyond peak. Where lower is better, a value beyond
@@ -622,11 +645,13 @@ data:
   mem_used, lower is taken to be better.
 - A metric is unjudged if caution and alert are both 0, a limit is negative, or
   the limits contradict each other.
-- If a sum over GPUs has the limits of one GPU, they are multiplied by the
-  number of GPUs that are judged. Limits are taken for one GPU's when one of a
-  subcluster's N GPUs exceeds peak / sqrt(N). For memory its gpu_memory_total
-  must do so, and otherwise a value within 1.25 times peak. Power that stays
-  below that is held to the limits as they are written.
+- If a sum over GPUs has the limits of one GPU, they are multiplied by the number of
+  GPUs that are judged.
+
+rmetrics recognises the limits of one GPU when a single one of a subcluster's N GPUs
+exceeds peak / sqrt(N). For memory it goes by the GPU's gpu_memory_total. For other
+metrics it goes by the highest value, which must also be below 1.25 times peak. If power
+never gets that high, its limits are used as they are written.
 
 ## Jobs that hold part of a node
 
@@ -636,9 +661,9 @@ over the job's own threads or GPUs is held to the limits as they are. A metric
 is *shared* if it is measured only for the node, or for a socket that the job
 holds in part. To judge such a job's memory, configure cgroup_memory.
 
-A job may be known only by the numbers of its resources, and have a node to
-itself. The node's busy time and sums are then taken for its work. Where lower
-is better, it meets the whole node's limits.
+A job may be known only by the counts of its resources, and have a node to itself. The
+node's busy time and sums are then taken for its work. Where lower is better, it is
+judged by the whole node's limits.
 
 ## Errors of links
 

@@ -255,6 +255,10 @@ A file that is cut off is exit 2 wherever the cut shows. It shows in:
 A value that is cut short can still look sound. So a last line without a line end gets a
 warning in files of sacct, scontrol, pbsnodes, jobcomp, PBS, Batsim and LDMS.
 
+If the last line of a Slurm topology has no line end, it is exit 2 where that line stops
+in half a switch or block, or names a host that *slurm.conf* lacks. If the file is
+whole, end the line.
+
 Some cuts cannot be seen: one between two records, or between two lines of YAML,
 *slurm.conf* or a file of hosts. Compress a file before you copy it, and any cut is
 found.

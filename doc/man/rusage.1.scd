@@ -19,32 +19,36 @@ how to take one.
 ## What counts
 
 - Each job is clipped to the period, so adjacent periods add up to the whole.
-  Steps, and jobs that never started, add nothing. Each run of a requeued or
-  resized job counts with what that run held.
-- A run that several files list counts once. Two records are of one run if they
-  have the same id, the same cluster if both name one, and the same start. So
-  are two such records that overlap in time, unless their submit times or users
-  differ. Of records in different files, the one that leaves least unsaid counts,
-  in any order of the files. Of equally full ones, the first counts.
-- A running job counts for the run time and the suspended time that its record
-  gives, and never up to the present. Its record may lack the run time, or, if
-  it is suspended, the suspended time. It then counts up to *--at*, or else up
-  to the last time that its file mentions, if that is after its start. A running
-  pod has no run time, and without *--at* its hours are unknown.
-- A pod's replica of a time-sliced GPU counts as its fraction of the card, if
-  the files also list its Node. Otherwise there is a warning, and GPUs count as
-  they were requested, but those named _nvidia.com/gpu.shared_ are unknown. A
-  replica of a MIG slice, such as _nvidia.com/mig-1g.5gb.shared_, is always
-  unknown.
-- A suspended job gives up its CPUs and keeps the rest, as in Slurm's
-  accounting. No record says when it was suspended, so it is taken to have run
-  first.
+- Steps, and jobs that never started, add nothing.
+- Each run of a requeued or resized job counts with what that run held.
 - A job that shares a node has the hours of a whole node.
-- If a job does not say how much it held of something, its group's hours of that
-  are unknown. Billing is the exception: in a file where other jobs have it, a
-  job without it has 0, since Slurm leaves out a billing of 0.
-- Any other job that has neither an end nor a run time leaves its group's hours
-  unknown, unless its limit had passed before the period.
+- A suspended job gives up its CPUs and keeps the rest, as in Slurm's accounting. No
+  record says when it was suspended, so it is taken to have run first.
+- If a job does not say how much it held of something, its group's hours of that are
+  unknown. Billing is the exception, since Slurm leaves out a billing of 0. A job
+  without it has 0 if other jobs in its file have it.
+- A pod's replica of a time-sliced GPU counts as a fraction of the card; see PODS AS
+  JOBS in *rsets-kubernetes*(7).
+
+## Runs that several files list
+
+Such a run counts once. Two records can be of one run only if they have the same id, and
+the same cluster if both name one. They are of one run if they also have the same start.
+They are too if they overlap in time, unless their submit times or users differ.
+
+Of records in different files, rusage uses the most complete, whatever the order of the
+files. Of equally complete ones, it uses the first.
+
+## Jobs that have not ended
+
+A running job counts for the run time and the suspended time that its record gives, and
+never up to the present. The record may lack the run time, or a suspended job's
+suspended time. The job then counts up to *--at*. Without *--at*, it counts up to the
+last time that its file mentions, if that is after its start.
+
+A running pod has no run time, and without *--at* its hours are unknown. Any other job
+that has neither an end nor a run time leaves its group's hours unknown, unless its
+limit had passed before the period.
 
 ## Differences from sreport
 
