@@ -3,11 +3,13 @@
 /* The last line with content, if the text has no line end and no comment shows that line whole. */
 static struct text open_line(struct text text)
 {
+    if (!lacks_line_end(text))
+        return text_of("");
     const struct text content = text_trim(text);
     const char *feed = memrchr(content.at, '\n', content.len);
     const struct text line = feed ? text_between(feed, content.at + content.len) : content;
 
-    if (!lacks_line_end(text) || text_contains(line, "#"))
+    if (text_contains(line, "#"))
         return text_of("");
     return text_trim(line);
 }
