@@ -127,3 +127,11 @@ reservation() {
     job 2 'user: "ann", account: "lab", nodes: 2, cores: 8'
     is '0 null' 'starts --site assoc'
 }
+
+@test "a tree of accounts keeps its levels in a spreadsheet's CSV" {
+    conf AccountingStorageEnforce=limits
+    printf '%s\n' Cluster,Account,User,GrpTRES test,root,, 'test, sci,,"cpu=4,node=2"' 'test,  lab,,"cpu=8,node=2"' 'test,   lab,ann,' >assoc
+    job 1 'user: "ann", account: "lab"'
+    job 2 'user: "ann", account: "lab"'
+    is '0 3600' 'starts --site assoc'
+}

@@ -136,6 +136,9 @@ static void split_quoted(struct site_table *table, struct text line, char separa
         const char *copy = arena_copy(&table->unquoted, cell->text.at, cell->text.len);
 
         add_cell(&table->cells, (struct text){copy, cell->text.len}, false);
+        /* The spaces that CSV passes over are the tree's indentation. */
+        for (size_t at = cell->offset; at && line.at[at - 1] == ' '; at--)
+            LAST(table->cells).indent++;
     }
     csv_close(&csv);
 }
