@@ -449,9 +449,9 @@ have a domain in the samples and none in the jobs.
 
 A rate counts for the part of its span in which the job ran. A gauge counts if it was
 read after the job's start and no later than its end. In an average, a gauge stands for
-the span before its reading. So a reading of power just after the job's end still counts
-for the part of that span in which the job ran. A running job lasts to the last sample.
-Time in which a job was suspended is not taken out.
+the span before its reading. For the job's energy, a reading of power after its end
+counts too, for the part of that span in which the job ran. A running job lasts to the
+last sample. Time in which a job was suspended is not taken out.
 
 A sample that names a job, by its id or raw id, goes to that job alone, and its cgroup
 metrics are the job's own. LDMS's job_id is an exception, since it only labels a row of
