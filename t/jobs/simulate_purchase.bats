@@ -86,6 +86,9 @@ quiet() {
     printf '%s\n' "$header" "test|r|cpu=12|$times||a,b" >reserved
     said --site reserved --remove a
     is 3600 'jq .start out'
+    printf '%s\n' "$header" "test|r|cpu=8|$times||a,gone[1-3]" >reserved
+    said --site reserved --remove b
+    is 100 'jq .start out'
 }
 
 @test "the removal of a partition's last node is named as the cause" {

@@ -196,10 +196,13 @@ static bool has_all(const struct hostlist *sorted, const struct hostlist *wanted
     return !missing.len;
 }
 
-static double cpus_among(struct store *store, const struct rset *cluster,
-                         const struct hostlist *sorted, enum cpus_are cpus_are)
+/* Hosts that the cluster lacks are taken to be like the others. They may be old and smaller, so
+ * maintenance need only cover those that it has. */
+static bool has_whole_nodes(struct store *store, const struct rset *cluster,
+                            const struct site_reservation *reservation, enum cpus_are cpus_are)
 {
-    double cpus = 0;
+    const struct hostlist *sorted = &reservation->hosts;
+    double cpus = 0, nodes = 0;
 
     ARRAY_EACH (const struct run, run, cluster->runs, cluster->run_count) {
         for (uint64_t done = 0; run->family && done < run->count;) {
@@ -209,11 +212,14 @@ static double cpus_among(struct store *store, const struct rset *cluster,
                 const char *type = counted_type(run->node, cpus_are);
 
                 cpus += (double)part.count * (double)node_amount_or_zero(store, run->node, type);
+                nodes += (double)part.count;
             }
             done += part.count;
         }
     }
-    return cpus;
+    if (reservation->is_maintenance)
+        return reservation->cpus >= cpus;
+    return reservation->cpus * nodes >= cpus * (double)hostlist_count(sorted);
 }
 
 void site_settle_reservations(struct site *site, const struct rset *before,
@@ -224,7 +230,7 @@ void site_settle_reservations(struct site *site, const struct rset *before,
     rset_sorted_hosts(before, &hosts);
     VECTOR_EACH (struct site_reservation, reservation, site->reservations) {
         hostlist_sort(&reservation->hosts);
-        if (reservation->cpus >= cpus_among(site->store, before, &reservation->hosts, cpus_are))
+        if (has_whole_nodes(site->store, before, reservation, cpus_are))
             reservation->cpus = UNKNOWN;
         if (after != before && !is_known(reservation->cpus) && has_all(&reservation->hosts, &hosts))
             reservation->has_all_nodes = true;
