@@ -194,6 +194,8 @@ int natural_compare(const char *a, const char *b)
 
     if (a == b)
         return 0;
+    while (*x == *y && *x > '9')
+        x++, y++;
     while (*x || *y) {
         if (!is_digit(*x) || !is_digit(*y)) {
             if (*x != *y)

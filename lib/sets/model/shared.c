@@ -106,13 +106,23 @@ static void note_missing(const struct shared_list *list, const struct attrs *wit
             PUSH(*missing, within->at[i]);
 }
 
+/* Neighbours mostly lie in the same containers, which need be looked up only once. */
+static const struct attrs *new_within(const struct runs *runs, size_t index)
+{
+    const struct attrs *within = runs->at[index].node.profile->within;
+
+    if (index && within == runs->at[index - 1].node.profile->within)
+        return NULL;
+    return within;
+}
+
 static bool add_missing(struct store *store, struct shared_list *list, const struct runs *runs,
                         struct error *err)
 {
     SCOPED struct attr_list names = {0};
 
     for (size_t i = 0; i < runs->len; i++)
-        note_missing(list, runs->at[i].node.profile->within, &names);
+        note_missing(list, new_within(runs, i), &names);
     for (size_t i = 0; i < list->len; i++)
         note_missing(list, list->at[i].within, &names);
     const struct attrs *missing = attrs_take(store, &names);
@@ -180,7 +190,7 @@ bool shared_settle(struct store *store, struct shared_list *list, const struct r
     size_t kept = 0;
 
     for (size_t i = 0; i < runs->len; i++)
-        if (!climb_from(&climb, runs->at[i].node.profile->within, 1, err))
+        if (!climb_from(&climb, new_within(runs, i), 1, err))
             return false;
     for (size_t i = 0; i < list->len; i++)
         if (list->at[i].held && !visit(&climb, i, 1, err))

@@ -5,7 +5,6 @@
 #include "sets/algebra/combine.h"
 #include "sets/model/above.h"
 #include "sets/place/counted_gpus.h"
-#include "sets/place/device_choice.h"
 #include "sets/place/placer.h"
 #include "sets/place/restricted.h"
 
@@ -14,10 +13,18 @@
 
 static uint64_t amount_of(struct store *store, struct node node, const char *type)
 {
-
     if (!node.profile->shape && holds_only_ids(node.holds))
         return idset_count(holds_ids(node.holds, type, HOLD_IDS));
     return node_amount_or_zero(store, node, type);
+}
+
+/* above has the ancestors of the run before, and gets this one's. Neighbours mostly share them. */
+static void next_ancestors(const struct rset *set, size_t index, struct ancestors *above)
+{
+    const struct attrs *within = set->runs[index].node.profile->within;
+
+    if (!index || within != set->runs[index - 1].node.profile->within)
+        ancestors_find(set, within, above);
 }
 
 void allocator_open(struct allocator *a, struct store *store, const struct rset *set,
@@ -30,7 +37,8 @@ void allocator_open(struct allocator *a, struct store *store, const struct rset 
                             .policy = policy,
                             .shared_free =
                                 store_array(store, set->shared_count, sizeof(const struct idset *)),
-                            .vacancies = vacancies_create(store, set, by_nvlink)};
+                            .vacancies = vacancies_create(store, set, by_nvlink),
+                            .members = memory_array(set->shared_count, sizeof *a->members)};
     for (size_t i = 0; i < set->shared_count; i++)
         a->shared_free[i] = set->shared[i].held;
     for (size_t i = 0; i < set->run_count; i++) {
@@ -39,17 +47,22 @@ void allocator_open(struct allocator *a, struct store *store, const struct rset 
 
         entry.run.node = node_unslotted(store, entry.run.node);
         PUSH(a->runs, entry);
-        ancestors_find(set, entry.run.node.profile->within, &above);
+        next_ancestors(set, i, &above);
         vacancies_add(a->vacancies, set, &above, entry.run.count, entry.cores);
+        for (size_t j = 0; j < above.len; j++)
+            PUSH(a->members[above.at[j] - set->shared], (uint32_t)i);
     }
     for (size_t i = 0; set->shared_count && i < a->runs.len; i++) {
-        ancestors_find(set, a->runs.at[i].run.node.profile->within, &above);
+        next_ancestors(set, i, &above);
         vacancy_keys(a->vacancies, set, &above, a->runs.at[i].vacancy_keys);
     }
 }
 
 void allocator_close(struct allocator *a)
 {
+    for (size_t i = 0; i < a->set->shared_count; i++)
+        free(a->members[i].at);
+    free(a->members);
     free(a->runs.at);
     free(a->grants.at);
 }
@@ -101,25 +114,33 @@ static bool has_share_left(const struct holds *holds)
     return false;
 }
 
+static void scope_add(const struct allocator *a, struct scope *scope, size_t index, bool by_switch)
+{
+    struct free_run entry = a->runs.at[index];
+
+    if (!entry.run.count || !entry.run.node.holds)
+        return;
+    entry.order = index;
+    if (!by_switch)
+        memset(entry.vacancy_keys, 0, sizeof entry.vacancy_keys);
+    entry.lends = a->packs_shares && !by_switch && has_share_left(entry.run.node.holds);
+    entry.cores = policy_key(a->policy, entry.cores);
+    PUSH(scope->at, entry);
+}
+
 void scope_fill(const struct allocator *a, struct scope *scope, bool by_switch)
 {
-    const struct attrs *within = NULL;
-    bool under = !scope->under;
+    size_t next = 0;
 
     scope->at.len = scope->cursor = 0;
-    for (size_t i = 0; i < a->runs.len; i++) {
-        struct free_run entry = a->runs.at[i];
-
-        if (entry.run.node.profile->within != within)
-            under = is_under(a->set, within = entry.run.node.profile->within, scope->under);
-        entry.order = i;
-        if (!by_switch)
-            memset(entry.vacancy_keys, 0, sizeof entry.vacancy_keys);
-        entry.lends = a->packs_shares && !by_switch && has_share_left(entry.run.node.holds);
-        entry.cores = policy_key(a->policy, entry.cores);
-        if (under && entry.run.count && entry.run.node.holds)
-            PUSH(scope->at, entry);
+    if (scope->under) {
+        VECTOR_EACH (const uint32_t, member, a->members[scope->under - a->set->shared])
+            scope_add(a, scope, *member, by_switch);
+        next = a->set->run_count;
     }
+    for (; next < a->runs.len; next++)
+        if (is_under(a->set, a->runs.at[next].run.node.profile->within, scope->under))
+            scope_add(a, scope, next, by_switch);
     SORT(scope->at, by_preference);
 }
 

@@ -3,9 +3,10 @@
 #define RSETS_SETS_PLACE_ALLOCATE_NODES_H
 
 #include "sets/place/allocate.h"
+#include "sets/place/device_choice.h"
 #include "sets/place/packing.h"
 
-/* Like nodes, and what is left of them.A node that gives something becomes a run of its own. */
+/* Like nodes, and what is left of them. A node that gives something becomes a run of its own. */
 struct free_run {
     struct run run;
     uint64_t cores;
@@ -31,6 +32,7 @@ struct allocator {
     VECTOR(struct grant) grants;
     const struct idset **shared_free;
     struct vacancy *vacancies; /* for each shared resource */
+    struct indexes *members;   /* for each as well: the set's runs that lie under it */
     uint64_t next_slot;
     bool packs_shares;
     bool in_slot; /* one that spans nodes; next_slot is its number */
