@@ -1,7 +1,7 @@
 #include "io/json.h"
 
 #include "base/limits.h"
-#include "io/frame.h"
+#include "io/json_parts.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -58,7 +58,7 @@ bool json_fault(struct json *json, size_t offset, const char *format, ...)
     return json_blame(json, offset);
 }
 
-static bool bad_syntax(struct json *json, const char *at, const char *message)
+bool json_bad_syntax(struct json *json, const char *at, const char *message)
 {
     if (json->failed)
         return false;
@@ -105,7 +105,7 @@ enum json_kind json_peek(struct json *json)
     default:
         if (c == '-' || is_digit(c))
             return JSON_NUMBER;
-        bad_syntax(json, json->at, "expected a JSON value");
+        json_bad_syntax(json, json->at, "expected a JSON value");
         return JSON_NONE;
     }
 }
@@ -120,81 +120,6 @@ static bool expect(struct json *json, enum json_kind kind)
 
     return json_fault(json, json_offset(json), "%.*s%sexpected %s, found %s", SHOWN(key),
                       key.len ? ": " : "", json_kind_name(kind), json_kind_name(found));
-}
-
-static bool scan_hex(struct json *json, const char **at, uint32_t *code)
-{
-    *code = 0;
-    for (int i = 0; i < 4; i++, ++*at) {
-        int c = *at < json->end ? **at : 0, lower = c | 0x20;
-
-        if (!is_digit((char)c) && (lower < 'a' || lower > 'f'))
-            return bad_syntax(json, *at, "\\u needs four hexadecimal digits");
-        *code = *code << 4 | (uint32_t)(is_digit((char)c) ? c - '0' : lower - 'a' + 10);
-    }
-    return true;
-}
-
-/* at is just past the backslash. */
-static bool scan_escape(struct json *json, const char **at, struct buffer *out)
-{
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    uint32_t code, low = 0;
-
-    if (*at < json->end && is_one_of(**at, letters)) {
-        put_char(out, meanings[strchr(letters, *(*at)++) - letters]);
-        return true;
-    }
-    if (*at == json->end || **at != 'u')
-        return bad_syntax(json, *at, "unknown escape in a string");
-    ++*at;
-    if (!scan_hex(json, at, &code))
-        return false;
-    if (code >> 11 == 0x1b) {
-        if (json->end - *at < 2)
-            return bad_syntax(json, json->end, "");
-        if (text_starts(text_between(*at, json->end), "\\u")) {
-            *at += 2;
-            if (!scan_hex(json, at, &low))
-                return false;
-        }
-        if (code >> 10 != 0x36 || low >> 10 != 0x37)
-            return bad_syntax(json, *at - 1, "half of a surrogate pair in a string");
-        code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-    }
-    put_utf8(out, code);
-    return true;
-}
-
-static struct text scan_hard_string(struct json *json, const char *at)
-{
-    SCOPED struct buffer out = {0};
-
-    while (!json->failed && (at == json->end || *at != '"')) {
-        size_t len = at < json->end ? utf8_length(text_between(at, json->end)) : 0;
-
-        if (!len) {
-            bool cut = json->end - at < 4 && !memchr(at, '"', (size_t)(json->end - at));
-
-            bad_syntax(json, cut ? json->end : at,
-                       "a string is not UTF-8, as our JSON must be under any encoding");
-        } else if (*at == '\n' || *at == '\r') {
-            bad_syntax(json, text_trim(text_between(at, json->end)).len ? at : json->end,
-                       "the line ends inside a string");
-        } else if ((unsigned char)*at < ' ') {
-            bad_syntax(json, at, "a control character in a string");
-        } else if (*at == '\\') {
-            at++;
-            scan_escape(json, &at, &out);
-        } else {
-            put_bytes(&out, at, len);
-            at += len;
-        }
-    }
-    if (json->failed)
-        return text_of("");
-    json->at = at + 1;
-    return (struct text){arena_copy(&json->arena, out.at, out.len), out.len};
 }
 
 /* Flags, in the top bit of each byte, at least the first that is a quote, a backslash, a control
@@ -225,7 +150,7 @@ static inline struct text scan_string(struct json *json)
     while (at < json->end && *at != '"' && *at != '\\' && (signed char)*at >= ' ')
         at++;
     if (at == json->end || *at != '"')
-        return scan_hard_string(json, start);
+        return json_hard_string(json, start);
     json->at = at + 1;
     return text_between(start, at);
 }
@@ -250,7 +175,7 @@ static bool scan_digits(struct json *json)
     while (at < json->end && is_digit(*at))
         at++;
     json->at = at;
-    return at > start || bad_syntax(json, start, "expected a digit");
+    return at > start || json_bad_syntax(json, start, "expected a digit");
 }
 
 struct text json_number(struct json *json)
@@ -263,7 +188,7 @@ struct text json_number(struct json *json)
     const char *digits = json->at;
 
     if (scan_digits(json) && *digits == '0' && json->at - digits > 1)
-        bad_syntax(json, digits, "a number has no leading zero");
+        json_bad_syntax(json, digits, "a number has no leading zero");
     if (accept(json, '.', '.'))
         scan_digits(json);
     if (accept(json, 'e', 'E')) {
@@ -278,7 +203,7 @@ static void scan_literal(struct json *json, const char *word)
     for (; *word && json->at < json->end && *json->at == *word; word++)
         json->at++;
     if (*word)
-        bad_syntax(json, json->at, "expected true, false or null");
+        json_bad_syntax(json, json->at, "expected true, false or null");
 }
 
 bool json_bool(struct json *json)
@@ -321,7 +246,7 @@ struct json_scope json_enter(struct json *json, enum json_kind kind)
     if (!expect(json, kind))
         return (struct json_scope){0};
     if (json->depth >= LIMIT_NESTING) {
-        bad_syntax(json, json->at, "nested deeper than the limit of 512");
+        json_bad_syntax(json, json->at, "nested deeper than the limit of 512");
         return (struct json_scope){0};
     }
     json->at++;
@@ -357,9 +282,9 @@ static inline bool advance(struct json *json, struct json_scope *scope, char clo
     }
     if (scope->count++) {
         if (c != ',' && closer == '}')
-            return bad_syntax(json, json->at, "expected ',' or '}'");
+            return json_bad_syntax(json, json->at, "expected ',' or '}'");
         if (c != ',')
-            return bad_syntax(json, json->at, "expected ',' or ']'");
+            return json_bad_syntax(json, json->at, "expected ',' or ']'");
         json->at++;
     }
     return true;
@@ -400,12 +325,12 @@ static inline bool next_member(struct json *json, struct json_scope *scope,
         return false;
     }
     if (next_byte(json) != '"')
-        return bad_syntax(json, json->at, "expected a key in double quotes");
+        return json_bad_syntax(json, json->at, "expected a key in double quotes");
     const char *start = json->at;
 
     scope->key = scan_string(json);
     if (json->failed || next_byte(json) != ':')
-        return bad_syntax(json, json->at, "expected ':' after the key");
+        return json_bad_syntax(json, json->at, "expected ':' after the key");
     const bool foreseen =
         likely && scope->foreseen + 1 == scope->count && text_equal(*likely, scope->key);
 
@@ -462,40 +387,5 @@ bool json_finish(struct json *json)
 {
     next_byte(json);
     return !json->failed &&
-           (json->at == json->end || bad_syntax(json, json->at, "text after the JSON value"));
-}
-
-struct text json_skim(struct json *json)
-{
-    if (json_peek(json) < JSON_ARRAY)
-        return json_skip(json);
-    struct text value = text_between(json->at, json->end);
-
-    value.len = frame_scan(&(struct frame){0}, value);
-    if (!value.len)
-        return json_skip(json);
-    json->at += value.len;
-    return value;
-}
-
-bool json_find(struct text object, const char *keys, struct text *key, size_t *offset)
-{
-    struct error ignored;
-    struct json json = json_open(object, &ignored);
-    bool found = false;
-
-    ignored.collect = NULL;
-    JSON_MEMBERS (member, &json) {
-        *offset = json_offset(&json);
-        for (struct text rest = text_of(keys); !found && text_word(&rest, key);)
-            found = text_equal(*key, member.key);
-        if (found)
-            break;
-        if (json_peek(&json) < JSON_ARRAY)
-            json_skip(&json);
-        else
-            json.at += frame_scan(&(struct frame){0}, text_between(json.at, json.end));
-    }
-    json_close(&json);
-    return found;
+           (json->at == json->end || json_bad_syntax(json, json->at, "text after the JSON value"));
 }

@@ -1,5 +1,7 @@
 #include "io/json_pattern.h"
 
+#include "io/json_parts.h"
+
 /* A longer number may be past 2^53, and is then kept as a string. */
 enum { MOST_DIGITS = 15 };
 
@@ -37,22 +39,11 @@ static inline size_t common_length(struct text a, struct text b)
     return len;
 }
 
-/* Whether all its bytes are printable ASCII, and none is a quote or a backslash. */
-static inline bool is_plain_word(uint64_t word)
-{
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    const uint64_t marks = ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
-    const uint64_t unprintable = (word - ones * ' ') | (word + ones) | word;
-
-    return !((marks | unprintable) & ones * 0x80);
-}
-
 static inline size_t end_of_plain(struct text text, size_t at)
 {
-    while (text.len - at >= sizeof(uint64_t) && is_plain_word(word_at(text.at + at)))
+    while (text.len - at >= sizeof(uint64_t) && json_are_plain(word_at(text.at + at)))
         at += sizeof(uint64_t);
-    while (at < text.len && (unsigned char)(text.at[at] - ' ') < 0x7f - ' ' && text.at[at] != '"' &&
-           text.at[at] != '\\')
+    while (at < text.len && json_is_plain(text.at[at]))
         at++;
     return at;
 }

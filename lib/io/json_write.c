@@ -1,20 +1,6 @@
 #include "base/hash.h"
 #include "io/encoding.h"
-#include "io/json.h"
-
-static bool is_plain(char c)
-{
-    return (unsigned char)(c - ' ') < 0x7f - ' ' && c != '"' && c != '\\';
-}
-
-static bool are_plain(uint64_t bytes)
-{
-    const uint64_t ones = UINT64_MAX / 0xff;
-    const uint64_t outside = bytes | (bytes + ones) | (bytes - ones * ' ');
-    const uint64_t special = ((bytes ^ ones * '"') - ones) | ((bytes ^ ones * '\\') - ones);
-
-    return !((outside | special) & ones << 7);
-}
+#include "io/json_parts.h"
 
 /* Copies a text of 4 to 16 bytes, as most keys are, by two loads. False unless it is all plain. */
 static bool copy_short(char *to, const unsigned char *from, size_t len)
@@ -24,11 +10,11 @@ static bool copy_short(char *to, const unsigned char *from, size_t len)
     if (len < 8) {
         memcpy(to, from, 4);
         memcpy(to + len - 4, from + len - 4, 4);
-        return are_plain(load_4(from) << 32 | load_4(from + len - 4));
+        return json_are_plain(load_4(from) << 32 | load_4(from + len - 4));
     }
     memcpy(to, from, 8);
     memcpy(to + len - 8, from + len - 8, 8);
-    return are_plain(load_8(from)) && are_plain(load_8(from + len - 8));
+    return json_are_plain(load_8(from)) && json_are_plain(load_8(from + len - 8));
 }
 
 __attribute__((noinline)) static void put_escaped(struct buffer *out, struct text text)
@@ -39,7 +25,7 @@ __attribute__((noinline)) static void put_escaped(struct buffer *out, struct tex
     while (text.len) {
         size_t len = 0;
 
-        while (len < text.len && is_plain(text.at[len]))
+        while (len < text.len && json_is_plain(text.at[len]))
             len++;
         unsigned char c = (unsigned char)text.at[0];
 
@@ -89,7 +75,7 @@ void put_key(struct buffer *out, const char *key)
     size_t len = 0;
 
     put_comma(out);
-    while (is_plain(key[len]))
+    while (json_is_plain(key[len]))
         len++;
     if (key[len]) {
         put_quoted(out, text_of(key));
