@@ -24,7 +24,11 @@ bool text_ends(struct text text, const char *suffix)
 
 bool text_contains(struct text text, const char *part)
 {
-    return text.len && memmem(text.at, text.len, part, strlen(part));
+    /* memchr is many times faster, and a guess at a format mostly asks for what is not there. */
+    const char *first = text.len && *part ? memchr(text.at, *part, text.len) : text.at;
+
+    return text.len && first &&
+           memmem(first, (size_t)(text.at + text.len - first), part, strlen(part));
 }
 
 bool text_is_nocase(struct text text, const char *string)

@@ -138,13 +138,22 @@ enum step table_find_header(struct table *table, struct error *err)
     return step == STEP_MORE && !accept_header(table, err) ? STEP_FAILED : step;
 }
 
+/* The comma where there is no other, and else 0 for a search. A folded list of hosts is one row of
+ * thousands of cells, which the search would read again for each separator. */
+static char only_separator(struct text text)
+{
+    if (text_contains(text, ";") || text_contains(text, "\t") || text_contains(text, "|"))
+        return 0;
+    return ',';
+}
+
 bool table_recognises(const struct table_kind *kind, const struct document *document)
 {
     struct document head = *document;
     struct error ignored = {0};
 
     head.text.len = LESSER(head.text.len, HEAD_BYTES);
-    struct table table = table_open(kind, &head, 0);
+    struct table table = table_open(kind, &head, only_separator(head.text));
     const bool found = seek_header(&table, &ignored) == STEP_MORE;
 
     table_close(&table);
