@@ -5,7 +5,8 @@
  * both n[1-9]-x1 and n1-x[1-9] whole. This one bounds the harm of a wrong choice: a range of the
  * last digits costs about 100 names, and one before a suffix such as -x1 about 10,000.
  *
- * That only saves room: sets and folded lists order and group all names by their last digits. */
+ * That only saves room: a set orders all names by their last digits, and a list folds by them. But
+ * hostlist_sort goes by family, so it puts n[1-2]-ib0 before n[1-2]-ib1. */
 #ifndef RSETS_BASE_HOST_NUMBER_H
 #define RSETS_BASE_HOST_NUMBER_H
 

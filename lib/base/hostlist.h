@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/store.h"
 
-/* A name is a family and a number: its last run of digits. The width is exact, so n7, n07 and
+/* A name is a family and a number (base/host_number.h). The width is exact, so n7, n07 and
  * n10 can never be confused. A name without a number has width 0. Interned. */
 struct family {
     const char *prefix, *suffix;

@@ -35,8 +35,7 @@ static bool reaches(struct store *store, const struct run *run, struct span key)
     return compare_keys(last, key) > 0;
 }
 
-/* n[1-2]-ib0 and n[1-2]-ib1 take turns, so a run that reaches into the next is cut into its nodes.
- */
+/* n[1-2]-ib0 and n[1-2]-ib1 take turns, so a run that reaches into the next is cut up. */
 static void order_by_last_digits(struct store *store, struct runs *runs, size_t first)
 {
     SCOPED struct keyed_runs keyed = {0};

@@ -43,7 +43,7 @@ void allocator_open(struct allocator *a, struct store *store, const struct rset 
         a->shared_free[i] = set->shared[i].held;
     for (size_t i = 0; i < set->run_count; i++) {
         struct free_run entry = {
-            .run = set->runs[i], .cores = amount_of(store, set->runs[i].node, "core"), .order = i};
+            .run = set->runs[i], .cores = amount_of(store, set->runs[i].node, "core"), .origin = i};
 
         entry.run.node = node_unslotted(store, entry.run.node);
         PUSH(a->runs, entry);
@@ -103,7 +103,9 @@ static int by_preference(const void *left, const void *right)
     for (size_t kind = 0; kind < PACKING_KINDS; kind++)
         if (a->vacancy_keys[kind] != b->vacancy_keys[kind])
             return ORDER(b->vacancy_keys[kind], a->vacancy_keys[kind]);
-    return a->cores != b->cores ? ORDER(a->cores, b->cores) : runs_by_rank(&a->run, &b->run);
+    if (a->cores != b->cores)
+        return ORDER(a->cores, b->cores);
+    return a->origin != b->origin ? ORDER(a->origin, b->origin) : runs_by_rank(&a->run, &b->run);
 }
 
 static bool has_share_left(const struct holds *holds)

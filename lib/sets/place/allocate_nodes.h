@@ -11,6 +11,7 @@ struct free_run {
     struct run run;
     uint64_t cores;
     uint64_t vacancy_keys[PACKING_KINDS];
+    size_t origin; /* the place in the set of the run that it is, or was a part of */
     size_t order;
     bool lends;   /* in a scope that packs shares: it has room on a divided GPU */
     size_t slots; /* made in it by this allocation */
