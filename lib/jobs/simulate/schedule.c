@@ -121,6 +121,16 @@ static void watch(struct simulation *sim, size_t job)
                    sim->attempts[job].sequence, job);
 }
 
+bool simulation_has_room(const struct simulation *sim, size_t job)
+{
+    const double until = planned_end(sim->now, sim->attempts[job].estimate);
+    struct sim_machine *machine = sim->machine;
+
+    if (until > machine->ops->room(machine, sim->now, sim->attempts[job].cores))
+        return false;
+    return !machine->ops->may_start || machine->ops->may_start(machine, job, sim->now, until);
+}
+
 bool simulation_start(struct simulation *sim, size_t job)
 {
     struct job *record = &sim->jobs[job];

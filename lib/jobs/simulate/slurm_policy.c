@@ -16,18 +16,20 @@ struct group {
 };
 
 struct candidate {
-    size_t sequence; /* of the job in this slot that the rest is about, plus 1 */
     size_t groups[GROUPINGS];
     bool never_reserves;
+    bool is_counted; /* in its block */
 };
 
 /* How far a pass has come in one queue. */
 struct cursor {
     struct simulation *sim;
     size_t next;
-    size_t hopeful; /* a job, from next on, that may be able to start; NO_JOB if none can */
-    size_t blocks;  /* that have a waiting job */
+    bool has_hope; /* false if no job from next on can start */
+    size_t blocks; /* that have a waiting job */
     size_t blocked;
+    struct job_slots tested; /* by this backfill */
+    size_t planned;          /* how many of those have had their turn in the plan */
 };
 
 struct slurm_policy {
@@ -72,6 +74,8 @@ void slurm_policy_destroy(struct slurm_policy *slurm)
 {
     if (!slurm)
         return;
+    VECTOR_EACH (struct cursor, cursor, slurm->cursors)
+        free(cursor->tested.at);
     free(slurm->cursors.at);
     free(slurm->candidates.at);
     free(slurm->groups.at);
@@ -106,7 +110,14 @@ static struct group *group_of(struct slurm_policy *slurm, size_t job, enum group
     return group;
 }
 
-/* A job that a limit has held arrives again. */
+static void note_leaving(struct slurm_policy *slurm, struct cursor *cursor, size_t job)
+{
+    if (slurm->candidates.at[job].is_counted)
+        cursor->blocks -= !--group_of(slurm, job, BY_BLOCK)->waiting;
+    slurm->candidates.at[job].is_counted = false;
+}
+
+/* A job that was held or parked arrives again. One that was parked left without notice. */
 static void note_arrival(struct slurm_policy *slurm, struct cursor *cursor, size_t slot)
 {
     const struct job *job = &cursor->sim->jobs[slot];
@@ -115,13 +126,11 @@ static void note_arrival(struct slurm_policy *slurm, struct cursor *cursor, size
 
     while (slurm->candidates.len <= slot)
         PUSH(slurm->candidates, (struct candidate){0});
+    note_leaving(slurm, cursor, slot);
     struct candidate *own = &slurm->candidates.at[slot];
-
-    if (own->sequence == attempt->sequence + 1)
-        return;
     const size_t qos = site_qos_of(slurm->site, job);
 
-    own->sequence = attempt->sequence + 1;
+    own->is_counted = true;
     own->never_reserves = qos != SITE_NONE && (slurm->site->qos.at[qos].flags & QOS_NO_RESERVE);
     own->groups[BY_PARTITION] = group_number(slurm, BY_PARTITION, job->partition, none);
     own->groups[BY_USER] = group_number(slurm, BY_USER, job->user, none);
@@ -135,9 +144,11 @@ static void note_arrival(struct slurm_policy *slurm, struct cursor *cursor, size
 
 /* The walk through all queues, in order */
 
-static void find_hopeful(struct cursor *cursor, size_t after)
+static void look_ahead(struct cursor *cursor, size_t after)
 {
-    cursor->hopeful = policy_next_hopeful(cursor->sim, after);
+    const struct simulation *sim = cursor->sim;
+
+    cursor->has_hope = queue_next_fit(sim->queue, after, sim->machine, sim->now) != NO_JOB;
 }
 
 static void begin_pass(struct slurm_policy *slurm)
@@ -145,8 +156,8 @@ static void begin_pass(struct slurm_policy *slurm)
     slurm->pass++;
     VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
         cursor->next = queue_next(cursor->sim->queue, NO_JOB);
-        cursor->blocked = 0;
-        find_hopeful(cursor, NO_JOB);
+        cursor->blocked = cursor->tested.len = cursor->planned = 0;
+        look_ahead(cursor, NO_JOB);
     }
 }
 
@@ -158,9 +169,9 @@ static struct cursor *first_cursor(struct slurm_policy *slurm, bool counts)
     bool hope = false;
 
     VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
-        if (cursor->next == NO_JOB || (cursor->hopeful == NO_JOB && !counts))
+        if (cursor->next == NO_JOB || (!cursor->has_hope && !counts))
             continue;
-        hope = hope || cursor->hopeful != NO_JOB;
+        hope = hope || cursor->has_hope;
         if (!first ||
             queue_precedes_in(cursor->sim->queue, cursor->next, first->sim->queue, first->next))
             first = cursor;
@@ -170,27 +181,29 @@ static struct cursor *first_cursor(struct slurm_policy *slurm, bool counts)
 
 static void step_on(struct cursor *cursor)
 {
-    const size_t job = cursor->next;
-
-    cursor->next = queue_next(cursor->sim->queue, job);
-    if (cursor->hopeful == job)
-        find_hopeful(cursor, job);
+    cursor->next = queue_next(cursor->sim->queue, cursor->next);
 }
 
-static bool start(struct slurm_policy *slurm, struct cursor *cursor)
+static bool is_held(struct slurm_policy *slurm, struct cursor *cursor)
 {
-    if (!simulation_start(cursor->sim, cursor->next))
+    if (!holding_takes(cursor->sim, cursor->next))
         return false;
-    cursor->blocks -= !--group_of(slurm, cursor->next, BY_BLOCK)->waiting;
+    note_leaving(slurm, cursor, cursor->next);
+    return true;
+}
+
+static bool start(struct slurm_policy *slurm, struct cursor *cursor, size_t job)
+{
+    if (!simulation_start(cursor->sim, job))
+        return false;
+    note_leaving(slurm, cursor, job);
     slurm->full_pass_due = slurm->backfill_due = true;
     return true;
 }
 
-static bool is_too_young(const struct slurm_policy *slurm, const struct cursor *cursor)
+static bool is_too_young(const struct slurm_policy *slurm, const struct simulation *sim, size_t job)
 {
-    const struct simulation *sim = cursor->sim;
-
-    return sim->now - sim->attempts[cursor->next].arrival < slurm->rules.bf_min_age_reserve;
+    return sim->now - sim->attempts[job].arrival < slurm->rules.bf_min_age_reserve;
 }
 
 /* The main scheduler */
@@ -201,15 +214,15 @@ static void start_or_block(struct slurm_policy *slurm, struct cursor *cursor)
     struct sim_machine *machine = cursor->sim->machine;
     struct group *block = group_of(slurm, cursor->next, BY_BLOCK);
 
-    if (cursor->hopeful == NO_JOB || block->blocked)
+    if (!cursor->has_hope || block->blocked)
         return;
-    if (start(slurm, cursor) || is_too_young(slurm, cursor))
+    if (start(slurm, cursor, cursor->next) || is_too_young(slurm, cursor->sim, cursor->next))
         return;
     block->blocked = true;
     if (++cursor->blocked < cursor->blocks && machine->ops->close_partition)
         machine->ops->close_partition(machine, cursor->next);
     else
-        cursor->hopeful = NO_JOB;
+        cursor->has_hope = false;
 }
 
 /* Slurm tries one job more than its depth. */
@@ -220,7 +233,7 @@ static void main_pass(struct slurm_policy *slurm, double depth)
     begin_pass(slurm);
     for (double tested = 0; tested <= depth && (cursor = first_cursor(slurm, depth < INFINITY));
          step_on(cursor)) {
-        if (holding_takes(cursor->sim, cursor->next))
+        if (is_held(slurm, cursor))
             continue;
         if (++group_of(slurm, cursor->next, BY_PARTITION)->tested >
             slurm->rules.partition_job_depth)
@@ -257,17 +270,16 @@ static double round_down(const struct slurm_policy *slurm, double time)
 }
 
 /* Slurm's plan has steps of bf_resolution, and a job takes all of the step in which it ends. */
-static bool start_or_reserve(struct slurm_policy *slurm, struct cursor *cursor)
+static bool start_or_reserve(struct slurm_policy *slurm, struct cursor *cursor, size_t job)
 {
     const struct simulation *sim = cursor->sim;
     struct sim_machine *machine = sim->machine;
-    const size_t job = cursor->next;
     const double estimate = sim->attempts[job].estimate;
     const double end = round_down(slurm, sim->now + estimate) + slurm->rules.bf_resolution;
     struct group *partition = group_of(slurm, job, BY_PARTITION);
 
     machine->horizon = sim->now;
-    if (!slurm->candidates.at[job].never_reserves && !is_too_young(slurm, cursor) &&
+    if (!slurm->candidates.at[job].never_reserves && !is_too_young(slurm, sim, job) &&
         partition->reserved < slurm->rules.bf_job_part_count_reserve)
         machine->horizon = fmax(sim->now, round_down(slurm, sim->now + slurm->rules.bf_window));
     const double time =
@@ -275,9 +287,24 @@ static bool start_or_reserve(struct slurm_policy *slurm, struct cursor *cursor)
 
     machine->horizon = INFINITY;
     if (time <= sim->now)
-        return start(slurm, cursor);
+        return start(slurm, cursor, job);
     partition->reserved += time < INFINITY;
     return false;
+}
+
+/* The plan is made only as far as a job might still start now. Returns how many jobs started. */
+static size_t test_next(struct slurm_policy *slurm, struct cursor *cursor)
+{
+    size_t started = 0;
+
+    PUSH(cursor->tested, cursor->next);
+    if (!cursor->has_hope || !simulation_has_room(cursor->sim, cursor->next))
+        return 0;
+    do
+        started += start_or_reserve(slurm, cursor, cursor->tested.at[cursor->planned++]);
+    while (cursor->planned < cursor->tested.len && simulation_has_room(cursor->sim, cursor->next));
+    look_ahead(cursor, cursor->next);
+    return started;
 }
 
 static void backfill(struct slurm_policy *slurm)
@@ -289,13 +316,10 @@ static void backfill(struct slurm_policy *slurm)
     for (; tested < slurm->rules.bf_max_job_test && started < slurm->rules.bf_max_job_start &&
            (cursor = first_cursor(slurm, true));
          step_on(cursor)) {
-        if (holding_takes(cursor->sim, cursor->next) || !may_test(slurm, cursor->next))
+        if (is_held(slurm, cursor) || !may_test(slurm, cursor->next))
             continue;
         tested++;
-        if (cursor->hopeful == NO_JOB)
-            continue;
-        started += start_or_reserve(slurm, cursor);
-        find_hopeful(cursor, cursor->next);
+        started += (double)test_next(slurm, cursor);
     }
     VECTOR_EACH (const struct cursor, each, slurm->cursors)
         each->sim->machine->ops->cancel_reservations(each->sim->machine);
@@ -336,8 +360,8 @@ static bool take_events(struct slurm_policy *slurm)
 static bool any_may_start(struct slurm_policy *slurm)
 {
     VECTOR_EACH (struct cursor, cursor, slurm->cursors) {
-        find_hopeful(cursor, NO_JOB);
-        if (cursor->hopeful != NO_JOB)
+        look_ahead(cursor, NO_JOB);
+        if (cursor->has_hope)
             return true;
     }
     return false;

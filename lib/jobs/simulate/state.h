@@ -90,6 +90,9 @@ void simulation_schedule(struct simulation *sim);
 /* Puts a job in the queue that has arrived or been released, unless a limit holds it. */
 void simulation_offer(struct simulation *sim, size_t job);
 
+/* False if the plan has no room for a waiting job now. */
+bool simulation_has_room(const struct simulation *sim, size_t job);
+
 /* Starts a waiting job, if the machine lets it. Also true if a limit takes it from the queue. */
 bool simulation_start(struct simulation *sim, size_t job);
 
