@@ -62,7 +62,7 @@ const char *rsets_hosts(rsets_set *set)
     if (!rset_check_named(set->set, &context->err))
         return call_fail(context);
     rset_sorted_hosts(set->set, &hosts);
-    put_hostlist(&text, &hosts, DIALECT_FLUX);
+    put_sorted_hosts(&text, &hosts, DIALECT_FLUX);
     return atom(context->store, buffer_text(&text));
 }
 

@@ -6,7 +6,7 @@
  * last digits costs about 100 names, and one before a suffix such as -x1 about 10,000.
  *
  * That only saves room: a set orders all names by their last digits, and a list folds by them. But
- * hostlist_sort goes by family, so it puts n[1-2]-ib0 before n[1-2]-ib1. */
+ * hostlist_sort goes by family, so only put_sorted_hosts lets n1-ib1 follow n1-ib0. */
 #ifndef RSETS_BASE_HOST_NUMBER_H
 #define RSETS_BASE_HOST_NUMBER_H
 

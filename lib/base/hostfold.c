@@ -254,6 +254,44 @@ void put_hostlist(struct buffer *out, const struct hostlist *list, enum dialect 
     put_items(out, list, dialect);
 }
 
+/* n[1-2]-ib0 and n[1-2]-ib1 do. */
+static bool may_take_turns(const struct hostlist *sorted)
+{
+    for (size_t i = 1; i < sorted->len; i++) {
+        const struct span *before = &sorted->at[i - 1], *span = &sorted->at[i];
+
+        if (before->family->suffix != span->family->suffix && may_fold_otherwise(before, span))
+            return true;
+    }
+    return false;
+}
+
+void put_sorted_hosts(struct buffer *out, struct hostlist *list, enum dialect dialect)
+{
+    /* The order is only for the eye, and costs a span for each name. */
+    enum { MOST_REORDERED = 1000000 };
+
+    hostlist_sort(list);
+    if (!may_take_turns(list) || hostlist_count(list) > MOST_REORDERED) {
+        put_hostlist(out, list, dialect);
+        return;
+    }
+    struct store *store = store_create();
+    SCOPED struct hostlist names = {0};
+
+    VECTOR_EACH (const struct span, span, *list) {
+        if (!family_has_later_digits(span->family)) {
+            add_by_last_digits(store, *span, &names);
+            continue;
+        }
+        for (uint64_t i = 0; i < span->count; i++)
+            hostlist_add(&names, host_by_last_digits(store, span->family, span->first + i));
+    }
+    hostlist_sort(&names);
+    put_items(out, &names, dialect);
+    store_destroy(store);
+}
+
 static const char *const dialect_names[] = {"flux", "slurm", "clustershell", "clustercockpit"};
 
 bool hostlist_check(const struct hostlist *list, enum dialect dialect, struct error *err)

@@ -48,6 +48,9 @@ void put_host(struct buffer *out, const struct family *family, uint64_t number);
 /* Folds the list, keeping its order, into a form that the dialect's parser reads back. */
 void put_hostlist(struct buffer *out, const struct hostlist *list, enum dialect dialect);
 
+/* Sorts the list, and folds it in the order in which a set has its hosts. */
+void put_sorted_hosts(struct buffer *out, struct hostlist *list, enum dialect dialect);
+
 /* Fails if the list has a name that the dialect's parser would refuse or misread. */
 bool hostlist_check(const struct hostlist *list, enum dialect dialect, struct error *err);
 bool dialect_parse(const char *name, enum dialect *dialect, struct error *err);

@@ -131,7 +131,7 @@ static void read_sizes(struct store *store, const struct rset *set, struct job *
             nameless += run->count;
     }
     rset_sorted_hosts(set, &hosts);
-    put_hostlist(&names, &hosts, DIALECT_FLUX);
+    put_sorted_hosts(&names, &hosts, DIALECT_FLUX);
     job->hosts = kept(store, &names);
     job->nodes = nameless + (double)hostlist_count(&hosts);
     job->cores = if_named(cores);

@@ -115,8 +115,7 @@ void warn_of_hosts(const char *lead, struct hostlist *hosts, const char *others,
     enum { LONGEST = 300 };
     SCOPED struct buffer names = {0};
 
-    hostlist_sort(hosts);
-    put_hostlist(&names, hosts, DIALECT_FLUX);
+    put_sorted_hosts(&names, hosts, DIALECT_FLUX);
     if (names.len > LONGEST) {
         names.len = LONGEST;
         put_format(&names, "... (%llu hosts)", (unsigned long long)hostlist_count(hosts));

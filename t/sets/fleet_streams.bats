@@ -74,6 +74,8 @@ job() {
     is 'n1-ib[0-1],n2-ib[0-1]' 'echo "n[1-2]-ib1,n[1-2]-ib0" | rls --hosts'
     is 'n2 n1-ib0 n2-eth0 n2-ib0 n3-ib0' 'echo "n[1-3]-ib0,n2-eth0,n2" | rls --expand | xargs'
     is 'c20240-n[1-3]' 'echo "c[20240-20243]-n[1-3]" | ralloc node=3 | rls --hosts'
+    echo 'NodeName=c[20240-20241]-n[1-3] CPUs=1' >slurm.conf
+    is 'NodeName=c20240-n[1-3],c20241-n[1-3]' 'rconvert --to slurm.conf slurm.conf | cut -d" " -f1'
 }
 
 @test "a long range stays one range, whichever of a name's numbers it counts" {

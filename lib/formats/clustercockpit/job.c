@@ -98,8 +98,7 @@ static void read_resources(struct json_jobs *jobs, const struct value *record, s
     SCOPED struct buffer hosts = {0};
 
     read_places(jobs, list, &places);
-    hostlist_sort(&places.hosts);
-    put_hostlist(&hosts, &places.hosts, DIALECT_FLUX);
+    put_sorted_hosts(&hosts, &places.hosts, DIALECT_FLUX);
     job->hosts = atom_text(atom(jobs->scratch, buffer_text(&hosts)));
     job->set = set_text(jobs, &places, listed);
     job->nodes = json_jobs_positive(jobs, record, "numNodes");

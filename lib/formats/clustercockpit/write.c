@@ -239,8 +239,7 @@ static void put_group(struct buffer *out, struct group *group)
     if (group->written)
         return;
     group->written = true;
-    hostlist_sort(&group->hosts);
-    put_hostlist(&hosts, &group->hosts, DIALECT_CLUSTERCOCKPIT);
+    put_sorted_hosts(&hosts, &group->hosts, DIALECT_CLUSTERCOCKPIT);
     put_comma(out);
     put_char(out, '{');
     put_member(out, "name", group->name);

@@ -285,8 +285,7 @@ static double put_hosts(struct buffer *out, struct store *store, struct text lis
             return UNKNOWN;
         hostlist_add(&hosts, host);
     }
-    hostlist_sort(&hosts);
-    put_hostlist(out, &hosts, DIALECT_SLURM);
+    put_sorted_hosts(out, &hosts, DIALECT_SLURM);
     return (double)hostlist_count(&hosts);
 }
 

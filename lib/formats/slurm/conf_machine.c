@@ -239,10 +239,9 @@ void put_conf_nodes(struct buffer *out, const struct rset *set, const char **tex
     runs_group(set->runs, set->run_count, text_key, &context, &groups);
     for (size_t i = 0; i < groups.first.len; i++) {
         group_members(set->runs, &groups, groups.first.at[i], &hosts, &ranks);
-        hostlist_sort(&hosts);
         for (struct text rest = atom_text(texts[groups.first.at[i]]); text_line(&rest, &line);) {
             put_string(out, "NodeName=");
-            put_hostlist(out, &hosts, DIALECT_SLURM);
+            put_sorted_hosts(out, &hosts, DIALECT_SLURM);
             put_char(out, ' ');
             put_text(out, line);
             put_char(out, '\n');

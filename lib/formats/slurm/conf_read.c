@@ -229,8 +229,7 @@ static bool add_all_nodes(struct reader *reader, struct error *err)
     for (size_t i = 0; i < reader->claims.len; i++)
         if (!add_nodes(reader, reader->claims.at[i], &undefined, err))
             return false;
-    hostlist_sort(&undefined);
-    put_hostlist(&names, &undefined, DIALECT_SLURM);
+    put_sorted_hosts(&names, &undefined, DIALECT_SLURM);
     if (names.len)
         error_warn(err, "in topology.%s but not in slurm.conf, and so left out: %s",
                    topology_default(&reader->list) ? "yaml" : "conf", buffer_string(&names));

@@ -138,8 +138,7 @@ static bool put_unit(struct fabric *fabric, struct buffer *out, size_t index, st
     if (members->switches.len && members->nodes.len)
         return FAIL(err, "switch %s has both nodes and switches within it, which Slurm refuses",
                     shared->name);
-    hostlist_sort(list);
-    put_hostlist(&names, list, DIALECT_SLURM);
+    put_sorted_hosts(&names, list, DIALECT_SLURM);
     if (fabric->as_yaml)
         put_yaml_item(out, shared, members->nodes.len, buffer_text(&names));
     else

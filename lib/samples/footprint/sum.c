@@ -341,8 +341,7 @@ static void describe_named(const struct joiner *joiner, struct host_allocation *
                        &ignored))
             hostlist_add(&hosts, host);
     }
-    hostlist_sort(&hosts);
-    put_hostlist(&names, &hosts, DIALECT_FLUX);
+    put_sorted_hosts(&names, &hosts, DIALECT_FLUX);
     to->hosts = atom(joiner->store, buffer_text(&names));
     to->user = atom_of(joiner->store, "");
     to->seconds = to->end - to->start;

@@ -183,8 +183,7 @@ void put_sampled_hosts(struct store *store, struct buffer *out, const char *cons
             put_visible(&others, text_of(hosts[i]));
         }
     }
-    hostlist_sort(&list);
-    put_hostlist(out, &list, DIALECT_SLURM);
+    put_sorted_hosts(out, &list, DIALECT_SLURM);
     put_text(out, text_from(buffer_text(&others), others.len && !list.len));
 }
 

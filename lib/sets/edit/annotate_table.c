@@ -234,8 +234,7 @@ bool attr_table_warn_of_strangers(struct attr_table *table, struct error *err)
     }
     if (!strangers.len)
         return false;
-    hostlist_sort(&strangers);
-    put_hostlist(&names, &strangers, DIALECT_FLUX);
+    put_sorted_hosts(&names, &strangers, DIALECT_FLUX);
     error_warn(err, "%s: not in the set: %.300s", table->document->name, buffer_string(&names));
     return true;
 }

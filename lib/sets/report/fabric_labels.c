@@ -67,8 +67,7 @@ static void put_folded(struct buffer *out, struct hostlist *list)
 {
     if (list->len)
         put_separator(out, ",");
-    hostlist_sort(list);
-    put_hostlist(out, list, DIALECT_FLUX);
+    put_sorted_hosts(out, list, DIALECT_FLUX);
 }
 
 static void add_heading(const struct spread_index *index, const struct switch_box *box,

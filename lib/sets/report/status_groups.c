@@ -195,8 +195,7 @@ void put_group_hosts(struct buffer *out, const struct status_group *group)
 
     for (size_t i = 0; i < group->nodes.len; i++)
         hostlist_add(&hosts, group->nodes.at[i]->host);
-    hostlist_sort(&hosts);
-    put_hostlist(out, &hosts, DIALECT_SLURM);
+    put_sorted_hosts(out, &hosts, DIALECT_SLURM);
 }
 
 void put_group_users(struct buffer *out, const struct status_group *group)
