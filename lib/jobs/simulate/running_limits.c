@@ -145,11 +145,8 @@ static void claim_all(struct running_limits *limits, struct claims *claims, cons
 }
 
 static void claim_qos(struct running_limits *limits, struct claims *claims, const struct job *job,
-                      size_t index)
+                      const struct site_qos *qos)
 {
-    if (index == SITE_NONE)
-        return;
-    const struct site_qos *qos = &limits->site->qos.at[index];
     const struct holder holders[] = {{&qos->group, OF_GROUP, {0}},
                                      {&qos->per_user, OF_USER, job->user},
                                      {&qos->per_account, OF_ACCOUNT, job->account}};
@@ -162,33 +159,20 @@ static void claim_qos(struct running_limits *limits, struct claims *claims, cons
     }
 }
 
-static void claim_both_qos(struct running_limits *limits, struct claims *claims,
-                           const struct job *job)
-{
-    const struct site *site = limits->site;
-    size_t partition = site_partition_of(site, job), own = site_qos_of(site, job);
-    size_t shared = partition == SITE_NONE ? SITE_NONE : site->partitions.at[partition].qos;
-    bool own_first = own != SITE_NONE && (site->qos.at[own].flags & QOS_OVER_PART_QOS);
-
-    if (own_first)
-        claim_qos(limits, claims, job, own);
-    if (shared != own)
-        claim_qos(limits, claims, job, shared);
-    if (!own_first)
-        claim_qos(limits, claims, job, own);
-}
-
 bool running_limits_admit(struct running_limits *limits, size_t slot, const struct job *job)
 {
     const struct site_association *all = limits->site->associations.at;
-    size_t association = site_rules_of(limits->site, job);
+    const size_t association = site_rules_of(limits->site, job);
+    const size_t partition = site_partition_of(limits->site, job);
+    const struct job_qos both = site_both_qos(limits->site, partition, job);
 
     while (limits->jobs.len <= slot)
         PUSH(limits->jobs, (struct claims){0});
     struct claims *claims = &limits->jobs.at[slot];
 
     claims->len = limits->overriding.len = 0;
-    claim_both_qos(limits, claims, job);
+    for (size_t i = 0; i < both.len; i++)
+        claim_qos(limits, claims, job, both.at[i]);
     if (association != SITE_NONE)
         claim(limits, claims, job,
               &(struct holder){&all[association].own, OF_USER, job->user, true}, JOB_COUNT);

@@ -56,6 +56,22 @@ size_t site_qos_of(const struct site *site, const struct job *job)
     return site_find_qos(site, text_of("normal"));
 }
 
+struct job_qos site_both_qos(const struct site *site, size_t partition, const struct job *job)
+{
+    const size_t own = site_qos_of(site, job);
+    const size_t shared = partition == SITE_NONE ? SITE_NONE : site->partitions.at[partition].qos;
+    const bool own_is_first = own != SITE_NONE && site->qos.at[own].flags & QOS_OVER_PART_QOS;
+    struct job_qos both = {0};
+
+    if (own_is_first)
+        both.at[both.len++] = &site->qos.at[own];
+    if (shared != SITE_NONE && shared != own)
+        both.at[both.len++] = &site->qos.at[shared];
+    if (own != SITE_NONE && !own_is_first)
+        both.at[both.len++] = &site->qos.at[own];
+    return both;
+}
+
 /* Under MAX_TRES, only the dearest of a node's resources is paid for. */
 static bool competes(const struct site *site, size_t tres)
 {

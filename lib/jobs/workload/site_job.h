@@ -8,6 +8,14 @@
 size_t site_partition_of(const struct site *site, const struct job *job);
 size_t site_qos_of(const struct site *site, const struct job *job);
 
+/* The partition's QOS and the job's own, each once. The first overrides the second. */
+struct job_qos {
+    const struct site_qos *at[2];
+    size_t len;
+};
+
+struct job_qos site_both_qos(const struct site *site, size_t partition, const struct job *job);
+
 /* What a second of the job costs, by its partition's TRESBillingWeights. */
 double site_billing(const struct site *site, const struct job *job);
 
