@@ -119,7 +119,7 @@ Devices of one node in ResourceSlices or in a ResourceClaim
 ## Jobs and samples
 
 A job's times, sizes and counts
-	10^18.
+	10^18. The times of a replay stay within 2^53 seconds of 1970.
 
 Array tasks that never started, in one log
 	500,000 become single jobs. Past that, a range of tasks counts as one job, with a

@@ -545,7 +545,9 @@ cost of *fcfs*, *easy*, *easy-sjbf* and *aggressive* hardly depends on its
 length. But *justbf* and *conservative* plan the queue again whenever a job ends
 early, and so take quadratic time. So does a predictor that learns, or an
 expression that reads *wait*, since each is asked again about every waiting job.
-*--depth 100* bounds the plan of *justbf*, as real schedulers do.
+*--depth 100* bounds the plan of *justbf*, as real schedulers do. The policy
+*slurm* plans for only bf_max_job_test jobs, but *--order priority* ranks every
+waiting job again after each PriorityCalcPeriod.
 
 # OPTIONS
 

@@ -131,7 +131,11 @@ setup() {
     is constraints 'rconvert --to csv job.json | rconvert | jq -r .user'
 }
 
-@test "a job of a far-off time is replayed on a cluster" {
-    echo '{"rjob":1,"id":"1","submit":1e16,"runtime":100,"cores":1}' >job.json
-    is cpu01 "rsimulate --cluster '${top:?}/doc/examples/cluster.yaml' job.json | jq -r .hosts"
+@test "a job of a far-off time is replayed as far as its set can be read" {
+    cp "${top:?}/doc/examples/cluster.yaml" .
+    echo '{"rjob":1,"id":"1","submit":9e15,"runtime":100,"cores":1}' >job.json
+    is cpu01 'rsimulate --cluster cluster.yaml job.json | jq -c .set | rconvert --to hostlist'
+    for time in 1e16 -1e16; do
+        fails 2 'job 1 would run more than 9e15' "sed s/9e15/$time/ job.json | rsimulate --cluster cluster.yaml"
+    done
 }

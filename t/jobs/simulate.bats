@@ -145,7 +145,8 @@ setup() {
     fails 2 '--policy takes fcfs' 'rsimulate --policy fair t.swf'
     fails 2 '--order takes arrival' 'rsimulate --order widest t.swf'
     fails 2 '--depth goes with --policy justbf' 'rsimulate --depth 2 t.swf'
-    fails 2 'runs past 1e18' "printf '{\"rjob\":1,\"submit\":9e17,\"runtime\":9e17,\"cores\":1}' | rsimulate --procs 1"
+    printf '{"rjob":1,"submit":0,"runtime":%s,"cores":1}\n' 6e15 6e15 >long.json
+    fails 2 'runs past 9e15' 'rsimulate --procs 1 -o out.json long.json'
 }
 
 @test "every policy, order and predictor starts jobs when a naive scheduler does" {

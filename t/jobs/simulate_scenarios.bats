@@ -81,9 +81,9 @@ policy=justbf order=arrival predictor=top-percent depth=2 quantile=0.5 procs=512
 }
 
 @test "a replay that fails is named, and leaves the output file as it was" {
-    printf '{"rjob":1,"id":"%s","submit":%s,"runtime":1,"cores":1}\n' 1 0 2 1e16 >trace
+    printf '{"rjob":1,"id":"%s","submit":%s,"runtime":1,"cores":1}\n' 1 0 2 1e14 >trace
     echo old >out
-    fails 2 'policy=easy * load=0.001 procs=1: job 2 would come more than 1e18*' \
+    fails 2 'policy=easy * load=0.001 procs=1: job 2 would run more than 9e15*' \
         'rsimulate --procs 1 --load 1,0.001,2 -o out trace'
     is old 'cat out'
 }

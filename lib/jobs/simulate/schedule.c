@@ -31,9 +31,9 @@ static void hand_over(struct simulation *sim, size_t job)
     replay->done++;
     if (replay->failed)
         return;
-    if (sim->jobs[job].end > JOB_NUMBER_LIMIT)
+    if (sim->jobs[job].end > LATEST_REPLAY_TIME)
         replay->failed =
-            !FAIL(replay->err, "the schedule runs past 1e18 seconds; check the trace's run times");
+            !FAIL(replay->err, "the schedule runs past 9e15 seconds; check the trace's run times");
     else
         replay->failed = !backlog_add(replay->backlog, attempt->sequence, &sim->jobs[job],
                                       attempt->recorded, replay->err);

@@ -36,7 +36,7 @@ struct simulation_rules {
 
 /* Gives each job its start, end, prediction and resources, and hands it to take, in submit order.
  * One that can never fit becomes JOB_REJECTED, with a warning. slots is the empty list that the
- * machine was made with. Fails if the schedule runs past JOB_NUMBER_LIMIT. */
+ * machine was made with. Fails if the schedule runs past LATEST_REPLAY_TIME. */
 bool simulate(const struct workload *workload, struct job_list *slots, struct sim_machine *machine,
               const struct simulation_rules *rules, replayed_fn *take, void *context,
               struct error *err);

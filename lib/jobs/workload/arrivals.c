@@ -104,8 +104,6 @@ static bool add_moved(struct variation *variation, struct job job, double submit
     else
         job.eligible = job.submit + delay;
     job.start = job.end = UNKNOWN;
-    if (fmax(job.submit, job.eligible) > JOB_NUMBER_LIMIT)
-        return FAIL(err, "job %.*s would come more than 1e18 seconds after 1970", SHOWN(job.id));
     return workload_add(variation->result, &job, err);
 }
 

@@ -100,6 +100,9 @@ bool workload_add(struct workload *workload, const struct job *job, struct error
 {
     const struct spool_key key = {job->submit, workload->survey.jobs};
 
+    if (fmax(fabs(job->submit), job->eligible) + job->runtime > LATEST_REPLAY_TIME)
+        return FAIL(err, "job %.*s would run more than 9e15 seconds from 1970; check its times",
+                    SHOWN(job->id));
     job_pack(&workload->jobs.bytes, job);
     survey_job(&workload->survey, job);
     return spool_batch_add(&workload->jobs, key, err);

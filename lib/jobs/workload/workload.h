@@ -6,6 +6,9 @@
 
 #include "jobs/job.h"
 
+/* Further from the zero of time, a double cannot count seconds, and a set cannot hold the time. */
+#define LATEST_REPLAY_TIME 0x1p53
+
 /* Why a job cannot be replayed. */
 enum unusable {
     UNUSABLE_UNFINISHED,
@@ -47,7 +50,8 @@ void workload_destroy(struct workload *workload);
 bool workload_add_record(struct workload *workload, const struct job *record,
                          const struct record_rules *rules, struct error *err);
 
-/* Adds a job as it is, such as one of another workload. Equal submit times keep this order. */
+/* Adds a job as it is, such as one of another workload. Equal submit times keep this order.
+ * Fails if it cannot end by LATEST_REPLAY_TIME. */
 bool workload_add(struct workload *workload, const struct job *job, struct error *err);
 
 /* Comes after the last job, and before any reading. */
