@@ -71,7 +71,7 @@ static bool load_and_replay(struct cli *cli, const struct settings *settings,
         ok = site_match(site, input.unchanged_cluster, input.machine.cluster, workload, err);
     ok = ok && priority_prepare(site, workload, err);
     if (ok)
-        tell_of_site(submission, workload_survey(workload)->jobs, err);
+        tell_of_site(submission, workload_survey(workload)->records.taken, err);
     ok = ok && replay_and_compare(cli, settings, &scenarios, &input, err);
     workload_destroy(workload);
     return ok;

@@ -17,13 +17,14 @@ static void put_left_out(struct buffer *out, const struct workload_survey *surve
         [UNUSABLE_NOT_RUN] = "without a run time",
         [UNUSABLE_NO_CORES] = "without a processor count",
         [UNUSABLE_NO_TIME] = "without a submit or start time",
+        [UNUSABLE_DUPLICATE] = "already listed",
     };
 
     for (size_t i = 0; i < UNUSABLE_COUNT; i++) {
         const char *comma = out->len ? ", " : "";
 
-        if (survey->left_out[i])
-            put_format(out, "%s%zu %s", comma, survey->left_out[i], reasons[i]);
+        if (survey->records.left_out[i])
+            put_format(out, "%s%zu %s", comma, survey->records.left_out[i], reasons[i]);
     }
 }
 
@@ -32,7 +33,7 @@ static bool explain_none(const struct trace *trace, const struct workload_survey
 {
     if (!trace_has(trace, NEED_RUNTIME, err) || !trace_has(trace, NEED_CORES, err))
         return false;
-    if (survey->left_out[UNUSABLE_NO_TIME] && !trace_has(trace, NEED_SUBMIT, err))
+    if (survey->records.left_out[UNUSABLE_NO_TIME] && !trace_has(trace, NEED_SUBMIT, err))
         return false;
     return FAIL(err, "%s: has no job to replay%s%s", trace->name, left_out[0] ? ": " : "",
                 left_out);
@@ -50,9 +51,9 @@ static bool tell_changes(const struct loading *loading, const struct trace *trac
     if (left_out.len)
         error_warn(err, "left out %zu of %zu jobs: %s", loading->records - survey->jobs,
                    loading->records, buffer_string(&left_out));
-    if (survey->cut)
+    if (survey->records.cut)
         error_warn(err, "cut %zu of %zu jobs short at their time limit; see --keep-overruns",
-                   survey->cut, survey->jobs);
+                   survey->records.cut, survey->records.taken);
     return true;
 }
 

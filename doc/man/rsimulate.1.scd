@@ -57,6 +57,9 @@ made.
   the first few.
 - Jobs that never started, that are still running or suspended, or that lack a
   processor count or any time are left out. A warning counts them by reason.
+- A run that overlapping dumps both list is replayed once. Records are of one
+  run if they have the same id, cluster, submit time and start, and the longest
+  of them counts.
 
 # POLICIES
 

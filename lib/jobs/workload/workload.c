@@ -3,6 +3,7 @@
 
 #include "io/spool_batch.h"
 #include "jobs/packed.h"
+#include "jobs/workload/duplicates.h"
 #include "jobs/workload/gpus_asked.h"
 #include "jobs/workload/submission.h"
 
@@ -11,6 +12,10 @@
 struct workload {
     struct workload_survey survey;
     struct spool_batch jobs;
+
+    /* While ids only rise, no run has come twice. */
+    struct buffer last_id;
+    bool may_have_duplicates;
 };
 
 /* Where a record names nodes, the scheduler has rounded the request up to whole cores or nodes, and
@@ -77,6 +82,7 @@ void workload_destroy(struct workload *workload)
     if (!workload)
         return;
     spool_batch_free(&workload->jobs);
+    free(workload->last_id.at);
     free(workload);
 }
 
@@ -108,6 +114,18 @@ bool workload_add(struct workload *workload, const struct job *job, struct error
     return spool_batch_add(&workload->jobs, key, err);
 }
 
+static void follow_ids(struct workload *workload, const struct job *job)
+{
+    const struct text last = buffer_text(&workload->last_id);
+
+    if (workload->may_have_duplicates || !names_one_run(job))
+        return;
+    if (job->id.len < last.len || (job->id.len == last.len && text_compare(job->id, last) <= 0))
+        workload->may_have_duplicates = true;
+    workload->last_id.len = 0;
+    put_text(&workload->last_id, job->id);
+}
+
 bool workload_add_record(struct workload *workload, const struct job *record,
                          const struct record_rules *rules, struct error *err)
 {
@@ -118,11 +136,13 @@ bool workload_add_record(struct workload *workload, const struct job *record,
     const enum unusable flaw = flaw_of(&job);
 
     if (flaw != UNUSABLE_COUNT) {
-        workload->survey.left_out[flaw]++;
+        workload->survey.records.left_out[flaw]++;
         return true;
     }
     if (rules->submission && !submission_check_cluster(rules->submission, &job, err))
         return false;
+    workload->survey.records.taken++;
+    follow_ids(workload, &job);
     forget_placement(&job);
     double over_time = 0;
 
@@ -130,14 +150,37 @@ bool workload_add_record(struct workload *workload, const struct job *record,
         over_time = submission_take(rules->submission, &job, record->hosts.len > 0);
     if (job.runtime > job.limit + over_time && job.state != JOB_REJECTED && !rules->keep_overruns) {
         cut_short(&job, job.limit + over_time);
-        workload->survey.cut++;
+        workload->survey.records.cut++;
     }
     return workload_add(workload, &job, err);
 }
 
+/* Takes the jobs of kept, which are its own less the duplicates. */
+static void replace_jobs(struct workload *workload, struct workload *kept)
+{
+    const struct workload before = *workload;
+    struct workload_survey *survey = &workload->survey;
+
+    workload->jobs = kept->jobs;
+    kept->jobs = before.jobs;
+    *survey = kept->survey;
+    survey->records = before.survey.records;
+    survey->records.left_out[UNUSABLE_DUPLICATE] = before.survey.jobs - survey->jobs;
+}
+
 bool workload_finish(struct workload *workload, struct error *err)
 {
-    return spool_batch_end(&workload->jobs, err);
+    if (!spool_batch_end(&workload->jobs, err))
+        return false;
+    if (!workload->may_have_duplicates)
+        return true;
+    struct workload *kept = workload_create();
+    const bool ok = duplicates_sieve(workload, kept, err) && spool_batch_end(&kept->jobs, err);
+
+    if (kept->survey.jobs)
+        replace_jobs(workload, kept);
+    workload_destroy(kept);
+    return ok;
 }
 
 const struct workload_survey *workload_survey(const struct workload *workload)

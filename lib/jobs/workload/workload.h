@@ -15,6 +15,7 @@ enum unusable {
     UNUSABLE_NOT_RUN,
     UNUSABLE_NO_CORES,
     UNUSABLE_NO_TIME,
+    UNUSABLE_DUPLICATE, /* overlapping dumps list one run twice */
     UNUSABLE_COUNT
 };
 
@@ -27,8 +28,11 @@ struct workload_survey {
     double first_submit, last_submit;
 
     /* What workload_add_record did. */
-    size_t left_out[UNUSABLE_COUNT];
-    size_t cut; /* jobs that now end at their limit */
+    struct {
+        size_t left_out[UNUSABLE_COUNT];
+        size_t taken; /* the duplicates too */
+        size_t cut;   /* of those, the jobs that end at their limit */
+    } records;
 };
 
 struct submission;
@@ -54,7 +58,8 @@ bool workload_add_record(struct workload *workload, const struct job *record,
  * Fails if it cannot end by LATEST_REPLAY_TIME. */
 bool workload_add(struct workload *workload, const struct job *job, struct error *err);
 
-/* Comes after the last job, and before any reading. */
+/* Comes after the last job, and before any reading. Of the records of one run, the longest stays.
+ */
 bool workload_finish(struct workload *workload, struct error *err);
 
 const struct workload_survey *workload_survey(const struct workload *workload);
