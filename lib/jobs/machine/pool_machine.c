@@ -25,7 +25,8 @@ static struct pool *pool_at(struct sim_machine *machine, double now)
 {
     struct pool *pool = (struct pool *)machine;
 
-    timeline_advance(&pool->line, now);
+    if (now != pool->line.now) /* spares most calls */
+        timeline_advance(&pool->line, now);
     return pool;
 }
 
@@ -134,8 +135,8 @@ static void end(struct sim_machine *machine, size_t job, double now)
 }
 
 /* As timeline_gap, for the job's cores and GPUs at once. */
-static double first_gap(struct pool *pool, const struct booking *booking, double duration,
-                        double latest)
+static inline double first_gap(struct pool *pool, const struct booking *booking, double duration,
+                               double latest)
 {
     double start = timeline_gap(&pool->line, booking->cores, duration, pool->line.now, latest);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A block is split when it has no room for the two steps that one change may add. */
-enum { BLOCK_STEPS = 32, FULL_BLOCK = BLOCK_STEPS - 1 };
+enum { BLOCK_STEPS = 64, FULL_BLOCK = BLOCK_STEPS - 1 };
 
 struct step {
     double time;
@@ -23,13 +23,15 @@ struct timeline_block {
 };
 
 struct place {
-    size_t block, step;
+    struct timeline_block *block;
+    struct step *step;
 };
 
-enum { HINT_BITS = 11 };
+enum { HINT_BITS = 12 };
 
+/* Only a guess, so it does no harm if a number is too large for it. */
 struct timeline_hint {
-    uint32_t block, step;
+    uint16_t block, step;
 };
 
 static struct timeline_block *insert_block(struct timeline *line, size_t index)
@@ -61,16 +63,23 @@ void timeline_release(struct timeline *line)
     free(line->hints);
 }
 
-static void insert_step(struct timeline_block *block, size_t index, struct step step)
+static struct step *end_of(const struct timeline_block *block)
 {
-    memmove(&block->at[index + 1], &block->at[index], (block->len++ - index) * sizeof step);
-    block->at[index] = step;
+    return block->at + block->len;
 }
 
-static void remove_steps(struct timeline_block *block, size_t first, size_t count)
+static void insert_step(struct place place, struct step step)
 {
-    block->len -= (uint32_t)count;
-    memmove(&block->at[first], &block->at[first + count], (block->len - first) * sizeof *block->at);
+    memmove(place.step + 1, place.step, (size_t)(end_of(place.block) - place.step) * sizeof step);
+    place.block->len++;
+    *place.step = step;
+}
+
+static void remove_steps(struct place first, uint32_t count)
+{
+    first.block->len -= count;
+    memmove(first.step, first.step + count,
+            (size_t)(end_of(first.block) - first.step) * sizeof *first.step);
 }
 
 static void split_block(struct timeline *line, size_t index)
@@ -84,20 +93,25 @@ static void split_block(struct timeline *line, size_t index)
     right->base = left->base;
 }
 
-/* Follows a change of the block's steps. The blocks after it may move. */
-static void tidy_block(struct timeline *line, size_t index)
+static void drop_block(struct timeline *line, size_t index)
 {
     struct timeline_block *block = &line->blocks.at[index];
 
+    free(block->at);
+    memmove(block, block + 1, (--line->blocks.len - index) * sizeof *block);
+}
+
+/* Follows a change of the block's steps. The blocks after it may move. */
+static inline void tidy_block(struct timeline *line, struct timeline_block *block)
+{
     if (!block->len) {
-        free(block->at);
-        memmove(block, block + 1, (--line->blocks.len - index) * sizeof *block);
+        drop_block(line, (size_t)(block - line->blocks.at));
         return;
     }
     block->time = block->at[0].time;
     block->measured = false;
     if (block->len >= FULL_BLOCK)
-        split_block(line, index);
+        split_block(line, (size_t)(block - line->blocks.at));
 }
 
 static bool block_holds(const struct timeline *line, size_t index, double time)
@@ -130,47 +144,61 @@ static struct timeline_hint *hint_for(const struct timeline *line, double time)
 static inline struct place locate(const struct timeline *line, double time)
 {
     struct timeline_hint *hint = hint_for(line, time);
+    size_t index = hint->block;
 
-    if (hint->block >= line->blocks.len || !block_holds(line, hint->block, time))
-        hint->block = (uint32_t)block_for(line, time);
-    const struct timeline_block *block = &line->blocks.at[hint->block];
-    uint32_t step = LESSER(hint->step, block->len - 1);
+    if (index >= line->blocks.len || !block_holds(line, index, time))
+        index = block_for(line, time);
+    struct timeline_block *block = &line->blocks.at[index];
+    struct step *last = end_of(block) - 1, *step = LESSER(block->at + hint->step, last);
 
-    while (block->at[step].time > time)
+    while (step->time > time)
         step--;
-    while (step + 1 < block->len && block->at[step + 1].time <= time)
+    while (step < last && step[1].time <= time)
         step++;
-    hint->step = step;
-    return (struct place){hint->block, step};
+    *hint = (struct timeline_hint){(uint16_t)index, (uint16_t)(step - block->at)};
+    return (struct place){block, step};
 }
 
-static double time_at(const struct timeline *line, struct place place)
+/* What nextafter gives, without the call. */
+static inline double just_before(double time)
 {
-    return line->blocks.at[place.block].at[place.step].time;
+    uint64_t bits;
+
+    if (time <= 0)
+        return nextafter(time, -INFINITY);
+    memcpy(&bits, &time, sizeof bits);
+    bits--;
+    memcpy(&time, &bits, sizeof time);
+    return time;
 }
 
-static int64_t free_at(const struct timeline *line, struct place place)
+static int64_t free_at(struct place place)
 {
-    const struct timeline_block *block = &line->blocks.at[place.block];
+    return place.block->base + place.step->level;
+}
 
-    return block->base + block->at[place.step].level;
+static struct place first_in(struct timeline_block *block)
+{
+    return (struct place){block, block->at};
 }
 
 static bool go_on(const struct timeline *line, struct place *place)
 {
-    if (++place->step == line->blocks.at[place->block].len)
-        *place = (struct place){place->block + 1, 0};
-    return place->block < line->blocks.len;
+    if (++place->step < end_of(place->block))
+        return true;
+    if (place->block == &LAST(line->blocks))
+        return false;
+    *place = first_in(place->block + 1);
+    return true;
 }
 
-static bool go_back(const struct timeline *line, struct place *place)
+/* There must be an earlier step. */
+static struct place before(struct place place)
 {
-    if (!place->step && !place->block)
-        return false;
-    if (!place->step)
-        place->step = line->blocks.at[--place->block].len;
-    place->step--;
-    return true;
+    if (place.step == place.block->at)
+        place.step = end_of(--place.block);
+    place.step--;
+    return place;
 }
 
 void timeline_advance(struct timeline *line, double now)
@@ -178,17 +206,15 @@ void timeline_advance(struct timeline *line, double now)
     if (now == line->now)
         return;
     line->now = now;
-    while (line->blocks.len > 1 && line->blocks.at[1].time <= now) {
-        line->blocks.at[0].len = 0;
-        tidy_block(line, 0);
-    }
+    while (line->blocks.len > 1 && line->blocks.at[1].time <= now)
+        drop_block(line, 0);
     struct timeline_block *block = &line->blocks.at[0];
-    size_t past = 0;
+    uint32_t past = 0;
 
     while (past + 1 < block->len && block->at[past + 1].time <= now)
         past++;
     if (past) {
-        remove_steps(block, 0, past);
+        remove_steps(first_in(block), past);
         block->measured = false;
     }
     block->time = block->at[0].time = now;
@@ -198,52 +224,53 @@ void timeline_advance(struct timeline *line, double now)
 static struct place cut(struct timeline *line, double time)
 {
     struct place place = locate(line, time);
-    struct timeline_block *block = &line->blocks.at[place.block];
-    const struct step holding = block->at[place.step];
+    const struct step holding = *place.step;
 
-    if (holding.time < time)
-        insert_step(block, ++place.step, (struct step){time, holding.level});
+    if (holding.time < time) {
+        place.step++;
+        insert_step(place, (struct step){time, holding.level});
+    }
     return place;
 }
 
 /* Changes the steps from place on that begin before end, and returns the last of them. */
 static struct place shift(struct timeline *line, struct place place, double end, int64_t change)
 {
-    struct timeline_block *block = &line->blocks.at[place.block];
+    const struct timeline_block *last = &LAST(line->blocks);
+    struct timeline_block *block = place.block;
+    struct step *step = place.step;
 
-    if (block < &LAST(line->blocks) && block[1].time < end) {
-        for (size_t i = place.step; i < block->len; i++)
-            block->at[i].level += change;
-        for (block++; block < &LAST(line->blocks) && block[1].time < end; block++)
+    if (block < last && block[1].time < end) {
+        for (const struct step *stop = end_of(block); step < stop; step++)
+            step->level += change;
+        for (block++; block < last && block[1].time < end; block++)
             block->base += change;
-        place = (struct place){(size_t)(block - line->blocks.at), 0};
+        step = block->at;
     }
-    for (; place.step < block->len && block->at[place.step].time < end; place.step++)
-        block->at[place.step].level += change;
-    place.step--;
-    return place;
+    for (const struct step *stop = end_of(block); step < stop && step->time < end; step++)
+        step->level += change;
+    return (struct place){block, step - 1};
 }
 
 /* Drops the step at place if it changes nothing, and notes if it is a fall. */
-static void settle_step(struct timeline *line, struct place before, struct place place)
+static inline void settle_step(struct timeline *line, struct place previous, struct place place)
 {
-    const int64_t rise = free_at(line, place) - free_at(line, before);
+    const int64_t rise = free_at(place) - free_at(previous);
 
-    if (rise < 0)
-        line->last_fall = GREATER(line->last_fall, time_at(line, place));
+    if (place.step->time > line->last_fall && rise < 0)
+        line->last_fall = place.step->time;
     if (!rise)
-        remove_steps(&line->blocks.at[place.block], place.step, 1);
+        remove_steps(place, 1);
 }
 
 /* Ends a change at that time, which is within the step at last or at its end. */
 static void close_change(struct timeline *line, struct place last, double end, int64_t change)
 {
-    struct timeline_block *block = &line->blocks.at[last.block];
     struct place next = last;
 
-    if (!go_on(line, &next) || time_at(line, next) > end) {
+    if (!go_on(line, &next) || next.step->time > end) {
         next = (struct place){last.block, last.step + 1};
-        insert_step(block, next.step, (struct step){end, block->at[last.step].level - change});
+        insert_step(next, (struct step){end, last.step->level - change});
     }
     settle_step(line, last, next);
     if (next.block > last.block)
@@ -255,20 +282,26 @@ void timeline_add(struct timeline *line, double start, double end, int64_t chang
     start = GREATER(start, line->now);
     if (end <= start || !change)
         return;
+    RESERVE(line->blocks, 2); /* so that a split does not move the blocks before it */
     const struct place first = cut(line, start), last = shift(line, first, end, change);
-    struct place before = first;
 
     close_change(line, last, end, change);
     if (last.block > first.block)
         tidy_block(line, last.block);
-    if (go_back(line, &before))
-        settle_step(line, before, first);
+    if (start > line->now)
+        settle_step(line, before(first), first);
     tidy_block(line, first.block);
 }
 
 void timeline_move(struct timeline *line, double old_start, double old_end, double start,
                    double end, int64_t count)
 {
+    /* Most moves are short, so the new times lie near the old. */
+    const struct timeline_hint near_start = *hint_for(line, just_before(old_start));
+
+    *hint_for(line, start) = near_start;
+    *hint_for(line, just_before(start)) = near_start;
+    *hint_for(line, end) = *hint_for(line, old_end);
     timeline_add(line, start, LESSER(end, old_start), -count);
     timeline_add(line, GREATER(end, old_start), old_end, count);
 }
@@ -292,30 +325,30 @@ static const struct timeline_block *measured(struct timeline_block *block)
 int64_t timeline_least(struct timeline *line, double start, double end)
 {
     struct place place = locate(line, start);
-    int64_t least = free_at(line, place);
+    int64_t least = free_at(place);
 
-    for (; least > 0 && place.block < line->blocks.len; place.block++, place.step = 0) {
-        struct timeline_block *block = &line->blocks.at[place.block];
+    for (; least > 0 && place.block->time <= line->last_fall; place = first_in(place.block + 1)) {
+        struct timeline_block *block = place.block;
+        const bool is_last = block == &LAST(line->blocks);
 
-        if (block->time > line->last_fall)
-            break;
-        if (!place.step && block < &LAST(line->blocks) && block[1].time <= end) {
-            measured(block);
-            least = LESSER(least, block->base + block->low);
+        if (place.step == block->at && !is_last && block[1].time <= end) {
+            least = LESSER(least, block->base + measured(block)->low);
             continue;
         }
-        for (size_t i = place.step; i < block->len; i++) {
-            if (block->at[i].time >= end)
+        for (; place.step < end_of(block); place.step++) {
+            if (place.step->time >= end)
                 return least;
-            least = LESSER(least, block->base + block->at[i].level);
+            least = LESSER(least, free_at(place));
         }
+        if (is_last)
+            break;
     }
     return least;
 }
 
 double timeline_shortage(struct timeline *line, int64_t wanted)
 {
-    if (free_at(line, (struct place){0}) < wanted)
+    if (free_at(first_in(line->blocks.at)) < wanted)
         return line->now;
     VECTOR_EACH (struct timeline_block, block, line->blocks) {
         const int64_t level = wanted - block->base;
@@ -333,23 +366,30 @@ double timeline_next_step(const struct timeline *line, double after)
 {
     struct place place = locate(line, after);
 
-    return go_on(line, &place) ? time_at(line, place) : INFINITY;
+    return go_on(line, &place) ? place.step->time : INFINITY;
+}
+
+struct timeline_step timeline_step_before(const struct timeline *line, double time)
+{
+    struct place place = locate(line, just_before(time));
+    struct timeline_step step = {free_at(place), INFINITY};
+
+    if (go_on(line, &place))
+        step.end = place.step->time;
+    return step;
 }
 
 /* Goes back to the last step with too few, unless all have enough that hold from start on. */
-static inline bool back_to_shortage(struct timeline *line, struct place *place, int64_t wanted,
-                                    double start)
+static inline bool back_to_shortage(struct place *place, int64_t wanted, double start)
 {
-    while (free_at(line, *place) >= wanted) {
-        if (time_at(line, *place) <= start)
+    while (free_at(*place) >= wanted) {
+        if (place->step->time <= start)
             return false;
-        const bool enters_block = !place->step;
+        const bool enters_block = place->step == place->block->at;
 
-        go_back(line, place);
-        struct timeline_block *block = &line->blocks.at[place->block];
-
-        if (enters_block && measured(block)->low >= wanted - block->base)
-            place->step = 0;
+        *place = before(*place);
+        if (enters_block && measured(place->block)->low >= wanted - place->block->base)
+            place->step = place->block->at;
     }
     return true;
 }
@@ -358,31 +398,35 @@ static inline bool back_to_shortage(struct timeline *line, struct place *place, 
 static inline double next_with_enough(struct timeline *line, struct place place, int64_t wanted,
                                       double latest)
 {
-    while (go_on(line, &place) && time_at(line, place) < latest) {
-        struct timeline_block *block = &line->blocks.at[place.block];
+    while (go_on(line, &place) && place.step->time < latest) {
+        struct timeline_block *block = place.block;
 
-        if (free_at(line, place) >= wanted)
-            return time_at(line, place);
-        if (!place.step && measured(block)->high < wanted - block->base)
-            place.step = block->len - 1;
+        if (free_at(place) >= wanted)
+            return place.step->time;
+        if (place.step == block->at && measured(block)->high < wanted - block->base)
+            place.step = end_of(block) - 1;
     }
     return latest;
 }
 
 /* Each interval is read from its end backwards, since a shortage there rules out all starts before
- * it. So a search reads a few steps for each duration that it passes. */
+ * it. So a search reads a few steps for each duration that it passes, and none twice. */
 double timeline_gap(struct timeline *line, int64_t wanted, double duration, double soonest,
                     double latest)
 {
+    double read = soonest; /* there are enough from start until then */
+
     for (double start = soonest; start < latest;) {
         const double end = LESSER(planned_end(start, duration), latest);
-        const double rising = GREATER(start, line->last_fall);
-        struct place place = locate(line, LESSER(end, rising));
 
-        if (time_at(line, place) == end)
-            go_back(line, &place);
-        if (!back_to_shortage(line, &place, wanted, start))
+        if (end == read)
             return start;
+        const double rising = GREATER(start, line->last_fall);
+        struct place place = locate(line, LESSER(just_before(end), rising));
+
+        if (!back_to_shortage(&place, wanted, GREATER(start, read)))
+            return start;
+        read = end;
         start = next_with_enough(line, place, wanted, latest);
     }
     return latest;

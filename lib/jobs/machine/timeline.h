@@ -35,6 +35,14 @@ int64_t timeline_least(struct timeline *line, double start, double end);
 /* The first time at which fewer are free, or INFINITY. */
 double timeline_shortage(struct timeline *line, int64_t wanted);
 
+struct timeline_step {
+    int64_t free;
+    double end;
+};
+
+/* The step that holds just before that time, which is after now. */
+struct timeline_step timeline_step_before(const struct timeline *line, double time);
+
 /* When what is free next changes, or INFINITY. */
 double timeline_next_step(const struct timeline *line, double after);
 

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 struct item {
+    size_t job, sequence;
     struct item *left, *right;
     double estimate;
     double shortest; /* estimate in this subtree */
     struct queue_rank rank;
-    size_t sequence, job;
     uint32_t weight; /* no child's is greater */
 };
 
@@ -18,9 +18,9 @@ struct width {
 };
 
 struct entry {
+    struct entry *before, *after; /* in a ring, in order; NULL once it has left */
     struct item in_all, in_width;
     double cores;
-    struct entry *before, *after; /* in a ring, in order; NULL once it has left */
 };
 
 struct queue {
@@ -225,9 +225,10 @@ size_t queue_next(const struct queue *queue, size_t after)
 {
     const struct entry *entry = after == NO_JOB ? &queue->ring : queue->entries.at[after];
 
-    if (entry->after)
-        return entry->after->in_all.job;
-    return job_after(queue, &entry->in_all);
+    if (!entry->after)
+        return job_after(queue, &entry->in_all);
+    __builtin_prefetch(entry->after->after); /* a walk through the queue is there next */
+    return entry->after->in_all.job;
 }
 
 struct fit_search {
