@@ -85,8 +85,9 @@ static inline uint64_t demand_worth_on(const struct demand *demand, size_t node,
 {
     if (!demand_allows(demand, node))
         return 0;
-    if (demand->grains)
-        free.cpus -= (uint32_t)free.cpus % demand->grains[node];
+    if (!demand->grains)
+        return demand_worth(demand, free);
+    free.cpus -= (uint32_t)free.cpus % demand->grains[node];
     return demand_worth(demand, free);
 }
 

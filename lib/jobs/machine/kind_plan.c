@@ -36,6 +36,7 @@ static void forget_parts(struct claim *claim)
         if (part->shared)
             shared_node_leave(part->shared);
     claim->parts.len = 0;
+    claim->hopes.departures = 0;
 }
 
 static void drop_claim(struct claim *claim)
@@ -204,12 +205,9 @@ static bool slide(const struct kind_plan_search *search, struct claim *claim)
     return true;
 }
 
-/* Most claims cannot move, and that shows without taking them out. It does not for a part of one
- * node, which others' nodes often have room for until just when the claim begins. */
+/* Most claims cannot move, and that shows without taking them out. */
 static double soonest_move(struct kind_plan_search *search, const struct claim *claim)
 {
-    if (claim->parts.len == 1 && claim->parts.at->shared)
-        return search->kind_plan->now;
     VECTOR_EACH (struct kind_offer, offer, search->kind_plan->kind_offers)
         VECTOR_EACH (const struct claim_part, part, claim->parts)
             offer->own += part->kind == offer->kind ? part->count : 0;
@@ -220,12 +218,20 @@ static double soonest_move(struct kind_plan_search *search, const struct claim *
 static void move_forward(struct kind_plan_search *search, struct claim *claim)
 {
     struct claim *trial = &search->kind_plan->trial;
-    const double soonest = soonest_move(search, claim);
+    double soonest;
 
-    if (soonest == claim->start || slide(search, claim))
-        return;
-    search->cutoff = INFINITY;
-    change_claim(claim, true);
+    if (claim->parts.len == 1 && claim->parts.at->shared) {
+        /* Others' nodes often have room for such a part until just when the claim begins, so only
+         * the whole interval tells. */
+        change_claim(claim, true);
+        soonest = search_any_room(search, claim);
+    } else {
+        soonest = soonest_move(search, claim);
+        if (soonest == claim->start || slide(search, claim))
+            return;
+        search->cutoff = INFINITY;
+        change_claim(claim, true);
+    }
     if (!book_earliest(search, soonest, claim->start, trial)) {
         change_claim(claim, false);
         return;

@@ -49,6 +49,16 @@ static void count_nodes(struct kind_plan *kind_plan)
         kind->idle = timeline_flat(kind->count);
 }
 
+static void add_kind(struct kind_plan *kind_plan, struct amounts size, size_t first)
+{
+    struct kind_plan_kind kind = {
+        .kind_plan = kind_plan, .size = size, .most_in_use = size, .first = first};
+
+    kind.most_in_use.cpus--;
+    kind.vacant = memory_array(kind_plan->words, sizeof *kind.vacant);
+    PUSH(kind_plan->kinds, kind);
+}
+
 struct kind_plan *kind_plan_create(const struct stock *stock, const struct eligibility *eligibility,
                                    const struct calendar *calendar)
 {
@@ -73,10 +83,7 @@ struct kind_plan *kind_plan_create(const struct stock *stock, const struct eligi
                            .shared_as = memory_array(count, sizeof(struct shared_node *))};
     for (size_t node = 0; node < count; node++)
         if (kind_of[node] == kind_plan->kinds.len)
-            PUSH(kind_plan->kinds, (struct kind_plan_kind){
-                                       .size = sizes[node],
-                                       .first = node,
-                                       .vacant = memory_array(kind_plan->words, sizeof(uint64_t))});
+            add_kind(kind_plan, sizes[node], node);
     count_nodes(kind_plan);
     return kind_plan;
 }
@@ -145,13 +152,16 @@ double kind_plan_room(struct kind_plan *kind_plan, double now, uint64_t cpus)
 
 static struct shared_node *new_shared_node(struct kind_plan_kind *kind)
 {
-    if (kind->in_use == kind->shared.len)
+    if (kind->in_use == kind->shared.len) {
         PUSH(kind->shared, memory_array(1, sizeof(struct shared_node)));
+        LAST(kind->shared)->mark = kind->kind_plan->marks++ % MARKS;
+    }
     struct shared_node *node = kind->shared.at[kind->in_use];
 
     node->line.free = kind->size;
     node->kind = kind;
     node->name = UNNAMED;
+    node->departure = kind->kind_plan->departures++;
     node->index = kind->in_use++;
     return node;
 }
@@ -174,6 +184,7 @@ void shared_node_leave(struct shared_node *node)
 {
     struct kind_plan_kind *kind = node->kind;
 
+    node->departure = kind->kind_plan->departures++;
     if (--node->users)
         return;
     struct shared_node *last = kind->shared.at[--kind->in_use];
@@ -183,15 +194,7 @@ void shared_node_leave(struct shared_node *node)
     last->index = node->index;
 }
 
-/* Goes through the intervals in which nothing is on a node, as far as they lie within limits. */
-struct idle_walk {
-    const struct shared_node *node;
-    double from, until;
-    size_t step;
-    double start, end;
-};
-
-static bool next_idle(struct idle_walk *walk)
+bool shared_node_next_idle(struct idle_walk *walk)
 {
     const struct node_line *line = &walk->node->line;
 
@@ -219,7 +222,8 @@ void shared_node_change(struct shared_node *node, double start, double end, stru
 {
     if (give)
         node_line_change(&node->line, start, end, amounts, true);
-    for (struct idle_walk walk = {.node = node, .from = start, .until = end}; next_idle(&walk);)
+    for (struct idle_walk walk = {.node = node, .from = start, .until = end};
+         shared_node_next_idle(&walk);)
         timeline_add(&node->kind->idle, walk.start, walk.end, give ? 1 : -1);
     if (!give)
         node_line_change(&node->line, start, end, amounts, false);
@@ -227,7 +231,8 @@ void shared_node_change(struct shared_node *node, double start, double end, stru
 
 bool shared_node_can_stay(const struct shared_node *node, double start, double end)
 {
-    for (struct idle_walk walk = {.node = node, .from = start, .until = end}; next_idle(&walk);)
+    for (struct idle_walk walk = {.node = node, .from = start, .until = end};
+         shared_node_next_idle(&walk);)
         if (timeline_least(&node->kind->idle, walk.start, walk.end) < 1)
             return false;
     return true;

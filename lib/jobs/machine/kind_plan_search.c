@@ -13,15 +13,14 @@ struct kind_plan_search search_begin(struct kind_plan *kind_plan, struct kind_pl
     kind_plan->kind_offers.len = 0;
     VECTOR_EACH (struct kind_plan_kind, kind, kind_plan->kinds) {
         const uint64_t worth = demand_worth_on(demand, kind->first, kind->size);
-        struct amounts in_use = kind->size;
 
         if (!worth || (request.closed && bit_is_set(request.closed, kind->first)))
             continue;
-        in_use.cpus--;
         PUSH(kind_plan->kind_offers,
              (struct kind_offer){.kind = kind,
                                  .worth = worth,
-                                 .shares = demand_worth_on(demand, kind->first, in_use) > 0});
+                                 .shares =
+                                     demand_worth_on(demand, kind->first, kind->most_in_use) > 0});
     }
     return (struct kind_plan_search){.kind_plan = kind_plan,
                                      .demand = demand,
@@ -290,11 +289,42 @@ static double leap(const struct kind_plan_search *search, double latest)
     return shared_gain_time(search, shortfall, rest, latest);
 }
 
+/* A glance passes one duration, so a short job gets on faster by a leap. */
+enum { MOST_GLANCES = 8 };
+
+/* Where only idle nodes count, a glance at the interval's last moment often rules out all starts up
+ * to the next change. Returns the next start to try. */
+static double pass_shortages(const struct kind_plan_search *search, double from, double latest)
+{
+    VECTOR_EACH (const struct kind_offer, offer, search->kind_plan->kind_offers)
+        if (offer->shares)
+            return from;
+    for (int glance = 0; glance < MOST_GLANCES && from < latest; glance++) {
+        const double end = end_from(search, from);
+        struct worth_tally tally = {0};
+        double change = INFINITY;
+
+        VECTOR_EACH (const struct kind_offer, offer, search->kind_plan->kind_offers) {
+            const struct timeline_step step = timeline_step_before(&offer->kind->idle, end);
+
+            tally_add(&tally, search->demand, offer->worth, step.free);
+            change = LESSER(change, step.end);
+        }
+        if (tally_meets(&tally, search->demand))
+            break;
+        from = change;
+    }
+    return from;
+}
+
 double search_earliest(struct kind_plan_search *search, double from, double latest, bool thorough)
 {
-    while (from < latest && !search_appraise(search, from, end_from(search, from), thorough))
+    while ((from = pass_shortages(search, from, latest)) < latest) {
+        if (search_appraise(search, from, end_from(search, from), thorough))
+            return from;
         from = leap(search, LESSER(latest, search->opening));
-    return LESSER(from, latest);
+    }
+    return latest;
 }
 
 static double node_next_step(const struct shared_node *node, double after)

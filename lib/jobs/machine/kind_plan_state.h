@@ -1,5 +1,5 @@
 /* The inside of the plan by kinds: its nodes (kind_plan_nodes.c), the search for a time
- * (kind_plan_search.c) and the reservations (plan by kinds.c).
+ * (kind_plan_search.c, kind_plan_any_room.c) and the reservations (kind_plan.c).
  *
  * Each kind counts its idle nodes over time. A node that jobs have only parts of also has a line of
  * its own, and is left out of the count whenever anything is on that line. It has a name only while
@@ -17,14 +17,18 @@ struct shared_node {
     struct node_line line;
     struct kind_plan_kind *kind;
     size_t name;
-    size_t index;   /* among its kind's */
-    size_t users;   /* running jobs and reservations */
-    uint64_t worth; /* to the search at hand */
+    size_t index;       /* among its kind's */
+    size_t users;       /* running jobs and reservations */
+    uint64_t worth;     /* to the search at hand */
+    uint64_t departure; /* the number of its last; being opened counts as one */
+    size_t mark;        /* its bit in a claim's hopes, which others may have too */
 };
 
 struct kind_plan_kind {
+    struct kind_plan *kind_plan;
     struct amounts size;
-    size_t first; /* node that is not left out, which stands for them all */
+    struct amounts most_in_use; /* that a node has free while a job is on it */
+    size_t first;               /* node that is not left out, which stands for them all */
     int64_t count;
     uint64_t *vacant; /* a bit for each of its nodes on which no job runs */
     struct timeline idle;
@@ -41,9 +45,19 @@ struct claim_part {
     struct amounts amounts;
 };
 
+enum { MARKS = 256 };
+
+/* After so many departures, only these shared nodes may have had room for a claim before its start.
+ */
+struct hopes {
+    uint64_t departures;
+    uint64_t nodes[MARKS / WORD_BITS];
+};
+
 struct claim {
     double start, end;
     VECTOR(struct claim_part) parts; /* none unless the job has a reservation */
+    struct hopes hopes;
     bool listed;
 };
 
@@ -79,6 +93,8 @@ struct kind_plan {
     size_t count;
     uint64_t *left_out; /* a bit for each node */
     uint64_t free_cpus;
+    uint64_t departures; /* of users from shared nodes */
+    size_t marks;        /* given out so far */
     const struct calendar *calendar;
     uint64_t *open; /* bits: the nodes that the calendar leaves to the search at hand */
 
@@ -104,6 +120,16 @@ void shared_node_leave(struct shared_node *node);
 /* Takes the amounts from start to end, or with give puts them back. */
 void shared_node_change(struct shared_node *node, double start, double end, struct amounts amounts,
                         bool give);
+
+/* Goes through the intervals in which nothing is on a node, as far as they lie within limits. */
+struct idle_walk {
+    const struct shared_node *node;
+    double from, until;
+    size_t step; /* the interval ends with the one before this, if there is one */
+    double start, end;
+};
+
+bool shared_node_next_idle(struct idle_walk *walk);
 
 /* Whether its kind can spare a node whenever this one is idle from start to end. */
 bool shared_node_can_stay(const struct shared_node *node, double start, double end);
@@ -140,5 +166,11 @@ double search_earliest(struct kind_plan_search *search, double from, double late
 
 /* The first time after the interval's start at which anything changes. */
 double search_next_change(const struct kind_plan_search *search);
+
+/* From kind_plan_any_room.c. */
+
+/* No start is possible before the one returned, which is at most the claim's own. The claim must be
+ * taken out. */
+double search_any_room(const struct kind_plan_search *search, struct claim *claim);
 
 #endif
