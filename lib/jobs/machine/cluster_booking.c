@@ -21,6 +21,7 @@ void cluster_expect_many_reservations(struct sim_machine *machine)
 
     if (!c->pool && c->rules->plain)
         c->kind_plan = kind_plan_create(c->stock, c->eligibility, c->rules->calendar);
+    machine->names_nodes = !c->pool && !c->kind_plan;
 }
 
 static struct kind_plan_request asking(const struct cluster *c, size_t job, double now)

@@ -91,6 +91,8 @@ struct sim_machine {
 
     bool changes; /* nodes go down or are reserved at times */
 
+    bool names_nodes; /* in each of many reservations; the first then costs a look at every node */
+
     /* The simulator sets it. If a job's earliest start is later, reserve gives INFINITY and no
      * reservation. */
     double horizon;

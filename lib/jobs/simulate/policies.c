@@ -58,12 +58,22 @@ static void easy_pass(struct simulation *sim)
 }
 
 /* Reserves the earliest time for a job, and starts it if that is now. */
-static void promise(struct simulation *sim, size_t job)
+static inline void promise(struct simulation *sim, size_t job)
 {
     double start = reserve(sim, job);
 
     if (start > sim->now || !simulation_start(sim, job))
-        event_heap_add(&sim->promised, start, sim->attempts[job].sequence, job);
+        event_heap_add_loosely(&sim->promised, start, sim->attempts[job].sequence, job);
+}
+
+/* For a job that has no reservation. While no other has one, a try at starting may be the quicker
+ * way to the same result. Not under limits, which would take the job from the queue too soon. */
+static void start_or_promise(struct simulation *sim, size_t job)
+{
+    const bool tries = sim->machine->names_nodes && !sim->promised.len && !sim->replay->limits;
+
+    if (!tries || !simulation_start(sim, job))
+        promise(sim, job);
 }
 
 static void keep_promises(struct simulation *sim)
@@ -80,13 +90,8 @@ static bool may_start(const struct simulation *sim, size_t job)
     return !machine->ops->may_start || machine->ops->may_start(machine, job, sim->now, until);
 }
 
-static bool has_room(const struct simulation *sim, size_t job)
-{
-    return planned_end(sim->now, sim->attempts[job].estimate) <= room_for(sim, job) &&
-           may_start(sim, job);
-}
-
-size_t policy_next_hopeful(const struct simulation *sim, size_t after)
+/* The next job after that one, or after NO_JOB the first, that the plan may have room for now. */
+static size_t next_hopeful(const struct simulation *sim, size_t after)
 {
     size_t job = next_fit(sim, after);
 
@@ -110,15 +115,15 @@ static void justbf_pass(struct simulation *sim)
     if (!plan_holds(sim))
         policy_drop_plan(sim);
     keep_promises(sim);
-    for (size_t hopeful = policy_next_hopeful(sim, sim->planned); hopeful != NO_JOB;) {
+    for (size_t hopeful = next_hopeful(sim, sim->planned); hopeful != NO_JOB;) {
         if (sim->rules->depth && sim->promised.len == sim->rules->depth) {
             backfill(sim, sim->planned, NO_JOB);
             return;
         }
         sim->planned = queue_next(sim->queue, sim->planned);
-        promise(sim, sim->planned);
-        if (hopeful == sim->planned || !has_room(sim, hopeful))
-            hopeful = policy_next_hopeful(sim, hopeful);
+        start_or_promise(sim, sim->planned);
+        if (hopeful == sim->planned || !simulation_has_room(sim, hopeful))
+            hopeful = next_hopeful(sim, hopeful);
     }
 }
 
@@ -139,7 +144,7 @@ static void conservative_pass(struct simulation *sim)
     keep_promises(sim);
     for (size_t i = 0; i < sim->arrived.len; i++) {
         sim->attempts[sim->arrived.at[i]].reserved = true;
-        promise(sim, sim->arrived.at[i]);
+        start_or_promise(sim, sim->arrived.at[i]);
     }
 }
 

@@ -124,9 +124,6 @@ void parking_follow_change(struct simulation *sim);
 /* Tells the queue's machine what the policy will ask of it. */
 void policy_prepare(struct simulation *sim);
 
-/* The next job after that one, or after NO_JOB the first, that the plan may have room for now. */
-size_t policy_next_hopeful(const struct simulation *sim, size_t after);
-
 /* Starts the jobs that the policy chooses now. */
 void policy_pass(struct simulation *sim);
 
