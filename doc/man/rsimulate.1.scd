@@ -360,7 +360,9 @@ If AccountingStorageEnforce has limits, a job waits for the limits of its
 associations, its QOS and its partition's QOS. These are GrpJobs, GrpTRES and
 MaxJobs, and MaxJobs and MaxTRES for each user and account. This holds under
 every policy and order. While a job waits for a limit, it holds up no other job.
-A job that is over such a limit even alone is rejected.
+When the limit has room again, only as many like jobs return to the queue as it
+has room for, along with any shorter ones that could backfill in their place. A
+job that is over such a limit even alone is rejected.
 
 Towards a limit on nodes, a job on one node counts as its part of an average
 node's cores. A user whom the associations lack has the limits of the job's

@@ -206,3 +206,15 @@ export -f winner
     echo PriorityFlags=MAX_TRES >>slurm.conf
     is 4 winner
 }
+
+@test "a limit's room goes to the first in the order, or to a shorter job, and the rest are not booked" {
+    conf AccountingStorageEnforce=limits
+    printf '%s\n' 'Account|User|Share|MaxJobs' 'root||1|' ' lab||1|' '  lab|ann|1|1' >assoc
+    trace '0 100 4 name=a' '1 100 4 name=c' '2 100 4 name=d' '3 100 4 name=b'
+    is '0 200 300 100' 'starts --site assoc --policy easy --order key:name'
+    trace '0 100 4' '0 300 4 user=bob' '1 100 8 user=bob' '2 500 4' '3 600 4' '4 150 4'
+    jq -c '.limit = 1000' jobs.json >limited && mv limited jobs.json
+    is '0 0 300 400 900 100' 'starts --site assoc --policy easy --predictor exact'
+    trace '0 100 2' '0 300 6 user=bob' '1 900 4' '2 900 4' '3 500 2 user=eve'
+    is '0 0 300 1200 100' 'starts --site assoc --policy justbf --order key:submit'
+}

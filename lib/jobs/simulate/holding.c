@@ -2,41 +2,59 @@
  * back as an arrival. Limits are looked at only when a job arrives, would start, or has a plan. */
 #include "jobs/simulate/state.h"
 
-/* The tasks of an array, say, which neither the order nor the machine can tell apart. */
-uint64_t holding_kind(const struct simulation *sim, size_t job)
+/* The tasks of an array, say, which only their ranks and estimates tell apart. */
+static uint64_t kind_of(const struct simulation *sim, size_t job)
 {
     const struct job *own = &sim->jobs[job];
     const struct attempt *attempt = &sim->attempts[job];
     const struct text texts[] = {
         own->user,        own->account,  own->partition,          own->qos, own->reservation,
         own->constraints, own->gpu_type, own->requested_gpu_type, own->tres};
-    const double numbers[] = {own->cores,
-                              own->nodes,
-                              own->gpus,
-                              own->memory,
-                              own->limit,
-                              attempt->estimate,
-                              attempt->arrival - own->submit};
+    const double numbers[] = {own->cores,  own->nodes, own->gpus,
+                              own->memory, own->limit, attempt->arrival - own->submit};
     SCOPED struct buffer key = {0};
 
-    if (sim->rules->ordering)
-        return attempt->sequence;
     put_text(&key, BYTES_OF(numbers));
     ARRAY_EACH (const struct text, text, texts, COUNT_OF(texts)) {
         put_text(&key, BYTES_OF(text->len));
         put_text(&key, *text);
     }
-    if (prediction_learns(&sim->rules->prediction))
+    if (prediction_learns(&sim->rules->prediction)) {
+        put_text(&key, BYTES_OF(attempt->estimate));
         put_text(&key, own->name);
+    }
     return hash_bytes(key.at, key.len);
+}
+
+/* Whether like jobs are always tried in the order that they have on arrival. */
+static bool order_is_steady(const struct simulation_rules *rules)
+{
+    if (!rules->ordering)
+        return true;
+    return rules->ordering->reranking == RANK_ONCE && !prediction_learns(&rules->prediction) &&
+           rules->policy != SCHEDULE_EASY_SJBF;
+}
+
+void holding_admit(struct simulation *sim, size_t job)
+{
+    const struct attempt *attempt = &sim->attempts[job];
+    struct job_node node = job_node_of(job, attempt->sequence, attempt->estimate);
+
+    if (!order_is_steady(sim->rules)) {
+        running_limits_classify(sim->replay->limits, node, attempt->sequence);
+        return;
+    }
+    /* Priorities change, but among like jobs they keep to submit order. */
+    if (sim->rules->order != BY_PRIORITY)
+        node.rank = ranking_take(sim, job).rank;
+    running_limits_classify(sim->replay->limits, node, kind_of(sim, job));
 }
 
 bool holding_holds(struct simulation *sim, size_t job)
 {
     struct running_limits *limits = sim->replay->limits;
-    const struct attempt *attempt = &sim->attempts[job];
 
-    return limits && running_limits_hold(limits, job, attempt->sequence, attempt->kind);
+    return limits && running_limits_hold(limits, job);
 }
 
 bool holding_takes(struct simulation *sim, size_t job)

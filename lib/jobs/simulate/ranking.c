@@ -62,9 +62,9 @@ static struct waiting keep_rank(struct simulation *sim, size_t job, struct queue
     return waiting;
 }
 
-void ranking_enqueue(struct simulation *sim, size_t job)
+struct waiting ranking_take(struct simulation *sim, size_t job)
 {
-    queue_add(sim->queue, job, keep_rank(sim, job, rank_of(sim, job)));
+    return keep_rank(sim, job, rank_of(sim, job));
 }
 
 static bool precedes(const struct simulation *sim, const struct new_rank *a,

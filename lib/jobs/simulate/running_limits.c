@@ -4,7 +4,6 @@
  * does not wait for it. */
 #include "jobs/simulate/running_limits.h"
 
-#include "jobs/simulate/event_heap.h"
 #include "jobs/workload/site_job.h"
 
 #include <stdlib.h>
@@ -18,7 +17,7 @@ enum { KINDS_SEARCHED = 16 };
 struct held_kind {
     uint64_t kind;
     double amount;
-    struct event_heap jobs; /* by sequence */
+    struct job_node *jobs;
 };
 
 struct tally {
@@ -34,6 +33,13 @@ struct claim {
 
 NAMED_VECTOR(claims, struct claim);
 
+struct limited_job {
+    struct claims claims;
+    uint64_t kind;
+    struct job_node node;
+    struct buffer rank_text;
+};
+
 enum scope { OF_GROUP, OF_USER, OF_ACCOUNT };
 
 /* Whose limits these are. */
@@ -48,9 +54,9 @@ struct running_limits {
     const struct site *site;
     double node_cores; /* on average */
     VECTOR(struct tally) tallies;
-    struct map places;                /* of the tallies */
-    VECTOR(struct claims) jobs;       /* by slot */
-    VECTOR(struct holder) overriding; /* the QOSs of the job that is being admitted */
+    struct map places;                 /* of the tallies */
+    VECTOR(struct limited_job *) jobs; /* by slot */
+    VECTOR(struct holder) overriding;  /* the QOSs of the job that is being admitted */
 };
 
 struct running_limits *running_limits_create(const struct site *site,
@@ -69,13 +75,13 @@ void running_limits_destroy(struct running_limits *limits)
 {
     if (!limits)
         return;
-    VECTOR_EACH (struct tally, tally, limits->tallies) {
-        VECTOR_EACH (struct held_kind, held, tally->held)
-            free(held->jobs.at);
+    VECTOR_EACH (struct tally, tally, limits->tallies)
         free(tally->held.at);
+    for (size_t i = 0; i < limits->jobs.len; i++) {
+        free(limits->jobs.at[i]->claims.at);
+        free(limits->jobs.at[i]->rank_text.at);
+        free(limits->jobs.at[i]);
     }
-    VECTOR_EACH (struct claims, claims, limits->jobs)
-        free(claims->at);
     free(limits->tallies.at);
     free(limits->jobs.at);
     free(limits->overriding.at);
@@ -167,8 +173,8 @@ bool running_limits_admit(struct running_limits *limits, size_t slot, const stru
     const struct job_qos both = site_both_qos(limits->site, partition, job);
 
     while (limits->jobs.len <= slot)
-        PUSH(limits->jobs, (struct claims){0});
-    struct claims *claims = &limits->jobs.at[slot];
+        PUSH(limits->jobs, memory_array(1, sizeof(struct limited_job)));
+    struct claims *claims = &limits->jobs.at[slot]->claims;
 
     claims->len = limits->overriding.len = 0;
     for (size_t i = 0; i < both.len; i++)
@@ -201,13 +207,28 @@ static struct held_kind *held_kind_for(struct tally *tally, uint64_t kind, doubl
     return &LAST(tally->held);
 }
 
-bool running_limits_hold(struct running_limits *limits, size_t slot, size_t sequence, uint64_t kind)
+void running_limits_classify(struct running_limits *limits, struct job_node node, uint64_t kind)
 {
-    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]) {
+    struct limited_job *own = limits->jobs.at[node.job];
+
+    own->rank_text.len = 0;
+    put_text(&own->rank_text, node.rank.text);
+    node.rank.text = buffer_text(&own->rank_text);
+    own->node = node;
+    own->kind = kind;
+}
+
+bool running_limits_hold(struct running_limits *limits, size_t slot)
+{
+    struct limited_job *job = limits->jobs.at[slot];
+
+    VECTOR_EACH (const struct claim, each, job->claims) {
         struct tally *tally = &limits->tallies.at[each->tally];
 
         if (each->binds && !has_room(tally, each->amount)) {
-            event_heap_add(&held_kind_for(tally, kind, each->amount)->jobs, 0, sequence, slot);
+            struct held_kind *held = held_kind_for(tally, job->kind, each->amount);
+
+            held->jobs = job_tree_with(held->jobs, &job->node);
             return true;
         }
     }
@@ -216,30 +237,40 @@ bool running_limits_hold(struct running_limits *limits, size_t slot, size_t sequ
 
 void running_limits_start(struct running_limits *limits, size_t slot)
 {
-    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot])
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]->claims)
         limits->tallies.at[each->tally].used += each->amount;
 }
 
 void running_limits_end(struct running_limits *limits, size_t slot)
 {
-    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot])
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]->claims)
         limits->tallies.at[each->tally].used -= each->amount;
+}
+
+/* One job's room may go to the first, or to any that is shorter than all before it. */
+static void release_contenders(struct held_kind *held, struct job_slots *released)
+{
+    double shortest = INFINITY;
+
+    for (const struct job_node *job; (job = job_tree_first_shorter(held->jobs, shortest));) {
+        held->jobs = job_tree_without(held->jobs, job);
+        shortest = job->estimate;
+        PUSH(*released, job->job);
+    }
 }
 
 void running_limits_release(struct running_limits *limits, size_t slot, struct job_slots *released)
 {
-    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]) {
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]->claims) {
         struct tally *tally = &limits->tallies.at[each->tally];
         size_t kept = 0;
 
         VECTOR_EACH (struct held_kind, held, tally->held) {
-            for (double wanted = held->amount; held->jobs.len && has_room(tally, wanted);
+            for (double wanted = held->amount; held->jobs && has_room(tally, wanted);
                  wanted += held->amount)
-                PUSH(*released, event_heap_take(&held->jobs));
-            if (held->jobs.len)
+                release_contenders(held, released);
+            if (held->jobs)
                 tally->held.at[kept++] = *held;
-            else
-                free(held->jobs.at);
         }
         tally->held.len = kept;
     }

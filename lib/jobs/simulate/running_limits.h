@@ -2,6 +2,7 @@
 #ifndef RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
 #define RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
 
+#include "jobs/simulate/job_tree.h"
 #include "jobs/simulate/queue.h"
 #include "jobs/workload/site.h"
 
@@ -13,11 +14,13 @@ void running_limits_destroy(struct running_limits *limits);
 /* Comes first for each job. False if the job is over a limit even alone. */
 bool running_limits_admit(struct running_limits *limits, size_t slot, const struct job *job);
 
-/* If a limit keeps the job from starting now, notes that it is held, and returns true. Jobs of
- * one kind can only start in the order of their sequence, so no more of them are released than
- * the limit has room for. */
-bool running_limits_hold(struct running_limits *limits, size_t slot, size_t sequence,
-                         uint64_t kind);
+/* Comes before the job is first held. Of two jobs of one kind, the one that ranks later cannot
+ * start first unless its estimate is shorter, so only those that might get the room are released.
+ */
+void running_limits_classify(struct running_limits *limits, struct job_node node, uint64_t kind);
+
+/* If a limit keeps the job from starting now, notes that it is held, and returns true. */
+bool running_limits_hold(struct running_limits *limits, size_t slot);
 
 void running_limits_start(struct running_limits *limits, size_t slot);
 void running_limits_end(struct running_limits *limits, size_t slot);

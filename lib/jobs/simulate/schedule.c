@@ -19,7 +19,7 @@ static double estimate_of(const struct simulation *sim, size_t job)
 static void enqueue(struct simulation *sim, size_t job, double estimate)
 {
     sim->attempts[job].estimate = estimate;
-    ranking_enqueue(sim, job);
+    queue_add(sim->queue, job, ranking_take(sim, job));
 }
 
 /* The job's record is final. */
@@ -101,7 +101,7 @@ void simulation_arrive(struct simulation *sim, size_t job)
     if (replay->limits || replay->ordering->arrived)
         sim->attempts[job].estimate = estimate_of(sim, job);
     if (replay->limits)
-        sim->attempts[job].kind = holding_kind(sim, job);
+        holding_admit(sim, job);
     if (replay->ordering->arrived) {
         const struct ranked_job view = ranking_view(sim, job);
 

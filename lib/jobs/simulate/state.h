@@ -20,7 +20,6 @@ struct attempt {
     struct buffer rank_text;
     unsigned corrections;
     bool reserved;
-    uint64_t kind; /* for the limits on running jobs */
 };
 
 /* What all queues have in common. */
@@ -98,14 +97,16 @@ bool simulation_start(struct simulation *sim, size_t job);
 
 /* ranking.c */
 struct ranked_job ranking_view(const struct simulation *sim, size_t job);
-void ranking_enqueue(struct simulation *sim, size_t job);
+
+/* A rank's text lasts until the job is given another text. */
+struct waiting ranking_take(struct simulation *sim, size_t job);
 
 /* Takes ranks anew, if the ordering wants that by now. Returns whether the order changed. */
 bool ranking_refresh(struct simulation *sim);
 double ranking_next_time(const struct replay *replay, double now);
 
 /* holding.c */
-uint64_t holding_kind(const struct simulation *sim, size_t job);
+void holding_admit(struct simulation *sim, size_t job);
 
 /* Whether a limit holds a job that is in no queue. It is then offered again when there is room. */
 bool holding_holds(struct simulation *sim, size_t job);
