@@ -552,7 +552,8 @@ early, and so take quadratic time. So does a predictor that learns, or an
 expression that reads *wait*, since each is asked again about every waiting job.
 *--depth 100* bounds the plan of *justbf*, as real schedulers do. The policy
 *slurm* plans for only bf_max_job_test jobs, but *--order priority* ranks every
-waiting job again after each PriorityCalcPeriod.
+waiting job again after each PriorityCalcPeriod. When a job under a limit on
+running jobs ends, each different request that waits for the limit is looked at.
 
 # OPTIONS
 

@@ -11,18 +11,20 @@
 /* The number of jobs, as a resource beside those of the site. */
 #define JOB_COUNT SITE_NONE
 
-/* How many of a tally's latest kinds are searched for a job's own. */
-enum { KINDS_SEARCHED = 16 };
-
-struct held_kind {
+struct held_key {
     uint64_t kind;
     double amount;
+};
+
+struct held_kind {
+    struct held_key key;
     struct job_node *jobs;
 };
 
 struct tally {
     double limit, used;
-    VECTOR(struct held_kind) held;
+    VECTOR(struct held_kind) held; /* some may be empty */
+    struct map held_places;
 };
 
 struct claim {
@@ -75,8 +77,10 @@ void running_limits_destroy(struct running_limits *limits)
 {
     if (!limits)
         return;
-    VECTOR_EACH (struct tally, tally, limits->tallies)
+    VECTOR_EACH (struct tally, tally, limits->tallies) {
         free(tally->held.at);
+        map_free(&tally->held_places);
+    }
     for (size_t i = 0; i < limits->jobs.len; i++) {
         free(limits->jobs.at[i]->claims.at);
         free(limits->jobs.at[i]->rank_text.at);
@@ -195,16 +199,13 @@ static bool has_room(const struct tally *tally, double amount)
     return tally->used + amount <= tally->limit;
 }
 
-static struct held_kind *held_kind_for(struct tally *tally, uint64_t kind, double amount)
+static struct held_kind *held_kind_for(struct tally *tally, struct held_key key)
 {
-    for (size_t back = 1; back <= LESSER(tally->held.len, KINDS_SEARCHED); back++) {
-        struct held_kind *held = &tally->held.at[tally->held.len - back];
+    const size_t place = map_index(&tally->held_places, BYTES_OF(key), tally->held.len);
 
-        if (held->kind == kind && held->amount == amount)
-            return held;
-    }
-    PUSH(tally->held, (struct held_kind){kind, amount});
-    return &LAST(tally->held);
+    if (place == tally->held.len)
+        PUSH(tally->held, (struct held_kind){.key = key});
+    return &tally->held.at[place];
 }
 
 void running_limits_classify(struct running_limits *limits, struct job_node node, uint64_t kind)
@@ -226,7 +227,8 @@ bool running_limits_hold(struct running_limits *limits, size_t slot)
         struct tally *tally = &limits->tallies.at[each->tally];
 
         if (each->binds && !has_room(tally, each->amount)) {
-            struct held_kind *held = held_kind_for(tally, job->kind, each->amount);
+            struct held_kind *held =
+                held_kind_for(tally, (struct held_key){job->kind, each->amount});
 
             held->jobs = job_tree_with(held->jobs, &job->node);
             return true;
@@ -248,30 +250,48 @@ void running_limits_end(struct running_limits *limits, size_t slot)
 }
 
 /* One job's room may go to the first, or to any that is shorter than all before it. */
-static void release_contenders(struct held_kind *held, struct job_slots *released)
+static void release_contenders(struct held_kind *held, struct event_heap *released)
 {
     double shortest = INFINITY;
 
     for (const struct job_node *job; (job = job_tree_first_shorter(held->jobs, shortest));) {
         held->jobs = job_tree_without(held->jobs, job);
         shortest = job->estimate;
-        PUSH(*released, job->job);
+        event_heap_add(released, 0, job->sequence, job->job);
     }
 }
 
-void running_limits_release(struct running_limits *limits, size_t slot, struct job_slots *released)
+static void forget_empty_kinds(struct tally *tally)
 {
-    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]->claims) {
-        struct tally *tally = &limits->tallies.at[each->tally];
-        size_t kept = 0;
+    size_t kept = 0;
 
-        VECTOR_EACH (struct held_kind, held, tally->held) {
-            for (double wanted = held->amount; held->jobs && has_room(tally, wanted);
-                 wanted += held->amount)
-                release_contenders(held, released);
-            if (held->jobs)
-                tally->held.at[kept++] = *held;
-        }
-        tally->held.len = kept;
+    map_free(&tally->held_places);
+    VECTOR_EACH (const struct held_kind, held, tally->held) {
+        if (!held->jobs)
+            continue;
+        map_index(&tally->held_places, BYTES_OF(held->key), kept);
+        tally->held.at[kept++] = *held;
     }
+    tally->held.len = kept;
+}
+
+static void release_from(struct tally *tally, struct event_heap *released)
+{
+    size_t empty = 0;
+
+    VECTOR_EACH (struct held_kind, held, tally->held) {
+        const double amount = held->key.amount;
+
+        empty += !held->jobs;
+        for (double wanted = amount; held->jobs && has_room(tally, wanted); wanted += amount)
+            release_contenders(held, released);
+    }
+    if (empty > tally->held.len / 2)
+        forget_empty_kinds(tally);
+}
+
+void running_limits_release(struct running_limits *limits, size_t slot, struct event_heap *released)
+{
+    VECTOR_EACH (const struct claim, each, limits->jobs.at[slot]->claims)
+        release_from(&limits->tallies.at[each->tally], released);
 }

@@ -2,8 +2,9 @@
 #ifndef RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
 #define RSETS_JOBS_SIMULATE_RUNNING_LIMITS_H
 
+#include "jobs/machine/machine.h"
+#include "jobs/simulate/event_heap.h"
 #include "jobs/simulate/job_tree.h"
-#include "jobs/simulate/queue.h"
 #include "jobs/workload/site.h"
 
 /* NULL if site is, or if it enforces no limits. */
@@ -26,6 +27,7 @@ void running_limits_start(struct running_limits *limits, size_t slot);
 void running_limits_end(struct running_limits *limits, size_t slot);
 
 /* For a job that has ended, or will never start: adds the held jobs that may take its place. */
-void running_limits_release(struct running_limits *limits, size_t slot, struct job_slots *released);
+void running_limits_release(struct running_limits *limits, size_t slot,
+                            struct event_heap *released);
 
 #endif

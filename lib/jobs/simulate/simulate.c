@@ -92,12 +92,11 @@ static void run_moment(struct replay *replay, double now)
 {
     for (size_t i = 0; i < replay->machine->queues; i++)
         simulation_advance(&replay->queues[i], now);
-    for (size_t i = 0; i < replay->released.len; i++) {
-        const size_t job = replay->released.at[i];
+    while (replay->released.len) {
+        const size_t job = event_heap_take(&replay->released);
 
         simulation_offer(&replay->queues[replay->attempts.at[job].queue], job);
     }
-    replay->released.len = 0;
     while (event_heap_next_time(&replay->submitted) <= now) {
         const size_t job = event_heap_take(&replay->submitted);
 

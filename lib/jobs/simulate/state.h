@@ -35,7 +35,7 @@ struct replay {
 
     struct ordering *ordering;     /* without a function to rank, for a fixed queue_order */
     struct running_limits *limits; /* NULL if there are none */
-    struct job_slots released;     /* by the limits, in this moment */
+    struct event_heap released;    /* by the limits, in this moment */
     struct slurm_policy *slurm;    /* NULL under any other policy */
     double slurm_time;             /* when that next wants a turn */
     double last_event;             /* when a job last arrived or ended */
