@@ -105,6 +105,13 @@ setup() {
     done
 }
 
+@test "jobs that take no time wait for a part of a node, although an early end makes them try again" {
+    cluster 'n[1-2]' '{type: core, count: 4}'
+    printf '{"rjob":1,"id":"%s","submit":10,"runtime":%s,"nodes":%s,"cores":%s}\n' \
+        a 0 1 4 b '10,"limit":20' 1 4 c 10 1 3 d 0 1 3 e 0 2 2 >trace
+    is 'a@10:n1 b@10:n2 c@10:n1 d@20:n1 e@20:n[1-2]' 'placed --policy conservative'
+}
+
 @test "processors are threads where the nodes have them" {
     cluster 'n[1-2]' '{type: core, count: 2, children: [{type: pu, count: 2}]}, {type: gpu}'
     job a 10 100 '"cores":4,"nodes":1'
