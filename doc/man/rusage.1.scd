@@ -82,11 +82,10 @@ not mention is free, except for GPUs. Unless nodes or billing have a rate, GPUs
 that were used need one, which may be 0. A cost is unknown if it rests on
 unknown hours, or on a condition that a job does not give.
 
-Slurm records only the GPU types that its AccountingStorageTRES lists. A GPU of no
-recorded type has the rate of *gpu:untyped*, if there is one. Otherwise it has the rate of
-*gpu*, provided that it cannot be of a type with its own rate. That is so if its job has
-Slurm's billing count, and each of those types is recorded for some job of the input.
-In any other case its cost is unknown, and a warning names the type in doubt.
+Slurm records only the GPU types that its AccountingStorageTRES lists at the time. A GPU
+of no recorded type has the rate of *gpu:untyped*. Without that, it has the rate of *gpu*
+only if no rate for a type fits its job. Otherwise its cost is unknown, and a warning
+names the type in doubt.
 
 A condition that fits no job gets a warning. It is an error if it looks like a
 mistyping of a value that the jobs have, and that value has no rate of its own.

@@ -111,7 +111,7 @@ def check(seed: int) -> int:
 
 def main() -> None:
     lines = [f"{'gpu:a100' if name == 'a100' else name},,{rate}\n" for name, rate in RATES.items()]
-    Path("rates.csv").write_text("resource,partition,rate\n" + "".join(lines) + "cpu,debug,0\n")
+    Path("rates.csv").write_text("resource,partition,rate\n" + "".join(lines) + "cpu,debug,0\ngpu:untyped,,0.35\n")
     assert sum(check(seed) for seed in range(int(sys.argv[1]))) > 0
     print("agreed")
 

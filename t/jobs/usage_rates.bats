@@ -124,15 +124,20 @@ store_without_types() {
     is 15 'rusage --rates rates.csv --json stored 2>&1 | jq .cost'
 }
 
-@test "a GPU of no type has the general rate only if Slurm is seen to track each priced type" {
+@test "a GPU of no type has the general rate only if no rate by type could be its own" {
     sed -i 's|,gres/gpu:v100=1||' jobs
     rates resource,rate gpu:a100,10 gpu,1
-    is '[20,1,0,21]' "$costs"
-    rates resource,rate gpu:a100,10 gpu:v100,4 gpu,1
     is '[20,null,0,null]' "{ $costs; } 2>said"
-    grep -q 'may be v100' said
-    rates resource,account,rate gpu:a100,,10 gpu:v100,chem,4 gpu,,1
-    is '[20,1,0,21]' "{ $costs; } 2>said"
+    grep -q 'may be a100' said
+    rates resource,user,rate gpu:a100,ann,10 gpu,,1
+    is '[20,1,0,21]' "$costs"
+}
+
+@test "a rate for a longer name of a job's GPU type is taken for a mistake" {
+    rates resource,rate gpu:nvidia_a100,10 gpu,1
+    fails 2 'no job has the gpu_type nvidia_a100; did you mean a100?' "$costs"
+    rates resource,rate gpu:nvidia_a1000,10 gpu,1
+    is '[2,1,0,3]' "{ $costs; } 2>said"
 }
 
 @test "the fuller record of a job is billed, in any order of the files" {

@@ -121,15 +121,7 @@ static struct item untyped_gpus_of(const struct rates *rates, const struct usage
     return item;
 }
 
-/* Slurm may track only some types. That it tracks one shows only in a job that has it. */
-static bool is_tracked(const struct usage *usage, const char *type)
-{
-    for (size_t i = 0; i < usage->gpu_types.len; i++)
-        if (text_is_nocase(text_of(usage->gpu_types.at[i]), type))
-            return true;
-    return false;
-}
-
+/* Other jobs are no evidence: a site may track a type only on some clusters, or since some day. */
 const struct price *rates_in_doubt(const struct rates *rates, const struct usage *usage,
                                    const struct usage_line *line)
 {
@@ -146,7 +138,7 @@ const struct price *rates_in_doubt(const struct rates *rates, const struct usage
             continue;
         if (text_is_nocase(text_of(type), UNTYPED_GPU))
             return NULL;
-        if (!doubt && (line->lacks_gpu_types || !is_tracked(usage, type)))
+        if (!doubt)
             doubt = rate;
     }
     return doubt;

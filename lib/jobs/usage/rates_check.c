@@ -65,13 +65,28 @@ static bool are_of_one_series(const char *a, const char *b)
     }
 }
 
-static const char *likely_meant(const struct values *values, const char *value)
+/* As nvidia_a100 has a100. */
+static bool has_word(const char *name, const char *word)
+{
+    for (const char *at = name; (at = strcasestr(at, word)); at++)
+        if ((at == name || !isalnum((unsigned char)at[-1])) &&
+            !isalnum((unsigned char)at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static const char *likely_meant(const struct values *values, size_t condition, const char *value)
 {
     struct guess guess = {.word = text_of(value)};
 
-    for (size_t i = 0; i < values->unnamed.len; i++)
-        if (!are_of_one_series(value, values->unnamed.at[i]))
-            guess_consider(&guess, values->unnamed.at[i]);
+    for (size_t i = 0; i < values->unnamed.len; i++) {
+        const char *other = values->unnamed.at[i];
+
+        if (condition == RATE_GPU_TYPE && (has_word(value, other) || has_word(other, value)))
+            return other;
+        if (!are_of_one_series(value, other))
+            guess_consider(&guess, other);
+    }
     return guess.best;
 }
 
@@ -89,7 +104,7 @@ static bool check_condition(const struct rates *rates, const struct values *valu
             continue;
         if (condition == RATE_GPU_TYPE && text_is_nocase(text_of(value), UNTYPED_GPU))
             continue;
-        const char *meant = likely_meant(values, value);
+        const char *meant = likely_meant(values, condition, value);
 
         if (meant)
             return FAIL(err,

@@ -118,10 +118,9 @@ static bool add_typed_gpus(struct usage *usage, struct usage_tally *tally, struc
     return true;
 }
 
-static bool add_gpus_by_type(struct usage *usage, struct usage_line *line, const struct job *job,
+static bool add_gpus_by_type(struct usage *usage, struct usage_tally *tally, const struct job *job,
                              uint64_t ms, struct error *err)
 {
-    struct usage_tally *tally = &line->tally;
     struct text rest = job->tres, item, name;
     double untyped = job->gpus, count;
 
@@ -138,9 +137,6 @@ static bool add_gpus_by_type(struct usage *usage, struct usage_line *line, const
                             err))
             return false;
     }
-    /* Slurm's whole list of resources has the billing, and each type that the site tracks. */
-    if (untyped > 0 && !is_known(job->billing))
-        line->lacks_gpu_types = true;
     return true;
 }
 
@@ -196,7 +192,7 @@ bool usage_count_run(struct usage *usage, const struct job *job, size_t file, st
         else
             tally->is_unknown[i] = true;
     }
-    return !(job->gpus > 0) || add_gpus_by_type(usage, line, job, held_ms, err);
+    return !(job->gpus > 0) || add_gpus_by_type(usage, tally, job, held_ms, err);
 }
 
 /* How many of the things that a bill rests on the record leaves unsaid. */

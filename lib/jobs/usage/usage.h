@@ -32,8 +32,7 @@ struct usage_line {
     struct usage_tally tally;
     const char **values; /* atoms, for each key and then NULL; "" where a job has none */
     size_t file;
-    bool lacks_billing;   /* some job's list of resources has none */
-    bool lacks_gpu_types; /* some job's GPUs have no type, in a record that need not tell it */
+    bool lacks_billing; /* some job's list of resources has none */
 };
 
 /* Starts zeroed, but for the period. */
