@@ -161,6 +161,7 @@ export -f facts
     done
     sed '/Processes/q' q >short
     fails 2 'cut off after 1 of 3 GPUs' "{ cat short; printf 'GPU 0000'; } | rconvert"
+    is 1 'head -c -1 short | rls --count gpu 2>said'
 }
 
 @test "pdsh, clush -b and srun -l say whose the GPUs are" {

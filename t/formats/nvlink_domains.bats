@@ -45,7 +45,7 @@ export -f query
 
 @test "a CSV that is cut off or lacks the clique is refused" {
     fails 2 ':2:1: expected 2 fields' "printf '$rack, 3\n7b0e11aa-0c' | rconvert"
-    fails 2 'is it cut off' "printf '$rack, 32766\n$rack, 327' | rconvert"
+    fails 2 'is it cut off*end that line' "printf '$rack, 32766\n$rack, 327' | rconvert"
     is "$rack.3" "printf '$rack, 3\n$rack, 3' | rconvert | domains"
     fails 2 'needs both' "printf 'fabric.clusterUuid\n$rack\n' | rconvert"
 }

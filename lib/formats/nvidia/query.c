@@ -137,7 +137,8 @@ static bool read_rows(struct store *store, struct csv *csv, bool is_open,
     if (step != STEP_END)
         return false;
     if (is_open && earlier && attrs_count(earlier) < attrs_count(*within))
-        return FAIL(err, "the last line has no end, and a domain of its own; is it cut off?");
+        return FAIL(err, "the last line has no end, and a domain of its own; is it cut off? If "
+                         "not, end that line");
     return has_gpu || FAIL(err, "cut off before the first GPU");
 }
 

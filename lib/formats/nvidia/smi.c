@@ -230,6 +230,14 @@ static void add_messages(struct smi_capture *capture, struct text text)
 
 ORDER_BY(by_address, struct smi_card, address)
 
+/* A GPU's heading is not indented, and what belongs to the GPU before it is. */
+static bool stops_in_heading(struct text text)
+{
+    const char *feed = memrchr(text.at, '\n', text.len);
+
+    return lacks_line_end(text) && feed && feed[1] == 'G';
+}
+
 /* Too few records are no sign of a lost GPU, which the count leaves out too. With -i there is one,
  * and an old driver stops at the first GPU that it cannot open. */
 static bool check_count(const struct smi_reader *reader, struct smi_capture *capture,
@@ -252,7 +260,7 @@ static bool check_count(const struct smi_reader *reader, struct smi_capture *cap
     }
     if (!is_counted || !found)
         return FAIL(err, "cut off before the first GPU");
-    if (capture->form == SMI_TEXT && (found > 1 || lacks_line_end(text)))
+    if (capture->form == SMI_TEXT && (found > 1 || stops_in_heading(text)))
         return FAIL(err, "cut off after %zu of %" PRIu64 " GPUs", found, attached);
     error_warn(err, "%s: nvidia-smi shows %zu of %" PRIu64 " GPUs; the others are unknown",
                reader->document->label ? reader->document->label : reader->document->name, found,

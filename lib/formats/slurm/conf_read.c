@@ -170,14 +170,15 @@ static bool add_nodes(struct reader *reader, struct run run, struct hostlist *un
                    statement_blame(line, err);
         defined = defined || line->kind == STATEMENT_NODE;
         described = described || statement_is_container(line);
-        if (statement_is_container(line) && conf_is_open(&reader->open, walk.id))
+        if (statement_is_container(line) && conf_is_open(&reader->open, walk.id) &&
+            !text_ends(statement_get(line, "Nodes"), "]"))
             open_unit = line;
         PUSH(about, line);
     }
     if (reader->has_records && !defined && !reader->orders_only) {
         if (open_unit)
             return FAIL(err, "no node of slurm.conf, in a last line that has no end; is the file "
-                             "cut off?") ||
+                             "cut off? If not, end that line") ||
                    run_blame(&run, err) || statement_blame(open_unit, err);
         if (described)
             hostlist_add(undefined, run_span(&run));
