@@ -78,6 +78,24 @@ static struct cell read_scalar(struct json *json)
     }
 }
 
+/* Programs write a score as "0.25" or "-inf", and digit by digit that would follow "0.5". */
+static struct cell as_score(struct cell cell)
+{
+    double number;
+
+    if (cell.kind != CELL_TEXT)
+        return cell;
+    const struct text text = text_trim(cell.text);
+    const bool is_negative = text_starts(text, "-");
+    const struct text unsigned_part = text_from(text, is_negative || text_starts(text, "+"));
+
+    if (text_is_nocase(unsigned_part, "inf") || text_is_nocase(unsigned_part, "infinity"))
+        number = nextafter(TEXTS, 0);
+    else if (!text_to_double(unsigned_part, &number))
+        return cell;
+    return cell_number(is_negative ? -number : number);
+}
+
 static void rank_cell(struct own_order *order, struct cell cell, struct queue_rank *rank)
 {
     if (cell.kind == CELL_NUMBER)
@@ -108,7 +126,7 @@ static bool rank_by_key(struct ordering *ordering, const struct ranked_job *job,
 
     JSON_MEMBERS (member, &json) {
         if (text_is(member.key, order->name))
-            rank_cell(order, read_scalar(&json), rank);
+            rank_cell(order, as_score(read_scalar(&json)), rank);
         else
             json_skip(&json);
     }

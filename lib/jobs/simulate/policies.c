@@ -34,9 +34,12 @@ static void backfill(struct simulation *sim, size_t after, size_t except)
 }
 
 /* EASY ignores an arrival that is neither the head nor narrow enough to start. That shows only
- * where an estimate has been raised since the last pass. */
+ * where an estimate has been raised since the last pass. An order that follows the clock may have
+ * brought any job to the head. */
 static bool arrivals_matter(const struct simulation *sim)
 {
+    if (sim->replay->ordering->reranking == RANK_EACH_PASS)
+        return true;
     for (size_t i = 0; i < sim->arrived.len; i++)
         if (room_for(sim, sim->arrived.at[i]) > sim->now ||
             sim->arrived.at[i] == queue_next(sim->queue, NO_JOB))
