@@ -1,6 +1,6 @@
 #include "jobs/one_scenario.h"
 
-enum { WORD_BITS = 64 };
+enum { WORD_BITS = 64, MOST_JOINED_RUNS = 10000 };
 
 /* True if the index is new. */
 static bool add_index(struct replay_indices *seen, uint64_t index)
@@ -16,29 +16,48 @@ static bool add_index(struct replay_indices *seen, uint64_t index)
     return is_new;
 }
 
+/* Replays of different periods, such as months, have different jobs. */
+static void begin_next_run(struct replay_indices *seen, double submit)
+{
+    PUSH(seen->earlier, seen->submits);
+    map_free(&seen->words);
+    seen->bits.len = 0;
+    seen->submits = (struct period){submit, submit};
+    seen->gap = (struct period){-INFINITY, INFINITY};
+    VECTOR_EACH (const struct period, run, seen->earlier) {
+        if (run->from <= submit)
+            seen->gap.from = fmax(seen->gap.from, run->to);
+        else
+            seen->gap.to = fmin(seen->gap.to, run->from);
+    }
+}
+
 bool is_second_replay(struct replay_indices *seen, const struct job *job)
 {
     if (!(job->replay_index >= 1))
         return false;
     const uint64_t index = (uint64_t)job->replay_index;
-    const bool is_latest = !seen->bits.len || job->submit > seen->last_submit;
+    const double submit = known_or(job->submit, 0);
 
+    if (!seen->bits.len)
+        seen->submits = (struct period){submit, submit};
     if (!add_index(seen, index)) {
-        if (!is_latest)
-            return true;
-        /* The replay of a later period, such as the next month, has other jobs. */
-        replay_indices_free(seen);
+        begin_next_run(seen, submit);
         add_index(seen, index);
     }
-    if (is_latest)
-        seen->last_submit = job->submit;
-    return false;
+    seen->submits =
+        (struct period){fmin(seen->submits.from, submit), fmax(seen->submits.to, submit)};
+    if (!seen->earlier.len)
+        return false;
+    return submit <= seen->gap.from || submit >= seen->gap.to ||
+           seen->earlier.len == MOST_JOINED_RUNS;
 }
 
 void replay_indices_free(struct replay_indices *seen)
 {
     map_free(&seen->words);
     memory_release(&seen->bits);
+    memory_release(&seen->earlier);
     *seen = (struct replay_indices){0};
 }
 
@@ -57,7 +76,7 @@ bool one_scenario_check(struct one_scenario *first, const char *file, const stru
     if (own.hash == first->hash && same_number(own.repeat, first->repeat))
         return !own.is_replay || !is_second_replay(&first->seen, job) ||
                FAIL(err,
-                    "%s: replay_index %.15g comes twice, so these are two replays; give only one",
+                    "%s: at replay_index %.15g, two replays cover the same time; give only one",
                     file, job->replay_index);
     if (!own.is_replay && !first->is_replay) {
         if (!first->has_warned)

@@ -3,17 +3,20 @@
 #ifndef RSETS_JOBS_ONE_SCENARIO_H
 #define RSETS_JOBS_ONE_SCENARIO_H
 
+#include "base/datetime.h"
 #include "base/map.h"
 #include "jobs/trace.h"
 
-/* The values of replay_index that have come. Starts zeroed. */
+/* The runs of one scenario that have come. Starts zeroed. */
 struct replay_indices {
-    struct map words; /* from index / 64 to a place in bits */
+    struct map words; /* of the present run: from replay_index / 64 to a place in bits */
     VECTOR(uint64_t) bits;
-    double last_submit;
+    struct period submits; /* its first and last */
+    struct period gap;     /* between earlier runs; its submits must lie within */
+    VECTOR(struct period) earlier;
 };
 
-/* Whether the job is of a second run, whose time overlaps that of the jobs so far. Two runs that
+/* Whether the job is of a second run, whose time overlaps that of an earlier one. Two runs that
  * differ only in what their files hold have the same scenario. */
 bool is_second_replay(struct replay_indices *seen, const struct job *job);
 

@@ -143,7 +143,7 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
 }
 
 @test "scenarios that are shuffled, or cannot be told apart, are refused" {
-    fails 2 'the scenario "policy=easy order=arrival" comes again after another; sort the jobs by*' \
+    fails 2 'the scenario "policy=easy order=arrival" comes again after another; give each run its own file*' \
         'sort -s -t, -k2,2 easy fcfs | rmetrics'
     fails 2 'the scenario "policy=easy order=arrival" has two different machines*' \
         "jq -c '., .machine.cores = 9' easy | rmetrics"
@@ -215,4 +215,10 @@ Every replay has order=arrival.' "cat easy fcfs | rows '^(FIGURE|cores|utilisati
     done >both
     is '[0.5,0.5]' "rmetrics --json both | jq -sc 'map(.gpu_utilisation)'"
     is 1 "rmetrics both | grep -c 'a longer makespan lowers it'"
+}
+
+@test "a note says when a filter has emptied a repeat" {
+    repeats policy=easy 10 20 30 >all
+    is 1 'rfilter "not repeat=2" all | rmetrics | grep -c "^These lack some repeats"'
+    is 0 'rmetrics all | awk "/^These lack/ { n++ } END { print n + 0 }"'
 }

@@ -159,8 +159,8 @@ starts() {
     for seconds in 1 50; do
         jq -c ".predicted = $seconds" jobs.json | rsimulate --procs 1 --predictor given >"$seconds.json"
     done
-    fails 2 'has replay_index 1 twice; give each run its own file' 'cat 1.json 50.json | rmetrics'
-    fails 2 'replay_index 1 comes twice, so these are two replays' 'cat 1.json 50.json | rusage'
+    fails 2 'has two runs over the same time, at replay_index 1; give each run its own file' 'cat 1.json 50.json | rmetrics'
+    fails 2 'two replays cover the same time' 'cat 1.json 50.json | rusage'
     is '4 4' "rmetrics --json 1.json 50.json | jq -sr 'map(.jobs) | join(\" \")'"
     is 3 "rmetrics --json --baseline 50.json 1.json 50.json | jq -s '.[0].difference.underpredicted'"
     is 'one,two' "{ rsimulate --procs 1 --label one jobs.json; rsimulate --procs 1 --label two jobs.json; } |
@@ -174,14 +174,27 @@ starts() {
     tac all.json >backwards.json
     is 4 'rmetrics --json backwards.json | jq .jobs'
     for command in rmetrics rusage 'rconvert --to swf' 'rsimulate --procs 1'; do
-        fails 2 'replay_index 1*twice' "cat all.json all.json | $command"
-        fails 2 'replay_index 1*twice' "cat backwards.json some.json | $command"
+        fails 2 'the same time' "cat all.json all.json | $command"
+        fails 2 'the same time' "cat backwards.json some.json | $command"
     done
 }
 
-@test "the replays of two periods, one after the other, are scored as one" {
+@test "the replays of two periods, in any order, are scored as one" {
     rsimulate --procs 1 jobs.json >first.json
     jq -c '.submit += 10000' jobs.json | rsimulate --procs 1 >second.json
     is 8 'cat first.json second.json | rmetrics --json | jq .jobs'
-    fails 2 'replay_index 1 twice' 'cat first.json second.json second.json | rmetrics'
+    is 8 'rusage --json second.json first.json | jq .jobs'
+    fails 2 'the same time' 'cat first.json second.json first.json | rmetrics'
+}
+
+@test "scores that are stored as text go by their value" {
+    printf '{"rjob":1,"submit":0,"runtime":5,"cores":1,"score":"%s"}\n' 0.5 inf 0.125 -1 -inf -3 0.25 >scores
+    is '-inf -3 -1 0.125 0.25 0.5 inf' \
+        "rsimulate --procs 1 --order key:score scores | jq -sr 'sort_by(.start) | map(.score) | join(\" \")'"
+}
+
+@test "under easy, a job that its wait brings to the head starts at the next arrival" {
+    printf '{"rjob":1,"id":"%s","submit":%s,"runtime":%s,"limit":%s,"cores":%s}\n' \
+        a 0 1000 1000 1 b 1 2000 2000 2 c 2 1500 1500 1 d 500 9000 9000 2 >waiting
+    is 500 "rsimulate --procs 2 --order 'jq:-.wait / .estimate' waiting | jq 'select(.id == \"c\").start'"
 }

@@ -79,8 +79,27 @@ static void put_unpaired(struct buffer *out, const struct scenario *scenarios, s
                    causes[pairing], buffer_string(&labels));
 }
 
+static void put_missing_repeats(struct buffer *out, const struct scenario *scenarios, size_t count)
+{
+    SCOPED struct buffer labels = {0};
+
+    ARRAY_EACH (const struct scenario, scenario, scenarios, count) {
+        if (scenario->replays.len < 2 ||
+            LAST(scenario->replays)->repeat <= (double)scenario->replays.len)
+            continue;
+        put_separator(&labels, ", ");
+        put_label(&labels, scenario);
+    }
+    if (labels.len)
+        put_format(out,
+                   "These lack some repeats, as after a filter, and their means are over the "
+                   "others: %s.\n",
+                   buffer_string(&labels));
+}
+
 void put_comparison_doubts(struct buffer *out, const struct scenario *scenarios, size_t count)
 {
+    put_missing_repeats(out, scenarios, count);
     put_other_jobs(out, scenarios, count);
     for (enum repeat_pairing pairing = PAIRING_ONE_SIDED; pairing < PAIRING_COUNT; pairing++)
         put_unpaired(out, scenarios, count, pairing);

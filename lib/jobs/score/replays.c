@@ -100,12 +100,10 @@ static bool settle_all(const struct replays *replays, bool at_end, struct error 
 
 static bool fail_in_replay(const struct scored_replay *replay, struct error *err)
 {
-    const struct text scenario = atom_text(replay->scenario);
-
     if (is_known(replay->repeat))
-        return FAIL_IN(err, "repeat %.15g of the scenario \"%.*s\" ", replay->repeat,
-                       SHOWN(scenario));
-    return FAIL_IN(err, "the scenario \"%.*s\" ", SHOWN(scenario));
+        return FAIL_IN(err, "repeat %.15g of the scenario \"%.240s\" ", replay->repeat,
+                       replay->scenario);
+    return FAIL_IN(err, "the scenario \"%.240s\" ", replay->scenario);
 }
 
 static bool is_new(struct replays *replays, const struct scored_replay *replay)
@@ -149,8 +147,8 @@ static struct scored_replay *replay_of(struct replays *replays, size_t index,
     file->current = begin_replay(replays, index, trace, job);
     if (!is_new(replays, file->current)) {
         error_set(err, ERROR_UNKNOWN,
-                  "comes again after another; sort the jobs by scenario and repeat, or give each "
-                  "run its own file");
+                  "comes again after another; give each run its own file, or sort one run's jobs "
+                  "by scenario and repeat");
         fail_in_replay(file->current, err);
         return NULL;
     }
@@ -206,7 +204,8 @@ bool replays_add(struct replays *replays, size_t file, const struct trace *trace
         return false;
     if (replay->scenario && is_second_replay(&replays->files.at[file].seen, job)) {
         error_set(err, ERROR_UNKNOWN,
-                  "has replay_index %.15g twice; give each run its own file or label",
+                  "has two runs over the same time, at replay_index %.15g; give each run its own "
+                  "file or label",
                   job->replay_index);
         return fail_in_replay(replay, err);
     }
