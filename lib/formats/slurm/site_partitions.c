@@ -16,7 +16,8 @@ static const struct site_omission omissions[] = {
 };
 
 /* Of a pair, the one for a node wins. It replaces both of the cluster's. 0 is not set, but a
- * limit of UNLIMITED lifts the cluster's. */
+ * limit of UNLIMITED lifts the cluster's, except that scontrol prints that for one that is not set.
+ */
 static bool take_memory_pair(const struct statement *statement, const char *cpu_key,
                              const char *node_key, double unset, double *per_cpu, double *per_node,
                              struct error *err)
@@ -26,14 +27,16 @@ static bool take_memory_pair(const struct statement *statement, const char *cpu_
 
     if (!site_parse_settings(statement, values, COUNT_OF(values), err))
         return false;
-    if (node > 0 && isfinite(node)) {
+    const bool may_lift = isinf(unset) && !statement_get(statement, "TotalCPUs").len;
+
+    if (may_lift && (isinf(node) || (isinf(cpu) && !(node > 0)))) {
+        *per_cpu = *per_node = INFINITY;
+    } else if (node > 0 && isfinite(node)) {
         *per_cpu = unset;
         *per_node = node * BYTES_PER_MIB;
     } else if (cpu > 0 && isfinite(cpu)) {
         *per_cpu = cpu * BYTES_PER_MIB;
         *per_node = unset;
-    } else if (isinf(unset) && isinf(cpu + node)) {
-        *per_cpu = *per_node = INFINITY;
     }
     return true;
 }
