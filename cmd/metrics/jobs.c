@@ -164,12 +164,32 @@ static bool begin_scores(struct score_files *files, struct error *err)
     return true;
 }
 
+struct scored_file {
+    struct replays *replays;
+    size_t index;
+    struct runs_once runs;
+};
+
+static bool score_job(void *context, const struct trace *trace, const struct job *job,
+                      struct error *err)
+{
+    const struct scored_file *file = context;
+
+    return replays_add(file->replays, file->index, trace, job, err);
+}
+
 bool score_files_open(struct score_files *files, struct error *err)
 {
     if (string_is(files->common->by, "job"))
         return files->lists || begin_list(files, err);
     if (!files->replays.files.len && !begin_scores(files, err))
         return false;
+    struct scored_file *file = memory_array(1, sizeof *file);
+
+    *file = (struct scored_file){.replays = &files->replays,
+                                 .index = files->scored.len,
+                                 .runs.out = {.take = score_job, .context = file}};
+    PUSH(files->scored, file);
     replays_open_file(&files->replays);
     return true;
 }
@@ -179,6 +199,8 @@ bool score_files_add(struct score_files *files, size_t index, const struct trace
 {
     const struct metrics_common *common = files->common;
 
+    if (!files->lists && trace->may_repeat && !may_be_one_nodes_part(job))
+        return runs_once_add(&files->scored.at[index]->runs, trace, job, err);
     if (!files->lists)
         return replays_add(&files->replays, index, trace, job, err);
     if (!one_scenario_check(&files->listed, trace->name, job, err))
@@ -195,7 +217,14 @@ bool score_files_close(struct score_files *files, size_t index, const struct tra
         efficiency_warn(&files->report, trace->name, err);
         return true;
     }
-    return replays_close_file(&files->replays, index, trace, err);
+    struct runs_once *runs = &files->scored.at[index]->runs;
+    struct trace whole = *trace;
+
+    if (!runs_once_finish(runs, err))
+        return false;
+    whole.omitted[OMITTED_REPEAT] += runs->repeats;
+    runs_once_free(runs);
+    return replays_close_file(&files->replays, index, &whole, err);
 }
 
 static bool names_differ(const struct replays *replays, struct error *err)
@@ -322,6 +351,11 @@ bool score_files_write(struct score_files *files, struct error *err)
 
 void score_files_free(struct score_files *files)
 {
+    for (size_t i = 0; i < files->scored.len; i++) {
+        runs_once_free(&files->scored.at[i]->runs);
+        free(files->scored.at[i]);
+    }
+    free((void *)files->scored.at);
     replays_free(&files->replays);
     runs_once_free(&files->runs);
     one_scenario_free(&files->listed);

@@ -23,6 +23,7 @@ struct score_files {
     struct scoring scoring;
     VECTOR(double) alphas;
     struct replays replays;
+    VECTOR(struct scored_file *) scored; /* as replays numbers them */
 
     /* For --by job, which lists the jobs of all files and scores none. */
     bool lists;

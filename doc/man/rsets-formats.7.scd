@@ -403,6 +403,11 @@ that seems to hold a time or a size that the jobs lack.
 An unknown word for a state is an error if the heading is *state*. Under the other
 headings it gets a warning, and the state is unknown.
 
+Each row is a job, since the tasks of an array may share an id. If a row has the id of an
+earlier one and ran at the same time, a warning says so, and it and all later rows with
+that id get a *+* after it. Such an id is never taken for a repeat. Exports that overlap
+count each run once if they are separate files, or if each keeps its header.
+
 Two rules serve tables from Slurm. Under the heading *JobID*, a step such as *7.batch*
 below job 7 is left out. *squeue* also prints times that it only expects, so its
 *START_TIME* and *END_TIME* are read only beside a column with the state.

@@ -57,7 +57,7 @@ made.
   the first few.
 - Jobs that never started, that are still running or suspended, or that lack a
   processor count or any time are left out. A warning counts them by reason.
-- A run that overlapping dumps both list is replayed once. Records are of one
+- A dated run that overlapping dumps both list is replayed once. Records are of one
   run if they have the same id, cluster, submit time and start, and the longest
   of them counts.
 
@@ -74,7 +74,7 @@ job's estimate, and never its run time. The head is the first job in the queue.
 	Do the same, and then book the earliest time for the head. Start any other job,
 	in queue order, that does not delay the head. An arrival that is wider than the
 	free processors does not make the policy look at the queue, unless it becomes
-	the head.
+	the head or the order depends on the wait.
 
 *easy-sjbf*
 	Do as *easy* does, but try the other jobs shortest first.
@@ -116,7 +116,8 @@ job's estimate, and never its run time. The head is the first job in the queue.
 *key:*_KEY_
 	The job with the lowest KEY goes first, or with *key:-*_KEY_ the highest. KEY is
 	one of a job's keys (see *rfilter*(1)), or any further member of a job stream.
-	Numbers within a text count by their value, so u9 comes before u10. Jobs
+	Numbers within a text count by their value, so u9 comes before u10. A further
+	member whose text is a number, such as "0.25" or "-inf", is that number. Jobs
 	without the key wait behind the rest, with a warning. It is an error if no job
 	has it.
 
@@ -134,8 +135,8 @@ The last two can also name a further column of a table of jobs, such as
 *my_score* for the heading "My Score", or *priority* for sacct's Priority. The
 replayed jobs keep that column.
 
-Two keys give the scheduler knowledge that a real one lacks. One is *runtime*.
-The other is sacct's Priority, which is the job's last priority and so includes
+Some keys give the scheduler knowledge that a real one lacks, such as *runtime*,
+*state* and *core_hours*. So does sacct's Priority, which is the job's last priority and so includes
 what it gained by waiting.
 
 # ESTIMATES

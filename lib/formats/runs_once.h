@@ -9,7 +9,14 @@
 struct runs_once {
     struct job_reading out;
     struct slurm_log log;
+    uint64_t repeats; /* the records that were left out */
 };
+
+/* Each node's history has its own part of a job, under one id and start. A sum needs them all. */
+static inline bool may_be_one_nodes_part(const struct job *job)
+{
+    return job->set.len && job->nodes == 1;
+}
 
 bool runs_once_add(struct runs_once *runs, const struct trace *trace, const struct job *job,
                    struct error *err);

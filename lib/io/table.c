@@ -304,6 +304,7 @@ enum step table_next(struct table *table, struct error *err)
 
     while ((step = csv_next(csv, err)) == STEP_MORE) {
         if (is_like_header(table, csv)) {
+            table->joined++;
             if (!take_later_header(table, err))
                 return STEP_FAILED;
         } else if (is_comment(csv) || is_rule(csv) || is_blank(csv)) {

@@ -42,6 +42,7 @@ struct table {
     VECTOR(struct table_column) columns;
 
     size_t headers; /* rises with each header that has other columns than the one before */
+    size_t joined;  /* the headers after the first, whatever their columns */
     bool surveyed;  /* the numbers of the rows ahead have been seen */
     bool in_doubt;  /* a cell was refused that a later row might explain */
     struct arena headings;

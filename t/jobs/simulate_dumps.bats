@@ -120,6 +120,13 @@ reservation() {
     is '0 null' starts
 }
 
+@test "the UNLIMITED that scontrol shows for a partition leaves the cluster's limit on memory" {
+    conf MaxMemPerNode=100 'NodeName=m1 CPUs=4 RealMemory=9000' 'PartitionName=big Nodes=m1 TotalCPUs=4 MaxMemPerNode=UNLIMITED'
+    job 1 'memory: 1e9, partition: "big"'
+    job 2 'memory: 1e6, partition: "big"'
+    is 'null 0' starts
+}
+
 @test "a user with a limit on one resource inherits the account's on another" {
     conf AccountingStorageEnforce=limits
     printf '%s\n' 'Account|User|Partition|MaxTRES' 'lab|||cpu=1,node=1' 'lab|ann||cpu=8' >assoc
@@ -145,7 +152,9 @@ reservation() {
     job 8 'start: 0'
     job 7 'start: 0, runtime: 200'
     job 9+ 'start: 0, runtime: 60'
-    rsimulate --procs 100 january trace 2>said | jq -r '"\(.id):\(.runtime)"' >out
+    is 7 'rsimulate --procs 100 january trace | jq -s length'
+    jq -c '(.submit, .start) += 1780000000' january >dated
+    rsimulate --procs 100 dated <(jq -c '(.submit, .start) += 1780000000' trace) 2>said | jq -r '"\(.id):\(.runtime)"' >out
     is '8:3600 8:50 9+:60 7:200 9+:60' "paste -sd ' ' out"
     grep 'left out 2 of 7 jobs: 2 already listed' said
 }

@@ -156,6 +156,7 @@ static bool read_job(void *state, struct job_reading *reading, const struct docu
     struct job job = job_blank;
     bool versioned = false;
 
+    reading->trace.may_repeat = true;
     reader->set.len = reader->extra.len = 0;
     reader->cores = reader->nodes = reader->gpus = UNKNOWN;
     JSON_MEMBERS (member, &json) {

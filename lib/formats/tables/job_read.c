@@ -121,6 +121,17 @@ static bool read_wanted(struct job_table *reader, struct job *job, struct error 
     return true;
 }
 
+static void mark_shared_id(struct job_table *reader, struct job *job, struct error *err)
+{
+    if (!shared_ids_mark(&reader->shared_ids, reader->cells.table.joined, job) ||
+        reader->warned_of_ids)
+        return;
+    error_warn(
+        err, "%s: rows that share an id and overlap in time count as different jobs, such as %.*s",
+        reader->cells.table.name, SHOWN(job->id));
+    reader->warned_of_ids = true;
+}
+
 static bool read_job(struct job_table *reader, struct job_reading *reading, struct error *err)
 {
     struct job_cells *cells = &reader->cells;
@@ -142,6 +153,8 @@ static bool read_job(struct job_table *reader, struct job_reading *reading, stru
     drop_forecasts(&cells->columns, &job);
     reader->last_id.len = 0;
     put_text(&reader->last_id, job.id);
+    if (!cells->columns.is_ours)
+        mark_shared_id(reader, &job, err);
     if (job_reading_add(reading, &job, err))
         return true;
     return !reading->refused && error_place(err, table_offset(&cells->table, 0));
@@ -272,6 +285,7 @@ bool job_table_read(void *state, struct job_reading *reading, const struct docum
 {
     struct job_table *reader = state;
 
+    reading->trace.may_repeat = true;
     if (reader->is_held) {
         put_text(&reader->rest, document->text);
         warn_if_open(reader, document, err);
@@ -308,6 +322,7 @@ void job_table_release(void *state)
     struct job_table *reader = state;
 
     table_close(&reader->cells.table);
+    shared_ids_free(&reader->shared_ids);
     memory_release(&reader->last_id);
     memory_release(&reader->hosts);
     memory_release(&reader->extra);

@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 #include "formats/tables/job_cells.h"
+#include "formats/tables/shared_ids.h"
 
 /* A column that table_options.wanted names. */
 struct wanted_column {
@@ -17,7 +18,8 @@ struct job_table {
     size_t header; /* the table's count of headers when the columns were bound; 0 before */
     struct buffer last_id, hosts, extra;
     VECTOR(struct wanted_column) wanted;
-    bool may_list_steps, warned_of_state;
+    struct shared_ids shared_ids;
+    bool may_list_steps, warned_of_state, warned_of_ids;
 
     /* What is left of the parts so far: a row whose quoted cell goes on, or, if is_held, all from
      * a row that only a later one can explain. */

@@ -2,6 +2,8 @@
  * digits are neighbours in one table, so with a log in the order of ids it stays in the cache. */
 #include "jobs/usage/counted.h"
 
+#include "render/chart_axis.h"
+
 #include <stdlib.h>
 
 enum {
@@ -122,8 +124,9 @@ static bool is_one_run(const struct counted_run *a, const struct counted_run *b)
 {
     if (!marks_agree(a->cluster, b->cluster))
         return false;
+    /* Undated traces all begin with job 1 at 0. */
     if (a->start == b->start)
-        return true;
+        return is_date(a->start) || marks_agree(a->user, b->user);
     if (lag(a, b) >= b->length || lag(b, a) >= a->length)
         return false;
     return marks_agree(a->submit, b->submit) && marks_agree(a->user, b->user);
