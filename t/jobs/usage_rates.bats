@@ -136,7 +136,7 @@ store_without_types() {
 @test "a rate for a longer name of a job's GPU type is taken for a mistake" {
     rates resource,rate gpu:nvidia_a100,10 gpu,1
     fails 2 'no job has the gpu_type nvidia_a100; did you mean a100?' "$costs"
-    rates resource,rate gpu:nvidia_a1000,10 gpu,1
+    rates resource,rate gpu:nvidia_a1000,10 gpu:nvidia_a100_1g.5gb,3 gpu,1
     is '[2,1,0,3]' "{ $costs; } 2>said"
 }
 

@@ -65,14 +65,24 @@ static bool are_of_one_series(const char *a, const char *b)
     }
 }
 
-/* As nvidia_a100 has a100. */
-static bool has_word(const char *name, const char *word)
+/* What follows the word in the name, or NULL. nvidia_a100_80gb has the word a100. */
+static const char *after_word(const char *name, const char *word)
 {
-    for (const char *at = name; (at = strcasestr(at, word)); at++)
-        if ((at == name || !isalnum((unsigned char)at[-1])) &&
-            !isalnum((unsigned char)at[strlen(word)]))
-            return true;
-    return false;
+    for (const char *at = name; (at = strcasestr(at, word)); at++) {
+        const char *after = at + strlen(word);
+
+        if ((at == name || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)*after))
+            return after;
+    }
+    return NULL;
+}
+
+/* A rate with more after the jobs' type may be for a partition of that card. */
+static bool may_name_one_gpu(const char *of_rate, const char *of_jobs)
+{
+    const char *more = after_word(of_rate, of_jobs);
+
+    return (more && !*more) || after_word(of_jobs, of_rate);
 }
 
 static const char *likely_meant(const struct values *values, size_t condition, const char *value)
@@ -82,7 +92,7 @@ static const char *likely_meant(const struct values *values, size_t condition, c
     for (size_t i = 0; i < values->unnamed.len; i++) {
         const char *other = values->unnamed.at[i];
 
-        if (condition == RATE_GPU_TYPE && (has_word(value, other) || has_word(other, value)))
+        if (condition == RATE_GPU_TYPE && may_name_one_gpu(value, other))
             return other;
         if (!are_of_one_series(value, other))
             guess_consider(&guess, other);
