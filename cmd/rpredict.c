@@ -1,5 +1,6 @@
 #include "cli/prediction.h"
 #include "cli/records.h"
+#include "formats/runs_once.h"
 #include "jobs/one_scenario.h"
 #include "jobs/report/forecasts.h"
 
@@ -48,6 +49,19 @@ static bool check_scenario(const struct job_list *jobs, size_t from, size_t to, 
     return ok;
 }
 
+/* Dumps of periods that touch both list the jobs that cross from one to the other. */
+static void drop_repeats(struct job_list *jobs)
+{
+    struct seen_runs records = {0};
+    size_t kept = 0;
+
+    VECTOR_EACH (const struct job, job, *jobs)
+        if (!repeats_a_record(&records, job))
+            jobs->at[kept++] = *job;
+    jobs->len = kept;
+    seen_runs_free(&records);
+}
+
 static bool load(struct cli *cli, struct settings *settings, struct error *err)
 {
     const struct strings *paths = &settings->history_paths;
@@ -58,14 +72,19 @@ static bool load(struct cli *cli, struct settings *settings, struct error *err)
         !cli_load_jobs(cli, paths->at, paths->len, &settings->jobs, &settings->history_trace, err))
         return false;
     cli->from = from;
-    settings->history = settings->jobs.len;
-    if (!check_scenario(&settings->jobs, 0, settings->history, settings->history_trace.name, err))
+    if (!check_scenario(&settings->jobs, 0, settings->jobs.len, settings->history_trace.name, err))
         return false;
+    drop_repeats(&settings->jobs);
+    settings->history = settings->jobs.len;
     if (!cli_load_queue(cli, cli->operands.at, cli->operands.len, &settings->jobs, &settings->trace,
                         err))
         return false;
-    return check_scenario(&settings->jobs, settings->history, settings->jobs.len,
-                          settings->trace.name, err);
+    if (!check_scenario(&settings->jobs, settings->history, settings->jobs.len,
+                        settings->trace.name, err))
+        return false;
+    if (!paths->len)
+        drop_repeats(&settings->jobs);
+    return true;
 }
 
 /* Without this, the limits would be scored under the name of a user's predictor. */

@@ -63,7 +63,7 @@ _leaves_
 rmetrics scores the schedule in each file. Several files are set side by side;
 to score them as one, join them with *rconvert*(1) first. A job whose start and
 end are in two files of a history counts once, in the file that has its end.
-So does a dated run that joined dumps list twice.
+So does a dated run that joined dumps list with the same id, times, user and size.
 Jobs of several scenarios or repeats are compared; see SCENARIOS.
 
 A list of Kubernetes' pods is a schedule if it has a finished pod and no nodes.
@@ -212,7 +212,7 @@ The jobs of one scenario and repeat must stand together in the input, because
 only one such group is held in memory at a time. Within it they may be in any
 order. It is an error if they do not stand together, or if a file has two runs of one
 scenario whose submit times overlap, as when they differ only in what their inputs held.
-Up to 10,000 replays of separate periods may be joined, and are scored as one. At
+Up to 10,000 replays of separate periods may be joined, and are scored as one. Join filtered ones in the order of time. At
 most 1,000 scenarios are compared, with 100,000 repeats in all.
 
 A scenario's label has the settings in which it differs from the others. The

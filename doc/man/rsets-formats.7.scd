@@ -403,10 +403,13 @@ that seems to hold a time or a size that the jobs lack.
 An unknown word for a state is an error if the heading is *state*. Under the other
 headings it gets a warning, and the state is unknown.
 
-Each row is a job, since the tasks of an array may share an id. If a row has the id of an
-earlier one and ran at the same time, a warning says so, and it and all later rows with
-that id get a *+* after it. Such an id is never taken for a repeat. Exports that overlap
-count each run once if they are separate files, or if each keeps its header.
+In a table that rsets did not write, rows may share an id:
+
+- A dated row that equals an earlier one in every cell is a repeat, as where exports were
+  joined, and is left out. Equal rows that stand together are not repeats.
+- Other rows are the tasks of an array if they ran at the same time, or have no start and
+  the same run time, or are running and stand together. A warning says so. From the second
+  on, each gets an id of its own, such as *7+3fa9c21b*, made from the row's cells.
 
 Two rules serve tables from Slurm. Under the heading *JobID*, a step such as *7.batch*
 below job 7 is left out. *squeue* also prints times that it only expects, so its

@@ -1,7 +1,6 @@
 /* Gives formats/records.h a command's options and operands, and names the damage that it meets. */
 #include "cli/options.h"
 #include "cli/records.h"
-#include "formats/runs_once.h"
 #include "io/file.h"
 
 #include <stdlib.h>
@@ -248,7 +247,6 @@ bool cli_each_sample(struct cli *cli, const char *path, sample_fn *each, void *c
 struct kept_jobs {
     struct store *store;
     struct job_list *jobs;
-    struct runs_once runs;
 };
 
 static bool keep_job(void *context, const struct trace *trace, const struct job *job,
@@ -261,31 +259,17 @@ static bool keep_job(void *context, const struct trace *trace, const struct job 
     return true;
 }
 
-/* A queue's waiting jobs stay as they are listed. */
-static bool keep_run_once(void *context, const struct trace *trace, const struct job *job,
-                          struct error *err)
-{
-    struct kept_jobs *kept = context;
-
-    if (job->state == JOB_PENDING || !is_known(job->start) || may_be_one_nodes_part(job))
-        return keep_job(kept, trace, job, err);
-    return runs_once_add(&kept->runs, trace, job, err);
-}
-
 static bool load_jobs(struct cli *cli, const char *const *paths, size_t count, bool waiting_jobs,
                       struct job_list *jobs, struct trace *trace, struct error *err)
 {
-    struct kept_jobs kept = {cli->store, jobs, .runs.out = {.take = keep_job, .context = &kept}};
-    const struct takers takers = {
-        .job = keep_run_once, .context = &kept, .waiting_jobs = waiting_jobs};
+    struct kept_jobs kept = {cli->store, jobs};
+    const struct takers takers = {.job = keep_job, .context = &kept, .waiting_jobs = waiting_jobs};
     struct file_facts facts;
-    const bool ok = cli_each_record_of(cli, paths, count, &takers, &facts, err) &&
-                    runs_once_finish(&kept.runs, err);
 
-    runs_once_free(&kept.runs);
-    if (ok)
-        *trace = facts.trace;
-    return ok;
+    if (!cli_each_record_of(cli, paths, count, &takers, &facts, err))
+        return false;
+    *trace = facts.trace;
+    return true;
 }
 
 bool cli_load_jobs(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,

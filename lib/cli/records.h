@@ -62,8 +62,7 @@ struct trace_takers {
 bool cli_each_trace(struct cli *cli, const char *const *paths, size_t count,
                     const struct trace_takers *traces, struct error *err);
 
-/* Keeps the jobs of all the files, or without any of standard input, as one trace. A run that
- * several dumps list is kept once. */
+/* Keeps the jobs of all the files, or without any of standard input, as one trace. */
 bool cli_load_jobs(struct cli *cli, const char *const *paths, size_t count, struct job_list *jobs,
                    struct trace *trace, struct error *err);
 

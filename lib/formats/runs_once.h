@@ -9,17 +9,21 @@
 struct runs_once {
     struct job_reading out;
     struct slurm_log log;
+    struct seen_runs records;
     uint64_t repeats; /* the records that were left out */
 };
 
-/* Each node's history has its own part of a job, under one id and start. A sum needs them all. */
-static inline bool may_be_one_nodes_part(const struct job *job)
-{
-    return job->set.len && job->nodes == 1;
-}
+/* Notes a dated run that is over, and tells whether one with the same id, times, user and size has
+ * come before. Each node's history has its own part of a job, so a single host counts too. */
+bool repeats_a_record(struct seen_runs *records, const struct job *job);
 
 bool runs_once_add(struct runs_once *runs, const struct trace *trace, const struct job *job,
                    struct error *err);
+
+/* For a sum, which must lose nothing: records that only share an id and a start are all passed on.
+ */
+bool runs_once_add_distinct(struct runs_once *runs, const struct trace *trace,
+                            const struct job *job, struct error *err);
 bool runs_once_finish(struct runs_once *runs, struct error *err);
 void runs_once_free(struct runs_once *runs);
 

@@ -263,12 +263,18 @@ matches() {
         7,a,1780000000,{1780000000,1780000000,1780000005},3600,9000,1 \
         8,a,1780000000,{1780000000,1780003600},3600,9000,1 >tasks.csv
     rconvert tasks.csv >stream 2>said
-    grep -q 'share an id and overlap in time count as different jobs, such as 7+' said
-    is '7 7+ 7+ 8 8' 'jq -r .id stream | xargs'
+    grep -q 'share an id count as the tasks of an array, such as 7+' said
+    is '7 7+ 7+ 8 8' 'jq -r ".id[:2]" stream | xargs'
     is 5 'rmetrics --procs 5 --json stream | jq .jobs'
     is 5 'rpredict --backtest --json stream | jq .jobs'
     is 5 'rsimulate --procs 5 stream | jq -s length'
     is 5 'rusage --json tasks.csv 2>said | jq .cpu_hours'
-    grep -v ^7 tasks.csv >export.csv
-    is 2 'cat export.csv export.csv | rmetrics --procs 5 --json | jq .jobs'
+    is 5 'rusage --json tasks.csv tasks.csv 2>said | jq .cpu_hours'
+    is 5 '{ cat tasks.csv; tail -n +2 tasks.csv; } | rusage --json 2>said | jq .cpu_hours'
+}
+
+@test "records of a stream that share only an id and a start are all scored" {
+    printf '{"rjob":1,"id":"7","start":1780000000,"runtime":%s,"cores":1,"nodes":1,"hosts":"%s"}\n' \
+        100 n1 100 n2 50 n1 100 n1 >stream
+    is '[250,1]' 'rmetrics --procs 9 --json stream | jq -c "[.cpu_seconds, .left_out.repeats]"'
 }

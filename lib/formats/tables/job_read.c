@@ -121,15 +121,18 @@ static bool read_wanted(struct job_table *reader, struct job *job, struct error 
     return true;
 }
 
-static void mark_shared_id(struct job_table *reader, struct job *job, struct error *err)
+/* May change the id. */
+static bool is_repeat(struct job_table *reader, struct job *job, struct error *err)
 {
-    if (!shared_ids_mark(&reader->shared_ids, reader->cells.table.joined, job) ||
-        reader->warned_of_ids)
-        return;
-    error_warn(
-        err, "%s: rows that share an id and overlap in time count as different jobs, such as %.*s",
-        reader->cells.table.name, SHOWN(job->id));
-    reader->warned_of_ids = true;
+    const struct table *table = &reader->cells.table;
+    const enum row_kind kind = shared_ids_judge(&reader->shared_ids, table, job);
+
+    if (kind == ROW_TASK && !reader->warned_of_ids) {
+        error_warn(err, "%s: rows that share an id count as the tasks of an array, such as %.*s",
+                   table->name, SHOWN(job->id));
+        reader->warned_of_ids = true;
+    }
+    return kind == ROW_REPEAT;
 }
 
 static bool read_job(struct job_table *reader, struct job_reading *reading, struct error *err)
@@ -153,8 +156,10 @@ static bool read_job(struct job_table *reader, struct job_reading *reading, stru
     drop_forecasts(&cells->columns, &job);
     reader->last_id.len = 0;
     put_text(&reader->last_id, job.id);
-    if (!cells->columns.is_ours)
-        mark_shared_id(reader, &job, err);
+    if (!cells->columns.is_ours && is_repeat(reader, &job, err)) {
+        reading->trace.omitted[OMITTED_REPEAT]++;
+        return true;
+    }
     if (job_reading_add(reading, &job, err))
         return true;
     return !reading->refused && error_place(err, table_offset(&cells->table, 0));

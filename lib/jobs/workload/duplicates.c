@@ -32,7 +32,10 @@ static size_t run_of(struct sieve *sieve, const struct job *job)
     sieve->key.len = 0;
     put_text(&sieve->key, BYTES_OF(job->start));
     put_text(&sieve->key, BYTES_OF(job->id.len));
+    put_text(&sieve->key, BYTES_OF(job->user.len));
+    put_text(&sieve->key, BYTES_OF(job->cores));
     put_text(&sieve->key, job->id);
+    put_text(&sieve->key, job->user);
     put_text(&sieve->key, job->cluster);
     return map_index(&sieve->runs, buffer_text(&sieve->key), sieve->longest.len);
 }

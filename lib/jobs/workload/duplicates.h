@@ -1,5 +1,5 @@
 /* Dumps of periods that touch or overlap list some runs twice. Records are of one run if they have
- * the same id, cluster, submit time and start. */
+ * the same id, cluster, user, cores, submit time and start. */
 #ifndef RSETS_JOBS_WORKLOAD_DUPLICATES_H
 #define RSETS_JOBS_WORKLOAD_DUPLICATES_H
 

@@ -16,6 +16,7 @@ struct workload {
     /* While ids only rise, no run has come twice. */
     struct buffer last_id;
     bool may_have_duplicates;
+    bool may_have_parts; /* each node's history has its own part of a job, under one id and start */
 };
 
 /* Where a record names nodes, the scheduler has rounded the request up to whole cores or nodes, and
@@ -142,6 +143,7 @@ bool workload_add_record(struct workload *workload, const struct job *record,
     if (rules->submission && !submission_check_cluster(rules->submission, &job, err))
         return false;
     workload->survey.records.taken++;
+    workload->may_have_parts |= record->set.len && record->nodes == 1;
     follow_ids(workload, &job);
     forget_placement(&job);
     double over_time = 0;
@@ -172,7 +174,7 @@ bool workload_finish(struct workload *workload, struct error *err)
 {
     if (!spool_batch_end(&workload->jobs, err))
         return false;
-    if (!workload->may_have_duplicates)
+    if (!workload->may_have_duplicates || workload->may_have_parts)
         return true;
     struct workload *kept = workload_create();
     const bool ok = duplicates_sieve(workload, kept, err) && spool_batch_end(&kept->jobs, err);
