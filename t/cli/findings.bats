@@ -41,7 +41,8 @@ setup() {
     echo '{"rset":1,"nodes":[{"hosts":"n1","attrs":{"a\u0000b":1}}]}' >key.json
     echo '{"rset":1,"resources":[{"type":"rack","name":"\u0000"}]}' >name.json
     echo '{"graph":{"nodes":[{"id":"0","metadata":{"type":"rack","name":"\u0000"}}],"edges":[]}}' >jgf.json
-    for file in key.json name.json jgf.json; do
+    printf 'LicenseName=\0b\n    Total=10 Used=3 Free=7\n' >licenses
+    for file in key.json name.json jgf.json licenses; do
         fails 2 "$file:1:*holds a NUL" "rconvert $file"
     done
     fails 2 'table.csv:1:6: *holds a NUL' 'echo n1 | rannotate --table table.csv'
@@ -138,4 +139,16 @@ setup() {
     for time in 1e16 -1e16; do
         fails 2 'job 1 would run more than 9e15' "sed s/9e15/$time/ job.json | rsimulate --cluster cluster.yaml"
     done
+}
+
+@test "a pod that asks for a resource called node gives a set that reads back" {
+    echo '{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","namespace":"a"},"status":{"phase":"Running"},
+        "spec":{"nodeName":"n1","containers":[{"name":"c","resources":{"requests":{"node":"2"}}}]}}' >pod.json
+    is 2 'rconvert pod.json | rls --count x_node'
+}
+
+@test "memory that is added without a size is written as it is read back" {
+    echo '{"rset":1,"shapes":[{"children":[{"type":"core"}]}],"nodes":[{"hosts":"n1","shape":0}]}' |
+        rannotate --add memory >added
+    same added <(rconvert added)
 }

@@ -166,6 +166,9 @@ const char *kube_type(struct store *store, struct text resource)
         return atom_of(store, "gpu");
     if (text_starts(resource, "nvidia.com/mig-"))
         resource = text_base_name(resource);
+    /* A node cannot hold nodes. */
+    if (text_is_nocase(resource, "node"))
+        return atom_of(store, "x_node");
     /* A dot would make it a part of a device. */
     put_text(&name, resource);
     for (size_t i = 0; i < name.len; i++)

@@ -21,6 +21,8 @@ static bool add_license(struct store *store, const struct text values[KEYS],
 
     if (!values[NAME].len)
         return INVALID(err, "expected a LicenseName");
+    if (memchr(values[NAME].at, 0, values[NAME].len))
+        return INVALID(err, "a name holds a NUL");
     /* A hierarchical resource is listed once for each group of nodes, and is no pool for all. */
     if (!field_is_unset(values[NODES]))
         return true;

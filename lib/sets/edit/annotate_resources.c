@@ -145,6 +145,8 @@ const struct rset *annotate_add(const struct targets *targets, const char *text,
                   add.type, add.type);
         return NULL;
     }
+    if (!add.attrs && string_is(add.type, "memory"))
+        add.attrs = attrs_with(add.store, NULL, "unit", as_string(add.store, text_of("B")));
     struct rset_draft draft = rset_draft_around(targets->set);
 
     return annotate_nodes(targets, &draft, add_inside, &add, err);
