@@ -208,7 +208,8 @@ static struct job_request request_unevenly(struct cluster_rules *rules,
 
     one.demand = demand_on_nodes(least, 1, asked->eligible);
     request.demand.eligible = able_nodes(rules, &one);
-    const enum spread spread = rules_spread_unevenly(rules, common_grain(rules, asked), &request);
+    const enum job_spread spread =
+        rules_spread_unevenly(rules, common_grain(rules, asked), &request);
 
     if (spread != SPREAD_DONE) {
         request = *even;

@@ -74,8 +74,8 @@ static bool form_tiers(struct amounts_list *parts, struct demand *demand)
 }
 
 /* The CPUs of sizes are counted in grains. */
-static enum spread spread_on_last(const struct amounts_list *sizes, uint64_t grain,
-                                  struct demand *demand)
+static enum job_spread spread_on_last(const struct amounts_list *sizes, uint64_t grain,
+                                      struct demand *demand)
 {
     SCOPED struct amounts_list parts = {0};
 
@@ -89,12 +89,12 @@ static enum spread spread_on_last(const struct amounts_list *sizes, uint64_t gra
     return form_tiers(&parts, demand) ? SPREAD_DONE : SPREAD_TOO_UNEVEN;
 }
 
-static enum spread spread_in(const struct cluster_rules *rules, const uint64_t *group,
-                             uint64_t least_gpus, uint64_t grain, struct demand *demand)
+static enum job_spread spread_in(const struct cluster_rules *rules, const uint64_t *group,
+                                 uint64_t least_gpus, uint64_t grain, struct demand *demand)
 {
     static order_fn *const orders[] = {by_cpus, by_gpus, by_memory};
     SCOPED struct amounts_list sizes = {0};
-    enum spread best = SPREAD_TOO_LARGE;
+    enum job_spread best = SPREAD_TOO_LARGE;
 
     for (size_t node = 0; node < rules->count; node++) {
         if (!bit_is_set(group, node) || !demand_allows(demand, node))
@@ -109,7 +109,7 @@ static enum spread spread_in(const struct cluster_rules *rules, const uint64_t *
         return SPREAD_TOO_LARGE;
     for (size_t i = 0; best != SPREAD_DONE && i < COUNT_OF(orders); i++) {
         SORT(sizes, orders[i]);
-        const enum spread spread = spread_on_last(&sizes, grain, demand);
+        const enum job_spread spread = spread_on_last(&sizes, grain, demand);
 
         best = GREATER(best, spread);
     }
@@ -118,8 +118,8 @@ static enum spread spread_in(const struct cluster_rules *rules, const uint64_t *
 
 /* With a GPU for each node, Slurm gives each at least one. But an exclusive job has just the GPUs
  * that its nodes have, so nodes without any are the second choice. */
-static enum spread spread_in_group(const struct cluster_rules *rules, const uint64_t *group,
-                                   uint64_t grain, struct demand *demand)
+static enum job_spread spread_in_group(const struct cluster_rules *rules, const uint64_t *group,
+                                       uint64_t grain, struct demand *demand)
 {
     if (demand->total.gpus >= demand->nodes &&
         spread_in(rules, group, 1, grain, demand) == SPREAD_DONE)
@@ -127,17 +127,18 @@ static enum spread spread_in_group(const struct cluster_rules *rules, const uint
     return spread_in(rules, group, 0, grain, demand);
 }
 
-enum spread rules_spread_unevenly(const struct cluster_rules *rules, uint64_t grain,
-                                  struct job_request *request)
+enum job_spread rules_spread_unevenly(const struct cluster_rules *rules, uint64_t grain,
+                                      struct job_request *request)
 {
-    enum spread best = SPREAD_TOO_LARGE;
+    enum job_spread best = SPREAD_TOO_LARGE;
 
     if (!request_is_bounded(request))
         return spread_in_group(rules, rules->all, grain, &request->demand);
     VECTOR_EACH (const struct node_group, group, request->grouping->bounds) {
         if (best == SPREAD_DONE || group->count < request->demand.nodes)
             continue;
-        const enum spread spread = spread_in_group(rules, group->nodes, grain, &request->demand);
+        const enum job_spread spread =
+            spread_in_group(rules, group->nodes, grain, &request->demand);
 
         best = GREATER(best, spread);
     }
