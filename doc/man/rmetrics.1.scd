@@ -212,8 +212,9 @@ The jobs of one scenario and repeat must stand together in the input, because
 only one such group is held in memory at a time. Within it they may be in any
 order. It is an error if they do not stand together, or if a file has two runs of one
 scenario whose submit times overlap, as when they differ only in what their inputs held.
-Up to 10,000 replays of separate periods may be joined, and are scored as one. Join filtered ones in the order of time. At
-most 1,000 scenarios are compared, with 100,000 repeats in all.
+Up to 10,000 replays of separate periods may be joined, and are scored as one. A filter
+can hide where one of them ends, so join more than two filtered ones in the order of
+time. At most 1,000 scenarios are compared, with 100,000 repeats in all.
 
 A scenario's label has the settings in which it differs from the others. The
 tables give the main figures to at least four digits, each with its change from

@@ -7,13 +7,25 @@
 #include "base/map.h"
 #include "jobs/trace.h"
 
+struct index_word {
+    uint64_t word; /* replay_index / 64 */
+    uint64_t bits;
+};
+
 /* The runs of one scenario that have come. Starts zeroed. */
 struct replay_indices {
-    struct map words; /* of the present run: from replay_index / 64 to a place in bits */
+    /* The jobs since the index last fell. They may yet prove to be the start of the next run. */
+    VECTOR(struct index_word) rising;
+    struct period rising_submits;
+    uint64_t last; /* index */
+
+    /* The present run's other jobs, which are settled. */
+    struct map words; /* to places in bits */
     VECTOR(uint64_t) bits;
-    struct period submits; /* its first and last */
-    struct period gap;     /* between earlier runs; its submits must lie within */
+    struct period submits;
+
     VECTOR(struct period) earlier;
+    struct period gap; /* between those runs, in which the present one lies */
 };
 
 /* Whether the job is of a second run, whose time overlaps that of an earlier one. Two runs that

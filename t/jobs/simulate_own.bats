@@ -187,6 +187,18 @@ starts() {
     fails 2 'the same time' 'cat first.json second.json first.json | rmetrics'
 }
 
+@test "a period's first jobs are its own, although a filter took those of the period before it" {
+    period() { printf '{"rjob":1,"submit":%s,"runtime":5,"cores":1}\n' "$@" | rsimulate --procs 1; }
+    period 10 10 30 >january
+    period 110 120 130 >february
+    period 210 210 230 >march
+    is 5 '{ sed 1d march; cat january; } | rmetrics --json | jq .jobs'
+    is 5 '{ sed 1d january; cat march; } | rusage --json | jq .jobs'
+    is 8 '{ cat february; sed 1d march; cat january; } | rmetrics --json | jq .jobs'
+    fails 2 'the same time' '{ sed 1d march; cat january; sed 1q january; } | rmetrics'
+    fails 2 'the same time' '{ sed 1d march; cat march; } | rmetrics'
+}
+
 @test "scores that are stored as text go by their value" {
     printf '{"rjob":1,"submit":0,"runtime":5,"cores":1,"score":"%s"}\n' 0.5 inf 0.125 -1 -inf -3 0.25 >scores
     is '-inf -3 -1 0.125 0.25 0.5 inf' \
