@@ -552,9 +552,9 @@ pass through. Version 1 stays readable, and a higher one is refused.
 *set*
 	Exactly what it held, as a set in the native form.
 
-*billing* and *repeat* are numbers, and *constraints*, *gpu_type*, *tres*, *reservation*
-and *scenario* are strings. A value of another kind under one of these keys passes
-through.
+*billing*, *repeat* and *replay_index* are numbers. *constraints*, *gpu_type*,
+*requested_gpu_type*, *tres*, *reservation* and *scenario* are strings. A value of
+another kind under one of these keys passes through.
 
 # THE SAMPLE STREAM
 
