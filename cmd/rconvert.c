@@ -97,6 +97,7 @@ static bool convert_files(struct cli *cli, struct settings *settings, struct err
         takers.set = convert;
     if (!refines && (cli->to->write || cli->to->jobs))
         takers.job = convert_job;
+    cli->joins_files = cli->operands.len > 1;
     settings->cli = cli;
     settings->refinement.others = cockpit_other_hosts(cli->store, settings->refinement.set);
     settings->refiner = refiner_create(cli->store, settings->refinement);

@@ -202,6 +202,7 @@ static bool filter_files(struct cli *cli, struct settings *settings, size_t firs
     const size_t count = cli->operands.len - first;
     struct file_facts facts;
 
+    cli->joins_files = count > 1;
     if (!cli_each_record_of(cli, count ? cli->operands.at + first : NULL, count, &takers, &facts,
                             err))
         return false;

@@ -1,8 +1,8 @@
 #include "cli/prediction.h"
 #include "cli/records.h"
-#include "formats/runs_once.h"
 #include "jobs/one_scenario.h"
 #include "jobs/report/forecasts.h"
+#include "jobs/runs/identity.h"
 
 struct settings {
     struct prediction_options options;
@@ -50,16 +50,22 @@ static bool check_scenario(const struct job_list *jobs, size_t from, size_t to, 
 }
 
 /* Dumps of periods that touch both list the jobs that cross from one to the other. */
-static void drop_repeats(struct job_list *jobs)
+static void drop_repeats(struct job_list *jobs, size_t first, const char *file, struct error *err)
 {
-    struct seen_runs records = {0};
-    size_t kept = 0;
+    struct seen_runs runs = {0};
+    size_t kept = first;
+    bool warned = false;
 
-    VECTOR_EACH (const struct job, job, *jobs)
-        if (!repeats_a_record(&records, job))
+    for (size_t i = first; i < jobs->len; i++) {
+        const struct job *job = &jobs->at[i];
+        const bool may_repeat = names_one_run(job) && job_finished(job) && is_known(job->start);
+
+        warn_of_siblings(job, file, &warned, err);
+        if (!may_repeat || !repeats_a_run(&runs, job))
             jobs->at[kept++] = *job;
+    }
     jobs->len = kept;
-    seen_runs_free(&records);
+    seen_runs_free(&runs);
 }
 
 static bool load(struct cli *cli, struct settings *settings, struct error *err)
@@ -74,7 +80,7 @@ static bool load(struct cli *cli, struct settings *settings, struct error *err)
     cli->from = from;
     if (!check_scenario(&settings->jobs, 0, settings->jobs.len, settings->history_trace.name, err))
         return false;
-    drop_repeats(&settings->jobs);
+    drop_repeats(&settings->jobs, 0, settings->history_trace.name, err);
     settings->history = settings->jobs.len;
     if (!cli_load_queue(cli, cli->operands.at, cli->operands.len, &settings->jobs, &settings->trace,
                         err))
@@ -82,8 +88,8 @@ static bool load(struct cli *cli, struct settings *settings, struct error *err)
     if (!check_scenario(&settings->jobs, settings->history, settings->jobs.len,
                         settings->trace.name, err))
         return false;
-    if (!paths->len)
-        drop_repeats(&settings->jobs);
+    if (!paths->len || settings->backtest)
+        drop_repeats(&settings->jobs, settings->history, settings->trace.name, err);
     return true;
 }
 

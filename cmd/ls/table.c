@@ -1,8 +1,8 @@
 #include "ls/table.h"
 
 #include "cli/records.h"
-#include "formats/runs_once.h"
 #include "jobs/report/job_rows.h"
+#include "jobs/runs/once.h"
 #include "samples/report/sample_rows.h"
 #include "sets/report/set_rows.h"
 

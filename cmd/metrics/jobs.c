@@ -200,7 +200,7 @@ bool score_files_add(struct score_files *files, size_t index, const struct trace
     const struct metrics_common *common = files->common;
 
     if (!files->lists && trace->may_repeat)
-        return runs_once_add_distinct(&files->scored.at[index]->runs, trace, job, err);
+        return runs_once_add(&files->scored.at[index]->runs, trace, job, err);
     if (!files->lists)
         return replays_add(&files->replays, index, trace, job, err);
     if (!one_scenario_check(&files->listed, trace->name, job, err))

@@ -2,10 +2,10 @@
 #ifndef RSETS_METRICS_JOBS_H
 #define RSETS_METRICS_JOBS_H
 
-#include "formats/runs_once.h"
 #include "jobs/one_scenario.h"
 #include "jobs/processors.h"
 #include "jobs/report/efficiency.h"
+#include "jobs/runs/once.h"
 #include "jobs/score/replays.h"
 #include "metrics/common.h"
 

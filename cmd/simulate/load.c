@@ -2,12 +2,17 @@
 
 #include "formats/native/record_json.h"
 #include "jobs/one_scenario.h"
+#include "jobs/runs/once.h"
+
+#include <inttypes.h>
 
 struct loading {
     struct workload *workload;
     const struct record_rules *rules;
     size_t records;
     struct one_scenario scenario;
+    struct runs_once once;
+    bool has_several_files;
 };
 
 static void put_left_out(struct buffer *out, const struct workload_survey *survey)
@@ -17,7 +22,6 @@ static void put_left_out(struct buffer *out, const struct workload_survey *surve
         [UNUSABLE_NOT_RUN] = "without a run time",
         [UNUSABLE_NO_CORES] = "without a processor count",
         [UNUSABLE_NO_TIME] = "without a submit or start time",
-        [UNUSABLE_DUPLICATE] = "already listed",
     };
 
     for (size_t i = 0; i < UNUSABLE_COUNT; i++) {
@@ -46,6 +50,9 @@ static bool tell_changes(const struct loading *loading, const struct trace *trac
     SCOPED struct buffer left_out = {0};
 
     put_left_out(&left_out, survey);
+    if (loading->once.repeats)
+        put_format(&left_out, "%s%" PRIu64 " already listed", left_out.len ? ", " : "",
+                   loading->once.repeats);
     if (!survey->jobs)
         return explain_none(trace, survey, buffer_string(&left_out), err);
     if (left_out.len)
@@ -81,18 +88,29 @@ static struct text without_replay_keys(struct text members, struct buffer *kept,
     return buffer_text(kept);
 }
 
-static bool take_record(void *context, const struct trace *trace, const struct job *job,
-                        struct error *err)
+static bool take_run(void *context, const struct trace *trace, const struct job *job,
+                     struct error *err)
 {
     struct loading *loading = context;
     SCOPED struct buffer extra = {0};
     struct job record = *job;
 
+    (void)trace;
+    record.extra = without_replay_keys(job->extra, &extra, err);
+    return workload_add_record(loading->workload, &record, loading->rules, err);
+}
+
+static bool take_record(void *context, const struct trace *trace, const struct job *job,
+                        struct error *err)
+{
+    struct loading *loading = context;
+
     if (!one_scenario_check(&loading->scenario, trace->name, job, err))
         return false;
     loading->records++;
-    record.extra = without_replay_keys(job->extra, &extra, err);
-    return workload_add_record(loading->workload, &record, loading->rules, err);
+    if (loading->has_several_files || trace->may_repeat)
+        return runs_once_add(&loading->once, trace, job, err);
+    return take_run(loading, trace, job, err);
 }
 
 static bool load(struct cli *cli, struct loading *loading, struct trace *trace, struct error *err)
@@ -100,7 +118,11 @@ static bool load(struct cli *cli, struct loading *loading, struct trace *trace, 
     const struct takers takers = {.job = take_record, .context = loading};
     struct file_facts facts;
 
+    loading->has_several_files = cli->operands.len > 1;
+    loading->once.out = (struct job_reading){.take = take_run, .context = loading};
     if (!cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err))
+        return false;
+    if (!runs_once_finish(&loading->once, err))
         return false;
     *trace = facts.trace;
     return workload_finish(loading->workload, err) && tell_changes(loading, trace, err);
@@ -113,6 +135,7 @@ struct workload *load_workload(struct cli *cli, const struct record_rules *rules
     const bool ok = load(cli, &loading, trace, err);
 
     one_scenario_free(&loading.scenario);
+    runs_once_free(&loading.once);
     if (ok)
         return loading.workload;
     workload_destroy(loading.workload);

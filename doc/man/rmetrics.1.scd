@@ -63,7 +63,7 @@ _leaves_
 rmetrics scores the schedule in each file. Several files are set side by side;
 to score them as one, join them with *rconvert*(1) first. A job whose start and
 end are in two files of a history counts once, in the file that has its end.
-So does a dated run that joined dumps list with the same id, times, user and size.
+So does a run that joined dumps list; see RUNS THAT ARE LISTED TWICE in *rsets-formats*(7).
 Jobs of several scenarios or repeats are compared; see SCENARIOS.
 
 A list of Kubernetes' pods is a schedule if it has a finished pod and no nodes.

@@ -17,7 +17,8 @@ rpredict - predict the run times of jobs, and suggest their limits
 rpredict learns from the input's finished jobs, in the order of their ends, and
 writes each pending job with *predicted*, in seconds. A job with no state, start,
 end or run time counts as pending. The input is any format of jobs; see *rsets-formats*(7).
-It learns once from a dated run that several dumps list alike. All jobs are held in memory.
+It learns once from a run that several dumps list; see RUNS THAT ARE LISTED TWICE in
+*rsets-formats*(7). All jobs are held in memory.
 
 With *--history*, it learns from that file alone, and predicts every job of the
 input, whatever its state.

@@ -403,13 +403,7 @@ that seems to hold a time or a size that the jobs lack.
 An unknown word for a state is an error if the heading is *state*. Under the other
 headings it gets a warning, and the state is unknown.
 
-In a table that rsets did not write, rows may share an id:
-
-- A dated row that equals an earlier one in every cell is a repeat, as where exports were
-  joined, and is left out. Equal rows that stand together are not repeats.
-- Other rows are the tasks of an array if they ran at the same time, or have no start and
-  the same run time, or are running and stand together. A warning says so. From the second
-  on, each gets an id of its own, such as *7+3fa9c21b*, made from the row's cells.
+Rows may share an id; see RUNS THAT ARE LISTED TWICE.
 
 Two rules serve tables from Slurm. Under the heading *JobID*, a step such as *7.batch*
 below job 7 is left out. *squeue* also prints times that it only expects, so its
@@ -549,6 +543,47 @@ Beside times in days, a duration with a fraction needs its unit too, as in
 
 While rsets waits for a later row to settle such a question, it holds up to 1 GiB of the
 table in memory.
+
+# RUNS THAT ARE LISTED TWICE
+
+Dumps of periods that touch or overlap list some runs of jobs twice, and such a run counts
+once. But the tasks of an array may share an id in a table, and so in a job stream that was
+made from one. Each task counts. These rules tell the two apart.
+
+They hold for records that have a date and an id that sacct has not cut short. Any other record
+is a job of its own, and so is each job of a replay.
+
+## When files are read and joined
+
+In a table that rsets did not write:
+
+- A row that equals an earlier one in every cell is left out, if another id or a header lies
+  between them.
+- Rows of one id are tasks if they ran at the same time, or have no start and the same run time,
+  or are running and stand together. A warning says so. From the second on, each gets an id
+  of its own, such as *7+3fa9c21b*.
+- A row keeps its id if it says the same of its job as an earlier one, and no rows of that id
+  have been found to be tasks yet. A column whose heading has _task_, _array_ or _idx_ in it
+  tells such rows apart.
+
+*rconvert* and *rfilter* do not write a record again that an earlier file had with the very
+same values. They write all the records of a single stream.
+
+## When jobs are counted
+
+*rmetrics*, *rpredict*, *rsimulate* and *rls* leave out a finished run that has come before
+with the same cluster, id, times, user and cores. For a job of one node, the host must be the
+same too, since each node's history has its own part of a job.
+
+In a stream or a table, records with one id and start are tasks if no other id lies between
+them. So are the rows above that keep their id. They all count, and a warning says so. To
+join streams that may have a run in common, use *rconvert* and not *cat*.
+
+All but *rpredict* also follow a run from dump to dump. A job that is not over yields to a later
+record of it. If *sacct -T* has cut a run off, only the time that a longer record adds is one
+more run. A cut is known by an end on a quarter of an hour, or a second or a minute before it.
+
+A bill must not rest on a guess, so *rusage*(1) refuses records that could be either.
 
 # HOST LISTS
 

@@ -57,10 +57,8 @@ made.
   the first few.
 - Jobs that never started, that are still running or suspended, or that lack a
   processor count or any time are left out. A warning counts them by reason.
-- A dated run that overlapping dumps both list is replayed once. Records are of one
-  run if they have the same id, cluster, user, cores, submit time and start, and
-  the longest of them counts. If any record has one node's *set*, as a part of
-  a job in a node's history does, all are replayed.
+- A run that overlapping dumps both list is replayed once; see RUNS THAT ARE LISTED
+  TWICE in *rsets-formats*(7).
 
 # POLICIES
 

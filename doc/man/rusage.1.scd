@@ -39,6 +39,16 @@ They are too if they overlap in time, unless their submit times or users differ.
 Of records in different files, rusage uses the most complete, whatever the order of the
 files. Of equally complete ones, it uses the first.
 
+It is an error if two records may or may not be of one run:
+
+- They have the same id and start, and different users. A name and a uid are not compared.
+- They overlap in one stream or table, and may be tasks that share an id. That is so if they
+  stand together with the same times, if their cores differ, or if their ends differ and no
+  window of *sacct -T* explains it. See RUNS THAT ARE LISTED TWICE in *rsets-formats*(7).
+
+If dumps were joined, give them as separate files. If each record is a job, leave out the ids:
+with *--map* _COLUMN_*=* for a table, or with *jq -c 'del(.id)'* for a stream.
+
 ## Jobs that have not ended
 
 A running job counts for the run time and the suspended time that its record gives, and

@@ -15,6 +15,15 @@ enum {
     SECONDS_PER_WEEK = 7 * SECONDS_PER_DAY,
 };
 
+#define YEAR_1980 315532800.0
+#define YEAR_9000 221845392000.0
+
+/* Whether a time is a date, as opposed to one counted from a trace's own zero. */
+static inline bool is_date(double time)
+{
+    return time >= YEAR_1980 && time < YEAR_9000;
+}
+
 /* Reads one of the system's clocks. */
 double clock_seconds(clockid_t clock);
 

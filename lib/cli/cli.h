@@ -11,6 +11,7 @@
 #include "io/output.h"
 #include "io/table_options.h"
 #include "jobs/processors.h"
+#include "jobs/runs/once.h"
 
 enum status { STATUS_YES, STATUS_NO, STATUS_UNKNOWN };
 
@@ -77,6 +78,8 @@ struct cli {
 
     struct output *output;
     struct record_writer writer;
+    bool joins_files; /* a command sets it, so that no job is written again from a later file */
+    struct joined_files joined;
     bool saw_content; /* for -e */
     bool warned_of_loss, warned_of_scheduling;
 };

@@ -51,6 +51,8 @@ static const char *const hints[] = {
     [HINT_MAP_HOST] = "; --map THEIRS=host names one",
     [HINT_MAP_JOB_ID] = ". If these are past, give --map JOBID=id",
     [HINT_MAP_LACKED] = "; if another holds it, give --map THEIRS={}",
+    [HINT_MAP_NO_ID] = ". To count every record, leave out the ids: with --map COLUMN= for a "
+                       "table, or jq -c 'del(.id)' for a stream",
     [HINT_MAP_NO_STATE] = ", and --map state= leaves the column out",
     [HINT_MAP_NUMBER] = ", or if it is a number give its unit, as in --map '{}'",
     [HINT_MAP_OTHERS] = "; --map gives other columns those names",

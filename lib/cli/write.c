@@ -55,6 +55,8 @@ bool cli_write_job(struct cli *cli, const struct trace *trace, const struct job 
     if (!cli_output(cli, err))
         return false;
     cli->saw_content = true;
+    if (cli->joins_files && joined_files_have(&cli->joined, trace, job))
+        return true;
     if (!writer_put_job(writer_of(cli), trace, job, output_buffer(cli->output), err))
         return false;
     return output_drain(cli->output, err);
@@ -86,6 +88,7 @@ bool cli_write_sample(struct cli *cli, const struct sample *sample, struct error
 
 bool cli_end_records(struct cli *cli, bool ok, struct error *err)
 {
+    joined_files_free(&cli->joined);
     if (ok && cli->output)
         return writer_end(&cli->writer, output_buffer(cli->output), err);
     writer_end(&cli->writer, NULL, err);

@@ -62,6 +62,7 @@ const struct job job_blank = {
     .billing = UNKNOWN,
     .repeat = UNKNOWN,
     .replay_index = UNKNOWN,
+    .sibling = UNKNOWN,
 };
 
 void job_infer(struct job *job)

@@ -8,14 +8,6 @@
 enum { MINUTE = SECONDS_PER_MINUTE, HOUR = SECONDS_PER_HOUR, DAY = SECONDS_PER_DAY };
 enum { WEEK = SECONDS_PER_WEEK, MONTH = 2629746 /* on average */ };
 
-#define YEAR_1980 315532800.0
-#define YEAR_9000 221845392000.0
-
-bool is_date(double time)
-{
-    return time >= YEAR_1980 && time < YEAR_9000;
-}
-
 static double within_calendar(double time)
 {
     return fmin(fmax(time, 0), YEAR_9000);

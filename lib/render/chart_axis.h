@@ -2,7 +2,7 @@
 #ifndef RSETS_RENDER_CHART_AXIS_H
 #define RSETS_RENDER_CHART_AXIS_H
 
-#include "base/text.h"
+#include "base/datetime.h"
 
 enum quantity {
     QUANTITY_NUMBER,
@@ -15,9 +15,6 @@ enum quantity {
     QUANTITY_WATTS,
     QUANTITY_JOULES,
 };
-
-/* Whether a time is a date, as opposed to one counted from a trace's own zero. */
-bool is_date(double time);
 
 /* "28,481", "68.6%", "4 h 16 min", "1.5 GB/s", "1996-09-23 12:00:31"; "unknown" for NaN. */
 void put_quantity(struct buffer *out, double value, enum quantity quantity);

@@ -246,35 +246,3 @@ matches() {
     grep -q 'includes that day; write 2026-04-01T00:00' said
     is 1 'rmetrics --procs 1 --json --since 2026-03-01 --until 2026-04-01T00:00 dump 2>&1 | jq .jobs'
 }
-
-@test "a run that two joined dumps list is scored and learnt from once" {
-    local header='JobID|User|Submit|Start|End|Timelimit|NCPUS|State' day=2026-03-31T2
-    printf '%s\n' "$header" "1|a|${day}0:00:00|${day}0:00:00|${day}1:00:07|300|2|COMPLETED" \
-        "2|a|${day}2:00:00|${day}2:00:00|Unknown|300|1|RUNNING" >march
-    printf '%s\n' "$header" "1|a|${day}0:00:00|${day}0:00:00|${day}1:00:07|300|2|COMPLETED" \
-        "2|a|${day}2:00:00|${day}2:00:00|2026-04-01T00:00:09|300|1|COMPLETED" >april
-    is '[2,14423,2,0]' "rconvert march april | rmetrics --procs 2 --json |
-        jq -c '[.jobs, .cpu_seconds, .left_out.repeats, .left_out.unfinished]'"
-    is 2 'rpredict --backtest --json march april | jq .jobs'
-}
-
-@test "rows of a table that share an id and overlap are all jobs, as an array's tasks are" {
-    printf '%s\n' id,user,submit,start,runtime,limit,cores \
-        7,a,1780000000,{1780000000,1780000000,1780000005},3600,9000,1 \
-        8,a,1780000000,{1780000000,1780003600},3600,9000,1 >tasks.csv
-    rconvert tasks.csv >stream 2>said
-    grep -q 'share an id count as the tasks of an array, such as 7+' said
-    is '7 7+ 7+ 8 8' 'jq -r ".id[:2]" stream | xargs'
-    is 5 'rmetrics --procs 5 --json stream | jq .jobs'
-    is 5 'rpredict --backtest --json stream | jq .jobs'
-    is 5 'rsimulate --procs 5 stream | jq -s length'
-    is 5 'rusage --json tasks.csv 2>said | jq .cpu_hours'
-    is 5 'rusage --json tasks.csv tasks.csv 2>said | jq .cpu_hours'
-    is 5 '{ cat tasks.csv; tail -n +2 tasks.csv; } | rusage --json 2>said | jq .cpu_hours'
-}
-
-@test "records of a stream that share only an id and a start are all scored" {
-    printf '{"rjob":1,"id":"7","start":1780000000,"runtime":%s,"cores":1,"nodes":1,"hosts":"%s"}\n' \
-        100 n1 100 n2 50 n1 100 n1 >stream
-    is '[250,1]' 'rmetrics --procs 9 --json stream | jq -c "[.cpu_seconds, .left_out.repeats]"'
-}

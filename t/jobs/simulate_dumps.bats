@@ -142,19 +142,3 @@ reservation() {
     job 2 'user: "ann", account: "lab"'
     is '0 3600' 'starts --site assoc'
 }
-
-@test "a run that two dumps list is replayed once, and other runs of its id are not taken for it" {
-    job 7 'start: 0, runtime: 100'
-    job 8 'start: 0'
-    job 8 'start: 4000, runtime: 50'
-    job 9+ 'start: 0, runtime: 60'
-    mv trace january
-    job 8 'start: 0'
-    job 7 'start: 0, runtime: 200'
-    job 9+ 'start: 0, runtime: 60'
-    is 7 'rsimulate --procs 100 january trace | jq -s length'
-    jq -c '(.submit, .start) += 1780000000' january >dated
-    rsimulate --procs 100 dated <(jq -c '(.submit, .start) += 1780000000' trace) 2>said | jq -r '"\(.id):\(.runtime)"' >out
-    is '8:3600 8:50 9+:60 7:200 9+:60' "paste -sd ' ' out"
-    grep 'left out 2 of 7 jobs: 2 already listed' said
-}

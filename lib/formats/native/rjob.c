@@ -1,6 +1,7 @@
 /* The native job stream: one line of JSON for each job. What is unknown has no key. */
 #include "formats/format.h"
 #include "formats/native/record_json.h"
+#include "jobs/runs/identity.h"
 
 #include <stdio.h>
 
@@ -100,6 +101,7 @@ static bool is_foreign_number(struct json *json, const struct job_field *field)
 struct reader {
     struct buffer set, extra;
     double cores, nodes, gpus; /* of the machine on this line */
+    struct id_block block;
     bool has_scenarios;
 };
 
@@ -169,6 +171,7 @@ static bool read_job(void *state, struct job_reading *reading, const struct docu
     job.extra = buffer_text(&reader->extra);
     bool ok = json_finish(&json);
 
+    id_block_number(&reader->block, &job);
     reader->has_scenarios |= job.scenario.len > 0;
     if (ok && !json.faults && reader->has_scenarios)
         ok = add_with_own_machine(reader, reading, &job, err);
@@ -184,6 +187,7 @@ static void release(void *state)
 
     memory_release(&reader->set);
     memory_release(&reader->extra);
+    id_block_free(&reader->block);
 }
 
 static void put_known(struct buffer *out, const char *key, double number)

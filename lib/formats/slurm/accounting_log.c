@@ -1,119 +1,12 @@
 #include "formats/slurm/accounting_log.h"
 
+#include "jobs/runs/identity.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* A few bytes can name any number of tasks, so a file's groups yield no more than this. */
 enum { MOST_TASKS_FROM_GROUPS = 500000 };
-
-/* People end a window on a quarter of an hour, in any zone. */
-enum { WINDOW_STEP = 15 * SECONDS_PER_MINUTE, MOST_CUTS = 100000 };
-
-/* The same for each record of one submission. */
-static uint64_t submission_key(const struct job *job)
-{
-    const struct {
-        uint64_t cluster, id;
-        double submit;
-    } key = {hash_bytes(job->cluster.at, job->cluster.len), hash_bytes(job->id.at, job->id.len),
-             known_or(job->submit, -1)};
-
-    return hash_bytes(&key, sizeof key);
-}
-
-static uint64_t run_key(const struct job *job)
-{
-    return submission_key(job) ^ hash_bytes(&job->start, sizeof job->start);
-}
-
-/* Without -P, sacct ends a value that it cuts short with '+'. */
-static bool names_one_job(struct text id)
-{
-    return id.len && id.at[id.len - 1] != '+';
-}
-
-static void hold_unfinished(struct slurm_log *log, struct job_reading *reading,
-                            const struct job *job)
-{
-    uint64_t key = submission_key(job);
-    size_t fresh = log->unfinished.len;
-
-    if (!log->store)
-        log->store = store_create();
-    size_t index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
-
-    /* A resize, or the window of sacct -T, gives one submission several starts. */
-    if (index != fresh && fabs(job->start - log->unfinished.at[index].start) > 0) {
-        key = run_key(job);
-        index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
-    }
-    if (index == fresh) {
-        PUSH(log->unfinished, job_keep(log->store, job));
-        return;
-    }
-    struct job *known = &log->unfinished.at[index];
-
-    reading->trace.omitted[OMITTED_REPEAT]++;
-    if (!is_known(known->runtime) || job->runtime >= known->runtime)
-        *known = job_keep(log->store, job);
-}
-
-/* sacct -T ends a run with its window, and a dump that was joined on may have more of the run. To
- * save memory, only recent ends that a window is likely to have are kept, and the empty runs of
- * jobs that started after theirs. Leaves in a repeat what is new, and returns whether there is any.
- */
-static bool keep_new_part(struct slurm_log *log, struct job *job, bool is_repeat)
-{
-    if (!is_known(job->start) || !is_known(job->end))
-        return !is_repeat;
-    if (!is_repeat && job->end > job->start && (int64_t)job->end % WINDOW_STEP)
-        return true;
-    if (!is_repeat && log->cuts.len == MOST_CUTS) {
-        map_free(&log->cut_places);
-        log->cut_places = (struct map){0};
-        log->cuts.len = 0;
-    }
-    const uint64_t key = run_key(job);
-
-    if (is_repeat && !map_has(&log->cut_places, BYTES_OF(key)))
-        return false;
-    const size_t index = map_index(&log->cut_places, BYTES_OF(key), log->cuts.len);
-
-    if (index == log->cuts.len) {
-        PUSH(log->cuts, (struct slurm_cut){job->end, job->runtime});
-        return true;
-    }
-    const struct slurm_cut cut = log->cuts.at[index];
-
-    if (job->end <= cut.end)
-        return false;
-    log->cuts.at[index] = (struct slurm_cut){job->end, job->runtime};
-    job->start = cut.end;
-    job->runtime = fmin(fmax(job->runtime - cut.runtime, 0), job->end - job->start);
-    job->cpu_time = job->energy = UNKNOWN;
-    return true;
-}
-
-static bool hand_over(struct slurm_log *log, struct job_reading *reading, struct job *job,
-                      struct error *err)
-{
-    if (!names_one_job(job->id))
-        return job_reading_add(reading, job, err);
-    if (job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED) {
-        hold_unfinished(log, reading, job);
-        return true;
-    }
-    const bool goes_on = job->state == JOB_REQUEUED || job->state == JOB_RESIZING;
-    const bool ends_wait = !goes_on || is_known(job->submit);
-    const bool is_new =
-        seen_runs_add(&log->seen, job, known_or(job->start, job->runtime), ends_wait);
-
-    if (!keep_new_part(log, job, !is_new)) {
-        reading->trace.omitted[OMITTED_REPEAT]++;
-        return true;
-    }
-    return job_reading_add(reading, job, err);
-}
 
 struct task_range {
     uint64_t first, last, step;
@@ -165,7 +58,7 @@ bool slurm_log_add_job(struct slurm_log *log, struct job_reading *reading, struc
         count = 0;
     }
     if (!count)
-        return hand_over(log, reading, job, err);
+        return run_log_add(&log->runs, reading, job, err);
     log->tasks_from_groups += count;
     while (text_split(&list, ',', &item) && parse_tasks(item, &range)) {
         for (uint64_t number = range.first; number <= range.last; number += range.step) {
@@ -176,7 +69,7 @@ bool slurm_log_add_job(struct slurm_log *log, struct job_reading *reading, struc
             put_u64(&id, number);
             task.id = buffer_text(&id);
             task.raw_id = (struct text){0};
-            if (!hand_over(log, reading, &task, err))
+            if (!run_log_add(&log->runs, reading, &task, err))
                 return false;
         }
     }
@@ -279,13 +172,13 @@ static bool is_step(const struct slurm_log *log, const struct slurm_record *reco
     struct text id = slurm_record_id(record), rest = id, job = id;
 
     text_split(&rest, '.', &job);
-    *of_held = log->holding && (!names_one_job(job) || text_equal(job, held_id(log)));
+    *of_held = log->holding && (!is_whole_name(job) || text_equal(job, held_id(log)));
     /* A list of array tasks that is cut short ends in dots. */
     if (rest.at && !text_contains(job, "["))
         return true;
     if (*of_held && lacks_what_held_job_has(log, record))
         return true;
-    if (!names_one_job(id))
+    if (!is_whole_name(id))
         return lacks_what_jobs_have(record) ||
                text_among(record->cells[SACCT_JOB_NAME], "batch extern");
     return *of_held && lacks_what_jobs_have(record) &&
@@ -359,25 +252,12 @@ void slurm_log_extend_name(struct slurm_log *log, struct text line)
 
 bool slurm_log_finish(struct slurm_log *log, struct job_reading *reading, struct error *err)
 {
-    if (!release_job(log, reading, err))
-        return false;
-    VECTOR_EACH (struct job, job, log->unfinished) {
-        if (seen_runs_have(&log->seen, job))
-            reading->trace.omitted[OMITTED_REPEAT]++;
-        else if (!job_reading_add(reading, job, err))
-            return false;
-    }
-    return true;
+    return release_job(log, reading, err) && run_log_finish(&log->runs, reading, err);
 }
 
 void slurm_log_release(struct slurm_log *log)
 {
     free(log->texts.at);
     free(log->extra.at);
-    seen_runs_free(&log->seen);
-    free(log->cuts.at);
-    map_free(&log->cut_places);
-    free(log->unfinished.at);
-    map_free(&log->unfinished_places);
-    store_destroy(log->store);
+    run_log_free(&log->runs);
 }

@@ -4,12 +4,7 @@
 #define RSETS_FORMATS_SLURM_ACCOUNTING_LOG_H
 
 #include "formats/slurm/accounting_record.h"
-#include "formats/slurm/seen_runs.h"
-
-/* Where a run may have been cut off by sacct -T. */
-struct slurm_cut {
-    double end, runtime;
-};
+#include "jobs/runs/log.h"
 
 /* Starts zeroed. */
 struct slurm_log {
@@ -23,14 +18,7 @@ struct slurm_log {
     struct buffer texts, extra;
     struct slurm_usage own, steps;
 
-    struct seen_runs seen; /* those that are over */
-    VECTOR(struct slurm_cut) cuts;
-    struct map cut_places;
-
-    /* Jobs that are not over wait for the end of the file, since a later dump may say more. */
-    struct job_list unfinished;
-    struct map unfinished_places;
-    struct store *store; /* has their texts */
+    struct run_log runs;
     uint64_t tasks_from_groups;
 };
 

@@ -125,7 +125,8 @@ static bool read_wanted(struct job_table *reader, struct job *job, struct error 
 static bool is_repeat(struct job_table *reader, struct job *job, struct error *err)
 {
     const struct table *table = &reader->cells.table;
-    const enum row_kind kind = shared_ids_judge(&reader->shared_ids, table, job);
+    const enum row_kind kind =
+        shared_ids_judge(&reader->shared_ids, table, reader->cells.columns.is_ours, job);
 
     if (kind == ROW_TASK && !reader->warned_of_ids) {
         error_warn(err, "%s: rows that share an id count as the tasks of an array, such as %.*s",
@@ -156,7 +157,7 @@ static bool read_job(struct job_table *reader, struct job_reading *reading, stru
     drop_forecasts(&cells->columns, &job);
     reader->last_id.len = 0;
     put_text(&reader->last_id, job.id);
-    if (!cells->columns.is_ours && is_repeat(reader, &job, err)) {
+    if (is_repeat(reader, &job, err)) {
         reading->trace.omitted[OMITTED_REPEAT]++;
         return true;
     }

@@ -2,13 +2,15 @@
  * digits are neighbours in one table, so with a log in the order of ids it stays in the cache. */
 #include "jobs/usage/counted.h"
 
-#include "render/chart_axis.h"
+#include "base/hint.h"
+#include "jobs/runs/identity.h"
 
 #include <stdlib.h>
 
 enum {
     MOST_RUNS_OF_ID = 20000, /* each is compared with all before it */
     CLUSTER_MARKS = 255,
+    USER_MARKS = 2047, /* for names; as many again are for uids */
     MARKS = 4093,      /* a prime, so that times which are whole hours apart get different marks */
     TABLE_GROWTH = 16, /* doubling would leave a third of the memory unused */
 };
@@ -19,6 +21,19 @@ struct counted_run {
     unsigned cluster : 8, submit : 12, user : 12;
     uint32_t start, length; /* whole seconds; the start wraps around */
 };
+
+/* What only some records need. */
+struct run_origin {
+    uint32_t host;
+    unsigned file : 19, is_sibling : 1, cores : 12;
+};
+
+static unsigned user_mark(struct text user)
+{
+    const unsigned mark = (unsigned)(hash_bytes(user.at, user.len) % USER_MARKS) + 1;
+
+    return text_to_u64(user, &(uint64_t){0}) ? mark + USER_MARKS : mark;
+}
 
 static uint32_t whole_seconds(double time)
 {
@@ -43,8 +58,8 @@ static struct run_table *locate(struct counted_runs *counted, const struct job *
     }
     if (job->submit >= 0)
         run->submit = (whole_seconds(job->submit) % MARKS + 1) & 0xfff;
-    if (job->user.len)
-        run->user = (hash_bytes(job->user.at, job->user.len) % MARKS + 1) & 0xfff;
+    if (is_whole_name(job->user))
+        run->user = user_mark(job->user) & 0xfff;
     /* A cluster whose number does not fit in the mark changes the hash instead. */
     const uint64_t hash = hash_bytes(stem.at, stem.len) + cluster / CLUSTER_MARKS;
 
@@ -52,6 +67,8 @@ static struct run_table *locate(struct counted_runs *counted, const struct job *
     /* Only their lengths tell a job's runs apart if they have no dates. */
     if (!is_known(job->start))
         run->name ^= (uint32_t)hash_bytes(&job->runtime, sizeof job->runtime);
+    if (is_known(job->replay_index))
+        run->name ^= (uint32_t)hash_bytes(&job->replay_index, sizeof job->replay_index);
     return &counted->tables[hash % RUN_TABLES];
 }
 
@@ -83,6 +100,20 @@ static uint32_t host_mark(const struct job *job)
     return (uint32_t)hash_bytes(name.at, name.len) | 1;
 }
 
+static struct run_origin origin_of(const struct job *job, size_t file)
+{
+    struct run_origin origin = {.host = host_mark(job)};
+
+    /* A job's set comes from the scheduler, under the scheduler's id. */
+    if (!file || !job_finished(job) || job->set.len || !is_date(job->start))
+        return origin;
+    origin.file = file & 0x7ffff;
+    origin.is_sibling = job->sibling > 0;
+    if (is_known(job->cores))
+        origin.cores = (hash_bytes(&job->cores, sizeof job->cores) % MARKS + 1) & 0xfff;
+    return origin;
+}
+
 static void *resized(void *items, size_t size)
 {
     if (!(items = realloc(items, size)))
@@ -90,19 +121,21 @@ static void *resized(void *items, size_t size)
     return items;
 }
 
-static void insert(struct run_table *table, size_t place, struct counted_run run, uint32_t host)
+static void insert(struct run_table *table, size_t place, struct counted_run run,
+                   struct run_origin origin)
 {
     if (table->len == table->cap) {
         table->cap += GREATER(TABLE_GROWTH, table->cap / 8);
         table->runs = resized(table->runs, table->cap * sizeof run);
-        if (table->hosts)
-            table->hosts = resized(table->hosts, table->cap * sizeof host);
+        if (table->origins)
+            table->origins = resized(table->origins, table->cap * sizeof origin);
     }
-    if (host && !table->hosts)
-        table->hosts = memory_array(table->cap, sizeof host);
-    if (table->hosts) {
-        memmove(&table->hosts[place + 1], &table->hosts[place], (table->len - place) * sizeof host);
-        table->hosts[place] = host;
+    if ((origin.host || origin.file) && !table->origins)
+        table->origins = memory_array(table->cap, sizeof origin);
+    if (table->origins) {
+        memmove(&table->origins[place + 1], &table->origins[place],
+                (table->len - place) * sizeof origin);
+        table->origins[place] = origin;
     }
     memmove(&table->runs[place + 1], &table->runs[place], (table->len - place) * sizeof run);
     table->runs[place] = run;
@@ -112,6 +145,12 @@ static void insert(struct run_table *table, size_t place, struct counted_run run
 static bool marks_agree(unsigned a, unsigned b)
 {
     return a == b || !a || !b;
+}
+
+/* One dump may have a user's name, and another the uid. */
+static bool users_agree(const struct counted_run *a, const struct counted_run *b)
+{
+    return marks_agree(a->user, b->user) || (a->user > USER_MARKS) != (b->user > USER_MARKS);
 }
 
 /* By how many seconds a starts after b. */
@@ -126,10 +165,10 @@ static bool is_one_run(const struct counted_run *a, const struct counted_run *b)
         return false;
     /* Undated traces all begin with job 1 at 0. */
     if (a->start == b->start)
-        return is_date(a->start) || marks_agree(a->user, b->user);
+        return is_date(a->start) || users_agree(a, b);
     if (lag(a, b) >= b->length || lag(b, a) >= a->length)
         return false;
-    return marks_agree(a->submit, b->submit) && marks_agree(a->user, b->user);
+    return marks_agree(a->submit, b->submit) && users_agree(a, b);
 }
 
 /* Takes from the parts the time that the known run has. held is the new run's time, unrounded. */
@@ -153,25 +192,67 @@ static void take_out(struct period_list *parts, const struct counted_run *known,
     }
 }
 
-/* Without -P, sacct ends an id that it cuts short with '+'. */
-static bool has_whole_id(const struct job *job)
+struct listed_run {
+    const struct counted_run *run;
+    struct run_origin origin;
+};
+
+/* For records that overlap. Those of one run end alike, unless sacct -T has cut one of them off. */
+static bool may_be_tasks(struct listed_run known, struct listed_run own, const struct job *job)
 {
-    return job->id.len && job->id.at[job->id.len - 1] != '+';
+    const double later = lag(known.run, own.run) + known.run->length - own.run->length;
+    const struct counted_run *shorter = later < 0 ? known.run : own.run;
+
+    if (!own.origin.file || known.origin.file != own.origin.file)
+        return false;
+    if (!marks_agree(known.origin.cores, own.origin.cores))
+        return true;
+    if (later == 0)
+        return known.origin.is_sibling || own.origin.is_sibling;
+    return !job->state || !may_be_cut_off(shorter->start, (double)shorter->start + shorter->length);
 }
 
-bool counted_runs_add(struct counted_runs *counted, const struct job *job, struct period held,
-                      struct period_list *fresh, struct error *err)
+/* Counting just one of two such records could bill too little, or the wrong user. */
+static bool check_one_run(struct listed_run known, struct listed_run own, const struct job *job,
+                          struct error *err)
+{
+    if (may_be_tasks(known, own, job))
+        return refuse_shared_id(job, err);
+    if (!users_agree(known.run, own.run))
+        return FAIL(err,
+                    "job %.*s is listed for %.*s, and with the same start for another user; if "
+                    "they are jobs of two clusters, give the cluster in each dump",
+                    SHOWN(job->id), SHOWN(job->user));
+    if (!marks_agree(known.origin.host, own.origin.host))
+        return FAIL(err,
+                    "job %.*s is listed on %.*s alone, and again on another host; give the "
+                    "nodes' histories together, as they were written",
+                    SHOWN(job->id), SHOWN(job->hosts));
+    return true;
+}
+
+bool refuse_shared_id(const struct job *job, struct error *err)
+{
+    return FAIL(err,
+                "records of job %.*s overlap in one file, and may be tasks of an array or a run "
+                "that is listed again. "
+                "If dumps were joined, give them apart%s",
+                SHOWN(job->id), hint(HINT_MAP_NO_ID));
+}
+
+bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_t file,
+                      struct period held, struct period_list *fresh, struct error *err)
 {
     struct counted_run run = {.start = whole_seconds(held.from)};
 
     fresh->len = 0;
     PUSH(*fresh, held);
-    if (!has_whole_id(job))
+    if (!is_whole_name(job->id))
         return true;
     run.length = whole_seconds(held.to) - run.start;
     struct run_table *table = locate(counted, job, &run);
     const size_t place = place_after(table, run.name);
-    const uint32_t host = host_mark(job);
+    const struct listed_run own = {&run, origin_of(job, file)};
 
     for (size_t i = place; i && table->runs[i - 1].name == run.name; i--) {
         struct counted_run *known = &table->runs[i - 1];
@@ -181,12 +262,11 @@ bool counted_runs_add(struct counted_runs *counted, const struct job *job, struc
                         SHOWN(job->id));
         if (!is_one_run(known, &run))
             continue;
-        /* Each is then a part of the job, and counting one of them would bill too little. */
-        if (table->hosts && !marks_agree(table->hosts[i - 1], host))
-            return FAIL(err,
-                        "job %.*s is listed on %.*s alone, and again on another host; give the "
-                        "nodes' histories together, as they were written",
-                        SHOWN(job->id), SHOWN(job->hosts));
+        const struct listed_run earlier = {known, table->origins ? table->origins[i - 1]
+                                                                 : (struct run_origin){0}};
+
+        if (!check_one_run(earlier, own, job, err))
+            return false;
         take_out(fresh, known, &run, held);
         /* It cannot stand for a job of another cluster as well. */
         if (!known->cluster)
@@ -194,7 +274,7 @@ bool counted_runs_add(struct counted_runs *counted, const struct job *job, struc
         if (!fresh->len)
             return true;
     }
-    insert(table, place, run, host);
+    insert(table, place, run, own.origin);
     return true;
 }
 
@@ -203,7 +283,7 @@ bool counted_runs_have(struct counted_runs *counted, const struct job *job, doub
     struct counted_run run = {.start = whole_seconds(start)};
     const struct run_table *table = locate(counted, job, &run);
 
-    if (!has_whole_id(job))
+    if (!is_whole_name(job->id))
         return false;
     for (size_t i = place_after(table, run.name); i && table->runs[i - 1].name == run.name; i--)
         if (table->runs[i - 1].start == run.start && is_one_run(&table->runs[i - 1], &run))
@@ -215,7 +295,7 @@ void counted_runs_free(struct counted_runs *counted)
 {
     for (size_t i = 0; i < RUN_TABLES; i++) {
         free(counted->tables[i].runs);
-        free(counted->tables[i].hosts);
+        free(counted->tables[i].origins);
     }
     map_free(&counted->clusters);
 }

@@ -15,7 +15,7 @@ enum { RUN_TABLES = 1 << 16 };
 struct counted_runs {
     struct run_table {
         struct counted_run *runs;
-        uint32_t *hosts; /* a mark for each run; NULL while all are 0 */
+        struct run_origin *origins; /* one for each run; NULL while all are 0 */
         uint32_t len, cap;
     } tables[RUN_TABLES];
     struct map clusters;
@@ -24,11 +24,14 @@ struct counted_runs {
 NAMED_VECTOR(period_list, struct period);
 
 /* Notes that the job held its resources for that time, and makes fresh the parts of it that no
- * earlier record had. A new run of no length is one such part. Fails if the id has too many runs,
- * or if the run was listed on another single host.
- */
-bool counted_runs_add(struct counted_runs *counted, const struct job *job, struct period held,
-                      struct period_list *fresh, struct error *err);
+ * earlier record had. A new run of no length is one such part. file numbers a file in which tasks
+ * may share an id, from 1, and is 0 for any other. Fails if the id has too many runs, or if an
+ * earlier record may or may not be of the same run. */
+bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_t file,
+                      struct period held, struct period_list *fresh, struct error *err);
+
+/* For a record that may be a task as well as a repeat. False. */
+bool refuse_shared_id(const struct job *job, struct error *err);
 
 /* Whether a run of the job with that start has been counted. */
 bool counted_runs_have(struct counted_runs *counted, const struct job *job, double start);

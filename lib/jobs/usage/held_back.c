@@ -92,7 +92,7 @@ static bool count_open_jobs(struct usage *usage, struct error *err)
         if (is_superseded(&state->counted, job))
             continue;
         if (!is_known(open->until)) {
-            if (!counted_runs_add(&state->counted, job, (struct period){job->start, job->start},
+            if (!counted_runs_add(&state->counted, job, 0, (struct period){job->start, job->start},
                                   &state->fresh, err))
                 return false;
             if (!count_lost_end(usage, open))

@@ -157,9 +157,11 @@ bool usage_count_run(struct usage *usage, const struct job *job, size_t file, st
     const struct period period = usage->period;
     const double ran_until = LESSER(held.from + job->runtime, held.to);
     struct period_list *fresh = &usage->state->fresh;
+    const struct usage_file *origin = &usage->state->files.at[file];
 
-    if (!counted_runs_add(&usage->state->counted, job, held, fresh, err))
-        return false;
+    if (!counted_runs_add(&usage->state->counted, job, origin->may_repeat ? file + 1 : 0, held,
+                          fresh, err))
+        return FAIL_IN(err, "%s: ", origin->name);
     const uint64_t held_ms = ms_of_parts(fresh, period, held.to);
     const uint64_t ran_ms = ms_of_parts(fresh, period, ran_until);
     const double units[BILLED_COUNT] = {job->cores, job->gpus, job->memory / BYTES_PER_GIB,
@@ -248,7 +250,8 @@ static size_t note_file(struct usage *usage, const struct trace *trace, const st
     struct usage_state *state = usage->state;
 
     if (!state->files.len || LAST(state->files).name != trace->name)
-        PUSH(state->files, (struct usage_file){.name = trace->name});
+        PUSH(state->files,
+             (struct usage_file){.name = trace->name, .may_repeat = trace->may_repeat});
     struct usage_file *file = &LAST(state->files);
     const double time = last_time_in(job);
 
@@ -290,6 +293,10 @@ bool usage_add(void *context, const struct trace *trace, const struct job *job, 
         return true;
     if (job_finished(job) && !(job_is_pod(job) && job->gpus > 0))
         return add_ended(usage, job, file, err);
+    if (job->sibling > 0 && !job->set.len) {
+        refuse_shared_id(job, err);
+        return FAIL_IN(err, "%s: ", trace->name);
+    }
     struct open_job open = {.job = *job, .file = file, .gaps = count_gaps(usage, job, file)};
 
     open.job.set = open.job.extra = (struct text){0};

@@ -3,7 +3,6 @@
 
 #include "io/spool_batch.h"
 #include "jobs/packed.h"
-#include "jobs/workload/duplicates.h"
 #include "jobs/workload/gpus_asked.h"
 #include "jobs/workload/submission.h"
 
@@ -12,11 +11,6 @@
 struct workload {
     struct workload_survey survey;
     struct spool_batch jobs;
-
-    /* While ids only rise, no run has come twice. */
-    struct buffer last_id;
-    bool may_have_duplicates;
-    bool may_have_parts; /* each node's history has its own part of a job, under one id and start */
 };
 
 /* Where a record names nodes, the scheduler has rounded the request up to whole cores or nodes, and
@@ -83,7 +77,6 @@ void workload_destroy(struct workload *workload)
     if (!workload)
         return;
     spool_batch_free(&workload->jobs);
-    free(workload->last_id.at);
     free(workload);
 }
 
@@ -115,18 +108,6 @@ bool workload_add(struct workload *workload, const struct job *job, struct error
     return spool_batch_add(&workload->jobs, key, err);
 }
 
-static void follow_ids(struct workload *workload, const struct job *job)
-{
-    const struct text last = buffer_text(&workload->last_id);
-
-    if (workload->may_have_duplicates || !names_one_run(job))
-        return;
-    if (job->id.len < last.len || (job->id.len == last.len && text_compare(job->id, last) <= 0))
-        workload->may_have_duplicates = true;
-    workload->last_id.len = 0;
-    put_text(&workload->last_id, job->id);
-}
-
 bool workload_add_record(struct workload *workload, const struct job *record,
                          const struct record_rules *rules, struct error *err)
 {
@@ -143,8 +124,6 @@ bool workload_add_record(struct workload *workload, const struct job *record,
     if (rules->submission && !submission_check_cluster(rules->submission, &job, err))
         return false;
     workload->survey.records.taken++;
-    workload->may_have_parts |= record->set.len && record->nodes == 1;
-    follow_ids(workload, &job);
     forget_placement(&job);
     double over_time = 0;
 
@@ -157,32 +136,9 @@ bool workload_add_record(struct workload *workload, const struct job *record,
     return workload_add(workload, &job, err);
 }
 
-/* Takes the jobs of kept, which are its own less the duplicates. */
-static void replace_jobs(struct workload *workload, struct workload *kept)
-{
-    const struct workload before = *workload;
-    struct workload_survey *survey = &workload->survey;
-
-    workload->jobs = kept->jobs;
-    kept->jobs = before.jobs;
-    *survey = kept->survey;
-    survey->records = before.survey.records;
-    survey->records.left_out[UNUSABLE_DUPLICATE] = before.survey.jobs - survey->jobs;
-}
-
 bool workload_finish(struct workload *workload, struct error *err)
 {
-    if (!spool_batch_end(&workload->jobs, err))
-        return false;
-    if (!workload->may_have_duplicates || workload->may_have_parts)
-        return true;
-    struct workload *kept = workload_create();
-    const bool ok = duplicates_sieve(workload, kept, err) && spool_batch_end(&kept->jobs, err);
-
-    if (kept->survey.jobs)
-        replace_jobs(workload, kept);
-    workload_destroy(kept);
-    return ok;
+    return spool_batch_end(&workload->jobs, err);
 }
 
 const struct workload_survey *workload_survey(const struct workload *workload)

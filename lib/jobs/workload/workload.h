@@ -15,7 +15,6 @@ enum unusable {
     UNUSABLE_NOT_RUN,
     UNUSABLE_NO_CORES,
     UNUSABLE_NO_TIME,
-    UNUSABLE_DUPLICATE, /* overlapping dumps list one run twice */
     UNUSABLE_COUNT
 };
 

@@ -1,7 +1,7 @@
 /* Ids count up, and neighbours were submitted at nearly the same time. So jobs with neighbouring
  * ids share a page, where each run is written as its differences from the one before. A page is
  * searched only for an id that is not beyond its highest, which in a sorted dump is rare. */
-#include "formats/slurm/seen_runs.h"
+#include "jobs/runs/seen.h"
 
 #include <stdlib.h>
 
@@ -151,7 +151,9 @@ static void take_run(const unsigned char **at, struct seen_run *run)
     run->start = start_base(run->submit, run) + take_number(at);
 }
 
-static bool page_has(const struct run_page *page, const struct seen_run *sought, bool any_start)
+/* Looks for a start from the sought one to last_start, or with any_start for the end of a wait. */
+static bool page_has(const struct run_page *page, const struct seen_run *sought, int64_t last_start,
+                     bool any_start)
 {
     struct seen_run run = {0};
 
@@ -161,7 +163,7 @@ static bool page_has(const struct run_page *page, const struct seen_run *sought,
         take_run(&at, &run);
         if (run.place != sought->place || run.submit != sought->submit)
             continue;
-        if (any_start ? run.ends_wait : run.start == sought->start)
+        if (any_start ? run.ends_wait : run.start >= sought->start && run.start <= last_start)
             return true;
     }
     return false;
@@ -189,7 +191,7 @@ bool seen_runs_add(struct seen_runs *seen, const struct job *job, double start, 
     if (locate(job, start, &name, &run)) {
         struct run_page *page = page_named(seen, name);
 
-        if (page_has(page, &run, false))
+        if (page_has(page, &run, run.start, false))
             return false;
         if (page->len < MOST_PAGE_BYTES) {
             put_run(page, &run);
@@ -214,7 +216,16 @@ bool seen_runs_have(struct seen_runs *seen, const struct job *job)
     if (map_has(&seen->others, BYTES_OF(key)))
         return true;
     return locate(job, job->start, &name, &run) &&
-           page_has(page_named(seen, name), &run, !is_known(job->start));
+           page_has(page_named(seen, name), &run, run.start, !is_known(job->start));
+}
+
+bool seen_runs_have_within(struct seen_runs *seen, const struct job *job, double first, double last)
+{
+    struct seen_run run = {0};
+    struct page_name name;
+
+    return locate(job, first, &name, &run) &&
+           page_has(page_named(seen, name), &run, (int64_t)last, false);
 }
 
 void seen_runs_free(struct seen_runs *seen)
@@ -224,4 +235,5 @@ void seen_runs_free(struct seen_runs *seen)
     free(seen->pages.at);
     map_free(&seen->page_places);
     map_free(&seen->others);
+    *seen = (struct seen_runs){0};
 }
