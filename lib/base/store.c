@@ -13,6 +13,8 @@ struct entry {
     char bytes[];
 };
 
+_Static_assert(sizeof(struct entry) == 2 * sizeof(uint32_t), "interned_size depends on it");
+
 /* A memo's entry is preceded by this. */
 struct memo {
     const void *topic;
@@ -260,11 +262,6 @@ const void *store_intern_at(struct store *store, const void *anchor, const void 
     if (has_bytes(first, bytes, size))
         return first->bytes;
     return store_intern(store, bytes, size);
-}
-
-size_t interned_size(const void *value)
-{
-    return ((const struct entry *)value - 1)->size;
 }
 
 const void *store_recall(struct store *store, const void *topic, const void *key, size_t size)

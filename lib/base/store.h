@@ -58,8 +58,11 @@ static inline const char *atom_of(struct store *store, const char *string)
     return atom(store, text_of(string));
 }
 
-/* The size of an interned value. */
-size_t interned_size(const void *value);
+/* The size of an interned value, which is the first of two words that precede it. */
+static inline size_t interned_size(const void *value)
+{
+    return ((const uint32_t *)value)[-2];
+}
 
 static inline struct text atom_text(const char *string)
 {

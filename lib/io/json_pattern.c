@@ -109,7 +109,7 @@ size_t json_pattern_match(const struct json_pattern *pattern, struct text text,
         const size_t start = at - (known - blank->start);
 
         if (example.at[blank->end] == '"') {
-            at = end_of_plain(text, at);
+            at = end_of_plain(text, start);
         } else {
             at = end_of_digits(text, at);
             if (!is_short_number((struct text){text.at + start, at - start}))
