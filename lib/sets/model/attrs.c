@@ -84,6 +84,17 @@ static int compare_attrs(const void *left, const void *right)
     return text_compare(atom_text(a->attr.key), atom_text(b->attr.key));
 }
 
+/* The longest value is the likeliest to be a serial or an address, which no other map has. */
+const struct attrs *attrs_intern(struct store *store, const struct attrs *draft)
+{
+    const char *longest = draft->at[0].value;
+
+    for (size_t i = 1; i < draft->count; i++)
+        if (interned_size(draft->at[i].value) > interned_size(longest))
+            longest = draft->at[i].value;
+    return store_intern_at(store, longest, draft, sizeof *draft + draft->count * sizeof *draft->at);
+}
+
 const struct attrs *attrs_take(struct store *store, struct attr_list *list)
 {
     size_t count = list->len;
@@ -102,7 +113,7 @@ const struct attrs *attrs_take(struct store *store, struct attr_list *list)
     list->len = 0;
     if (!attrs->count)
         return NULL;
-    return store_intern(store, attrs, sizeof *attrs + attrs->count * sizeof(struct attr));
+    return attrs_intern(store, attrs);
 }
 
 const char *attrs_get(const struct attrs *attrs, const char *key)

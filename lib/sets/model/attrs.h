@@ -39,6 +39,9 @@ void attr_add_all(struct attr_list *list, const struct attrs *attrs);
  */
 const struct attrs *attrs_take(struct store *store, struct attr_list *list);
 
+/* The same for a draft that has at least one value, with its keys in order. */
+const struct attrs *attrs_intern(struct store *store, const struct attrs *draft);
+
 /* NULL if absent. key need not be an atom. */
 const char *attrs_get(const struct attrs *attrs, const char *key);
 

@@ -166,32 +166,28 @@ static const struct facts *apply(struct store *store, const struct example *exam
                                  const struct differences *found)
 {
     const size_t size = interned_size(example->own);
-    SCOPED struct buffer room = {0};
-    struct text drafts[MOST_BLANKS]; /* of the attributes of each fact that differs */
-    const char *interned[MOST_BLANKS];
-    size_t places[MOST_BLANKS], count = 0;
+    union {
+        struct facts facts;
+        char room[sizeof(struct facts) + MOST_FACTS * sizeof(struct fact)];
+    } own;
+    union {
+        struct attrs attrs;
+        char room[sizeof(struct attrs) + MOST_BLANKS * sizeof(struct attr)];
+    } draft;
 
-    RESERVE(room, size + example->entry_count * (sizeof(struct attrs) + sizeof(struct attr)));
-    put_bytes(&room, example->own, size);
-    for (size_t i = 0; i < found->count; count++) {
+    memcpy(&own, example->own, size);
+    for (size_t i = 0; i < found->count;) {
         const struct fact *fact = example->entries[found->entry[i]].fact;
-        struct attrs *attrs = (void *)(room.at + room.len);
 
-        places[count] = (size_t)(fact - example->own->at);
-        drafts[count] = (struct text){room.at + room.len, interned_size(fact->attrs)};
-        put_bytes(&room, fact->attrs, drafts[count].len);
+        memcpy(&draft, fact->attrs, interned_size(fact->attrs));
         for (; i < found->count && example->entries[found->entry[i]].fact == fact; i++) {
             const struct attr *attr = example->entries[found->entry[i]].attr;
 
-            attrs->at[attr - fact->attrs->at].value = found->value[i];
+            draft.attrs.at[attr - fact->attrs->at].value = found->value[i];
         }
+        own.facts.at[fact - example->own->at].attrs = attrs_intern(store, &draft.attrs);
     }
-    struct facts *own = (void *)room.at;
-
-    store_intern_all(store, drafts, count, interned);
-    for (size_t i = 0; i < count; i++)
-        own->at[places[i]].attrs = (const void *)interned[i];
-    return store_intern(store, own, size);
+    return store_intern(store, &own, size);
 }
 
 const struct facts *own_read_like_example(struct store *store, const struct shape *shape,
