@@ -1,4 +1,5 @@
-/* Reading by an example must give what the full reader gives, or leave the text to it. */
+/* Reading by an example must give what the full reader gives, or leave the text to it. Writing by
+ * one must give what the full writer gives. */
 #include "sets/model/own_read.h"
 #include "sets/model/rset.h"
 #include "unit.h"
@@ -113,6 +114,34 @@ static void too_many_values_are_left_to_the_full_reader(void **state)
     assert_true(check_agreement(*state, profile->shape, text_of(OWN("A2", "q", "32"))));
 }
 
+static void values_are_written_alike_whether_or_not_the_example_fits(void **state)
+{
+    static const char *const replacements[][2] = {
+        {"A0", "A0"},       {"A0", "a\\u0001\\\\"}, {"-1.5e3", "[{}]"}, {"900719925474099", "1"},
+        {"\"t\"", "\"u\""}, {",\"t\":-1.5e3", ""},  {"gpu:1", "gpu:2"}, {"memory:1", "nic:1"},
+        {"A0", "A1"},
+    };
+    const struct shape *shape = shape_with_example(*state);
+    const char *text = OWN("A0", "p", "64");
+
+    for (size_t i = 0; i < COUNT_OF(replacements); i++) {
+        SCOPED struct buffer changed = {0}, quick = {0}, full = {0};
+        const char *at = strstr(text, replacements[i][0]);
+        struct error err = {0};
+
+        put_format(&changed, "%.*s%s%s", (int)(at - text), text, replacements[i][1],
+                   at + strlen(replacements[i][0]));
+        struct json json = json_open(buffer_text(&changed), &err);
+        const struct facts *own = facts_read(*state, &json);
+
+        assert_false(json.failed);
+        json_close(&json);
+        put_own(*state, &quick, shape, own);
+        put_facts(&full, own);
+        assert_string_equal(buffer_string(&quick), buffer_string(&full));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +150,7 @@ int main(void)
         cmocka_unit_test(every_changed_byte_is_read_alike_or_left),
         cmocka_unit_test(an_example_serves_only_its_own_shape),
         cmocka_unit_test(too_many_values_are_left_to_the_full_reader),
+        cmocka_unit_test(values_are_written_alike_whether_or_not_the_example_fits),
     };
 
     return cmocka_run_group_tests(tests, open_store, close_store);

@@ -232,19 +232,8 @@ const struct facts *facts_read(struct store *store, struct json *json)
     return facts_take(store, &list);
 }
 
-/* In a fleet, a node's values have long left the cache when they are written. */
-static inline __attribute__((always_inline)) void prefetch_values(const struct facts *facts)
-{
-    LIST_EACH (struct fact, fact, facts)
-        __builtin_prefetch(fact->attrs);
-    LIST_EACH (struct fact, fact, facts)
-        LIST_EACH (struct attr, attr, fact->attrs)
-            __builtin_prefetch(attr->value);
-}
-
 void put_facts(struct buffer *out, const struct facts *facts)
 {
-    prefetch_values(facts);
     put_char(out, '{');
     for (size_t i = 0; i < facts_count(facts); i++) {
         if (i)

@@ -210,3 +210,58 @@ const struct facts *own_read_like_example(struct store *store, const struct shap
     }
     return NULL;
 }
+
+static bool have_same_keys(const struct attrs *a, const struct attrs *b)
+{
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (a->at[i].key != b->at[i].key)
+            return false;
+    return true;
+}
+
+static bool differ_only_in_values(const struct facts *a, const struct facts *b)
+{
+    if (a->count != b->count)
+        return false;
+    for (const struct fact *x = a->at, *y = b->at; x < a->at + a->count; x++, y++)
+        if (x->type != y->type || x->ids != y->ids || !have_same_keys(x->attrs, y->attrs))
+            return false;
+    return true;
+}
+
+/* The example has one entry for each key of each fact, in order. */
+static void put_like(struct buffer *out, const struct example *example, const struct facts *own)
+{
+    const struct text text = example->pattern.example;
+    const struct entry *entry = example->entries;
+    size_t done = 0;
+
+    LIST_EACH (struct fact, fact, own) {
+        for (size_t i = 0; i < fact->attrs->count; i++, entry++) {
+            const char *value = fact->attrs->at[i].value;
+
+            if (value == entry->attr->value)
+                continue;
+            put_bytes(out, text.at + done, entry->start - done);
+            put_text(out, atom_text(value));
+            done = entry->end;
+        }
+    }
+    put_text(out, text_from(text, done));
+}
+
+void put_own(struct store *store, struct buffer *out, const struct shape *shape,
+             const struct facts *own)
+{
+    const struct example *example;
+
+    for (size_t number = 0; (example = example_of(store, shape, number)); number++) {
+        if (example->entry_count && differ_only_in_values(example->own, own)) {
+            put_like(out, example, own);
+            return;
+        }
+    }
+    put_facts(out, own);
+}

@@ -1,5 +1,6 @@
 /* Most of an inventory's text is "own" values, and like machines differ there only in serials,
- * addresses and sizes. So a node's are read by comparing them with those of an earlier node. */
+ * addresses and sizes. So a node's are read by comparing them with those of an earlier node,
+ * and written by putting them into that node's text. */
 #ifndef RSETS_SETS_MODEL_OWN_READ_H
 #define RSETS_SETS_MODEL_OWN_READ_H
 
@@ -13,5 +14,9 @@ void own_note_example(struct store *store, const struct shape *shape, const stru
  * written as put_facts would. Otherwise NULL, and nothing is read. */
 const struct facts *own_read_like_example(struct store *store, const struct shape *shape,
                                           struct json *json);
+
+/* The same as put_facts, but quicker if the values fit an example. */
+void put_own(struct store *store, struct buffer *out, const struct shape *shape,
+             const struct facts *own);
 
 #endif

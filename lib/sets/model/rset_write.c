@@ -1,9 +1,11 @@
 /* Writes the native form. doc/man/rset.5.scd describes it. */
 #include "base/hash.h"
+#include "sets/model/own_read.h"
 #include "sets/model/rset.h"
 #include "sets/model/sealed.h"
 
 enum { SHORT_GROUP = 32 }; /* in bytes */
+enum { OWN_STEPS = 4 };    /* profile, facts, attributes, values */
 
 struct set_writer {
     struct store *store;
@@ -119,7 +121,7 @@ static void put_node(struct set_writer *writer, struct node node)
     put_optional_attrs(out, "os", profile->os);
     if (profile->own) {
         put_key(out, "own");
-        put_facts(out, profile->own);
+        put_own(writer->store, out, profile->shape, profile->own);
     }
     put_attr_members(out, profile->extra);
 }
@@ -164,6 +166,24 @@ static struct groups group_like_nodes(const struct run *runs, size_t count)
     return groups;
 }
 
+/* In a fleet, a node's own values have long left the cache when they are written. Each step from
+ * a profile to them is a miss, so the nodes that come next are each fetched one step further. */
+static inline __attribute__((always_inline)) void prefetch_own(const struct run *runs,
+                                                               const size_t *firsts)
+{
+    enum { CACHE_LINE = 64, USUAL_FACTS = 8 * CACHE_LINE };
+    const char *own = (const char *)runs[firsts[3]].node.profile->own;
+
+    __builtin_prefetch(&runs[firsts[OWN_STEPS]].node.profile->own);
+    for (size_t at = 0; own && at < USUAL_FACTS; at += CACHE_LINE)
+        __builtin_prefetch(own + at);
+    LIST_EACH (struct fact, fact, runs[firsts[2]].node.profile->own)
+        __builtin_prefetch(fact->attrs);
+    LIST_EACH (struct fact, fact, runs[firsts[1]].node.profile->own)
+        LIST_EACH (struct attr, attr, fact->attrs)
+            __builtin_prefetch(attr->value);
+}
+
 static void put_nodes(struct set_writer *writer, const struct rset *set)
 {
     struct buffer *out = writer->out;
@@ -176,6 +196,8 @@ static void put_nodes(struct set_writer *writer, const struct rset *set)
     for (size_t i = 0; i < groups.first.len; i++) {
         const struct run *run = &set->runs[groups.first.at[i]];
 
+        if (i + OWN_STEPS < groups.first.len)
+            prefetch_own(set->runs, &groups.first.at[i]);
         group_members(set->runs, &groups, groups.first.at[i], &hosts, &ranks);
         put_string(out, i ? ",{" : "{");
         if (hosts.len) {
