@@ -58,6 +58,13 @@ setup() {
     [[ ${lines[-3]} = '# line 1'? ]]
 }
 
+@test "a failure names the test's own line, also that of a [[ ]] and of a function that fails midway" {
+    suite compares $'true\n[[ a = b ]]\ntrue' calls $'midway() { false; true; }\nmidway\ntrue'
+    run -1 run_suite .
+    [[ $output = *'made.bats, line 4)'*'made.bats, line 9)'* ]]
+    [ "${lines[-1]}" = '0 passed, 2 failed' ]
+}
+
 @test "a failure counts although another folder has a file of the same name" {
     mkdir other
     suite fails false

@@ -110,7 +110,7 @@ start_sampler() {
 # hook NAME: for job 41, with its files in $disk.
 hook() {
     env -i RSETS_SYSLOG=no RSETS_HOOKS_CONF=/dev/null "RSETS_BINDIR=$(dirname "$(command -v rsample)")" "RSETS_SAMPLES=$disk" \
-        RSETS_ROOT=tree RSETS_INPUT=tree RSETS_INTERVAL=0.05 RSETS_TIMEOUT=60 ${ASAN_OPTIONS:+"ASAN_OPTIONS=$ASAN_OPTIONS"} \
+        RSETS_ROOT=tree RSETS_INPUT=tree RSETS_INTERVAL=0.05 "RSETS_TIMEOUT=$patience" ${ASAN_OPTIONS:+"ASAN_OPTIONS=$ASAN_OPTIONS"} \
         SLURMD_NODENAME=n7 SLURM_JOB_ID=41 SLURM_NODELIST=n7 SLURM_JOB_CPUS_PER_NODE=8 \
         "SLURM_SCRIPT_CONTEXT=${1%ue}_slurmd" "$top/doc/examples/hooks/sample-$1" 3>&-
 }

@@ -30,7 +30,7 @@ linked() {
 
 # write FILE TEXT
 write() {
-    mkdir -p "$(dirname "$1")"
+    [ -d "${1%/*}" ] || mkdir -p "${1%/*}"
     printf '%b\n' "$2" >"$1"
 }
 

@@ -2,7 +2,7 @@
 
 # put FILE TEXT
 put() {
-    mkdir -p "$(dirname "$1")"
+    [ -d "${1%/*}" ] || mkdir -p "${1%/*}"
     printf '%b\n' "$2" >"$1"
 }
 

@@ -9,9 +9,19 @@ data=${RSETS_TEST_DATA:-$top/../shared/data}
 # Under `t/run --hollow`, the folder for notes to it.
 hollow=${RSETS_TEST_HOLLOW-}
 
+# To name the line that fails, bats notes the call stack before every command, which takes longer
+# than most commands do. This leaves out those within the functions that a test calls, except under
+# `bats --trace`. Bats finds the line of a failed [[ ]] only if its own handlers are traced.
+trace_only_the_test() {
+    [ "${BATS_TRACE_LEVEL:-0}" = 0 ] || return 0
+    declare -ft bats_error_trap bats_check_status_from_trap || return 0
+    set +o functrace
+}
+
 # Each test starts in an empty folder, in no batch job, in UTC and with English messages. A
 # pipeline fails if any of its commands does. The hooks stay out of the machine's syslog.
 common_setup() {
+    trace_only_the_test
     unset "${!SLURM@}" "${!PBS_@}" "${!LSB_@}" "${!FLUX_@}" "${!HWLOC_@}" "${!RSET_@}" "${!OMP_@}" "${!LC_@}" \
         {CUDA,ROCR,HIP}_VISIBLE_DEVICES ZE_AFFINITY_MASK CUDA_DEVICE_ORDER GPU_DEVICE_ORDINAL \
         ZE_FLAT_DEVICE_HIERARCHY NCCL_TOPO_FILE NCPUS RSET LANGUAGE

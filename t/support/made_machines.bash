@@ -3,13 +3,13 @@
 
 # put FILE TEXT: in the tree that is being made.
 put() {
-    mkdir -p "$(dirname "$tree/$1")"
+    [ -d "$tree/${1%/*}" ] || mkdir -p "$tree/${1%/*}"
     printf '%b\n' "$2" >"$tree/$1"
 }
 
 # link FILE TARGET
 link() {
-    mkdir -p "$(dirname "$tree/$1")" "$tree/$2"
+    mkdir -p "$tree/${1%/*}" "$tree/$2"
     ln -sfnr "$tree/$2" "$tree/$1"
 }
 
