@@ -52,7 +52,7 @@ static bool check_scenario(const struct job_list *jobs, size_t from, size_t to, 
 /* Dumps of periods that touch both list the jobs that cross from one to the other. */
 static void drop_repeats(struct job_list *jobs, size_t first, const char *file, struct error *err)
 {
-    struct seen_runs runs = {0};
+    struct past_runs past = {0};
     size_t kept = first;
     bool warned = false;
 
@@ -60,12 +60,12 @@ static void drop_repeats(struct job_list *jobs, size_t first, const char *file, 
         const struct job *job = &jobs->at[i];
         const bool may_repeat = names_one_run(job) && job_finished(job) && is_known(job->start);
 
-        warn_of_siblings(job, file, &warned, err);
-        if (!may_repeat || !repeats_a_run(&runs, job))
+        warn_of_doubt(job, file, &warned, err);
+        if (!may_repeat || !past_runs_repeat(&past, job))
             jobs->at[kept++] = *job;
     }
     jobs->len = kept;
-    seen_runs_free(&runs);
+    past_runs_free(&past);
 }
 
 static bool load(struct cli *cli, struct settings *settings, struct error *err)

@@ -124,7 +124,7 @@ bool list_table(struct cli *cli, const struct table_request *request, struct err
     struct file_facts facts;
 
     listing.sets.table = listing.jobs.table = &listing.table;
-    listing.runs.out = (struct job_reading){.take = add_job, .context = &listing.jobs};
+    listing.runs = (struct runs_once){.take = add_job, .context = &listing.jobs};
     bool ok = cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err);
 
     if (ok)

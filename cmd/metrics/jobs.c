@@ -105,7 +105,7 @@ static bool begin_list(struct score_files *files, struct error *err)
     files->report.sink = (struct sink){files->common->form, output_buffer(cli->output)};
     files->report.fabric = files->common->fabric;
     efficiency_begin(&files->report);
-    files->runs.out = (struct job_reading){.take = list_job, .context = files};
+    files->runs = (struct runs_once){.take = list_job, .context = files};
     files->lists = true;
     return true;
 }
@@ -188,7 +188,7 @@ bool score_files_open(struct score_files *files, struct error *err)
 
     *file = (struct scored_file){.replays = &files->replays,
                                  .index = files->scored.len,
-                                 .runs.out = {.take = score_job, .context = file}};
+                                 .runs = {.take = score_job, .context = file}};
     PUSH(files->scored, file);
     replays_open_file(&files->replays);
     return true;

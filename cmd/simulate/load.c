@@ -119,7 +119,7 @@ static bool load(struct cli *cli, struct loading *loading, struct trace *trace, 
     struct file_facts facts;
 
     loading->has_several_files = cli->operands.len > 1;
-    loading->once.out = (struct job_reading){.take = take_run, .context = loading};
+    loading->once = (struct runs_once){.take = take_run, .context = loading};
     if (!cli_each_record_of(cli, cli->operands.at, cli->operands.len, &takers, &facts, err))
         return false;
     if (!runs_once_finish(&loading->once, err))

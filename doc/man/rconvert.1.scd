@@ -17,7 +17,7 @@ that *--to* names. What that format cannot hold is left out; *-v* says what.
 
 Jobs in any format become the job stream, or *swf* or *csv*. With *--to rjob* or
 *--to swf*, sets that carry a job and times are read as jobs. Samples become the
-sample stream, or *prometheus*, *influx* or *ldms*. The record of a job that an earlier
+sample stream, or *prometheus*, *influx* or *ldms*. A run of a job that an earlier
 file had is not written again; see RUNS THAT ARE LISTED TWICE in *rsets-formats*(7).
 
 A Flux instance numbers only its own ranks and cores. *--remap* writes a set

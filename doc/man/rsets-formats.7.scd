@@ -393,6 +393,10 @@ recognised.
 	The first three are numbers, and the rest text. They are read only from a table that rsets
 	wrote, or if *--map* names them.
 
+*task*
+	The number of an array's task, where tasks share an id. It is read only if *--map* names it.
+	Task 3 of job 7 then has the id *7_3*.
+
 *state*
 	One of the job stream's states or of Slurm's, or Succeeded, Success, Pass, Killed,
 	Waiting or Queued. Also *status*, *job_state* and *st*.
@@ -403,7 +407,8 @@ that seems to hold a time or a size that the jobs lack.
 An unknown word for a state is an error if the heading is *state*. Under the other
 headings it gets a warning, and the state is unknown.
 
-Rows may share an id; see RUNS THAT ARE LISTED TWICE.
+A row with an empty start and a run time of 0 is a job that never started. Rows may share an
+id; see RUNS THAT ARE LISTED TWICE.
 
 Two rules serve tables from Slurm. Under the heading *JobID*, a step such as *7.batch*
 below job 7 is left out. *squeue* also prints times that it only expects, so its
@@ -546,44 +551,40 @@ table in memory.
 
 # RUNS THAT ARE LISTED TWICE
 
-Dumps of periods that touch or overlap list some runs of jobs twice, and such a run counts
-once. But the tasks of an array may share an id in a table, and so in a job stream that was
-made from one. Each task counts. These rules tell the two apart.
+Dumps of periods that touch or overlap list some runs of jobs twice. *rmetrics*, *rpredict*,
+*rsimulate* and *rls* count such a run once. *rusage*(1) has stricter rules of its own.
 
-They hold for records that have a date and an id that sacct has not cut short. Any other record
-is a job of its own, and so is each job of a replay.
+- A finished run is left out if one has come before with the same cluster, id, times, user and
+  cores. For a job of one node the host must be the same too, since each node's history has
+  its own part of a job. Between dumps with different columns, the id, start and end decide.
+- Except in *rpredict*, a job that is not over yields to a later record of it.
+- A record without a date, or with an id that sacct has cut short, is never a repeat. Nor is a
+  job of a replay.
 
-## When files are read and joined
+When *rconvert* or *rfilter* is given several files, it leaves out a finished run that an earlier
+dump had. Of a stream or a table, it leaves out only the records that an earlier file had with
+the very same values.
 
-In a table that rsets did not write:
+Take dumps for these commands without sacct's *-T*, which moves starts and ends into its window.
+If a window has cut off the end of a run, the time that another dump adds is one more run.
 
-- A row that equals an earlier one in every cell is left out, if another id or a header lies
-  between them.
-- Rows of one id are tasks if they ran at the same time, or have no start and the same run time,
-  or are running and stand together. A warning says so. From the second on, each gets an id
-  of its own, such as *7+3fa9c21b*.
-- A row keeps its id if it says the same of its job as an earlier one, and no rows of that id
-  have been found to be tasks yet. A column whose heading has _task_, _array_ or _idx_ in it
-  tells such rows apart.
+## Tasks that share an id
 
-*rconvert* and *rfilter* do not write a record again that an earlier file had with the very
-same values. They write all the records of a single stream.
+In a table, and in a stream that was made from one, the tasks of an array may share an id. If a
+column numbers them, name it with *--map* _COLUMN_*=task*, and each task gets an id of its own.
 
-## When jobs are counted
+Otherwise tasks all count if they differ in their times, user, cores or single host. Two kinds
+of record could be a task as well as a repeat. They count as tasks, with a warning, and *rusage*
+refuses them:
 
-*rmetrics*, *rpredict*, *rsimulate* and *rls* leave out a finished run that has come before
-with the same cluster, id, times, user and cores. For a job of one node, the host must be the
-same too, since each node's history has its own part of a job.
+- A record is like an earlier one, and no record of another id lies between the two. Sorting
+  joined files, or picking lines from them, can bring a repeat there, so join and filter with
+  *rconvert* and *rfilter*.
+- A row differs from an earlier one only in a column that is not read. Its id gets a mark, as in
+  *7~3fa9c21b05e4?*. A column that is headed *index*, or has no heading, is not compared.
 
-In a stream or a table, records with one id and start are tasks if no other id lies between
-them. So are the rows above that keep their id. They all count, and a warning says so. To
-join streams that may have a run in common, use *rconvert* and not *cat*.
-
-All but *rpredict* also follow a run from dump to dump. A job that is not over yields to a later
-record of it. If *sacct -T* has cut a run off, only the time that a longer record adds is one
-more run. A cut is known by an end on a quarter of an hour, or a second or a minute before it.
-
-A bill must not rest on a guess, so *rusage*(1) refuses records that could be either.
+A record in a stream that has *billing*, *tres* or *set* comes from a scheduler, and shares its id
+with no other job.
 
 # HOST LISTS
 

@@ -192,8 +192,13 @@ hwloc's XML and synthetic descriptions
 	a column.
 
 *rusage*
-	It keeps about 20 bytes for each job, and a few hundred for each group and each job that
+	It keeps about 20 to 30 bytes for each job, and a few hundred for each group and each job that
 	has not ended. One id may have 20,000 runs.
+
+Runs that are listed twice
+	To recognise them in a stream, in a table or among several files, a command keeps about 30
+	bytes for each dated job. That is about 150 for an id that is not like 123 or 123_4, and
+	for the tasks of a large array.
 
 *rmetrics* and *rpredict* on jobs
 	They hold all the jobs of a file in memory.

@@ -42,12 +42,16 @@ files. Of equally complete ones, it uses the first.
 It is an error if two records may or may not be of one run:
 
 - They have the same id and start, and different users. A name and a uid are not compared.
-- They overlap in one stream or table, and may be tasks that share an id. That is so if they
-  stand together with the same times, if their cores differ, or if their ends differ and no
-  window of *sacct -T* explains it. See RUNS THAT ARE LISTED TWICE in *rsets-formats*(7).
+- They may be tasks that share an id: they overlap in one stream, or in any tables that rsets
+  did not write, and differ in their times or cores. So may records that are alike; see RUNS THAT
+  ARE LISTED TWICE in *rsets-formats*(7).
 
-If dumps were joined, give them as separate files. If each record is a job, leave out the ids:
-with *--map* _COLUMN_*=* for a table, or with *jq -c 'del(.id)'* for a stream.
+If dumps were joined, give them as separate files. If a table has a column that numbers the
+tasks, give *--map* _COLUMN_*=task*.
+
+Tasks that nothing tells apart can be billed without their ids. Leave those out with *--map*
+_COLUMN_*=* for a table, or with *jq -c 'del(.id)'* for a stream. Every record then counts, so bill
+each period from its own export alone.
 
 ## Jobs that have not ended
 

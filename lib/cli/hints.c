@@ -51,13 +51,13 @@ static const char *const hints[] = {
     [HINT_MAP_HOST] = "; --map THEIRS=host names one",
     [HINT_MAP_JOB_ID] = ". If these are past, give --map JOBID=id",
     [HINT_MAP_LACKED] = "; if another holds it, give --map THEIRS={}",
-    [HINT_MAP_NO_ID] = ". To count every record, leave out the ids: with --map COLUMN= for a "
-                       "table, or jq -c 'del(.id)' for a stream",
     [HINT_MAP_NO_STATE] = ", and --map state= leaves the column out",
     [HINT_MAP_NUMBER] = ", or if it is a number give its unit, as in --map '{}'",
     [HINT_MAP_OTHERS] = "; --map gives other columns those names",
     [HINT_MAP_SOCKETS] = "; if it counts sockets, give --map '{}=attrs.sockets'",
     [HINT_MAP_STATUS] = ", or keep it as text with --map '{}=attrs.status'",
+    [HINT_MAP_TASK] = ". If a table has a column that numbers the tasks, give --map COLUMN=task; "
+                      "rusage(1) has other ways",
     [HINT_MAP_TIMES] = "; name them, as in --map THEIRS=submit,THEIRS=start,THEIRS=end, or a node "
                        "with THEIRS=host",
     [HINT_MAP_UNIT] = "; give its unit, as in --map '{}'",

@@ -55,9 +55,11 @@ bool cli_write_job(struct cli *cli, const struct trace *trace, const struct job 
     if (!cli_output(cli, err))
         return false;
     cli->saw_content = true;
-    if (cli->joins_files && joined_files_have(&cli->joined, trace, job))
+    struct job part = *job;
+
+    if (cli->joins_files && !joined_files_add(&cli->joined, trace, &part))
         return true;
-    if (!writer_put_job(writer_of(cli), trace, job, output_buffer(cli->output), err))
+    if (!writer_put_job(writer_of(cli), trace, &part, output_buffer(cli->output), err))
         return false;
     return output_drain(cli->output, err);
 }

@@ -74,8 +74,8 @@ struct job {
     double repeat;       /* which resampling of a trace it belongs to, from 1 */
     double replay_index; /* its place among the jobs of the replay that made it, from 1 */
 
-    /* How many records before it in a table or a stream look like tasks of the same array, if any
-     * do. It is not written; see runs/identity.h. */
+    /* How many like records of its id came just before it in a table or a stream, if any did. It is
+     * not written; see runs/identity.h. */
     double sibling;
 
     enum job_state state;

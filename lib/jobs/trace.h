@@ -37,6 +37,7 @@ struct trace {
     const char *zone;          /* the machine's, such as Europe/Stockholm; an atom or NULL */
     bool is_queue;             /* a listing of the jobs of one moment, which it does not name */
     bool may_repeat;           /* its reader hands over a run as often as the file lists it */
+    bool is_foreign_table;     /* one that rsets did not write */
     uint64_t omitted[OMISSION_COUNT];
 
     /* Set where the file has no such column: a sentence that names it and says how to get it. */

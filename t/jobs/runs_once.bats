@@ -38,16 +38,33 @@ all_count() {
     done
 }
 
+@test "a run counts once between dumps with different columns" {
+    printf '%s\n' "$header" "1|a|${day}0:00:00|${day}0:00:00|${day}1:00:07|300|2|COMPLETED" \
+        "2|b|${day}2:00:00|${day}2:00:00|Unknown|300|1|RUNNING" >march
+    sed '1s/^/Cluster|NodeList|/; 1!s/^/east|n1|/; s/Unknown\(.*\)RUNNING/2026-04-01T00:00:09\1COMPLETED/' march >april
+    rconvert march april >joined
+    cat <(rconvert april) <(rconvert march) >reversed
+    for files in joined reversed; do
+        all_count 2 $files
+        is 2 "rusage --json $files | jq .jobs"
+    done
+}
+
 @test "the time that a window has cut off is added once, in either order" {
     for end in 1:00:00 0:59:59 0:59:00; do
-        printf '%s\n' "$header" "1|a|${day}0:00:00|${day}0:00:00|$day$end|300|1|COMPLETED" \
-            "2|a|${day}0:00:00|${day}0:00:00|${day}0:00:10|300|1|COMPLETED" >early
+        printf '%s\n' "$header" {1+0,2_{1..700}}"|a|${day}0:00:00|${day}0:00:00|$day$end|300|1|COMPLETED" >early
         sed "s/$day$end/${day}2:00:07/" early >whole
         for files in 'early whole' 'whole early'; do
-            is 7217 "rconvert $files | rmetrics --procs 2 --json | jq .cpu_seconds"
-            is 7217 "rconvert $files | rusage --json | jq '.cpu_hours * 3600 | round'"
+            is $((701 * 7207)) "rconvert $files | rmetrics --procs 701 --json | jq .cpu_seconds"
+            is 7207 "rfilter id=1+0 $files | rusage --json | jq '.cpu_hours * 3600 | round'"
         done
     done
+}
+
+@test "a record that only a scheduler can have made is a repeat even beside its like" {
+    { record 7 3600 '"billing":1' && record 7 3600 '"billing":1'; } >stream
+    all_count 1 stream
+    is 1 'rusage --json stream | jq .cpu_hours'
 }
 
 @test "like tasks under one id all count, in a table and in what was stored from it" {
@@ -56,9 +73,9 @@ all_count() {
     rconvert --to csv stream >ours.csv
     for file in tasks.csv stream ours.csv; do
         all_count 3 $file
-        grep 'share an id and a start, as of job 7' said
+        grep 'count as the tasks of an array, such as 7' said
         is 3 "rconvert $file $file | jq -s length"
-        fails 2 "$file: records of job 7 overlap*--map COLUMN=" "rusage $file"
+        fails 2 "$file: records of job 7 overlap*--map COLUMN=task" "rusage $file"
     done
     is 3 'rusage --json --map id= tasks.csv | jq .cpu_hours'
     is 3 "jq -c 'del(.id)' stream | rusage --json | jq .cpu_hours"
@@ -76,8 +93,11 @@ all_count() {
         fails 2 "$file: *job 7" "rusage $file"
     done
     { record 7 100 && record 7 100; } | jq -c '.state = "running"' >running
-    is 2 'rls --json running 2>said | jq -s length'
-    fails 2 'records of job 7 overlap' 'rusage running'
+    { record 7 100 && record 7 900 '"state":"running"'; } >longer
+    for file in running longer; do
+        is 2 "rls --json $file 2>said | jq -s length"
+        fails 2 'records of job 7 overlap' "rusage $file"
+    done
 }
 
 @test "records without a date, or with an id that is cut short, are never repeats" {
@@ -87,28 +107,45 @@ all_count() {
     is 4 'rconvert once once | jq -s length'
 }
 
-@test "rows of a table that share an id and differ are tasks, and get ids of their own" {
-    printf '%s\n' id,user,submit,start,runtime,limit,cores \
-        7,a,1780000000,{1780000000,1780000005,1780000000},3600,9000,1 \
-        8,a,1780000000,{1780000000,1780003600},3600,9000,1 >tasks.csv
-    rconvert tasks.csv >stream 2>said
-    grep 'share an id count as the tasks of an array, such as 7+' said
-    is '7 7+ 7+ 8 8' 'jq -r ".id[:2]" stream | xargs'
-    all_count 5 stream
-    is 5 'rusage --json stream | jq .cpu_hours'
-    is 5 'rusage --json tasks.csv tasks.csv 2>said | jq .cpu_hours'
-    is 5 '{ cat tasks.csv; tail -n +2 tasks.csv; } | rusage --json 2>said | jq .cpu_hours'
-    printf '%s\n' id,runtime,cores {7,8,7,8,7},3600,1 >undated.csv
-    is 5 'rusage --json undated.csv 2>said | jq .cpu_hours'
+@test "a column that numbers tasks gives them the same ids in each export" {
+    local columns=id,task,state,submit,start,runtime,limit,cores
+    printf '%s\n' $columns 7,1,COMPLETED,1780000000,1780000000,3600,9000,1 \
+        7,2,RUNNING,1780000000,1780000005,3600,9000,1 8,,COMPLETED,1780000000,1780000000,3600,9000,1 >march.csv
+    printf '%s\n' $columns 7,2,COMPLETED,1780000000,1780000005,7200,9000,1 >april.csv
+    is '7 7 8' 'rconvert march.csv | jq -r .id | xargs'
+    is '7_1 7_2 8' 'rconvert --map task=task march.csv | jq -r .id | xargs'
+    is 4 'rusage --json --map task=task march.csv april.csv | jq .cpu_hours'
+    fails 2 'records of job 7 overlap' 'rusage march.csv april.csv'
+    fails 2 'records of job 7 overlap' 'rusage <(head -n 2 march.csv) april.csv'
+    printf '%s\n' id,runtime,cores {7,8,7},3600,1 >undated.csv
+    fails 2 'records of job 7 overlap' 'rusage undated.csv'
 }
 
-@test "a row that only another column tells from an earlier one is billed if that numbers tasks" {
-    printf '%s\n' task,id_job,start,runtime,cores {1,2},{7,8},1780000000,3600,1 >numbered.csv
-    is 4 'rusage --json numbered.csv 2>said | jq .cpu_hours'
-    fails 2 'records of job 7 overlap' 'sed s/task/row/ numbered.csv | rusage'
+@test "the attempts of a requeued job in a table keep its id, and are billed once" {
+    printf '%s\n' id,state,start,runtime,cores 8,REQUEUED,1780000000,3600,1 8,RUNNING,1780009000,3600,1 >march.csv
+    printf '%s\n' id,state,start,runtime,cores 8,COMPLETED,1780009000,7200,1 >april.csv
+    is 3 'rusage --json march.csv april.csv | jq .cpu_hours'
+    is 3 '{ cat march.csv; sed 1d april.csv; } | rusage --json | jq .cpu_hours'
+}
+
+@test "a row that only an unread column tells from an earlier one counts, and is not billed" {
+    printf '%s\n' sub,id_job,submit,start,runtime,limit,cores {1,2},{7,8},1780000000,1780000000,3600,9000,1 >numbered.csv
+    rconvert numbered.csv >stream
+    { cat numbered.csv && sed 1d numbered.csv; } >twice.csv
+    for file in numbered.csv stream twice.csv; do
+        all_count 4 $file
+        fails 2 'records of job 7~*overlap' "rusage $file"
+    done
+    is 4 'rusage --json --map sub=task twice.csv | jq .cpu_hours'
+    is 2 'sed s/^sub/index/ numbered.csv | rusage --json | jq .cpu_hours'
     sed -n 1,2p numbered.csv >one.csv
     is 1 'cat one.csv one.csv | rusage --json | jq .cpu_hours'
     fails 2 'records of job 7 overlap' '{ cat one.csv; sed 1d one.csv; } | rusage'
+}
+
+@test "a row with no start and a run time of 0 never started" {
+    printf '%s\n' id,submit,start,end,runtime,cores 1,100,,900,0,1 2,100,200,200,0,1 >cancelled.csv
+    is 'null 200' 'rconvert cancelled.csv | jq .start | xargs'
 }
 
 @test "one id and start under two users is not billed, unless they may be one user" {

@@ -171,7 +171,7 @@ static bool read_job(void *state, struct job_reading *reading, const struct docu
     job.extra = buffer_text(&reader->extra);
     bool ok = json_finish(&json);
 
-    id_block_number(&reader->block, &job);
+    id_block_add(&reader->block, &reading->trace, &job);
     reader->has_scenarios |= job.scenario.len > 0;
     if (ok && !json.faults && reader->has_scenarios)
         ok = add_with_own_machine(reader, reading, &job, err);

@@ -54,13 +54,14 @@ const struct table_field job_table_fields[JOB_COLUMNS] = {
     [COLUMN_REPLAY_INDEX] = {"replay_index", TABLE_NUMBER},
     [COLUMN_WAIT] = {"wait", TABLE_DURATION, "wait_time waiting_time"},
     [COLUMN_STATE] = {"state", TABLE_TEXT, "status job_state st"},
+    [COLUMN_TASK] = {"task", TABLE_TEXT},
 };
 
 #define HAS(name) job_columns_have(columns, COLUMN_##name)
 
 static bool is_optional(size_t column)
 {
-    return (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) ||
+    return column == COLUMN_TASK || (column >= JOB_BASIC_TEXTS && column < COLUMN_SUBMIT) ||
            (column >= COLUMN_SUBMIT + JOB_BASIC_NUMBERS && column < COLUMN_WAIT);
 }
 
@@ -76,8 +77,9 @@ static void bind_all(struct job_columns *columns, const struct table *table)
             columns->is_ours = false;
     }
     /* In another program's table, "billing" may be an account and "tres" a list of ids. */
-    for (size_t i = 0; i < JOB_COLUMNS && !columns->is_ours; i++)
-        if (is_optional(i) && job_columns_have(columns, (enum job_column)i) &&
+    for (size_t i = 0; i < JOB_COLUMNS; i++)
+        if (is_optional(i) && (i == COLUMN_TASK || !columns->is_ours) &&
+            job_columns_have(columns, (enum job_column)i) &&
             !table->columns.at[columns->at[i].column].is_mapped)
             columns->at[i].column = NO_COLUMN;
 }

@@ -45,6 +45,7 @@ enum job_column {
     COLUMN_REPLAY_INDEX,
     COLUMN_WAIT,
     COLUMN_STATE,
+    COLUMN_TASK,
     JOB_COLUMNS
 };
 

@@ -121,19 +121,11 @@ static bool read_wanted(struct job_table *reader, struct job *job, struct error 
     return true;
 }
 
-/* May change the id. */
-static bool is_repeat(struct job_table *reader, struct job *job, struct error *err)
+/* An export gives a job that was cancelled while it waited an end and no start. */
+static void drop_empty_run(const struct job_columns *columns, struct job *job)
 {
-    const struct table *table = &reader->cells.table;
-    const enum row_kind kind =
-        shared_ids_judge(&reader->shared_ids, table, reader->cells.columns.is_ours, job);
-
-    if (kind == ROW_TASK && !reader->warned_of_ids) {
-        error_warn(err, "%s: rows that share an id count as the tasks of an array, such as %.*s",
-                   table->name, SHOWN(job->id));
-        reader->warned_of_ids = true;
-    }
-    return kind == ROW_REPEAT;
+    if (job_columns_have(columns, COLUMN_START) && !is_known(job->start) && job->runtime == 0)
+        job->runtime = UNKNOWN;
 }
 
 static bool read_job(struct job_table *reader, struct job_reading *reading, struct error *err)
@@ -154,13 +146,12 @@ static bool read_job(struct job_table *reader, struct job_reading *reading, stru
         return false;
     if (!cells->columns.is_ours)
         job.hosts = plain_hosts(&reader->hosts, job.hosts);
+    drop_empty_run(&cells->columns, &job);
     drop_forecasts(&cells->columns, &job);
     reader->last_id.len = 0;
     put_text(&reader->last_id, job.id);
-    if (is_repeat(reader, &job, err)) {
-        reading->trace.omitted[OMITTED_REPEAT]++;
-        return true;
-    }
+    shared_ids_add(&reader->shared_ids, &cells->table, &reading->trace,
+                   csv_cell(&cells->table.csv, cells->columns.at[COLUMN_TASK].column), &job);
     if (job_reading_add(reading, &job, err))
         return true;
     return !reading->refused && error_place(err, table_offset(&cells->table, 0));
@@ -195,6 +186,7 @@ static bool bind_header(struct job_table *reader, struct trace *trace, struct er
     reader->header = cells->table.headers;
     if (!job_columns_take(&cells->columns, &cells->table, trace, err))
         return false;
+    trace->is_foreign_table = !cells->columns.is_ours;
     reader->may_list_steps =
         job_columns_have(&cells->columns, COLUMN_ID) &&
         sacct_has_column(cells->table.columns.at[cells->columns.at[COLUMN_ID].column].heading);

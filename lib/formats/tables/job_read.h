@@ -19,7 +19,7 @@ struct job_table {
     struct buffer last_id, hosts, extra;
     VECTOR(struct wanted_column) wanted;
     struct shared_ids shared_ids;
-    bool may_list_steps, warned_of_state, warned_of_ids;
+    bool may_list_steps, warned_of_state;
 
     /* What is left of the parts so far: a row whose quoted cell goes on, or, if is_held, all from
      * a row that only a later one can explain. */

@@ -2,8 +2,9 @@
 
 #include "base/datetime.h"
 
-/* People end a window on a quarter of an hour, in any zone, or a second or a minute before. */
-enum { WINDOW_STEP = 15 * SECONDS_PER_MINUTE };
+#include <inttypes.h>
+
+enum { DOUBT_DIGITS = 12 };
 
 bool names_one_run(const struct job *job)
 {
@@ -11,12 +12,11 @@ bool names_one_run(const struct job *job)
            is_date(known_or(job->start, job->submit));
 }
 
-bool may_be_cut_off(double start, double end)
+bool may_share_id(const struct trace *trace, const struct job *job)
 {
-    const int64_t past = (int64_t)end % WINDOW_STEP;
-
-    return end <= start || !past || past == WINDOW_STEP - 1 ||
-           past == WINDOW_STEP - SECONDS_PER_MINUTE;
+    if (!trace->may_repeat || trace->is_foreign_table)
+        return trace->may_repeat;
+    return !job->set.len && !job->tres.len && !is_known(job->billing);
 }
 
 static uint64_t with_text(uint64_t mark, struct text text)
@@ -31,20 +31,21 @@ static uint64_t with_number(uint64_t mark, double number)
     return with_text(mark, BYTES_OF(known));
 }
 
-uint32_t holder_mark(const struct job *job)
+uint64_t holder_mark(const struct job *job)
 {
-    uint64_t mark = with_text(0, job->user);
+    uint64_t mark = with_text(with_text(0, job->cluster), job->user);
 
-    mark = with_number(mark, job->start);
+    mark = with_number(with_number(mark, job->submit), job->start);
     mark = with_number(mark, job->cores);
-    if (job->nodes == 1)
-        mark = with_text(mark, job->hosts);
-    if (job->sibling > 0)
-        mark = with_number(mark, job->sibling);
-    return (uint32_t)mark;
+    return job->nodes == 1 ? with_text(mark, job->hosts) : mark;
 }
 
-uint32_t record_mark(const struct job *job)
+static uint64_t run_mark(const struct job *job)
+{
+    return with_number(holder_mark(job), known_or(job->end, job->runtime));
+}
+
+uint64_t record_mark(const struct job *job)
 {
     uint64_t mark = job->state;
 
@@ -53,14 +54,52 @@ uint32_t record_mark(const struct job *job)
     for (size_t i = 0; i < JOB_NUMBERS; i++)
         mark = with_number(mark, job_number(job, &job_numbers[i]));
     mark = with_text(with_text(mark, job->set), job->extra);
-    return (uint32_t)with_number(with_number(mark, job->suspended), job->sibling);
+    return with_number(with_number(mark, job->suspended), job->sibling);
 }
 
-bool repeats_a_run(struct seen_runs *runs, const struct job *job)
+/* Which of the holder's fields the record has. */
+static unsigned columns_of(const struct job *job)
 {
-    return !seen_runs_add(runs, job, (uint32_t)with_number(holder_mark(job), job->end), false);
+    const bool has[] = {job->cluster.len,      job->user.len,        job->hosts.len,
+                        is_known(job->submit), is_known(job->cores), is_known(job->nodes)};
+    unsigned columns = 0;
+
+    for (size_t i = 0; i < COUNT_OF(has); i++)
+        columns |= (unsigned)has[i] << i;
+    return columns;
 }
 
+/* Holders cannot be compared between dumps with different columns, so the id and times decide. */
+static bool came_with_other_columns(struct past_runs *past, const struct job *job)
+{
+    const uint64_t times =
+        with_number(with_number(with_number(0, job->start), job->end), job->sibling);
+    const unsigned own = columns_of(job);
+    struct job bare = job_blank;
+
+    bare.id = job->id;
+    for (uint64_t left = past->kinds & ~(UINT64_C(1) << own); left; left &= left - 1)
+        if (seen_runs_have_mark(&past->by_columns, &bare, times + (uint64_t)__builtin_ctzll(left)))
+            return true;
+    past->kinds |= UINT64_C(1) << own;
+    seen_runs_add_mark(&past->by_columns, &bare, times + own);
+    return false;
+}
+
+bool past_runs_repeat(struct past_runs *past, const struct job *job)
+{
+    if (!seen_runs_add_mark(&past->exact, job, with_number(run_mark(job), job->sibling)))
+        return true;
+    return is_known(job->start) && !job->set.len && came_with_other_columns(past, job);
+}
+
+void past_runs_free(struct past_runs *past)
+{
+    seen_runs_free(&past->exact);
+    seen_runs_free(&past->by_columns);
+}
+
+/* How many the block had before. */
 static uint32_t count_mark(struct id_block *block, uint64_t mark)
 {
     const size_t place = map_index(&block->places, BYTES_OF(mark), block->counts.len);
@@ -70,38 +109,30 @@ static uint32_t count_mark(struct id_block *block, uint64_t mark)
     return block->counts.at[place]++;
 }
 
-uint32_t id_block_add(struct id_block *block, struct text id, uint64_t mark)
+void id_block_add(struct id_block *block, const struct trace *trace, struct job *job)
 {
-    if (id.len && text_equal(id, buffer_text(&block->id))) {
+    job_infer(job);
+    if (!names_one_run(job) || !may_share_id(trace, job)) {
+        block->id.len = 0;
+        return;
+    }
+    /* A job that is not over may come again with any of its values changed. */
+    const uint64_t mark = job_finished(job) ? run_mark(job) : record_mark(job);
+
+    if (text_equal(job->id, buffer_text(&block->id))) {
         if (!block->counts.len)
             count_mark(block, block->first);
-        return count_mark(block, mark);
+        const uint32_t earlier = count_mark(block, mark);
+
+        if (earlier)
+            job->sibling = earlier;
+        return;
     }
     if (block->counts.len)
         map_free(&block->places);
     block->counts.len = block->id.len = 0;
-    put_text(&block->id, id);
+    put_text(&block->id, job->id);
     block->first = mark;
-    return 0;
-}
-
-void id_block_number(struct id_block *block, struct job *job)
-{
-    job_infer(job);
-    if (!names_one_run(job))
-        return;
-    /* A job that is not over may come again in a later state, or when it has run longer. */
-    const bool is_over = job_finished(job);
-    const struct {
-        double submit, start, runtime;
-        uint64_t state, cluster;
-    } mark = {known_or(job->submit, -1), known_or(job->start, -1),
-              is_over ? -1 : known_or(job->runtime, -1), is_over ? JOB_STATE_COUNT : job->state,
-              with_text(0, job->cluster)};
-    const uint32_t earlier = id_block_add(block, job->id, hash_bytes(&mark, sizeof mark));
-
-    if (earlier)
-        job->sibling = earlier;
 }
 
 void id_block_free(struct id_block *block)
@@ -112,11 +143,25 @@ void id_block_free(struct id_block *block)
     *block = (struct id_block){0};
 }
 
-void warn_of_siblings(const struct job *job, const char *file, bool *warned, struct error *err)
+void put_doubtful_id(struct buffer *out, struct text id, uint64_t mark)
 {
-    if (*warned || !(job->sibling > 0) || job->set.len)
+    put_text(out, id);
+    put_format(out, "~%0*" PRIx64 "?", DOUBT_DIGITS, mark >> (64 - 4 * DOUBT_DIGITS));
+}
+
+bool is_in_doubt(const struct job *job)
+{
+    const struct text id = job->id;
+
+    return job->sibling > 0 || (id.len > DOUBT_DIGITS + 2 && id.at[id.len - 1] == '?' &&
+                                id.at[id.len - DOUBT_DIGITS - 2] == '~');
+}
+
+void warn_of_doubt(const struct job *job, const char *file, bool *warned, struct error *err)
+{
+    if (*warned || !is_in_doubt(job))
         return;
     *warned = true;
-    error_warn(err, "%s: records that share an id and a start, as of job %.*s, count as its tasks",
+    error_warn(err, "%s: like records under one id count as the tasks of an array, such as %.*s",
                file, SHOWN(job->id));
 }

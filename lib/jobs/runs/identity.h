@@ -5,6 +5,7 @@
 #define RSETS_JOBS_RUNS_IDENTITY_H
 
 #include "jobs/runs/seen.h"
+#include "jobs/trace.h"
 
 /* Without -P, sacct ends a value that it cuts short with '+'. */
 static inline bool is_whole_name(struct text name)
@@ -16,37 +17,48 @@ static inline bool is_whole_name(struct text name)
  * scenarios replay the same jobs. */
 bool names_one_run(const struct job *job);
 
-/* Whether a window of sacct -T may have ended the run, or have ended before it. */
-bool may_be_cut_off(double start, double end);
+/* False if the format, or something that only schedulers record, shows that the id is one job's. */
+bool may_share_id(const struct trace *trace, const struct job *job);
 
 /* Marks what the records of one run agree on, though one of them may stop short. Each node's
  * history has its own part of a job, so a single host counts too. */
-uint32_t holder_mark(const struct job *job);
+uint64_t holder_mark(const struct job *job);
 
 /* Marks all that the record says. */
-uint32_t record_mark(const struct job *job);
+uint64_t record_mark(const struct job *job);
 
-/* Notes a dated run, and tells whether one with the same id, times and holder has come before. */
-bool repeats_a_run(struct seen_runs *runs, const struct job *job);
+/* Starts zeroed. */
+struct past_runs {
+    struct seen_runs exact, by_columns;
+    uint64_t kinds; /* a bit for each choice of columns that has come */
+};
 
-/* Counts like records among those of one id that stand together. Starts zeroed. */
+/* Notes a run that is over, and tells whether it has come before. */
+bool past_runs_repeat(struct past_runs *past, const struct job *job);
+void past_runs_free(struct past_runs *past);
+
+/* The records of one id that follow each other. Starts zeroed. */
 struct id_block {
     struct buffer id;
-    uint64_t first; /* most blocks have one record, which needs no map */
+    uint64_t first; /* its mark: most blocks have one record, which needs no map */
     struct map places;
     VECTOR(uint32_t) counts;
 };
 
-/* How many records with that mark the block had. Another id starts a new block. */
-uint32_t id_block_add(struct id_block *block, struct text id, uint64_t mark);
-
 /* Sets job->sibling for the next record of a table or a stream. */
-void id_block_number(struct id_block *block, struct job *job);
+void id_block_add(struct id_block *block, const struct trace *trace, struct job *job);
 
 /* Leaves it ready for a new file. */
 void id_block_free(struct id_block *block);
 
-/* Says what is made of the job, if it is the first sibling. */
-void warn_of_siblings(const struct job *job, const char *file, bool *warned, struct error *err);
+/* For a row that only a column which is not read tells from an earlier one. The id carries the
+ * doubt through any format. */
+void put_doubtful_id(struct buffer *out, struct text id, uint64_t mark);
+
+/* Whether the record may be a task as well as a repeat. */
+bool is_in_doubt(const struct job *job);
+
+/* Says, of the first record that is in doubt, that it counts. */
+void warn_of_doubt(const struct job *job, const char *file, bool *warned, struct error *err);
 
 #endif

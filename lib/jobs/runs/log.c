@@ -1,10 +1,20 @@
 #include "jobs/runs/log.h"
 
+#include "base/datetime.h"
 #include "jobs/runs/identity.h"
 
 #include <stdlib.h>
 
-enum { MOST_CUTS = 100000 };
+/* People end a window on a quarter of an hour, in any zone, or a second or a minute before. */
+enum { WINDOW_STEP = 15 * SECONDS_PER_MINUTE, MOST_CUTS = 100000 };
+
+static bool may_be_cut_off(const struct job *job)
+{
+    const int64_t past = (int64_t)job->end % WINDOW_STEP;
+
+    return job->end <= job->start || !past || past == WINDOW_STEP - 1 ||
+           past == WINDOW_STEP - SECONDS_PER_MINUTE;
+}
 
 /* The same for each record of one submission. */
 static uint64_t submission_key(const struct job *job)
@@ -23,7 +33,16 @@ static uint64_t run_key(const struct job *job)
     return submission_key(job) ^ hash_bytes(&job->start, sizeof job->start);
 }
 
-static void hold_unfinished(struct run_log *log, struct job_reading *reading, const struct job *job)
+/* A resize, or the window of sacct -T, gives one submission several starts. And each node's history
+ * has its own part of a job. */
+static bool are_apart(const struct job *a, const struct job *b)
+{
+    if (fabs(a->start - b->start) > 0)
+        return true;
+    return a->nodes == 1 && a->hosts.len && b->hosts.len && !text_equal(a->hosts, b->hosts);
+}
+
+bool run_log_hold(struct run_log *log, const struct job *job)
 {
     uint64_t key = submission_key(job);
     size_t fresh = log->unfinished.len;
@@ -32,31 +51,32 @@ static void hold_unfinished(struct run_log *log, struct job_reading *reading, co
         log->store = store_create();
     size_t index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
 
-    /* A resize, or the window of sacct -T, gives one submission several starts. */
-    if (index != fresh && fabs(job->start - log->unfinished.at[index].start) > 0) {
+    if (index != fresh && are_apart(job, &log->unfinished.at[index])) {
         key = run_key(job);
+        index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
+    }
+    if (index != fresh && are_apart(job, &log->unfinished.at[index])) {
+        key ^= hash_bytes(job->hosts.at, job->hosts.len);
         index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
     }
     if (index == fresh) {
         PUSH(log->unfinished, job_keep(log->store, job));
-        return;
+        return true;
     }
     struct job *known = &log->unfinished.at[index];
 
-    reading->trace.omitted[OMITTED_REPEAT]++;
     if (!is_known(known->runtime) || job->runtime >= known->runtime)
         *known = job_keep(log->store, job);
+    return false;
 }
 
-/* sacct -T ends a run with its window, and a dump that was joined on may have more of the run. To
- * save memory, only recent ends that a window is likely to have are kept, and the empty runs of
- * jobs that started after theirs. Leaves in a repeat what is new, and returns whether there is any.
- */
-static bool keep_new_part(struct run_log *log, struct job *job, bool is_repeat)
+/* To save memory, only recent ends that a window is likely to have are kept, and the empty runs of
+ * jobs that started after theirs. */
+bool run_log_keep_new_part(struct run_log *log, struct job *job, bool is_repeat)
 {
     if (!is_known(job->start) || !is_known(job->end))
         return !is_repeat;
-    if (!is_repeat && !may_be_cut_off(job->start, job->end))
+    if (!is_repeat && !may_be_cut_off(job))
         return true;
     if (!is_repeat && log->cuts.len == MOST_CUTS) {
         map_free(&log->cut_places);
@@ -88,27 +108,18 @@ bool run_log_add(struct run_log *log, struct job_reading *reading, struct job *j
 {
     if (!is_whole_name(job->id))
         return job_reading_add(reading, job, err);
-    if (job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED) {
-        hold_unfinished(log, reading, job);
+    if (job_is_open(job)) {
+        reading->trace.omitted[OMITTED_REPEAT] += !run_log_hold(log, job);
         return true;
     }
-    const bool goes_on = job->state == JOB_REQUEUED || job->state == JOB_RESIZING;
-    const bool ends_wait = !goes_on || is_known(job->submit);
     const bool is_new =
-        seen_runs_add(&log->seen, job, known_or(job->start, job->runtime), ends_wait);
+        seen_runs_add(&log->seen, job, known_or(job->start, job->runtime), job_ends_wait(job));
 
-    if (!keep_new_part(log, job, !is_new)) {
+    if (!run_log_keep_new_part(log, job, !is_new)) {
         reading->trace.omitted[OMITTED_REPEAT]++;
         return true;
     }
     return job_reading_add(reading, job, err);
-}
-
-bool run_log_has_cut(const struct run_log *log, const struct job *job)
-{
-    const uint64_t key = run_key(job);
-
-    return map_has(&log->cut_places, BYTES_OF(key));
 }
 
 bool run_log_finish(struct run_log *log, struct job_reading *reading, struct error *err)

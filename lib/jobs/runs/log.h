@@ -6,6 +6,18 @@
 #include "jobs/runs/seen.h"
 #include "jobs/trace.h"
 
+static inline bool job_is_open(const struct job *job)
+{
+    return job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED;
+}
+
+/* Without a submit time, a job that goes on cannot be told from its next attempt, which may wait.
+ */
+static inline bool job_ends_wait(const struct job *job)
+{
+    return (job->state != JOB_REQUEUED && job->state != JOB_RESIZING) || is_known(job->submit);
+}
+
 /* Where a run may have been cut off by sacct -T. */
 struct run_cut {
     double end, runtime;
@@ -27,8 +39,12 @@ struct run_log {
 bool run_log_add(struct run_log *log, struct job_reading *reading, struct job *job,
                  struct error *err);
 
-/* Whether an earlier record of the run may have been cut off. */
-bool run_log_has_cut(const struct run_log *log, const struct job *job);
+/* Keeps a job that is not over. False if it had a record of that run already. */
+bool run_log_hold(struct run_log *log, const struct job *job);
+
+/* sacct -T ends a run with its window, and another dump may have more of the run. Leaves in a
+ * repeat what is new, and returns whether there is any. */
+bool run_log_keep_new_part(struct run_log *log, struct job *job, bool is_repeat);
 
 bool run_log_finish(struct run_log *log, struct job_reading *reading, struct error *err);
 void run_log_free(struct run_log *log);

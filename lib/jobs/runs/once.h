@@ -1,15 +1,21 @@
-/* Passes each run of a job on once, though the files of any format list it again. */
+/* Passes each run of a job on once, though files of any format list it again. */
 #ifndef RSETS_JOBS_RUNS_ONCE_H
 #define RSETS_JOBS_RUNS_ONCE_H
 
+#include "jobs/runs/identity.h"
 #include "jobs/runs/log.h"
 
 /* For what sums or lists jobs. A job that is not over waits for the end, since a later dump may
- * have more of it. The caller sets the taker and the context of out, and zeroes the rest. */
+ * have more of it. The caller sets the taker and its context, and zeroes the rest. */
 struct runs_once {
-    struct job_reading out;
+    job_fn *take;
+    void *context;
+
+    struct trace trace; /* of the last job that waits */
+    struct past_runs past;
     struct run_log log;
-    struct seen_runs runs, lengths;
+    struct seen_runs over; /* without their clusters, which only some dumps name */
+    double latest_end;
     uint64_t repeats; /* the records that were left out */
     bool warned;
 };
@@ -19,16 +25,17 @@ bool runs_once_add(struct runs_once *once, const struct trace *trace, const stru
 bool runs_once_finish(struct runs_once *once, struct error *err);
 void runs_once_free(struct runs_once *once);
 
-/* For a filter that joins files, and must lose nothing. Starts zeroed. */
+/* For a filter that joins files. It must leave out the repeats itself: with no other job between
+ * them, they would look like tasks that share an id. Starts zeroed. */
 struct joined_files {
+    struct past_runs past;
+    struct run_log log;
     struct seen_runs all, present;
     const char *name; /* of the present file */
 };
 
-/* Notes the record, and tells whether an earlier file had the very same. Once a filter has dropped
- * the jobs between the two, they would look like tasks that share an id. */
-bool joined_files_have(struct joined_files *files, const struct trace *trace,
-                       const struct job *job);
+/* False for a record that earlier files had. May leave in job only the part that is new. */
+bool joined_files_add(struct joined_files *files, const struct trace *trace, struct job *job);
 void joined_files_free(struct joined_files *files);
 
 #endif

@@ -3,6 +3,7 @@
  * searched only for an id that is not beyond its highest, which in a sorted dump is rare. */
 #include "jobs/runs/seen.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 enum {
@@ -11,6 +12,7 @@ enum {
     MOST_PAGE_BYTES = 4096, /* bounds a search */
     PAGE_GROWTH = 64,       /* doubling would leave a third of the memory unused */
     MOST_RUN_BYTES = 32,
+    TIME_BITS = 40,
     NO_TIME = -2,
 };
 
@@ -49,7 +51,7 @@ static bool take_digits(struct text *rest, uint64_t *number)
 static bool whole_seconds(double time, int64_t *seconds)
 {
     *seconds = NO_TIME;
-    if (time >= 0 && time < 0x1p40)
+    if (time >= 0 && time < (double)(UINT64_C(1) << TIME_BITS))
         *seconds = (int64_t)time;
     return !is_known(time) || (time >= 0 && (double)*seconds == time);
 }
@@ -151,9 +153,7 @@ static void take_run(const unsigned char **at, struct seen_run *run)
     run->start = start_base(run->submit, run) + take_number(at);
 }
 
-/* Looks for a start from the sought one to last_start, or with any_start for the end of a wait. */
-static bool page_has(const struct run_page *page, const struct seen_run *sought, int64_t last_start,
-                     bool any_start)
+static bool page_has(const struct run_page *page, const struct seen_run *sought, bool any_start)
 {
     struct seen_run run = {0};
 
@@ -163,7 +163,7 @@ static bool page_has(const struct run_page *page, const struct seen_run *sought,
         take_run(&at, &run);
         if (run.place != sought->place || run.submit != sought->submit)
             continue;
-        if (any_start ? run.ends_wait : run.start >= sought->start && run.start <= last_start)
+        if (any_start ? run.ends_wait : run.start == sought->start)
             return true;
     }
     return false;
@@ -183,7 +183,9 @@ static uint64_t key_of(const struct job *job, double start)
     return hash_bytes(&key, sizeof key);
 }
 
-bool seen_runs_add(struct seen_runs *seen, const struct job *job, double start, bool ends_wait)
+/* A page keeps start, and the other runs are told by key_start. */
+static bool add(struct seen_runs *seen, const struct job *job, double start, double key_start,
+                bool ends_wait)
 {
     struct seen_run run = {.ends_wait = ends_wait};
     struct page_name name;
@@ -191,14 +193,14 @@ bool seen_runs_add(struct seen_runs *seen, const struct job *job, double start, 
     if (locate(job, start, &name, &run)) {
         struct run_page *page = page_named(seen, name);
 
-        if (page_has(page, &run, run.start, false))
+        if (page_has(page, &run, false))
             return false;
         if (page->len < MOST_PAGE_BYTES) {
             put_run(page, &run);
             return true;
         }
     }
-    const uint64_t key = key_of(job, start), waited = key_of(job, ANY_START);
+    const uint64_t key = key_of(job, key_start), waited = key_of(job, ANY_START);
 
     if (!map_add(&seen->others, BYTES_OF(key)))
         return false;
@@ -207,25 +209,42 @@ bool seen_runs_add(struct seen_runs *seen, const struct job *job, double start, 
     return true;
 }
 
-bool seen_runs_have(struct seen_runs *seen, const struct job *job)
+static bool have(struct seen_runs *seen, const struct job *job, double start, double key_start)
 {
-    const uint64_t key = key_of(job, known_or(job->start, ANY_START));
+    const uint64_t key = key_of(job, key_start);
     struct seen_run run = {0};
     struct page_name name;
 
     if (map_has(&seen->others, BYTES_OF(key)))
         return true;
-    return locate(job, job->start, &name, &run) &&
-           page_has(page_named(seen, name), &run, run.start, !is_known(job->start));
+    return locate(job, start, &name, &run) &&
+           page_has(page_named(seen, name), &run, !is_known(start));
 }
 
-bool seen_runs_have_within(struct seen_runs *seen, const struct job *job, double first, double last)
+bool seen_runs_add(struct seen_runs *seen, const struct job *job, double start, bool ends_wait)
 {
-    struct seen_run run = {0};
-    struct page_name name;
+    return add(seen, job, start, start, ends_wait);
+}
 
-    return locate(job, first, &name, &run) &&
-           page_has(page_named(seen, name), &run, (int64_t)last, false);
+bool seen_runs_have(struct seen_runs *seen, const struct job *job)
+{
+    return have(seen, job, job->start, known_or(job->start, ANY_START));
+}
+
+/* A page holds a few hundred runs, so it needs fewer of a mark's bits than the map does. */
+static double low_bits(uint64_t mark, int bits)
+{
+    return (double)(mark & ((UINT64_C(1) << bits) - 1));
+}
+
+bool seen_runs_add_mark(struct seen_runs *seen, const struct job *job, uint64_t mark)
+{
+    return add(seen, job, low_bits(mark, TIME_BITS), low_bits(mark, DBL_MANT_DIG), false);
+}
+
+bool seen_runs_have_mark(struct seen_runs *seen, const struct job *job, uint64_t mark)
+{
+    return have(seen, job, low_bits(mark, TIME_BITS), low_bits(mark, DBL_MANT_DIG));
 }
 
 void seen_runs_free(struct seen_runs *seen)

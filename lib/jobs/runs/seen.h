@@ -1,4 +1,5 @@
-/* The runs of jobs that a file has listed so far, in about four bytes each. */
+/* The runs of jobs that have been listed so far. One with a numeric id takes about four bytes, or
+ * ten with a mark; any other takes about fifty. */
 #ifndef RSETS_JOBS_RUNS_SEEN_H
 #define RSETS_JOBS_RUNS_SEEN_H
 
@@ -15,18 +16,16 @@ struct seen_runs {
 };
 
 /* A run is told by the job's cluster, id and submit time, and by start, which may be unknown: a
- * resized job keeps its submit time. Any whole number below 2^40 may stand in its place. ends_wait
- * says that no later record of this submission can still be waiting. False if the run has been
- * seen. */
+ * resized job keeps its submit time. ends_wait says that no later record of this submission can
+ * still be waiting. False if the run has been seen. */
 bool seen_runs_add(struct seen_runs *seen, const struct job *job, double start, bool ends_wait);
 
 /* Whether the run that the job is in has been seen; for one that waits, any that ends its wait. */
 bool seen_runs_have(struct seen_runs *seen, const struct job *job);
 
-/* Whether the job has been added with a start from first to last. Only Slurm's plain ids are found.
- */
-bool seen_runs_have_within(struct seen_runs *seen, const struct job *job, double first,
-                           double last);
+/* The same two, for runs that are told by a hash in place of the start. */
+bool seen_runs_add_mark(struct seen_runs *seen, const struct job *job, uint64_t mark);
+bool seen_runs_have_mark(struct seen_runs *seen, const struct job *job, uint64_t mark);
 
 /* Leaves it empty, and ready for use. */
 void seen_runs_free(struct seen_runs *seen);

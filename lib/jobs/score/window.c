@@ -1,8 +1,6 @@
 /* The stretch of time over which the load on the machine is measured. */
 #include "jobs/score/parts.h"
 
-#define YEAR_1980 315532800.0
-
 void window_note_job(struct score *score, const struct job *job)
 {
     struct score_coverage *seen = &score->scorer->coverage;

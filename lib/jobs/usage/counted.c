@@ -1,5 +1,6 @@
-/* A run takes 16 bytes, in one of many small sorted tables. Ids that differ only in their last two
- * digits are neighbours in one table, so with a log in the order of ids it stays in the cache. */
+/* A run takes 16 bytes, or 24 with an origin, in one of many small sorted tables. Ids that differ
+ * only in their last two digits are neighbours in one table, so with a log in the order of ids it
+ * stays in the cache. */
 #include "jobs/usage/counted.h"
 
 #include "base/hint.h"
@@ -25,7 +26,7 @@ struct counted_run {
 /* What only some records need. */
 struct run_origin {
     uint32_t host;
-    unsigned file : 19, is_sibling : 1, cores : 12;
+    unsigned source : 19, is_open : 1, cores : 12;
 };
 
 static unsigned user_mark(struct text user)
@@ -100,15 +101,14 @@ static uint32_t host_mark(const struct job *job)
     return (uint32_t)hash_bytes(name.at, name.len) | 1;
 }
 
-static struct run_origin origin_of(const struct job *job, size_t file)
+static struct run_origin origin_of(const struct job *job, size_t source)
 {
     struct run_origin origin = {.host = host_mark(job)};
 
-    /* A job's set comes from the scheduler, under the scheduler's id. */
-    if (!file || !job_finished(job) || job->set.len || !is_date(job->start))
+    if (!source)
         return origin;
-    origin.file = file & 0x7ffff;
-    origin.is_sibling = job->sibling > 0;
+    origin.source = source & 0x7ffff;
+    origin.is_open = !job_finished(job);
     if (is_known(job->cores))
         origin.cores = (hash_bytes(&job->cores, sizeof job->cores) % MARKS + 1) & 0xfff;
     return origin;
@@ -130,7 +130,7 @@ static void insert(struct run_table *table, size_t place, struct counted_run run
         if (table->origins)
             table->origins = resized(table->origins, table->cap * sizeof origin);
     }
-    if ((origin.host || origin.file) && !table->origins)
+    if ((origin.host || origin.source) && !table->origins)
         table->origins = memory_array(table->cap, sizeof origin);
     if (table->origins) {
         memmove(&table->origins[place + 1], &table->origins[place],
@@ -197,32 +197,34 @@ struct listed_run {
     struct run_origin origin;
 };
 
-/* For records that overlap. Those of one run end alike, unless sacct -T has cut one of them off. */
-static bool may_be_tasks(struct listed_run known, struct listed_run own, const struct job *job)
+/* For records that overlap. Those that are over have been counted first. */
+static bool may_be_tasks(struct listed_run known, struct listed_run own)
 {
-    const double later = lag(known.run, own.run) + known.run->length - own.run->length;
-    const struct counted_run *shorter = later < 0 ? known.run : own.run;
-
-    if (!own.origin.file || known.origin.file != own.origin.file)
+    if (!own.origin.source || known.origin.source != own.origin.source)
         return false;
+    if (!known.run->length || !own.run->length)
+        return false;
+    if (!is_date(own.run->start) || known.run->start != own.run->start)
+        return true;
     if (!marks_agree(known.origin.cores, own.origin.cores))
         return true;
-    if (later == 0)
-        return known.origin.is_sibling || own.origin.is_sibling;
-    return !job->state || !may_be_cut_off(shorter->start, (double)shorter->start + shorter->length);
+    if (own.origin.is_open)
+        return !known.origin.is_open && own.run->length > known.run->length + 1;
+    return known.run->length != own.run->length;
 }
 
 /* Counting just one of two such records could bill too little, or the wrong user. */
 static bool check_one_run(struct listed_run known, struct listed_run own, const struct job *job,
                           struct error *err)
 {
-    if (may_be_tasks(known, own, job))
+    if (may_be_tasks(known, own))
         return refuse_shared_id(job, err);
     if (!users_agree(known.run, own.run))
-        return FAIL(err,
-                    "job %.*s is listed for %.*s, and with the same start for another user; if "
-                    "they are jobs of two clusters, give the cluster in each dump",
-                    SHOWN(job->id), SHOWN(job->user));
+        return FAIL(
+            err,
+            "job %.*s is listed for %.*s, and with the same start for another user; give the "
+            "cluster in each dump if they are of two clusters, or one name if the user was renamed",
+            SHOWN(job->id), SHOWN(job->user));
     if (!marks_agree(known.origin.host, own.origin.host))
         return FAIL(err,
                     "job %.*s is listed on %.*s alone, and again on another host; give the "
@@ -234,13 +236,12 @@ static bool check_one_run(struct listed_run known, struct listed_run own, const 
 bool refuse_shared_id(const struct job *job, struct error *err)
 {
     return FAIL(err,
-                "records of job %.*s overlap in one file, and may be tasks of an array or a run "
-                "that is listed again. "
-                "If dumps were joined, give them apart%s",
-                SHOWN(job->id), hint(HINT_MAP_NO_ID));
+                "records of job %.*s overlap, and may be tasks that share an id or a run that is "
+                "listed again. If dumps were joined, give them apart%s",
+                SHOWN(job->id), hint(HINT_MAP_TASK));
 }
 
-bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_t file,
+bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_t source,
                       struct period held, struct period_list *fresh, struct error *err)
 {
     struct counted_run run = {.start = whole_seconds(held.from)};
@@ -252,7 +253,7 @@ bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_
     run.length = whole_seconds(held.to) - run.start;
     struct run_table *table = locate(counted, job, &run);
     const size_t place = place_after(table, run.name);
-    const struct listed_run own = {&run, origin_of(job, file)};
+    const struct listed_run own = {&run, origin_of(job, source)};
 
     for (size_t i = place; i && table->runs[i - 1].name == run.name; i--) {
         struct counted_run *known = &table->runs[i - 1];

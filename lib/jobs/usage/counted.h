@@ -24,13 +24,13 @@ struct counted_runs {
 NAMED_VECTOR(period_list, struct period);
 
 /* Notes that the job held its resources for that time, and makes fresh the parts of it that no
- * earlier record had. A new run of no length is one such part. file numbers a file in which tasks
- * may share an id, from 1, and is 0 for any other. Fails if the id has too many runs, or if an
- * earlier record may or may not be of the same run. */
-bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_t file,
+ * earlier record had. A new run of no length is one such part. source is 0 unless tasks may share
+ * the id. Records with one other source are of one run only if their times and cores agree. Fails
+ * if the id has too many runs, or if an earlier record may or may not be of the same run. */
+bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_t source,
                       struct period held, struct period_list *fresh, struct error *err);
 
-/* For a record that may be a task as well as a repeat. False. */
+/* Fails, saying that the record may be a task as well as a repeat. */
 bool refuse_shared_id(const struct job *job, struct error *err);
 
 /* Whether a run of the job with that start has been counted. */

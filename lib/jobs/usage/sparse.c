@@ -11,8 +11,7 @@ bool sparse_jobs_add(struct sparse_jobs *sparse, const struct job *job, size_t f
 
     if (!*spool)
         *spool = spool_create();
-    brief.set.len = LESSER(brief.set.len, 1); /* all that matters is that it has one */
-    brief.extra = (struct text){0};
+    job_abridge(&brief);
     sparse->packed.len = 0;
     job_pack(&sparse->packed, &brief);
     return spool_add(*spool, key, buffer_text(&sparse->packed), err);

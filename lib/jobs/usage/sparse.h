@@ -26,4 +26,11 @@ bool sparse_jobs_each(struct sparse_jobs *sparse, sparse_job_fn *take, void *con
                       struct error *err);
 void sparse_jobs_free(struct sparse_jobs *sparse);
 
+/* For a job that is kept for later. Of its set, all that matters is whether it has one. */
+static inline void job_abridge(struct job *job)
+{
+    job->set.len = LESSER(job->set.len, 1);
+    job->extra = (struct text){0};
+}
+
 #endif

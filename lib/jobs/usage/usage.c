@@ -1,6 +1,7 @@
 #include "jobs/usage/usage.h"
 
 #include "base/units.h"
+#include "jobs/runs/identity.h"
 #include "jobs/usage/usage_state.h"
 
 #include <ctype.h>
@@ -149,6 +150,18 @@ static uint64_t ms_of_parts(const struct period_list *parts, struct period perio
     return ms;
 }
 
+/* Streams may come from programs whose times differ a little. Tables are taken for exports of one
+ * database, in which a finished job's times stay as they are. */
+static size_t source_of(const struct usage_file *origin, size_t file, const struct job *job)
+{
+    const struct trace trace = {.may_repeat = origin->may_repeat,
+                                .is_foreign_table = origin->is_foreign_table};
+
+    if (!may_share_id(&trace, job))
+        return 0;
+    return origin->is_foreign_table ? 1 : file + 2;
+}
+
 /* A suspended job gives up its cores and keeps the rest. No record says when it was suspended, so
  * it is taken to have run first: then no later dump moves hours into a period that is closed. */
 bool usage_count_run(struct usage *usage, const struct job *job, size_t file, struct period held,
@@ -159,8 +172,8 @@ bool usage_count_run(struct usage *usage, const struct job *job, size_t file, st
     struct period_list *fresh = &usage->state->fresh;
     const struct usage_file *origin = &usage->state->files.at[file];
 
-    if (!counted_runs_add(&usage->state->counted, job, origin->may_repeat ? file + 1 : 0, held,
-                          fresh, err))
+    if (!counted_runs_add(&usage->state->counted, job, source_of(origin, file, job), held, fresh,
+                          err))
         return FAIL_IN(err, "%s: ", origin->name);
     const uint64_t held_ms = ms_of_parts(fresh, period, held.to);
     const uint64_t ran_ms = ms_of_parts(fresh, period, ran_until);
@@ -250,8 +263,9 @@ static size_t note_file(struct usage *usage, const struct trace *trace, const st
     struct usage_state *state = usage->state;
 
     if (!state->files.len || LAST(state->files).name != trace->name)
-        PUSH(state->files,
-             (struct usage_file){.name = trace->name, .may_repeat = trace->may_repeat});
+        PUSH(state->files, (struct usage_file){.name = trace->name,
+                                               .may_repeat = trace->may_repeat,
+                                               .is_foreign_table = trace->is_foreign_table});
     struct usage_file *file = &LAST(state->files);
     const double time = last_time_in(job);
 
@@ -291,15 +305,15 @@ bool usage_add(void *context, const struct trace *trace, const struct job *job, 
         return add_undated(usage, trace, job, file, err);
     if (job->start >= usage->period.to)
         return true;
-    if (job_finished(job) && !(job_is_pod(job) && job->gpus > 0))
-        return add_ended(usage, job, file, err);
-    if (job->sibling > 0 && !job->set.len) {
+    if (is_in_doubt(job) && job->runtime != 0) {
         refuse_shared_id(job, err);
         return FAIL_IN(err, "%s: ", trace->name);
     }
+    if (job_finished(job) && !(job_is_pod(job) && job->gpus > 0))
+        return add_ended(usage, job, file, err);
     struct open_job open = {.job = *job, .file = file, .gaps = count_gaps(usage, job, file)};
 
-    open.job.set = open.job.extra = (struct text){0};
+    job_abridge(&open.job);
     open.job = job_keep(usage->state->store, &open.job);
     if (job_finished(job))
         PUSH(usage->state->gpu_pods, open);

@@ -8,7 +8,7 @@
 struct usage_file {
     const char *name;
     double latest; /* of the times in it, so it was not written before then */
-    bool has_billing, may_repeat;
+    bool has_billing, may_repeat, is_foreign_table;
 };
 
 /* A job without an end waits for the last file, which may have it. */
