@@ -44,7 +44,9 @@ all_count() {
     sed '1s/^/Cluster|NodeList|/; 1!s/^/east|n1|/; s/Unknown\(.*\)RUNNING/2026-04-01T00:00:09\1COMPLETED/' march >april
     rconvert march april >joined
     cat <(rconvert april) <(rconvert march) >reversed
-    for files in joined reversed; do
+    cat march april >dumps
+    cat april march >dumps-reversed
+    for files in joined reversed dumps dumps-reversed; do
         all_count 2 $files
         is 2 "rusage --json $files | jq .jobs"
     done
@@ -98,6 +100,9 @@ all_count() {
         is 2 "rls --json $file 2>said | jq -s length"
         fails 2 'records of job 7 overlap' "rusage $file"
     done
+    { record 7 900 && record 7 900; } >ended
+    is 900 "rls --json <(record 7 null) <(record 7 900) | jq .runtime"
+    is '900 900' 'rls --json running ended 2>said | jq .runtime | xargs'
 }
 
 @test "records without a date, or with an id that is cut short, are never repeats" {

@@ -149,12 +149,18 @@ void put_doubtful_id(struct buffer *out, struct text id, uint64_t mark)
     put_format(out, "~%0*" PRIx64 "?", DOUBT_DIGITS, mark >> (64 - 4 * DOUBT_DIGITS));
 }
 
+struct text id_without_doubt(struct text id)
+{
+    const size_t mark_len = DOUBT_DIGITS + strlen("~?");
+
+    if (id.len > mark_len && id.at[id.len - 1] == '?' && id.at[id.len - mark_len] == '~')
+        id.len -= mark_len;
+    return id;
+}
+
 bool is_in_doubt(const struct job *job)
 {
-    const struct text id = job->id;
-
-    return job->sibling > 0 || (id.len > DOUBT_DIGITS + 2 && id.at[id.len - 1] == '?' &&
-                                id.at[id.len - DOUBT_DIGITS - 2] == '~');
+    return job->sibling > 0 || id_without_doubt(job->id).len != job->id.len;
 }
 
 void warn_of_doubt(const struct job *job, const char *file, bool *warned, struct error *err)
@@ -162,6 +168,8 @@ void warn_of_doubt(const struct job *job, const char *file, bool *warned, struct
     if (*warned || !is_in_doubt(job))
         return;
     *warned = true;
-    error_warn(err, "%s: like records under one id count as the tasks of an array, such as %.*s",
+    error_warn(err,
+               "%s: like records under one id count as the tasks of an array, such as %.*s; remove "
+               "them if they are repeats",
                file, SHOWN(job->id));
 }

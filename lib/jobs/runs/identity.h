@@ -54,6 +54,7 @@ void id_block_free(struct id_block *block);
 /* For a row that only a column which is not read tells from an earlier one. The id carries the
  * doubt through any format. */
 void put_doubtful_id(struct buffer *out, struct text id, uint64_t mark);
+struct text id_without_doubt(struct text id);
 
 /* Whether the record may be a task as well as a repeat. */
 bool is_in_doubt(const struct job *job);

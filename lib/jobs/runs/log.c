@@ -21,9 +21,9 @@ static uint64_t submission_key(const struct job *job)
 {
     const struct {
         uint64_t cluster, id;
-        double submit;
+        double submit, sibling;
     } key = {hash_bytes(job->cluster.at, job->cluster.len), hash_bytes(job->id.at, job->id.len),
-             known_or(job->submit, -1)};
+             known_or(job->submit, -1), known_or(job->sibling, 0)};
 
     return hash_bytes(&key, sizeof key);
 }
@@ -103,11 +103,33 @@ bool run_log_keep_new_part(struct run_log *log, struct job *job, bool is_repeat)
     return true;
 }
 
+static void note_cluster(struct run_log *log, const struct job *job)
+{
+    if (!job->cluster.len)
+        log->lacks_cluster = true;
+    else if (!log->cluster.len)
+        put_text(&log->cluster, job->cluster);
+}
+
+/* Of the dumps that were joined, only some may name the cluster. */
+static bool is_over_in_other_dump(struct run_log *log, const struct job *job)
+{
+    if (!log->lacks_cluster || !log->cluster.len)
+        return false;
+    struct job other = *job;
+
+    other.cluster = job->cluster.len ? (struct text){0} : buffer_text(&log->cluster);
+    const uint64_t key = run_key(&other);
+
+    return seen_runs_have(&log->seen, &other) && !map_has(&log->cut_places, BYTES_OF(key));
+}
+
 bool run_log_add(struct run_log *log, struct job_reading *reading, struct job *job,
                  struct error *err)
 {
     if (!is_whole_name(job->id))
         return job_reading_add(reading, job, err);
+    note_cluster(log, job);
     if (job_is_open(job)) {
         reading->trace.omitted[OMITTED_REPEAT] += !run_log_hold(log, job);
         return true;
@@ -115,7 +137,7 @@ bool run_log_add(struct run_log *log, struct job_reading *reading, struct job *j
     const bool is_new =
         seen_runs_add(&log->seen, job, known_or(job->start, job->runtime), job_ends_wait(job));
 
-    if (!run_log_keep_new_part(log, job, !is_new)) {
+    if (is_over_in_other_dump(log, job) || !run_log_keep_new_part(log, job, !is_new)) {
         reading->trace.omitted[OMITTED_REPEAT]++;
         return true;
     }
@@ -125,7 +147,7 @@ bool run_log_add(struct run_log *log, struct job_reading *reading, struct job *j
 bool run_log_finish(struct run_log *log, struct job_reading *reading, struct error *err)
 {
     VECTOR_EACH (struct job, job, log->unfinished) {
-        if (seen_runs_have(&log->seen, job))
+        if (seen_runs_have(&log->seen, job) || is_over_in_other_dump(log, job))
             reading->trace.omitted[OMITTED_REPEAT]++;
         else if (!job_reading_add(reading, job, err))
             return false;
@@ -136,6 +158,7 @@ bool run_log_finish(struct run_log *log, struct job_reading *reading, struct err
 void run_log_free(struct run_log *log)
 {
     seen_runs_free(&log->seen);
+    free(log->cluster.at);
     free(log->cuts.at);
     map_free(&log->cut_places);
     free(log->unfinished.at);

@@ -28,6 +28,8 @@ struct run_log {
     struct seen_runs seen; /* those that are over */
     VECTOR(struct run_cut) cuts;
     struct map cut_places;
+    struct buffer cluster; /* the first that was named */
+    bool lacks_cluster;    /* some record did */
 
     /* Jobs that are not over wait for the end of the file, since a later dump may say more. */
     struct job_list unfinished;

@@ -29,15 +29,14 @@ bool runs_once_add(struct runs_once *once, const struct trace *trace, const stru
     warn_of_doubt(job, trace->name, &once->warned, err);
     if (!names_one_run(job))
         return once->take(once->context, trace, job, err);
-    struct job part = *job;
-
-    if (!job_is_open(job)) {
-        note_end(once, part);
-    } else if (!(job->sibling > 0)) {
+    if (job_is_open(job) || (is_known(job->start) && !is_known(job->runtime))) {
         once->trace = *trace;
         once->repeats += !run_log_hold(&once->log, job);
         return true;
     }
+    struct job part = *job;
+
+    note_end(once, part);
     if (keep_new(&once->past, &once->log, trace, &part))
         return once->take(once->context, trace, &part, err);
     once->repeats++;
@@ -50,6 +49,7 @@ static bool is_superseded(struct runs_once *once, struct job job)
     if (may_share_id(&once->trace, &job) && job.start + job.runtime > once->latest_end + 1)
         return false;
     job.cluster.len = 0;
+    job.id = id_without_doubt(job.id);
     return seen_runs_have(&once->over, &job);
 }
 

@@ -1,4 +1,5 @@
 /* The stretch of time over which the load on the machine is measured. */
+#include "base/datetime.h"
 #include "jobs/score/parts.h"
 
 void window_note_job(struct score *score, const struct job *job)
