@@ -31,7 +31,7 @@ static bool check_usage(const struct cli *cli, const struct settings *settings, 
     if (settings->choice.len > 1 && (!settings->backtest || cli->to_given))
         return cli_misuse(cli, err, "only the scores of --backtest can compare predictors");
     if (settings->choice.at[0].kind == PREDICT_EXACT && !settings->backtest)
-        return cli_misuse(cli, err, "--predictor exact knows only the past, so needs --backtest");
+        return cli_misuse(cli, err, "--predictor exact knows only the ended, so needs --backtest");
     return stdin_uses(&settings->history_paths) + stdin_uses(&cli->operands) + !cli->operands.len <=
                1 ||
            cli_misuse(cli, err, "standard input can be read only once");
@@ -52,7 +52,7 @@ static bool check_scenario(const struct job_list *jobs, size_t from, size_t to, 
 /* Dumps of periods that touch both list the jobs that cross from one to the other. */
 static void drop_repeats(struct job_list *jobs, size_t first, const char *file, struct error *err)
 {
-    struct past_runs past = {0};
+    struct ended_runs ended = {0};
     size_t kept = first;
     bool warned = false;
 
@@ -61,11 +61,11 @@ static void drop_repeats(struct job_list *jobs, size_t first, const char *file, 
         const bool may_repeat = names_one_run(job) && job_finished(job) && is_known(job->start);
 
         warn_of_doubt(job, file, &warned, err);
-        if (!may_repeat || !past_runs_repeat(&past, job))
+        if (!may_repeat || !ended_runs_repeat(&ended, job))
             jobs->at[kept++] = *job;
     }
     jobs->len = kept;
-    past_runs_free(&past);
+    ended_runs_free(&ended);
 }
 
 static bool load(struct cli *cli, struct settings *settings, struct error *err)

@@ -101,7 +101,8 @@ all_count() {
         fails 2 'records of job 7 overlap' "rusage $file"
     done
     { record 7 900 && record 7 900; } >ended
-    is 900 "rls --json <(record 7 null) <(record 7 900) | jq .runtime"
+    record 7 null >started
+    is 900 "rls --json started <(head -n 1 ended) | jq .runtime"
     is '900 900' 'rls --json running ended 2>said | jq .runtime | xargs'
 }
 

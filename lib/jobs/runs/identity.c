@@ -70,7 +70,7 @@ static unsigned columns_of(const struct job *job)
 }
 
 /* Holders cannot be compared between dumps with different columns, so the id and times decide. */
-static bool came_with_other_columns(struct past_runs *past, const struct job *job)
+static bool came_with_other_columns(struct ended_runs *ended, const struct job *job)
 {
     const uint64_t times =
         with_number(with_number(with_number(0, job->start), job->end), job->sibling);
@@ -78,25 +78,25 @@ static bool came_with_other_columns(struct past_runs *past, const struct job *jo
     struct job bare = job_blank;
 
     bare.id = job->id;
-    for (uint64_t left = past->kinds & ~(UINT64_C(1) << own); left; left &= left - 1)
-        if (seen_runs_have_mark(&past->by_columns, &bare, times + (uint64_t)__builtin_ctzll(left)))
+    for (uint64_t left = ended->kinds & ~(UINT64_C(1) << own); left; left &= left - 1)
+        if (seen_runs_have_mark(&ended->by_columns, &bare, times + (uint64_t)__builtin_ctzll(left)))
             return true;
-    past->kinds |= UINT64_C(1) << own;
-    seen_runs_add_mark(&past->by_columns, &bare, times + own);
+    ended->kinds |= UINT64_C(1) << own;
+    seen_runs_add_mark(&ended->by_columns, &bare, times + own);
     return false;
 }
 
-bool past_runs_repeat(struct past_runs *past, const struct job *job)
+bool ended_runs_repeat(struct ended_runs *ended, const struct job *job)
 {
-    if (!seen_runs_add_mark(&past->exact, job, with_number(run_mark(job), job->sibling)))
+    if (!seen_runs_add_mark(&ended->exact, job, with_number(run_mark(job), job->sibling)))
         return true;
-    return is_known(job->start) && !job->set.len && came_with_other_columns(past, job);
+    return is_known(job->start) && !job->set.len && came_with_other_columns(ended, job);
 }
 
-void past_runs_free(struct past_runs *past)
+void ended_runs_free(struct ended_runs *ended)
 {
-    seen_runs_free(&past->exact);
-    seen_runs_free(&past->by_columns);
+    seen_runs_free(&ended->exact);
+    seen_runs_free(&ended->by_columns);
 }
 
 /* How many the block had before. */

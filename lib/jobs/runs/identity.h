@@ -28,14 +28,14 @@ uint64_t holder_mark(const struct job *job);
 uint64_t record_mark(const struct job *job);
 
 /* Starts zeroed. */
-struct past_runs {
+struct ended_runs {
     struct seen_runs exact, by_columns;
     uint64_t kinds; /* a bit for each choice of columns that has come */
 };
 
 /* Notes a run that is over, and tells whether it has come before. */
-bool past_runs_repeat(struct past_runs *past, const struct job *job);
-void past_runs_free(struct past_runs *past);
+bool ended_runs_repeat(struct ended_runs *ended, const struct job *job);
+void ended_runs_free(struct ended_runs *ended);
 
 /* The records of one id that follow each other. Starts zeroed. */
 struct id_block {

@@ -1,7 +1,7 @@
 #include "jobs/runs/once.h"
 
 /* For a job that is over. Leaves in it what is new, and returns whether there is any. */
-static bool keep_new(struct past_runs *past, struct run_log *log, const struct trace *trace,
+static bool keep_new(struct ended_runs *ended, struct run_log *log, const struct trace *trace,
                      struct job *job)
 {
     const bool may_be_task = may_share_id(trace, job);
@@ -9,7 +9,7 @@ static bool keep_new(struct past_runs *past, struct run_log *log, const struct t
     /* Without a start, too little is known: many tasks of an array run equally long. */
     if (may_be_task && job_finished(job) && !is_known(job->start))
         return true;
-    if (past_runs_repeat(past, job))
+    if (ended_runs_repeat(ended, job))
         return false;
     if (may_be_task || job->set.len || !is_known(job->start))
         return true;
@@ -37,7 +37,7 @@ bool runs_once_add(struct runs_once *once, const struct trace *trace, const stru
     struct job part = *job;
 
     note_end(once, part);
-    if (keep_new(&once->past, &once->log, trace, &part))
+    if (keep_new(&once->ended, &once->log, trace, &part))
         return once->take(once->context, trace, &part, err);
     once->repeats++;
     return true;
@@ -66,7 +66,7 @@ bool runs_once_finish(struct runs_once *once, struct error *err)
 
 void runs_once_free(struct runs_once *once)
 {
-    past_runs_free(&once->past);
+    ended_runs_free(&once->ended);
     run_log_free(&once->log);
     seen_runs_free(&once->over);
     *once = (struct runs_once){0};
@@ -77,7 +77,7 @@ bool joined_files_add(struct joined_files *files, const struct trace *trace, str
     if (!names_one_run(job))
         return true;
     if (!trace->may_repeat && !job->set.len && job_finished(job) && is_known(job->start))
-        return keep_new(&files->past, &files->log, trace, job);
+        return keep_new(&files->ended, &files->log, trace, job);
     if (files->name != trace->name) {
         seen_runs_free(&files->present);
         files->name = trace->name;
@@ -90,7 +90,7 @@ bool joined_files_add(struct joined_files *files, const struct trace *trace, str
 
 void joined_files_free(struct joined_files *files)
 {
-    past_runs_free(&files->past);
+    ended_runs_free(&files->ended);
     run_log_free(&files->log);
     seen_runs_free(&files->all);
     seen_runs_free(&files->present);

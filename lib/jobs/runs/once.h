@@ -12,7 +12,7 @@ struct runs_once {
     void *context;
 
     struct trace trace; /* of the last job that waits */
-    struct past_runs past;
+    struct ended_runs ended;
     struct run_log log;
     struct seen_runs over; /* without their clusters, which only some dumps name */
     double latest_end;
@@ -28,7 +28,7 @@ void runs_once_free(struct runs_once *once);
 /* For a filter that joins files. It must leave out the repeats itself: with no other job between
  * them, they would look like tasks that share an id. Starts zeroed. */
 struct joined_files {
-    struct past_runs past;
+    struct ended_runs ended;
     struct run_log log;
     struct seen_runs all, present;
     const char *name; /* of the present file */
