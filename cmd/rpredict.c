@@ -31,7 +31,7 @@ static bool check_usage(const struct cli *cli, const struct settings *settings, 
     if (settings->choice.len > 1 && (!settings->backtest || cli->to_given))
         return cli_misuse(cli, err, "only the scores of --backtest can compare predictors");
     if (settings->choice.at[0].kind == PREDICT_EXACT && !settings->backtest)
-        return cli_misuse(cli, err, "--predictor exact knows only the ended, so needs --backtest");
+        return cli_misuse(cli, err, "--predictor exact knows only the past, so needs --backtest");
     return stdin_uses(&settings->history_paths) + stdin_uses(&cli->operands) + !cli->operands.len <=
                1 ||
            cli_misuse(cli, err, "standard input can be read only once");

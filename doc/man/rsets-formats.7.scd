@@ -407,7 +407,7 @@ that seems to hold a time or a size that the jobs lack.
 An unknown word for a state is an error if the heading is *state*. Under the other
 headings it gets a warning, and the state is unknown.
 
-A row with an empty start and a run time of 0 is a job that never started. Rows may share an
+A row with an empty start, an end and a run time of 0 is a job that never started. Rows may share an
 id; see RUNS THAT ARE LISTED TWICE.
 
 Two rules serve tables from Slurm. Under the heading *JobID*, a step such as *7.batch*
@@ -559,7 +559,7 @@ Dumps of periods that touch or overlap list some runs of jobs twice. *rmetrics*,
   its own part of a job. Between dumps with different columns, the id, start and end decide.
 - Except in *rpredict*, a job that is not over yields to a later record of it.
 - A record without a date, or with an id that sacct has cut short, is never a repeat. Nor is a
-  job of a replay.
+  job of a replay, nor a run without a start in a stream, in a table or in *rpredict*.
 
 When *rconvert* or *rfilter* is given several files, it leaves out a finished run that an earlier
 dump had. Of a stream or a table, it leaves out only the records that an earlier file had with
@@ -573,7 +573,7 @@ If a window has cut off the end of a run, the time that another dump adds is one
 In a table, and in a stream that was made from one, the tasks of an array may share an id. If a
 column numbers them, name it with *--map* _COLUMN_*=task*, and each task gets an id of its own.
 
-Otherwise tasks all count if they differ in their times, user, cores or single host. Two kinds
+Otherwise finished tasks all count if they differ in their times, user, cores or single host. Two kinds
 of record could be a task as well as a repeat. They count as tasks, with a warning, and *rusage*
 refuses them:
 

@@ -31,6 +31,8 @@ all_count() {
     is 2 'rsimulate --procs 9 march april 2>said | jq -s length'
     grep 'left out 2 of 4 jobs: 2 already listed' said
     is '1 2 2' 'rconvert march april | jq -r .id | xargs'
+    is '1 2 2' 'rconvert <(rconvert march) april | jq -r .id | xargs'
+    is '1 2 2' 'rconvert march <(rconvert april) | jq -r .id | xargs'
     for user in a b; do
         rfilter user=$user march april >one
         is 1 'rmetrics --procs 2 --json one | jq .jobs'
@@ -89,7 +91,7 @@ all_count() {
     # The last of the first three ends on a quarter of an hour.
     { record 7 100 && record 8 10 && record 7 200; } | jq -c '.state = "completed"' >ends
     { record 7 100 && record 8 10 && record 7 100 | jq -c '.cores = 2'; } >cores
-    { record 7 100 '"nodes":1,"hosts":"n1"' && record 8 10 && record 7 100 '"nodes":1,"hosts":"n2"'; } >hosts
+    { record 7 100 '"cpu_time":1,"hosts":"n1"' && record 8 10 && record 7 100 '"cpu_time":1,"hosts":"n2"'; } >hosts
     for file in ends cores hosts; do
         all_count 3 $file
         fails 2 "$file: *job 7" "rusage $file"
@@ -150,8 +152,9 @@ all_count() {
 }
 
 @test "a row with no start and a run time of 0 never started" {
-    printf '%s\n' id,submit,start,end,runtime,cores 1,100,,900,0,1 2,100,200,200,0,1 >cancelled.csv
-    is 'null 200' 'rconvert cancelled.csv | jq .start | xargs'
+    printf '%s\n' id,submit,start,end,runtime,cores 1,100,,900,0,1 2,100,200,200,0,1 3,100,,,0,1 >cancelled.csv
+    is 'null 0 0' 'rconvert cancelled.csv | jq .runtime | xargs'
+    is 'null 0 0' 'rconvert --to csv cancelled.csv | rconvert | jq .runtime | xargs'
 }
 
 @test "one id and start under two users is not billed, unless they may be one user" {
@@ -162,4 +165,21 @@ all_count() {
     done
     record 1 7200 '"user":"bob"' >other
     fails 2 'other: job 1 is listed for bob, and with the same start for another user' 'rusage named other'
+}
+
+@test "running tasks without a run time are not taken for one if their users or cores differ" {
+    for second in b,1 a,8; do
+        printf '%s\n' id,state,start,end,user,cores 7,RUNNING,1780000000,,{a\,1,$second} >running.csv
+        is 2 'rls --json running.csv | jq -s length'
+        fails 2 'running.csv: *job 7' 'rusage --at 1780003600 running.csv 2>&1 | grep -v warning >&2'
+    done
+}
+
+@test "a requeued job that waits again under its first submit time is still listed" {
+    local waiting='{"rjob":1,"id":"7","state":"pending","submit":1780000000,"eligible":%s}\n'
+    record 7 100 '"state":"requeued"' >requeued
+    # shellcheck disable=SC2059  # the variable is the format
+    printf "$waiting" 1780000000 >before && printf "$waiting" 1780000100 >again
+    is requeued 'rls --json before requeued | jq -r .state'
+    is 'requeued pending' 'rls --json requeued again | jq -r .state | xargs'
 }

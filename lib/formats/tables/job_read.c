@@ -124,7 +124,8 @@ static bool read_wanted(struct job_table *reader, struct job *job, struct error 
 /* An export gives a job that was cancelled while it waited an end and no start. */
 static void drop_empty_run(const struct job_columns *columns, struct job *job)
 {
-    if (job_columns_have(columns, COLUMN_START) && !is_known(job->start) && job->runtime == 0)
+    if (job_columns_have(columns, COLUMN_START) && !is_known(job->start) && is_known(job->end) &&
+        job->runtime == 0)
         job->runtime = UNKNOWN;
 }
 

@@ -19,6 +19,15 @@ bool may_share_id(const struct trace *trace, const struct job *job)
     return !job->set.len && !job->tres.len && !is_known(job->billing);
 }
 
+struct text single_host(const struct job *job)
+{
+    if (!job->hosts.len || job->nodes == 1)
+        return job->hosts;
+    if (is_known(job->nodes) || text_contains(job->hosts, ",") || text_contains(job->hosts, "["))
+        return (struct text){0};
+    return job->hosts;
+}
+
 static uint64_t with_text(uint64_t mark, struct text text)
 {
     return mark * 31 + hash_bytes(text.at, text.len);
@@ -37,7 +46,7 @@ uint64_t holder_mark(const struct job *job)
 
     mark = with_number(with_number(mark, job->submit), job->start);
     mark = with_number(mark, job->cores);
-    return job->nodes == 1 ? with_text(mark, job->hosts) : mark;
+    return with_text(mark, single_host(job));
 }
 
 static uint64_t run_mark(const struct job *job)

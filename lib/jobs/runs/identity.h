@@ -20,6 +20,9 @@ bool names_one_run(const struct job *job);
 /* False if the format, or something that only schedulers record, shows that the id is one job's. */
 bool may_share_id(const struct trace *trace, const struct job *job);
 
+/* Empty unless the job had just one. */
+struct text single_host(const struct job *job);
+
 /* Marks what the records of one run agree on, though one of them may stop short. Each node's
  * history has its own part of a job, so a single host counts too. */
 uint64_t holder_mark(const struct job *job);

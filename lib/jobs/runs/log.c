@@ -33,13 +33,19 @@ static uint64_t run_key(const struct job *job)
     return submission_key(job) ^ hash_bytes(&job->start, sizeof job->start);
 }
 
-/* A resize, or the window of sacct -T, gives one submission several starts. And each node's history
- * has its own part of a job. */
+static bool names_differ(struct text a, struct text b)
+{
+    return is_whole_name(a) && is_whole_name(b) && !text_equal(a, b);
+}
+
+/* A resize, or the window of sacct -T, gives one submission several starts. And tasks may share an
+ * id and a start, as do the parts of a job in its nodes' histories. */
 static bool are_apart(const struct job *a, const struct job *b)
 {
-    if (fabs(a->start - b->start) > 0)
-        return true;
-    return a->nodes == 1 && a->hosts.len && b->hosts.len && !text_equal(a->hosts, b->hosts);
+    if (a->start != b->start)
+        return is_known(a->start) && is_known(b->start);
+    return fabs(a->cores - b->cores) > 0 || names_differ(a->user, b->user) ||
+           names_differ(single_host(a), single_host(b));
 }
 
 bool run_log_hold(struct run_log *log, const struct job *job)
@@ -56,7 +62,7 @@ bool run_log_hold(struct run_log *log, const struct job *job)
         index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
     }
     if (index != fresh && are_apart(job, &log->unfinished.at[index])) {
-        key ^= hash_bytes(job->hosts.at, job->hosts.len);
+        key ^= holder_mark(job);
         index = map_index(&log->unfinished_places, BYTES_OF(key), fresh);
     }
     if (index == fresh) {

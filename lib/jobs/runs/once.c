@@ -19,7 +19,9 @@ static bool keep_new(struct ended_runs *ended, struct run_log *log, const struct
 static void note_end(struct runs_once *once, struct job job)
 {
     job.cluster.len = 0;
-    seen_runs_add(&once->over, &job, job.start, job_ends_wait(&job));
+    if (job.state == JOB_REQUEUED)
+        seen_runs_add(&once->requeued, &job, job.end, job_ends_wait(&job));
+    seen_runs_add(&once->over, &job, job.start, job.state != JOB_REQUEUED && job_ends_wait(&job));
     once->latest_end = fmax(once->latest_end, job.end);
 }
 
@@ -50,7 +52,13 @@ static bool is_superseded(struct runs_once *once, struct job job)
         return false;
     job.cluster.len = 0;
     job.id = id_without_doubt(job.id);
-    return seen_runs_have(&once->over, &job);
+    if (seen_runs_have(&once->over, &job))
+        return true;
+    if (is_known(job.start) || !seen_runs_have(&once->requeued, &job))
+        return false;
+    /* PBS keeps the submit time of a job that waits again, which is eligible from its last end. */
+    job.start = job.eligible;
+    return !is_known(job.start) || !seen_runs_have(&once->requeued, &job);
 }
 
 bool runs_once_finish(struct runs_once *once, struct error *err)
@@ -69,6 +77,7 @@ void runs_once_free(struct runs_once *once)
     ended_runs_free(&once->ended);
     run_log_free(&once->log);
     seen_runs_free(&once->over);
+    seen_runs_free(&once->requeued);
     *once = (struct runs_once){0};
 }
 
@@ -76,8 +85,6 @@ bool joined_files_add(struct joined_files *files, const struct trace *trace, str
 {
     if (!names_one_run(job))
         return true;
-    if (!trace->may_repeat && !job->set.len && job_finished(job) && is_known(job->start))
-        return keep_new(&files->ended, &files->log, trace, job);
     if (files->name != trace->name) {
         seen_runs_free(&files->present);
         files->name = trace->name;
@@ -85,7 +92,11 @@ bool joined_files_add(struct joined_files *files, const struct trace *trace, str
     const uint64_t mark = record_mark(job);
     const bool is_first_here = seen_runs_add_mark(&files->present, job, mark);
 
-    return seen_runs_add_mark(&files->all, job, mark) || !is_first_here;
+    if (!seen_runs_add_mark(&files->all, job, mark) && is_first_here)
+        return false;
+    if (trace->may_repeat || job->set.len || !job_finished(job) || !is_known(job->start))
+        return true;
+    return keep_new(&files->ended, &files->log, trace, job);
 }
 
 void joined_files_free(struct joined_files *files)

@@ -14,7 +14,8 @@ struct runs_once {
     struct trace trace; /* of the last job that waits */
     struct ended_runs ended;
     struct run_log log;
-    struct seen_runs over; /* without their clusters, which only some dumps name */
+    struct seen_runs over;     /* without their clusters, which only some dumps name */
+    struct seen_runs requeued; /* the same, by their ends */
     double latest_end;
     uint64_t repeats; /* the records that were left out */
     bool warned;

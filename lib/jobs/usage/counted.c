@@ -89,13 +89,15 @@ static size_t place_after(const struct run_table *table, uint32_t name)
     return low;
 }
 
-/* Marks the host of a record that may come from one node's history. The hooks record no CPU time,
- * so accounting that has it needs no room for marks. */
-static uint32_t host_mark(const struct job *job)
+/* Marks the host of a record that may be one task, or come from one node's history. The hooks
+ * record no CPU time, so accounting that has it needs no room for marks. */
+static uint32_t host_mark(const struct job *job, size_t source)
 {
-    struct text rest = job->hosts, name;
+    if (!source && is_known(job->cpu_time))
+        return 0;
+    struct text rest = single_host(job), name;
 
-    if (job->nodes != 1 || !rest.len || is_known(job->cpu_time))
+    if (!rest.len)
         return 0;
     text_split(&rest, '.', &name);
     return (uint32_t)hash_bytes(name.at, name.len) | 1;
@@ -103,7 +105,7 @@ static uint32_t host_mark(const struct job *job)
 
 static struct run_origin origin_of(const struct job *job, size_t source)
 {
-    struct run_origin origin = {.host = host_mark(job)};
+    struct run_origin origin = {.host = host_mark(job, source)};
 
     if (!source)
         return origin;
@@ -153,6 +155,11 @@ static bool users_agree(const struct counted_run *a, const struct counted_run *b
     return marks_agree(a->user, b->user) || (a->user > USER_MARKS) != (b->user > USER_MARKS);
 }
 
+static bool holdings_agree(struct run_origin a, struct run_origin b)
+{
+    return marks_agree(a.cores, b.cores) && marks_agree(a.host, b.host);
+}
+
 /* By how many seconds a starts after b. */
 static double lag(const struct counted_run *a, const struct counted_run *b)
 {
@@ -197,6 +204,15 @@ struct listed_run {
     struct run_origin origin;
 };
 
+static struct listed_run listed_at(const struct run_table *table, size_t place)
+{
+    struct listed_run listed = {.run = &table->runs[place]};
+
+    if (table->origins)
+        listed.origin = table->origins[place];
+    return listed;
+}
+
 /* For records that overlap. Those that are over have been counted first. */
 static bool may_be_tasks(struct listed_run known, struct listed_run own)
 {
@@ -206,7 +222,7 @@ static bool may_be_tasks(struct listed_run known, struct listed_run own)
         return false;
     if (!is_date(own.run->start) || known.run->start != own.run->start)
         return true;
-    if (!marks_agree(known.origin.cores, own.origin.cores))
+    if (!holdings_agree(known.origin, own.origin))
         return true;
     if (own.origin.is_open)
         return !known.origin.is_open && own.run->length > known.run->length + 1;
@@ -263,10 +279,7 @@ bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_
                         SHOWN(job->id));
         if (!is_one_run(known, &run))
             continue;
-        const struct listed_run earlier = {known, table->origins ? table->origins[i - 1]
-                                                                 : (struct run_origin){0}};
-
-        if (!check_one_run(earlier, own, job, err))
+        if (!check_one_run(listed_at(table, i - 1), own, job, err))
             return false;
         take_out(fresh, known, &run, held);
         /* It cannot stand for a job of another cluster as well. */
@@ -279,16 +292,24 @@ bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_
     return true;
 }
 
-bool counted_runs_have(struct counted_runs *counted, const struct job *job, double start)
+bool counted_runs_have(struct counted_runs *counted, const struct job *job, size_t source,
+                       double start)
 {
     struct counted_run run = {.start = whole_seconds(start)};
     const struct run_table *table = locate(counted, job, &run);
+    const struct run_origin own = origin_of(job, source);
 
     if (!is_whole_name(job->id))
         return false;
-    for (size_t i = place_after(table, run.name); i && table->runs[i - 1].name == run.name; i--)
-        if (table->runs[i - 1].start == run.start && is_one_run(&table->runs[i - 1], &run))
+    for (size_t i = place_after(table, run.name); i && table->runs[i - 1].name == run.name; i--) {
+        const struct listed_run known = listed_at(table, i - 1);
+
+        if (known.run->start != run.start || !is_one_run(known.run, &run) ||
+            !users_agree(known.run, &run))
+            continue;
+        if (known.origin.source != own.source || !source || holdings_agree(known.origin, own))
             return true;
+    }
     return false;
 }
 

@@ -34,7 +34,8 @@ bool counted_runs_add(struct counted_runs *counted, const struct job *job, size_
 bool refuse_shared_id(const struct job *job, struct error *err);
 
 /* Whether a run of the job with that start has been counted. */
-bool counted_runs_have(struct counted_runs *counted, const struct job *job, double start);
+bool counted_runs_have(struct counted_runs *counted, const struct job *job, size_t source,
+                       double start);
 
 void counted_runs_free(struct counted_runs *counted);
 

@@ -68,13 +68,13 @@ static bool is_same_local_time(double a, double b)
 
 /* A start in the hour that the clocks repeat has two readings. Only a record that has the end can
  * tell that the later one is meant. */
-static bool is_superseded(struct counted_runs *counted, const struct job *job)
+static bool is_superseded(struct counted_runs *counted, const struct job *job, size_t source)
 {
     const double later = job->start + SECONDS_PER_HOUR;
 
-    if (counted_runs_have(counted, job, later) && is_same_local_time(job->start, later))
+    if (counted_runs_have(counted, job, source, later) && is_same_local_time(job->start, later))
         return true;
-    return !has_own_bound(job) && counted_runs_have(counted, job, job->start);
+    return !has_own_bound(job) && counted_runs_have(counted, job, source, job->start);
 }
 
 static bool count_open_jobs(struct usage *usage, struct error *err)
@@ -89,7 +89,7 @@ static bool count_open_jobs(struct usage *usage, struct error *err)
         const struct job *job = &open->job;
         const char *name = state->files.at[open->file].name;
 
-        if (is_superseded(&state->counted, job))
+        if (is_superseded(&state->counted, job, usage_source_of(usage, job, open->file)))
             continue;
         if (!is_known(open->until)) {
             if (!counted_runs_add(&state->counted, job, 0, (struct period){job->start, job->start},

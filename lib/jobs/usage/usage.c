@@ -150,10 +150,9 @@ static uint64_t ms_of_parts(const struct period_list *parts, struct period perio
     return ms;
 }
 
-/* Streams may come from programs whose times differ a little. Tables are taken for exports of one
- * database, in which a finished job's times stay as they are. */
-static size_t source_of(const struct usage_file *origin, size_t file, const struct job *job)
+size_t usage_source_of(const struct usage *usage, const struct job *job, size_t file)
 {
+    const struct usage_file *origin = &usage->state->files.at[file];
     const struct trace trace = {.may_repeat = origin->may_repeat,
                                 .is_foreign_table = origin->is_foreign_table};
 
@@ -172,8 +171,8 @@ bool usage_count_run(struct usage *usage, const struct job *job, size_t file, st
     struct period_list *fresh = &usage->state->fresh;
     const struct usage_file *origin = &usage->state->files.at[file];
 
-    if (!counted_runs_add(&usage->state->counted, job, source_of(origin, file, job), held, fresh,
-                          err))
+    if (!counted_runs_add(&usage->state->counted, job, usage_source_of(usage, job, file), held,
+                          fresh, err))
         return FAIL_IN(err, "%s: ", origin->name);
     const uint64_t held_ms = ms_of_parts(fresh, period, held.to);
     const uint64_t ran_ms = ms_of_parts(fresh, period, ran_until);

@@ -37,6 +37,10 @@ static inline bool is_under_way(const struct job *job)
 
 struct usage_line *usage_line_of(struct usage *usage, const struct job *job, size_t file);
 
+/* For counted.h. Streams may come from programs whose times differ a little. Tables are taken for
+ * exports of one database, in which a finished job's times stay as they are. */
+size_t usage_source_of(const struct usage *usage, const struct job *job, size_t file);
+
 /* Adds the part of held that lies in the period, and that no other record of the run has added. */
 bool usage_count_run(struct usage *usage, const struct job *job, size_t file, struct period held,
                      struct error *err);
