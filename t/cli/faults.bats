@@ -130,10 +130,11 @@ END
     need unshare
     unshare -rm mount -t tmpfs none dir 2>/dev/null || skip "no file system can be mounted here"
     for kind in "${kinds[@]}"; do
+        for _ in {1..400}; do echo "$kind"; done | xargs cat >many
         is $'2\n2\nout' "unshare -rm bash -c '
             mount -t tmpfs -o size=256k none dir && head -n 1 $kind >dir/out || exit
             for how in \"\" --append; do
-                rconvert \$(yes $kind | head -n 400) -o dir/out \$how 2>err
+                rconvert many -o dir/out \$how 2>err
                 echo \$?
                 grep -q \"dir/out: No space left\" err || exit
                 rconvert dir/out >/dev/null || exit
