@@ -171,7 +171,7 @@ static void apply_rule(struct planner *planner, const struct rule *rule, bool wh
         struct ldms_output output = start_output(planner, &plan->columns.at[i]);
 
         output.times = rule->times;
-        output.per = whole_load && text_starts(atom_text(first), "load") ? 100 : rule->per;
+        output.per = whole_load && text_starts(text_of(rule->columns), "load") ? 100 : rule->per;
         if (rule->per == TICKS)
             output.per_column = find_column(planner, text_of("sc_clk_tck"), NULL);
         if (!add_terms(planner, rule, output.resource) ||
