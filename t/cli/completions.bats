@@ -30,7 +30,7 @@ in_bash() {
 }
 
 in_zsh() {
-    timeout 600 zsh -f "$fixtures/complete.zsh" "$BATS_FILE_TMPDIR" "$@"
+    timeout "$long_patience" zsh -f "$fixtures/complete.zsh" "$BATS_FILE_TMPDIR" "$@"
 }
 
 in_fish() {

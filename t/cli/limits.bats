@@ -34,7 +34,7 @@ each() {
     local line status=0
     while IFS= read -r line; do
         LINE=${line#* :: } "$@" "${line%% :: *}" \
-            "$bounds; timeout 600 bash -o pipefail -c \"\$LINE\" </dev/null" || {
+            "$bounds; timeout $long_patience bash -o pipefail -c \"\$LINE\" </dev/null" || {
             echo "      in: $line"
             status=1
         }

@@ -54,7 +54,9 @@ n2_is_absent() {
 }
 
 @test "a host that hangs in its line until the gather is stopped is absent" {
-    RSETS_GATHER='cat n1 n3; head -c 100 n2; kill -ALRM $PPID; exec sleep 600' n2_is_absent
+    # If timeout gets the signal before it waits for its child, it leaves the child running.
+    local stop='until grep -q sleeping /proc/$PPID/status; do :; done; kill -ALRM $PPID'
+    RSETS_GATHER="cat n1 n3; head -c 100 n2; $stop; exec sleep $long_patience" n2_is_absent
 }
 
 @test "the first snapshot is taken although a line is cut" {

@@ -130,6 +130,10 @@ promtool_accepts() {
 patience=120
 [ -z "$hollow" ] || patience=1
 
+# The same for a long piece of work, which bats cannot stop once timeout has given it its own group.
+long_patience=600
+[ -z "$hollow" ] || long_patience=20
+
 # eventually COMMAND...: tries until it succeeds, or patience runs out.
 eventually() {
     local deadline=$((SECONDS + patience))
