@@ -1,5 +1,6 @@
 # The nightly hook when some hosts fail. t/cli/hooks.bats has its ordinary nights.
 # shellcheck disable=SC2016  # the gather command expands its own variables
+# shellcheck disable=SC2154  # helpers.bash sets the variables
 load ../support/helpers
 
 setup() {
