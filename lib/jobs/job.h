@@ -87,10 +87,16 @@ extern const struct job job_blank;
 /* Fills in what follows from the rest: any one of start, runtime and end, and cores. */
 void job_infer(struct job *job);
 
+/* Whether its state says that it waits, runs or is suspended. */
+static inline bool job_is_open(const struct job *job)
+{
+    return job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED;
+}
+
 /* Whether it ran and is over. */
 static inline bool job_finished(const struct job *job)
 {
-    return is_known(job->runtime) && (job->state < JOB_PENDING || job->state > JOB_SUSPENDED);
+    return is_known(job->runtime) && !job_is_open(job);
 }
 
 /* The texts and numbers, for code that treats them alike. name is the key in the job stream. */

@@ -75,8 +75,7 @@ static void drop_forecasts(const struct job_columns *columns, struct job *job)
 {
     if (job->state == JOB_PENDING && columns->at[COLUMN_START].is_alias)
         job->start = UNKNOWN;
-    if (job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED &&
-        columns->at[COLUMN_END].is_alias)
+    if (job_is_open(job) && columns->at[COLUMN_END].is_alias)
         job->end = UNKNOWN;
 }
 

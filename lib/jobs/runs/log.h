@@ -6,11 +6,6 @@
 #include "jobs/runs/seen.h"
 #include "jobs/trace.h"
 
-static inline bool job_is_open(const struct job *job)
-{
-    return job->state >= JOB_PENDING && job->state <= JOB_SUSPENDED;
-}
-
 /* Without a submit time, a job that goes on cannot be told from its next attempt, which may wait.
  */
 static inline bool job_ends_wait(const struct job *job)
