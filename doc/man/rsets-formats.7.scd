@@ -556,7 +556,8 @@ Dumps of periods that touch or overlap list some runs of jobs twice. *rmetrics*,
 
 - A finished run is left out if one has come before with the same cluster, id, times, user and
   cores. For a job of one node the host must be the same too, since each node's history has
-  its own part of a job. Between dumps with different columns, the id, start and end decide.
+  its own part of a job. Between dumps with different columns, the id, start and end decide,
+  and the cluster if both name one.
 - Except in *rpredict*, a job that is not over yields to a later record of it.
 - A record without a date, or with an id that sacct has cut short, is never a repeat. Nor is a
   job of a replay, nor a run without a start in a stream, in a table or in *rpredict*.

@@ -54,6 +54,15 @@ all_count() {
     done
 }
 
+@test "dumps with different columns keep the jobs of two clusters apart" {
+    printf '%s\n' "Cluster|$header" "east|1|a|${day}0:00:00|${day}0:00:00|${day}1:00:07|300|2|COMPLETED" >east
+    sed '1s/^/NodeList|/; 2s/^/n1|/' east >east-with-hosts
+    sed s/east/west/ east-with-hosts >west
+    is 'east west' 'rconvert east west east-with-hosts | jq -r .cluster | xargs'
+    rconvert east west >joined
+    all_count 2 joined
+}
+
 @test "the time that a window has cut off is added once, in either order" {
     for end in 1:00:00 0:59:59 0:59:00; do
         printf '%s\n' "$header" {1+0,2_{1..700}}"|a|${day}0:00:00|${day}0:00:00|$day$end|300|1|COMPLETED" >early

@@ -66,7 +66,9 @@ uint64_t record_mark(const struct job *job)
     return with_number(with_number(mark, job->suspended), job->sibling);
 }
 
-/* Which of the holder's fields the record has. */
+enum { HAS_CLUSTER = 1 };
+
+/* A bit for each of the holder's fields that the record has; the lowest is HAS_CLUSTER. */
 static unsigned columns_of(const struct job *job)
 {
     const bool has[] = {job->cluster.len,      job->user.len,        job->hosts.len,
@@ -78,20 +80,28 @@ static unsigned columns_of(const struct job *job)
     return columns;
 }
 
-/* Holders cannot be compared between dumps with different columns, so the id and times decide. */
+/* Holders cannot be compared between dumps with different columns, so the id and times decide, and
+ * the cluster if both name one. */
 static bool came_with_other_columns(struct ended_runs *ended, const struct job *job)
 {
     const uint64_t times =
         with_number(with_number(with_number(0, job->start), job->end), job->sibling);
+    const uint64_t with_cluster = with_text(times, job->cluster);
     const unsigned own = columns_of(job);
     struct job bare = job_blank;
 
     bare.id = job->id;
-    for (uint64_t left = ended->kinds & ~(UINT64_C(1) << own); left; left &= left - 1)
-        if (seen_runs_have_mark(&ended->by_columns, &bare, times + (uint64_t)__builtin_ctzll(left)))
+    for (uint64_t left = ended->kinds & ~(UINT64_C(1) << own); left; left &= left - 1) {
+        const unsigned other = (unsigned)__builtin_ctzll(left);
+        const uint64_t mark = own & other & HAS_CLUSTER ? with_cluster : times;
+
+        if (seen_runs_have_mark(&ended->by_columns, &bare, mark + other))
             return true;
+    }
     ended->kinds |= UINT64_C(1) << own;
     seen_runs_add_mark(&ended->by_columns, &bare, times + own);
+    if (own & HAS_CLUSTER)
+        seen_runs_add_mark(&ended->by_columns, &bare, with_cluster + own);
     return false;
 }
 
